@@ -1,34 +1,15 @@
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { delimiter, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
-import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-
-const QUIET = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
-
-function findChromium(): string {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  const path = process.env.FORGETGATE_CHROMIUM ?? onPath;
-  if (!path) throw new Error("Install Chromium, or set FORGETGATE_CHROMIUM to its path.");
-  return path;
-}
+import { launchChromium } from "../../../scripts/chromium.ts";
 
 /** Opens pages, each in a profile of its own. A script error or a breach of the page's policy fails the test. */
 export function suiteBrowser() {
   let browser: Browser;
   let faults: string[] = [];
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
+    browser = await launchChromium();
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));
