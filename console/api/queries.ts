@@ -72,7 +72,7 @@ export function useAction<Result, Input = void>(
     mutationFn: run,
     onSuccess,
     onSettled(_result, error) {
-      // Fetching would fail too, and take away the form whose key makes a second try harmless.
+      // Fetching would fail too.
       if (!isUnreachable(error)) void queryClient.invalidateQueries();
     },
   });

@@ -43,11 +43,25 @@ interface Query<Data> {
   refetch(): unknown;
 }
 
-/** An error replaces data that was shown before it, so that nobody acts on a stale answer. */
+const mayPass = (error: Error): boolean => error instanceof ForgetgateError && error.category === "failed";
+
+/**
+ * Nobody may act on a stale answer, so a refusal replaces it. After a fault that may pass it stays, dimmed and inert,
+ * because taking it away would close a dialog that someone is filling in.
+ */
 export function Loaded<Data>(props: { query: Query<Data>; children: (data: Data) => ReactNode }): ReactNode {
   const { data, error, refetch } = props.query;
-  if (error) return <Failure error={error} retry={() => refetch()} />;
-  return data === undefined ? <Loading /> : props.children(data);
+  if (data === undefined && !error) return <Loading />;
+  return (
+    <>
+      <Failure error={error} retry={() => refetch()} />
+      {data !== undefined && (!error || mayPass(error)) && (
+        <div className="loaded" inert={error !== null}>
+          {props.children(data)}
+        </div>
+      )}
+    </>
+  );
 }
 
 export function Crashed(): ReactNode {

@@ -97,6 +97,40 @@ it("warns of an effect that changed while the connection was down", async () => 
   await expectText(page, "The effect has changed since you opened this page");
 });
 
+it("keeps an approval dialog and what was typed in it through a failed poll", async () => {
+  const { store, openAs } = await setUp();
+  await store.save("note", "a");
+  const request = await store.forget({ ids: ["note"] });
+  const page = await openAs(["approve"], `requests/${request.id}`);
+  await button(page, "Approve and erase…").click();
+  await page.getByLabel("Type “erase” to confirm").fill("erase");
+
+  await page.route("**/v1/**", (route) => route.abort());
+  await expectText(page, "Could not reach");
+  expect(await page.locator("[inert] [aria-label=Decision]").count()).toBe(1);
+  await inspect(page, "failed-poll");
+  await page.unrouteAll({ behavior: "wait" });
+  await button(page.getByRole("dialog"), "Erase 1 item").click();
+
+  await expect.poll(async () => (await store.request(request)).status).toBe("complete");
+});
+
+it("takes a page away when a poll is refused", async () => {
+  const { store, openAs } = await setUp();
+  await store.save("note", "a");
+  const request = await store.forget({ ids: ["note"] });
+  const page = await openAs(["approve"], `requests/${request.id}`);
+  await button(page, "Approve and erase…").click();
+  const reader = await openAs(["read"], "artifacts");
+  await expectText(reader, "note");
+  const token = await reader.evaluate(`sessionStorage.getItem("forgetgate.token")`);
+
+  await page.evaluate(`sessionStorage.setItem("forgetgate.token", "${token}")`);
+
+  await expectText(page, "Refused");
+  expect([await page.getByRole("dialog").count(), await page.getByText("Approval erases").count()]).toEqual([0, 0]);
+});
+
 it("approves nothing once the token has expired, and asks for a new link", async () => {
   const { url, ctx, store, open } = await setUp();
   await store.save("note", "a");
