@@ -3,8 +3,8 @@ import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Located } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { loadLive } from "../image/load-inventory.ts";
 import { reading } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
 import { type Page, pageSize } from "../store/list.ts";
 import { personRows, subjectHandle } from "../subjects/record.ts";
 import type { DeliveryFacts, MessageFacts, TrailEvent } from "./formats.ts";
@@ -132,11 +132,11 @@ export function documentsAbout(
 ): Promise<Page<DocumentSummary, string>> {
   const size = pageSize(limit);
   return reading(ctx, store, async (image) => {
-    const inventory = await loadLive(ctx, image.head);
-    const reach = inventory.cascade(personRows(inventory, [subjectHandle(image.handles, who)]));
-    const ids = [...personalParts(inventory, reach.keys()).keys()]
-      .filter((id) => isDocumentId(id) && id > after)
-      .sort();
+    const records = await lookInInventory(image, (inventory) => {
+      const reach = inventory.cascade(personRows(inventory, [subjectHandle(image.handles, who)]));
+      return [...personalParts(inventory, reach.keys()).keys()];
+    });
+    const ids = records.filter((id) => isDocumentId(id) && id > after).sort();
     const summarize = async (id: string): Promise<DocumentSummary> =>
       summarizeDocument(id, (await loadTrail(image, id)).events, await readPiece(image, evidenceId(id, "redaction")));
     const items = await pMap(ids.slice(0, size), summarize, { concurrency: 4 });

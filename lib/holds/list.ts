@@ -2,8 +2,8 @@ import type { Context } from "../core/context.ts";
 import { enter } from "../journal/gate.ts";
 import type { Handle } from "../journal/handles.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
-import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { reading } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
 import { personRows, subjectHandle } from "../subjects/record.ts";
 
 export type NamedHold = Pick<Hold, "id" | "scope" | "by" | "at"> & {
@@ -15,15 +15,16 @@ export type NamedHold = Pick<Hold, "id" | "scope" | "by" | "at"> & {
 export async function listHolds(ctx: Context, store: string, subject?: string): Promise<NamedHold[]> {
   const holds = await holdsOf(ctx, await enter(ctx, store));
   if (holds.every(({ scope }) => scope === "store")) return subject === undefined ? holds : [];
-  return reading(ctx, store, async ({ head, handles }) => {
-    const inventory = await loadExpectedInventory(ctx, head);
-    const wanted = subject === undefined ? undefined : personRows(inventory, [subjectHandle(handles, subject)]);
-    const isWanted = (name: Handle): boolean => wanted?.some((row) => inventory.nameHandle(row) === name) ?? true;
-    return holds.flatMap((hold): NamedHold[] => {
-      if (hold.scope === "store") return wanted ? [] : [hold];
-      const { name, ...rest } = hold;
-      const row = inventory.byName.first(name);
-      return isWanted(name) ? [{ ...rest, target: row === undefined ? undefined : inventory.name(row) }] : [];
-    });
-  });
+  return reading(ctx, store, (image) =>
+    lookInInventory(image, (inventory) => {
+      const wanted = subject === undefined ? undefined : personRows(inventory, [subjectHandle(image.handles, subject)]);
+      const isWanted = (name: Handle): boolean => wanted?.some((row) => inventory.nameHandle(row) === name) ?? true;
+      return holds.flatMap((hold): NamedHold[] => {
+        if (hold.scope === "store") return wanted ? [] : [hold];
+        const { name, ...rest } = hold;
+        const row = inventory.byName.first(name);
+        return isWanted(name) ? [{ ...rest, target: row === undefined ? undefined : inventory.name(row) }] : [];
+      });
+    }),
+  );
 }

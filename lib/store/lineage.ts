@@ -2,8 +2,8 @@ import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Reference } from "../graft/reference.ts";
 import { assertWhole } from "../image/load-inventory.ts";
-import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { reading } from "./access.ts";
+import { lookInInventory } from "./kept-inventory.ts";
 import { pageSize } from "./list.ts";
 import { bareReferences, type LooseReference, missing, requireRevisions } from "./references.ts";
 
@@ -24,21 +24,22 @@ export function lineageOf(ctx: Context, store: string, given: LooseReference, li
   const size = pageSize(limit);
   return reading(ctx, store, async (image) => {
     await requireRevisions(image, [reference]);
-    const inventory = assertWhole(await loadExpectedInventory(ctx, image.head));
-    const start = inventory.byHandle.first(image.handles("object", reference.revision));
-    if (start === undefined) throw missing(store, reference);
-    const relatives = (reached: Iterable<number>, isDirect: (row: number) => boolean): Relatives => {
-      const rows = [...reached].filter((row) => row !== start && inventory.kind(row) === "revision");
-      const items = rows
-        .slice(0, size)
-        .map((row) => ({ id: inventory.name(row), revision: inventory.digest(row), direct: isDirect(row) }));
-      return { count: rows.length, items };
-    };
-    const needs = new Set(inventory.needs(start));
-    const reach = inventory.cascade([start]);
-    return {
-      sources: relatives(inventory.closure([start]), (row) => needs.has(row)),
-      derived: relatives(reach.keys(), (row) => reach.get(row) === start),
-    };
+    return lookInInventory(image, (inventory) => {
+      const start = assertWhole(inventory).byHandle.first(image.handles("object", reference.revision));
+      if (start === undefined) throw missing(store, reference);
+      const relatives = (reached: Iterable<number>, isDirect: (row: number) => boolean): Relatives => {
+        const rows = [...reached].filter((row) => row !== start && inventory.kind(row) === "revision");
+        const items = rows
+          .slice(0, size)
+          .map((row) => ({ id: inventory.name(row), revision: inventory.digest(row), direct: isDirect(row) }));
+        return { count: rows.length, items };
+      };
+      const needs = new Set(inventory.needs(start));
+      const reach = inventory.cascade([start]);
+      return {
+        sources: relatives(inventory.closure([start]), (row) => needs.has(row)),
+        derived: relatives(reach.keys(), (row) => reach.get(row) === start),
+      };
+    });
   });
 }

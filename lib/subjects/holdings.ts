@@ -1,12 +1,12 @@
+import { at, partitionPoint } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Reference } from "../graft/reference.ts";
 import { compareUtf8 } from "../graft/text.ts";
 import { damaged } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Inventory } from "../image/inventory.ts";
-import type { JournalEntry } from "../journal/entry.ts";
-import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { reading } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
 import { type ListedRevision, listed, type Page, pageSize } from "../store/list.ts";
 import { pageOfListing } from "../store/long-listing.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
@@ -27,8 +27,7 @@ const byReference = (a: Reference, b: Reference): number =>
   compareUtf8(a.id, b.id) || compareUtf8(a.revision, b.revision);
 
 /** A list that skipped what cannot be read would pass for the whole. */
-async function wholeInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
-  const inventory = await loadExpectedInventory(ctx, head);
+function whole(inventory: Inventory): Inventory {
   for (const row of inventory.lost) throw damaged(inventory.name(row), "cannot be read");
   return inventory;
 }
@@ -43,9 +42,9 @@ function pageOf<Item extends ListedRevision>(
   return pageOfListing(image, {
     name,
     isFirstPage: !after,
-    whole: async () => select(await wholeInventory(image.ctx, image.head)).sort(byReference),
+    whole: () => lookInInventory(image, (inventory) => select(whole(inventory)).sort(byReference)),
     page(all): Page<Item, Reference> {
-      const start = after ? all.findLastIndex((item) => byReference(item, after) <= 0) + 1 : 0;
+      const start = after ? partitionPoint(all.length, (index) => byReference(at(all, index), after) <= 0) : 0;
       const items = all.slice(start, start + size);
       const last = items.at(-1);
       return last && start + size < all.length ? { items, next: { id: last.id, revision: last.revision } } : { items };

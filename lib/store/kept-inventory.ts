@@ -1,0 +1,25 @@
+import { LRUCache } from "lru-cache";
+import { perContext } from "../core/per-context.ts";
+import { MINUTE } from "../core/time.ts";
+import type { ImageReader } from "../image/image-reader.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { loadTail } from "../image/load-inventory.ts";
+import { loadExpectedInventory } from "../replacement/seen-tail.ts";
+
+const keptOf = perContext(() => new LRUCache<string, Inventory>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
+
+/**
+ * Answers a question from the image's whole graph, which `look` must not change or keep. The graph is kept for the
+ * next question, and then only takes in what is new in the tail. Plans and checks never use it: they must meet damage.
+ */
+export async function lookInInventory<T>(image: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
+  const { ctx, head, site } = image;
+  const kept = keptOf(ctx);
+  const known = kept.get(site.prefix);
+  // Taken out, so that no other call sees it half updated, and another image's is not held beside this one.
+  kept.clear();
+  if (known) await loadTail(ctx, known, site);
+  const inventory = known ?? (await loadExpectedInventory(ctx, head));
+  if (inventory.lost.size === 0) kept.set(site.prefix, inventory);
+  return look(inventory);
+}
