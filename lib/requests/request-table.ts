@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { at, groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { failed, notFound, unknownFormat } from "../core/errors.ts";
 import { PARTITIONS } from "../core/partitions.ts";
@@ -10,6 +11,8 @@ import { storeOfRequest } from "./request-id.ts";
 const MAX_RACES = 50;
 /** An index row this old with no request was left by a crash between the two writes. */
 const ORPHAN_MILLISECONDS = HOUR;
+/** With more open than this, one query costs less than a read of each. */
+const FEW_REQUESTS = 8;
 
 const endedKey = (id: string): string => `requests/${storeOfRequest(id)}/${id}`;
 
@@ -86,12 +89,30 @@ export async function openRequestIds(ctx: Context, store: string): Promise<strin
   return (await openIndex(ctx, store)).map(({ key }) => key);
 }
 
+/** Open requests tend to be the newest, so a query from the last of them backwards finds most. */
+async function newestRows(ctx: Context, index: readonly TableItem[]): Promise<Map<string, string>> {
+  const query = ([store, open]: [string, TableItem[]]): Promise<TableItem[]> | TableItem[] => {
+    if (open.length <= FEW_REQUESTS) return [];
+    const [from, to] = [at(open, 0).key, at(open, open.length - 1).key];
+    return ctx.work.query(PARTITIONS.requests(store), { from, to, descending: true, limit: 2 * open.length });
+  };
+  const rows = await pMap(
+    groupBy(index, ({ key }) => storeOfRequest(key)),
+    query,
+    { concurrency: 16 },
+  );
+  return new Map(rows.flat().map(({ key, value }) => [key, value]));
+}
+
 /** Requests that have not ended, in one store or in all. The cost follows their number, not the stores'. */
 export async function openRequests(ctx: Context, store?: string): Promise<Request[]> {
+  const index = await openIndex(ctx, store);
+  const rows = await newestRows(ctx, index);
   const requests = await pMap(
-    await openIndex(ctx, store),
+    index,
     async ({ key, value }) => {
-      const request = await findRequest(ctx, key);
+      const row = rows.get(key);
+      const request = row === undefined ? await findRequest(ctx, key) : parse(row);
       if (request && !hasEnded(request)) return [request];
       if (request) await close(ctx, request);
       else if (ctx.clock.now() - Number(value) > ORPHAN_MILLISECONDS)
