@@ -39,16 +39,29 @@ export interface OutsideCopy extends CopyInput {
 const copiesOf = (ctx: Context, store: string): Records<OutsideCopy> => new Records(ctx, store, "copies");
 const destructionsOf = (ctx: Context, store: string): Records<Destruction> => new Records(ctx, store, "destroyed");
 
-const newId = (ctx: Context): string => sortableTime(ctx.clock.now()) + ctx.random(6).toString("hex");
+// An id tells enough for a preview or a receipt to count copies without reading each.
+const newId = (ctx: Context, generation: number): string =>
+  `${sortableTime(ctx.clock.now())}${ctx.random(6).toString("hex")}-g${generation}`;
+
+/** Nothing, for a copy that was recorded under a given id. */
+export function generationIn(id: string): number | undefined {
+  const [, generation] = /^[0-9a-z]+-g(\d+)$/.exec(id) ?? [];
+  return generation === undefined ? undefined : Number(generation);
+}
 
 /** Call it before the bytes leave, so that no receipt can miss them. A repeat under one `id` changes nothing. */
 export function recordOutsideCopy(
   ctx: Context,
   store: string,
   { kind, generation, by, digest, destination, request }: CopyInput,
-  id: string = newId(ctx),
+  id: string = newId(ctx, generation),
 ): Promise<OutsideCopy> {
   return copiesOf(ctx, store).add(id, { id, kind, generation, by, at: ctx.clock.now(), digest, destination, request });
+}
+
+async function idsOf(ctx: Context, store: string): Promise<{ all: string[]; destroyed: Set<string> }> {
+  const [all, gone] = await Promise.all([copiesOf(ctx, store).ids(), destructionsOf(ctx, store).ids()]);
+  return { all, destroyed: new Set(gone) };
 }
 
 export interface CopyQuery {
@@ -56,6 +69,16 @@ export interface CopyQuery {
   readonly outstanding?: boolean | undefined;
   readonly after?: string | undefined;
   readonly limit?: number | undefined;
+}
+
+export async function outstandingIds(ctx: Context, store: string): Promise<string[]> {
+  const { all, destroyed } = await idsOf(ctx, store);
+  return all.filter((id) => !destroyed.has(id));
+}
+
+export function readCopies(ctx: Context, store: string, ids: readonly string[]): Promise<OutsideCopy[]> {
+  const copies = copiesOf(ctx, store);
+  return pMap(ids, (id) => copies.get(id), { concurrency: 16 });
 }
 
 /** In the order of their ids. `next` is the `after` of the following page. */
@@ -66,8 +89,7 @@ export async function listOutsideCopies(
 ): Promise<{ items: OutsideCopy[]; next?: string | undefined }> {
   const copies = copiesOf(ctx, store);
   const destructions = destructionsOf(ctx, store);
-  const [all, gone] = await Promise.all([copies.ids(), destructions.ids()]);
-  const destroyed = new Set(gone);
+  const { all, destroyed } = await idsOf(ctx, store);
   const ids = all.filter((id) => id > after && !(outstanding && destroyed.has(id)));
   const page = ids.slice(0, limit);
   const load = async (id: string): Promise<OutsideCopy> =>

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import type { Request } from "../requests/request.ts";
-import { listOutsideCopies, type OutsideCopy, recordOutsideCopy } from "./copies.ts";
+import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
 import { type Destination, listDestinations } from "./destinations.ts";
 
 /** Keeps a receipt or a preview small. */
@@ -19,6 +19,9 @@ export interface Outside {
   readonly copies: Outstanding;
 }
 
+const TASK_SUFFIX = "-task";
+const taskPrefix = (store: string, request: string): string => `${request.slice(store.length + 1)}-`;
+
 /** The copies taken before a generation began, with the tasks that `request` left and no other request's. */
 export async function outstandingBefore(
   ctx: Context,
@@ -26,9 +29,15 @@ export async function outstandingBefore(
   generation: number,
   request?: string,
 ): Promise<Outstanding> {
-  const { items } = await listOutsideCopies(ctx, store, { outstanding: true });
-  const copies = items.filter((copy) => copy.generation < generation && [undefined, request].includes(copy.request));
-  return { count: copies.length, listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED) };
+  const isOwnTask = (id: string): boolean => request !== undefined && id.startsWith(taskPrefix(store, request));
+  const ids = (await outstandingIds(ctx, store)).filter((id) => !id.endsWith(TASK_SUFFIX) || isOwnTask(id));
+  // Ids that name their generation are in order of time, so only the last of them can be listed.
+  const unread = new Set(ids.filter((id) => (generationIn(id) ?? generation) < generation).slice(0, -MOST_LISTED));
+  const wanted = ids.filter((id) => !unread.has(id) && (generationIn(id) ?? 0) < generation);
+  const copies = (await readCopies(ctx, store, wanted)).filter(
+    (copy) => copy.generation < generation && [undefined, request].includes(copy.request),
+  );
+  return { count: unread.size + copies.length, listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED) };
 }
 
 /** For the preview of a Forget that would retire `generation`. */
@@ -56,7 +65,7 @@ export async function recordManualTasks(
         ctx,
         store,
         { ...task, destination: name },
-        `${id.slice(store.length + 1)}-${results.length}-${name}`,
+        `${taskPrefix(store, id)}${results.length}-${name}${TASK_SUFFIX}`,
       ),
   );
 }
