@@ -49,9 +49,19 @@ export function missing(store: string, { id, revision }: Reference): ForgetgateE
 
 export type Standing = Located | "forgotten" | "unknown";
 
+/** Above this, fetching the tombstones costs less than searching the tail for each reference that is forgotten. */
+const FEW_REFERENCES = 32;
+
 export async function standingsOf(image: ImageReader, references: readonly Reference[]): Promise<Standing[]> {
-  const standing = async (reference: Reference): Promise<Standing> =>
-    (await image.findRevision(reference)) ?? ((await isForgotten(image, reference.revision)) ? "forgotten" : "unknown");
+  const asksTombstonesFirst = references.length > FEW_REFERENCES && image.head.tombstones.length > 0;
+  const wasForgotten = asksTombstonesFirst ? await tombstonesOf(image.ctx, image.head) : undefined;
+  const standing = async (reference: Reference): Promise<Standing> => {
+    if (wasForgotten?.(image.handles("object", reference.revision))) return "forgotten";
+    return (
+      (await image.findRevision(reference)) ??
+      ((await isForgotten(image, reference.revision)) ? "forgotten" : "unknown")
+    );
+  };
   return pMap(references, standing, { concurrency: TAIL_CONCURRENCY });
 }
 
