@@ -1,10 +1,14 @@
 import pMap from "p-map";
+import type { Client } from "../client/client.ts";
+import type { RequestsEverywhere } from "../client/methods/everywhere.ts";
 import { ForgetgateError, failed, hasCode, invalid } from "../core/errors.ts";
 import type { EraseFlags, Outcome } from "./erase.ts";
 import { filingFrom } from "./filing.ts";
 import { columns } from "./format.ts";
 import { outcomeInWords } from "./register-lines.ts";
 import type { Session } from "./session.ts";
+
+const STORES_AT_ONCE = 4;
 
 type StoreOutcome = Outcome & { readonly store: string };
 
@@ -21,12 +25,51 @@ async function previewEverywhere(session: Session, who: string, flags: EraseFlag
       return [];
     }
   };
-  return (await pMap(await client.stores(), inStore, { concurrency: 4 })).flat();
+  return (await pMap(await client.stores(), inStore, { concurrency: STORES_AT_ONCE })).flat();
 }
 
 function storeLines(stores: readonly StoreOutcome[]): string[] {
   const rows = stores.map((each) => [each.store, outcomeInWords(each), each.removed ?? "", each.held ?? ""]);
   return rows.length > 0 ? columns([["STORE", "WOULD BE", "REMOVED", "HELD"], ...rows]) : ["No store would be asked."];
+}
+
+interface Standing {
+  readonly store: string;
+  readonly request?: string;
+  readonly status: string;
+  readonly outcome?: string | undefined;
+  readonly error?: string;
+}
+
+/**
+ * A few stores are copied at a time. On AWS each disposal then waits out the write deadline, so all are brought that
+ * far before any is awaited.
+ */
+async function seeThrough(
+  client: Client,
+  items: RequestsEverywhere["items"],
+  approve: true | undefined,
+): Promise<Standing[]> {
+  const advance = async (standing: Standing, until?: (request: { status: string }) => boolean): Promise<Standing> => {
+    if (standing.request === undefined) return standing;
+    const store = client.store(standing.store);
+    try {
+      const { id, status } = await store.waitFor(standing.request, { approve, until });
+      return { ...standing, status, outcome: (await store.registerEntry(id)).people[0]?.outcome };
+    } catch (error) {
+      if (!(error instanceof ForgetgateError)) throw error;
+      return { store: store.name, status: error.code, error: error.message };
+    }
+  };
+  const isDisposing = ({ status }: { status: string }): boolean => status === "disposing";
+  const filed = items.map(
+    ({ store, ...item }): Standing =>
+      "error" in item
+        ? { store, status: item.error.code, error: item.error.message }
+        : { store, request: item.request.id, status: item.request.status },
+  );
+  const copied = await pMap(filed, (each) => advance(each, isDisposing), { concurrency: STORES_AT_ONCE });
+  return pMap(copied, (each) => (isDisposing(each) ? advance(each) : each), { concurrency: STORES_AT_ONCE });
 }
 
 export async function eraseEverywhere(session: Session, flags: EraseFlags): Promise<void> {
@@ -43,19 +86,7 @@ export async function eraseEverywhere(session: Session, flags: EraseFlags): Prom
   }
   const client = await session.client();
   const { items, everyStore } = await client.forgetEverywhere(who, { ...filingFrom(flags), wherePresent });
-  const stores: { store: string; request?: string; status: string; outcome?: string; error?: string }[] = [];
-  for (const item of items) {
-    const store = client.store(item.store);
-    try {
-      if ("error" in item) throw failed(item.error.code, item.error.message);
-      const { id, status } = await store.waitFor(item.request, { approve: requestOnly ? undefined : true });
-      const [person] = (await store.registerEntry(id)).people;
-      stores.push({ store: store.name, request: id, status, outcome: person?.outcome });
-    } catch (error) {
-      if (!(error instanceof ForgetgateError)) throw error;
-      stores.push({ store: store.name, status: error.code, error: error.message });
-    }
-  }
+  const stores = await seeThrough(client, items, requestOnly ? undefined : true);
   if (!everyStore) session.note("Only the stores in which you have the role request were asked.");
   const isDone = ({ status }: { status: string }): boolean =>
     status === "complete" || (requestOnly === true && status === "awaiting");

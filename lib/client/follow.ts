@@ -20,13 +20,23 @@ export interface FollowOptions extends WaitOptions {
   readonly approve?: Approver;
 }
 
+export interface WaitForOptions extends FollowOptions {
+  /** Returns early with a request for which this holds, such as one that is `disposing`. */
+  readonly until?: (request: Request) => boolean;
+}
+
 const WAIT_SECONDS = 5;
 
-async function untilAtRest(call: Call, store: string, id: string, { onProgress }: WaitOptions): Promise<Request> {
+async function untilAtRest(
+  call: Call,
+  store: string,
+  id: string,
+  { onProgress, until }: WaitForOptions,
+): Promise<Request> {
   for (let unless: Request["status"] | undefined; ; ) {
     const wait = unless === undefined ? 0 : WAIT_SECONDS;
     const { atRest, ...request } = await call("getRequest", { store, request: id, wait, unless });
-    if (atRest) return request;
+    if (atRest || until?.(request)) return request;
     onProgress?.(request);
     unless = request.status;
   }
@@ -45,7 +55,7 @@ async function ask(call: Call, { store, id, preview }: Request, approver: Approv
 }
 
 /** Follows a request until it ends or waits for something that this caller will not give. */
-export async function follow(call: Call, store: string, id: string, options: FollowOptions = {}): Promise<Request> {
+export async function follow(call: Call, store: string, id: string, options: WaitForOptions = {}): Promise<Request> {
   for (;;) {
     const request = await untilAtRest(call, store, id, options);
     if (request.status !== "awaiting" || !options.approve) return request;

@@ -32,6 +32,31 @@ describe("the commands for people", { timeout: 120_000 }, () => {
     expect((await run("register list s --ticket t-1")).stdout).toMatch(/complete.*2 erased, 1 nothing found/);
   });
 
+  it("export small and large payloads of one person, numbered in order", async () => {
+    const payloads = { a: "first", b: "large".repeat(300_000), c: "last" };
+    for (const [id, text] of Object.entries(payloads)) await run(`save mixed ${id} - --about user-3`, text);
+
+    const { files } = (await run(`people export mixed user-3 ${folder()}/mixed --json`)).json();
+
+    expect(files.map(({ id, file }) => `${id} ${file}`)).toEqual(["a 1.bin", "b 2.bin", "c 3.bin"]);
+    const written = files.map(({ file }) => readFile(join(folder(), "mixed", file), "utf8"));
+    expect(await Promise.all(written)).toEqual(Object.values(payloads));
+  });
+
+  it("erase a person in every store that knows them, and report one that is held", async () => {
+    for (const store of ["u", "v", "w"]) await run(`save ${store} a - --about user-5`, "hello");
+    await run("hold place v --subject user-5");
+
+    const erased = await run("erase --all-stores --where-present --subject user-5 --yes --json");
+
+    expect(erased.code).toBe(1);
+    expect(erased.json().stores).toMatchObject([
+      { store: "u", status: "complete", outcome: "erased" },
+      { store: "v", status: "held", outcome: "held" },
+      { store: "w", status: "complete", outcome: "erased" },
+    ]);
+  });
+
   it("request an erasure in every store, and approve what awaits", async () => {
     await run("save t a - --about user-9", "hello");
 

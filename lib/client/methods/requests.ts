@@ -8,6 +8,7 @@ import {
   follow,
   type Request,
   unlessStopped,
+  type WaitForOptions,
   type WaitOptions,
 } from "../follow.ts";
 import { type RevisionLike, toReference } from "../reference.ts";
@@ -51,7 +52,7 @@ export interface RequestMethods {
   /** Adds the damaged objects that block a Forget to its roots. The larger effect needs approval. */
   includeDamage(request: RequestLike): Promise<Request>;
   /** The request once it has ended, or waits for a person, a hold or a retry. Check its `status`. */
-  waitFor(request: RequestLike, options?: FollowOptions): Promise<Request>;
+  waitFor(request: RequestLike, options?: WaitForOptions): Promise<Request>;
 }
 
 const wireRoots = ({ revisions, ...others }: Roots): WireRoots => ({
