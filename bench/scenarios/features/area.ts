@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import type { Client, StoreClient } from "../../../lib/index.ts";
 
 /** What a feature is given to work with. `path` is free for it to write to. */
@@ -20,7 +20,7 @@ export interface Feature<Result = unknown> {
   command?(path: string): string[];
   isRight?(result: Result): boolean;
   /** A page of the console below the store, and what shows that it has loaded. */
-  readonly page?: readonly [path: string, loaded: (page: Page) => Promise<unknown>];
+  readonly page?: readonly [path: string, loaded: (page: Page) => Locator];
 }
 
 export interface Area {
@@ -43,5 +43,5 @@ export const hasLength =
 
 export const table =
   (name: string) =>
-  (page: Page): Promise<unknown> =>
-    page.locator(`table[aria-label="${name}"] tr[aria-rowindex="2"]`).waitFor();
+  (page: Page): Locator =>
+    page.locator(`table[aria-label="${name}"] tr[aria-rowindex="2"]`);

@@ -88,7 +88,7 @@ export const packed: Area = {
         job: 1,
         call: ({ store }) => store.doctor(),
         command: () => ["doctor", STORE],
-        page: ["status", (page) => page.getByText("Object limit").waitFor()],
+        page: ["status", (page) => page.getByText("Object limit")],
       }),
       feature({
         label: "Select a tenth",

@@ -1,13 +1,15 @@
 import { collect } from "../../../lib/client/pages.ts";
 import { at } from "../../../lib/core/collections.ts";
-import type { DocumentRecord, StoreClient } from "../../../lib/index.ts";
+import type { FinishedDocument, StoreClient } from "../../../lib/index.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, feature, hasLength, table } from "./area.ts";
 import { address, repeat } from "./samples.ts";
 
+type Signed = FinishedDocument["document"];
+
 const PARAGRAPH = "This synthetic clause stands for the text of an agreement between two parties. ".repeat(6);
 
-async function sign({ documents }: StoreClient, person: number, paragraphs = 3): Promise<DocumentRecord> {
+async function sign({ documents }: StoreClient, person: number, paragraphs = 3): Promise<Signed> {
   const text = `${PARAGRAPH}\n\n`.repeat(paragraphs);
   const signers = [{ name: `Sample Signer ${person}`, address: address(person) }];
   const document = await documents.create({ title: `Sample ${person}`, text, signers });
@@ -27,7 +29,7 @@ export const documents: Area = {
   async prepare({ store }, size) {
     const { id, certificate } = at(await repeat(size, (person) => sign(store, person)), 7);
     const code = certificate?.code ?? "";
-    const isCompleted = ({ state }: DocumentRecord): boolean => state === "completed";
+    const isCompleted = ({ state }: Signed): boolean => state === "completed";
     return [
       feature({
         label: "List them",
@@ -43,7 +45,7 @@ export const documents: Area = {
         call: ({ store }) => store.documents.get(id),
         command: () => ["document", "show", STORE, id],
         isRight: ({ trail }) => trail.length === 3,
-        page: [`documents/${id}`, (page) => page.getByText(code).first().waitFor()],
+        page: [`documents/${id}`, (page) => page.getByText(code).first()],
       }),
       feature({
         label: "Verify one",

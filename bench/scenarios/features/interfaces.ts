@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import type { Browser } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Browser, Locator } from "playwright-core";
 import type { Client } from "../../../lib/index.ts";
 import { builtPackage, CLI, cli, type Home, STORE, withClient } from "../../rig.ts";
 import type { Feature } from "./area.ts";
@@ -49,6 +50,13 @@ async function served(home: Home, work: (url: string, token: string) => Promise<
   }
 }
 
+/** Playwright's own wait looks only twice a second. */
+async function appearing(sign: Locator): Promise<void> {
+  for (const deadline = Date.now() + 60_000; !(await sign.isVisible()); await sleep(20)) {
+    if (Date.now() > deadline) throw new Error(`${sign} did not appear.`);
+  }
+}
+
 export const INTERFACES: Record<string, Interface> = {
   client: ({ home }, measure) => withClient(home, (client) => measure(calling(client))),
   http: ({ home }, measure) =>
@@ -65,7 +73,7 @@ export const INTERFACES: Record<string, Interface> = {
       const tab = await browser.newPage({ viewport: { width: 1440, height: 900 } });
       await tab.goto(`${url}/#token=${token}`);
       await measure(
-        ({ page }) => page && (() => tab.goto(`${url}/stores/${STORE}/${page[0]}`).then(() => page[1](tab))),
+        ({ page }) => page && (() => tab.goto(`${url}/stores/${STORE}/${page[0]}`).then(() => appearing(page[1](tab)))),
       );
       await tab.close();
     }),

@@ -50,7 +50,7 @@ export const people: Area = {
         call: ({ store }) => store.preview({ subject: prolific }),
         command: () => ["preview", STORE, "--subject", prolific],
         isRight: ({ items }) => items.length === size / 10 + 1,
-        page: [`requests/${request.id}`, (page) => page.locator(".react-flow__node").first().waitFor()],
+        page: [`requests/${request.id}`, (page) => page.locator(".react-flow__node").first()],
       }),
       feature<{ files: unknown[] }>({
         label: "Export that one to files",
