@@ -36,7 +36,7 @@ function metered<Port extends object>(port: Port, meter: Meter, reads: keyof Met
         if (method === "copy") args[0] = unmetered.get(args[0] as object);
         const result = await member.apply(target, args);
         const requests = requestsFor(method, result);
-        meter[["get", "getStream", "query"].includes(method) ? reads : writes] += requests;
+        meter[["get", "scan", "getStream", "query"].includes(method) ? reads : writes] += requests;
         await setTimeout(requests * LATENCY_MILLISECONDS);
         return result;
       };

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import { CopyObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
@@ -12,6 +13,7 @@ import type {
   PresignedLink,
   PresignRequest,
   PutOptions,
+  Visit,
 } from "../core/object-store.ts";
 import { listFolders, listObjects } from "./s3-listings.ts";
 import { purgePrefix } from "./s3-purge.ts";
@@ -21,6 +23,11 @@ const CHECKSUM_HEADER = "x-amz-checksum-sha256";
 const RACE_ATTEMPTS = 6;
 /** By default a copy takes annotations and tags along, which needs permissions that no function has. */
 const BYTES_ONLY = { AnnotationDirective: "EXCLUDE", TaggingDirective: "REPLACE" } as const;
+
+interface OpenObject {
+  readonly body: Readable;
+  readonly length: number;
+}
 
 const toBase64 = (digest: Digest): string => Buffer.from(digest, "hex").toString("base64");
 
@@ -74,13 +81,17 @@ export class S3ObjectStore implements ObjectStore {
   }
 
   async get(key: string, range?: ByteRange): Promise<Buffer | undefined> {
-    try {
-      const object = await this.open(key, range && `bytes=${range.offset}-${range.offset + range.length - 1}`);
-      return object && (await readExactly(object.body, object.length));
-    } catch (error) {
-      if (isNamed(error, "InvalidRange")) return Buffer.alloc(0);
-      throw error;
-    }
+    const object = await this.open(key, range);
+    if (!object) return undefined;
+    const bytes = Buffer.allocUnsafe(object.length);
+    await visitAll(object, (chunk, offset) => bytes.set(chunk, offset));
+    return bytes;
+  }
+
+  async scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean> {
+    const object = await this.open(key, range);
+    if (object) await visitAll(object, visit);
+    return object !== undefined;
   }
 
   async getStream(key: string): Promise<Readable | undefined> {
@@ -141,28 +152,32 @@ export class S3ObjectStore implements ObjectStore {
     return { Bucket: this.bucket, Key: key };
   }
 
-  private async open(key: string, range?: string): Promise<{ body: Readable; length: number } | undefined> {
+  private async open(key: string, range?: ByteRange): Promise<OpenObject | undefined> {
+    const Range = range && `bytes=${range.offset}-${range.offset + range.length - 1}`;
     try {
-      const { Body, ContentLength } = await this.client.send(
-        new GetObjectCommand({ ...this.locate(key), Range: range }),
-      );
+      const { Body, ContentLength } = await this.client.send(new GetObjectCommand({ ...this.locate(key), Range }));
       return { body: Body as Readable, length: ContentLength ?? 0 };
     } catch (error) {
       if (isNamed(error, "NoSuchKey")) return undefined;
+      if (isNamed(error, "InvalidRange")) return { body: Readable.from([]), length: 0 };
       throw error;
     }
   }
 }
 
-async function readExactly(body: Readable, length: number): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafe(length);
-  let filled = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    if (filled < length) chunk.copy(bytes, filled);
-    filled += chunk.length;
-  }
-  if (filled !== length) throw failed("bad_body", `S3 announced ${length} bytes and sent ${filled}.`);
-  return bytes;
+/** By events: iterating a stream joins the chunks that wait, which copies every byte. */
+async function visitAll({ body, length }: OpenObject, visit: Visit): Promise<void> {
+  let seen = 0;
+  body.on("data", (chunk: Buffer) => {
+    try {
+      if (seen + chunk.length <= length) visit(chunk, seen);
+      seen += chunk.length;
+    } catch (error) {
+      body.destroy(error as Error);
+    }
+  });
+  await finished(body);
+  if (seen !== length) throw failed("bad_body", `S3 announced ${length} bytes and sent ${seen}.`);
 }
 
 /** The signature covers the checksum header, and S3 checks the body against it, so SigV4 need not hash it too. */

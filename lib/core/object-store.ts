@@ -7,6 +7,9 @@ export interface ByteRange {
   readonly length: number;
 }
 
+/** The chunk is valid only during the call. `offset` counts from the first byte asked for. */
+export type Visit = (chunk: Buffer, offset: number) => void;
+
 export interface ListedObject {
   readonly key: string;
   readonly size: number;
@@ -25,11 +28,14 @@ export interface PutOptions {
  * resolves. Only an object that is really absent gives `undefined`; every other fault throws.
  */
 export interface ObjectStore {
+  /** The caller may use the body's memory again once this resolves. */
   put(key: string, body: Uint8Array, options?: PutOptions): Promise<"written" | "exists">;
   /** Stores nothing unless the body ends, without an error, after exactly `size` bytes. */
   putStream(key: string, body: AsyncIterable<Uint8Array>, size: number, signal?: AbortSignal): Promise<void>;
   /** The caller owns the buffer, and may change it. */
   get(key: string, range?: ByteRange): Promise<Buffer | undefined>;
+  /** Shows the bytes to `visit` in order, without keeping them. False if the object is absent. */
+  scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean>;
   /** The caller consumes or destroys the stream. */
   getStream(key: string): Promise<Readable | undefined>;
   /** Copies inside the provider, from this or a sibling bucket. False if the source is absent. */

@@ -13,8 +13,8 @@ import {
   parseDescriptorHead,
   receiptOf,
 } from "./bundle-descriptor.ts";
-import type { OnFolderProgress } from "./folder-progress.ts";
 import { type CertifiedFolder, type OpenedFolder, openFolder } from "./folder-reader.ts";
+import type { SurveyOptions } from "./folder-survey.ts";
 import { type GraftRecords, writeObjects } from "./folder-writer.ts";
 import { DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
 import { naming, refusal } from "./refusal.ts";
@@ -26,11 +26,10 @@ const OBJECTS = "objects";
 /** More than the longest entry of a manifest, which is a decision's. */
 const ENTRY_BYTES = 320;
 
-export interface BundleOptions {
+export interface BundleOptions extends SurveyOptions {
   /** The receipt that was kept apart from the bundle. Without it, a bundle is only shown to agree with itself. */
   readonly receipt?: unknown;
   readonly limits?: Partial<GraftLimits>;
-  readonly onProgress?: OnFolderProgress;
 }
 
 export interface Bundle<Folder = CertifiedFolder> {
@@ -66,7 +65,7 @@ export async function openBundle(directory: string, options: BundleOptions = {})
   const receipt: BundleReceipt = { format, id, scope, generation, manifest: manifest.id };
   if (options.receipt !== undefined) assertSameReceipt(options.receipt, receipt);
 
-  const folder = await openFolder(join(directory, OBJECTS), options.limits, options.onProgress);
+  const folder = await openFolder(join(directory, OBJECTS), options.limits, options);
   if (folder.manifest.id !== manifest.id) {
     throw refusal("invalid_bundle", OBJECTS, `It does not hold exactly the objects of the manifest in ${DESCRIPTOR}.`);
   }
@@ -79,7 +78,7 @@ export async function openBundle(directory: string, options: BundleOptions = {})
 
 /** Checks every byte of a bundle, and writes nothing. */
 export async function verifyBundle(directory: string, options: BundleOptions = {}): Promise<Bundle> {
-  const bundle = await openBundle(directory, options);
+  const bundle = await openBundle(directory, { ...options, willCertify: true });
   return { ...bundle, folder: await bundle.folder.certify() };
 }
 

@@ -4,10 +4,9 @@ import { assertWithin, DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
 import type { ManifestEntry } from "./manifest.ts";
 import type { Reference } from "./reference.ts";
 import { refusal } from "./refusal.ts";
-import type { Revision } from "./revision.ts";
 import { type ContentNode, isClosure, RevisionGraph, type RevisionNode } from "./revision-graph.ts";
 import type { Selection } from "./selection.ts";
-import type { StoredObject } from "./stored-object.ts";
+import type { StoredObject, StoredRevision } from "./stored-object.ts";
 import { type DecisionEntry, StreamCheck } from "./stream-check.ts";
 
 interface Content extends ContentNode {
@@ -63,10 +62,13 @@ export class Certifier {
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
   }
 
-  /** Takes objects in any order. False for one that was added before, which counts once. */
-  add(object: StoredObject): boolean {
+  /**
+   * Takes objects in any order. False for one that was added before, which counts once. A revision's
+   * node keeps `bytes`.
+   */
+  add(object: StoredObject, bytes?: Buffer): boolean {
     const path = `${object.kind}/${object.key}`;
-    if (!this.#addByKind(object, path)) return false;
+    if (!this.#addByKind(object, path, bytes)) return false;
     this.#objectCount += 1;
     this.#totalBytes += object.size;
     assertWithin(this.#limits, "maxObjects", this.#objectCount, path);
@@ -96,12 +98,12 @@ export class Certifier {
     };
   }
 
-  #addByKind(object: StoredObject, path: string): boolean {
+  #addByKind(object: StoredObject, path: string, bytes: Buffer | undefined): boolean {
     switch (object.kind) {
       case "content":
         return this.#addContent(object.key, object.size, path);
       case "revisions":
-        return this.#addRevision(object.key, object.size, object.document, path);
+        return this.#addRevision(object, path, bytes);
       case "selections":
         return this.#addSelection(object.key, object.size, object.document, path);
       case "decisions":
@@ -134,13 +136,11 @@ export class Certifier {
     return true;
   }
 
-  #addRevision(digest: Digest, size: number, revision: Revision, path: string): boolean {
-    if (this.#graph.has(digest)) return false;
-    assertWithin(this.#limits, "maxRevisionBytes", size, path);
-    const content = this.#contentOf(revision.payload, revision.size, path);
-    content.namedBy ??= digest;
-    this.#graph.add(digest, revision, size, content);
-    return true;
+  #addRevision(revision: StoredRevision, path: string, bytes: Buffer | undefined): boolean {
+    assertWithin(this.#limits, "maxRevisionBytes", revision.size, path);
+    const content = this.#contentOf(revision.document.payload, revision.document.size, path);
+    content.namedBy ??= revision.key;
+    return this.#graph.add(revision, content, bytes);
   }
 
   #addSelection(digest: Digest, size: number, { roots, artifacts }: Selection, path: string): boolean {

@@ -1,4 +1,4 @@
-import { DIGEST_PATTERN } from "../core/digest.ts";
+import { isDigest } from "../core/digest.ts";
 import { assertWithin, type GraftLimits } from "./limits.ts";
 import { digestInDecisionKey, OBJECT_KINDS, type ObjectKind } from "./manifest.ts";
 import { Pacer } from "./pacer.ts";
@@ -10,7 +10,7 @@ export const MARKER = '{"format":"graft-artifacts","version":1}';
 
 const LOCK_NAME = /^(store|[0-9a-f]{64})\.lock$/;
 
-/** The sorted keys of each kind. */
+/** The keys of each kind, in the order of the directory. */
 export type Listing = Record<ObjectKind, string[]>;
 
 function assertKnown(known: boolean, path: string): void {
@@ -48,7 +48,7 @@ function* fileNames(folder: SourceFolder, directory: string, isKnown: (name: str
 function* decisionKeys(folder: SourceFolder): Generator<string> {
   for (const stream of folder.entries("decisions")) {
     const path = `decisions/${stream.name}`;
-    assertKnown(DIGEST_PATTERN.test(stream.name), path);
+    assertKnown(isDigest(stream.name), path);
     assertEntryType(stream, path, "directory");
     let empty = true;
     for (const name of fileNames(folder, path, (name) => digestInDecisionKey(`${stream.name}/${name}`) !== undefined)) {
@@ -69,28 +69,24 @@ export async function listFolder(folder: SourceFolder, limits: GraftLimits): Pro
   const listing: Listing = { content: [], decisions: [], revisions: [], selections: [] };
   let count = 0;
   for (const kind of OBJECT_KINDS.filter((each) => directories.has(each))) {
-    const keys =
-      kind === "decisions" ? decisionKeys(folder) : fileNames(folder, kind, (name) => DIGEST_PATTERN.test(name));
+    const keys = kind === "decisions" ? decisionKeys(folder) : fileNames(folder, kind, isDigest);
     for (const key of keys) {
       assertWithin(limits, "maxObjects", ++count, kind);
       listing[kind].push(key);
       if (pacer.due) await pacer.rest();
     }
-    listing[kind].sort();
   }
   return listing;
 }
 
 export function assertSameListing(before: Listing, after: Listing): void {
   for (const kind of OBJECT_KINDS) {
-    for (let index = 0; index < Math.max(before[kind].length, after[kind].length); index++) {
-      if (before[kind][index] === after[kind][index]) continue;
-      const [key] = [before[kind][index], after[kind][index]].sort();
-      throw refusal(
-        "source_changed",
-        `${kind}/${key}`,
-        "It came or went while the store was read. Stop its writers first.",
-      );
-    }
+    const [old, now] = [before[kind], after[kind]];
+    if (old.length === now.length && old.every((key, index) => key === now[index])) continue;
+    const gone = new Set(old);
+    const changed = now.find((key) => !gone.delete(key)) ?? [...gone][0];
+    if (changed === undefined) continue;
+    const cause = "It came or went while the store was read. Stop its writers first.";
+    throw refusal("source_changed", `${kind}/${changed}`, cause);
   }
 }

@@ -2,7 +2,7 @@ import type { Digest } from "../core/digest.ts";
 import { entriesOf, type Inventory } from "./certifier.ts";
 import { assertSameListing, listFolder } from "./folder-listing.ts";
 import { type OnFolderProgress, Walk } from "./folder-progress.ts";
-import { readVerified, type Survey, survey } from "./folder-survey.ts";
+import { contentFile, readVerified, type Survey, type SurveyOptions, survey } from "./folder-survey.ts";
 import { DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
 import { buildManifest, type Manifest } from "./manifest.ts";
 import { assertSize, checkedPayload } from "./payload-check.ts";
@@ -31,11 +31,11 @@ export interface CertifiedFolder {
 /** All but the payloads is checked. It is certified only once `records` has run to its end, or by `certify`. */
 export interface OpenedFolder extends CertifiedFolder {
   certify(): Promise<CertifiedFolder>;
+  /** As `certify`, but it leaves the last look at the listing to `records`. */
+  checkPayloads(): Promise<void>;
 }
 
-function fileOf({ digest }: ContentNode): NamedFile {
-  return { path: `content/${digest}`, digest };
-}
+const fileOf = ({ digest }: ContentNode): NamedFile => contentFile(digest);
 
 class FolderReader implements OpenedFolder {
   readonly objectCount: number;
@@ -44,7 +44,7 @@ class FolderReader implements OpenedFolder {
   readonly #survey: Survey;
   readonly #onProgress: OnFolderProgress | undefined;
   /** Streamed payloads that nobody has read to their end. */
-  readonly #unread: Set<ContentNode>;
+  readonly #unread: Map<Digest, ContentNode>;
   #manifest: Manifest | undefined;
 
   constructor(surveyed: Survey, onProgress: OnFolderProgress | undefined) {
@@ -54,7 +54,9 @@ class FolderReader implements OpenedFolder {
     this.recordCount = objectCount - content.length + orphans.length;
     this.#survey = surveyed;
     this.#onProgress = onProgress;
-    this.#unread = new Set(content.filter(({ size }) => size > BUFFERED_PAYLOAD_BYTES));
+    this.#unread = new Map(
+      surveyed.unchecked.filter(({ size }) => size > BUFFERED_PAYLOAD_BYTES).map((each) => [each.digest, each]),
+    );
   }
 
   get inventory(): Inventory {
@@ -66,15 +68,19 @@ class FolderReader implements OpenedFolder {
     return this.#manifest;
   }
 
-  async certify(): Promise<CertifiedFolder> {
-    const { content } = this.#survey.inventory;
-    const walk = new Walk("payloads", content.length, this.#onProgress);
-    for await (const batch of readAhead(this.#survey.folder.root, content, fileOf)) {
+  async checkPayloads(): Promise<void> {
+    const { folder, unchecked } = this.#survey;
+    const walk = new Walk("payloads", unchecked.length, this.#onProgress);
+    for await (const batch of readAhead(folder.root, unchecked, fileOf)) {
       for (const [each, early] of batch) {
         if (!Buffer.isBuffer(this.#payload(each, early))) await this.#drain(each);
         if (walk.step()) await walk.rest();
       }
     }
+  }
+
+  async certify(): Promise<CertifiedFolder> {
+    await this.checkPayloads();
     await this.#conclude();
     return this;
   }
@@ -83,8 +89,8 @@ class FolderReader implements OpenedFolder {
     const walk = new Walk("records", this.recordCount, this.#onProgress);
     const { folder, inventory } = this.#survey;
     for await (const batch of readAhead(folder.root, inventory.revisions, ({ content }) => fileOf(content))) {
-      for (const [{ digest, documentSize, content }, early] of batch) {
-        const document = this.#document(`revisions/${digest}`, digest, documentSize);
+      for (const [{ digest, documentSize, bytes, content }, early] of batch) {
+        const document = bytes ?? this.#read({ path: `revisions/${digest}`, digest }, documentSize);
         yield { kind: "revision", digest, document, payload: this.#payload(content, early) };
         if (walk.step()) await walk.rest();
       }
@@ -99,7 +105,7 @@ class FolderReader implements OpenedFolder {
   *#recordsAfterRevisions(): Generator<GraftRecord> {
     const { selections, decisions, orphans } = this.#survey.inventory;
     for (const { kind, key, digest, size } of [...selections, ...decisions]) {
-      const document = this.#document(`${kind}/${key}`, digest, size);
+      const document = this.#read({ path: `${kind}/${key}`, digest }, size);
       yield { kind: kind === "selections" ? "selection" : "decision", digest, document, payload: NO_BYTES };
     }
     for (const content of orphans) {
@@ -109,19 +115,14 @@ class FolderReader implements OpenedFolder {
 
   async #conclude(): Promise<void> {
     const { folder, limits, listing } = this.#survey;
-    for (const content of this.#unread) await this.#drain(content);
+    for (const content of this.#unread.values()) await this.#drain(content);
     assertSameListing(listing, await listFolder(folder, limits));
-  }
-
-  #document(path: string, digest: Digest, size: number): Buffer {
-    return this.#survey.documents.get(digest) ?? this.#read({ path, digest }, size);
   }
 
   #payload(content: ContentNode, early?: Buffer): GraftRecord["payload"] {
     const { size } = content;
-    if (early?.length === size) return early;
     if (size > BUFFERED_PAYLOAD_BYTES) return { size, open: () => this.#stream(content) };
-    return this.#read(fileOf(content), size);
+    return early?.length === size ? early : this.#read(fileOf(content), size);
   }
 
   #read(file: NamedFile, size: number): Buffer {
@@ -130,7 +131,7 @@ class FolderReader implements OpenedFolder {
 
   async *#stream(content: ContentNode): AsyncGenerator<Uint8Array> {
     yield* checkedPayload(content, this.#survey.folder.stream(fileOf(content).path));
-    this.#unread.delete(content);
+    this.#unread.delete(content.digest);
   }
 
   async #drain(content: ContentNode): Promise<void> {
@@ -142,10 +143,10 @@ class FolderReader implements OpenedFolder {
 export async function openFolder(
   directory: string,
   limits: Partial<GraftLimits> = {},
-  onProgress?: OnFolderProgress,
+  options: SurveyOptions = {},
 ): Promise<OpenedFolder> {
-  const surveyed = await survey(new SourceFolder(directory), { ...DEFAULT_LIMITS, ...limits }, onProgress);
-  return new FolderReader(surveyed, onProgress);
+  const surveyed = await survey(new SourceFolder(directory), { ...DEFAULT_LIMITS, ...limits }, options);
+  return new FolderReader(surveyed, options.onProgress);
 }
 
 /** Checks every byte of a Graft store folder, and writes nothing in it. A refusal names the file and the cause. */
@@ -154,5 +155,5 @@ export async function certifyFolder(
   limits: Partial<GraftLimits> = {},
   onProgress?: OnFolderProgress,
 ): Promise<CertifiedFolder> {
-  return (await openFolder(directory, limits, onProgress)).certify();
+  return (await openFolder(directory, limits, { onProgress, willCertify: true })).certify();
 }

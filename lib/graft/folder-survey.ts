@@ -5,11 +5,12 @@ import { type Listing, listFolder } from "./folder-listing.ts";
 import { type OnFolderProgress, Walk } from "./folder-progress.ts";
 import { assertWithin, type GraftLimits } from "./limits.ts";
 import { digestInDecisionKey } from "./manifest.ts";
-import { type NamedFile, readAhead } from "./read-ahead.ts";
+import { type NamedFile, readAhead, verifiedSizes } from "./read-ahead.ts";
+import type { ContentNode } from "./revision-graph.ts";
 import type { SourceFolder } from "./source-folder.ts";
 import { assertHashesTo, type DocumentKind, parseObject } from "./stored-object.ts";
 
-/** Documents are kept from their first reading up to this total, and read again beyond it. */
+/** Revisions are kept from their first reading up to this total, and read again beyond it. */
 const KEPT_DOCUMENT_BYTES = 48 * 2 ** 20;
 
 /** A folder whose documents have been read and found consistent. */
@@ -18,7 +19,8 @@ export interface Survey {
   readonly limits: GraftLimits;
   readonly listing: Listing;
   readonly inventory: Inventory;
-  readonly documents: ReadonlyMap<Digest, Buffer>;
+  /** The payloads whose bytes have not been checked. */
+  readonly unchecked: readonly ContentNode[];
 }
 
 function digestOf(kind: DocumentKind, key: string): Digest {
@@ -39,39 +41,65 @@ export function readVerified(
   return bytes;
 }
 
-export async function survey(
+export const contentFile = (digest: Digest): NamedFile => ({ path: `content/${digest}`, digest });
+
+export interface SurveyOptions {
+  readonly onProgress?: OnFolderProgress | undefined;
+  /** For a caller that will certify the folder: small payloads are then hashed while the documents are read. */
+  readonly willCertify?: boolean | undefined;
+}
+
+export async function survey(folder: SourceFolder, limits: GraftLimits, options: SurveyOptions): Promise<Survey> {
+  const listing = await listFolder(folder, limits);
+  const ended = new AbortController();
+  const sizes = verifiedSizes(folder.root, options.willCertify ? listing.content : [], contentFile, ended.signal);
+  // Its failure is met where it is awaited, unless a refusal comes first.
+  const settled = sizes.catch(() => {});
+  try {
+    return await surveyListed(folder, limits, listing, sizes, options.onProgress);
+  } finally {
+    ended.abort();
+    await settled;
+  }
+}
+
+async function surveyListed(
   folder: SourceFolder,
   limits: GraftLimits,
-  onProgress?: OnFolderProgress,
+  listing: Listing,
+  payloadSizes: Promise<Int32Array>,
+  onProgress: OnFolderProgress | undefined,
 ): Promise<Survey> {
-  const listing = await listFolder(folder, limits);
   const walk = new Walk(
     "documents",
     sum(Object.values(listing), (keys) => keys.length),
     onProgress,
   );
   const certifier = new Certifier(limits);
-  const documents = new Map<Digest, Buffer>();
   let documentBytes = 0;
   for (const kind of ["revisions", "selections", "decisions"] as const) {
     const limit = kind === "revisions" ? "maxRevisionBytes" : "maxMetadataBytes";
     const fileOf = (key: string): NamedFile => ({ path: `${kind}/${key}`, digest: digestOf(kind, key) });
+    const read = (file: NamedFile): Buffer =>
+      readVerified(folder, file, (size) => assertWithin(limits, limit, size, file.path));
     for await (const batch of readAhead(folder.root, listing[kind], fileOf)) {
       for (const [key, early] of batch) {
-        const { path, digest } = fileOf(key);
-        const bytes =
-          early ?? readVerified(folder, { path, digest }, (size) => assertWithin(limits, limit, size, path));
-        certifier.add(parseObject(kind, key, bytes));
+        const bytes = early ?? read(fileOf(key));
         documentBytes += bytes.length;
-        if (documentBytes <= KEPT_DOCUMENT_BYTES) documents.set(digest, bytes);
+        certifier.add(parseObject(kind, key, bytes), documentBytes <= KEPT_DOCUMENT_BYTES ? bytes : undefined);
         if (walk.step()) await walk.rest();
       }
     }
   }
-  for (const key of listing.content) {
+  const sizes = await payloadSizes;
+  const unchecked: ContentNode[] = [];
+  for (const [index, key] of listing.content.entries()) {
+    const verified = sizes[index] ?? -1;
     // A revision's word for the size saves a call for each file, and is checked when the payload is read.
-    certifier.add({ kind: "content", key, size: certifier.contentSize(key) ?? folder.size(`content/${key}`) });
+    const size = verified >= 0 ? verified : (certifier.contentSize(key) ?? folder.size(`content/${key}`));
+    certifier.add({ kind: "content", key, size });
+    if (verified < 0) unchecked.push({ digest: key, size });
     if (walk.step()) await walk.rest();
   }
-  return { folder, limits, listing, inventory: certifier.finish(), documents };
+  return { folder, limits, listing, inventory: certifier.finish(), unchecked };
 }

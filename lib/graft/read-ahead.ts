@@ -1,13 +1,15 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
+import { at } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
 import { READ_FLAGS } from "./source-folder.ts";
 
 /** Fewer files than this do not repay the start of a thread. */
 export const READ_AHEAD_MIN_FILES = 2000;
 const BATCH_FILES = 256;
-const BATCHES_AHEAD = 8;
-const SMALL_FILE_BYTES = 16 * 2 ** 10;
+/** Enough for the thread to go on reading while the caller works through a pack's worth. */
+const BATCHES_AHEAD = 32;
+const BATCH_BYTES = 2 * 2 ** 20;
 
 export interface NamedFile {
   readonly path: string;
@@ -25,17 +27,20 @@ function serve(): void {
   const { closeSync, openSync, readSync } = process.getBuiltinModule("node:fs");
   const { hash } = process.getBuiltinModule("node:crypto");
   const { parentPort, workerData } = process.getBuiltinModule("node:worker_threads");
-  const { root, flags, fileBytes, batchFiles } = workerData;
-  const scratch = new Uint8Array(batchFiles * fileBytes);
-  parentPort?.on("message", ([paths, digests]: [string[], string[]]) => {
+  const { root, flags, batchBytes, keepsBytes } = workerData;
+  const scratch = new Uint8Array(batchBytes);
+  parentPort?.on("message", ([paths, digests]: [string, string]) => {
     let used = 0;
-    const lengths = paths.map((path, index) => {
+    const lengths = paths.split("\n").map((path, index) => {
+      const room = batchBytes - used;
       let descriptor: number | undefined;
       try {
         descriptor = openSync(`${root}/${path}`, flags);
-        const length = readSync(descriptor, scratch, used, fileBytes, 0);
-        if (length === fileBytes || hash("sha256", scratch.subarray(used, used + length)) !== digests[index]) return -1;
-        used += length;
+        const length = readSync(descriptor, scratch, used, room, 0);
+        if (length === room || !digests.startsWith(hash("sha256", scratch.subarray(used, used + length)), 64 * index)) {
+          return -1;
+        }
+        if (keepsBytes) used += length;
         return length;
       } catch {
         // The caller reads this file itself, and meets and names the fault.
@@ -49,6 +54,34 @@ function serve(): void {
   });
 }
 
+/** A reply for each batch of the items, in order. */
+async function* hashOnThread<Item>(
+  root: string,
+  items: readonly Item[],
+  fileOf: (item: Item) => NamedFile,
+  keepsBytes: boolean,
+): AsyncGenerator<Reply> {
+  const workerData = { root, flags: READ_FLAGS, batchBytes: BATCH_BYTES, keepsBytes };
+  const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData });
+  const replies = on(worker, "message");
+  let asked = 0;
+  try {
+    for (let start = 0; start < items.length; start += BATCH_FILES) {
+      for (; asked < Math.min(items.length, start + BATCHES_AHEAD * BATCH_FILES); asked += BATCH_FILES) {
+        const files = items.slice(asked, asked + BATCH_FILES).map(fileOf);
+        worker.postMessage([files.map(({ path }) => path).join("\n"), files.map(({ digest }) => digest).join("")]);
+      }
+      // The thread keeps the process alive only while it is waited for, in case the caller walks away.
+      worker.ref();
+      const [reply] = (await replies.next()).value as [Reply];
+      worker.unref();
+      yield reply;
+    }
+  } finally {
+    await worker.terminate();
+  }
+}
+
 /**
  * Reads and hashes small files on a second thread, a little ahead of the caller. Yields the items in order, in
  * batches, each with its verified bytes, or with undefined where the caller must read the file itself.
@@ -59,29 +92,32 @@ export async function* readAhead<Item>(
   fileOf: (item: Item) => NamedFile,
 ): AsyncGenerator<[Item, Buffer | undefined][]> {
   if (items.length < READ_AHEAD_MIN_FILES) return yield items.map((item) => [item, undefined]);
-  const workerData = { root, flags: READ_FLAGS, fileBytes: SMALL_FILE_BYTES, batchFiles: BATCH_FILES };
-  const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData });
-  const replies = on(worker, "message");
-  let asked = 0;
-  try {
-    for (let start = 0; start < items.length; start += BATCH_FILES) {
-      for (; asked < Math.min(items.length, start + BATCHES_AHEAD * BATCH_FILES); asked += BATCH_FILES) {
-        const files = items.slice(asked, asked + BATCH_FILES).map(fileOf);
-        worker.postMessage([files.map(({ path }) => path), files.map(({ digest }) => digest)]);
-      }
-      // The thread keeps the process alive only while it is waited for, in case the caller walks away.
-      worker.ref();
-      const [{ bytes, lengths }] = (await replies.next()).value as [Reply];
-      worker.unref();
-      let end = 0;
-      yield lengths.map((length, index) => {
-        const item = items[start + index] as Item;
-        if (length < 0) return [item, undefined];
-        end += length;
-        return [item, Buffer.from(bytes, end - length, length)];
-      });
-    }
-  } finally {
-    await worker.terminate();
+  let next = 0;
+  for await (const { bytes, lengths } of hashOnThread(root, items, fileOf, true)) {
+    let end = 0;
+    yield lengths.map((length) => {
+      const item = at(items, next++);
+      if (length < 0) return [item, undefined];
+      end += length;
+      return [item, Buffer.from(bytes, end - length, length)];
+    });
   }
+}
+
+/** The size of each small file that matches its digest, and -1 where the caller must look for itself. */
+export async function verifiedSizes<Item>(
+  root: string,
+  items: readonly Item[],
+  fileOf: (item: Item) => NamedFile,
+  signal: AbortSignal,
+): Promise<Int32Array> {
+  const sizes = new Int32Array(items.length).fill(-1);
+  if (items.length < READ_AHEAD_MIN_FILES) return sizes;
+  let done = 0;
+  for await (const { lengths } of hashOnThread(root, items, fileOf, false)) {
+    if (signal.aborted) break;
+    sizes.set(lengths, done);
+    done += lengths.length;
+  }
+  return sizes;
 }

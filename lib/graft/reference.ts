@@ -1,4 +1,4 @@
-import { DIGEST_PATTERN, type Digest } from "../core/digest.ts";
+import { type Digest, isDigest } from "../core/digest.ts";
 import { invalid } from "../core/errors.ts";
 import { assertText } from "./text.ts";
 
@@ -8,7 +8,7 @@ export interface Reference {
 }
 
 export function assertDigest(value: unknown, field: string): asserts value is Digest {
-  if (typeof value !== "string" || !DIGEST_PATTERN.test(value)) {
+  if (typeof value !== "string" || !isDigest(value)) {
     throw invalid("invalid_digest", `The ${field} must be a SHA-256 digest: 64 lowercase hex digits.`);
   }
 }
@@ -31,10 +31,9 @@ export function referenceKey({ id, revision }: Reference): string {
 /** Validates a list and keeps each first occurrence, with only the two fields of a reference. */
 export function dedupeReferences(list: readonly Reference[]): Reference[] {
   if (!Array.isArray(list)) throw invalid("invalid_reference", "References must be given as a list.");
-  const distinct = new Map<string, Reference>();
-  for (const reference of list) {
+  const bare = Array.from(list, (reference): Reference => {
     assertReference(reference);
-    distinct.set(referenceKey(reference), { id: reference.id, revision: reference.revision });
-  }
-  return [...distinct.values()];
+    return { id: reference.id, revision: reference.revision };
+  });
+  return bare.length < 2 ? bare : [...new Map(bare.map((each) => [referenceKey(each), each])).values()];
 }

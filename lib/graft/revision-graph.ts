@@ -2,7 +2,7 @@ import type { Digest } from "../core/digest.ts";
 import { derivationOrder } from "./derivation-order.ts";
 import type { Reference } from "./reference.ts";
 import { refusal } from "./refusal.ts";
-import type { Revision } from "./revision.ts";
+import type { StoredRevision } from "./stored-object.ts";
 
 export interface ContentNode {
   readonly digest: Digest;
@@ -16,6 +16,8 @@ export interface RevisionNode {
   /** The object that first referred to it, until the revision itself is seen. */
   wantedBy: string | undefined;
   documentSize: number;
+  /** Its own bytes, if whoever added it wanted them kept. */
+  bytes: Buffer | undefined;
   content: ContentNode;
   dependencies: readonly RevisionNode[];
 }
@@ -26,11 +28,6 @@ const NO_DEPENDENCIES: readonly RevisionNode[] = [];
 /** One small node for each revision, however many objects refer to it and in whatever order they come. */
 export class RevisionGraph {
   readonly #nodes = new Map<Digest, RevisionNode>();
-
-  has(digest: Digest): boolean {
-    const node = this.#nodes.get(digest);
-    return node !== undefined && node.wantedBy === undefined;
-  }
 
   /** The node for a reference that the object at `path` holds. */
   refer({ id, revision }: Reference, path: string): RevisionNode {
@@ -43,6 +40,7 @@ export class RevisionGraph {
         id,
         wantedBy: path,
         documentSize: 0,
+        bytes: undefined,
         content: UNSEEN,
         dependencies: NO_DEPENDENCIES,
       };
@@ -55,14 +53,18 @@ export class RevisionGraph {
     return node;
   }
 
-  add(digest: Digest, revision: Revision, documentSize: number, content: ContentNode): void {
+  /** False if it was added before. */
+  add({ key: digest, size, document: revision }: StoredRevision, content: ContentNode, bytes?: Buffer): boolean {
     const path = `revisions/${digest}`;
     const node = this.refer({ id: revision.id, revision: digest }, path);
+    if (node.wantedBy === undefined) return false;
     node.wantedBy = undefined;
-    node.documentSize = documentSize;
+    node.bytes = bytes;
+    node.documentSize = size;
     node.content = content;
     if (revision.dependencies.length > 0)
       node.dependencies = revision.dependencies.map((each) => this.refer(each, path));
+    return true;
   }
 
   /** Every revision in derivation order. Throws if one is referred to but absent, or if there is a cycle. */

@@ -15,7 +15,10 @@ export interface Revision {
   readonly dependencies: Reference[];
 }
 
-type StoredRevision = Omit<Revision, "mediaType"> & { readonly format: 1; readonly media_type: string };
+/** All of a revision that ties it to other objects. */
+export type RevisionLinks = Omit<Revision, "mediaType">;
+
+type StoredRevision = RevisionLinks & { readonly format: 1; readonly media_type: string };
 
 function rebuild({ id, payload, size, media_type, dependencies }: Fields): StoredRevision {
   assertText(id, "artifact id");

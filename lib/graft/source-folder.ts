@@ -42,7 +42,7 @@ export class SourceFolder {
 
   *entries(path = ""): Generator<Dirent> {
     try {
-      const directory = opendirSync(`${this.root}/${path}`, { bufferSize: 128 });
+      const directory = opendirSync(`${this.root}/${path}`, { bufferSize: 1024 });
       try {
         for (let entry = directory.readSync(); entry; entry = directory.readSync()) yield entry;
       } finally {

@@ -23,6 +23,7 @@ export const FIELD = {
 } as const;
 
 export const ROW_BYTES = 136;
+const ROW_WORDS = ROW_BYTES / 4;
 
 export type SortKey = readonly [kind: Kind, name: string, digest: Digest];
 
@@ -34,6 +35,7 @@ export function compareKeys(a: SortKey, b: SortKey): number {
 export class Catalog {
   bytes: Buffer;
   view: DataView;
+  #words: Int32Array;
   readonly names: string[] = [];
   /** The rows that each row needs, back to back. */
   readonly edges: number[] = [];
@@ -41,6 +43,7 @@ export class Catalog {
   constructor(capacity = 16) {
     this.bytes = Buffer.alloc(Math.max(capacity, 16) * ROW_BYTES);
     this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
+    this.#words = new Int32Array(this.bytes.buffer);
   }
 
   get length(): number {
@@ -54,6 +57,7 @@ export class Catalog {
     this.bytes.copy(grown);
     this.bytes = grown;
     this.view = new DataView(grown.buffer, grown.byteOffset, grown.length);
+    this.#words = new Int32Array(grown.buffer);
   }
 
   number(row: number, field: number): number {
@@ -159,7 +163,10 @@ export class Catalog {
   copyRow(row: number, source: Catalog, sourceRow: number): void {
     if (row === this.length) this.reserve(1);
     this.names[row] = source.name(sourceRow);
-    for (let field = 0; field < ROW_BYTES; field += 4) this.setNumber(row, field, source.number(sourceRow, field));
+    const from = source.#words;
+    const to = this.#words;
+    for (let word = 0; word < ROW_WORDS; word++)
+      to[row * ROW_WORDS + word] = from[sourceRow * ROW_WORDS + word] as number;
   }
 
   /** A block is: the row and edge counts, the rows, their edges, and their names on one line each. */

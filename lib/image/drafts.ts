@@ -19,6 +19,8 @@ export interface Draft {
   readonly document: Uint8Array;
   /** Empty if there is none, or it is external. */
   readonly payload: Uint8Array;
+  /** Of a revision: the references behind its `needs`. */
+  readonly dependencies?: readonly Reference[] | undefined;
 }
 
 /** The bytes themselves, or the name of an upload in the same image that holds them. */
@@ -29,7 +31,12 @@ const NO_DIGEST: Digest = "0".repeat(64);
 type Particulars = Pick<TailEntry, "kind" | "name" | "nameHandle" | "digest" | "handle" | "needs" | "savedAt"> &
   Partial<Pick<Entry, "content" | "size" | "sequence">>;
 
-function draft(particulars: Particulars, document: Uint8Array, payload: DraftPayload = NO_BYTES): Draft {
+function draft(
+  particulars: Particulars,
+  document: Uint8Array,
+  payload: DraftPayload = NO_BYTES,
+  dependencies?: readonly Reference[],
+): Draft {
   const inline = payload instanceof Uint8Array;
   const entry: TailEntry = {
     kind: particulars.kind,
@@ -46,7 +53,7 @@ function draft(particulars: Particulars, document: Uint8Array, payload: DraftPay
     needs: particulars.needs,
     upload: inline ? undefined : payload.upload,
   };
-  return { entry, document, payload: inline ? payload : NO_BYTES };
+  return { entry, document, payload: inline ? payload : NO_BYTES, dependencies };
 }
 
 const handlesOf = (handles: Handles, references: readonly Reference[]): Handle[] =>
@@ -71,7 +78,7 @@ export function revisionDraft(
     needs: handlesOf(handles, revision.dependencies),
     savedAt,
   };
-  return draft(particulars, document, payload);
+  return draft(particulars, document, payload, revision.dependencies);
 }
 
 /** A selection needs its roots alone: whatever removes one of its artifacts removes a root too. */

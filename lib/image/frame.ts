@@ -1,4 +1,4 @@
-import { sha256 } from "../core/digest.ts";
+import { type Digest, sha256 } from "../core/digest.ts";
 import { HANDLE_BYTES, type Handles } from "../journal/handles.ts";
 import { damaged } from "./entry.ts";
 
@@ -31,4 +31,16 @@ export function decodeHead<T>(handles: Handles, key: string, bytes: Buffer): T {
   const json = bytes.subarray(PREAMBLE_BYTES, bodyOffset(key, bytes));
   if (bytes.toString("hex", 8, PREAMBLE_BYTES) !== checksum(handles, json)) throw damaged(key, "fails its checksum");
   return JSON.parse(json.toString()) as T;
+}
+
+/** A frame whose checksum also covers its key and its body. */
+export function encodeEnvelope(handles: Handles, key: string, value: unknown, body: Buffer): Buffer {
+  return encodeFrame(handles, { key, value, body: sha256(body) }, [body]);
+}
+
+export function decodeEnvelope<T>(handles: Handles, key: string, bytes: Buffer): { value: T; body: Buffer } {
+  const head = decodeHead<{ key: string; value: T; body: Digest }>(handles, key, bytes);
+  const body = bytes.subarray(bodyOffset(key, bytes));
+  if (head.key !== key || head.body !== sha256(body)) throw damaged(key, "was changed");
+  return { value: head.value, body };
 }

@@ -84,12 +84,13 @@ export class Inventory extends Graph {
   }
 
   /**
-   * Takes in rows of another inventory, which must include all that they need. A row that is here already keeps
-   * its save time, and moves to the other's copy only with `preferOther`. Returns how many are new.
+   * Takes in rows of another inventory, which must include all that they need and it has not lost. A row that is here
+   * already keeps its save time, and moves to the other's copy only with `preferOther`. Returns how many are new.
    */
   absorb(other: Inventory, rows: readonly number[], preferOther: boolean): number {
     const firstContainer = this.containers.length;
     for (const container of other.containers) this.containers.push(container);
+    this.reserve(rows.length);
     const rowHere = new Int32Array(other.length);
     const taken: number[] = [];
     let added = 0;
@@ -110,7 +111,9 @@ export class Inventory extends Graph {
     for (const source of taken) {
       this.setNeeds(
         at(rowHere, source),
-        other.needs(source).map((need) => at(rowHere, need)),
+        other
+          .needs(source)
+          .map((need) => (other.lost.has(need) ? this.rowOrLost(other.handle(need)) : at(rowHere, need))),
       );
     }
     return added;

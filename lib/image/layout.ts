@@ -24,7 +24,7 @@ export function imageAt(ctx: Context, bucket: Bucket, store: string, image: stri
   return { bucket, objects: ctx[bucket], prefix: `${imagesRoot(store)}${image}/` };
 }
 
-/** A staged import is an image with a tail and no base. Its name is `<generation>-<time>-<random>`. */
+/** A staged import has the packs and blobs of a base, and parts in place of its catalog. */
 export function stagingAt(ctx: Context, store: string, name: string): Site {
   return { bucket: "content", objects: ctx.content, prefix: `${stagingRoot(store)}${name}/` };
 }
@@ -32,7 +32,9 @@ export function stagingAt(ctx: Context, store: string, name: string): Site {
 export const descriptorKey = (site: Site): string => `${site.prefix}base/descriptor.json`;
 export const packKey = (site: Site, pack: number): string => `${site.prefix}base/packs/${pack}`;
 export const shardKey = (site: Site, shard: number): string => `${site.prefix}base/catalog/${shard}`;
-export const baseBlobKey = (site: Site, contentHandle: string): string => `${site.prefix}base/blobs/${contentHandle}`;
+export const blobsRoot = (site: Site): string => `${site.prefix}base/blobs/`;
+export const baseBlobKey = (site: Site, contentHandle: string): string => blobsRoot(site) + contentHandle;
+export const partKey = (site: Site, part: number): string => `${site.prefix}parts/${part}`;
 export const tailRoot = (site: Site): string => `${site.prefix}tail/`;
 /** Large payloads of the tail. They lie outside it because only a tail object that names one makes it count. */
 export const uploadKey = (site: Site, upload: string): string => `${site.prefix}uploads/${upload}`;

@@ -1,56 +1,15 @@
 import { createHash } from "node:crypto";
-import pMap from "p-map";
-import { at, groupBy, runsOf } from "../core/collections.ts";
+import { at, runsOf } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
-import { hasCode } from "../core/errors.ts";
-import { NO_BYTES } from "../graft/record.ts";
 import { damaged, hasPayload, type Located, recordSize } from "./entry.ts";
+import { type Fetchable, fetchRecords } from "./fetch-records.ts";
 import type { ObjectAddress } from "./layout.ts";
-
-/** Reading through a gap this wide costs less than another request. */
-const MAX_GAP_BYTES = 512 * 1024;
 
 export interface StoredRecord {
   readonly document: Buffer;
   /** Empty if the payload is external. */
   readonly payload: Buffer;
-}
-
-type Fetchable = Located & { readonly bytes?: Buffer | undefined };
-
-interface Wanted {
-  readonly index: number;
-  readonly entry: Located;
-}
-
-function nearbyRuns(wanted: Wanted[]): Wanted[][] {
-  const runs: Wanted[][] = [];
-  let end = Number.NEGATIVE_INFINITY;
-  for (const item of wanted.sort((a, b) => a.entry.offset - b.entry.offset)) {
-    if (item.entry.offset - end > MAX_GAP_BYTES) runs.push([]);
-    runs.at(-1)?.push(item);
-    end = item.entry.offset + recordSize(item.entry);
-  }
-  return runs;
-}
-
-/** The unverified bytes of each record, cut short where they are missing. Neighbours share a request. */
-export async function fetchRecords(ctx: Context, entries: readonly Fetchable[]): Promise<Buffer[]> {
-  const results = entries.map(({ bytes }) => bytes ?? NO_BYTES);
-  const wanted = entries.flatMap((entry, index) => (entry.bytes || recordSize(entry) === 0 ? [] : [{ index, entry }]));
-  const runs = [...groupBy(wanted, ({ entry }) => entry.key).values()].flatMap(nearbyRuns);
-  const fetchRun = async (run: Wanted[]): Promise<void> => {
-    const { bucket, key, offset } = at(run, 0).entry;
-    const last = at(run, run.length - 1).entry;
-    const bytes = await ctx[bucket].get(key, { offset, length: last.offset + recordSize(last) - offset });
-    for (const { index, entry } of run) {
-      const start = entry.offset - offset;
-      results[index] = (bytes ?? NO_BYTES).subarray(start, start + recordSize(entry));
-    }
-  };
-  await pMap(runs, fetchRun, { concurrency: 16 });
-  return results;
 }
 
 export function isIntact(entry: Located, bytes: Buffer): boolean {
@@ -102,20 +61,20 @@ export async function* streamBlob(ctx: Context, blob: BlobAddress): AsyncGenerat
 
 /** Reads an object back in constant memory. */
 export async function isBlobIntact(ctx: Context, blob: BlobAddress): Promise<boolean> {
-  try {
-    for await (const _ of streamBlob(ctx, blob));
-    return true;
-  } catch (error) {
-    if (hasCode(error, "damaged")) return false;
-    throw error;
-  }
+  const hash = createHash("sha256");
+  let size = 0;
+  const isPresent = await ctx[blob.bucket].scan(blob.key, (chunk) => {
+    hash.update(chunk);
+    size += chunk.length;
+  });
+  return isPresent && size === blob.size && hash.digest("hex") === blob.sha256;
 }
 
 /** The documents alone, a bounded number at a time. */
 export async function readDocuments<T>(
   ctx: Context,
   entries: readonly Fetchable[],
-  parse: (document: Buffer) => T,
+  parse: (document: Buffer, entry: Located) => T,
 ): Promise<T[]> {
   const parsed: T[] = [];
   for (const run of runsOf(entries, ctx.tuning.packBytes, recordSize)) {
@@ -124,7 +83,8 @@ export async function readDocuments<T>(
       external: true,
       bytes: entry.bytes?.subarray(0, entry.documentSize),
     }));
-    for (const { document } of await readRecords(ctx, bare)) parsed.push(parse(document));
+    const records = await readRecords(ctx, bare);
+    for (const [index, { document }] of records.entries()) parsed.push(parse(document, at(run, index)));
   }
   return parsed;
 }

@@ -51,8 +51,7 @@ export function putTailObject(
 /** The checksum does not cover the key, so this is what shows an object that was put in another's place. */
 function belongsAt(site: Site, key: string, first: TailEntry): boolean {
   if (key.startsWith(batchesRoot(site))) return batchFilter(key)(first.nameHandle);
-  const isStagedPart = !key.includes("/", tailRoot(site).length);
-  return isStagedPart || key.startsWith(singleKey(site, first));
+  return key.startsWith(singleKey(site, first));
 }
 
 /** The records of one tail object, without reading the payloads of a large one. */

@@ -1,9 +1,12 @@
 import pMap from "p-map";
-import { at, runsOf } from "../core/collections.ts";
+import { at, runsOf, sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
+import { borrow, giveBack } from "../core/scratch.ts";
 import { FIELD } from "./catalog.ts";
+import { recordSize } from "./entry.ts";
+import { fetchRecords } from "./fetch-records.ts";
 import type { Inventory } from "./inventory.ts";
-import { blobOf, fetchRecords, isBlobIntact, isIntact } from "./records.ts";
+import { blobOf, isBlobIntact, isIntact } from "./records.ts";
 
 /** The order in which the rows' bytes lie, so that neighbours share a request. */
 export function inStoredOrder(inventory: Inventory, rows: number[]): number[] {
@@ -16,13 +19,15 @@ export function inStoredOrder(inventory: Inventory, rows: number[]): number[] {
 export async function findDamagedRows(ctx: Context, inventory: Inventory, rows: number[]): Promise<number[]> {
   const check = async (run: number[]): Promise<number[]> => {
     const entries = run.map((row) => inventory.locate(row));
-    const records = await fetchRecords(ctx, entries);
+    const memory = borrow(sum(entries, recordSize));
+    const records = await fetchRecords(ctx, entries, memory);
     const damaged: number[] = [];
     for (const [index, entry] of entries.entries()) {
       const blob = blobOf(entry);
       const intact = isIntact(entry, at(records, index)) && (!blob || (await isBlobIntact(ctx, blob)));
       if (!intact) damaged.push(at(run, index));
     }
+    giveBack(memory);
     return damaged;
   };
   const weight = (row: number): number => inventory.number(row, FIELD.documentSize) + inventory.number(row, FIELD.size);

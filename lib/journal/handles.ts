@@ -16,7 +16,10 @@ export async function handlesFor(ctx: Context, store: string): Promise<Handles> 
     .update(store)
     .digest();
   return (domain, text) =>
-    createHmac("sha256", key).update(`${domain}\0${text}`).digest().toString("hex", 0, HANDLE_BYTES);
+    createHmac("sha256", key)
+      .update(`${domain}\0${text}`)
+      .digest("hex")
+      .slice(0, 2 * HANDLE_BYTES);
 }
 
 /** Distinct handles, sorted and packed. */

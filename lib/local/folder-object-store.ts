@@ -5,7 +5,8 @@ import type { Readable } from "node:stream";
 import { unlessMissing } from "../core/errno.ts";
 import { failed } from "../core/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../core/object-rules.ts";
-import type { ByteRange, ListedObject, ObjectStore, PutOptions } from "../core/object-store.ts";
+import type { ByteRange, ListedObject, ObjectStore, PutOptions, Visit } from "../core/object-store.ts";
+import { borrow, giveBack } from "../core/scratch.ts";
 import { DurableWriter } from "./durable-writer.ts";
 import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
 import { filesBelow, holdsAnyFile, syncFolder } from "./files.ts";
@@ -39,6 +40,12 @@ export class FolderObjectStore implements ObjectStore {
   async get(key: string, range?: ByteRange): Promise<Buffer | undefined> {
     const file = await unlessMissing(open(this.fileOf(key), "r"));
     return file && readRange(file, range).finally(() => file.close());
+  }
+
+  async scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean> {
+    const file = await unlessMissing(open(this.fileOf(key), "r"));
+    if (file) await scanRange(file, visit, range).finally(() => file.close());
+    return file !== undefined;
   }
 
   async getStream(key: string): Promise<Readable | undefined> {
@@ -112,4 +119,16 @@ async function readRange(file: FileHandle, range: ByteRange | undefined): Promis
     filled += bytesRead;
   }
   return bytes;
+}
+
+async function scanRange(file: FileHandle, visit: Visit, range: ByteRange | undefined): Promise<void> {
+  const { offset, length } = range ?? { offset: 0, length: Infinity };
+  const chunk = borrow(CHUNK_BYTES);
+  for (let seen = 0; seen < length; ) {
+    const { bytesRead } = await file.read(chunk, 0, Math.min(length - seen, CHUNK_BYTES), offset + seen);
+    if (bytesRead === 0) break;
+    visit(chunk.subarray(0, bytesRead), seen);
+    seen += bytesRead;
+  }
+  giveBack(chunk);
 }

@@ -20,6 +20,7 @@ export function markedWitness(buckets: Buckets, dir: string): ObjectStore {
     put: async (...args) => (await present()).put(...args),
     putStream: async (...args) => (await present()).putStream(...args),
     get: async (...args) => (await present()).get(...args),
+    scan: async (...args) => (await present()).scan(...args),
     getStream: async (key) => (await present()).getStream(key),
     copy: async (...args) => (await present()).copy(...args),
     list: async (prefix) => (await present()).list(prefix),

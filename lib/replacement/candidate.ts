@@ -3,7 +3,7 @@ import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
 import { NO_BYTES } from "../graft/record.ts";
 import type { Pack, Span } from "../image/descriptor.ts";
-import { bodyOffset, decodeHead, encodeFrame } from "../image/frame.ts";
+import { decodeEnvelope, encodeEnvelope } from "../image/frame.ts";
 import { imageAt, type ObjectAddress, type Site, workRoot } from "../image/layout.ts";
 import type { BlobAddress } from "../image/records.ts";
 import type { Image, JournalEntry, TombstoneChunk } from "../journal/entry.ts";
@@ -53,12 +53,6 @@ export interface Sealed {
 type Documents = { plan: Plan; sealer: string; sealed: Sealed } & Record<`job-${number}`, Job> &
   Record<`result-${number}`, RangeResult>;
 
-interface Envelope<T> {
-  readonly key: string;
-  readonly value: T;
-  readonly body: Digest;
-}
-
 /** The candidate image of a live attempt, and the documents through which its steps talk. Each is written once. */
 export class Candidate {
   readonly ctx: Context;
@@ -95,7 +89,7 @@ export class Candidate {
     body: Buffer = NO_BYTES,
   ): Promise<void> {
     const key = workRoot(this.site) + name;
-    const bytes = encodeFrame(this.handles, { key, value, body: sha256(body) }, [body]);
+    const bytes = encodeEnvelope(this.handles, key, value, body);
     await this.site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal: lease() });
   }
 
@@ -105,13 +99,10 @@ export class Candidate {
     const bytes = await this.site.objects.get(key);
     if (!bytes) return undefined;
     try {
-      const envelope = decodeHead<Envelope<Documents[Name]>>(this.handles, key, bytes);
-      const body = bytes.subarray(bodyOffset(key, bytes));
-      if (envelope.key === key && envelope.body === sha256(body)) return { value: envelope.value, body };
+      return decodeEnvelope(this.handles, key, bytes);
     } catch (cause) {
       throw new AttemptDead(`${key} was changed.`, { cause });
     }
-    throw new AttemptDead(`${key} was changed.`);
   }
 
   async read<Name extends keyof Documents>(name: Name): Promise<{ value: Documents[Name]; body: Buffer }> {

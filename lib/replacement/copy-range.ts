@@ -1,12 +1,14 @@
 import pMap from "p-map";
-import { at } from "../core/collections.ts";
+import { at, sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
+import { borrow, giveBack } from "../core/scratch.ts";
 import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Pack } from "../image/descriptor.ts";
-import type { Located } from "../image/entry.ts";
+import { type Located, recordSize } from "../image/entry.ts";
+import { fetchRecords } from "../image/fetch-records.ts";
 import { packKey } from "../image/layout.ts";
-import { type BlobAddress, fetchRecords, isBlobIntact, isIntact } from "../image/records.ts";
+import { type BlobAddress, isBlobIntact, isIntact } from "../image/records.ts";
 import { type Lease, leased } from "../journal/lease.ts";
 import { storeOfRequest } from "../requests/request-id.ts";
 import { AttemptDead, Candidate, type Job } from "./candidate.ts";
@@ -26,14 +28,13 @@ export async function copyVerified(
 }
 
 async function readsBackAs({ site }: Candidate, key: string, bytes: Buffer): Promise<boolean> {
-  const stored = await site.objects.getStream(key);
-  if (!stored) return false;
-  let offset = 0;
-  for await (const chunk of stored) {
-    if (!bytes.subarray(offset, offset + chunk.length).equals(chunk)) return false;
-    offset += chunk.length;
-  }
-  return offset === bytes.length;
+  let matched = 0;
+  let seen = 0;
+  const isPresent = await site.objects.scan(key, (chunk, offset) => {
+    seen += chunk.length;
+    if (bytes.subarray(offset, seen).equals(chunk)) matched += chunk.length;
+  });
+  return isPresent && seen === bytes.length && matched === seen;
 }
 
 /** Writes an object once, then reads it back. Comparing with the hashed bytes proves as much as hashing again. */
@@ -44,24 +45,9 @@ export async function putVerified(candidate: Candidate, key: string, bytes: Buff
   throw new AttemptDead(`${key} did not read back as it was written.`);
 }
 
-/** The records back to back. Survivors of one read close up where they lie, which spares a second 32 MiB buffer. */
-function joined(records: readonly Buffer[]): Buffer {
-  const first = at(records, 0);
-  const follows = (record: Buffer, index: number): boolean =>
-    record.buffer === first.buffer && record.byteOffset >= (records[index - 1]?.byteOffset ?? 0);
-  if (first.buffer.byteLength <= Buffer.poolSize || !records.every(follows)) return Buffer.concat(records);
-  const memory = Buffer.from(first.buffer);
-  let end = first.byteOffset;
-  for (const { byteOffset, length } of records) {
-    if (byteOffset > end) memory.copyWithin(end, byteOffset, byteOffset + length);
-    end += length;
-  }
-  return memory.subarray(first.byteOffset, end);
-}
-
 function locate({ containers }: Job, block: Catalog, row: number): Located {
-  const offset = block.number(row, FIELD.offset);
-  return Object.assign(block.entry(row), at(containers, block.number(row, FIELD.container)), { offset });
+  const { bucket, key } = at(containers, block.number(row, FIELD.container));
+  return Object.assign(block.entry(row), { bucket, key, offset: block.number(row, FIELD.offset) });
 }
 
 /** Builds and verifies one range of the candidate's packs and large payloads. */
@@ -79,10 +65,13 @@ export function copyRange(ctx: Context, { request, image, range }: RangeTask): P
     let row = 0;
     for (const task of job.tasks.filter((task) => task.kind === "assemble")) {
       const entries = Array.from({ length: task.rows }, () => locate(job, block, row++));
-      const records = await fetchRecords(ctx, entries);
+      const size = sum(entries, recordSize);
+      const memory = borrow(size);
+      const records = await fetchRecords(ctx, entries, memory);
       for (const [index, entry] of entries.entries()) if (!isIntact(entry, at(records, index))) suspects.add(entry.key);
-      if (suspects.size > 0) continue;
-      packs[task.pack] = await putVerified(candidate, packKey(candidate.site, task.pack), joined(records), lease);
+      const key = packKey(candidate.site, task.pack);
+      if (suspects.size === 0) packs[task.pack] = await putVerified(candidate, key, memory.subarray(0, size), lease);
+      giveBack(memory);
     }
     await pMap(
       job.tasks.filter((task) => task.kind === "copy"),

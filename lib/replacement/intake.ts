@@ -6,10 +6,11 @@ import { forkedRows } from "../evidence/planning.ts";
 import { NO_BYTES } from "../graft/record.ts";
 import { FIELD } from "../image/catalog.ts";
 import { documentDraft } from "../image/drafts.ts";
-import { Inventory } from "../image/inventory.ts";
+import type { Inventory } from "../image/inventory.ts";
 import { stagingAt } from "../image/layout.ts";
-import { loadSealed, loadTail, unlessDamaged } from "../image/load-inventory.ts";
+import { loadSealed, unlessDamaged } from "../image/load-inventory.ts";
 import { readDocuments } from "../image/records.ts";
+import { loadStaged } from "../image/staged-parts.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { assertCurrent } from "../journal/gate.ts";
 import { epochOf, type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
@@ -71,11 +72,10 @@ async function loadSource(ctx: Context, head: JournalEntry, live: Inventory, sou
     if (!backup) throw notFound("unknown_backup", `Store ${head.store} has no backup ${source.name}.`);
     return loadSealed(ctx, head.store, "backups", backup.image);
   }
-  const staged = new Inventory(live.handles);
-  const isCurrent = source.epoch === epochOf(head);
-  if (isCurrent) await loadTail(ctx, staged, stagingAt(ctx, head.store, source.name));
-  if (isCurrent && staged.tailKeys.size === source.parts) return staged;
-  throw conflict("interrupted", "The staged copy is incomplete, or a Forget disposed of it. Send it again.");
+  const site = stagingAt(ctx, head.store, source.name);
+  const staged = source.epoch === epochOf(head) && (await unlessDamaged(loadStaged(live.handles, site, source.parts)));
+  if (staged) return staged;
+  throw conflict("interrupted", "The staged copy is incomplete or damaged, or a Forget disposed of it. Send it again.");
 }
 
 /** Edges to unreadable catalog rows say nothing of what they stood for, but the documents do. */

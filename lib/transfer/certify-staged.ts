@@ -1,23 +1,80 @@
-import { pMapIterable } from "p-map";
 import type { Context } from "../core/context.ts";
 import { invalid } from "../core/errors.ts";
 import { Certifier } from "../graft/certifier.ts";
-import type { GraftLimits } from "../graft/limits.ts";
+import { assertWithin, DEFAULT_LIMITS, type GraftLimits } from "../graft/limits.ts";
 import { decisionKey } from "../graft/manifest.ts";
-import { Pacer } from "../graft/pacer.ts";
 import { refusal } from "../graft/refusal.ts";
-import { assertHashesTo, parseObject } from "../graft/stored-object.ts";
-import { hasPayload } from "../image/entry.ts";
-import { readTailObject, type TailRecord } from "../image/tail.ts";
-import { documentsKey, partKey, type Staging } from "./staging.ts";
+import { parseObject, type StoredObject } from "../graft/stored-object.ts";
+import { Catalog, FIELD } from "../image/catalog.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { blobsRoot } from "../image/layout.ts";
+import { readDocuments } from "../image/records.ts";
+import { loadStaged } from "../image/staged-parts.ts";
+import { inStoredOrder } from "../image/verify-rows.ts";
+import type { Staging } from "./staging.ts";
 
-function addRecord(certifier: Certifier, record: TailRecord, document: Buffer): void {
-  const { kind, digest, content, size } = record;
-  if (hasPayload(kind)) certifier.add({ kind: "content", key: content, size });
-  if (kind === "content" || kind === "lost") return;
-  const key = kind === "decision" ? decisionKey(record.name, record.sequence, digest) : digest;
-  assertHashesTo(`${kind}s/${key}`, digest, document);
-  certifier.add(parseObject(`${kind}s`, key, document));
+// Each record was parsed and hashed when it was staged, so its row speaks for it. Digests rule out a cycle.
+
+/** `wanted` has a row for each dependency that was not met within a part, under the id that it was given. */
+function assertDependenciesMet(staged: Inventory, wanted: Catalog): void {
+  for (let want = 0; want < wanted.length; want++) {
+    const row = staged.byHandle.match(wanted, want);
+    const path = `revisions/${wanted.digest(want)}`;
+    if (row === undefined || staged.kind(row) !== "revision") {
+      throw refusal("missing_object", path, "A revision depends on it, and it was not sent.");
+    }
+    if (staged.name(row) !== wanted.name(want)) {
+      throw refusal("id_mismatch", path, "A revision depends on it under another id.");
+    }
+  }
+}
+
+function assertSizesWithin(staged: Inventory, limits: GraftLimits): void {
+  for (const row of staged.rowsWhere((row) => staged.number(row, FIELD.size) > limits.maxPayloadBytes)) {
+    assertWithin(limits, "maxPayloadBytes", staged.number(row, FIELD.size), `content/${staged.content(row)}`);
+  }
+  const size = (row: number): number => (staged.kind(row) === "revision" ? staged.number(row, FIELD.documentSize) : 0);
+  for (const row of staged.rowsWhere((row) => size(row) > limits.maxRevisionBytes)) {
+    assertWithin(limits, "maxRevisionBytes", size(row), `revisions/${staged.digest(row)}`);
+  }
+}
+
+async function assertPayloadsSent({ site }: Staging, staged: Inventory): Promise<void> {
+  const stored = new Map((await site.objects.list(blobsRoot(site))).map(({ key, size }) => [key, size]));
+  for (const row of staged.rowsWhere((row) => staged.isExternal(row))) {
+    const { blob = "", size, content } = staged.locate(row);
+    if (stored.get(blob) !== size) throw refusal("missing_object", `content/${content}`, "It was not sent.");
+  }
+}
+
+/** Selections and streams go through the certifier, with the revisions that they name. */
+async function certifyHistory(ctx: Context, staged: Inventory, limits: GraftLimits): Promise<void> {
+  const certifier = new Certifier(limits);
+  const named = new Set<string>();
+  const add = (object: StoredObject): void => {
+    certifier.add(object);
+    if (object.kind === "selections") for (const { revision } of object.document.artifacts) named.add(revision);
+  };
+  const rows = staged.rowsWhere((row) => staged.kind(row) === "selection" || staged.kind(row) === "decision");
+  await readDocuments(
+    ctx,
+    inStoredOrder(staged, rows).map((row) => staged.locate(row)),
+    (document, { kind, name, sequence, digest }) =>
+      add(
+        kind === "decision"
+          ? parseObject("decisions", decisionKey(name, sequence, digest), document)
+          : parseObject("selections", digest, document),
+      ),
+  );
+  const artifacts = [...named].flatMap((digest) => staged.byHandle.first(staged.handles("object", digest)) ?? []);
+  for (const row of staged.closure([...rows, ...artifacts])) {
+    const { kind, name: id, digest, content: payload, size, documentSize } = staged.entry(row);
+    if (kind !== "revision") continue;
+    const dependencies = staged.needs(row).map((need) => ({ id: staged.name(need), revision: staged.digest(need) }));
+    add({ kind: "content", key: payload, size });
+    add({ kind: "revisions", key: digest, size: documentSize, document: { id, payload, size, dependencies } });
+  }
+  certifier.finish();
 }
 
 /** Holds the parts together to Graft's rules, whatever their sender claims to have checked. */
@@ -25,29 +82,20 @@ export async function certifyStaged(
   ctx: Context,
   staging: Staging,
   parts: number,
-  limits: Partial<GraftLimits>,
+  given: Partial<GraftLimits>,
   needsPayloads: boolean,
 ): Promise<void> {
-  const stored = new Map((await ctx.content.list(staging.site.prefix)).map(({ key, size }) => [key, size]));
-  if (parts > stored.size) throw invalid("invalid_part", `Fewer than ${parts} parts were sent.`);
-  const read = async (part: number): Promise<[TailRecord[], Buffer]> => {
-    const records = await readTailObject(ctx, staging.handles, staging.site, partKey(staging, part));
-    const documents = await ctx.content.get(documentsKey(staging, part));
-    if (!records || !documents) throw invalid("invalid_part", `Part ${part} was not sent.`);
-    return [records, documents];
-  };
-  const certifier = new Certifier(limits);
-  const pacer = new Pacer();
-  for await (const [records, documents] of pMapIterable(Array(parts).keys(), read, { concurrency: 4 })) {
-    let offset = 0;
-    for (const record of records) {
-      addRecord(certifier, record, documents.subarray(offset, offset + record.documentSize));
-      offset += record.documentSize;
-      if (needsPayloads && record.blob !== undefined && stored.get(record.blob) !== record.size) {
-        throw refusal("missing_object", `content/${record.content}`, "It was not sent.");
-      }
-      if (pacer.due) await pacer.rest();
-    }
-  }
-  certifier.finish();
+  const limits = { ...DEFAULT_LIMITS, ...given };
+  const wanted = new Catalog();
+  let records = 0;
+  const staged = await loadStaged(staging.handles, staging.site, parts, (part) => {
+    records += part.length - part.lost.size;
+    assertWithin(limits, "maxObjects", records, "revisions");
+    for (const row of part.lost) if (part.name(row) !== "") wanted.copyRow(wanted.length, part, row);
+  });
+  if (!staged) throw invalid("invalid_part", `Fewer than ${parts} parts were sent.`);
+  assertDependenciesMet(staged, wanted);
+  assertSizesWithin(staged, limits);
+  if (needsPayloads) await assertPayloadsSent(staging, staged);
+  await certifyHistory(ctx, staged, limits);
 }

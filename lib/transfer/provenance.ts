@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
-import type { Inventory } from "../image/inventory.ts";
+import type { Graph } from "../image/graph.ts";
 import { type Handle, HandleSet, handlesFor } from "../journal/handles.ts";
 import { pin, pinned } from "../journal/pins.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
@@ -21,10 +21,12 @@ export async function exportedReserved(ctx: Context, store: string): Promise<(ha
   return (handle) => sets.some((set) => set.has(handle));
 }
 
-export async function noteReserved(ctx: Context, store: string, inventory: Inventory): Promise<void> {
-  const rows = inventory.rowsWhere(
-    (row) => inventory.kind(row) === "revision" && inventory.name(row).startsWith(RESERVED_PREFIX),
-  );
+export function reservedRows(graph: Graph): number[] {
+  return graph.rowsWhere((row) => graph.kind(row) === "revision" && graph.name(row).startsWith(RESERVED_PREFIX));
+}
+
+export async function noteReserved(ctx: Context, store: string, inventory: Graph): Promise<void> {
+  const rows = reservedRows(inventory);
   if (rows.length === 0) return;
   const isNoted = await exportedReserved(ctx, store);
   const fresh = HandleSet.of(rows.map((row) => inventory.handle(row)).filter((handle) => !isNoted(handle)));

@@ -33,37 +33,42 @@ interface Transfer extends IntakeOptions {
   readonly purpose: "import" | "restore";
 }
 
-async function openSource(transfer: Transfer, directory: string, limits: Partial<GraftLimits>): Promise<OpenedFolder> {
+async function openSource(
+  transfer: Transfer,
+  directory: string,
+  limits: Partial<GraftLimits>,
+  willCertify: boolean,
+): Promise<OpenedFolder> {
   const { call, store, purpose, salvage, receipt, onFolderProgress: onProgress } = transfer;
   const isBundle = ["bundle.json", "objects"].some((name) => existsSync(join(directory, name)));
   const isStore = existsSync(join(directory, "store.json"));
   if (purpose === "import" && receipt === undefined && (isStore || !isBundle)) {
-    return openFolder(directory, limits, onProgress);
+    return openFolder(directory, limits, { onProgress, willCertify });
   }
   if (isStore && !isBundle) {
     throw invalid("invalid_bundle", `${JSON.stringify(directory)} is a Graft store folder, and not a bundle.`, {
       next: `forgetgate import ${store} DIR takes it in, with no receipt.`,
     });
   }
-  const { folder, receipt: computed } = await openBundle(directory, { receipt, limits, onProgress });
+  const { folder, receipt: computed } = await openBundle(directory, { receipt, limits, onProgress, willCertify });
   const { scope, generation, manifest } = computed;
   await call("admitBundle", { store, bundle: { scope, generation, manifest }, purpose, salvage });
   return folder;
 }
 
 /** All that can refuse a folder happens before its store is created. */
-async function certifyForNewStore(folder: OpenedFolder): Promise<void> {
+async function certifyForNewStore(folder: OpenedFolder, dryRun: boolean): Promise<void> {
   const reserved = folder.inventory.revisions.find(({ id }) => id.startsWith(RESERVED_PREFIX));
   if (reserved) throw foreignReserved(reserved.digest, reserved.id);
-  await folder.certify();
+  await (dryRun ? folder.certify() : folder.checkPayloads());
 }
 
 async function attempt(transfer: Transfer, directory: string): Promise<IntakeReport> {
   const { call, store, salvage = false, dryRun = false } = transfer;
   const restores = salvage || transfer.purpose === "restore";
   const { exists, hasForgotten, limits } = await call("importTerms", { store });
-  const folder = await openSource(transfer, directory, transfer.purpose === "restore" ? NO_LIMITS : limits);
-  if (!exists) await certifyForNewStore(folder);
+  const folder = await openSource(transfer, directory, transfer.purpose === "restore" ? NO_LIMITS : limits, !exists);
+  if (!exists) await certifyForNewStore(folder, dryRun);
   if (!exists && dryRun) return { store, generation: 1, dryRun, ...NO_INTAKE, added: folder.recordCount };
 
   const gone = hasForgotten ? await screenFolder(call, store, folder.inventory, salvage) : new Set();

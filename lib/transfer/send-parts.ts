@@ -9,7 +9,7 @@ import type { CertifiedFolder } from "../graft/folder-reader.ts";
 import { type GraftRecord, payloadSize, type StreamedPayload } from "../graft/record.ts";
 import type { ContentNode } from "../graft/revision-graph.ts";
 import type { PayloadAddress } from "./stage-part.ts";
-import { encodeRecords, type WireRecord, wireSize } from "./wire.ts";
+import { HEADER_BYTES, PartWriter } from "./wire.ts";
 
 /** A shared payload is sent once when its repeats would add more than this, unless it is as small as a document. */
 const REPEATED_BYTES = 64 * 1024;
@@ -24,13 +24,12 @@ export interface Sending {
 }
 
 interface Part {
-  readonly records: WireRecord[];
+  readonly writer: PartWriter;
   /** By the place of the first record that awaits each. */
   readonly payloads: Map<number, StreamedPayload>;
-  bytes: number;
+  /** Of those payloads that wait in memory. */
+  heldBytes: number;
 }
-
-const newPart = (): Part => ({ records: [], payloads: new Map(), bytes: 0 });
 
 const streamed = (payload: GraftRecord["payload"]): StreamedPayload =>
   Buffer.isBuffer(payload) ? { size: payload.length, open: () => Readable.from([payload]) } : payload;
@@ -55,29 +54,29 @@ async function* partsOf(
 ): AsyncGenerator<Part> {
   const apart = payloadsApart(folder, inlineBytes);
   const awaited = new Set<ContentNode>();
-  let part = newPart();
+  const expectedBytes = Math.min(partBytes, folder.totalBytes + HEADER_BYTES * folder.recordCount);
+  let part: Part | undefined;
   for await (const record of folder.records()) {
     if (!isSent(record)) continue;
+    part ??= { writer: new PartWriter(expectedBytes), payloads: new Map(), heldBytes: 0 };
     const { kind, digest, payload } = record;
     const content = apart.get(digest);
     if (content && !dryRun && !awaited.has(content)) {
       awaited.add(content);
-      part.payloads.set(part.records.length, streamed(payload));
-      if (Buffer.isBuffer(payload)) part.bytes += payload.length;
+      part.payloads.set(part.writer.records, streamed(payload));
+      if (Buffer.isBuffer(payload)) part.heldBytes += payload.length;
     }
     const isApart = content !== undefined || (dryRun && payloadSize(payload) > 0);
-    const wire: WireRecord = {
+    part.writer.add({
       kind,
       document: kind === "content" ? Buffer.from(digest) : record.document,
       payload: isApart ? payloadSize(payload) : Buffer.isBuffer(payload) ? payload : await buffer(payload.open()),
-    };
-    part.records.push(wire);
-    part.bytes += wireSize(wire);
-    if (part.bytes < partBytes) continue;
+    });
+    if (part.writer.size + part.heldBytes < partBytes) continue;
     yield part;
-    part = newPart();
+    part = undefined;
   }
-  if (part.records.length > 0) yield part;
+  if (part) yield part;
 }
 
 async function sendPayload(call: Call, address: PayloadAddress, payload: StreamedPayload): Promise<void> {
@@ -99,16 +98,17 @@ export async function sendParts(
     return work;
   };
   let hasEnded = false;
-  const sendPart = async ({ records, payloads }: Part, part: number): Promise<void> => {
+  const sendPart = async ({ writer, payloads }: Part, part: number): Promise<void> => {
     const address = { store, staging: terms.staging, part };
-    if (!hasEnded) await tracked(call("stagePart", address, { body: encodeRecords(records) }));
+    if (!hasEnded) await tracked(call("stagePart", address, { body: writer.finish() }));
+    writer.release();
     const sendOne = async ([record, payload]: [number, StreamedPayload]): Promise<void> => {
       if (!hasEnded) await tracked(sendPayload(call, { ...address, record }, payload));
     };
     await pMap(payloads, sendOne, { concurrency: 4 });
   };
   try {
-    return (await pMap(partsOf(folder, terms, sending), sendPart, { concurrency: 2 })).length;
+    return (await pMap(partsOf(folder, terms, sending), sendPart, { concurrency: 3 })).length;
   } finally {
     hasEnded = true;
     await Promise.allSettled(underWay);

@@ -3,24 +3,28 @@ import { type Digest, sha256 } from "../core/digest.ts";
 import { invalid, refused } from "../core/errors.ts";
 import { gather } from "../core/gather.ts";
 import type { PresignedLink } from "../core/object-store.ts";
+import { Pacer } from "../graft/pacer.ts";
 import { assertSize, checkedPayload } from "../graft/payload-check.ts";
+import { NO_BYTES } from "../graft/record.ts";
 import { assertDigest } from "../graft/reference.ts";
 import { naming } from "../graft/refusal.ts";
 import { assertHashesTo } from "../graft/stored-object.ts";
-import { type Draft, type DraftPayload, documentDraft, orphanDraft } from "../image/drafts.ts";
+import { cached } from "../image/cache.ts";
+import { type Draft, type DraftPayload, documentDraft, orphanDraft, type TailEntry } from "../image/drafts.ts";
 import { hasPayload } from "../image/entry.ts";
+import type { Graph } from "../image/graph.ts";
+import { partKey } from "../image/layout.ts";
 import { type BlobAddress, blobOf } from "../image/records.ts";
-import { encodeTailObject, readTailObject } from "../image/tail.ts";
-import type { JournalEntry } from "../journal/entry.ts";
+import { putPart, readPart } from "../image/staged-parts.ts";
 import { enter } from "../journal/gate.ts";
 import { type Handle, type Handles, handlesFor } from "../journal/handles.ts";
-import { tombstonesOf } from "../journal/tombstones.ts";
-import { RESERVED_PREFIX } from "../store/save.ts";
+import { type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import { canLink, uploadLinkSeconds } from "../store/uploads.ts";
-import { exportedReserved } from "./provenance.ts";
+import { PartCatalog } from "./part-catalog.ts";
+import { exportedReserved, reservedRows } from "./provenance.ts";
 import { foreignReserved, forgottenFile } from "./refusals.ts";
-import { documentsKey, partKey, type Staging, withStaging } from "./staging.ts";
-import { decodeRecords, partBytes, type WireRecord } from "./wire.ts";
+import { type Staging, withStaging } from "./staging.ts";
+import { decodeRecords, importPartBytes, splitPart, type WireRecord } from "./wire.ts";
 
 export interface PartAddress {
   readonly store: string;
@@ -59,8 +63,7 @@ function draftOf(ctx: Context, { handles, startedAt }: Staging, { kind, document
   if (!hasPayload(kind)) return draft;
   const { entry } = draft;
   assertSize(`content/${entry.content}`, entry.size, size);
-  if (isApart) return { ...draft, entry: { ...entry, upload: handles("content", entry.content) } };
-  assertHashesTo(`content/${entry.content}`, entry.content, payload);
+  if (!isApart) assertHashesTo(`content/${entry.content}`, entry.content, payload);
   return draft;
 }
 
@@ -75,35 +78,53 @@ function rememberingObjects(handles: Handles): Handles {
   };
 }
 
-async function assertAdmissible(ctx: Context, head: JournalEntry, drafts: readonly Draft[]): Promise<void> {
-  const isTombstoned = await tombstonesOf(ctx, head);
-  const reserved = drafts.filter(({ entry }) => entry.kind === "revision" && entry.name.startsWith(RESERVED_PREFIX));
-  for (const { entry } of head.tombstones.length > 0 ? drafts : []) {
-    if (entry.kind === "content") {
-      throw refused("orphan_content", `"content/${entry.digest}": no revision names it, so it may be forgotten data.`);
-    }
-    if (isTombstoned(entry.handle) || entry.needs.some(isTombstoned)) {
-      throw forgottenFile(`${entry.kind}s/${entry.digest}`, "It, or what it derives from,");
-    }
+function assertNotForgotten(isTombstoned: Tombstones, { kind, digest, handle, needs }: TailEntry): void {
+  if (kind === "content") {
+    throw refused("orphan_content", `"content/${digest}": no revision names it, so it may be forgotten data.`);
   }
+  if (isTombstoned(handle) || needs.some(isTombstoned)) {
+    throw forgottenFile(`${kind}s/${digest}`, "It, or what it derives from,");
+  }
+}
+
+async function assertReservedAreOwn(ctx: Context, store: string, block: Graph): Promise<void> {
+  const reserved = reservedRows(block);
   if (reserved.length === 0) return;
-  const isOwn = await exportedReserved(ctx, head.store);
-  for (const { entry } of reserved) if (!isOwn(entry.handle)) throw foreignReserved(entry.digest, entry.name);
+  const isOwn = await exportedReserved(ctx, store);
+  for (const row of reserved) if (!isOwn(block.handle(row))) throw foreignReserved(block.digest(row), block.name(row));
+}
+
+/** The records as a pack holds them. That is how they arrive, unless a digest of orphan content lies between. */
+function packOf(bytes: Buffer, hasOrphans: boolean): Buffer {
+  if (!hasOrphans) return splitPart(bytes).body;
+  const pieces = [...decodeRecords(bytes)].flatMap(({ kind, document, payload }) => [
+    kind === "content" ? NO_BYTES : document,
+    typeof payload === "number" ? NO_BYTES : payload,
+  ]);
+  return Buffer.concat(pieces);
 }
 
 /** Stores one part, after all the checks that a part alone allows. A repeat changes nothing. */
 export function stagePart(ctx: Context, address: PartAddress, body: AsyncIterable<Uint8Array>): Promise<void> {
   return withStaging(ctx, address.store, address.staging, async (staging, head, lease) => {
-    const limit = 2 * partBytes(ctx) + ctx.tuning.inlineBytes + head.limits.maxDocumentBytes;
+    const limit = 2 * importPartBytes(ctx) + ctx.tuning.inlineBytes + head.limits.maxDocumentBytes;
     const bytes = await gather(body, limit);
     if (!bytes) throw invalid("limit", `A part can have at most ${limit} bytes.`);
     const drafting = { ...staging, handles: rememberingObjects(staging.handles) };
-    const drafts = Array.from(decodeRecords(bytes), (record) => draftOf(ctx, drafting, record));
-    await assertAdmissible(ctx, head, drafts);
-    const put = (key: string, object: Buffer): Promise<unknown> =>
-      ctx.content.put(key, object, { ifAbsent: true, signal: lease() });
-    await put(documentsKey(staging, address.part), Buffer.concat(drafts.map(({ document }) => document)));
-    await put(partKey(staging, address.part), encodeTailObject(staging.handles, drafts));
+    const isTombstoned = head.tombstones.length > 0 ? await tombstonesOf(ctx, head) : undefined;
+    const catalog = new PartCatalog(splitPart(bytes).count);
+    const pacer = new Pacer();
+    let hasOrphans = false;
+    for (const record of decodeRecords(bytes)) {
+      const draft = draftOf(ctx, drafting, record);
+      if (isTombstoned) assertNotForgotten(isTombstoned, draft.entry);
+      catalog.add(draft);
+      hasOrphans ||= record.kind === "content";
+      if (pacer.due) await pacer.rest();
+    }
+    const block = catalog.finish();
+    await assertReservedAreOwn(ctx, head.store, block);
+    await putPart(staging.handles, staging.site, address.part, { block, records: packOf(bytes, hasOrphans) }, lease);
   });
 }
 
@@ -114,8 +135,13 @@ export interface PayloadAddress extends PartAddress {
 
 /** A payload follows its record, so that none is stored before its revision is known not to be forgotten. */
 async function awaitedBlob(ctx: Context, staging: Staging, { part, record }: PayloadAddress): Promise<BlobAddress> {
-  const entry = (await readTailObject(ctx, staging.handles, staging.site, partKey(staging, part)))?.[record];
-  const blob = entry && blobOf(entry);
+  const { handles, site } = staging;
+  const rows = await cached(ctx, partKey(site, part), async () => {
+    const value = await readPart(handles, site, part);
+    if (!value) throw invalid("invalid_part", `Part ${part} was not sent.`);
+    return { value, bytes: 2 * value.bytes.length };
+  });
+  const blob = record < rows.length ? blobOf(rows.locate(record)) : undefined;
   if (!blob) throw invalid("invalid_part", `Record ${record} of part ${part} awaits no payload.`);
   return blob;
 }

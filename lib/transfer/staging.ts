@@ -59,10 +59,3 @@ export function withStaging<T>(
     });
   });
 }
-
-const padded = (part: number): string => String(part).padStart(9, "0");
-
-export const partKey = ({ site }: Staging, part: number): string => `${site.prefix}tail/${padded(part)}`;
-
-/** A second copy of a part's documents, so that certifying the whole reads no payload. */
-export const documentsKey = ({ site }: Staging, part: number): string => `${site.prefix}documents/${padded(part)}`;

@@ -1,6 +1,7 @@
 import { sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
-import { invalid } from "../core/errors.ts";
+import { type ForgetgateError, invalid } from "../core/errors.ts";
+import { borrow, giveBack } from "../core/scratch.ts";
 import type { GraftRecord } from "../graft/record.ts";
 
 /** A record between a client and the server. The `document` of orphan content is its digest, as text. */
@@ -11,9 +12,13 @@ export interface WireRecord {
   readonly payload: Buffer | number;
 }
 
-/** Names the layout: a kind, whether the payload follows, the two sizes, the document and the payload. */
+/**
+ * Names the layout: the documents and payloads back to back, as in a pack; then a header for each record (its kind,
+ * whether its payload is there, and the two sizes); then their number.
+ */
 export const WIRE_FORMAT = 1;
 export const HEADER_BYTES = 10;
+const COUNT_BYTES = 4;
 
 const KINDS = ["revision", "selection", "decision", "content"] as const;
 
@@ -26,38 +31,99 @@ export function partBytes(ctx: Context): number {
   return Math.min(ctx.tuning.packBytes, ctx.soleOwner === undefined ? LAMBDA_PART_BYTES : LOCAL_PART_BYTES);
 }
 
-export function wireSize({ document, payload }: WireRecord): number {
+/** Where a part can be as large as a pack, a replacement takes it over without writing it again. */
+export function importPartBytes(ctx: Context): number {
+  return ctx.soleOwner === undefined ? partBytes(ctx) : ctx.tuning.packBytes;
+}
+
+function wireSize({ document, payload }: WireRecord): number {
   return HEADER_BYTES + document.length + (typeof payload === "number" ? 0 : payload.length);
 }
 
-export function encodeRecords(records: readonly WireRecord[]): Buffer {
-  const bytes = Buffer.allocUnsafe(sum(records, wireSize));
-  let offset = 0;
-  for (const { kind, document, payload } of records) {
-    const isApart = typeof payload === "number";
-    offset = bytes.writeUInt8(KINDS.indexOf(kind), offset);
-    offset = bytes.writeUInt8(isApart ? 0 : 1, offset);
-    offset = bytes.writeUInt32LE(document.length, offset);
-    offset = bytes.writeUInt32LE(isApart ? payload : payload.length, offset);
-    offset += document.copy(bytes, offset);
-    if (!isApart) offset += payload.copy(bytes, offset);
+/** Copies each record as it comes, so that none has to be kept. */
+export class PartWriter {
+  /** Counts the headers too. */
+  size = COUNT_BYTES;
+  #memory: Buffer;
+  #used = 0;
+  readonly #headers: [kind: number, isInline: number, documentSize: number, payloadSize: number][] = [];
+
+  constructor(expectedBytes: number) {
+    this.#memory = borrow(expectedBytes + COUNT_BYTES);
   }
-  return bytes;
+
+  get records(): number {
+    return this.#headers.length;
+  }
+
+  add(record: WireRecord): void {
+    const { kind, document, payload } = record;
+    const isApart = typeof payload === "number";
+    this.size += wireSize(record);
+    if (this.size > this.#memory.length) {
+      const larger = borrow(this.size);
+      this.#memory.copy(larger, 0, 0, this.#used);
+      this.#memory = larger;
+    }
+    this.#headers.push([KINDS.indexOf(kind), isApart ? 0 : 1, document.length, isApart ? payload : payload.length]);
+    this.#append(document);
+    if (!isApart) this.#append(payload);
+  }
+
+  #append(bytes: Buffer): void {
+    this.#memory.set(bytes, this.#used);
+    this.#used += bytes.length;
+  }
+
+  finish(): Buffer {
+    const memory = this.#memory;
+    let offset = this.#used;
+    for (const [kind, isInline, documentSize, payloadSize] of this.#headers) {
+      offset = memory.writeUInt8(kind, offset);
+      offset = memory.writeUInt8(isInline, offset);
+      offset = memory.writeUInt32LE(documentSize, offset);
+      offset = memory.writeUInt32LE(payloadSize, offset);
+    }
+    return memory.subarray(0, memory.writeUInt32LE(this.records, offset));
+  }
+
+  /** Call once nothing reads what `finish` gave. */
+  release(): void {
+    giveBack(this.#memory);
+  }
+}
+
+export function encodeRecords(records: readonly WireRecord[]): Buffer {
+  const writer = new PartWriter(sum(records, wireSize));
+  for (const record of records) writer.add(record);
+  return writer.finish();
+}
+
+const malformed = (fault: string): ForgetgateError => invalid("invalid_part", `The part ${fault}.`);
+
+/** The records of a part, and their bytes as one piece. */
+export function splitPart(bytes: Buffer): { count: number; body: Buffer; headers: Buffer } {
+  const headersEnd = bytes.length - COUNT_BYTES;
+  const count = headersEnd < 0 ? Infinity : bytes.readUInt32LE(headersEnd);
+  const bodyEnd = headersEnd - count * HEADER_BYTES;
+  if (bodyEnd < 0) throw malformed("is too short for its headers");
+  return { count, body: bytes.subarray(0, bodyEnd), headers: bytes.subarray(bodyEnd, headersEnd) };
 }
 
 export function* decodeRecords(bytes: Buffer): Generator<WireRecord> {
+  const { body, headers } = splitPart(bytes);
   let offset = 0;
   const take = (length: number): Buffer => {
-    if (offset + length > bytes.length) throw invalid("invalid_part", "The part ends in the middle of a record.");
+    if (offset + length > body.length) throw malformed("ends in the middle of a record");
     offset += length;
-    return bytes.subarray(offset - length, offset);
+    return body.subarray(offset - length, offset);
   };
-  while (offset < bytes.length) {
-    const header = take(HEADER_BYTES);
-    const kind = KINDS[header.readUInt8(0)];
-    if (!kind) throw invalid("invalid_part", "The part holds a record of no known kind.");
-    const document = take(header.readUInt32LE(2));
-    const size = header.readUInt32LE(6);
-    yield { kind, document, payload: header.readUInt8(1) === 0 ? size : take(size) };
+  for (let header = 0; header < headers.length; header += HEADER_BYTES) {
+    const kind = KINDS[headers.readUInt8(header)];
+    if (!kind) throw malformed("holds a record of no known kind");
+    const document = take(headers.readUInt32LE(header + 2));
+    const size = headers.readUInt32LE(header + 6);
+    yield { kind, document, payload: headers.readUInt8(header + 1) === 0 ? size : take(size) };
   }
+  if (offset < body.length) throw malformed("holds bytes that belong to no record");
 }

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { describe, expect, it } from "vitest";
 import { enter } from "../../lib/journal/gate.ts";
 import { append } from "../../lib/journal/journal.ts";
@@ -208,7 +207,10 @@ describe("a replacement", () => {
 
   it("gives up a candidate whose pack does not read back as it was written", async () => {
     const { content, forgetNote, errors, kept, text } = await story();
-    intercept(content, "getStream", /packs/, async () => Readable.from([Buffer.from("other bytes")]));
+    intercept(content, "scan", /packs/, async (_proceed, _key, visit) => {
+      visit(Buffer.from("other bytes"), 0);
+      return true;
+    });
     expect((await forgetNote()).status).toBe("complete");
     expect(errors).toMatchObject([{ name: "AttemptDead" }]);
     expect(await text(kept)).toBe("survivor");

@@ -14,7 +14,9 @@ async function requestsAt(size: number): Promise<string[][]> {
   await rested(await requestCleanup(ctx, "s", "operator"));
   const requests: string[] = [];
   for (const port of ["content", "backups", "witness", "journal", "work"]) {
-    for (const method of ["get", "getStream", "list", "folders", "query"].filter((name) => name in world[port])) {
+    for (const method of ["get", "scan", "getStream", "list", "folders", "query"].filter(
+      (name) => name in world[port],
+    )) {
       intercept(world[port], method, /./, (go) => go(requests.push(`${port}.${method}`)), Infinity);
     }
   }
@@ -30,7 +32,9 @@ it("makes the same requests for a cold read among 2, 200 and 5,000 objects", asy
   const [first, ...others] = [...(await requestsAt(2)), ...(await requestsAt(200)), ...(await requestsAt(5000))];
   expect(first.filter((request) => request.startsWith("content"))).toEqual([
     "content.folders",
-    ...Array(4).fill("content.get"),
+    ...Array(3).fill("content.get"),
+    "content.scan",
+    "content.get",
   ]);
   for (const requests of others) expect(requests).toEqual(first);
 });

@@ -144,6 +144,7 @@ describe("a lost part", () => {
     const expectRefusals = async ({ witness, content }: Home["ports"]) => {
       const calls = [
         witness.get("s/1"),
+        witness.scan("s/1", () => {}),
         witness.getStream("s/1"),
         witness.put("s/1", Buffer.of(1)),
         witness.putStream("s/1", (async function* () {})(), 0),

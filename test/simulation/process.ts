@@ -158,6 +158,8 @@ export class Process {
       copy: (source, from, key) => write("copy", key, () => objects.copy(source.objects, from, key)),
       purge: (prefix) => write("purge", prefix, () => objects.purge(prefix)),
       get: (key, range) => this.#call({ name: `get ${bucket}/${key}`, apply: () => objects.get(key, range) }),
+      scan: (key, visit, range) =>
+        this.#call({ name: `scan ${bucket}/${key}`, apply: () => objects.scan(key, visit, range) }),
       getStream: (key) => this.#call({ name: `stream ${bucket}/${key}`, apply: () => objects.getStream(key) }),
       list: (prefix) =>
         this.#listing(

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { beforeEach, expect, it } from "vitest";
+import { sum } from "../../lib/core/collections.ts";
 import { sha256 } from "../../lib/core/digest.ts";
 import type { ObjectStore } from "../../lib/core/object-store.ts";
 
@@ -24,11 +25,20 @@ export function objectStoreContract(create: () => Promise<ObjectStore>): void {
     store = await create();
   });
   const keys = async (prefix: string) => (await store.list(prefix)).map(({ key }) => key);
+  const scanned = async (key: string, range?) => {
+    const parts: Buffer[] = [];
+    const visit = (chunk: Buffer, offset: number) => {
+      expect(offset).toBe(sum(parts, ({ length }) => length));
+      parts.push(Buffer.from(chunk));
+    };
+    return (await store.scan(key, visit, range)) ? Buffer.concat(parts) : undefined;
+  };
   const putAll = (...names: string[]) => Promise.all(names.map((name) => store.put(name, bytes(name))));
 
   it("reads as empty before the first write", async () => {
     expect(await store.get("a/b")).toBeUndefined();
     expect(await store.get("a/b", { offset: 3, length: 1 })).toBeUndefined();
+    expect(await scanned("a/b")).toBeUndefined();
     expect(await store.getStream("a/b")).toBeUndefined();
     expect(await store.list("a/")).toEqual([]);
     expect(await store.folders("")).toEqual([]);
@@ -41,18 +51,30 @@ export function objectStoreContract(create: () => Promise<ObjectStore>): void {
     await store.putStream("a/streamed", chunks(body.subarray(0, 7), body.subarray(7), ""), size);
     for (const key of ["a/put", "a/streamed"]) {
       expect((await store.get(key))?.equals(body)).toBe(true);
+      expect((await scanned(key))?.equals(body)).toBe(true);
       expect((await buffer((await store.getStream(key)) ?? chunks("absent"))).equals(body)).toBe(true);
     }
   });
 
-  it("cuts a range at the end of the object", async () => {
+  it.each([
+    ["get", (key, range) => store.get(key, range)],
+    ["scan", scanned],
+  ])("cuts the range of a %s at the end of the object", async (_, read) => {
     await store.put("a/b", bytes("0123456789"));
     await store.put("a/empty", bytes(""));
-    expect(await store.get("a/b", { offset: 2, length: 3 })).toEqual(bytes("234"));
-    expect(await store.get("a/b", { offset: 8, length: 2 ** 40 })).toEqual(bytes("89"));
-    expect(await store.get("a/b", { offset: 10, length: 1 })).toEqual(bytes(""));
-    expect(await store.get("a/b", { offset: 99, length: 1 })).toEqual(bytes(""));
-    expect(await store.get("a/empty", { offset: 0, length: 1 })).toEqual(bytes(""));
+    expect(await read("a/b", { offset: 2, length: 3 })).toEqual(bytes("234"));
+    expect(await read("a/b", { offset: 8, length: 2 ** 40 })).toEqual(bytes("89"));
+    expect(await read("a/b", { offset: 10, length: 1 })).toEqual(bytes(""));
+    expect(await read("a/b", { offset: 99, length: 1 })).toEqual(bytes(""));
+    expect(await read("a/empty", { offset: 0, length: 1 })).toEqual(bytes(""));
+  });
+
+  it("fails a scan with the error of its visitor", async () => {
+    await store.put("a/b", bytes("0123456789"));
+    const visit = () => {
+      throw new Error("no more");
+    };
+    await expect(store.scan("a/b", visit)).rejects.toThrow("no more");
   });
 
   it("lets exactly one of many rivals write if absent", async () => {

@@ -47,6 +47,7 @@ describe("S3ObjectStore under faults", () => {
     const { store } = await scripted(() => fault(status, name));
     const calls = [
       store.get("a/b"),
+      store.scan("a/b", () => {}),
       store.getStream("a/b"),
       store.put("a/b", bytes("x"), { ifAbsent: true }),
       store.copy(store, "a/b", "a/c"),

@@ -1,7 +1,9 @@
 import { Readable } from "node:stream";
 import { sha256 } from "../../lib/core/digest.ts";
 import { checkKey, checkPrefix, exactly } from "../../lib/core/object-rules.ts";
-import type { ByteRange, ListedObject, ObjectStore, PutOptions } from "../../lib/core/object-store.ts";
+import type { ByteRange, ListedObject, ObjectStore, PutOptions, Visit } from "../../lib/core/object-store.ts";
+
+const SCAN_BYTES = 701;
 
 export type ObjectSnapshot = ReadonlyMap<string, Buffer>;
 
@@ -39,6 +41,17 @@ export class MemoryObjectStore implements ObjectStore {
     checkKey(key);
     const body = this.objects.get(key);
     return body && Buffer.from(range ? body.subarray(range.offset, range.offset + range.length) : body);
+  }
+
+  /** In small chunks that it wipes afterwards, so that a caller which keeps one is found out. */
+  async scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean> {
+    const body = await this.get(key, range);
+    for (let offset = 0; body && offset < body.length; offset += SCAN_BYTES) {
+      const chunk = body.subarray(offset, offset + SCAN_BYTES);
+      visit(chunk, offset);
+      chunk.fill(0);
+    }
+    return body !== undefined;
   }
 
   async getStream(key: string): Promise<Readable | undefined> {

@@ -8,7 +8,7 @@ import * as bundles from "../../transfer/bundle-gate.ts";
 import { importLimits } from "../../transfer/refusals.ts";
 import * as parts from "../../transfer/stage-part.ts";
 import { newStaging } from "../../transfer/staging.ts";
-import { partBytes, WIRE_FORMAT } from "../../transfer/wire.ts";
+import { importPartBytes, WIRE_FORMAT } from "../../transfer/wire.ts";
 import { MAX_SCREENED } from "../limits.ts";
 import { defineOperation } from "../operation.ts";
 import { requestView } from "../request-schemas.ts";
@@ -75,7 +75,7 @@ export const startStaging = defineOperation({
   async handler(ctx, _caller, { store }) {
     await ensureStore(ctx, store);
     const staging = await newStaging(ctx, await enter(ctx, store));
-    return { staging, partBytes: partBytes(ctx), inlineBytes: ctx.tuning.inlineBytes };
+    return { staging, partBytes: importPartBytes(ctx), inlineBytes: ctx.tuning.inlineBytes };
   },
 });
 
