@@ -8,6 +8,7 @@ import { failed } from "../core/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../core/object-rules.ts";
 import type {
   ByteRange,
+  KeyFilter,
   ListedObject,
   ObjectStore,
   PresignedLink,
@@ -123,9 +124,9 @@ export class S3ObjectStore implements ObjectStore {
     return listFolders(this, prefix);
   }
 
-  async purge(prefix: string): Promise<number> {
+  async purge(prefix: string, only: KeyFilter = () => true): Promise<number> {
     checkPrefix(prefix);
-    return purgePrefix(this, prefix);
+    return purgePrefix(this, prefix, only);
   }
 
   async presign(request: PresignRequest): Promise<PresignedLink> {

@@ -1,6 +1,7 @@
 import { AbortMultipartUploadCommand, DeleteObjectsCommand } from "@aws-sdk/client-s3";
 import pMap from "p-map";
 import { failed } from "../core/errors.ts";
+import type { KeyFilter } from "../core/object-store.ts";
 import { type Bucket, listUploads, listVersions, type Upload, type Version } from "./s3-listings.ts";
 import { isNamed } from "./service-errors.ts";
 
@@ -9,10 +10,14 @@ const ROUNDS = 10;
 /** Every call ends before a failure is reported, so none is still deleting when the caller moves on. */
 const SIDE_BY_SIDE = { concurrency: 4, stopOnError: false } as const;
 
-export async function purgePrefix(bucket: Bucket, prefix: string): Promise<number> {
+export async function purgePrefix(bucket: Bucket, prefix: string, only: KeyFilter): Promise<number> {
+  const doomed = <T extends Version | Upload>(listed: T[]): T[] => listed.filter(({ Key }) => only(Key));
   let erased = 0;
   for (let round = 0; round < ROUNDS; round++) {
-    const [versions, uploads] = await Promise.all([listVersions(bucket, prefix), listUploads(bucket, prefix)]);
+    const [versions, uploads] = await Promise.all([
+      listVersions(bucket, prefix).then(doomed),
+      listUploads(bucket, prefix).then(doomed),
+    ]);
     if (versions.length + uploads.length === 0) return erased;
     const batches = Array.from({ length: Math.ceil(versions.length / DELETE_BATCH) }, (_, index) =>
       versions.slice(index * DELETE_BATCH, (index + 1) * DELETE_BATCH),

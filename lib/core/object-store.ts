@@ -15,6 +15,8 @@ export interface ListedObject {
   readonly size: number;
 }
 
+export type KeyFilter = (key: string) => boolean;
+
 export interface PutOptions {
   /** Leave an existing object alone. A retried request can meet its own write, so "exists" may mean "yours". */
   readonly ifAbsent?: boolean;
@@ -46,9 +48,10 @@ export interface ObjectStore {
   folders(prefix: string): Promise<string[]>;
   /**
    * Erases all below a prefix that ends in `/`: objects, versions, delete markers, unfinished uploads and
-   * temporary files. Resolves only after a fresh listing finds nothing, with the number of things erased.
+   * temporary files. Resolves only after a fresh listing finds nothing, with the number of things erased. With
+   * `only`, it erases just the keys that pass, which it also asks about the names of temporary files.
    */
-  purge(prefix: string): Promise<number>;
+  purge(prefix: string, only?: KeyFilter): Promise<number>;
   /** A presigned URL. Absent where bytes can only move through our own process. */
   presign?(request: PresignRequest): Promise<PresignedLink>;
 }

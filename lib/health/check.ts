@@ -4,7 +4,7 @@ import type { Context } from "../core/context.ts";
 import { FIELD } from "../image/catalog.ts";
 import type { Kind } from "../image/entry.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { imageAt, type Site } from "../image/layout.ts";
+import { imageAt, poolRoot, type Site } from "../image/layout.ts";
 import { loadSealed } from "../image/load-inventory.ts";
 import { findDamagedRows } from "../image/verify-rows.ts";
 import type { JournalEntry } from "../journal/entry.ts";
@@ -57,9 +57,10 @@ export interface CheckPage {
   readonly next?: CheckCursor | undefined;
 }
 
-/** What the catalog and one listing show, with no payload read. */
-async function structuralFaults(inventory: Inventory, site: Site): Promise<Map<number, Fault>> {
-  const sizes = new Map((await site.objects.list(site.prefix)).map(({ key, size }) => [key, size]));
+/** What the catalog and the listings show, with no payload read. */
+async function structuralFaults(inventory: Inventory, site: Site, store: string): Promise<Map<number, Fault>> {
+  const listings = await Promise.all([site.prefix, poolRoot(store)].map((prefix) => site.objects.list(prefix)));
+  const sizes = new Map(listings.flat().map(({ key, size }) => [key, size]));
   const faultOf = (row: number): Fault | undefined => {
     if (inventory.lost.has(row)) return "unreadable";
     const { key, pack } = inventory.container(row);
@@ -102,7 +103,11 @@ async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): 
   const { image, generation } = backup ?? head;
   if (after && after.image !== image.name) throw interrupted(store);
   const inventory = await (backup ? loadSealed(ctx, store, "backups", image) : loadExpectedInventory(ctx, head));
-  const faults = await structuralFaults(inventory, imageAt(ctx, backup ? "backups" : "content", store, image.name));
+  const faults = await structuralFaults(
+    inventory,
+    imageAt(ctx, backup ? "backups" : "content", store, image.name),
+    store,
+  );
   if (generation === head.generation && head.tombstones.length > 0) {
     const isTombstoned = await tombstonesOf(ctx, head);
     for (const row of inventory.rows()) {
@@ -140,5 +145,5 @@ async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): 
 /** Verifies a store's structure and, with `deep`, as many of its bytes as one call has time for. */
 export async function check(ctx: Context, store: string, input: CheckInput): Promise<CheckPage> {
   const page = await reading(ctx, store, ({ head }) => checkImage(ctx, head, input));
-  return { ...page, deadCopies: input.after ? 0 : (await findDeadCopies(ctx, await enter(ctx, store))).length };
+  return { ...page, deadCopies: input.after ? 0 : await findDeadCopies(ctx, await enter(ctx, store)) };
 }

@@ -4,11 +4,12 @@ import type { Context } from "../core/context.ts";
 import { codeOf } from "../core/errors.ts";
 import { PARTITIONS } from "../core/partitions.ts";
 import { DAY } from "../core/time.ts";
-import type { Site } from "../image/layout.ts";
+import { poolRoot } from "../image/layout.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../journal/journal.ts";
 import { listStores } from "../journal/stores.ts";
+import { deadPacks } from "../replacement/pack-pool.ts";
 import { deadSites, spentStagings } from "../replacement/purge.ts";
 import { isActive } from "../requests/request.ts";
 import { openRequests } from "../requests/request-table.ts";
@@ -17,12 +18,20 @@ import { markDue, runDue } from "../schedule/due.ts";
 
 const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass" };
 
-/** What is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
-export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<Site[]> {
-  const sites = (await Promise.all([deadSites(ctx, head), spentStagings(ctx, head, undefined)])).flat();
+/** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
+export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<number> {
+  const { store } = head;
+  const [images, stagings, isDeadPack, packs] = await Promise.all([
+    deadSites(ctx, head),
+    spentStagings(ctx, head, undefined),
+    deadPacks(ctx, head),
+    ctx.content.list(poolRoot(store)),
+  ]);
+  // Dead packs mostly come with a dead image, and then are the same copy.
+  const copies = stagings.length + (images.length || Number(packs.some(({ key }) => isDeadPack(key))));
   // Every request that is at work ends by disposing of all this.
-  if (sites.length > 0 && !(await openRequests(ctx, head.store)).some(isActive)) await requestDisposal(ctx, head.store);
-  return sites;
+  if (copies > 0 && !(await openRequests(ctx, store)).some(isActive)) await requestDisposal(ctx, store);
+  return copies;
 }
 
 /** For a process that has no schedule, before it gives its folder up. */

@@ -44,8 +44,8 @@ const content: Examination = async function* (ctx, head) {
     };
   }
   const dead = await findDeadCopies(ctx, head);
-  if (dead.length === 0) return;
-  const message = `Dead copies are still stored: ${dead.length}. They are never served, and are being disposed of.`;
+  if (dead === 0) return;
+  const message = `Dead copies are still stored: ${dead}. They are never served, and are being disposed of.`;
   yield { severity: "notice", code: "dead_copies", message };
 };
 

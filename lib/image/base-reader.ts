@@ -4,7 +4,7 @@ import type { Digest } from "../core/digest.ts";
 import type { Handles } from "../journal/handles.ts";
 import { cached } from "./cache.ts";
 import { Catalog, compareKeys, FIELD, type SortKey } from "./catalog.ts";
-import { type Descriptor, readDescriptor, type Span } from "./descriptor.ts";
+import { type Descriptor, type Pack, readDescriptor, type Span } from "./descriptor.ts";
 import type { Located } from "./entry.ts";
 import { baseBlobKey, descriptorKey, packKey, type Site, shardKey } from "./layout.ts";
 import { parseIndex, readShardRange } from "./shards.ts";
@@ -43,7 +43,7 @@ export class BaseReader {
   /** The entries from a key on, in order, for as long as they are `within`. */
   async *scan(from: SortKey, within: (key: SortKey) => boolean): AsyncGenerator<Located> {
     const isPast = ({ first }: Span): boolean => compareKeys(first, from) > 0 && !within(first);
-    const { shards } = await this.descriptor();
+    const { shards, packs } = await this.descriptor();
     for (let shard = spanFor(shards, from); shard < shards.length && !isPast(at(shards, shard)); shard++) {
       const blocks = await this.#read(shard, at(shards, shard), parseIndex);
       for (let number = spanFor(blocks, from); number < blocks.length; number++) {
@@ -53,7 +53,7 @@ export class BaseReader {
         const start = partitionPoint(block.length, (row) => compareKeys(block.sortKey(row), from) < 0);
         for (let row = start; row < block.length; row++) {
           if (!within(block.sortKey(row))) return;
-          yield this.#locate(block, row);
+          yield this.#locate(block, row, packs);
         }
       }
     }
@@ -66,11 +66,12 @@ export class BaseReader {
     }));
   }
 
-  #locate(block: Catalog, row: number): Located {
+  #locate(block: Catalog, row: number, packs: readonly Pack[]): Located {
+    const pack = block.number(row, FIELD.container);
     const entry = block.entry(row);
     return Object.assign(entry, {
       bucket: this.#site.bucket,
-      key: packKey(this.#site, block.number(row, FIELD.container)),
+      key: at(packs, pack).key ?? packKey(this.#site, pack),
       offset: block.number(row, FIELD.offset),
       blob: entry.external ? baseBlobKey(this.#site, this.#handles("content", entry.content)) : undefined,
     });

@@ -12,6 +12,8 @@ export interface PinnedRange extends ByteRange {
 }
 
 export interface Pack {
+  /** Where it lies in the pool. A backup or a staged import keeps its packs to itself, by number. */
+  readonly key?: string | undefined;
   readonly size: number;
   readonly sha256: Digest;
 }

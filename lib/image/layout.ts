@@ -18,6 +18,9 @@ export interface ObjectAddress {
 
 export const imagesRoot = (store: string): string => `${IMAGES_ROOT}${store}/`;
 
+/** The packs that a store's images hand on to one another. */
+export const poolRoot = (store: string): string => `packs/${store}/`;
+
 export const stagingRoot = (store: string): string => `incoming/${store}/`;
 
 export function imageAt(ctx: Context, bucket: Bucket, store: string, image: string): Site {
@@ -30,6 +33,7 @@ export function stagingAt(ctx: Context, store: string, name: string): Site {
 }
 
 export const descriptorKey = (site: Site): string => `${site.prefix}base/descriptor.json`;
+/** For a pack outside the pool. */
 export const packKey = (site: Site, pack: number): string => `${site.prefix}base/packs/${pack}`;
 export const shardKey = (site: Site, shard: number): string => `${site.prefix}base/catalog/${shard}`;
 export const blobsRoot = (site: Site): string => `${site.prefix}base/blobs/`;

@@ -28,7 +28,7 @@ async function loadBase(inventory: Inventory, site: Site, pin: Digest): Promise<
   const descriptor = await unlessDamaged(readDescriptor(site, pin));
   if (!descriptor) return void inventory.addUnreadable(descriptorKey(site));
   for (const [number, pack] of descriptor.packs.entries()) {
-    inventory.containers.push({ site, key: packKey(site, number), pack });
+    inventory.containers.push({ site, key: pack.key ?? packKey(site, number), pack });
   }
   // The margin spares a copy of every row when the tail is added.
   inventory.reserve(Math.ceil(sum(descriptor.shards, ({ rows }) => rows) * 1.06));

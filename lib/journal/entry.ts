@@ -10,6 +10,8 @@ export type Bucket = "content" | "backups";
 export interface Image {
   readonly name: string;
   readonly descriptor: Digest;
+  /** Pins the list of its packs in the pool, if it has any. */
+  readonly packs?: Digest | undefined;
   /** Of the base alone. */
   readonly objects: number;
   readonly bytes: number;
@@ -39,6 +41,7 @@ export interface ManagedBackup {
 export interface DeadImage {
   readonly bucket: Bucket;
   readonly name: string;
+  readonly packs?: Image["packs"];
   /** The entry that named it dead, and its time. */
   readonly seq: number;
   readonly at: number;

@@ -155,7 +155,8 @@ export async function append(
 function switchOver(ctx: Context, head: JournalEntry): Change {
   const image = head.attempt?.verified;
   if (!image) throw refused("witness_damaged", `Entry ${head.seq} of store ${head.store} retires to no image.`);
-  const dead = { bucket: "content", name: head.image.name, seq: head.seq + 1, at: ctx.clock.now() } as const;
+  const { name, packs } = head.image;
+  const dead = { bucket: "content", name, packs, seq: head.seq + 1, at: ctx.clock.now() } as const;
   return { kind: "switch", phase: "open", image, attempt: undefined, dead: [...head.dead, dead] };
 }
 

@@ -1,6 +1,7 @@
-import { open, readdir } from "node:fs/promises";
-import { join } from "node:path";
-import { unlessMissing } from "../core/errno.ts";
+import { open, readdir, rm, rmdir, unlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import pMap from "p-map";
+import { hasErrno, unlessMissing } from "../core/errno.ts";
 
 export const PRIVATE_FOLDER = 0o700;
 export const PRIVATE_FILE = 0o600;
@@ -27,4 +28,21 @@ export async function holdsAnyFile(folder: string): Promise<boolean> {
   if (entries.some((entry) => !entry.isDirectory())) return true;
   for (const { name } of entries) if (await holdsAnyFile(join(folder, name))) return true;
   return false;
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 10 });
+  await unlessMissing(syncFolder(dirname(folder)));
+}
+
+/** Removes files below a folder durably, and then their own folders if those are left empty. */
+export async function removeFiles(folder: string, paths: readonly string[]): Promise<void> {
+  const files = paths.map((path) => join(folder, path));
+  await pMap(files, (file) => unlessMissing(unlink(file)), { concurrency: 8 });
+  for (const parent of new Set(files.map((file) => dirname(file)))) {
+    await unlessMissing(syncFolder(parent));
+    await unlessMissing(rmdir(parent)).catch((error: unknown) => {
+      if (!hasErrno(error, "ENOTEMPTY") && !hasErrno(error, "EEXIST")) throw error;
+    });
+  }
 }

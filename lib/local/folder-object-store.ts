@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
-import { type FileHandle, open, readdir, rm } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { type FileHandle, open, readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { unlessMissing } from "../core/errno.ts";
 import { failed } from "../core/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../core/object-rules.ts";
-import type { ByteRange, ListedObject, ObjectStore, PutOptions, Visit } from "../core/object-store.ts";
+import type { ByteRange, KeyFilter, ListedObject, ObjectStore, PutOptions, Visit } from "../core/object-store.ts";
 import { borrow, giveBack } from "../core/scratch.ts";
 import { DurableWriter } from "./durable-writer.ts";
 import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
-import { filesBelow, holdsAnyFile, syncFolder } from "./files.ts";
+import { filesBelow, holdsAnyFile, removeFiles, removeFolder } from "./files.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Node reads less than 2 GiB in one call. */
@@ -85,15 +85,15 @@ export class FolderObjectStore implements ObjectStore {
     return names.flat().sort();
   }
 
-  async purge(prefix: string): Promise<number> {
+  async purge(prefix: string, only?: KeyFilter): Promise<number> {
     const folder = this.folderOf(prefix);
     let erased = 0;
     for (let round = 0; round < PURGE_ROUNDS; round++) {
-      erased += (await filesBelow(folder)).length;
-      await rm(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 10 });
+      const paths = (await filesBelow(folder)).filter((path) => only?.(prefix + keyOfPath(path)) ?? true);
+      if (paths.length === 0 && (only || round > 0)) return erased;
+      erased += paths.length;
+      await (only ? removeFiles(folder, paths) : removeFolder(folder));
       this.writer.forgetFolders();
-      await unlessMissing(syncFolder(dirname(folder)));
-      if (!(await holdsAnyFile(folder))) return erased;
     }
     throw failed("purge_incomplete", `Files keep appearing in ${folder}.`);
   }

@@ -25,6 +25,6 @@ export function markedWitness(buckets: Buckets, dir: string): ObjectStore {
     copy: async (...args) => (await present()).copy(...args),
     list: async (prefix) => (await present()).list(prefix),
     folders: async (prefix) => (await present()).folders(prefix),
-    purge: async (prefix) => (await present()).purge(prefix),
+    purge: async (...args) => (await present()).purge(...args),
   };
 }

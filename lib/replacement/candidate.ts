@@ -4,7 +4,7 @@ import { type Digest, sha256 } from "../core/digest.ts";
 import { NO_BYTES } from "../graft/record.ts";
 import type { Pack, Span } from "../image/descriptor.ts";
 import { decodeEnvelope, encodeEnvelope } from "../image/frame.ts";
-import { imageAt, type ObjectAddress, type Site, workRoot } from "../image/layout.ts";
+import { imageAt, type ObjectAddress, packKey, poolRoot, type Site, workRoot } from "../image/layout.ts";
 import type { BlobAddress } from "../image/records.ts";
 import type { Image, JournalEntry, TombstoneChunk } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
@@ -26,6 +26,7 @@ export interface Plan {
 }
 
 export type CopyTask =
+  | { readonly kind: "keep"; readonly from: BlobAddress; readonly pack: number }
   | { readonly kind: "copy"; readonly from: BlobAddress; readonly key: string; readonly pack?: number }
   | { readonly kind: "assemble"; readonly pack: number; readonly rows: number };
 
@@ -80,6 +81,16 @@ export class Candidate {
       imageAt(ctx, head.attempt.bucket, store, image),
       await handlesFor(ctx, store),
     );
+  }
+
+  /** Whether it is to serve, and so has its packs in the pool. A backup must not share the fate of its original. */
+  get usesPool(): boolean {
+    return this.site.bucket === "content";
+  }
+
+  /** Where a pack that it makes itself goes. */
+  packKey(pack: number): string {
+    return this.usesPool ? `${poolRoot(this.head.store)}${this.name}/${pack}` : packKey(this.site, pack);
   }
 
   async write<Name extends keyof Documents>(

@@ -16,7 +16,7 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   const { head, inventory, claims } = blueprint;
   const forgets = claims.some(({ effect }) => effect.removed.size > 0);
   const generation = head.generation + (forgets ? 1 : 0);
-  const { name, ...base } = image;
+  const { name, descriptor, objects, bytes } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
   const people = await pMap(claims, (claim) => pinPeople(ctx, blueprint, claim), { concurrency: 32 });
@@ -33,7 +33,7 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
       holds: head.holds,
       people: people[index],
       removedKeys,
-      verified: { image: name, ...base },
+      verified: { image: name, descriptor, objects, bytes },
     },
   ]);
   const [tombstones, outcome] = await Promise.all([

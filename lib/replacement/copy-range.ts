@@ -7,11 +7,10 @@ import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Pack } from "../image/descriptor.ts";
 import { type Located, recordSize } from "../image/entry.ts";
 import { fetchRecords } from "../image/fetch-records.ts";
-import { packKey } from "../image/layout.ts";
 import { type BlobAddress, isBlobIntact, isIntact } from "../image/records.ts";
 import { type Lease, leased } from "../journal/lease.ts";
 import { storeOfRequest } from "../requests/request-id.ts";
-import { AttemptDead, Candidate, type Job } from "./candidate.ts";
+import { AttemptDead, Candidate, type Job, type RangeResult } from "./candidate.ts";
 import type { RangeTask } from "./cursor.ts";
 import { rethrowNoted } from "./flow.ts";
 
@@ -50,7 +49,40 @@ function locate({ containers }: Job, block: Catalog, row: number): Located {
   return Object.assign(block.entry(row), { bucket, key, offset: block.number(row, FIELD.offset) });
 }
 
-/** Builds and verifies one range of the candidate's packs and large payloads. */
+async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease: Lease): Promise<RangeResult> {
+  const { ctx, usesPool } = candidate;
+  const packs: Record<number, Pack> = {};
+  const suspects = new Set<string>();
+  const notePack = (pack: number, key: string, { size, sha256 }: Pack): void => {
+    packs[pack] = { key: usesPool ? key : undefined, size, sha256 };
+  };
+  let row = 0;
+  for (const task of job.tasks.filter((task) => task.kind === "assemble")) {
+    const entries = Array.from({ length: task.rows }, () => locate(job, block, row++));
+    const size = sum(entries, recordSize);
+    const memory = borrow(size);
+    const records = await fetchRecords(ctx, entries, memory);
+    for (const [index, entry] of entries.entries()) if (!isIntact(entry, at(records, index))) suspects.add(entry.key);
+    const key = candidate.packKey(task.pack);
+    if (suspects.size === 0)
+      notePack(task.pack, key, await putVerified(candidate, key, memory.subarray(0, size), lease));
+    giveBack(memory);
+  }
+  await pMap(
+    job.tasks.filter((task) => task.kind !== "assemble"),
+    async (task) => {
+      const { from, pack } = task;
+      const isKept = task.kind === "keep";
+      const isVerified = isKept ? await isBlobIntact(ctx, from) : await copyVerified(candidate, from, task.key, lease);
+      if (!isVerified) suspects.add(from.key);
+      else if (pack !== undefined) notePack(pack, isKept ? from.key : task.key, from);
+    },
+    { concurrency: 4, stopOnError: false },
+  );
+  return { packs, suspects: [...suspects] };
+}
+
+/** Builds and verifies one range of the candidate's packs and large payloads. A pack that it keeps is read too. */
 export function copyRange(ctx: Context, { request, image, range }: RangeTask): Promise<void> {
   const store = storeOfRequest(request);
   return leased(ctx, store, async (lease) => {
@@ -59,28 +91,7 @@ export function copyRange(ctx: Context, { request, image, range }: RangeTask): P
     // A late repeat must not write over a pack that has been verified.
     if (await candidate.find(`result-${range}`)) return;
     const { value: job, body } = await candidate.read(`job-${range}`);
-    const block = new Catalog().appendBlock(body);
-    const packs: Record<number, Pack> = {};
-    const suspects = new Set<string>();
-    let row = 0;
-    for (const task of job.tasks.filter((task) => task.kind === "assemble")) {
-      const entries = Array.from({ length: task.rows }, () => locate(job, block, row++));
-      const size = sum(entries, recordSize);
-      const memory = borrow(size);
-      const records = await fetchRecords(ctx, entries, memory);
-      for (const [index, entry] of entries.entries()) if (!isIntact(entry, at(records, index))) suspects.add(entry.key);
-      const key = packKey(candidate.site, task.pack);
-      if (suspects.size === 0) packs[task.pack] = await putVerified(candidate, key, memory.subarray(0, size), lease);
-      giveBack(memory);
-    }
-    await pMap(
-      job.tasks.filter((task) => task.kind === "copy"),
-      async ({ from, key, pack }) => {
-        if (!(await copyVerified(candidate, from, key, lease))) suspects.add(from.key);
-        else if (pack !== undefined) packs[pack] = { size: from.size, sha256: from.sha256 };
-      },
-      { concurrency: 4, stopOnError: false },
-    );
-    await candidate.write(`result-${range}`, { packs, suspects: [...suspects] }, lease);
+    const result = await buildRange(candidate, job, new Catalog().appendBlock(body), lease);
+    await candidate.write(`result-${range}`, result, lease);
   }).catch((error) => rethrowNoted(ctx, request, error));
 }

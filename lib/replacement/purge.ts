@@ -3,7 +3,7 @@ import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
 import { DAY } from "../core/time.ts";
 import { evict } from "../image/cache.ts";
-import { imageAt, imagesRoot, type Site, stagingAt, stagingRoot, workRoot } from "../image/layout.ts";
+import { imageAt, imagesRoot, poolRoot, type Site, stagingAt, stagingRoot, workRoot } from "../image/layout.ts";
 import type { Bucket, DeadImage, JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { append } from "../journal/journal.ts";
@@ -12,6 +12,7 @@ import { epochOf } from "../journal/tombstones.ts";
 import { wasNamed } from "../journal/witness.ts";
 import type { Source } from "../requests/request.ts";
 import { openRequests } from "../requests/request-table.ts";
+import { deadPacks } from "./pack-pool.ts";
 
 /** Allows for clocks that disagree. */
 const SKEW_MILLISECONDS = 30_000;
@@ -58,14 +59,23 @@ export async function purgeDead(ctx: Context, store: string, source?: Source): P
   const head = await enter(ctx, store);
   if (ctx.soleOwner !== undefined && head.dead.length > 0) await drainWrites(ctx, store);
   const gone = new Set(head.dead.filter((dead) => quietAt(ctx, dead) <= ctx.clock.now()).map(({ name }) => name));
-  const sites = (await Promise.all([deadSites(ctx, head), spentStagings(ctx, head, source)])).flat();
+  const [images, stagings, isDeadPack] = await Promise.all([
+    deadSites(ctx, head),
+    spentStagings(ctx, head, source),
+    deadPacks(ctx, head),
+  ]);
+  const sites = [...images, ...stagings];
   const newest = head.backups.at(-1);
   const built = [
     imageAt(ctx, "content", store, head.image.name),
     ...(newest ? [imageAt(ctx, "backups", store, newest.image.name)] : []),
   ];
-  const doomed = [...sites, ...built.map((site) => ({ ...site, prefix: workRoot(site) }))];
-  await pMap(doomed, ({ objects, prefix }) => objects.purge(prefix), { concurrency: 4, stopOnError: false });
+  const purges = [
+    () => ctx.content.purge(poolRoot(store), isDeadPack),
+    ...sites.map((site) => () => site.objects.purge(site.prefix)),
+    ...built.map((site) => () => site.objects.purge(workRoot(site))),
+  ];
+  await pMap(purges, (purge) => purge(), { concurrency: 4, stopOnError: false });
   for (const { prefix } of sites) evict(ctx, prefix);
   return append(ctx, store, ({ dead }) => {
     const left = dead.filter(({ name }) => !gone.has(name));

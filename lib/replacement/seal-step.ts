@@ -13,6 +13,7 @@ import { AttemptDead, Candidate, type Plan, type RangeResult, type Sealed } from
 import { CarryOver } from "./carry-over.ts";
 import { conclude } from "./conclude.ts";
 import { blockerOf, isVerdict, onward, ownedStep, stop, to } from "./flow.ts";
+import { pinPacks } from "./pack-pool.ts";
 import { liveSite } from "./seen-tail.ts";
 
 /** Catching up goes on until a round finds this few writes, so that the fence is short. */
@@ -75,8 +76,11 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   const packs = Object.values<RangeResult["packs"][number]>(
     Object.assign({}, ...results.map((result) => result.packs)),
   );
-  const descriptor = await writeDescriptor(site, { packs, shards: plan.shards }, lease());
-  const image = { name, descriptor, objects: plan.objects, bytes: plan.bytes };
+  const [descriptor, pooled] = await Promise.all([
+    writeDescriptor(site, { packs, shards: plan.shards }, lease()),
+    pinPacks(ctx, head.store, packs),
+  ]);
+  const image = { name, descriptor, packs: pooled, objects: plan.objects, bytes: plan.bytes };
   // Concluding before the fence leaves nothing to do behind it if no write comes, and warm indexes if one does.
   const concludingAt = ctx.clock.now();
   let sealed: Sealed | undefined = await conclude(ctx, blueprint, image);

@@ -3,7 +3,7 @@ import { at, runsOf, sum } from "../core/collections.ts";
 import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Span } from "../image/descriptor.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { baseBlobKey, type ObjectAddress, packKey, shardKey } from "../image/layout.ts";
+import { baseBlobKey, type ObjectAddress, shardKey } from "../image/layout.ts";
 import { blobOf } from "../image/records.ts";
 import { BLOCKS_PER_SHARD, encodeShard } from "../image/shards.ts";
 import type { Lease } from "../journal/lease.ts";
@@ -66,15 +66,17 @@ async function writeCatalog(
 }
 
 function tasksOf(
-  { site, handles }: Candidate,
+  candidate: Candidate,
   inventory: Inventory,
   packs: readonly PackPlan[],
   kept: readonly number[],
 ): Weighed[] {
+  const { site, handles } = candidate;
   const packTasks = packs.map(({ size, rows, unchanged }, pack): Weighed => {
     if (!unchanged?.pack) return { task: { kind: "assemble", pack, rows: rows.length }, size, rows };
-    const from = { bucket: unchanged.site.bucket, key: unchanged.key, ...unchanged.pack };
-    return { task: { kind: "copy", from, key: packKey(site, pack), pack }, size, rows: [] };
+    const from = { ...unchanged.pack, bucket: unchanged.site.bucket, key: unchanged.key };
+    if (candidate.usesPool && unchanged.pack.key) return { task: { kind: "keep", from, pack }, size, rows: [] };
+    return { task: { kind: "copy", from, key: candidate.packKey(pack), pack }, size, rows: [] };
   });
   const blobTasks = new Map<string, Weighed>();
   for (const row of kept) {
@@ -126,11 +128,11 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
   kept.sort((a, b) => inventory.compare(a, b));
   await ctx.clock.sleep(0);
   const tasks = tasksOf(candidate, inventory, packs, kept);
-  // A request costs about as much as moving this many bytes.
-  const weightOf = ({ size }: Weighed): number => size + packBytes / 16;
+  // A request costs about as much as moving a sixteenth of a pack, and a pack that is kept is only read.
+  const weightOf = ({ task, size }: Weighed): number => (task.kind === "keep" ? size / 4 : size) + packBytes / 16;
   const total = sum(tasks, weightOf);
   const capacity = Math.max(
-    packBytes / 2,
+    packBytes,
     Math.min(total / USUAL_RANGES, USUAL_RANGE_PACKS * packBytes),
     total / (MAX_RANGES - 1),
   );

@@ -74,7 +74,7 @@ describe("kill -9", () => {
     "of a restore, $delay ms after $entry, is finished by the next command",
     async ({ count, delay }) => {
       const home = copyOfTemplate();
-      rmSync(join(home, "content/images/s", entriesOf(home).at(-1).image.name, "base/packs"), { recursive: true });
+      rmSync(join(home, "content/packs"), { recursive: true });
       await withStore(home, (store) => store.save("after-backup", "acknowledged"));
       await killAfter(home, RESTORE, count, delay);
 

@@ -9,7 +9,7 @@ const many = Array.from({ length: 60 }, (_, n) => revision(`r${n}`, `text ${n};`
 
 describe("check", () => {
   it.each([
-    ["/packs/0", "missing"],
+    ["packs/s/", "missing"],
     ["/blobs/", "missing"],
     ["/catalog/0", "unreadable"],
     ["descriptor", "unreadable"],

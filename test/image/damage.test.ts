@@ -68,7 +68,7 @@ async function library() {
 }
 
 describe.each([
-  ["pack", /base\/packs/],
+  ["pack", /^packs/],
   ["catalog shard", /base\/catalog/],
   ["descriptor", /descriptor/],
   ["large payload", /blobs|uploads/],

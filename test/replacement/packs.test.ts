@@ -1,5 +1,10 @@
-import { expect, it, vi } from "vitest";
-import { requestCleanup } from "../../lib/requests/submit.ts";
+import { describe, expect, it, vi } from "vitest";
+import { check } from "../../lib/health/check.ts";
+import { findDeadCopies } from "../../lib/health/dead-copies.ts";
+import { firstNamedAt, seqKey } from "../../lib/journal/entry.ts";
+import { enter } from "../../lib/journal/gate.ts";
+import { deadPacks } from "../../lib/replacement/pack-pool.ts";
+import { requestCleanup, requestDisposal, submit } from "../../lib/requests/submit.ts";
 import { readMany } from "../../lib/store/read.ts";
 import { saveMany } from "../../lib/store/save.ts";
 import { installation, TINY } from "../support/installation.ts";
@@ -17,17 +22,88 @@ async function packedPeople() {
   }));
   const references = await saveMany(world.ctx, "s", items);
   await world.rested(await requestCleanup(world.ctx, "s", "operator"));
-  const packs = () => [...world.content.objects.keys()].filter((key) => key.includes("/packs/"));
+  const packs = () => [...world.content.objects.keys()].filter((key) => key.startsWith("packs/"));
   return { ...world, references, packs };
 }
 
-it("rewrites only the packs that hold a person, and copies the others whole", async () => {
-  const { content, references, forget, packs } = await packedPeople();
-  const before = packs().length;
-  const copy = vi.spyOn(content, "copy");
+it("rewrites only the packs that hold a person, and reads the others where they lie", async () => {
+  const { content, references, forget, packs, traces } = await packedPeople();
+  const before = packs();
+  const [copy, scan] = [vi.spyOn(content, "copy"), vi.spyOn(content, "scan")];
+
   await forget("s", { revisions: [references[0]] });
-  expect(before).toBeGreaterThan(3);
-  expect(copy.mock.calls.length).toBeGreaterThanOrEqual(before - 2);
+
+  expect(before.length).toBeGreaterThan(3);
+  expect(packs().filter((key) => before.includes(key)).length).toBeGreaterThanOrEqual(before.length - 2);
+  expect(scan.mock.calls.flatMap(([key, , range]) => (range ? [] : key)).sort()).toEqual(packs().sort());
+  expect(copy).not.toHaveBeenCalled();
+  expect(traces("text 0 ")).toEqual([]);
+});
+
+it("stops before retire when a pack that it would keep has changed", async () => {
+  const { content, references, forget, packs, traces } = await packedPeople();
+  const key = packs().find(
+    (pack) => !content.objects.get(pack).includes("text 0 ") && content.objects.get(pack).length > 30_000,
+  );
+  content.objects.set(key, Buffer.from(content.objects.get(key)).fill("y", 300, 301));
+
+  expect(await forget("s", { revisions: [references[0]] })).toMatchObject({ blocker: { code: "damaged" } });
+  expect(traces("text 0 ")).not.toEqual([]);
+});
+
+describe("the pool of packs", () => {
+  it("loses a dead pack that is put back, even when the live image is unreadable, and no live one", async () => {
+    const { ctx, content, references, forget, packs, traces, rested } = await packedPeople();
+    const old = content.snapshot();
+    await forget("s", { revisions: references.slice(PEOPLE, 2 * PEOPLE) });
+    await forget("s", { revisions: [references[0]] });
+    const live = packs();
+    for (const key of content.keysBelow("images/")) content.objects.delete(key);
+    for (const [key, body] of old) if (key.startsWith("packs/")) content.objects.set(key, body);
+
+    expect(await findDeadCopies(ctx, await enter(ctx, "s"))).toBe(1);
+    await rested(await requestDisposal(ctx, "s"));
+
+    expect(traces("text 0 ")).toEqual([]);
+    expect(packs()).toEqual(live);
+  });
+
+  it("keeps what the journal never named", async () => {
+    const { content, references, forget, packs } = await packedPeople();
+    const strangers = [`packs/s/2-${"0".repeat(24)}/0`, `packs/s/999-${"0".repeat(24)}/0`, "packs/s/notes/a"];
+    for (const key of strangers) await content.put(key, Buffer.from("someone's only copy"));
+
+    await forget("s", { revisions: [references[0]] });
+
+    expect(packs()).toEqual(expect.arrayContaining(strangers));
+  });
+
+  it("keeps the packs of an attempt under way, and of those that begin while a disposal is paused", async () => {
+    const { ctx, content, references, forget, before } = await packedPeople();
+    const paused = await deadPacks(ctx, await enter(ctx, "s"));
+    before("seal", async () => content.purge("packs/s/", await deadPacks(ctx, await enter(ctx, "s"))));
+
+    await forget("s", { revisions: [references[0]] });
+    await content.purge("packs/s/", paused);
+
+    expect(await readMany(ctx, "s", references, { rebind: true, forgotten: "skip" })).toHaveLength(20 * (PEOPLE - 1));
+  });
+
+  it("loses a dropped pack even when the witness no longer says who made it", async () => {
+    const { ctx, witness, references, forget, traces } = await packedPeople();
+    witness.objects.delete(`journal/s/${seqKey(firstNamedAt((await enter(ctx, "s")).image.name))}`);
+
+    expect((await forget("s", { revisions: [references[0]] })).status).toBe("complete");
+    expect(traces("text 0 ")).toEqual([]);
+  });
+
+  it("lends no pack to a backup", async () => {
+    const { ctx, content, packs, rested } = await packedPeople();
+    await rested(await submit(ctx, "s", { kind: "backup", by: "operator" }));
+    for (const key of packs()) content.objects.delete(key);
+
+    expect(await check(ctx, "s", { deep: true, backup: "latest" })).toMatchObject({ read: 20 * PEOPLE, damaged: 0 });
+  });
 });
 
 it("keeps every survivor through scattered Forgets, and merges the packs that shrink", async () => {
@@ -49,7 +125,7 @@ it("starts again when a rewritten pack does not read back as it was written", as
   const put = content.put.bind(content);
   let isSpoilt = false;
   vi.spyOn(content, "put").mockImplementation(async (key, body, options) => {
-    if (isSpoilt || !key.includes("/packs/")) return put(key, body, options);
+    if (isSpoilt || !key.startsWith("packs/")) return put(key, body, options);
     isSpoilt = true;
     return put(key, body.subarray(0, -1));
   });

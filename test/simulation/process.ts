@@ -156,7 +156,7 @@ export class Process {
       put,
       putStream: async (key, body, _size, signal) => void (await put(key, await buffer(body), { signal })),
       copy: (source, from, key) => write("copy", key, () => objects.copy(source.objects, from, key)),
-      purge: (prefix) => write("purge", prefix, () => objects.purge(prefix)),
+      purge: (prefix, only) => write("purge", prefix, () => objects.purge(prefix, only)),
       get: (key, range) => this.#call({ name: `get ${bucket}/${key}`, apply: () => objects.get(key, range) }),
       scan: (key, visit, range) =>
         this.#call({ name: `scan ${bucket}/${key}`, apply: () => objects.scan(key, visit, range) }),

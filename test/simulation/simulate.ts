@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { imagesRoot } from "../../lib/image/layout.ts";
+import { imagesRoot, poolRoot } from "../../lib/image/layout.ts";
 import { handlesFor } from "../../lib/journal/handles.ts";
 import { hasEnded, type Request } from "../../lib/requests/request.ts";
 import { manifest } from "../../lib/store/manifest.ts";
@@ -42,6 +42,13 @@ async function checkEnd(world: World, users: Users): Promise<void> {
   world.checkGone(model.generation);
 }
 
+async function holdsOnlyLivePacks({ storage: { content }, head }: World): Promise<boolean> {
+  const { packs } = JSON.parse(
+    String(await content.get(`${imagesRoot(STORE)}${head.image.name}/base/descriptor.json`)),
+  );
+  return String(content.keysBelow(poolRoot(STORE))) === String(packs.map(({ key }) => key).sort());
+}
+
 /** A crash during a cancellation can leave a candidate, which holds only survivors. The next request takes it away. */
 async function checkTidy(world: World, users: Users): Promise<void> {
   const { content, backups } = world.storage;
@@ -49,6 +56,7 @@ async function checkTidy(world: World, users: Users): Promise<void> {
     !world.head.attempt &&
     world.head.dead.length === 0 &&
     (await content.folders(imagesRoot(STORE))).length === 1 &&
+    (await holdsOnlyLivePacks(world)) &&
     (await backups.folders(imagesRoot(STORE))).length === world.head.backups.length;
   if (await isTidy()) return;
   world.count("candidates left for the next request");

@@ -141,6 +141,15 @@ export function objectStoreContract(create: () => Promise<ObjectStore>): void {
     expect(await store.put("s/img/a", bytes("again"), { ifAbsent: true })).toBe("written");
   });
 
+  it("purges only the keys that pass a filter", async () => {
+    await putAll("S/a/1", "S/a/2", "S/B/1", "S/c/1", "t/a/1");
+    expect(await store.purge("S/", (key) => ["S/a/1", "S/B/1", "t/a/1"].includes(key))).toBe(2);
+    expect([...(await keys("S/")), ...(await keys("t/"))]).toEqual(["S/a/2", "S/c/1", "t/a/1"]);
+    expect(await store.folders("S/")).toEqual(["a", "c"]);
+    expect(await store.purge("S/", () => false)).toBe(0);
+    expect(await store.put("S/B/1", bytes("again"), { ifAbsent: true })).toBe("written");
+  });
+
   it.each(["", "/", "s", "../", "s/../", "s//"])("refuses to purge %j", async (prefix) => {
     await putAll("s/a");
     await expect(store.purge(prefix)).rejects.toMatchObject({ code: "bad_key" });

@@ -1,7 +1,14 @@
 import { Readable } from "node:stream";
 import { sha256 } from "../../lib/core/digest.ts";
 import { checkKey, checkPrefix, exactly } from "../../lib/core/object-rules.ts";
-import type { ByteRange, ListedObject, ObjectStore, PutOptions, Visit } from "../../lib/core/object-store.ts";
+import type {
+  ByteRange,
+  KeyFilter,
+  ListedObject,
+  ObjectStore,
+  PutOptions,
+  Visit,
+} from "../../lib/core/object-store.ts";
 
 const SCAN_BYTES = 701;
 
@@ -77,9 +84,9 @@ export class MemoryObjectStore implements ObjectStore {
     return [...new Set(names)].sort();
   }
 
-  async purge(prefix: string): Promise<number> {
+  async purge(prefix: string, only: KeyFilter = () => true): Promise<number> {
     checkPrefix(prefix);
-    const keys = this.keysBelow(prefix);
+    const keys = this.keysBelow(prefix).filter(only);
     for (const key of keys) this.objects.delete(key);
     return keys.length;
   }

@@ -1,6 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { FOLDER_OWNER } from "../../lib/access/roles.ts";
 import { callInProcess } from "../../lib/client/process-transport.ts";
+import { runsOf } from "../../lib/core/collections.ts";
 import { sha256 } from "../../lib/core/digest.ts";
 import { certifyFolder } from "../../lib/graft/folder-reader.ts";
 import { NO_BYTES } from "../../lib/graft/record.ts";
@@ -26,6 +27,32 @@ describe("an import", () => {
 
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: records.length + 1 });
     expect(keys("content", "incoming/")).toEqual([]);
+  });
+
+  it("copies parts of a pack's size whole", async () => {
+    const { store, content } = await connected();
+    const folder = await folderOf(Array.from({ length: 40 }, (_, n) => revision(`r${n}`, `text ${n}`.padEnd(400))));
+    const [put, copy] = [vi.spyOn(content, "put"), vi.spyOn(content, "copy")];
+
+    await store.import(folder);
+
+    expect(copy.mock.calls.length).toBeGreaterThan(5);
+    expect(put.mock.calls.filter(([key]) => key.startsWith("packs/"))).toEqual([]);
+    expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: 40 });
+  });
+
+  it.each([
+    ["stays", "damaged_source"],
+    ["kept", "damaged"],
+  ])("takes nothing in when a staged %j changes", async (text, code) => {
+    const { store, content, keys, beforeCall } = await connected();
+    beforeCall("importStaged", async () => {
+      const key = keys("content", text === "stays" ? "/packs/" : "/parts/")[0];
+      content.objects.get(key)[content.objects.get(key).indexOf(text)] ^= 1;
+    });
+
+    await expect(store.import(await folderOf([kept]))).rejects.toMatchObject({ code });
+    expect((await store.manifest()).objects).toEqual([]);
   });
 
   it("stages no payload in a dry run, and still checks each", async () => {
@@ -185,12 +212,13 @@ describe("the server, given parts that no folder reader has checked", () => {
   const chosen = selection([first], [first]);
   const orphan = { kind: "content", document: Buffer.from(sha256("a")), payload: Buffer.from("b") };
 
-  async function send({ client }, records) {
+  async function send({ client }, records, perPart = 1) {
     const { staging } = await client.call("startStaging", { store: "s", format: 1 });
-    for (const [part, record] of records.entries()) {
-      await client.call("stagePart", { store: "s", staging, part }, { body: encodeRecords([record]) });
+    const parts = runsOf(records, perPart);
+    for (const [part, some] of parts.entries()) {
+      await client.call("stagePart", { store: "s", staging, part }, { body: encodeRecords(some) });
     }
-    return client.call("importStaged", { store: "s", staging, parts: records.length });
+    return client.call("importStaged", { store: "s", staging, parts: parts.length });
   }
 
   it.each([
@@ -200,17 +228,61 @@ describe("the server, given parts that no folder reader has checked", () => {
     ["a malformed document", [{ ...first, document: Buffer.from("{}"), payload: NO_BYTES }], "invalid_revision"],
     ["an absent dependency", [second], "missing_object"],
     ["a dependency under another id", [first, revision("x", "", [{ ...first, id: "other" }])], "id_mismatch"],
+    [
+      "a dependency on a selection",
+      [first, chosen, revision("x", "", [{ id: chosen.digest, revision: chosen.digest }])],
+      "missing_object",
+    ],
+    ["a selection with a stranger", [first, second, selection([first], [first, second])], "invalid_selection"],
+    ["a selection of what is absent", [chosen], "missing_object"],
     ["a selection short of its closure", [first, second, selection([second], [second])], "invalid_selection"],
     [
       "a stream with a gap",
       [first, chosen, decision(2, { selection: chosen.digest, previous: first.digest })],
       "invalid_stream",
     ],
-  ])("refuses %s", async (_, records, code) => {
+  ])("refuses %s, across parts and within one", async (_, records, code) => {
     const product = await connected();
 
     await expect(send(product, records)).rejects.toMatchObject({ code });
+    await expect(send(product, records, Infinity)).rejects.toMatchObject({ code });
     expect((await product.store.manifest()).objects).toEqual([]);
+  });
+
+  it.each([1, 2, Infinity])("takes records in any order, and repeated, %d to a part", async (perPart) => {
+    const product = await connected();
+    const { request } = await send(product, [chosen, second, second, first, second, first], perPart);
+
+    expect(await product.rested(request)).toMatchObject({ status: "complete", results: [{ intake: { added: 3 } }] });
+    expect(await product.store.check({ deep: true })).toMatchObject({ intact: true, objects: 3 });
+    expect((await product.forget("s", { ids: ["first"] })).results).toMatchObject([{ counts: { revisions: 2 } }]);
+  });
+
+  it.each([
+    ["nothing", () => NO_BYTES],
+    ["a part with its start cut off", (part) => part.subarray(1)],
+    [
+      "a part with bytes to spare",
+      (part) => Buffer.concat([part.subarray(0, -14), Buffer.from("x"), part.subarray(-14)]),
+    ],
+    ["a part that miscounts", (part) => Buffer.concat([part.subarray(0, -4), Buffer.from([255, 255, 255, 255])])],
+  ])("refuses %s", async (_, spoil) => {
+    const { client, keys } = await connected();
+    const { staging } = await client.call("startStaging", { store: "s", format: 1 });
+    const body = spoil(encodeRecords([first]));
+
+    await expect(client.call("stagePart", { store: "s", staging, part: 0 }, { body })).rejects.toMatchObject({
+      code: "invalid_part",
+    });
+    expect(keys("content", "incoming/")).toEqual([]);
+  });
+
+  it("holds each payload to the store's limit", async () => {
+    const product = await connected();
+    await product.store.create();
+    await product.store.setLimits({ maxPayloadBytes: 2 });
+
+    await expect(send(product, [first])).rejects.toMatchObject(refusedWith("limit", "content/"));
   });
 
   it("stages nothing that was forgotten, derives from it, or could be it", async () => {
