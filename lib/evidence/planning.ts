@@ -23,10 +23,10 @@ const UNFINISHED = "unfinished-document";
 const NOT_DUE = "document-not-due";
 
 export const isEvidence = (graph: Graph, row: number): boolean =>
-  graph.name(row).startsWith(EVIDENCE_PREFIX) && graph.kind(row) === "revision";
+  graph.names.startsWith(row, EVIDENCE_PREFIX) && graph.kind(row) === "revision";
 
 export const isPersonal = (graph: Graph, row: number): boolean =>
-  graph.name(row).startsWith(PERSONAL_PREFIX) && graph.kind(row) === "revision";
+  graph.names.startsWith(row, PERSONAL_PREFIX) && graph.kind(row) === "revision";
 
 export function rowNamed(inventory: Inventory, id: string): number | undefined {
   return inventory.byName.first(inventory.handles("id", id));

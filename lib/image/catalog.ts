@@ -1,7 +1,7 @@
-import { at } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
 import { compareUtf8 } from "../graft/text.ts";
 import type { Handle } from "../journal/handles.ts";
+import { NameColumn, NumberColumn } from "./columns.ts";
 import { type Entry, KINDS, type Kind } from "./entry.ts";
 
 /** Byte offsets in a row, as it lies in memory and in a catalog block. Numbers are little-endian. */
@@ -36,9 +36,9 @@ export class Catalog {
   bytes: Buffer;
   view: DataView;
   #words: Int32Array;
-  readonly names: string[] = [];
+  readonly names: NameColumn = new NameColumn();
   /** The rows that each row needs, back to back. */
-  readonly edges: number[] = [];
+  readonly edges: NumberColumn = new NumberColumn();
 
   constructor(capacity = 16) {
     this.bytes = Buffer.alloc(Math.max(capacity, 16) * ROW_BYTES);
@@ -48,6 +48,13 @@ export class Catalog {
 
   get length(): number {
     return this.names.length;
+  }
+
+  /** Empties it, to serve for another block. */
+  clear(): this {
+    this.names.clear();
+    this.edges.length = 0;
+    return this;
   }
 
   reserve(rows: number): void {
@@ -73,7 +80,7 @@ export class Catalog {
   }
 
   name(row: number): string {
-    return at(this.names, row);
+    return this.names.get(row);
   }
 
   handle(row: number): Handle {
@@ -110,13 +117,25 @@ export class Catalog {
 
   needs(row: number): number[] {
     const first = this.number(row, FIELD.firstNeed);
-    return this.edges.slice(first, first + this.number(row, FIELD.needCount));
+    const needs: number[] = [];
+    for (let edge = first; edge < first + this.number(row, FIELD.needCount); edge++) needs.push(this.edges.get(edge));
+    return needs;
   }
 
   setNeeds(row: number, needs: readonly number[]): void {
     this.setNumber(row, FIELD.firstNeed, this.edges.length);
     this.setNumber(row, FIELD.needCount, needs.length);
-    for (const need of needs) this.edges.push(need);
+    for (const need of needs) this.edges.set(this.edges.length, need);
+  }
+
+  /** Gives a row the needs of a row in another catalog, under the numbers that they have here. */
+  copyNeeds(row: number, source: Catalog, sourceRow: number, rowHere: (need: number) => number): void {
+    const first = source.number(sourceRow, FIELD.firstNeed);
+    const count = source.number(sourceRow, FIELD.needCount);
+    this.setNumber(row, FIELD.firstNeed, this.edges.length);
+    this.setNumber(row, FIELD.needCount, count);
+    for (let edge = first; edge < first + count; edge++)
+      this.edges.set(this.edges.length, rowHere(source.edges.get(edge)));
   }
 
   sortKey(row: number): SortKey {
@@ -126,7 +145,7 @@ export class Catalog {
   /** The order of `compareKeys`, without building the keys. */
   compare(a: number, b: number): number {
     const kinds = this.view.getUint8(a * ROW_BYTES) - this.view.getUint8(b * ROW_BYTES);
-    return kinds || compareUtf8(this.name(a), this.name(b)) || compareUtf8(this.digest(a), this.digest(b));
+    return kinds || this.names.compare(a, b) || compareUtf8(this.digest(a), this.digest(b));
   }
 
   entry(row: number): Entry {
@@ -149,7 +168,7 @@ export class Catalog {
   setEntry(row: number, entry: Entry): void {
     if (row === this.length) this.reserve(1);
     const start = row * ROW_BYTES;
-    this.names[row] = entry.name;
+    this.names.set(row, entry.name);
     this.view.setUint8(start, KINDS.indexOf(entry.kind));
     this.view.setUint8(start + FIELD.external, entry.external ? 1 : 0);
     this.bytes.write(entry.nameHandle + entry.handle + entry.digest + entry.content, start + FIELD.nameHandle, "hex");
@@ -162,7 +181,7 @@ export class Catalog {
   /** Like `setEntry`, from a row of another catalog. */
   copyRow(row: number, source: Catalog, sourceRow: number): void {
     if (row === this.length) this.reserve(1);
-    this.names[row] = source.name(sourceRow);
+    this.names.copy(row, source.names, sourceRow);
     const from = source.#words;
     const to = this.#words;
     for (let word = 0; word < ROW_WORDS; word++)
@@ -174,10 +193,10 @@ export class Catalog {
     const counts = Buffer.alloc(8);
     counts.writeUInt32LE(this.length, 0);
     counts.writeUInt32LE(this.edges.length, 4);
-    const edges = Buffer.alloc(4 * this.edges.length);
-    this.edges.forEach((edge, index) => void edges.writeUInt32LE(edge, 4 * index));
+    const edges = Buffer.allocUnsafe(4 * this.edges.length);
+    for (let edge = 0; edge < this.edges.length; edge++) edges.writeUInt32LE(this.edges.get(edge), 4 * edge);
     const rows = this.bytes.subarray(0, this.length * ROW_BYTES);
-    return Buffer.concat([counts, rows, edges, Buffer.from(this.names.join("\n"))]);
+    return Buffer.concat([counts, rows, edges, this.names.toLines()]);
   }
 
   /** Takes a block whose digest has been checked. Its edges are row numbers in the whole catalog. */
@@ -192,8 +211,9 @@ export class Catalog {
     for (let row = first; row < first + rows; row++) {
       this.setNumber(row, FIELD.firstNeed, this.number(row, FIELD.firstNeed) + this.edges.length);
     }
-    for (let offset = edgesStart; offset < namesStart; offset += 4) this.edges.push(block.readUInt32LE(offset));
-    for (const name of block.toString("utf8", namesStart).split("\n")) this.names.push(name);
+    for (let offset = edgesStart; offset < namesStart; offset += 4)
+      this.edges.set(this.edges.length, block.readUInt32LE(offset));
+    this.names.appendLines(block.subarray(namesStart));
     return this;
   }
 

@@ -62,7 +62,7 @@ export class Graph extends Catalog {
       for (let row = this.length - 1; row >= 0; row--) {
         const first = this.number(row, FIELD.firstNeed);
         const end = first + this.number(row, FIELD.needCount);
-        for (let edge = first; edge < end; edge++) visit(row, this.edges[edge] ?? 0);
+        for (let edge = first; edge < end; edge++) visit(row, this.edges.get(edge));
       }
     };
     // A counting sort: `starts` first holds each run's end, and is walked back to its start.

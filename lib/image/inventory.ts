@@ -108,14 +108,9 @@ export class Inventory extends Graph {
       taken.push(source);
       if (isNew) added++;
     }
-    for (const source of taken) {
-      this.setNeeds(
-        at(rowHere, source),
-        other
-          .needs(source)
-          .map((need) => (other.lost.has(need) ? this.rowOrLost(other.handle(need)) : at(rowHere, need))),
-      );
-    }
+    const needHere = (need: number): number =>
+      other.lost.has(need) ? this.rowOrLost(other.handle(need)) : at(rowHere, need);
+    for (const source of taken) this.copyNeeds(at(rowHere, source), other, source, needHere);
     return added;
   }
 

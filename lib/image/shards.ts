@@ -7,12 +7,13 @@ import { type Site, shardKey } from "./layout.ts";
 export const BLOCKS_PER_SHARD = 128;
 
 /** A shard is its blocks followed by their index. The span that describes it pins that index. */
-export function encodeShard(blocks: readonly Catalog[]): { bytes: Buffer; span: Span } {
+export function encodeShard<Run>(runs: readonly Run[], blockOf: (run: Run) => Catalog): { bytes: Buffer; span: Span } {
   const parts: Buffer[] = [];
   const index: Span[] = [];
   let offset = 0;
   let rows = 0;
-  for (const block of blocks) {
+  for (const run of runs) {
+    const block = blockOf(run);
     const bytes = block.encodeBlock();
     index.push({ first: block.sortKey(0), rows: block.length, offset, length: bytes.length, sha256: sha256(bytes) });
     parts.push(bytes);
@@ -20,7 +21,7 @@ export function encodeShard(blocks: readonly Catalog[]): { bytes: Buffer; span: 
     rows += block.length;
   }
   const json = Buffer.from(JSON.stringify(index));
-  const span = { first: at(blocks, 0).sortKey(0), rows, offset, length: json.length, sha256: sha256(json) };
+  const span = { first: at(index, 0).first, rows, offset, length: json.length, sha256: sha256(json) };
   return { bytes: Buffer.concat([...parts, json]), span };
 }
 

@@ -36,10 +36,11 @@ export class CarryOver {
   /** Reads the candidate's catalog back, and finds each of its rows in the source. */
   async verifyCatalog(shards: readonly Span[]): Promise<void> {
     const { inventory } = this.#blueprint;
+    const block = new Catalog();
     for await (const bytes of readBlocks(this.#candidate.site, shards)) {
       if (!Buffer.isBuffer(bytes))
         throw new AttemptDead("The candidate's catalog did not read back as it was written.");
-      const block = new Catalog().appendBlock(bytes);
+      block.clear().appendBlock(bytes);
       for (let position = 0; position < block.length; position++) {
         const row = inventory.byHandle.match(block, position);
         if (row === undefined) throw new AttemptDead("The source has changed since it was planned.");

@@ -42,23 +42,22 @@ async function writeCatalog(
       offset += inventory.recordSize(row);
     }
   }
+  const block = new Catalog();
+  const newRowOf = (row: number): number => at(newRow, row);
   const blockOf = (rows: readonly number[]): Catalog => {
-    const block = new Catalog(rows.length);
+    block.clear();
     for (const row of rows) {
       const position = block.length;
       block.copyRow(position, inventory, row);
       block.setNumber(position, FIELD.container, at(packOf, row));
       block.setNumber(position, FIELD.offset, at(offsetOf, row));
-      block.setNeeds(
-        position,
-        inventory.needs(row).map((need) => at(newRow, need)),
-      );
+      block.copyNeeds(position, inventory, row, newRowOf);
     }
     return block;
   };
   const { catalogBlockRows } = ctx.tuning;
   const writeShard = async (rows: number[], shard: number): Promise<Span> => {
-    const { bytes, span } = encodeShard(runsOf(rows, catalogBlockRows).map(blockOf));
+    const { bytes, span } = encodeShard(runsOf(rows, catalogBlockRows), blockOf);
     await site.objects.put(shardKey(site, shard), bytes, { ifAbsent: true, signal: lease() });
     return span;
   };

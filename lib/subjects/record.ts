@@ -48,7 +48,7 @@ export function revisionHandle(handles: Handles, record: SubjectRecord): Handle 
 }
 
 export function isSubjectRow(graph: Graph, row: number): boolean {
-  return graph.kind(row) === "revision" && graph.name(row).startsWith(SUBJECT_PREFIX);
+  return graph.kind(row) === "revision" && graph.names.startsWith(row, SUBJECT_PREFIX);
 }
 
 /** What holds a row. An alias stays with its person, so that a request can find them again. */

@@ -22,7 +22,7 @@ export async function exportedReserved(ctx: Context, store: string): Promise<(ha
 }
 
 export function reservedRows(graph: Graph): number[] {
-  return graph.rowsWhere((row) => graph.kind(row) === "revision" && graph.name(row).startsWith(RESERVED_PREFIX));
+  return graph.rowsWhere((row) => graph.kind(row) === "revision" && graph.names.startsWith(row, RESERVED_PREFIX));
 }
 
 export async function noteReserved(ctx: Context, store: string, inventory: Graph): Promise<void> {
