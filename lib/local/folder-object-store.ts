@@ -1,14 +1,15 @@
 import { statSync } from "node:fs";
-import { type FileHandle, open, readdir, rm } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { type FileHandle, open, readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { unlessMissing } from "../core/errno.ts";
 import { failed } from "../core/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../core/object-rules.ts";
-import type { ByteRange, ListedObject, ObjectStore, PutOptions } from "../core/object-store.ts";
+import type { ByteRange, KeyFilter, ListedObject, ObjectStore, PutOptions, Visit } from "../core/object-store.ts";
+import { borrow, giveBack } from "../core/scratch.ts";
 import { DurableWriter } from "./durable-writer.ts";
 import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
-import { filesBelow, holdsAnyFile, syncFolder } from "./files.ts";
+import { filesBelow, holdsAnyFile, removeFiles, removeFolder } from "./files.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Node reads less than 2 GiB in one call. */
@@ -39,6 +40,12 @@ export class FolderObjectStore implements ObjectStore {
   async get(key: string, range?: ByteRange): Promise<Buffer | undefined> {
     const file = await unlessMissing(open(this.fileOf(key), "r"));
     return file && readRange(file, range).finally(() => file.close());
+  }
+
+  async scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean> {
+    const file = await unlessMissing(open(this.fileOf(key), "r"));
+    if (file) await scanRange(file, visit, range).finally(() => file.close());
+    return file !== undefined;
   }
 
   async getStream(key: string): Promise<Readable | undefined> {
@@ -78,15 +85,15 @@ export class FolderObjectStore implements ObjectStore {
     return names.flat().sort();
   }
 
-  async purge(prefix: string): Promise<number> {
+  async purge(prefix: string, only?: KeyFilter): Promise<number> {
     const folder = this.folderOf(prefix);
     let erased = 0;
     for (let round = 0; round < PURGE_ROUNDS; round++) {
-      erased += (await filesBelow(folder)).length;
-      await rm(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 10 });
+      const paths = (await filesBelow(folder)).filter((path) => only?.(prefix + keyOfPath(path)) ?? true);
+      if (paths.length === 0 && (only || round > 0)) return erased;
+      erased += paths.length;
+      await (only ? removeFiles(folder, paths) : removeFolder(folder));
       this.writer.forgetFolders();
-      await unlessMissing(syncFolder(dirname(folder)));
-      if (!(await holdsAnyFile(folder))) return erased;
     }
     throw failed("purge_incomplete", `Files keep appearing in ${folder}.`);
   }
@@ -112,4 +119,16 @@ async function readRange(file: FileHandle, range: ByteRange | undefined): Promis
     filled += bytesRead;
   }
   return bytes;
+}
+
+async function scanRange(file: FileHandle, visit: Visit, range: ByteRange | undefined): Promise<void> {
+  const { offset, length } = range ?? { offset: 0, length: Infinity };
+  const chunk = borrow(CHUNK_BYTES);
+  for (let seen = 0; seen < length; ) {
+    const { bytesRead } = await file.read(chunk, 0, Math.min(length - seen, CHUNK_BYTES), offset + seen);
+    if (bytesRead === 0) break;
+    visit(chunk.subarray(0, bytesRead), seen);
+    seen += bytesRead;
+  }
+  giveBack(chunk);
 }
