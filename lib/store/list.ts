@@ -3,9 +3,11 @@ import { invalid } from "../core/errors.ts";
 import type { Reference } from "../graft/reference.ts";
 import { assertText } from "../graft/text.ts";
 import type { Located } from "../image/entry.ts";
+import type { ImageReader } from "../image/image-reader.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import { reading } from "./access.ts";
+import { pageOfListing } from "./long-listing.ts";
 import { currentReference, type StoreReference } from "./references.ts";
 
 const DEFAULT_PAGE = 1000;
@@ -40,6 +42,25 @@ export function listed(head: JournalEntry, { name, digest, size, savedAt }: Loca
   return { ...currentReference(head, { id: name, revision: digest }), size, savedAt: Math.floor(savedAt) };
 }
 
+/** Only sorting all of an id's revisions gives their order, so that is kept for the later pages. */
+async function pageOfId(
+  image: ImageReader,
+  id: string,
+  after: Reference | undefined,
+  size: number,
+): Promise<Page<ListedRevision, Reference>> {
+  const whole = (): Promise<Located[]> => image.revisionsOf(id);
+  const page = (entries: Located[]): Page<ListedRevision, Reference> => {
+    const start = entries.findIndex(({ digest }) => digest === after?.revision) + 1;
+    const items = entries.slice(start, start + size).map((entry) => listed(image.head, entry));
+    const last = items.at(-1);
+    return last && start + size < entries.length ? { items, next: { id, revision: last.revision } } : { items };
+  };
+  return after
+    ? pageOfListing(image, { name: `revisions/${id}`, isFirstPage: false, whole, page })
+    : page(await whole());
+}
+
 /** By id, and oldest first within an id. */
 export async function listRevisions(
   ctx: Context,
@@ -49,9 +70,9 @@ export async function listRevisions(
   if (id !== undefined) assertText(id, "id");
   const size = pageSize(limit);
   return reading(ctx, store, async (image) => {
+    if (id !== undefined) return pageOfId(image, id, after, size);
     const items: ListedRevision[] = [];
-    const groups = id === undefined ? image.groups("revision", prefix, after?.id) : [await image.revisionsOf(id)];
-    for await (const group of groups) {
+    for await (const group of image.groups("revision", prefix, after?.id)) {
       const start = group.findIndex(({ digest }) => digest === after?.revision) + 1;
       for (const entry of group.slice(start)) {
         const last = items[size - 1];

@@ -1,6 +1,9 @@
 import { describe, expect, it, vi } from "vitest";
+import type { Reference } from "../../lib/graft/reference.ts";
 import { requestCleanup } from "../../lib/requests/submit.ts";
+import { listRevisions } from "../../lib/store/list.ts";
 import { manifest } from "../../lib/store/manifest.ts";
+import { save } from "../../lib/store/save.ts";
 import { listUnattributed } from "../../lib/subjects/holdings.ts";
 import { peopleWorld } from "../subjects/people.ts";
 
@@ -35,6 +38,22 @@ describe("a long listing", () => {
     await put("e", []);
 
     expect((await listUnattributed(ctx, "s", { after: next })).items).toMatchObject([{ id: "d" }, { id: "e" }]);
+  });
+
+  it("pages through one id's revisions, and shows one that was saved meanwhile", async () => {
+    const { ctx } = await packed();
+    const revise = async (text: string) => (await save(ctx, "s", { id: "log", payload: Buffer.from(text) })).revision;
+    const saved = [await revise("1"), await revise("2"), await revise("3")];
+    const listed = [];
+
+    for (let after: Reference | undefined; listed.length === 0 || after; ) {
+      const { items, next } = await listRevisions(ctx, "s", { id: "log", after, limit: 1 });
+      listed.push(...items.map(({ revision }) => revision));
+      if (listed.length === 2) saved.push(await revise("4"));
+      after = next;
+    }
+
+    expect(listed).toEqual(saved);
   });
 
   it("shows nothing that was forgotten between its pages", async () => {

@@ -1,9 +1,9 @@
 import { collect } from "../../../lib/client/pages.ts";
-import { at } from "../../../lib/core/collections.ts";
+import { at, runsOf } from "../../../lib/core/collections.ts";
 import type { Reference } from "../../../lib/index.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, type Feature, feature, hasLength, table } from "./area.ts";
-import { named, repeat, saveNotes, spread } from "./samples.ts";
+import { named, repeat, saveNotes, spread, upTo } from "./samples.ts";
 
 function readingFeatures(notes: readonly Reference[]): Feature[] {
   const some = spread(notes, 1000);
@@ -103,7 +103,7 @@ export const packed: Area = {
 
 export const batches: Area = {
   of: "revisions in batches, not yet packed",
-  sizes: [3000, 30_000],
+  sizes: [5000, 50_000],
   async prepare({ store }, size) {
     return [
       ...readingFeatures(await saveNotes(store, size)),
@@ -113,6 +113,33 @@ export const batches: Area = {
         once: true,
         call: ({ store }) => saveNotes(store, size, undefined, "more"),
         isRight: hasLength(size),
+      }),
+    ];
+  },
+};
+
+export const versions: Area = {
+  of: "revisions of one id",
+  sizes: [2000, 20_000],
+  async prepare({ store }, size) {
+    for (const run of runsOf(upTo(size), 1000)) {
+      await store.saveMany(run.map((index) => ({ id: "draft", content: `Version ${index}` })));
+    }
+    await store.cleanup();
+    return [
+      feature({
+        label: "List them",
+        job: 10,
+        call: ({ store }) => collect(store.list({ id: "draft" })),
+        command: () => ["list", STORE, "--id", "draft"],
+        isRight: hasLength(size),
+      }),
+      feature({
+        label: "Find the latest",
+        job: 1,
+        call: ({ store }) => store.latest("draft"),
+        command: () => ["latest", STORE, "draft"],
+        isRight: (latest) => latest?.id === "draft",
       }),
     ];
   },

@@ -7,7 +7,7 @@ import { ROOT } from "../../../scripts/node-bundle.ts";
 import { duration, heading, verdict } from "../../report.ts";
 import { builtPackage, type Home, quietSeconds, type Rig, STORE, seconds } from "../../rig.ts";
 import type { Area, Feature } from "./area.ts";
-import { batches, packed, singles } from "./artifacts.ts";
+import { batches, packed, singles, versions } from "./artifacts.ts";
 import { bundles } from "./bundles.ts";
 import { documents } from "./evidence.ts";
 import { holds } from "./holds.ts";
@@ -22,6 +22,7 @@ const AREAS: Record<string, Area> = {
   packed,
   batches,
   singles,
+  versions,
   streams,
   bundles,
   people,
