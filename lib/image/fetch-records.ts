@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { at, groupBy, sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
+import type { Visit } from "../core/object-store.ts";
 import { type Located, recordSize } from "./entry.ts";
 
 /** Reading through a gap this wide costs less than another request. */
@@ -10,16 +11,17 @@ const MAX_GAP_BYTES = 512 * 1024;
 export type Fetchable = Located & { readonly bytes?: Buffer | undefined };
 
 /** The bytes from `start` to `end` of a stored object, and their place in memory. */
-interface Piece {
-  readonly entry: Located;
+export interface Piece {
   readonly start: number;
   readonly end: number;
   readonly place: number;
   filled: number;
 }
 
-function nearbyRuns(pieces: Piece[]): Piece[][] {
-  const runs: Piece[][] = [];
+type RecordPiece = Piece & { readonly entry: Located };
+
+function nearbyRuns(pieces: RecordPiece[]): RecordPiece[][] {
+  const runs: RecordPiece[][] = [];
   let end = Number.NEGATIVE_INFINITY;
   for (const piece of pieces.sort((a, b) => a.start - b.start || a.end - b.end)) {
     if (piece.start - end > MAX_GAP_BYTES) runs.push([]);
@@ -29,20 +31,24 @@ function nearbyRuns(pieces: Piece[]): Piece[][] {
   return runs;
 }
 
-/** One request, of which only the pieces are kept. They never overlap, but one can be asked for twice. */
-async function fetchRun(ctx: Context, run: readonly Piece[], memory: Buffer): Promise<void> {
-  const { entry, start: offset } = at(run, 0);
+/** Keeps only the pieces of a scan that starts at `offset`. They are in order and never overlap, but one can repeat. */
+export function keeping(pieces: readonly Piece[], memory: Buffer, offset = 0): Visit {
   let firstOpen = 0;
-  const keep = (chunk: Buffer, chunkOffset: number): void => {
+  return (chunk, chunkOffset) => {
     const from = offset + chunkOffset;
     const to = from + chunk.length;
-    for (let index = firstOpen, piece = run[index]; piece && piece.start < to; piece = run[++index]) {
+    for (let index = firstOpen, piece = pieces[index]; piece && piece.start < to; piece = pieces[++index]) {
       const next = piece.start + piece.filled;
       piece.filled += chunk.copy(memory, piece.place + piece.filled, next - from, Math.min(piece.end, to) - from);
       if (piece.end <= to) firstOpen = index + 1;
     }
   };
-  await ctx[entry.bucket].scan(entry.key, keep, { offset, length: at(run, run.length - 1).end - offset });
+}
+
+async function fetchRun(ctx: Context, run: readonly RecordPiece[], memory: Buffer): Promise<void> {
+  const { entry, start: offset } = at(run, 0);
+  const length = at(run, run.length - 1).end - offset;
+  await ctx[entry.bucket].scan(entry.key, keeping(run, memory, offset), { offset, length });
 }
 
 /**
@@ -55,7 +61,7 @@ export async function fetchRecords(
   memory: Buffer = Buffer.allocUnsafe(sum(entries, recordSize)),
 ): Promise<Buffer[]> {
   let used = 0;
-  const pieces = entries.map((entry): Piece => {
+  const pieces = entries.map((entry): RecordPiece => {
     const size = recordSize(entry);
     const filled = entry.bytes?.copy(memory, used, 0, size) ?? 0;
     used += size;

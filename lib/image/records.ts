@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { at, runsOf } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
+import type { Visit } from "../core/object-store.ts";
 import { damaged, hasPayload, type Located, recordSize } from "./entry.ts";
 import { type Fetchable, fetchRecords } from "./fetch-records.ts";
 import type { ObjectAddress } from "./layout.ts";
@@ -59,12 +60,13 @@ export async function* streamBlob(ctx: Context, blob: BlobAddress): AsyncGenerat
   yield* verifiedChunks(blob, stream);
 }
 
-/** Reads an object back in constant memory. */
-export async function isBlobIntact(ctx: Context, blob: BlobAddress): Promise<boolean> {
+/** Reads an object back in constant memory. What `visit` sees of it counts only if the answer is yes. */
+export async function isBlobIntact(ctx: Context, blob: BlobAddress, visit?: Visit): Promise<boolean> {
   const hash = createHash("sha256");
   let size = 0;
-  const isPresent = await ctx[blob.bucket].scan(blob.key, (chunk) => {
+  const isPresent = await ctx[blob.bucket].scan(blob.key, (chunk, offset) => {
     hash.update(chunk);
+    visit?.(chunk, offset);
     size += chunk.length;
   });
   return isPresent && size === blob.size && hash.digest("hex") === blob.sha256;

@@ -2,7 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { personalParts } from "../evidence/planning.ts";
 import { NO_BYTES } from "../graft/record.ts";
-import type { Inventory } from "../image/inventory.ts";
+import type { Container, Inventory } from "../image/inventory.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { type Handle, HandleSet } from "../journal/handles.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
@@ -15,7 +15,7 @@ import { type Merge, takeIn, takeInOlderBackups } from "./intake.ts";
 import { loadExpectedInventory } from "./seen-tail.ts";
 
 /** The part of a request that a plan depends on. A dry run has one without any request. */
-export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "damage"> & {
+export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "damage" | "suspects"> & {
   readonly roots?: Request["roots"] | StoredRoots;
 };
 
@@ -25,6 +25,7 @@ export interface Claim {
   /** What its approver saw. */
   readonly seen: HandleSet;
   readonly damage: readonly Handle[];
+  readonly suspects: readonly Handle[];
   effect: Effect;
 }
 
@@ -40,12 +41,13 @@ const NO_EFFECT: Effect = {
 };
 
 async function claimOf(ctx: Context, store: string, order: Order): Promise<Claim> {
-  const { roots = NO_ROOTS, approval, damage } = order;
+  const { roots = NO_ROOTS, approval, damage, suspects } = order;
   return {
     order,
     roots: typeof roots === "string" ? await pinnedJson<StoredRoots>(ctx, store, roots) : roots,
     seen: new HandleSet(approval?.effect ? await pinned(ctx, store, approval.effect) : NO_BYTES),
     damage: damage ? await pinnedJson<Handle[]>(ctx, store, damage) : [],
+    suspects: suspects ? await pinnedJson<Handle[]>(ctx, store, suspects) : [],
     effect: NO_EFFECT,
   };
 }
@@ -108,6 +110,12 @@ export class Blueprint {
 
   readonly keeps = (row: number): boolean =>
     this.#excluded[row] === 0 && !(this.#dropsOrphans && this.inventory.kind(row) === "content");
+
+  /** A pack that has failed its digest may still hold every survivor, so it is read record by record. */
+  readonly isSuspect = ({ key }: Container): boolean =>
+    this.claims.some(
+      ({ suspects }) => suspects.length > 0 && suspects.includes(this.inventory.handles("suspect", key)),
+    );
 
   /** Damaged or lost rows that the next image would need. */
   blockers(): number[] {

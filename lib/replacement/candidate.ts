@@ -25,8 +25,12 @@ export interface Plan {
   readonly bytes: number;
 }
 
+export type ByteSpan = readonly [start: number, end: number];
+
+/** A pack is kept where it lies, trimmed to some spans, copied whole, or assembled record by record. */
 export type CopyTask =
   | { readonly kind: "keep"; readonly from: BlobAddress; readonly pack: number }
+  | { readonly kind: "trim"; readonly from: BlobAddress; readonly pack: number; readonly spans: readonly ByteSpan[] }
   | { readonly kind: "copy"; readonly from: BlobAddress; readonly key: string; readonly pack?: number }
   | { readonly kind: "assemble"; readonly pack: number; readonly rows: number };
 

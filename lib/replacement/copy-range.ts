@@ -6,11 +6,11 @@ import { borrow, giveBack } from "../core/scratch.ts";
 import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Pack } from "../image/descriptor.ts";
 import { type Located, recordSize } from "../image/entry.ts";
-import { fetchRecords } from "../image/fetch-records.ts";
+import { fetchRecords, keeping, type Piece } from "../image/fetch-records.ts";
 import { type BlobAddress, isBlobIntact, isIntact } from "../image/records.ts";
 import { type Lease, leased } from "../journal/lease.ts";
 import { storeOfRequest } from "../requests/request-id.ts";
-import { AttemptDead, Candidate, type Job, type RangeResult } from "./candidate.ts";
+import { AttemptDead, type ByteSpan, Candidate, type CopyTask, type Job, type RangeResult } from "./candidate.ts";
 import type { RangeTask } from "./cursor.ts";
 import { rethrowNoted } from "./flow.ts";
 
@@ -49,6 +49,30 @@ function locate({ containers }: Job, block: Catalog, row: number): Located {
   return Object.assign(block.entry(row), { bucket, key, offset: block.number(row, FIELD.offset) });
 }
 
+/** Fills memory with a pack's bytes, and returns the keys of the sources that did not give them. */
+type Fill = (memory: Buffer) => Promise<string[]>;
+
+function assembling(ctx: Context, entries: readonly Located[]): [size: number, fill: Fill] {
+  const fill: Fill = async (memory) => {
+    const records = await fetchRecords(ctx, entries, memory);
+    return entries.filter((entry, index) => !isIntact(entry, at(records, index))).map(({ key }) => key);
+  };
+  return [sum(entries, recordSize), fill];
+}
+
+function trimming(ctx: Context, from: BlobAddress, spans: readonly ByteSpan[]): [size: number, fill: Fill] {
+  let size = 0;
+  const pieces = spans.map(([start, end]): Piece => {
+    size += end - start;
+    return { start, end, place: size - (end - start), filled: 0 };
+  });
+  const fill: Fill = async (memory) => {
+    const isWhole = await isBlobIntact(ctx, from, keeping(pieces, memory));
+    return isWhole && sum(pieces, ({ filled }) => filled) === size ? [] : [from.key];
+  };
+  return [size, fill];
+}
+
 async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease: Lease): Promise<RangeResult> {
   const { ctx, usesPool } = candidate;
   const packs: Record<number, Pack> = {};
@@ -56,29 +80,28 @@ async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease:
   const notePack = (pack: number, key: string, { size, sha256 }: Pack): void => {
     packs[pack] = { key: usesPool ? key : undefined, size, sha256 };
   };
-  let row = 0;
-  for (const task of job.tasks.filter((task) => task.kind === "assemble")) {
-    const entries = Array.from({ length: task.rows }, () => locate(job, block, row++));
-    const size = sum(entries, recordSize);
+  const write = async (pack: number, [size, fill]: [number, Fill]): Promise<void> => {
     const memory = borrow(size);
-    const records = await fetchRecords(ctx, entries, memory);
-    for (const [index, entry] of entries.entries()) if (!isIntact(entry, at(records, index))) suspects.add(entry.key);
-    const key = candidate.packKey(task.pack);
-    if (suspects.size === 0)
-      notePack(task.pack, key, await putVerified(candidate, key, memory.subarray(0, size), lease));
+    for (const key of await fill(memory)) suspects.add(key);
+    const key = candidate.packKey(pack);
+    if (suspects.size === 0) notePack(pack, key, await putVerified(candidate, key, memory.subarray(0, size), lease));
     giveBack(memory);
+  };
+  let row = 0;
+  const nextEntries = (length: number): Located[] => Array.from({ length }, () => locate(job, block, row++));
+  for (const task of job.tasks) {
+    if (task.kind === "assemble") await write(task.pack, assembling(ctx, nextEntries(task.rows)));
+    if (task.kind === "trim") await write(task.pack, trimming(ctx, task.from, task.spans));
   }
-  await pMap(
-    job.tasks.filter((task) => task.kind !== "assemble"),
-    async (task) => {
-      const { from, pack } = task;
-      const isKept = task.kind === "keep";
-      const isVerified = isKept ? await isBlobIntact(ctx, from) : await copyVerified(candidate, from, task.key, lease);
-      if (!isVerified) suspects.add(from.key);
-      else if (pack !== undefined) notePack(pack, isKept ? from.key : task.key, from);
-    },
-    { concurrency: 4, stopOnError: false },
-  );
+  const verify = async (task: CopyTask & { kind: "keep" | "copy" }): Promise<void> => {
+    const { from, pack } = task;
+    const isKept = task.kind === "keep";
+    const isVerified = isKept ? await isBlobIntact(ctx, from) : await copyVerified(candidate, from, task.key, lease);
+    if (!isVerified) suspects.add(from.key);
+    else if (pack !== undefined) notePack(pack, isKept ? from.key : task.key, from);
+  };
+  const whole = job.tasks.filter((task) => task.kind === "keep" || task.kind === "copy");
+  await pMap(whole, verify, { concurrency: 4, stopOnError: false });
   return { packs, suspects: [...suspects] };
 }
 

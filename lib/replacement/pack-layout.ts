@@ -1,18 +1,22 @@
 import { at, runsOf, sum } from "../core/collections.ts";
 import { FIELD } from "../image/catalog.ts";
+import type { Pack } from "../image/descriptor.ts";
 import type { Container, Inventory } from "../image/inventory.ts";
 import { inStoredOrder } from "../image/verify-rows.ts";
+import type { Blueprint } from "./blueprint.ts";
 
 /** Loose records are regrouped only within this many packs' worth, which bounds how often a batch is read. */
 const WINDOW_PACKS = 4;
 
 export interface PackPlan {
   readonly size: number;
-  /** For a pack that is assembled, in the order in which they will lie. */
+  /** In the order in which they will lie, unless the pack has nothing to drop and so stays as it is. */
   readonly rows: readonly number[];
-  /** A pack with nothing to drop, which is copied whole. */
-  readonly unchanged?: Container;
+  /** The one pack that it comes from, if the digest of that can vouch for all its records. */
+  readonly source?: (Container & { readonly pack: Pack }) | undefined;
 }
+
+export const isUnchanged = ({ source, size }: PackPlan): boolean => source?.pack.size === size;
 
 /** The row at the far end of each row's first dependency, or of its stream. */
 function originsOf(inventory: Inventory): (row: number) => number {
@@ -45,7 +49,11 @@ function grouped(inventory: Inventory, loose: number[], packBytes: number): numb
 }
 
 /** Decides which packs the kept rows go in. Pure. */
-export function layOutPacks(inventory: Inventory, kept: readonly number[], packBytes: number): PackPlan[] {
+export function layOutPacks(
+  { inventory, isSuspect }: Blueprint,
+  kept: readonly number[],
+  packBytes: number,
+): PackPlan[] {
   const sizeOf = (rows: readonly number[]): number => sum(rows, (row) => inventory.recordSize(row));
   const rowsIn = inventory.containers.map((): number[] => []);
   for (const row of kept) at(rowsIn, inventory.number(row, FIELD.container)).push(row);
@@ -62,10 +70,11 @@ export function layOutPacks(inventory: Inventory, kept: readonly number[], packB
     ...[...merged].flatMap(({ rows }) => inStoredOrder(inventory, rows)),
     ...grouped(inventory, loose, packBytes),
   ];
-  const alone = ({ container, rows, size }: (typeof used)[number]): PackPlan =>
-    container.pack?.size === size
-      ? { size, rows, unchanged: container }
-      : { size, rows: inStoredOrder(inventory, rows) };
+  const alone = ({ container, rows, size }: (typeof used)[number]): PackPlan => {
+    const { pack } = container;
+    const plan = { size, rows, source: pack && !isSuspect(container) ? { ...container, pack } : undefined };
+    return isUnchanged(plan) ? plan : { ...plan, rows: inStoredOrder(inventory, rows) };
+  };
   return [
     ...packed.filter((source) => !merged.has(source)).map(alone),
     ...runsOf(movers, packBytes, (row) => inventory.recordSize(row)).map((rows) => ({ size: sizeOf(rows), rows })),

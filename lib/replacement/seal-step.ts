@@ -27,12 +27,15 @@ async function noteDamage(ctx: Context, { inventory, claims, head }: Blueprint, 
     (suspects.has(inventory.container(row).key) ||
       (inventory.isExternal(row) && suspects.has(inventory.locate(row).blob ?? "")));
   const rows = await findDamagedRows(ctx, inventory, inventory.rowsWhere(isSuspect));
-  for (const { order, damage: known } of claims) {
+  const packs = inventory.containers.filter(({ key, pack }) => pack && suspects.has(key));
+  const distrusted = packs.map(({ key }) => inventory.handles("suspect", key));
+  for (const { order, damage: known, suspects: earlier } of claims) {
     const foreign =
       order.source && rows.find((row) => inventory.container(row).site.prefix !== liveSite(ctx, head).prefix);
     if (foreign !== undefined) throw invalid("damaged_source", `${inventory.container(foreign).key} is damaged.`);
     const damage = await pinJson(ctx, head.store, [...known, ...rows.map((row) => inventory.handle(row))]);
-    await updateRequest(ctx, order.id, () => ({ damage }));
+    const pinnedSuspects = await pinJson(ctx, head.store, [...earlier, ...distrusted]);
+    await updateRequest(ctx, order.id, () => ({ damage, suspects: pinnedSuspects }));
   }
   throw new AttemptDead("The source did not give the planned bytes.");
 }

@@ -8,8 +8,8 @@ import { blobOf } from "../image/records.ts";
 import { BLOCKS_PER_SHARD, encodeShard } from "../image/shards.ts";
 import type { Lease } from "../journal/lease.ts";
 import type { Blueprint } from "./blueprint.ts";
-import { AttemptDead, type Candidate, type CopyTask, type Plan } from "./candidate.ts";
-import { layOutPacks, type PackPlan } from "./pack-layout.ts";
+import { AttemptDead, type ByteSpan, type Candidate, type CopyTask, type Plan } from "./candidate.ts";
+import { isUnchanged, layOutPacks, type PackPlan } from "./pack-layout.ts";
 
 /** Keeps an execution's history short. With the store limit, it also bounds one invocation's work. */
 const MAX_RANGES = 256;
@@ -34,9 +34,10 @@ async function writeCatalog(
   const packOf = new Uint32Array(inventory.length);
   const offsetOf = new Uint32Array(inventory.length);
   for (let position = 0; position < sorted.length; position++) newRow[at(sorted, position)] = position;
-  for (const [pack, { rows, unchanged }] of packs.entries()) {
+  for (const [pack, plan] of packs.entries()) {
+    const unchanged = isUnchanged(plan);
     let offset = 0;
-    for (const row of rows) {
+    for (const row of plan.rows) {
       packOf[row] = pack;
       offsetOf[row] = unchanged ? inventory.number(row, FIELD.offset) : offset;
       offset += inventory.recordSize(row);
@@ -64,6 +65,19 @@ async function writeCatalog(
   return pMap(runsOf(sorted, catalogBlockRows * BLOCKS_PER_SHARD), writeShard, { concurrency: 3 });
 }
 
+/** Where rows that are in stored order lie, with neighbours joined. */
+function spansOf(inventory: Inventory, rows: readonly number[]): ByteSpan[] {
+  const spans: [start: number, end: number][] = [];
+  for (const row of rows) {
+    const start = inventory.number(row, FIELD.offset);
+    const end = start + inventory.recordSize(row);
+    const last = spans.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else spans.push([start, end]);
+  }
+  return spans;
+}
+
 function tasksOf(
   candidate: Candidate,
   inventory: Inventory,
@@ -71,12 +85,17 @@ function tasksOf(
   kept: readonly number[],
 ): Weighed[] {
   const { site, handles } = candidate;
-  const packTasks = packs.map(({ size, rows, unchanged }, pack): Weighed => {
-    if (!unchanged?.pack) return { task: { kind: "assemble", pack, rows: rows.length }, size, rows };
-    const from = { ...unchanged.pack, bucket: unchanged.site.bucket, key: unchanged.key };
-    if (candidate.usesPool && unchanged.pack.key) return { task: { kind: "keep", from, pack }, size, rows: [] };
-    return { task: { kind: "copy", from, key: candidate.packKey(pack), pack }, size, rows: [] };
-  });
+  const taskFor = (plan: PackPlan, pack: number): CopyTask => {
+    const { rows, source } = plan;
+    if (!source) return { kind: "assemble", pack, rows: rows.length };
+    const from = { ...source.pack, bucket: source.site.bucket, key: source.key };
+    if (!isUnchanged(plan)) return { kind: "trim", from, pack, spans: spansOf(inventory, rows) };
+    if (candidate.usesPool && source.pack.key) return { kind: "keep", from, pack };
+    return { kind: "copy", from, key: candidate.packKey(pack), pack };
+  };
+  const packTasks = packs.map(
+    (plan, pack): Weighed => ({ task: taskFor(plan, pack), size: plan.size, rows: plan.source ? [] : plan.rows }),
+  );
   const blobTasks = new Map<string, Weighed>();
   for (const row of kept) {
     const from = inventory.isExternal(row) ? blobOf(inventory.locate(row)) : undefined;
@@ -122,7 +141,7 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
   const kept = inventory.rowsWhere(blueprint.keeps);
   // In local mode writers share this process, and get a turn between the passes over every row.
   await ctx.clock.sleep(0);
-  const packs = layOutPacks(inventory, kept, packBytes);
+  const packs = layOutPacks(blueprint, kept, packBytes);
   await ctx.clock.sleep(0);
   kept.sort((a, b) => inventory.compare(a, b));
   await ctx.clock.sleep(0);

@@ -31,7 +31,13 @@ async function waitForDestination(ctx: Context, request: Request): Promise<void>
 }
 
 function ending({ results }: Request): Partial<Request> {
-  const settled = { token: undefined, fault: undefined, damage: undefined, disposeThrough: undefined };
+  const settled = {
+    token: undefined,
+    fault: undefined,
+    damage: undefined,
+    suspects: undefined,
+    disposeThrough: undefined,
+  };
   const last = results.at(-1);
   if (!last?.counts.held) return { ...settled, status: "complete", blocker: undefined };
   return { ...settled, status: "held", blocker: { code: "held", category: "conflict", holds: last.holds } };

@@ -145,6 +145,8 @@ export interface Request {
   readonly fault?: string | undefined;
   /** Pins the handles of what was found damaged. */
   readonly damage?: Digest | undefined;
+  /** Pins the handles of the packs that failed their digests. */
+  readonly suspects?: Digest | undefined;
   readonly blocker?: Blocker | undefined;
   /** It completes when every image named dead up to this journal entry is gone. */
   readonly disposeThrough?: number | undefined;

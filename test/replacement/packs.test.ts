@@ -35,7 +35,7 @@ it("rewrites only the packs that hold a person, and reads the others where they 
 
   expect(before.length).toBeGreaterThan(3);
   expect(packs().filter((key) => before.includes(key)).length).toBeGreaterThanOrEqual(before.length - 2);
-  expect(scan.mock.calls.flatMap(([key, , range]) => (range ? [] : key)).sort()).toEqual(packs().sort());
+  expect(scan.mock.calls.flatMap(([key, , range]) => (range ? [] : key))).toEqual(expect.arrayContaining(packs()));
   expect(copy).not.toHaveBeenCalled();
   expect(traces("text 0 ")).toEqual([]);
 });
@@ -49,6 +49,25 @@ it("stops before retire when a pack that it would keep has changed", async () =>
 
   expect(await forget("s", { revisions: [references[0]] })).toMatchObject({ blocker: { code: "damaged" } });
   expect(traces("text 0 ")).not.toEqual([]);
+});
+
+it.each([
+  [
+    "only what is forgotten is damaged",
+    "text 0 ",
+    (pack) => Buffer.from(pack).fill("y", pack.indexOf("text 0 "), pack.indexOf("text 0 ") + 1),
+  ],
+  ["a pack that loses records has bytes to spare", "text 0 ", (pack) => Buffer.concat([pack, Buffer.from("stray")])],
+  ["a pack that would be kept has bytes to spare", "text 6 ", (pack) => Buffer.concat([pack, Buffer.from("stray")])],
+])("goes on by itself when %s", async (_, text, harm) => {
+  const { ctx, content, references, forget, traces } = await packedPeople();
+  const [key] = traces(text);
+  content.objects.set(key, harm(content.objects.get(key)));
+
+  expect(await forget("s", { revisions: [references[0]] })).toMatchObject({ status: "complete" });
+
+  expect(await check(ctx, "s", { deep: true })).toMatchObject({ read: 20 * (PEOPLE - 1), damaged: 0 });
+  expect(traces("stray")).toEqual([]);
 });
 
 describe("the pool of packs", () => {
