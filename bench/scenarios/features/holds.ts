@@ -33,7 +33,7 @@ export const holds: Area = {
         isRight: ({ counts }) => counts.held === 5,
       }),
       feature({
-        label: "Export the journal, and verify a receipt by it",
+        label: "Export and verify the journal",
         job: 10,
         call: async ({ store }) => ({
           journal: await verifyJournal(store.exportJournal(), keys, await verifyReceipt(jws, keys)),

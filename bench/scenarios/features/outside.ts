@@ -51,7 +51,7 @@ export const outside: Area = {
         isRight: ({ outside }) => outside.copies.count === size,
       }),
       feature({
-        label: "Erase the revisions, and tell a destination",
+        label: "Erase, and tell a destination",
         job: 10,
         once: true,
         call: ({ store }) => purgedKeys(store, address(0)),
