@@ -39,8 +39,8 @@ export const FEATURE_CHOICES = { area: Object.keys(AREAS), via: Object.keys(INTE
 
 /** Growth up to this many times the job's is noise, or a logarithm. */
 const TOLERANCE = 2;
-const TRIES = 3;
-const RETRY_SECONDS = 0.35;
+/** A try that was quicker than its entry here is followed by another. */
+const RETRY_SECONDS = [0.7, 0.1];
 
 async function prepare(rig: Rig, area: Area, size: number): Promise<{ filled: Home; features: Feature[] }> {
   const filled = rig.home("folder");
@@ -53,7 +53,7 @@ async function prepare(rig: Rig, area: Area, size: number): Promise<{ filled: Ho
 /** What is quick and changes nothing counts at its best of a few tries. */
 async function time(rig: Rig, feature: Feature, use: NonNullable<ReturnType<Driver>>): Promise<number> {
   const tries = [await (feature.once ? quietSeconds : seconds)(() => use(rig.path()))];
-  while (!feature.once && tries.length < TRIES && at(tries, tries.length - 1) * tries.length < RETRY_SECONDS) {
+  while (!feature.once && Math.min(...tries) < (RETRY_SECONDS[tries.length - 1] ?? 0)) {
     tries.push(await seconds(() => use(rig.path())));
   }
   return Math.min(...tries);
