@@ -22,6 +22,8 @@ import { isNamed } from "./service-errors.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
 const RACE_ATTEMPTS = 6;
+/** Node would read 2 MiB from each busy socket in one turn of the event loop, and keep small requests waiting. */
+const BYTES_PER_TURN = 2 ** 18;
 /** By default a copy takes annotations and tags along, which needs permissions that no function has. */
 const BYTES_ONLY = { AnnotationDirective: "EXCLUDE", TaggingDirective: "REPLACE" } as const;
 
@@ -169,10 +171,15 @@ export class S3ObjectStore implements ObjectStore {
 /** By events: iterating a stream joins the chunks that wait, which copies every byte. */
 async function visitAll({ body, length }: OpenObject, visit: Visit): Promise<void> {
   let seen = 0;
+  let nextPause = BYTES_PER_TURN;
   body.on("data", (chunk: Buffer) => {
     try {
       if (seen + chunk.length <= length) visit(chunk, seen);
       seen += chunk.length;
+      if (seen < nextPause) return;
+      nextPause = seen + BYTES_PER_TURN;
+      body.pause();
+      setImmediate(() => body.resume());
     } catch (error) {
       body.destroy(error as Error);
     }

@@ -41,7 +41,7 @@ export interface Tuning {
   /** A larger payload is an object of its own, and streams. */
   readonly inlineBytes: number;
   readonly catalogBlockRows: number;
-  /** A tail with this many objects starts a cleanup. */
+  /** A tail with this many objects starts a cleanup, unless the base is large. */
   readonly longTail: number;
   /** No write, upload or link outlives this. */
   readonly writeMilliseconds: number;
@@ -55,7 +55,7 @@ export const DEFAULT_TUNING: Tuning = {
   packBytes: 32 * 2 ** 20,
   inlineBytes: 2 ** 20,
   catalogBlockRows: 256,
-  longTail: 2000,
+  longTail: 500,
   writeMilliseconds: 10 * MINUTE,
   fenceMilliseconds: 20_000,
   attemptMilliseconds: 3 * HOUR,

@@ -1,6 +1,6 @@
-import { at } from "../core/collections.ts";
 import type { Handle } from "../journal/handles.ts";
 import { Catalog, FIELD } from "./catalog.ts";
+import { Dependents } from "./dependents.ts";
 import { RowIndex } from "./row-index.ts";
 
 /** Each reached row, with the row through which it was reached, or `ROOT`. */
@@ -13,7 +13,7 @@ export class Graph extends Catalog {
   readonly byHandle: RowIndex = new RowIndex(this, FIELD.handle);
   readonly byName: RowIndex = new RowIndex(this, FIELD.nameHandle);
   readonly byContent: RowIndex = new RowIndex(this, FIELD.content);
-  #reverse: { starts: Uint32Array; rows: Uint32Array; edgeCount: number } | undefined;
+  readonly #dependents = new Dependents(this);
 
   *rows(): Generator<number> {
     for (let row = 0; row < this.length; row++) yield row;
@@ -34,12 +34,10 @@ export class Graph extends Catalog {
     const reach: Reach = new Map();
     for (const seed of seeds) reach.set(seed, ROOT);
     if (reach.size === 0) return reach;
-    const { starts, rows } = this.#dependents();
+    const dependentsOf = this.#dependents.current();
     const streams = new Set<string>();
     for (const [row, parent] of reach) {
-      for (let edge = at(starts, row); edge < at(starts, row + 1); edge++) {
-        if (!reach.has(at(rows, edge))) reach.set(at(rows, edge), row);
-      }
+      for (const dependent of dependentsOf(row)) if (!reach.has(dependent)) reach.set(dependent, row);
       if (!wholeStreams || this.kind(row) !== "decision" || streams.has(this.name(row))) continue;
       streams.add(this.name(row));
       for (const record of this.byName.all(this.nameHandle(row))) if (!reach.has(record)) reach.set(record, parent);
@@ -52,32 +50,5 @@ export class Graph extends Catalog {
     const closed = new Set(rows);
     for (const row of closed) for (const need of this.needs(row)) closed.add(need);
     return closed;
-  }
-
-  #dependents(): { starts: Uint32Array; rows: Uint32Array } {
-    if (this.#reverse?.edgeCount === this.edges.length && this.#reverse.starts.length === this.length + 1) {
-      return this.#reverse;
-    }
-    const eachEdge = (visit: (row: number, need: number) => void): void => {
-      for (let row = this.length - 1; row >= 0; row--) {
-        const first = this.number(row, FIELD.firstNeed);
-        const end = first + this.number(row, FIELD.needCount);
-        for (let edge = first; edge < end; edge++) visit(row, this.edges.get(edge));
-      }
-    };
-    // A counting sort: `starts` first holds each run's end, and is walked back to its start.
-    const starts = new Uint32Array(this.length + 1);
-    const rows = new Uint32Array(this.edges.length);
-    eachEdge((_, need) => {
-      starts[need] = (starts[need] ?? 0) + 1;
-    });
-    for (let row = 1; row <= this.length; row++) starts[row] = (starts[row] ?? 0) + (starts[row - 1] ?? 0);
-    eachEdge((row, need) => {
-      const slot = (starts[need] ?? 0) - 1;
-      starts[need] = slot;
-      rows[slot] = row;
-    });
-    this.#reverse = { starts, rows, edgeCount: this.edges.length };
-    return this.#reverse;
   }
 }

@@ -24,7 +24,7 @@ export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefin
 }
 
 /** Must come first, because a catalog's edges are its own row numbers. */
-async function loadBase(inventory: Inventory, site: Site, pin: Digest): Promise<void> {
+async function loadBase(ctx: Context, inventory: Inventory, site: Site, pin: Digest): Promise<void> {
   const descriptor = await unlessDamaged(readDescriptor(site, pin));
   if (!descriptor) return void inventory.addUnreadable(descriptorKey(site));
   for (const [number, pack] of descriptor.packs.entries()) {
@@ -32,7 +32,7 @@ async function loadBase(inventory: Inventory, site: Site, pin: Digest): Promise<
   }
   // The margin spares a copy of every row when the tail is added.
   inventory.reserve(Math.ceil(sum(descriptor.shards, ({ rows }) => rows) * 1.06));
-  for await (const block of readBlocks(site, descriptor.shards)) {
+  for await (const block of readBlocks(ctx, site, descriptor.shards)) {
     if (Buffer.isBuffer(block)) {
       inventory.appendBlock(block);
       continue;
@@ -84,7 +84,7 @@ export async function loadTail(
 /** The sealed part of an image. A managed backup has no other. */
 export async function loadSealed(ctx: Context, store: string, bucket: Bucket, image: Image): Promise<Inventory> {
   const inventory = new Inventory(await handlesFor(ctx, store));
-  await loadBase(inventory, imageAt(ctx, bucket, store, image.name), image.descriptor);
+  await loadBase(ctx, inventory, imageAt(ctx, bucket, store, image.name), image.descriptor);
   return inventory;
 }
 

@@ -1,5 +1,7 @@
 import { at } from "../core/collections.ts";
+import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
+import { takingTurns } from "../core/turns.ts";
 import type { Catalog } from "./catalog.ts";
 import { checked, type PinnedRange, type Span } from "./descriptor.ts";
 import { type Site, shardKey } from "./layout.ts";
@@ -7,13 +9,16 @@ import { type Site, shardKey } from "./layout.ts";
 export const BLOCKS_PER_SHARD = 128;
 
 /** A shard is its blocks followed by their index. The span that describes it pins that index. */
-export function encodeShard<Run>(runs: readonly Run[], blockOf: (run: Run) => Catalog): { bytes: Buffer; span: Span } {
+export async function encodeShard<Run>(
+  runs: readonly Run[],
+  blockOf: (run: Run) => Promise<Catalog>,
+): Promise<{ bytes: Buffer; span: Span }> {
   const parts: Buffer[] = [];
   const index: Span[] = [];
   let offset = 0;
   let rows = 0;
   for (const run of runs) {
-    const block = blockOf(run);
+    const block = await blockOf(run);
     const bytes = block.encodeBlock();
     index.push({ first: block.sortKey(0), rows: block.length, offset, length: bytes.length, sha256: sha256(bytes) });
     parts.push(bytes);
@@ -38,13 +43,14 @@ export async function readShardRange(site: Site, shard: number, range: PinnedRan
 export type BlockOrLoss = Buffer | { readonly key: string; readonly lostRows: number };
 
 /** Every block in order. Damage costs only the blocks that it touches. */
-export async function* readBlocks(site: Site, shards: readonly Span[]): AsyncGenerator<BlockOrLoss> {
+export async function* readBlocks(ctx: Context, site: Site, shards: readonly Span[]): AsyncGenerator<BlockOrLoss> {
   const fetch = (shard: number): Promise<Buffer | undefined> | undefined => {
     const pending = shard < shards.length ? site.objects.get(shardKey(site, shard)) : undefined;
     // A read-ahead that is never awaited must not end the process.
     pending?.catch(() => {});
     return pending;
   };
+  const worked = takingTurns(ctx.clock);
   let ahead = fetch(0);
   for (const [shard, span] of shards.entries()) {
     const bytes = await ahead;
@@ -56,6 +62,9 @@ export async function* readBlocks(site: Site, shards: readonly Span[]): AsyncGen
     const key = shardKey(site, shard);
     const index = intact(span);
     if (!index) yield { key, lostRows: span.rows };
-    else for (const block of parseIndex(index)) yield intact(block) ?? { key, lostRows: block.rows };
+    for (const block of index ? parseIndex(index) : []) {
+      yield intact(block) ?? { key, lostRows: block.rows };
+      await worked(block.rows);
+    }
   }
 }

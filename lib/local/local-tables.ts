@@ -58,7 +58,9 @@ export async function openLocalTables(folder: string): Promise<LocalTables> {
   const closeStore = (): Promise<void> => store.db.close();
   try {
     await store.db.open();
-    await Promise.all([createIfMissing(store, "journal"), createIfMissing(store, "work")]);
+    const tables = new Map(await Promise.all(["journal", "work"].map((name) => describe(store, name))));
+    // They never change, and reading one from the disk would lengthen every request by a trip to the thread pool.
+    store.getTable = (name, done) => done(null, tables.get(name));
   } catch (error) {
     await closeStore();
     throw tablesFault(folder, error);
@@ -78,13 +80,15 @@ export async function openLocalTables(folder: string): Promise<LocalTables> {
   return { journal: new DynamoTable(client, "journal"), work: new DynamoTable(client, "work"), close: closeStore };
 }
 
-/** One write: `CreateTable` takes two, and a crash between them leaves the table unusable for good. */
-async function createIfMissing(store: Store, name: string): Promise<void> {
+/** Creates a table that is missing in one write: `CreateTable` takes two, and a crash between them ruins it for good. */
+async function describe(store: Store, name: string): Promise<[string, unknown]> {
   try {
-    await promisify(store.getTable)(name);
+    return [name, await promisify(store.getTable)(name)];
   } catch (error) {
     if (!(error as ApiError).statusCode) throw error;
-    await promisify(store.tableDb.put)(name, { TableName: name, TableStatus: "ACTIVE", ...TABLE_SCHEMA });
+    const table = { TableName: name, TableStatus: "ACTIVE", ...TABLE_SCHEMA };
+    await promisify(store.tableDb.put)(name, table);
+    return [name, table];
   }
 }
 

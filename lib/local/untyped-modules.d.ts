@@ -7,7 +7,7 @@ declare module "dynalite/db/index.js" {
       createValueStream(range: unknown): NodeJS.ReadableStream;
     };
     readonly tableDb: { put(name: string, description: object, done: (error?: Error) => void): void };
-    getTable(name: string, done: (error?: Error) => void): void;
+    getTable(name: string, done: (error: Error | null, table: unknown) => void): void;
   }
   const database: { create(options: { path: string }): Store };
   export default database;

@@ -37,7 +37,7 @@ export class CarryOver {
   async verifyCatalog(shards: readonly Span[]): Promise<void> {
     const { inventory } = this.#blueprint;
     const block = new Catalog();
-    for await (const bytes of readBlocks(this.#candidate.site, shards)) {
+    for await (const bytes of readBlocks(this.#candidate.ctx, this.#candidate.site, shards)) {
       if (!Buffer.isBuffer(bytes))
         throw new AttemptDead("The candidate's catalog did not read back as it was written.");
       block.clear().appendBlock(bytes);

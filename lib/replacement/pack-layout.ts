@@ -1,4 +1,6 @@
 import { at, runsOf, sum } from "../core/collections.ts";
+import type { Context } from "../core/context.ts";
+import { takingTurns } from "../core/turns.ts";
 import { FIELD } from "../image/catalog.ts";
 import type { Pack } from "../image/descriptor.ts";
 import type { Container, Inventory } from "../image/inventory.ts";
@@ -7,6 +9,8 @@ import type { Blueprint } from "./blueprint.ts";
 
 /** Loose records are regrouped only within this many packs' worth, which bounds how often a batch is read. */
 const WINDOW_PACKS = 4;
+/** As many as can be dealt out in one turn. */
+const QUICK_ROWS = 2 ** 16;
 
 export interface PackPlan {
   readonly size: number;
@@ -48,35 +52,48 @@ function grouped(inventory: Inventory, loose: number[], packBytes: number): numb
   );
 }
 
-/** Decides which packs the kept rows go in. Pure. */
-export function layOutPacks(
-  { inventory, isSuspect }: Blueprint,
-  kept: readonly number[],
-  packBytes: number,
-): PackPlan[] {
-  const sizeOf = (rows: readonly number[]): number => sum(rows, (row) => inventory.recordSize(row));
-  const rowsIn = inventory.containers.map((): number[] => []);
-  for (const row of kept) at(rowsIn, inventory.number(row, FIELD.container)).push(row);
-  const used = inventory.containers
-    .map((container, index) => ({ container, rows: at(rowsIn, index), size: sizeOf(at(rowsIn, index)) }))
-    .filter(({ rows }) => rows.length > 0);
-  const isLarge = ({ size }: { size: number }): boolean => size >= packBytes / 2;
-  const packed = used.filter(({ container }) => container.pack);
-  const loose = used.filter(({ container }) => !container.pack).flatMap(({ rows }) => inStoredOrder(inventory, rows));
+interface Share {
+  readonly container: Container;
+  readonly rows: number[];
+  size: number;
+}
+
+/** What each container keeps, for those that keep anything. */
+async function sharesOf({ clock }: Context, inventory: Inventory, kept: readonly number[]): Promise<Share[]> {
+  const shares = inventory.containers.map((container): Share => ({ container, rows: [], size: 0 }));
+  for (let start = 0; start < kept.length; start += QUICK_ROWS) {
+    if (start > 0) await clock.sleep(0);
+    for (const row of kept.slice(start, start + QUICK_ROWS)) {
+      const share = at(shares, inventory.number(row, FIELD.container));
+      share.rows.push(row);
+      share.size += inventory.recordSize(row);
+    }
+  }
+  return shares.filter(({ rows }) => rows.length > 0);
+}
+
+/** Decides which packs the kept rows go in. It reads and writes nothing. */
+export async function layOutPacks(ctx: Context, blueprint: Blueprint, kept: readonly number[]): Promise<PackPlan[]> {
+  const { inventory, isSuspect } = blueprint;
+  const { packBytes } = ctx.tuning;
+  const shares = await sharesOf(ctx, inventory, kept);
+  const packed = shares.filter(({ container }) => container.pack);
+  const loose = shares.filter(({ container }) => !container.pack).flatMap(({ rows }) => inStoredOrder(inventory, rows));
   // A large pack keeps to itself. Small ones are merged, unless there is nothing to merge one with.
-  const small = packed.filter((source) => !isLarge(source));
+  const small = packed.filter(({ size }) => size < packBytes / 2);
   const merged = new Set(small.length > 1 || loose.length > 0 ? small : []);
+  const worked = takingTurns(ctx.clock);
+  const plans: PackPlan[] = [];
+  for (const { container, rows, size } of packed.filter((share) => !merged.has(share))) {
+    const { pack } = container;
+    const plan = { size, rows, source: pack && !isSuspect(container) ? { ...container, pack } : undefined };
+    plans.push(isUnchanged(plan) ? plan : { ...plan, rows: inStoredOrder(inventory, rows) });
+    await worked(rows.length);
+  }
   const movers = [
     ...[...merged].flatMap(({ rows }) => inStoredOrder(inventory, rows)),
     ...grouped(inventory, loose, packBytes),
   ];
-  const alone = ({ container, rows, size }: (typeof used)[number]): PackPlan => {
-    const { pack } = container;
-    const plan = { size, rows, source: pack && !isSuspect(container) ? { ...container, pack } : undefined };
-    return isUnchanged(plan) ? plan : { ...plan, rows: inStoredOrder(inventory, rows) };
-  };
-  return [
-    ...packed.filter((source) => !merged.has(source)).map(alone),
-    ...runsOf(movers, packBytes, (row) => inventory.recordSize(row)).map((rows) => ({ size: sizeOf(rows), rows })),
-  ];
+  const sizeOf = (row: number): number => inventory.recordSize(row);
+  return [...plans, ...runsOf(movers, packBytes, sizeOf).map((rows) => ({ size: sum(rows, sizeOf), rows }))];
 }

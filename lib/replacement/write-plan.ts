@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { at, runsOf, sum } from "../core/collections.ts";
+import { takingTurns } from "../core/turns.ts";
 import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Span } from "../image/descriptor.ts";
 import type { Inventory } from "../image/inventory.ts";
@@ -30,6 +31,7 @@ async function writeCatalog(
   packs: readonly PackPlan[],
   lease: Lease,
 ): Promise<Span[]> {
+  const worked = takingTurns(ctx.clock);
   const newRow = new Uint32Array(inventory.length);
   const packOf = new Uint32Array(inventory.length);
   const offsetOf = new Uint32Array(inventory.length);
@@ -42,10 +44,11 @@ async function writeCatalog(
       offsetOf[row] = unchanged ? inventory.number(row, FIELD.offset) : offset;
       offset += inventory.recordSize(row);
     }
+    await worked(plan.rows.length);
   }
-  const block = new Catalog();
   const newRowOf = (row: number): number => at(newRow, row);
-  const blockOf = (rows: readonly number[]): Catalog => {
+  const fill = async (block: Catalog, rows: readonly number[]): Promise<Catalog> => {
+    await worked(rows.length);
     block.clear();
     for (const row of rows) {
       const position = block.length;
@@ -58,7 +61,8 @@ async function writeCatalog(
   };
   const { catalogBlockRows } = ctx.tuning;
   const writeShard = async (rows: number[], shard: number): Promise<Span> => {
-    const { bytes, span } = encodeShard(runsOf(rows, catalogBlockRows), blockOf);
+    const block = new Catalog();
+    const { bytes, span } = await encodeShard(runsOf(rows, catalogBlockRows), (run) => fill(block, run));
     await site.objects.put(shardKey(site, shard), bytes, { ifAbsent: true, signal: lease() });
     return span;
   };
@@ -78,12 +82,12 @@ function spansOf(inventory: Inventory, rows: readonly number[]): ByteSpan[] {
   return spans;
 }
 
-function tasksOf(
+async function tasksOf(
   candidate: Candidate,
   inventory: Inventory,
   packs: readonly PackPlan[],
   kept: readonly number[],
-): Weighed[] {
+): Promise<Weighed[]> {
   const { site, handles } = candidate;
   const taskFor = (plan: PackPlan, pack: number): CopyTask => {
     const { rows, source } = plan;
@@ -93,9 +97,12 @@ function tasksOf(
     if (candidate.usesPool && source.pack.key) return { kind: "keep", from, pack };
     return { kind: "copy", from, key: candidate.packKey(pack), pack };
   };
-  const packTasks = packs.map(
-    (plan, pack): Weighed => ({ task: taskFor(plan, pack), size: plan.size, rows: plan.source ? [] : plan.rows }),
-  );
+  const worked = takingTurns(candidate.ctx.clock);
+  const packTasks: Weighed[] = [];
+  for (const [pack, plan] of packs.entries()) {
+    packTasks.push({ task: taskFor(plan, pack), size: plan.size, rows: plan.source ? [] : plan.rows });
+    await worked(plan.rows.length);
+  }
   const blobTasks = new Map<string, Weighed>();
   for (const row of kept) {
     const from = inventory.isExternal(row) ? blobOf(inventory.locate(row)) : undefined;
@@ -139,13 +146,12 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
   const { packBytes } = ctx.tuning;
   if ((await site.objects.list(site.prefix)).length > 0) throw new AttemptDead("The candidate image is not empty.");
   const kept = inventory.rowsWhere(blueprint.keeps);
-  // In local mode writers share this process, and get a turn between the passes over every row.
-  await ctx.clock.sleep(0);
-  const packs = layOutPacks(blueprint, kept, packBytes);
-  await ctx.clock.sleep(0);
+  const worked = takingTurns(ctx.clock);
+  await worked(kept.length);
+  const packs = await layOutPacks(ctx, blueprint, kept);
   kept.sort((a, b) => inventory.compare(a, b));
-  await ctx.clock.sleep(0);
-  const tasks = tasksOf(candidate, inventory, packs, kept);
+  await worked(kept.length);
+  const tasks = await tasksOf(candidate, inventory, packs, kept);
   // A request costs about as much as moving a sixteenth of a pack, and a pack that is kept is only read.
   const weightOf = ({ task, size }: Weighed): number => (task.kind === "keep" ? size / 4 : size) + packBytes / 16;
   const total = sum(tasks, weightOf);
