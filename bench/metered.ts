@@ -4,6 +4,9 @@ import type { Context } from "../lib/core/context.ts";
 const LATENCY_MILLISECONDS = 30;
 const PAGE = 1000;
 
+/** Assumed between a function and S3. */
+export const BYTES_PER_SECOND = 75e6;
+
 /** Requests by the class that AWS prices them in. */
 export interface Meter {
   s3Writes: number;

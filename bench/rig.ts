@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
-import type { Client } from "../lib/index.ts";
+import type { Client, ConnectOptions } from "../lib/index.ts";
 import { bundle } from "../scripts/build.ts";
 import { type Emulator, startMinio } from "../scripts/emulators.ts";
 
@@ -53,10 +53,14 @@ export function builtPackage(): Promise<typeof import("../lib/index.ts")> {
   return import(join(BUILT, "index.js"));
 }
 
-export async function withClient<T>({ dir, env }: Home, work: (client: Client) => Promise<T>): Promise<T> {
+export async function withClient<T>(
+  { dir, env }: Home,
+  work: (client: Client) => Promise<T>,
+  options?: ConnectOptions,
+): Promise<T> {
   const outside = process.env;
   process.env = { ...outside, ...env };
-  const client = await (await builtPackage()).connect(dir).finally(() => {
+  const client = await (await builtPackage()).connect(dir, options).finally(() => {
     process.env = outside;
   });
   return work(client).finally(client.close);

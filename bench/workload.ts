@@ -69,23 +69,15 @@ export class Workload {
     return at(this.#references, index);
   }
 
-  /** One person's revisions, the root first. */
-  person(): number[] {
-    const person = 1 + Math.floor(this.#draw("person") * (this.people - 1));
-    return Array.from({ length: PER_PERSON }, (_, step) => this.#indexOf(person, step));
+  /** One person's revisions, the root first. It is always someone of odd number. */
+  person(round: number): number[] {
+    const pair = (Math.floor(this.#draw("person") * this.people) + round) % (this.people / 2);
+    return Array.from({ length: PER_PERSON }, (_, step) => this.#indexOf(2 * pair + 1, step));
   }
 
-  /** One revision in a hundred, evenly spread, from which nothing derives. */
-  scattered(): number[] {
-    const spared = this.#place(at(this.person(), 0)).person;
-    const people = Array.from({ length: this.people / 2 }, (_, pair) => 2 * pair + ((spared + 1) % 2));
-    return people.map((person) => this.#indexOf(person, PER_PERSON - 1));
-  }
-
-  /** A revision from which nothing derives, and which neither of those takes. */
-  spareLeaf(): number {
-    const erased = this.#place(at(this.person(), 0)).person;
-    return this.#indexOf((erased + 2) % this.people, PER_PERSON - 1);
+  /** One revision in a hundred, evenly spread over the others. Nothing derives from them once earlier rounds are done. */
+  scattered(round: number): number[] {
+    return Array.from({ length: this.people / 2 }, (_, pair) => this.#indexOf(2 * pair, PER_PERSON - 1 - round));
   }
 
   async #saveRange(store: StoreClient, from: number, to: number): Promise<void> {

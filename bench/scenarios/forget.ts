@@ -18,13 +18,16 @@ export interface Erasure {
 
 export async function filled(rig: Rig, backend: Backend, workload: Workload): Promise<Home> {
   const home = rig.home(backend);
-  await withClient(home, (client) => workload.fill(client.store(STORE)));
+  // A cleanup would otherwise start by itself, and pack the long tail.
+  const tuning = workload.shape === "long-tail" ? { longTail: Infinity } : {};
+  await withClient(home, (client) => workload.fill(client.store(STORE)), { tuning });
   return home;
 }
 
-export function erasures(workload: Workload): [person: Erasure, scattered: Erasure] {
+/** Each `round` takes other revisions. */
+export function erasures(workload: Workload, round = 0): [person: Erasure, scattered: Erasure] {
   const references = (indexes: number[]): Reference[] => indexes.map((index) => workload.reference(index));
-  const [person, scattered] = [workload.person(), workload.scattered()];
+  const [person, scattered] = [workload.person(round), workload.scattered(round)];
   return [
     { label: "One person", roots: references(person.slice(0, 1)), doomed: person },
     { label: "1% scattered", roots: references(scattered), doomed: scattered },

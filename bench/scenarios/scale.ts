@@ -1,11 +1,19 @@
 import { type Measurement, probe } from "../probe.ts";
-import { duration, heading, note, slowDown, verdict } from "../report.ts";
+import { duration, heading, slowDown, verdict } from "../report.ts";
 import type { Home, Rig } from "../rig.ts";
 import type { Workload } from "../workload.ts";
-import { erasures, filled, floorOf, timedForget } from "./forget.ts";
+import { type Erasure, erasures, filled, floorOf, timedForget } from "./forget.ts";
 
 function coldRead(rig: Rig, home: Home, workload: Workload): Promise<Measurement> {
   return probe(rig, home, { kind: "read", reference: workload.reference(workload.revisions / 2 + 1) });
+}
+
+async function underLoad(rig: Rig, home: Home, erasure: Erasure): Promise<void> {
+  const { seconds, load } = await timedForget(rig, home, erasure, "forget-under-load");
+  const { longestWait = Number.NaN, writes, reads, failedReads = Number.NaN } = load ?? {};
+  const detail = `${duration(longestWait)} of ${duration(seconds)}, ${writes} saves`;
+  verdict(`${erasure.label}, longest save of 16 writers`, (100 * longestWait) / seconds, "%", { atMost: 2 }, detail);
+  verdict(`${erasure.label}, failed reads meanwhile`, failedReads, "", { atMost: 0 }, `${reads} reads`);
 }
 
 /** `resized` gives the same workload with another number of revisions. */
@@ -31,17 +39,5 @@ export async function scale(rig: Rig, usual: Workload, resized: (revisions: numb
     verdict(`${label}, peak memory of all steps`, peakMiB, " MiB", { atMost: 1024 });
     verdict(`${label}, S3 requests`, requests, "", { atMost: 2000 });
   }
-  const leaf = large.spareLeaf();
-  const erasure = { label: "Under load", roots: [large.reference(leaf)], doomed: [leaf] };
-  const { seconds, load } = await timedForget(rig, home, erasure, "forget-under-load");
-  const { longestWait = Number.NaN, writes, reads, failedReads = Number.NaN } = load ?? {};
-  verdict(
-    "Longest save of 16 paced writers, share of the Forget",
-    (100 * longestWait) / seconds,
-    "%",
-    { atMost: 2 },
-    `${duration(longestWait)} of ${duration(seconds)}`,
-  );
-  verdict("Failed reads", failedReads, "", { atMost: 0 });
-  note("Meanwhile", `${writes} saves, ${reads} reads`);
+  for (const erasure of erasures(large, 1)) await underLoad(rig, home, erasure);
 }

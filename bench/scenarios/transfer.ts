@@ -14,7 +14,12 @@ export async function transfer(rig: Rig, workload: Workload): Promise<void> {
   await cli(await filled(rig, "folder", workload), "export", STORE, folder);
   for (const backend of ["MinIO", "folder"] as const) {
     const home = rig.home(backend);
-    const ours = (...args: string[]): Promise<number> => quietSeconds(() => cli(home, ...args));
+    const ours = async (...args: string[]): Promise<number> => {
+      const seconds = await quietSeconds(() => cli(home, ...args));
+      const { intact, objects } = JSON.parse(await cli(home, "check", STORE, "--json"));
+      if (!intact || objects < workload.revisions) throw new Error(`After ${args[0]}, the store is not whole.`);
+      return seconds;
+    };
     const [restic, second] = [new Restic(rig, backend), new Restic(rig, backend)];
     speedUp(`Import, ${backend}`, await ours("import", STORE, folder, "--yes"), await restic.backUp(folder), 2);
     await second.time(["init"]);

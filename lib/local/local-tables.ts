@@ -60,7 +60,8 @@ export async function openLocalTables(folder: string): Promise<LocalTables> {
     await store.db.open();
     const tables = new Map(await Promise.all(["journal", "work"].map((name) => describe(store, name))));
     // They never change, and reading one from the disk would lengthen every request by a trip to the thread pool.
-    store.getTable = (name, done) => done(null, tables.get(name));
+    const { getTable } = store;
+    store.getTable = (name, done) => (tables.has(name) ? done(null, tables.get(name)) : getTable(name, done));
   } catch (error) {
     await closeStore();
     throw tablesFault(folder, error);
