@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
+import type { Digest } from "../core/digest.ts";
 import { type Handle, HandleSet, type Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import { batchesRoot, batchFilter, isCrowded } from "./batch-keys.ts";
@@ -57,6 +58,7 @@ export class BatchReader {
   readonly #site: Site;
   readonly #opened = new Map<string, Promise<Map<string, Located[]>>>();
   #batches: Promise<Batch[]> | undefined;
+  #lastKey: string | undefined;
 
   constructor(ctx: Context, handles: Handles, site: Site) {
     this.#ctx = ctx;
@@ -64,11 +66,24 @@ export class BatchReader {
     this.#site = site;
   }
 
+  get isListed(): boolean {
+    return this.#batches !== undefined;
+  }
+
   async revisionsOf(id: string, nameHandle: Handle): Promise<Located[]> {
     this.#batches ??= this.#list();
     const candidates = (await this.#batches).filter(({ mayHold }) => mayHold(nameHandle));
     const batches = await Promise.all(candidates.map(({ key }) => this.#open(key)));
     return batches.flatMap((batch) => batch.get(id) ?? []);
+  }
+
+  /** Revisions that were saved together tend to be asked for together, so the batch of the last find is tried first. */
+  async find(id: string, nameHandle: Handle, digest: Digest): Promise<Located | undefined> {
+    const matches = (entry: Located): boolean => entry.digest === digest;
+    const near = this.#lastKey === undefined ? undefined : (await this.#open(this.#lastKey)).get(id)?.find(matches);
+    const found = near ?? (await this.revisionsOf(id, nameHandle)).find(matches);
+    this.#lastKey = found?.key ?? this.#lastKey;
+    return found;
   }
 
   async #list(): Promise<Batch[]> {

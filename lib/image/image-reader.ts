@@ -1,5 +1,9 @@
+import { LRUCache } from "lru-cache";
+import { at, partitionPoint } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
-import type { Digest } from "../core/digest.ts";
+import { type Digest, sha256 } from "../core/digest.ts";
+import { perContext } from "../core/per-context.ts";
+import { MINUTE } from "../core/time.ts";
 import type { Reference } from "../graft/reference.ts";
 import { compareUtf8 } from "../graft/text.ts";
 import type { JournalEntry } from "../journal/entry.ts";
@@ -10,6 +14,8 @@ import { BatchReader } from "./batches.ts";
 import type { Entry, Located } from "./entry.ts";
 import { imageAt, type Site } from "./layout.ts";
 import { decisionsRoot, readTailObject, readTailObjects, revisionsRoot, singleKey } from "./tail.ts";
+
+const sortedTails = perContext(() => new LRUCache<string, Located[]>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
 
 const bySaveTime = (a: Entry, b: Entry): number => a.savedAt - b.savedAt || compareUtf8(a.digest, b.digest);
 
@@ -40,8 +46,10 @@ export class ImageReader {
     const sealed = await this.base.find(["revision", id, revision]);
     if (sealed) return sealed;
     const nameHandle = this.handles("id", id);
-    const single = await this.#single("revision", nameHandle, revision);
-    return single ?? (await this.#batches.revisionsOf(id, nameHandle)).find(({ digest }) => digest === revision);
+    const single = (): Promise<Located | undefined> => this.#single("revision", nameHandle, revision);
+    const batched = (): Promise<Located | undefined> => this.#batches.find(id, nameHandle, revision);
+    // Once the batches are listed, a look among them costs no request.
+    return this.#batches.isListed ? ((await batched()) ?? single()) : ((await single()) ?? batched());
   }
 
   async findSelection(digest: Digest): Promise<Located | undefined> {
@@ -79,18 +87,15 @@ export class ImageReader {
   /** The records of each name that starts with `prefix`, from the name `from` on, in name order and then save order. */
   async *groups(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<Located[]> {
     const start = compareUtf8(from, prefix) > 0 ? from : prefix;
-    const roots = kind === "revision" ? [revisionsRoot(this.site), batchesRoot(this.site)] : [decisionsRoot(this.site)];
-    const tail = (await Promise.all(roots.map((root) => this.#tail(root)))).flat();
-    const loose = tail
-      .filter(({ name }) => name.startsWith(prefix) && compareUtf8(name, start) >= 0)
-      .sort((a, b) => compareUtf8(b.name, a.name));
+    const tail = await this.#sortedTail(kind);
+    let position = partitionPoint(tail.length, (index) => compareUtf8(at(tail, index).name, start) < 0);
     const sealed = this.base.scan([kind, start, ""], (key) => key[0] === kind && key[1].startsWith(prefix));
     let nextSealed: Located | undefined = (await sealed.next()).value;
     let group: Located[] = [];
     for (;;) {
-      const nextLoose = loose.at(-1);
+      const nextLoose = tail[position]?.name.startsWith(prefix) ? tail[position] : undefined;
       const entry =
-        nextSealed && (!nextLoose || compareUtf8(nextSealed.name, nextLoose.name) <= 0) ? nextSealed : loose.pop();
+        nextSealed && (!nextLoose || compareUtf8(nextSealed.name, nextLoose.name) <= 0) ? nextSealed : nextLoose;
       if (group.length > 0 && group[0]?.name !== entry?.name) {
         yield inSaveOrder(group);
         group = [];
@@ -98,7 +103,22 @@ export class ImageReader {
       if (!entry) return;
       group.push(entry);
       if (entry === nextSealed) nextSealed = (await sealed.next()).value;
+      else position++;
     }
+  }
+
+  /** By name. It is kept from one page of a listing to the next, while the tail stays as it was. */
+  async #sortedTail(kind: "revision" | "decision"): Promise<Located[]> {
+    const { ctx, handles, site } = this;
+    const roots = kind === "revision" ? [revisionsRoot(site), batchesRoot(site)] : [decisionsRoot(site)];
+    const keys = (await Promise.all(roots.map((root) => site.objects.list(root)))).flat().map(({ key }) => key);
+    if (keys.length === 0) return [];
+    const name = sha256(keys.join());
+    const sorted =
+      sortedTails(ctx).get(name) ??
+      (await readTailObjects(ctx, handles, site, keys)).sort((a, b) => compareUtf8(a.name, b.name));
+    sortedTails(ctx).set(name, sorted);
+    return sorted;
   }
 
   async #sealed(kind: "revision" | "decision", name: string): Promise<Located[]> {

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
+import { sharedRun } from "../core/shared-run.ts";
 import { decodeHead, encodeFrame } from "../image/frame.ts";
 import { handlesFor } from "../journal/handles.ts";
 import { hasEnded, type Request } from "../requests/request.ts";
@@ -31,13 +32,21 @@ export async function readNote(ctx: Context, request: Request): Promise<Note> {
   return bytes ? decodeHead<Note>(await handlesFor(ctx, request.store), noteKey(request), bytes) : {};
 }
 
-/** For the dispose step: erases the notes of ended requests, and that of the one about to complete. */
-export async function purgeNotes(ctx: Context, { id, store, results }: Request): Promise<void> {
+const purgeNote = (ctx: Context, store: string, request: string): Promise<unknown> =>
+  ctx.content.purge(`${notesRoot(store)}${request}/`);
+
+/** Gives the open requests that have a note. */
+async function purgeEndedNotes(ctx: Context, store: string): Promise<Set<string>> {
   // Listed first, so that the request of each note is in the index by the time that is read.
   const noted = await ctx.content.folders(notesRoot(store));
-  if (noted.length === 0) return;
-  const open = new Set(await openRequestIds(ctx, store));
-  if (!results.at(-1)?.counts.held) open.delete(id);
+  const open = new Set(noted.length > 0 ? await openRequestIds(ctx, store) : []);
   const spent = noted.filter((request) => !open.has(request));
-  await pMap(spent, (request) => ctx.content.purge(`${notesRoot(store)}${request}/`), { concurrency: 8 });
+  await pMap(spent, (request) => purgeNote(ctx, store, request), { concurrency: 8 });
+  return new Set(noted.filter((request) => open.has(request)));
+}
+
+/** For the dispose step: erases the notes of ended requests, and that of the one about to complete. */
+export async function purgeNotes(ctx: Context, { id, store, results }: Request): Promise<void> {
+  const noted = await sharedRun(ctx, `notes/${store}`, () => purgeEndedNotes(ctx, store));
+  if (noted.has(id) && !results.at(-1)?.counts.held) await purgeNote(ctx, store, id);
 }

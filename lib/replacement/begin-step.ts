@@ -3,9 +3,10 @@ import { polls } from "../core/backoff.ts";
 import { sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { ignoring } from "../core/errors.ts";
+import { sharedRun } from "../core/shared-run.ts";
 import { FIELD } from "../image/catalog.ts";
 import type { Attempt } from "../journal/entry.ts";
-import { isAbandoned } from "../journal/gate.ts";
+import { enter, isAbandoned } from "../journal/gate.ts";
 import { abortAttempt, append } from "../journal/journal.ts";
 import { type Lease, leased } from "../journal/lease.ts";
 import { enforce } from "../journal/limits.ts";
@@ -34,6 +35,7 @@ import { writePlan } from "./write-plan.ts";
 
 /** How long a step waits for another request's attempt before it leaves the waiting to the state machine. */
 const PATIENCE_MILLISECONDS = 2000;
+const LOCAL_PATIENCE_MILLISECONDS = 60_000;
 const LONGEST_WAIT_SECONDS = 10;
 
 const canShare = ({ kind }: Request): boolean => kind === "forget" || kind === "cleanup";
@@ -43,6 +45,16 @@ async function isLeaderless(ctx: Context, attempt: Attempt): Promise<boolean> {
   if (isAbandoned(ctx, attempt)) return true;
   const leader = await getRequest(ctx, attempt.leader).catch(ignoring("unknown_request"));
   return !leader || !isReady(leader);
+}
+
+/** One look serves all who wait in a process. If each polled, hundreds would starve the attempt that they wait for. */
+function outwait(ctx: Context, store: string, { image }: Attempt): Promise<void> {
+  return sharedRun(ctx, `attempt/${store}/${image}`, async () => {
+    for await (const _ of polls(ctx.clock, LOCAL_PATIENCE_MILLISECONDS, 50)) {
+      const { attempt } = await enter(ctx, store);
+      if (attempt?.image !== image || (await isLeaderless(ctx, attempt))) return;
+    }
+  });
 }
 
 /** Names a candidate in the journal, unless another attempt is under way. Returns the attempt that then is. */
@@ -181,6 +193,10 @@ export const begin = ownedStep(async (ctx, { id, store }, cursor) => {
       if (plan) return toCopy(cursor, attempt.image, plan);
     }
     if (attempt.leader === id || (await isLeaderless(ctx, attempt))) await abortAttempt(ctx, store, attempt.image);
+    else if (ctx.soleOwner !== undefined) {
+      await outwait(ctx, store, attempt);
+      return onward(ctx, cursor);
+    }
   }
   return onward(ctx, cursor, Math.min(Math.ceil(cursor.rounds / 4), LONGEST_WAIT_SECONDS));
 });

@@ -63,6 +63,7 @@ export class Blueprint {
   #givenUp: number[] = [];
   #excluded = new Uint8Array(0);
   #dropsOrphans = false;
+  #orphans: number | undefined;
 
   private constructor(head: JournalEntry, inventory: Inventory, claims: Claim[], holds: Hold[], merge?: Merge) {
     this.head = head;
@@ -92,6 +93,7 @@ export class Blueprint {
     const { inventory, claims } = this;
     const heldBy = heldRows(inventory, this.#holds);
     this.#dropsOrphans = this.merge === undefined && !this.#holds.some(({ scope }) => scope === "store");
+    this.#orphans = undefined;
     this.#excluded = new Uint8Array(inventory.length);
     for (const claim of claims) {
       claim.effect = planEffect(inventory, claim.roots, heldBy);
@@ -136,7 +138,9 @@ export class Blueprint {
   }
 
   #droppedOrphans(): number {
-    return this.#dropsOrphans ? this.inventory.rowsWhere((row) => this.inventory.kind(row) === "content").length : 0;
+    if (!this.#dropsOrphans) return 0;
+    this.#orphans ??= this.inventory.rowsWhere((row) => this.inventory.kind(row) === "content").length;
+    return this.#orphans;
   }
 
   evidence({ effect: { removed, spared } }: Claim): EvidenceCounts | undefined {

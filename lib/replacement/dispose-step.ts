@@ -1,5 +1,6 @@
 import type { Context } from "../core/context.ts";
 import { failed } from "../core/errors.ts";
+import { sharedRun } from "../core/shared-run.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { purgeDestinations } from "../outside/delivery.ts";
@@ -30,7 +31,7 @@ async function renewBackups(ctx: Context, { store, kind, results }: Request): Pr
 export const dispose = ownedStep(async (ctx, request, cursor) => {
   const { id, store, status, source } = request;
   if (status !== "disposing") return onward(ctx, cursor);
-  let head = await purgeDead(ctx, store, source);
+  let head = await sharedRun(ctx, `purge/${store}/${source?.name}`, () => purgeDead(ctx, store, source));
   let through = request.disposeThrough;
   if (through === undefined) {
     if (!(await renewBackups(ctx, request))) return onward(ctx, cursor, 1);

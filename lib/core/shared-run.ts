@@ -1,0 +1,27 @@
+import type { Context } from "./context.ts";
+import { perContext } from "./per-context.ts";
+
+interface Runs {
+  readonly current: Promise<unknown>;
+  next?: Promise<unknown>;
+}
+
+const runsOf = perContext(() => new Map<string, Runs>());
+
+/**
+ * Where one process runs every step, all who ask for the same work while it is under way share one further run. So
+ * each gets a result that was begun after it asked. One key always stands for one type of result.
+ */
+export function sharedRun<T>(ctx: Context, key: string, work: () => Promise<T>): Promise<T> {
+  if (ctx.soleOwner === undefined) return work();
+  const all = runsOf(ctx);
+  const runs = all.get(key);
+  if (!runs) {
+    const current = work().finally(() => all.delete(key));
+    all.set(key, { current });
+    return current;
+  }
+  const again = (): Promise<T> => sharedRun(ctx, key, work);
+  runs.next ??= runs.current.then(again, again);
+  return runs.next as Promise<T>;
+}
