@@ -23,9 +23,10 @@ export interface CertifiedFolder {
   readonly recordCount: number;
   /**
    * Revisions in derivation order, then selections, decisions (oldest first in each stream) and orphan content.
-   * Every byte is hashed as it is read, and the iteration ends by checking that the listing has not changed.
+   * Every byte is hashed as it is read, and the iteration ends by checking that the listing has not changed. With
+   * `lends`, a payload in memory lasts only until the next record is asked for.
    */
-  records(): AsyncIterable<GraftRecord>;
+  records(options?: { readonly lends?: boolean }): AsyncIterable<GraftRecord>;
 }
 
 /** All but the payloads is checked. It is certified only once `records` has run to its end, or by `certify`. */
@@ -71,7 +72,7 @@ class FolderReader implements OpenedFolder {
   async checkPayloads(): Promise<void> {
     const { folder, unchecked } = this.#survey;
     const walk = new Walk("payloads", unchecked.length, this.#onProgress);
-    for await (const batch of readAhead(folder.root, unchecked, fileOf)) {
+    for await (const batch of readAhead(folder.root, unchecked, fileOf, { lends: true })) {
       for (const [each, early] of batch) {
         if (!Buffer.isBuffer(this.#payload(each, early))) await this.#drain(each);
         if (walk.step()) await walk.rest();
@@ -85,10 +86,10 @@ class FolderReader implements OpenedFolder {
     return this;
   }
 
-  async *records(): AsyncGenerator<GraftRecord> {
+  async *records(options?: { readonly lends?: boolean }): AsyncGenerator<GraftRecord> {
     const walk = new Walk("records", this.recordCount, this.#onProgress);
     const { folder, inventory } = this.#survey;
-    for await (const batch of readAhead(folder.root, inventory.revisions, ({ content }) => fileOf(content))) {
+    for await (const batch of readAhead(folder.root, inventory.revisions, ({ content }) => fileOf(content), options)) {
       for (const [{ digest, documentSize, bytes, content }, early] of batch) {
         const document = bytes ?? this.#read({ path: `revisions/${digest}`, digest }, documentSize);
         yield { kind: "revision", digest, document, payload: this.#payload(content, early) };

@@ -1,6 +1,6 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
-import { at } from "../core/collections.ts";
+import { at, sum } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
 import { READ_FLAGS } from "./source-folder.ts";
 
@@ -16,20 +16,17 @@ export interface NamedFile {
   readonly digest: Digest;
 }
 
-interface Reply {
-  readonly bytes: ArrayBuffer;
-  /** -1 for a file that was passed over. */
-  readonly lengths: number[];
-}
+/** The size of each file of a batch, or -1 for one that was passed over. */
+type Lengths = number[];
 
 /** Runs in the thread from its own source text, so that it survives bundling. It can use nothing around it. */
 function serve(): void {
   const { closeSync, openSync, readSync } = process.getBuiltinModule("node:fs");
   const { hash } = process.getBuiltinModule("node:crypto");
   const { parentPort, workerData } = process.getBuiltinModule("node:worker_threads");
-  const { root, flags, batchBytes, keepsBytes } = workerData;
-  const scratch = new Uint8Array(batchBytes);
-  parentPort?.on("message", ([paths, digests]: [string, string]) => {
+  const { root, flags, batchBytes, slots, keepsBytes } = workerData;
+  parentPort?.on("message", ([paths, digests, slot]: [string, string, number]) => {
+    const scratch = new Uint8Array(slots, slot * batchBytes, batchBytes);
     let used = 0;
     const lengths = paths.split("\n").map((path, index) => {
       const room = batchBytes - used;
@@ -49,19 +46,21 @@ function serve(): void {
         if (descriptor !== undefined) closeSync(descriptor);
       }
     });
-    const bytes = scratch.buffer.slice(0, used);
-    parentPort.postMessage({ bytes, lengths }, [bytes]);
+    parentPort.postMessage(lengths);
   });
 }
 
-/** A reply for each batch of the items, in order. */
+/** Each batch of the items, in order. Its bytes lie back to back, in memory that a later batch takes over. */
 async function* hashOnThread<Item>(
   root: string,
   items: readonly Item[],
   fileOf: (item: Item) => NamedFile,
   keepsBytes: boolean,
-): AsyncGenerator<Reply> {
-  const workerData = { root, flags: READ_FLAGS, batchBytes: BATCH_BYTES, keepsBytes };
+): AsyncGenerator<{ bytes: Buffer; lengths: Lengths }> {
+  const slotCount = keepsBytes ? BATCHES_AHEAD : 1;
+  const slotOf = (item: number): number => (item / BATCH_FILES) % slotCount;
+  const slots = new SharedArrayBuffer(slotCount * BATCH_BYTES);
+  const workerData = { root, flags: READ_FLAGS, batchBytes: BATCH_BYTES, slots, keepsBytes };
   const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData });
   const replies = on(worker, "message");
   let asked = 0;
@@ -69,13 +68,17 @@ async function* hashOnThread<Item>(
     for (let start = 0; start < items.length; start += BATCH_FILES) {
       for (; asked < Math.min(items.length, start + BATCHES_AHEAD * BATCH_FILES); asked += BATCH_FILES) {
         const files = items.slice(asked, asked + BATCH_FILES).map(fileOf);
-        worker.postMessage([files.map(({ path }) => path).join("\n"), files.map(({ digest }) => digest).join("")]);
+        worker.postMessage([
+          files.map(({ path }) => path).join("\n"),
+          files.map(({ digest }) => digest).join(""),
+          slotOf(asked),
+        ]);
       }
       // The thread keeps the process alive only while it is waited for, in case the caller walks away.
       worker.ref();
-      const [reply] = (await replies.next()).value as [Reply];
+      const [lengths] = (await replies.next()).value as [Lengths];
       worker.unref();
-      yield reply;
+      yield { bytes: Buffer.from(slots, slotOf(start) * BATCH_BYTES, BATCH_BYTES), lengths };
     }
   } finally {
     await worker.terminate();
@@ -84,22 +87,32 @@ async function* hashOnThread<Item>(
 
 /**
  * Reads and hashes small files on a second thread, a little ahead of the caller. Yields the items in order, in
- * batches, each with its verified bytes, or with undefined where the caller must read the file itself.
+ * batches, each with its verified bytes, or with undefined where the caller must read the file itself. With
+ * `lends`, the bytes last only until the next batch is asked for.
  */
 export async function* readAhead<Item>(
   root: string,
   items: readonly Item[],
   fileOf: (item: Item) => NamedFile,
+  { lends = false } = {},
 ): AsyncGenerator<[Item, Buffer | undefined][]> {
   if (items.length < READ_AHEAD_MIN_FILES) return yield items.map((item) => [item, undefined]);
   let next = 0;
   for await (const { bytes, lengths } of hashOnThread(root, items, fileOf, true)) {
+    const memory = lends
+      ? bytes
+      : Buffer.from(
+          bytes.subarray(
+            0,
+            sum(lengths, (length) => Math.max(length, 0)),
+          ),
+        );
     let end = 0;
     yield lengths.map((length) => {
       const item = at(items, next++);
       if (length < 0) return [item, undefined];
       end += length;
-      return [item, Buffer.from(bytes, end - length, length)];
+      return [item, memory.subarray(end - length, end)];
     });
   }
 }

@@ -31,8 +31,12 @@ interface Part {
   heldBytes: number;
 }
 
-const streamed = (payload: GraftRecord["payload"]): StreamedPayload =>
-  Buffer.isBuffer(payload) ? { size: payload.length, open: () => Readable.from([payload]) } : payload;
+/** It is sent after its part, so it cannot stay in lent memory. */
+function streamed(payload: GraftRecord["payload"]): StreamedPayload {
+  if (!Buffer.isBuffer(payload)) return payload;
+  const copy = Buffer.from(payload);
+  return { size: copy.length, open: () => Readable.from([copy]) };
+}
 
 /** The payloads that are worth storing once, by the digests of the revisions that have them. */
 function payloadsApart({ inventory }: CertifiedFolder, inlineBytes: number): Map<Digest, ContentNode> {
@@ -56,7 +60,7 @@ async function* partsOf(
   const awaited = new Set<ContentNode>();
   const expectedBytes = Math.min(partBytes, folder.totalBytes + HEADER_BYTES * folder.recordCount);
   let part: Part | undefined;
-  for await (const record of folder.records()) {
+  for await (const record of folder.records({ lends: true })) {
     if (!isSent(record)) continue;
     part ??= { writer: new PartWriter(expectedBytes), payloads: new Map(), heldBytes: 0 };
     const { kind, digest, payload } = record;
