@@ -1,9 +1,12 @@
 import { rmSync } from "node:fs";
 import { heading, speedUp } from "../report.ts";
 import { Restic } from "../restic.ts";
-import { cli, quietSeconds, type Rig, STORE } from "../rig.ts";
+import { cli, quietSeconds, type Rig, run, STORE } from "../rig.ts";
 import type { Workload } from "../workload.ts";
 import { filled } from "./forget.ts";
+
+/** Some machines drop idle files from the page cache, and whoever reads first would then pay for both. */
+const warm = (folder: string): Promise<string> => run("sh", ["-c", 'tar cf - -C "$0" . | wc -c', folder]);
 
 /** Both tools read the same Graft folder, and both are timed as whole processes. */
 export async function transfer(rig: Rig, workload: Workload): Promise<void> {
@@ -21,7 +24,8 @@ export async function transfer(rig: Rig, workload: Workload): Promise<void> {
       return seconds;
     };
     const [restic, second] = [new Restic(rig, backend), new Restic(rig, backend)];
-    speedUp(`Import, ${backend}`, await ours("import", STORE, folder, "--yes"), await restic.backUp(folder), 2);
+    const imported = await warm(folder).then(() => ours("import", STORE, folder, "--yes"));
+    speedUp(`Import, ${backend}`, imported, await warm(folder).then(() => restic.backUp(folder)), 2);
     await second.time(["init"]);
     speedUp(
       `Backup, ${backend}`,

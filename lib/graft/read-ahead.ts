@@ -1,4 +1,5 @@
 import { on } from "node:events";
+import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { at, sum } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
@@ -6,6 +7,8 @@ import { READ_FLAGS } from "./source-folder.ts";
 
 /** Fewer files than this do not repay the start of a thread. */
 export const READ_AHEAD_MIN_FILES = 2000;
+/** With a cold cache each waits for the disk. One core is left to the caller. */
+const THREADS = Math.min(Math.max(availableParallelism() - 1, 1), 4);
 const BATCH_FILES = 256;
 /** Enough for the thread to go on reading while the caller works through a pack's worth. */
 const BATCHES_AHEAD = 32;
@@ -51,42 +54,48 @@ function serve(): void {
 }
 
 /** Each batch of the items, in order. Its bytes lie back to back, in memory that a later batch takes over. */
-async function* hashOnThread<Item>(
+async function* hashOnThreads<Item>(
   root: string,
   items: readonly Item[],
   fileOf: (item: Item) => NamedFile,
   keepsBytes: boolean,
 ): AsyncGenerator<{ bytes: Buffer; lengths: Lengths }> {
-  const slotCount = keepsBytes ? BATCHES_AHEAD : 1;
+  const slotCount = keepsBytes ? BATCHES_AHEAD : THREADS;
   const slotOf = (item: number): number => (item / BATCH_FILES) % slotCount;
   const slots = new SharedArrayBuffer(slotCount * BATCH_BYTES);
   const workerData = { root, flags: READ_FLAGS, batchBytes: BATCH_BYTES, slots, keepsBytes };
-  const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData });
-  const replies = on(worker, "message");
+  const threads = Array.from({ length: THREADS }, () => {
+    const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData });
+    const replies = on(worker, "message");
+    worker.unref();
+    return { worker, replies };
+  });
+  const threadOf = (item: number): (typeof threads)[number] => at(threads, (item / BATCH_FILES) % THREADS);
   let asked = 0;
   try {
     for (let start = 0; start < items.length; start += BATCH_FILES) {
       for (; asked < Math.min(items.length, start + BATCHES_AHEAD * BATCH_FILES); asked += BATCH_FILES) {
         const files = items.slice(asked, asked + BATCH_FILES).map(fileOf);
-        worker.postMessage([
+        threadOf(asked).worker.postMessage([
           files.map(({ path }) => path).join("\n"),
           files.map(({ digest }) => digest).join(""),
           slotOf(asked),
         ]);
       }
-      // The thread keeps the process alive only while it is waited for, in case the caller walks away.
+      const { worker, replies } = threadOf(start);
+      // A thread keeps the process alive only while it is waited for, in case the caller walks away.
       worker.ref();
       const [lengths] = (await replies.next()).value as [Lengths];
       worker.unref();
       yield { bytes: Buffer.from(slots, slotOf(start) * BATCH_BYTES, BATCH_BYTES), lengths };
     }
   } finally {
-    await worker.terminate();
+    await Promise.all(threads.map(({ worker }) => worker.terminate()));
   }
 }
 
 /**
- * Reads and hashes small files on a second thread, a little ahead of the caller. Yields the items in order, in
+ * Reads and hashes small files on other threads, a little ahead of the caller. Yields the items in order, in
  * batches, each with its verified bytes, or with undefined where the caller must read the file itself. With
  * `lends`, the bytes last only until the next batch is asked for.
  */
@@ -98,7 +107,7 @@ export async function* readAhead<Item>(
 ): AsyncGenerator<[Item, Buffer | undefined][]> {
   if (items.length < READ_AHEAD_MIN_FILES) return yield items.map((item) => [item, undefined]);
   let next = 0;
-  for await (const { bytes, lengths } of hashOnThread(root, items, fileOf, true)) {
+  for await (const { bytes, lengths } of hashOnThreads(root, items, fileOf, true)) {
     const memory = lends
       ? bytes
       : Buffer.from(
@@ -127,7 +136,7 @@ export async function verifiedSizes<Item>(
   const sizes = new Int32Array(items.length).fill(-1);
   if (items.length < READ_AHEAD_MIN_FILES) return sizes;
   let done = 0;
-  for await (const { lengths } of hashOnThread(root, items, fileOf, false)) {
+  for await (const { lengths } of hashOnThreads(root, items, fileOf, false)) {
     if (signal.aborted) break;
     sizes.set(lengths, done);
     done += lengths.length;

@@ -2,11 +2,9 @@ import type { Context } from "../core/context.ts";
 import { notFound } from "../core/errors.ts";
 import { assertText } from "../graft/text.ts";
 import { ImageReader } from "../image/image-reader.ts";
-import type { Change } from "../journal/entry.ts";
 import { handlesFor } from "../journal/handles.ts";
-import { type Hold, holdsOf } from "../journal/holds.ts";
+import { changeHolds, type Hold, holdsOf } from "../journal/holds.ts";
 import { append } from "../journal/journal.ts";
-import { pinJson } from "../journal/pins.ts";
 import { resumeOpenRequests } from "../requests/resume.ts";
 import { subjectId } from "../subjects/record.ts";
 import { standingOf, unknownPerson } from "../subjects/standing.ts";
@@ -26,10 +24,6 @@ async function heldId(image: ImageReader, target: Exclude<HoldTarget, { everythi
   throw notFound("unknown_id", `Store ${store} has no id "${target.id}" to hold.`);
 }
 
-async function changeTo(ctx: Context, store: string, holds: readonly Hold[]): Promise<Change> {
-  return { kind: "holds", holds: holds.length > 0 ? await pinJson(ctx, store, holds) : undefined };
-}
-
 /**
  * The target is looked up as of the entry that the hold follows. So either the hold comes first, and a replacement
  * under way cannot retire, or that replacement comes first, and a target that it removed is refused.
@@ -45,7 +39,7 @@ export async function placeHold(ctx: Context, store: string, target: HoldTarget,
       const name = handles("id", await heldId(new ImageReader(ctx, head, handles), target));
       hold = { ...placing, scope: "subject" in target ? "subject" : "id", name };
     }
-    return changeTo(ctx, store, [...holds, hold]);
+    return { kind: "holds", holds: await changeHolds(ctx, head, hold) };
   });
   ctx.log("hold_placed", { store, hold: hold.id, scope: hold.scope, by });
   return hold;
@@ -56,10 +50,11 @@ export async function releaseHold(ctx: Context, store: string, id: string, by: s
   let released: Hold | undefined;
   await append(ctx, store, async (head) => {
     const holds = await holdsOf(ctx, head);
-    const others = holds.filter((hold) => hold.id !== id);
-    released ??= holds.find((hold) => hold.id === id);
-    if (others.length === holds.length) return undefined;
-    return { ...(await changeTo(ctx, store, others)), released: { hold: id, by } };
+    const hold = holds.find((each) => each.id === id);
+    if (!hold) return undefined;
+    released ??= hold;
+    const left = holds.length > 1 ? await changeHolds(ctx, head, id) : undefined;
+    return { kind: "holds", holds: left, released: { hold: id, by } };
   });
   if (!released) throw notFound("unknown_hold", `Store ${store} has no hold ${id}.`);
   ctx.log("hold_released", { store, hold: id, scope: released.scope, by });

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { setTimeout } from "node:timers/promises";
+import { describe, expect, it, vi } from "vitest";
 import { sha256 } from "../../lib/core/digest.ts";
 import { verifyBundle, writeBundle } from "../../lib/graft/bundle.ts";
 import { certifyFolder, openFolder } from "../../lib/graft/folder-reader.ts";
@@ -119,7 +120,24 @@ describe("reading a folder", () => {
   });
 });
 
-describe("reading a folder with enough files for a second thread", () => {
+// Several threads read, however few cores this machine has.
+vi.mock("node:os", async (original) => ({ ...(await original()), availableParallelism: () => 4 }));
+
+describe("reading a folder with enough files for other threads", () => {
+  it("lends each payload whole, when there are more batches than memory for them", async () => {
+    const store = join(scratchFolder(), "store");
+    const all = Array.from({ length: 5 * READ_AHEAD_MIN_FILES }, (_, n) => revision(`item-${n}`, `payload ${n}`));
+    await writeObjects(store, all);
+    const seen = [];
+
+    for await (const { digest, payload } of (await openFolder(store)).records({ lends: true })) {
+      if (seen.length % 1000 === 0) await setTimeout(20);
+      seen.push(`${digest} ${payload}`);
+    }
+
+    expect(seen.sort()).toEqual(all.map(({ digest, payload }) => `${digest} ${payload}`).sort());
+  });
+
   const many = Array.from({ length: READ_AHEAD_MIN_FILES }, (_, n) => revision(`item-${n}`, "x".repeat(n * 9)));
   const victim = `content/${sha256(many[700].payload)}`;
 

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { sum } from "../../lib/core/collections.ts";
 import { placeHold, releaseHold } from "../../lib/holds/holds.ts";
 import { listHolds } from "../../lib/holds/list.ts";
+import { holdsOf } from "../../lib/journal/holds.ts";
 import { headOf } from "../../lib/journal/journal.ts";
 import { previewForget } from "../../lib/requests/explain.ts";
 import { addAliases } from "../../lib/subjects/admit.ts";
@@ -29,6 +31,21 @@ describe("a hold", () => {
 
     await expect(hold(target)).rejects.toThrow(message);
     expect(await listHolds(ctx, "s")).toEqual([]);
+  });
+
+  it("stands among hundreds that come and go, and the witness grows little faster than their number", async () => {
+    const { ctx, witness, hold, release } = await story();
+    const pinnedBytes = () => sum(witness.keysBelow("pins/"), (key) => witness.objects.get(key).length);
+    const standing = [];
+    for (let count = 0; count < 300; count++) {
+      standing.push(await hold({ id: "invoice" }));
+      if (count % 3 === 2) await release(standing.splice((count * 7) % standing.length, 1)[0]);
+      expect(await holdsOf({ ...ctx }, await headOf(ctx, "s"))).toEqual(standing);
+    }
+    expect(pinnedBytes()).toBeLessThan(15 * JSON.stringify(standing).length);
+
+    for (const each of standing.splice(1)) await release(each);
+    expect(await listHolds(ctx, "s")).toMatchObject([{ id: standing[0].id, target: "invoice" }]);
   });
 
   it("leaves who released it in the journal, on that entry alone", async () => {
