@@ -1,16 +1,20 @@
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { emulatorProgram } from "../scripts/emulators.ts";
-import { type Backend, type Env, quietSeconds, type Rig, run } from "./rig.ts";
+import { type Backend, type Env, quietSeconds, type Rig, run, warm } from "./rig.ts";
 
 /** A restic repository with its default settings and its own cache. */
 export class Restic {
   readonly repository: string;
   readonly #rig: Rig;
   readonly #env: Env;
+  readonly #folder: string;
 
   constructor(rig: Rig, backend: Backend) {
     this.#rig = rig;
-    this.repository = backend === "MinIO" ? `s3:${rig.minio.endpoint}/${rig.name()}` : rig.path();
+    const bucket = rig.name();
+    this.#folder = backend === "MinIO" ? join(rig.minio.dataDir, bucket) : rig.path();
+    this.repository = backend === "MinIO" ? `s3:${rig.minio.endpoint}/${bucket}` : this.#folder;
     const passwords = { RESTIC_PASSWORD: "bench", RESTIC_FROM_PASSWORD: "bench" };
     this.#env = { ...rig.minio.env, ...passwords, RESTIC_REPOSITORY: this.repository, RESTIC_CACHE_DIR: rig.path() };
   }
@@ -36,6 +40,7 @@ export class Restic {
     const list = this.#rig.path();
     writeFileSync(list, paths.join("\n"));
     const before = await this.#files();
+    await warm(this.#folder);
     const seconds = await this.time(
       ["rewrite", "--forget", "--exclude-file", list],
       ["prune", "--max-unused", "0"],

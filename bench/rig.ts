@@ -8,9 +8,10 @@ import { promisify } from "node:util";
 import { build } from "esbuild";
 import type { Client, ConnectOptions } from "../lib/index.ts";
 import { bundle } from "../scripts/build.ts";
-import { type Emulator, startMinio } from "../scripts/emulators.ts";
+import { startMinio } from "../scripts/emulators.ts";
 
 export type Env = Readonly<Record<string, string>>;
+type Minio = Awaited<ReturnType<typeof startMinio>>;
 export type Backend = "MinIO" | "folder";
 
 /** A data folder, and the environment that opens it. */
@@ -42,10 +43,18 @@ export function quietSeconds(work: () => Promise<unknown>): Promise<number> {
   return seconds(work);
 }
 
+/** Some machines drop idle files from the page cache, which would favour whichever side wrote last. */
+export async function warm(...folders: string[]): Promise<void> {
+  for (const folder of folders) await run("sh", ["-c", 'tar cf - -C "$0" . | wc -c', folder]);
+}
+
+export const median = (samples: readonly number[]): number =>
+  samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
+
 export async function medianSeconds(times: number, work: (index: number) => Promise<unknown>): Promise<number> {
   const samples: number[] = [];
   for (let index = 0; index < times; index++) samples.push(await seconds(() => work(index)));
-  return samples.sort((a, b) => a - b)[times >> 1] ?? Number.NaN;
+  return median(samples);
 }
 
 /** The built package, as users load it. */
@@ -68,10 +77,10 @@ export async function withClient<T>(
 
 /** A fresh MinIO and scratch folder for each scenario, so that none inherits another's state. */
 export class Rig {
-  readonly minio: Emulator;
+  readonly minio: Minio;
   readonly #scratch = mkdtempSync(join(tmpdir(), "forgetgate-bench-"));
 
-  private constructor(minio: Emulator) {
+  private constructor(minio: Minio) {
     this.minio = minio;
   }
 
@@ -100,6 +109,12 @@ export class Rig {
 
   path(): string {
     return join(this.#scratch, this.name());
+  }
+
+  /** Where a home's content lies on the disk. */
+  contentOf({ dir, env }: Home): string {
+    const prefix = env.FORGETGATE_S3_BUCKET_PREFIX;
+    return prefix === undefined ? join(dir, "content") : join(this.minio.dataDir, `${prefix}-content`);
   }
 
   home(backend: Backend): Home {

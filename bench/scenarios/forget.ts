@@ -1,13 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sum } from "../../lib/core/collections.ts";
+import { at, sum } from "../../lib/core/collections.ts";
 import type { Reference } from "../../lib/index.ts";
 import { floorSeconds } from "../floor.ts";
 import { type Measurement, probe } from "../probe.ts";
 import { heading, slowDown, speedUp } from "../report.ts";
 import { Restic } from "../restic.ts";
-import { type Backend, cli, type Home, quietSeconds, type Rig, STORE, withClient } from "../rig.ts";
+import { type Backend, cli, type Home, median, quietSeconds, type Rig, STORE, warm, withClient } from "../rig.ts";
 import type { Workload } from "../workload.ts";
+
+const ROUNDS = 3;
 
 export interface Erasure {
   readonly label: string;
@@ -45,6 +47,7 @@ export async function timedForget(
   erasure: Erasure,
   kind: "forget" | "preview" | "forget-under-load" = "forget",
 ): Promise<Measurement> {
+  await warm(rig.contentOf(home));
   const measurement = await probe(rig, home, { kind, revisions: erasure.roots });
   assertRemoved(measurement.removed, erasure);
   return measurement;
@@ -69,31 +72,49 @@ async function resticWith(
   return ({ doomed }) => restic.forget(doomed.map((index) => join(files, workload.id(index))));
 }
 
+/** The median of each timer, for each kind of erasure. The timers take turns, so that the machine's moods hit all. */
+async function medians(
+  workload: Workload,
+  timers: readonly ((erasure: Erasure) => Promise<number>)[],
+): Promise<Map<string, number[]>> {
+  const samples = new Map<string, number[][]>();
+  // Only the first Forget meets the tail.
+  for (let round = 0; round < (workload.shape === "long-tail" ? 1 : ROUNDS); round++) {
+    for (const erasure of erasures(workload, round)) {
+      const own = samples.get(erasure.label) ?? timers.map(() => []);
+      for (const [index, timer] of timers.entries()) at(own, index).push(await timer(erasure));
+      samples.set(erasure.label, own);
+    }
+  }
+  return new Map([...samples].map(([label, own]) => [label, own.map(median)]));
+}
+
 export async function forgetOnMinio(rig: Rig, workload: Workload): Promise<void> {
   heading(
     `Forget among ${workload.revisions} revisions (${workload.shape}) on MinIO, from request to verified disposal`,
   );
   const home = await filled(rig, "MinIO", workload);
-  const restic = await resticWith(rig, "MinIO", workload);
-  for (const erasure of erasures(workload)) {
-    const { seconds } = await timedForget(rig, home, erasure);
-    const floor = await floorOf(rig, workload);
-    speedUp(erasure.label, seconds, await restic(erasure), 4);
-    slowDown(`${erasure.label}, against the floor`, seconds, floor, 2);
+  const ours = async (erasure: Erasure): Promise<number> => (await timedForget(rig, home, erasure)).seconds;
+  const timers = [ours, await resticWith(rig, "MinIO", workload), () => floorOf(rig, workload)];
+  for (const [label, times] of await medians(workload, timers)) {
+    speedUp(label, at(times, 0), at(times, 1), 4);
+    slowDown(`${label}, against the floor`, at(times, 0), at(times, 2), 2);
   }
 }
 
 export async function forgetInFolder(rig: Rig, workload: Workload): Promise<void> {
   heading(`Forget among ${workload.revisions} revisions (${workload.shape}) in a local folder, whole CLI process`);
   const home = await filled(rig, "folder", workload);
-  const restic = await resticWith(rig, "folder", workload);
-  for (const erasure of erasures(workload)) {
+  const ours = async (erasure: Erasure): Promise<number> => {
     const file = rig.path();
     writeFileSync(file, JSON.stringify({ forget: erasure.roots.map(({ id, revision }) => ({ id, revision })) }));
-    const seconds = await quietSeconds(async () => {
+    await warm(rig.contentOf(home));
+    return quietSeconds(async () => {
       const { results } = JSON.parse(await cli(home, "forget", STORE, "--from", file, "--yes", "--json"));
       assertRemoved(results.at(-1).counts.revisions, erasure);
     });
-    speedUp(erasure.label, seconds, await restic(erasure), 4);
+  };
+  for (const [label, times] of await medians(workload, [ours, await resticWith(rig, "folder", workload)])) {
+    speedUp(label, at(times, 0), at(times, 1), 4);
   }
 }

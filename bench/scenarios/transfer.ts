@@ -1,12 +1,9 @@
 import { rmSync } from "node:fs";
 import { heading, speedUp } from "../report.ts";
 import { Restic } from "../restic.ts";
-import { cli, quietSeconds, type Rig, run, STORE } from "../rig.ts";
+import { cli, quietSeconds, type Rig, STORE, warm } from "../rig.ts";
 import type { Workload } from "../workload.ts";
 import { filled } from "./forget.ts";
-
-/** Some machines drop idle files from the page cache, and whoever reads first would then pay for both. */
-const warm = (folder: string): Promise<string> => run("sh", ["-c", 'tar cf - -C "$0" . | wc -c', folder]);
 
 /** Both tools read the same Graft folder, and both are timed as whole processes. */
 export async function transfer(rig: Rig, workload: Workload): Promise<void> {
