@@ -62,7 +62,7 @@ async function checkTidy(world: World, users: Users): Promise<void> {
   world.count("candidates left for the next request");
   await users.cleanup();
   await letRequestsEnd(world, users);
-  check(await isTidy(), "Never stuck", "a cleanup left an attempt or a dead image behind");
+  check(await isTidy(), "Never stuck", "a cleanup left an attempt or a dead image or pack behind");
 }
 
 async function play(world: World, { setup, actors }: Schedule): Promise<void> {

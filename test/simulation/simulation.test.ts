@@ -97,6 +97,16 @@ const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     /^(Permanent|Gone):/,
   ],
   [
+    "the disposal of dead packs",
+    { file: "lib/replacement/pack-pool.ts", find: "!kept.get(maker)?.has(number)", replace: "false" },
+    /^Gone:/,
+  ],
+  [
+    "the list of live packs",
+    { file: "lib/replacement/pack-pool.ts", find: "!kept.get(maker)?.has(number)", replace: "maker !== image.name" },
+    /^(Nothing lost|Fail closed|Never stuck):/,
+  ],
+  [
     "the wait for the write deadline",
     { file: "lib/replacement/purge.ts", find: "at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS", replace: "at" },
     /^Gone:/,
