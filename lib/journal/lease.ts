@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Context } from "../core/context.ts";
 import { failed } from "../core/errors.ts";
 import { perContext } from "../core/per-context.ts";
@@ -17,6 +18,8 @@ export async function leased<T>(ctx: Context, store: string, work: (lease: Lease
   const { writeMilliseconds } = ctx.tuning;
   const deadline = ctx.clock.now() + writeMilliseconds;
   const controller = new AbortController();
+  // Every write under way listens, and a step has dozens.
+  setMaxListeners(0, controller.signal);
   const expire = (): void => controller.abort(EXPIRED);
   const timer = setTimeout(expire, writeMilliseconds).unref();
   const running = work(() => {
