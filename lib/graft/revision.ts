@@ -18,9 +18,9 @@ export interface Revision {
 /** All of a revision that ties it to other objects. */
 export type RevisionLinks = Omit<Revision, "mediaType">;
 
-type StoredRevision = RevisionLinks & { readonly format: 1; readonly media_type: string };
+type RevisionDocument = RevisionLinks & { readonly format: 1; readonly media_type: string };
 
-function rebuild({ id, payload, size, media_type, dependencies }: Fields): StoredRevision {
+function rebuild({ id, payload, size, media_type, dependencies }: Fields): RevisionDocument {
   assertText(id, "artifact id");
   assertDigest(payload, "payload");
   if (typeof size !== "number" || !Number.isInteger(size) || size < 0 || size > MAX_PAYLOAD_BYTES) {
@@ -30,7 +30,7 @@ function rebuild({ id, payload, size, media_type, dependencies }: Fields): Store
   return { format: 1, id, payload, size, media_type, dependencies: dedupeReferences(dependencies as Reference[]) };
 }
 
-const FORM: DocumentForm<StoredRevision> = { name: "revision", lenient: true, rebuild };
+const FORM: DocumentForm<RevisionDocument> = { name: "revision", lenient: true, rebuild };
 
 /** The bytes whose digest names the revision. Dependencies are deduped and keep their order. */
 export function encodeRevision({ id, payload, size, mediaType, dependencies }: Revision): Buffer {

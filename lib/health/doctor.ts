@@ -2,13 +2,14 @@ import { LATEST } from "../backup/backup-id.ts";
 import type { Context } from "../core/context.ts";
 import { HOUR } from "../core/time.ts";
 import { readDescriptor } from "../image/descriptor.ts";
-import { imageAt, imagesRoot } from "../image/layout.ts";
+import { imageAt, imagesRoot, poolRoot } from "../image/layout.ts";
 import { unlessDamaged } from "../image/load-inventory.ts";
 import type { Bucket, Image, JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { holdsOf } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import { wasNamed } from "../journal/witness.ts";
+import { livePacks, makersOf } from "../replacement/pack-pool.ts";
 import { openRequests } from "../requests/request-table.ts";
 import { findDeadCopies, hasRetiredBackups } from "./dead-copies.ts";
 import { denial, type Finding } from "./finding.ts";
@@ -25,21 +26,34 @@ async function isReadable(ctx: Context, bucket: Bucket, store: string, { name, d
   return (await unlessDamaged(readDescriptor(imageAt(ctx, bucket, store, name), descriptor))) !== undefined;
 }
 
+async function lacksPacks(ctx: Context, head: JournalEntry): Promise<boolean> {
+  const stored = new Set((await ctx.content.list(poolRoot(head.store))).map(({ key }) => key));
+  if ((await livePacks(ctx, head)).every((key) => stored.has(key))) return false;
+  // A replacement may have let them go since the head was read.
+  return (await enter(ctx, head.store)).image.name === head.image.name;
+}
+
 const content: Examination = async function* (ctx, head) {
   const { store, image, backups } = head;
-  if (!(await isReadable(ctx, "content", store, image))) {
+  if (!(await isReadable(ctx, "content", store, image)) || (await lacksPacks(ctx, head))) {
     const newest = backups.at(-1);
     const from = newest && (await isReadable(ctx, "backups", store, newest.image)) ? LATEST : "BUNDLE";
     const next = `forgetgate restore ${store} --from ${from} --salvage`;
-    yield { severity: "damaged", code: "content_lost", message: "The live image is missing or unreadable.", next };
+    yield {
+      severity: "damaged",
+      code: "content_lost",
+      message: "The live image, or a pack of it, is missing or unreadable.",
+      next,
+    };
   }
-  for (const name of await ctx.content.folders(imagesRoot(store))) {
+  const { unnamed } = await makersOf(ctx, head);
+  for (const name of new Set([...(await ctx.content.folders(imagesRoot(store))), ...unnamed])) {
     // A replacement may have begun since the head was read.
     if ((await wasNamed(ctx, head, name)) || (await wasNamed(ctx, await enter(ctx, store), name))) continue;
     yield {
       severity: "damaged",
       code: "unknown_image",
-      message: `The journal never named image ${name}. It is neither served nor deleted.`,
+      message: `The journal never named image ${name}. It and its packs are neither served nor deleted.`,
       next: "If the witness was put back from an old copy, stop all use and put back the newest one.",
     };
   }

@@ -5,7 +5,8 @@ import type { SortKey } from "./catalog.ts";
 import { damaged } from "./entry.ts";
 import { descriptorKey, type Site } from "./layout.ts";
 
-const IMAGE_FORMAT = 1;
+const OWN_PACKS_FORMAT = 1;
+const POOLED_FORMAT = 2;
 
 export interface PinnedRange extends ByteRange {
   readonly sha256: Digest;
@@ -37,7 +38,8 @@ export function checked(key: string, bytes: Buffer | undefined, digest: Digest):
 }
 
 export async function writeDescriptor(site: Site, descriptor: Descriptor, signal?: AbortSignal): Promise<Digest> {
-  const bytes = Buffer.from(JSON.stringify({ format: IMAGE_FORMAT, ...descriptor }));
+  const format = descriptor.packs.some(({ key }) => key !== undefined) ? POOLED_FORMAT : OWN_PACKS_FORMAT;
+  const bytes = Buffer.from(JSON.stringify({ format, ...descriptor }));
   const digest = sha256(bytes);
   await site.objects.put(descriptorKey(site), bytes, { ifAbsent: true, sha256: digest, signal });
   return digest;
@@ -46,6 +48,6 @@ export async function writeDescriptor(site: Site, descriptor: Descriptor, signal
 export async function readDescriptor(site: Site, digest: Digest): Promise<Descriptor> {
   const key = descriptorKey(site);
   const descriptor = JSON.parse(checked(key, await site.objects.get(key), digest).toString());
-  if (descriptor.format !== IMAGE_FORMAT) throw unknownFormat("Image", descriptor.format);
+  if (![OWN_PACKS_FORMAT, POOLED_FORMAT].includes(descriptor.format)) throw unknownFormat("Image", descriptor.format);
   return descriptor;
 }

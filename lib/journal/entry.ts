@@ -2,7 +2,8 @@ import type { Digest } from "../core/digest.ts";
 import { unknownFormat } from "../core/errors.ts";
 import type { Limits } from "./limits.ts";
 
-export const JOURNAL_FORMAT = 1;
+/** Version 1 had no pool of packs, and pinned its holds as one layer. */
+export const JOURNAL_FORMAT = 2;
 
 export type Bucket = "content" | "backups";
 
@@ -87,7 +88,7 @@ export type EntryKind =
 
 /** Each entry carries the whole resulting state, so the head is one read. */
 export interface JournalEntry extends StoreState {
-  readonly format: typeof JOURNAL_FORMAT;
+  readonly format: 1 | typeof JOURNAL_FORMAT;
   readonly store: string;
   readonly seq: number;
   readonly kind: EntryKind;
@@ -104,7 +105,7 @@ export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome"
 
 export function parseEntry(text: string): JournalEntry {
   const entry = JSON.parse(text) as JournalEntry;
-  if (entry.format !== JOURNAL_FORMAT) {
+  if (entry.format !== 1 && entry.format !== JOURNAL_FORMAT) {
     throw unknownFormat("Journal", entry.format);
   }
   return entry;

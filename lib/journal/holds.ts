@@ -29,14 +29,15 @@ async function readLayer(ctx: Context, store: string, pin: Digest): Promise<Laye
   return { below, changes: items.slice(below === undefined ? 0 : 1) as HoldChange[] };
 }
 
-/** A hold and its release cancel out. */
+/** A hold and its release cancel out. The releases that are left are of the layers below, and so come first. */
 function netChanges(changes: readonly HoldChange[]): HoldChange[] {
-  const net = new Map<string, HoldChange>();
+  const released = new Set<string>();
+  const placed = new Map<string, Hold>();
   for (const change of changes) {
-    if (typeof change !== "string") net.set(change.id, change);
-    else if (!net.delete(change)) net.set(change, change);
+    if (typeof change !== "string") placed.set(change.id, change);
+    else if (!placed.delete(change)) released.add(change);
   }
-  return [...net.values()];
+  return [...released, ...placed.values()];
 }
 
 /** Oldest first. */

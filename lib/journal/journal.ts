@@ -3,9 +3,9 @@ import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
 import { ForgetgateError, failed, invalid, notFound, refused } from "../core/errors.ts";
 import { perContext } from "../core/per-context.ts";
-import { imagesRoot } from "../image/layout.ts";
+import { imagesRoot, poolRoot } from "../image/layout.ts";
 import { markDue } from "../schedule/due.ts";
-import { type Change, type JournalEntry, parseEntry, seqKey } from "./entry.ts";
+import { type Change, JOURNAL_FORMAT, type JournalEntry, parseEntry, seqKey } from "./entry.ts";
 import { type Handles, handlesFor } from "./handles.ts";
 import { assertNotRolledBack } from "./rollback.ts";
 import { offer, rebuildJournal, witnessed, witnessMissing } from "./witness.ts";
@@ -74,8 +74,12 @@ async function countingHead(ctx: Context, store: string): Promise<string | undef
 /** Data without a journal means that the journal was lost, not that the store is new. */
 async function holdsData(ctx: Context, store: string, handles: Handles): Promise<boolean> {
   const root = imagesRoot(store);
-  const [images, backups] = await Promise.all([ctx.content.folders(root), ctx.backups.folders(root)]);
-  if (backups.length > 0 || images.some((image) => image !== firstImage(handles))) return true;
+  const [images, packs, backups] = await Promise.all([
+    ctx.content.folders(root),
+    ctx.content.folders(poolRoot(store)),
+    ctx.backups.folders(root),
+  ]);
+  if (packs.length + backups.length > 0 || images.some((image) => image !== firstImage(handles))) return true;
   return images.length > 0 && (await ctx.content.folders(`${root}${firstImage(handles)}/`)).includes("tail");
 }
 
@@ -141,6 +145,7 @@ export async function append(
       outcome: undefined,
       released: undefined,
       ...change,
+      format: JOURNAL_FORMAT,
       seq: head.seq + 1,
       at: ctx.clock.now(),
       previous: sha256(headText),

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Context } from "../core/context.ts";
 import { refused } from "../core/errors.ts";
 import { perContext } from "../core/per-context.ts";
-import { descriptorKey, imageAt, imagesRoot, workRoot } from "../image/layout.ts";
+import { descriptorKey, imageAt, imagesRoot, poolRoot, workRoot } from "../image/layout.ts";
 import { firstNamedAt, type JournalEntry } from "./entry.ts";
 import { witnessed } from "./witness.ts";
 
@@ -13,7 +13,11 @@ const checkedAt = perContext(() => new LRUCache<string, string>({ max: 10_000 })
 
 /** An image is named in the witness before its first byte, so none can be numbered beyond the last entry. */
 async function unwitnessedImage(ctx: Context, { store, seq }: JournalEntry): Promise<string | undefined> {
-  const stored = await Promise.all([ctx.content, ctx.backups].map((bucket) => bucket.folders(imagesRoot(store))));
+  const stored = await Promise.all([
+    ctx.content.folders(imagesRoot(store)),
+    ctx.content.folders(poolRoot(store)),
+    ctx.backups.folders(imagesRoot(store)),
+  ]);
   for (const name of stored.flat().filter((name) => IMAGE_NAME.test(name) && firstNamedAt(name) > seq)) {
     // Its replacement may have begun since the head was read.
     if ((await witnessed(ctx, store, firstNamedAt(name))) === undefined) return name;

@@ -46,3 +46,9 @@ export async function removeFiles(folder: string, paths: readonly string[]): Pro
     });
   }
 }
+
+export async function syncSubfolders(folder: string): Promise<void> {
+  const entries = (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+  const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
+  await pMap(folders, (each) => unlessMissing(syncFolder(each)), { concurrency: 8 });
+}

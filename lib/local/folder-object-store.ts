@@ -9,7 +9,7 @@ import type { ByteRange, KeyFilter, ListedObject, ObjectStore, PutOptions, Visit
 import { borrow, giveBack } from "../core/scratch.ts";
 import { DurableWriter } from "./durable-writer.ts";
 import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
-import { filesBelow, holdsAnyFile, removeFiles, removeFolder } from "./files.ts";
+import { filesBelow, holdsAnyFile, removeFiles, removeFolder, syncSubfolders } from "./files.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Node reads less than 2 GiB in one call. */
@@ -87,6 +87,8 @@ export class FolderObjectStore implements ObjectStore {
 
   async purge(prefix: string, only?: KeyFilter): Promise<number> {
     const folder = this.folderOf(prefix);
+    // A process that was killed may have removed files without syncing.
+    if (only) await syncSubfolders(folder);
     let erased = 0;
     for (let round = 0; round < PURGE_ROUNDS; round++) {
       const paths = (await filesBelow(folder)).filter((path) => only?.(prefix + keyOfPath(path)) ?? true);

@@ -88,13 +88,18 @@ export class Candidate {
   }
 
   /** Whether it is to serve, and so has its packs in the pool. A backup must not share the fate of its original. */
-  get usesPool(): boolean {
+  get #usesPool(): boolean {
     return this.site.bucket === "content";
+  }
+
+  /** Whether it can use a pack at this key from the pool. */
+  pools(key: string): boolean {
+    return this.#usesPool && key.startsWith(poolRoot(this.head.store));
   }
 
   /** Where a pack that it makes itself goes. */
   packKey(pack: number): string {
-    return this.usesPool ? `${poolRoot(this.head.store)}${this.name}/${pack}` : packKey(this.site, pack);
+    return this.#usesPool ? `${poolRoot(this.head.store)}${this.name}/${pack}` : packKey(this.site, pack);
   }
 
   async write<Name extends keyof Documents>(

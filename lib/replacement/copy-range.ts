@@ -86,11 +86,11 @@ function trimming(ctx: Context, from: BlobAddress, spans: readonly ByteSpan[]): 
 }
 
 async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease: Lease): Promise<RangeResult> {
-  const { ctx, usesPool } = candidate;
+  const { ctx } = candidate;
   const packs: Record<number, Pack> = {};
   const suspects = new Set<string>();
   const notePack = (pack: number, key: string, { size, sha256 }: Pack): void => {
-    packs[pack] = { key: usesPool ? key : undefined, size, sha256 };
+    packs[pack] = { key: candidate.pools(key) ? key : undefined, size, sha256 };
   };
   const write = async (pack: number, [size, fill]: [number, Fill]): Promise<void> => {
     const memory = borrow(size);

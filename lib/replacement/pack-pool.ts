@@ -2,9 +2,11 @@ import pMap from "p-map";
 import { groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
+import { ignoring } from "../core/errors.ts";
+import type { KeyFilter } from "../core/object-store.ts";
 import type { Pack } from "../image/descriptor.ts";
 import { poolRoot } from "../image/layout.ts";
-import type { JournalEntry } from "../journal/entry.ts";
+import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
 import { wasNamed } from "../journal/witness.ts";
 
@@ -27,27 +29,44 @@ export async function pinPacks(ctx: Context, store: string, packs: readonly Pack
   return places.length > 0 ? pinJson(ctx, store, list) : undefined;
 }
 
+async function listOf(ctx: Context, store: string, { packs }: Pick<Image, "packs">): Promise<PackList> {
+  return packs === undefined ? {} : pinnedJson<PackList>(ctx, store, packs);
+}
+
+/** The keys of the live image's packs in the pool. */
+export async function livePacks(ctx: Context, { store, image }: JournalEntry): Promise<string[]> {
+  const makers = Object.entries(await listOf(ctx, store, image));
+  return makers.flatMap(([maker, numbers]) => numbers.map((number) => `${poolRoot(store)}${maker}/${number}`));
+}
+
+/** The makers whose attempts the journal shows to have ended, and those in the pool that it never named. */
+export async function makersOf(ctx: Context, head: JournalEntry): Promise<{ ended: Set<string>; unnamed: string[] }> {
+  const { store, image, attempt, dead } = head;
+  // Either a dead image's list or the maker's own entry tells, so the loss of one of them keeps nothing.
+  const formerList = async (one: DeadImage): Promise<PackList> =>
+    (await listOf(ctx, store, one).catch(ignoring("witness_damaged"))) ?? {};
+  const [live, former, stored] = await Promise.all([
+    listOf(ctx, store, image),
+    pMap(dead, formerList, { concurrency: 16 }),
+    ctx.content.folders(poolRoot(store)),
+  ]);
+  const ended = new Set([image.name, ...dead.map(({ name }) => name), ...[live, ...former].flatMap(Object.keys)]);
+  const unnamed: string[] = [];
+  const look = async (maker: string): Promise<void> => {
+    if (ended.has(maker) || maker === attempt?.image) return;
+    if (await wasNamed(ctx, head, maker)) ended.add(maker);
+    else unnamed.push(maker);
+  };
+  await pMap(stored, look, { concurrency: 16 });
+  return { ended, unnamed };
+}
+
 /**
  * Tells the dead keys of the pool. The packs of the live image stay, as do those of an attempt under way or begun
  * since, and those of a maker that the journal never named.
  */
-export async function deadPacks(ctx: Context, head: JournalEntry): Promise<(key: string) => boolean> {
-  const { store, image, attempt, dead } = head;
-  const listOf = async ({ packs }: { packs?: Digest | undefined }): Promise<PackList> =>
-    packs === undefined ? {} : pinnedJson<PackList>(ctx, store, packs);
-  const [live, former, stored] = await Promise.all([
-    listOf(image),
-    pMap(dead, listOf, { concurrency: 16 }),
-    ctx.content.folders(poolRoot(store)),
-  ]);
-  const ended = new Set([image.name, ...dead.map(({ name }) => name), ...[live, ...former].flatMap(Object.keys)]);
-  const noteIfPutBack = async (maker: string): Promise<void> => {
-    if (!ended.has(maker) && maker !== attempt?.image && (await wasNamed(ctx, head, maker))) ended.add(maker);
-  };
-  await pMap(stored, noteIfPutBack, { concurrency: 16 });
-  const kept = new Map(Object.entries(live).map(([maker, numbers]) => [maker, new Set(numbers)]));
-  return (key) => {
-    const { maker, number } = placeOf(store, key);
-    return ended.has(maker) && !kept.get(maker)?.has(number);
-  };
+export async function deadPacks(ctx: Context, head: JournalEntry): Promise<KeyFilter> {
+  const live = new Set(await livePacks(ctx, head));
+  const { ended } = await makersOf(ctx, head);
+  return (key) => ended.has(placeOf(head.store, key).maker) && !live.has(key);
 }

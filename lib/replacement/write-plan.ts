@@ -94,7 +94,7 @@ async function tasksOf(
     if (!source) return { kind: "assemble", pack, rows: rows.length };
     const from = { ...source.pack, bucket: source.site.bucket, key: source.key };
     if (!isUnchanged(plan)) return { kind: "trim", from, pack, spans: spansOf(inventory, rows) };
-    if (candidate.usesPool && source.pack.key) return { kind: "keep", from, pack };
+    if (candidate.pools(source.key)) return { kind: "keep", from, pack };
     return { kind: "copy", from, key: candidate.packKey(pack), pack };
   };
   const worked = takingTurns(candidate.ctx.clock);

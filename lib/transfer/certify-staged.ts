@@ -1,13 +1,16 @@
+import { sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
+import type { Digest } from "../core/digest.ts";
 import { invalid } from "../core/errors.ts";
 import { Certifier } from "../graft/certifier.ts";
 import { assertWithin, DEFAULT_LIMITS, type GraftLimits } from "../graft/limits.ts";
 import { decisionKey } from "../graft/manifest.ts";
+import { assertSize } from "../graft/payload-check.ts";
 import { refusal } from "../graft/refusal.ts";
 import { parseObject, type StoredObject } from "../graft/stored-object.ts";
 import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { blobsRoot } from "../image/layout.ts";
+import { baseBlobKey, blobsRoot } from "../image/layout.ts";
 import { readDocuments } from "../image/records.ts";
 import { loadStaged } from "../image/staged-parts.ts";
 import { inStoredOrder } from "../image/verify-rows.ts";
@@ -30,6 +33,8 @@ function assertDependenciesMet(staged: Inventory, wanted: Catalog): void {
 }
 
 function assertSizesWithin(staged: Inventory, limits: GraftLimits): void {
+  const bytes = sum(staged.rows(), (row) => staged.number(row, FIELD.documentSize) + staged.number(row, FIELD.size));
+  assertWithin(limits, "maxTotalBytes", bytes, "content");
   for (const row of staged.rowsWhere((row) => staged.number(row, FIELD.size) > limits.maxPayloadBytes)) {
     assertWithin(limits, "maxPayloadBytes", staged.number(row, FIELD.size), `content/${staged.content(row)}`);
   }
@@ -39,11 +44,20 @@ function assertSizesWithin(staged: Inventory, limits: GraftLimits): void {
   }
 }
 
-async function assertPayloadsSent({ site }: Staging, staged: Inventory): Promise<void> {
+/** Notes the size of each payload that travels apart. Any other was measured when it was staged. */
+function noteApart(apart: Map<Digest, number>, part: Inventory): void {
+  for (const row of part.rowsWhere((row) => part.isExternal(row))) {
+    const [content, size] = [part.content(row), part.number(row, FIELD.size)];
+    assertSize(`content/${content}`, apart.get(content) ?? size, size);
+    apart.set(content, size);
+  }
+}
+
+async function assertPayloadsSent({ site, handles }: Staging, apart: ReadonlyMap<Digest, number>): Promise<void> {
   const stored = new Map((await site.objects.list(blobsRoot(site))).map(({ key, size }) => [key, size]));
-  for (const row of staged.rowsWhere((row) => staged.isExternal(row))) {
-    const { blob = "", size, content } = staged.locate(row);
-    if (stored.get(blob) !== size) throw refusal("missing_object", `content/${content}`, "It was not sent.");
+  for (const [content, size] of apart) {
+    if (stored.get(baseBlobKey(site, handles("content", content))) === size) continue;
+    throw refusal("missing_object", `content/${content}`, "It was not sent.");
   }
 }
 
@@ -87,15 +101,17 @@ export async function certifyStaged(
 ): Promise<void> {
   const limits = { ...DEFAULT_LIMITS, ...given };
   const wanted = new Catalog();
+  const apart = new Map<Digest, number>();
   let records = 0;
   const staged = await loadStaged(staging.handles, staging.site, parts, (part) => {
     records += part.length - part.lost.size;
     assertWithin(limits, "maxObjects", records, "revisions");
+    noteApart(apart, part);
     for (const row of part.lost) if (part.name(row) !== "") wanted.copyRow(wanted.length, part, row);
   });
   if (!staged) throw invalid("invalid_part", `Fewer than ${parts} parts were sent.`);
   assertDependenciesMet(staged, wanted);
   assertSizesWithin(staged, limits);
-  if (needsPayloads) await assertPayloadsSent(staging, staged);
+  if (needsPayloads) await assertPayloadsSent(staging, apart);
   await certifyHistory(ctx, staged, limits);
 }

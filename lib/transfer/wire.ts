@@ -16,7 +16,7 @@ export interface WireRecord {
  * Names the layout: the documents and payloads back to back, as in a pack; then a header for each record (its kind,
  * whether its payload is there, and the two sizes); then their number.
  */
-export const WIRE_FORMAT = 1;
+export const WIRE_FORMAT = 2;
 export const HEADER_BYTES = 10;
 const COUNT_BYTES = 4;
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { systemClock } from "../../lib/core/system.ts";
 import { tick } from "../../lib/schedule/tick.ts";
-import { encodeRecords } from "../../lib/transfer/wire.ts";
+import { encodeRecords, WIRE_FORMAT } from "../../lib/transfer/wire.ts";
 import { revision } from "../graft/fixtures.ts";
 import { connected, folderOf } from "../transfer/fixtures.ts";
 
@@ -81,7 +81,7 @@ describe("the schedule", () => {
 
   it("disposes of the parts of an import that never finished", async () => {
     const { tracesAt, client } = await withDeadImage();
-    const { staging } = await client.call("startStaging", { store: "s", format: 1 });
+    const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
     await client.call(
       "stagePart",
       { store: "s", staging, part: 0 },

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { sum } from "../../lib/core/collections.ts";
 import { placeHold, releaseHold } from "../../lib/holds/holds.ts";
 import { listHolds } from "../../lib/holds/list.ts";
-import { holdsOf } from "../../lib/journal/holds.ts";
+import { changeHolds, holdsOf } from "../../lib/journal/holds.ts";
 import { headOf } from "../../lib/journal/journal.ts";
 import { previewForget } from "../../lib/requests/explain.ts";
 import { addAliases } from "../../lib/subjects/admit.ts";
@@ -46,6 +46,19 @@ describe("a hold", () => {
 
     for (const each of standing.splice(1)) await release(each);
     expect(await listHolds(ctx, "s")).toMatchObject([{ id: standing[0].id, target: "invoice" }]);
+  });
+
+  it("stays released when a repeat has placed it a second time", async () => {
+    const { ctx, hold } = await story();
+    const others = [];
+    for (let count = 0; count < 7; count++) others.push(await hold({ id: "invoice" }));
+    const repeated = await hold({ id: "chat" });
+    let head = await headOf(ctx, "s");
+
+    for (const change of [repeated.id, repeated, repeated.id])
+      head = { ...head, holds: await changeHolds(ctx, head, change) };
+
+    expect(await holdsOf(ctx, head)).toEqual(others);
   });
 
   it("leaves who released it in the journal, on that entry alone", async () => {

@@ -1,9 +1,11 @@
 import { describe, expect, it, vi } from "vitest";
 import { check } from "../../lib/health/check.ts";
 import { findDeadCopies } from "../../lib/health/dead-copies.ts";
+import { diagnose } from "../../lib/health/doctor.ts";
 import { firstNamedAt, seqKey } from "../../lib/journal/entry.ts";
 import { enter } from "../../lib/journal/gate.ts";
 import { deadPacks } from "../../lib/replacement/pack-pool.ts";
+import { purgeDead } from "../../lib/replacement/purge.ts";
 import { requestCleanup, requestDisposal, submit } from "../../lib/requests/submit.ts";
 import { readMany } from "../../lib/store/read.ts";
 import { saveMany } from "../../lib/store/save.ts";
@@ -89,7 +91,7 @@ describe("the pool of packs", () => {
 
   it("keeps what the journal never named", async () => {
     const { content, references, forget, packs } = await packedPeople();
-    const strangers = [`packs/s/2-${"0".repeat(24)}/0`, `packs/s/999-${"0".repeat(24)}/0`, "packs/s/notes/a"];
+    const strangers = [`packs/s/2-${"0".repeat(24)}/0`, "packs/s/notes/a"];
     for (const key of strangers) await content.put(key, Buffer.from("someone's only copy"));
 
     await forget("s", { revisions: [references[0]] });
@@ -108,12 +110,36 @@ describe("the pool of packs", () => {
     expect(await readMany(ctx, "s", references, { rebind: true, forgotten: "skip" })).toHaveLength(20 * (PEOPLE - 1));
   });
 
-  it("loses a dropped pack even when the witness no longer says who made it", async () => {
-    const { ctx, witness, references, forget, traces } = await packedPeople();
-    witness.objects.delete(`journal/s/${seqKey(firstNamedAt((await enter(ctx, "s")).image.name))}`);
+  it.each([
+    ["its maker's entry", ({ name }) => `journal/s/${seqKey(firstNamedAt(name))}`],
+    ["the list that it was on", ({ packs }) => `pins/s/${packs}`],
+  ])("loses a dropped pack even when the witness has lost %s", async (_, keyOf) => {
+    const { ctx, witness, references, forget, traces, before } = await packedPeople();
+    witness.objects.delete(keyOf((await enter(ctx, "s")).image));
+    let left: string[];
+    before("dispose", async () => {
+      // A fresh process has no pin in its cache.
+      await purgeDead({ ...ctx }, "s");
+      left = traces("text 0 ");
+    });
 
     expect((await forget("s", { revisions: [references[0]] })).status).toBe("complete");
-    expect(traces("text 0 ")).toEqual([]);
+    expect(left).toEqual([]);
+  });
+
+  it("has the doctor name a pack that is missing, and a maker that is unknown", async () => {
+    const { ctx, content, packs } = await packedPeople();
+    content.objects.delete(packs()[0]);
+    await content.put(`packs/s/2-${"0".repeat(24)}/0`, Buffer.from("someone's only copy"));
+
+    expect((await diagnose(ctx, "s")).findings).toMatchObject([{ code: "content_lost" }, { code: "unknown_image" }]);
+  });
+
+  it("exposes a witness that has gone back in time, even once the newer image is removed", async () => {
+    const { ctx, content } = await packedPeople();
+    await content.put(`packs/s/999-${"0".repeat(24)}/0`, Buffer.from("made later"));
+
+    await expect(enter({ ...ctx }, "s")).rejects.toMatchObject({ code: "witness_behind" });
   });
 
   it("lends no pack to a backup", async () => {

@@ -98,12 +98,12 @@ const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the disposal of dead packs",
-    { file: "lib/replacement/pack-pool.ts", find: "!kept.get(maker)?.has(number)", replace: "false" },
+    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "false" },
     /^Gone:/,
   ],
   [
     "the list of live packs",
-    { file: "lib/replacement/pack-pool.ts", find: "!kept.get(maker)?.has(number)", replace: "maker !== image.name" },
+    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
     /^(Nothing lost|Fail closed|Never stuck):/,
   ],
   [

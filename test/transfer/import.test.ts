@@ -8,7 +8,7 @@ import { NO_BYTES } from "../../lib/graft/record.ts";
 import { resumeOpenRequests } from "../../lib/requests/resume.ts";
 import { requestDisposal } from "../../lib/requests/submit.ts";
 import { save } from "../../lib/store/save.ts";
-import { encodeRecords } from "../../lib/transfer/wire.ts";
+import { encodeRecords, WIRE_FORMAT } from "../../lib/transfer/wire.ts";
 import { decision, filesIn, put, refusedWith, revision, sample, selection } from "../graft/fixtures.ts";
 import { connected, folderOf, newPath } from "./fixtures.ts";
 
@@ -73,7 +73,7 @@ describe("an import", () => {
 
   it("loses its abandoned parts to a Forget that only bars a person", async () => {
     const { client, forget, traces } = await connected();
-    const { staging } = await client.call("startStaging", { store: "s", format: 1 });
+    const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
     const send = (part: number) =>
       client.call("stagePart", { store: "s", staging, part }, { body: encodeRecords([revision("a", "canary")]) });
     await send(0);
@@ -89,7 +89,7 @@ describe("an import", () => {
     const gone = { ...ctx, soleOwner: "killed", workflow: { ...ctx.workflow, start: async () => {} } };
     const call = callInProcess(gone, () => FOLDER_OWNER);
     const stage = async (payload: string) => {
-      const { staging } = await call("startStaging", { store: "s", format: 1 });
+      const { staging } = await call("startStaging", { store: "s", format: WIRE_FORMAT });
       await call("stagePart", { store: "s", staging, part: 0 }, { body: encodeRecords([revision("a", payload)]) });
       return staging;
     };
@@ -213,7 +213,7 @@ describe("the server, given parts that no folder reader has checked", () => {
   const orphan = { kind: "content", document: Buffer.from(sha256("a")), payload: Buffer.from("b") };
 
   async function send({ client }, records, perPart = 1) {
-    const { staging } = await client.call("startStaging", { store: "s", format: 1 });
+    const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
     const parts = runsOf(records, perPart);
     for (const [part, some] of parts.entries()) {
       await client.call("stagePart", { store: "s", staging, part }, { body: encodeRecords(some) });
@@ -225,6 +225,15 @@ describe("the server, given parts that no folder reader has checked", () => {
     ["a changed payload", [{ ...first, payload: Buffer.from("won") }], "digest_mismatch"],
     ["changed orphan content", [orphan], "digest_mismatch"],
     ["a payload that never came", [{ ...first, payload: 3 }], "missing_object"],
+    ["a repeat whose payload never came", [first, { ...first, payload: 3 }], "missing_object"],
+    [
+      "orphan content under two sizes",
+      [
+        { ...orphan, payload: 1 },
+        { ...orphan, payload: 2 },
+      ],
+      "size_mismatch",
+    ],
     ["a malformed document", [{ ...first, document: Buffer.from("{}"), payload: NO_BYTES }], "invalid_revision"],
     ["an absent dependency", [second], "missing_object"],
     ["a dependency under another id", [first, revision("x", "", [{ ...first, id: "other" }])], "id_mismatch"],
@@ -268,7 +277,7 @@ describe("the server, given parts that no folder reader has checked", () => {
     ["a part that miscounts", (part) => Buffer.concat([part.subarray(0, -4), Buffer.from([255, 255, 255, 255])])],
   ])("refuses %s", async (_, spoil) => {
     const { client, keys } = await connected();
-    const { staging } = await client.call("startStaging", { store: "s", format: 1 });
+    const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
     const body = spoil(encodeRecords([first]));
 
     await expect(client.call("stagePart", { store: "s", staging, part: 0 }, { body })).rejects.toMatchObject({
@@ -277,12 +286,12 @@ describe("the server, given parts that no folder reader has checked", () => {
     expect(keys("content", "incoming/")).toEqual([]);
   });
 
-  it("holds each payload to the store's limit", async () => {
+  it.each([{ maxPayloadBytes: 2 }, { maxTotalBytes: 100 }, { maxObjects: 1 }])("holds them to %j", async (limits) => {
     const product = await connected();
     await product.store.create();
-    await product.store.setLimits({ maxPayloadBytes: 2 });
+    await product.store.setLimits(limits);
 
-    await expect(send(product, [first])).rejects.toMatchObject(refusedWith("limit", "content/"));
+    await expect(send(product, [first, second])).rejects.toMatchObject({ code: "limit" });
   });
 
   it("stages nothing that was forgotten, derives from it, or could be it", async () => {
@@ -300,7 +309,7 @@ describe("the server, given parts that no folder reader has checked", () => {
 
   it("refuses a staging name that it did not give", async () => {
     const { client } = await connected();
-    const { staging } = await client.call("startStaging", { store: "s", format: 1 });
+    const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
 
     await expect(
       client.call("stagePart", { store: "s", staging: staging.replace(/^1-/, "9-"), part: 0 }, { body: NO_BYTES }),
