@@ -3,18 +3,26 @@ import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import pMap from "p-map";
 import { s3ClientConfig } from "../lib/aws/clients.ts";
 import { S3ObjectStore } from "../lib/aws/s3-object-store.ts";
-import { quietSeconds, type Rig } from "./rig.ts";
+import type { ObjectStore } from "../lib/core/object-store.ts";
+import { FolderObjectStore } from "../lib/local/folder-object-store.ts";
+import { type Home, quietSeconds, type Rig } from "./rig.ts";
 
 const OBJECT_BYTES = 32 * 2 ** 20;
 
-export async function newBucket({ minio }: Rig, name: string): Promise<S3ObjectStore> {
-  const client = new S3Client({
-    ...s3ClientConfig({ env: minio.env }),
-    region: minio.region,
-    credentials: minio.credentials,
-  });
-  await client.send(new CreateBucketCommand({ Bucket: name }));
-  return new S3ObjectStore(client, name);
+function bucketNamed({ minio }: Rig, name: string): S3ObjectStore {
+  const { env, region, credentials } = minio;
+  return new S3ObjectStore(new S3Client({ ...s3ClientConfig({ env }), region, credentials }), name);
+}
+
+export async function newBucket(rig: Rig, name: string): Promise<S3ObjectStore> {
+  const bucket = bucketNamed(rig, name);
+  await bucket.client.send(new CreateBucketCommand({ Bucket: name }));
+  return bucket;
+}
+
+export function contentBucket(rig: Rig, home: Home): ObjectStore {
+  const prefix = home.env.FORGETGATE_S3_BUCKET_PREFIX;
+  return prefix === undefined ? new FolderObjectStore(rig.contentOf(home)) : bucketNamed(rig, `${prefix}-content`);
 }
 
 /** The seconds that it takes just to read, write and read back this many bytes as 32 MiB objects, with SHA-256. */

@@ -63,5 +63,6 @@ subscribe("http.client.request.start", () => requests++);
 const start = performance.now();
 const outcome = await perform(client.store("bench"), task);
 const seconds = (performance.now() - start) / 1000;
+const counted = { seconds, requests };
 await client.close();
-console.log(JSON.stringify({ ...outcome, seconds, requests, peakMiB: process.resourceUsage().maxRSS / 1024 }));
+console.log(JSON.stringify({ ...outcome, ...counted, peakMiB: process.resourceUsage().maxRSS / 1024 }));

@@ -80,6 +80,12 @@ export class Workload {
     return Array.from({ length: this.people / 2 }, (_, pair) => this.#indexOf(2 * pair, PER_PERSON - 1 - round));
   }
 
+  /** About a hundred revisions, evenly spread, that no round takes. */
+  spared(): number[] {
+    const pairs = Array.from({ length: 100 }, (_, part) => Math.floor((part * this.people) / 200));
+    return [...new Set(pairs)].map((pair) => this.#indexOf(2 * pair, 1 + (pair % 40)));
+  }
+
   async #saveRange(store: StoreClient, from: number, to: number): Promise<void> {
     const items = Array.from({ length: to - from }, (_, offset) => ({
       id: this.id(from + offset),

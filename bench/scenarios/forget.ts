@@ -1,6 +1,8 @@
+import { deepStrictEqual } from "node:assert";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { at, sum } from "../../lib/core/collections.ts";
+import { sha256 } from "../../lib/core/digest.ts";
 import type { Reference } from "../../lib/index.ts";
 import { floorSeconds } from "../floor.ts";
 import { type Measurement, probe } from "../probe.ts";
@@ -16,6 +18,8 @@ export interface Erasure {
   readonly roots: Reference[];
   /** The positions of the revisions that must go. */
   readonly doomed: number[];
+  /** What reading some references must then give: nothing for the doomed, and their bytes for survivors. */
+  readonly sample: { readonly references: Reference[]; readonly payloads: Buffer[] };
 }
 
 export async function filled(rig: Rig, backend: Backend, workload: Workload): Promise<Home> {
@@ -30,15 +34,33 @@ export async function filled(rig: Rig, backend: Backend, workload: Workload): Pr
 export function erasures(workload: Workload, round = 0): [person: Erasure, scattered: Erasure] {
   const references = (indexes: number[]): Reference[] => indexes.map((index) => workload.reference(index));
   const [person, scattered] = [workload.person(round), workload.scattered(round)];
-  return [
-    { label: "One person", roots: references(person.slice(0, 1)), doomed: person },
-    { label: "1% scattered", roots: references(scattered), doomed: scattered },
-  ];
+  const spared = workload.spared();
+  const erasure = (label: string, roots: number[], doomed: number[]): Erasure => ({
+    label,
+    roots: references(roots),
+    doomed,
+    sample: {
+      references: references([...doomed, ...spared]),
+      payloads: spared.map((index) => workload.payload(index)),
+    },
+  });
+  return [erasure("One person", person.slice(0, 1), person), erasure("1% scattered", scattered, scattered)];
 }
 
 /** A quick wrong answer must not pass for a result. */
 function assertRemoved(removed: number | undefined, { label, doomed }: Erasure): void {
   if (removed !== doomed.length) throw new Error(`${label}: ${removed} revisions went, not ${doomed.length}.`);
+}
+
+async function assertForgotten(home: Home, { label, sample }: Erasure): Promise<void> {
+  const read = await withClient(home, (client) =>
+    client.store(STORE).readMany(sample.references, { rebind: true, forgotten: "skip" }),
+  );
+  deepStrictEqual(
+    read.map(({ bytes }) => sha256(bytes)),
+    sample.payloads.map(sha256),
+    `${label}: the wrong revisions are left.`,
+  );
 }
 
 export async function timedForget(
@@ -50,6 +72,7 @@ export async function timedForget(
   await warm(rig.contentOf(home));
   const measurement = await probe(rig, home, { kind, revisions: erasure.roots });
   assertRemoved(measurement.removed, erasure);
+  if (kind !== "preview") await assertForgotten(home, erasure);
   return measurement;
 }
 
@@ -109,10 +132,12 @@ export async function forgetInFolder(rig: Rig, workload: Workload): Promise<void
     const file = rig.path();
     writeFileSync(file, JSON.stringify({ forget: erasure.roots.map(({ id, revision }) => ({ id, revision })) }));
     await warm(rig.contentOf(home));
-    return quietSeconds(async () => {
+    const seconds = await quietSeconds(async () => {
       const { results } = JSON.parse(await cli(home, "forget", STORE, "--from", file, "--yes", "--json"));
       assertRemoved(results.at(-1).counts.revisions, erasure);
     });
+    await assertForgotten(home, erasure);
+    return seconds;
   };
   for (const [label, times] of await medians(workload, [ours, await resticWith(rig, "folder", workload)])) {
     speedUp(label, at(times, 0), at(times, 1), 4);

@@ -1,4 +1,6 @@
 import { rmSync } from "node:fs";
+import { poolRoot } from "../../lib/image/layout.ts";
+import { contentBucket } from "../floor.ts";
 import { heading, speedUp } from "../report.ts";
 import { Restic } from "../restic.ts";
 import { cli, quietSeconds, type Rig, STORE, warm } from "../rig.ts";
@@ -14,24 +16,26 @@ export async function transfer(rig: Rig, workload: Workload): Promise<void> {
   await cli(await filled(rig, "folder", workload), "export", STORE, folder);
   for (const backend of ["MinIO", "folder"] as const) {
     const home = rig.home(backend);
-    const ours = async (...args: string[]): Promise<number> => {
+    const ours = async (args: string[], checked: string[] = []): Promise<number> => {
       const seconds = await quietSeconds(() => cli(home, ...args));
-      const { intact, objects } = JSON.parse(await cli(home, "check", STORE, "--json"));
-      if (!intact || objects < workload.revisions) throw new Error(`After ${args[0]}, the store is not whole.`);
+      const { intact, objects } = JSON.parse(await cli(home, "check", STORE, "--deep", "--json", ...checked));
+      if (!intact || objects < workload.revisions) throw new Error(`What the ${args[0]} made is not whole.`);
       return seconds;
     };
     const [restic, second] = [new Restic(rig, backend), new Restic(rig, backend)];
-    const imported = await warm(folder).then(() => ours("import", STORE, folder, "--yes"));
+    const imported = await warm(folder).then(() => ours(["import", STORE, folder, "--yes"]));
     speedUp(`Import, ${backend}`, imported, await warm(folder).then(() => restic.backUp(folder)), 2);
     await second.time(["init"]);
     speedUp(
       `Backup, ${backend}`,
-      await ours("backup", STORE),
+      await ours(["backup", STORE], ["--backup", "latest"]),
       await second.time(["copy", "--from-repo", restic.repository]),
       2,
     );
     const target = rig.path();
-    const restored = await ours("restore", STORE, "--from", "latest", "--yes");
+    // Without its packs, the store is whole afterwards only if the restore has brought every record.
+    await contentBucket(rig, home).purge(poolRoot(STORE));
+    const restored = await ours(["restore", STORE, "--from", "latest", "--yes"]);
     speedUp(`Restore, ${backend}`, restored, await second.time(["restore", "latest", "--target", target]), 2);
     rmSync(target, { recursive: true });
   }
