@@ -14,9 +14,9 @@ import { encodeTailObject, singleKey, TAIL_CONCURRENCY } from "../image/tail.ts"
 import type { Lease } from "../journal/lease.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
-import { copyVerified, putVerified } from "./copy-range.ts";
 import { isFork } from "./intake.ts";
 import { liveSite } from "./seen-tail.ts";
+import { copyVerified, putVerified } from "./verified-writes.ts";
 
 /** Keeps a candidate equal to its blueprint while the store takes writes, by adding them to the candidate's tail. */
 export class CarryOver {

@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
 import pMap from "p-map";
 import { at, sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
-import type { Digest } from "../core/digest.ts";
 import { borrow, giveBack } from "../core/scratch.ts";
 import { Catalog, FIELD } from "../image/catalog.ts";
 import type { Pack } from "../image/descriptor.ts";
@@ -14,47 +12,7 @@ import { storeOfRequest } from "../requests/request-id.ts";
 import { AttemptDead, type ByteSpan, Candidate, type CopyTask, type Job, type RangeResult } from "./candidate.ts";
 import type { RangeTask } from "./cursor.ts";
 import { rethrowNoted } from "./flow.ts";
-
-const HASHED_PER_TURN = 2 * 2 ** 20;
-
-/** Copies inside the provider, then reads the copy back. False if it is not what the source should hold. */
-export async function copyVerified(
-  { ctx, site }: Candidate,
-  from: BlobAddress,
-  key: string,
-  lease: Lease,
-): Promise<boolean> {
-  lease();
-  if (!(await site.objects.copy(ctx[from.bucket], from.key, key))) return false;
-  return isBlobIntact(ctx, { ...from, bucket: site.bucket, key });
-}
-
-async function readsBackAs({ site }: Candidate, key: string, bytes: Buffer): Promise<boolean> {
-  let matched = 0;
-  let seen = 0;
-  const isPresent = await site.objects.scan(key, (chunk, offset) => {
-    seen += chunk.length;
-    if (bytes.subarray(offset, seen).equals(chunk)) matched += chunk.length;
-  });
-  return isPresent && seen === bytes.length && matched === seen;
-}
-
-async function sha256InTurns({ clock }: Context, bytes: Buffer): Promise<Digest> {
-  const hash = createHash("sha256");
-  for (let start = 0; start < bytes.length; start += HASHED_PER_TURN) {
-    if (start > 0) await clock.sleep(0);
-    hash.update(bytes.subarray(start, start + HASHED_PER_TURN));
-  }
-  return hash.digest("hex");
-}
-
-/** Writes an object once, then reads it back. Comparing with the hashed bytes proves as much as hashing again. */
-export async function putVerified(candidate: Candidate, key: string, bytes: Buffer, lease: Lease): Promise<Pack> {
-  const pack = { size: bytes.length, sha256: await sha256InTurns(candidate.ctx, bytes) };
-  await candidate.site.objects.put(key, bytes, { ifAbsent: true, sha256: pack.sha256, signal: lease() });
-  if (await readsBackAs(candidate, key, bytes)) return pack;
-  throw new AttemptDead(`${key} did not read back as it was written.`);
-}
+import { copyVerified, putVerified } from "./verified-writes.ts";
 
 function locate({ containers }: Job, block: Catalog, row: number): Located {
   const { bucket, key } = at(containers, block.number(row, FIELD.container));
