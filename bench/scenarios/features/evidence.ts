@@ -77,7 +77,7 @@ export const documents: Area = {
         isRight: isCompleted,
       }),
       feature({
-        label: "Redact one, which copies the store",
+        label: "Redact one, which verifies the store",
         job: 10,
         once: true,
         call: ({ store }) => store.redact([id], { reason: "other" }),

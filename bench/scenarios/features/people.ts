@@ -67,7 +67,7 @@ export const people: Area = {
         command: () => ["people", "alias", STORE, one, "user-7"],
       }),
       feature({
-        label: "Erase a person, which copies the store",
+        label: "Erase a person, which verifies the store",
         job: 10,
         once: true,
         call: ({ store }) => store.forget({ subject: "user-7" }, { approve: true }),
