@@ -7,7 +7,7 @@ export const DIGEST_PATTERN = /^[0-9a-f]{64}$/;
 
 const IS_HEX = Uint8Array.from({ length: 128 }, (_, code) => Number(/[0-9a-f]/.test(String.fromCharCode(code))));
 
-/** As `DIGEST_PATTERN`, but with no branch on random digits, which makes it three times as fast. */
+/** As `DIGEST_PATTERN`, but with no branch on random digits, since an import checks several for each record. */
 export function isDigest(text: string): boolean {
   let digits = 0;
   for (let index = 0; index < text.length && index < 64; index++) digits += IS_HEX[text.charCodeAt(index)] ?? 0;

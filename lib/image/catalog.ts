@@ -125,7 +125,7 @@ export class Catalog {
   setNeeds(row: number, needs: readonly number[]): void {
     this.setNumber(row, FIELD.firstNeed, this.edges.length);
     this.setNumber(row, FIELD.needCount, needs.length);
-    for (const need of needs) this.edges.set(this.edges.length, need);
+    for (const need of needs) this.edges.push(need);
   }
 
   /** Gives a row the needs of a row in another catalog, under the numbers that they have here. */
@@ -134,8 +134,7 @@ export class Catalog {
     const count = source.number(sourceRow, FIELD.needCount);
     this.setNumber(row, FIELD.firstNeed, this.edges.length);
     this.setNumber(row, FIELD.needCount, count);
-    for (let edge = first; edge < first + count; edge++)
-      this.edges.set(this.edges.length, rowHere(source.edges.get(edge)));
+    for (let edge = first; edge < first + count; edge++) this.edges.push(rowHere(source.edges.get(edge)));
   }
 
   sortKey(row: number): SortKey {
@@ -211,8 +210,7 @@ export class Catalog {
     for (let row = first; row < first + rows; row++) {
       this.setNumber(row, FIELD.firstNeed, this.number(row, FIELD.firstNeed) + this.edges.length);
     }
-    for (let offset = edgesStart; offset < namesStart; offset += 4)
-      this.edges.set(this.edges.length, block.readUInt32LE(offset));
+    for (let offset = edgesStart; offset < namesStart; offset += 4) this.edges.push(block.readUInt32LE(offset));
     this.names.appendLines(block.subarray(namesStart));
     return this;
   }

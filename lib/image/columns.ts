@@ -23,6 +23,10 @@ export class NumberColumn {
     this.values[index] = value;
   }
 
+  push(value: number): void {
+    this.set(this.length, value);
+  }
+
   get(index: number): number {
     if (index >= this.length) throw new RangeError(`No element at index ${index}.`);
     return this.values[index] as number;

@@ -20,6 +20,8 @@ export const imagesRoot = (store: string): string => `${IMAGES_ROOT}${store}/`;
 
 /** The packs that a store's images hand on to one another. */
 export const poolRoot = (store: string): string => `packs/${store}/`;
+export const poolKey = (store: string, maker: string, pack: number | string): string =>
+  `${poolRoot(store)}${maker}/${pack}`;
 
 export const stagingRoot = (store: string): string => `incoming/${store}/`;
 

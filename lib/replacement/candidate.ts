@@ -4,7 +4,7 @@ import { type Digest, sha256 } from "../core/digest.ts";
 import { NO_BYTES } from "../graft/record.ts";
 import type { Pack, Span } from "../image/descriptor.ts";
 import { decodeEnvelope, encodeEnvelope } from "../image/frame.ts";
-import { imageAt, type ObjectAddress, packKey, poolRoot, type Site, workRoot } from "../image/layout.ts";
+import { imageAt, type ObjectAddress, packKey, poolKey, poolRoot, type Site, workRoot } from "../image/layout.ts";
 import type { BlobAddress } from "../image/records.ts";
 import type { Image, JournalEntry, TombstoneChunk } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
@@ -99,7 +99,7 @@ export class Candidate {
 
   /** Where a pack that it makes itself goes. */
   packKey(pack: number): string {
-    return this.#usesPool ? `${poolRoot(this.head.store)}${this.name}/${pack}` : packKey(this.site, pack);
+    return this.#usesPool ? poolKey(this.head.store, this.name, pack) : packKey(this.site, pack);
   }
 
   async write<Name extends keyof Documents>(

@@ -61,13 +61,15 @@ interface Share {
 /** What each container keeps, for those that keep anything. */
 async function sharesOf({ clock }: Context, inventory: Inventory, kept: readonly number[]): Promise<Share[]> {
   const shares = inventory.containers.map((container): Share => ({ container, rows: [], size: 0 }));
+  const worked = takingTurns(clock, QUICK_ROWS);
   for (let start = 0; start < kept.length; start += QUICK_ROWS) {
-    if (start > 0) await clock.sleep(0);
-    for (const row of kept.slice(start, start + QUICK_ROWS)) {
+    const slice = kept.slice(start, start + QUICK_ROWS);
+    for (const row of slice) {
       const share = at(shares, inventory.number(row, FIELD.container));
       share.rows.push(row);
       share.size += inventory.recordSize(row);
     }
+    await worked(slice.length);
   }
   return shares.filter(({ rows }) => rows.length > 0);
 }

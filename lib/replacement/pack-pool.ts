@@ -5,7 +5,7 @@ import type { Digest } from "../core/digest.ts";
 import { ignoring } from "../core/errors.ts";
 import type { KeyFilter } from "../core/object-store.ts";
 import type { Pack } from "../image/descriptor.ts";
-import { poolRoot } from "../image/layout.ts";
+import { poolKey, poolRoot } from "../image/layout.ts";
 import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
 import { wasNamed } from "../journal/witness.ts";
@@ -36,7 +36,7 @@ async function listOf(ctx: Context, store: string, { packs }: Pick<Image, "packs
 /** The keys of the live image's packs in the pool. */
 export async function livePacks(ctx: Context, { store, image }: JournalEntry): Promise<string[]> {
   const makers = Object.entries(await listOf(ctx, store, image));
-  return makers.flatMap(([maker, numbers]) => numbers.map((number) => `${poolRoot(store)}${maker}/${number}`));
+  return makers.flatMap(([maker, numbers]) => numbers.map((number) => poolKey(store, maker, number)));
 }
 
 /** The makers whose attempts the journal shows to have ended, and those in the pool that it never named. */

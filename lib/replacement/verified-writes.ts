@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
+import { takingTurns } from "../core/turns.ts";
 import type { Pack } from "../image/descriptor.ts";
 import { type BlobAddress, isBlobIntact } from "../image/records.ts";
 import type { Lease } from "../journal/lease.ts";
@@ -32,9 +33,11 @@ async function readsBackAs({ site }: Candidate, key: string, bytes: Buffer): Pro
 
 async function sha256InTurns({ clock }: Context, bytes: Buffer): Promise<Digest> {
   const hash = createHash("sha256");
+  const worked = takingTurns(clock, HASHED_PER_TURN);
   for (let start = 0; start < bytes.length; start += HASHED_PER_TURN) {
-    if (start > 0) await clock.sleep(0);
-    hash.update(bytes.subarray(start, start + HASHED_PER_TURN));
+    const slice = bytes.subarray(start, start + HASHED_PER_TURN);
+    hash.update(slice);
+    await worked(slice.length);
   }
   return hash.digest("hex");
 }
