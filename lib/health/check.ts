@@ -4,8 +4,8 @@ import type { Context } from "../core/context.ts";
 import { FIELD } from "../image/catalog.ts";
 import type { Kind } from "../image/entry.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { imageAt, poolRoot, type Site } from "../image/layout.ts";
 import { loadSealed } from "../image/load-inventory.ts";
+import { structuralFaults } from "../image/structure.ts";
 import { findDamagedRows } from "../image/verify-rows.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
@@ -57,30 +57,6 @@ export interface CheckPage {
   readonly next?: CheckCursor | undefined;
 }
 
-/** What the catalog and the listings show, with no payload read. */
-async function structuralFaults(inventory: Inventory, site: Site, store: string): Promise<Map<number, Fault>> {
-  const listings = await Promise.all([site.prefix, poolRoot(store)].map((prefix) => site.objects.list(prefix)));
-  const sizes = new Map(listings.flat().map(({ key, size }) => [key, size]));
-  const faultOf = (row: number): Fault | undefined => {
-    if (inventory.lost.has(row)) return "unreadable";
-    const { key, pack } = inventory.container(row);
-    const size = sizes.get(key);
-    if (size === undefined) return "missing";
-    if (size < inventory.number(row, FIELD.offset) + inventory.recordSize(row)) return "wrong-size";
-    if (pack && size > pack.size) return "wrong-size";
-    if (!inventory.isExternal(row)) return undefined;
-    const blobSize = sizes.get(inventory.locate(row).blob ?? "");
-    if (blobSize === undefined) return "missing";
-    return blobSize === inventory.number(row, FIELD.size) ? undefined : "wrong-size";
-  };
-  const faults = new Map<number, Fault>();
-  for (const row of inventory.rows()) {
-    const fault = faultOf(row);
-    if (fault) faults.set(row, fault);
-  }
-  return faults;
-}
-
 function describe(inventory: Inventory, [row, fault]: [number, Fault]): Damage {
   if (fault === "unreadable") return { fault, kind: "lost", name: inventory.name(row) };
   const { kind, name, digest, key, blob } = inventory.locate(row);
@@ -103,11 +79,7 @@ async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): 
   const { image, generation } = backup ?? head;
   if (after && after.image !== image.name) throw interrupted(store);
   const inventory = await (backup ? loadSealed(ctx, store, "backups", image) : loadExpectedInventory(ctx, head));
-  const faults = await structuralFaults(
-    inventory,
-    imageAt(ctx, backup ? "backups" : "content", store, image.name),
-    store,
-  );
+  const faults: Map<number, Fault> = await structuralFaults(inventory);
   if (generation === head.generation && head.tombstones.length > 0) {
     const isTombstoned = await tombstonesOf(ctx, head);
     for (const row of inventory.rows()) {
