@@ -28,15 +28,19 @@ const counts = z.object({
   sharedPayloads: z.int().describe("Payloads that stay because a survivor has the same bytes"),
   siblings: z.int().describe("Surviving revisions of an id that loses one"),
   orphans: z.int().optional().describe("Payloads that go because no revision names them"),
+  unattributed: z.int().optional().describe("Survivors that derive from a lost record of unknown ancestry"),
 });
 
 export const intake = z.object({
   added: z.int(),
+  repaired: z.int().default(0),
   forgotten: z.int(),
   orphans: z.int(),
   divergedStreams: z.int(),
-  unreadable: z.int(),
-  dropped: z.int(),
+  lost: z.int().default(0).describe("Records that neither the store nor the source has intact"),
+  held: z.int().default(0).describe("Taken in although a Forget reaches them, because a hold keeps them"),
+  unreadable: z.int().describe("Unreadable stored objects that stay because a hold may cover them"),
+  dropped: z.int().describe("Unreadable stored objects that were given up"),
 });
 
 const evidence = z
@@ -47,6 +51,7 @@ const evidence = z
   .optional();
 
 const result = z.object({
+  pass: z.int().optional(),
   at: time,
   generationBefore: generation,
   generation,
@@ -76,7 +81,7 @@ export const requestView = z.object({
       retryAt: time.optional(),
     })
     .optional(),
-  results: z.array(result).describe("One for each pass. A request that met a hold has several."),
+  results: z.array(result).describe("One for each pass. Past 20 of them, the first sums up the oldest."),
 });
 
 const named = z.object({

@@ -8,6 +8,8 @@ import { type Entry, KINDS, type Kind } from "./entry.ts";
 export const FIELD = {
   kind: 0,
   external: 1,
+  stub: 2,
+  edgesLost: 3,
   nameHandle: 4,
   handle: 20,
   digest: 36,
@@ -103,6 +105,14 @@ export class Catalog {
     return this.view.getUint8(row * ROW_BYTES + FIELD.external) === 1;
   }
 
+  isStub(row: number): boolean {
+    return this.view.getUint8(row * ROW_BYTES + FIELD.stub) === 1;
+  }
+
+  hasLostEdges(row: number): boolean {
+    return this.view.getUint8(row * ROW_BYTES + FIELD.edgesLost) === 1;
+  }
+
   recordSize(row: number): number {
     return this.number(row, FIELD.documentSize) + (this.isExternal(row) ? 0 : this.number(row, FIELD.size));
   }
@@ -160,6 +170,8 @@ export class Catalog {
       external: this.isExternal(row),
       sequence: this.number(row, FIELD.sequence),
       savedAt: this.savedAt(row),
+      stub: this.isStub(row) || undefined,
+      edgesLost: this.hasLostEdges(row) || undefined,
     };
   }
 
@@ -170,6 +182,8 @@ export class Catalog {
     this.names.set(row, entry.name);
     this.view.setUint8(start, KINDS.indexOf(entry.kind));
     this.view.setUint8(start + FIELD.external, entry.external ? 1 : 0);
+    this.view.setUint8(start + FIELD.stub, entry.stub ? 1 : 0);
+    this.view.setUint8(start + FIELD.edgesLost, entry.edgesLost ? 1 : 0);
     this.bytes.write(entry.nameHandle + entry.handle + entry.digest + entry.content, start + FIELD.nameHandle, "hex");
     this.setNumber(row, FIELD.size, entry.size);
     this.setNumber(row, FIELD.documentSize, entry.documentSize);

@@ -23,6 +23,10 @@ export interface Entry {
   readonly external: boolean;
   readonly sequence: number;
   readonly savedAt: number;
+  /** The record is lost. Its sizes and `content` then describe whatever bytes remain of it. */
+  readonly stub?: boolean | undefined;
+  /** Of a stub: what it depended on is not known. */
+  readonly edgesLost?: boolean | undefined;
 }
 
 export interface Located extends Entry, ObjectAddress {

@@ -1,7 +1,7 @@
 import { sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { JournalEntry, TombstoneChunk } from "./entry.ts";
-import { type Handle, HandleSet } from "./handles.ts";
+import { type Handle, HandleSet, type Handles } from "./handles.ts";
 import { pin, pinned } from "./pins.ts";
 
 /** Whether a handle stands for a forgotten revision or decision, or for an id or stream that lost one. */
@@ -33,4 +33,12 @@ export async function addTombstones(ctx: Context, head: JournalEntry, handles: H
   }
   const set = HandleSet.of(merged);
   return [...chunks, { digest: await pin(ctx, head.store, set.bytes), count: set.size }];
+}
+
+/** The tombstone that says of one save of a revision that a later one, since forgotten, had replaced it. */
+export function supersededHandle(
+  handles: Handles,
+  save: { readonly handle: Handle; readonly savedAt: number },
+): Handle {
+  return handles("superseded", `${save.handle}@${save.savedAt}`);
 }

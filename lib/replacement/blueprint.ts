@@ -166,6 +166,16 @@ export class Blueprint {
     const { added, forgotten, orphans, divergedStreams } = this.merge;
     const unreadable = this.inventory.lost.size;
     const dropped = this.#givenUp.filter((row) => !this.inventory.lost.has(row)).length;
-    return { added, forgotten, orphans, divergedStreams: divergedStreams.size, unreadable, dropped };
+    return {
+      added,
+      repaired: 0,
+      lost: 0,
+      held: 0,
+      forgotten,
+      orphans,
+      divergedStreams: divergedStreams.size,
+      unreadable,
+      dropped,
+    };
   }
 }

@@ -37,6 +37,8 @@ export interface Counts {
   readonly siblings: number;
   /** Payloads that go because no revision names them. Absent if there are none. */
   readonly orphans?: number | undefined;
+  /** Survivors that derive from a lost record whose own ancestry is unknown. Absent if there are none. */
+  readonly unattributed?: number | undefined;
 }
 
 /** Given only for a Forget that meets documents or messages. */
@@ -58,36 +60,66 @@ export interface Approval {
   readonly cascadeLimit?: number | undefined;
 }
 
+/** When a store wrote a copy of itself. A copy from an earlier release has only its generation, and no save times. */
+export interface Taken {
+  readonly generation: number;
+  /** The newest journal entry at the time. */
+  readonly seq?: number | undefined;
+  readonly at?: number | undefined;
+  readonly hasTimes: boolean;
+}
+
 /** What an import or restore adds to the store. `epoch` and `generation` are the store's when it was staged or taken. */
-export type Source = { readonly name: string; readonly salvage: boolean } & (
-  | { readonly kind: "staged"; readonly epoch: number; readonly parts: number }
+export type Source = {
+  readonly name: string;
+  readonly salvage: boolean;
+  /** The keys of unreadable stored objects that a restore may delete. */
+  readonly giveUp?: readonly string[] | undefined;
+} & (
+  | { readonly kind: "staged"; readonly epoch: number; readonly parts: number; readonly taken?: Taken | undefined }
   | { readonly kind: "backup"; readonly generation: number }
 );
 
 export interface Intake {
   /** Objects that the live image lacked. For a backup: objects that only older backups still held. */
   readonly added: number;
+  /** Damaged objects and stubs that the source had intact. */
+  readonly repaired: number;
   /** Left out as forgotten, or as derived from something forgotten. */
   readonly forgotten: number;
   /** Left out, because only a store that has never forgotten anything takes orphan content in. */
   readonly orphans: number;
   /** Streams left as they are in the store, because the source has another history of them. */
   readonly divergedStreams: number;
-  /** Stored objects and catalog rows that could not be read. */
+  /** Records that neither the store nor the source has intact. Each that can be told is kept as a stub. */
+  readonly lost: number;
+  /** Taken in although a Forget reaches them, because a hold keeps them. */
+  readonly held: number;
+  /** Stored objects whose records cannot be told, kept because a hold may cover them. */
   readonly unreadable: number;
-  /** Objects given up, because they or a prerequisite verify neither in the store nor in the source. */
+  /** Stored objects whose records cannot be told, deleted because the caller named them. */
   readonly dropped: number;
 }
 
 /** What one pass did for a request. A request that met a hold has one for each pass. */
 export interface Result {
+  /** From 1. Results of the first release lack it, and are numbered by their place. */
+  readonly pass?: number | undefined;
+  /** The journal entry with which it took effect, or the newest one if it needed none. */
+  readonly seq?: number | undefined;
   readonly at: number;
   readonly generationBefore: number;
   readonly generation: number;
   readonly counts: Counts;
   readonly intake?: Intake | undefined;
+  /** Pins the handles behind the counts of `intake`. */
+  readonly intakeItems?: Digest | undefined;
   /** Pins the holds that were in force. */
   readonly holds?: Digest | undefined;
+  /** Pins the ids of those that kept part of the effect. */
+  readonly keptBy?: Digest | undefined;
+  /** Pins the handles of what it reached and did not remove, and of the roots among them. A later pass starts there. */
+  readonly heldBack?: { readonly items: Digest; readonly roots: Digest } | undefined;
   readonly evidence?: EvidenceCounts | undefined;
   /** Documents that kept part of the effect because they can still be signed. */
   readonly unfinished?: readonly string[] | undefined;
@@ -113,6 +145,22 @@ export interface Blocker {
   /** The image, or the holds, whose change is worth another try. */
   readonly image?: string | undefined;
   readonly holds?: Digest | undefined;
+  /** Of a held request: pins the ids of the holds that it waits for. */
+  readonly keptBy?: Digest | undefined;
+  /** Of a held request: some of the documents that it waits for. */
+  readonly unfinished?: readonly string[] | undefined;
+}
+
+/** An effect as it was last worked out. */
+export interface Preview {
+  /** Pins its handles, and one more that stands for which of them are held. */
+  readonly effect: Digest;
+  readonly counts: Counts;
+  readonly at: number;
+  /** Pins the holds that were in force. */
+  readonly holds?: Digest | undefined;
+  /** Some of the documents that keep part of it because they can still be signed. */
+  readonly unfinished?: readonly string[] | undefined;
 }
 
 /** A row of the work table: handles, codes and counts only. */
@@ -133,9 +181,11 @@ export interface Request {
   readonly roots?: Digest | undefined;
   readonly source?: Source | undefined;
   readonly register?: Particulars | undefined;
-  readonly preview?: { readonly effect: Digest; readonly counts: Counts; readonly at: number } | undefined;
+  readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */
   readonly approval?: Approval | undefined;
+  /** It has rested as blocked since its approval, which therefore covers no root that its approver did not see. */
+  readonly hasRested?: boolean | undefined;
   /** Who rejected or cancelled it. */
   readonly endedBy?: string | undefined;
   /** The candidate image of the attempt that claimed it. */
@@ -150,6 +200,7 @@ export interface Request {
   readonly blocker?: Blocker | undefined;
   /** It completes when every image named dead up to this journal entry is gone. */
   readonly disposeThrough?: number | undefined;
+  /** Oldest first. Past a limit, the first stands for several passes. */
   readonly results: readonly Result[];
 }
 

@@ -13,7 +13,17 @@ export interface IntakeReport extends Intake {
   readonly request?: Request;
 }
 
-export const NO_INTAKE: Intake = { added: 0, forgotten: 0, orphans: 0, divergedStreams: 0, unreadable: 0, dropped: 0 };
+export const NO_INTAKE: Intake = {
+  added: 0,
+  repaired: 0,
+  lost: 0,
+  held: 0,
+  forgotten: 0,
+  orphans: 0,
+  divergedStreams: 0,
+  unreadable: 0,
+  dropped: 0,
+};
 
 function explainFailure({ store, kind, status, blocker, id }: Request): void {
   if (status === "cancelled") throw failed("cancelled", `Request ${id} was cancelled.`);
