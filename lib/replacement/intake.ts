@@ -15,6 +15,7 @@ import type { JournalEntry } from "../journal/entry.ts";
 import { assertCurrent } from "../journal/gate.ts";
 import { epochOf, type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import type { Source } from "../requests/request.ts";
+import { assertOriginCurrent } from "../transfer/origin.ts";
 
 /** What came of adding other copies of the store to its inventory. */
 export interface Merge {
@@ -72,6 +73,7 @@ async function loadSource(ctx: Context, head: JournalEntry, live: Inventory, sou
     if (!backup) throw notFound("unknown_backup", `Store ${head.store} has no backup ${source.name}.`);
     return loadSealed(ctx, head.store, "backups", backup.image);
   }
+  await assertOriginCurrent(ctx, source);
   const site = stagingAt(ctx, head.store, source.name);
   const staged = source.epoch === epochOf(head) && (await unlessDamaged(loadStaged(live.handles, site, source.parts)));
   if (staged) return staged;

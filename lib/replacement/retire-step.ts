@@ -1,6 +1,7 @@
 import type { Context } from "../core/context.ts";
 import type { Change, DeadImage, JournalEntry } from "../journal/entry.ts";
 import { abortAttempt, append, finishSwitch } from "../journal/journal.ts";
+import { outdatedOrigin } from "../transfer/origin.ts";
 import { Candidate, type Sealed } from "./candidate.ts";
 import { onward, ownedStep, to } from "./flow.ts";
 
@@ -32,12 +33,12 @@ function closing(ctx: Context, head: JournalEntry, { image, generation, outcome 
 }
 
 /** The point of no return. */
-export const retire = ownedStep(async (ctx, { store }, cursor) => {
+export const retire = ownedStep(async (ctx, { store, source }, cursor) => {
   const candidate = await Candidate.open(ctx, store, cursor.image);
   if (!candidate) return onward(ctx, cursor);
   const { value: sealed } = await candidate.read("sealed");
-  const head = await append(ctx, store, (current) => {
-    if (current.attempt?.image !== cursor.image) return undefined;
+  const head = await append(ctx, store, async (current) => {
+    if (current.attempt?.image !== cursor.image || (await outdatedOrigin(ctx, source))) return undefined;
     return current.attempt.bucket === "backups" ? closing(ctx, current, sealed) : retirement(current, sealed);
   });
   if (head.phase === "retired") return to(cursor, "switch");

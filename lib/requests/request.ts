@@ -69,6 +69,12 @@ export interface Taken {
   readonly hasTimes: boolean;
 }
 
+/** Another store of this installation that wrote a copy, and its epoch at the time. */
+export interface Origin {
+  readonly store: string;
+  readonly epoch: number;
+}
+
 /** What an import or restore adds to the store. `epoch` and `generation` are the store's when it was staged or taken. */
 export type Source = {
   readonly name: string;
@@ -76,7 +82,13 @@ export type Source = {
   /** The keys of unreadable stored objects that a restore may delete. */
   readonly giveUp?: readonly string[] | undefined;
 } & (
-  | { readonly kind: "staged"; readonly epoch: number; readonly parts: number; readonly taken?: Taken | undefined }
+  | {
+      readonly kind: "staged";
+      readonly epoch: number;
+      readonly parts: number;
+      readonly taken?: Taken | undefined;
+      readonly origin?: Origin | undefined;
+    }
   | { readonly kind: "backup"; readonly generation: number }
 );
 
