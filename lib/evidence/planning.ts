@@ -2,7 +2,7 @@ import { groupBy } from "../core/collections.ts";
 import type { Graph, Reach } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
 import type { Handle } from "../journal/handles.ts";
-import type { HeldBy } from "../replacement/effect.ts";
+import type { HeldBy } from "../replacement/held-rows.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { holdOf } from "../subjects/record.ts";
 import {
@@ -74,10 +74,7 @@ export function holdRecords(inventory: Inventory, reach: Reach, legal: HeldBy, r
   const { barred, reasons, sparesDocuments } = roots;
   const free = personalParts(inventory, reach.keys());
   if (free.size === 0) return { heldBy: legal, unfinished: [] };
-  const damaged = personalParts(
-    inventory,
-    barred.flatMap((handle) => inventory.byHandle.first(handle) ?? []),
-  );
+  const damaged = personalParts(inventory, inventory.rowsOf(barred));
   const unfinished = new Set([...free.keys()].filter((id) => canStillBeSigned(inventory, id, damaged.has(id))));
   const ownHold = (record: string): string | undefined => {
     if (unfinished.has(record)) return UNFINISHED;

@@ -25,6 +25,11 @@ export class Graph extends Catalog {
     return rows;
   }
 
+  /** The rows of those handles that have one. */
+  rowsOf(handles: readonly Handle[]): number[] {
+    return handles.flatMap((handle) => this.byHandle.first(handle) ?? []);
+  }
+
   rowsNamed(names: readonly Handle[]): number[] {
     return names.flatMap((name) => this.byName.all(name));
   }

@@ -4,7 +4,7 @@ import { type JournalEntry, parseEntry } from "../journal/entry.ts";
 import { HANDLE_BYTES } from "../journal/handles.ts";
 import { pinned, pinnedJson } from "../journal/pins.ts";
 import { witnessedEntry } from "../journal/witness.ts";
-import type { Claim } from "../replacement/blueprint.ts";
+import type { Claim } from "../replacement/claim.ts";
 import type { Outcome } from "../requests/settle.ts";
 import { KEYS_PER_PAGE, PURGE_FORMAT, PURGE_TYPE, type PurgeEvent } from "./purge-event.ts";
 

@@ -13,6 +13,7 @@ import { enforce } from "../journal/limits.ts";
 import { pinJson } from "../journal/pins.ts";
 import type { Request } from "../requests/request.ts";
 import { getRequest, openRequests, updateRequest, witnessedEnd } from "../requests/request-table.ts";
+import { resumeRequest } from "../requests/resume.ts";
 import { settleRequest } from "../requests/settle.ts";
 import { Blueprint } from "./blueprint.ts";
 import { Candidate, type Plan } from "./candidate.ts";
@@ -29,7 +30,7 @@ import {
   stopForNow,
   to,
 } from "./flow.ts";
-import { nothingToDo, previewOf } from "./preview-step.ts";
+import { nothingToDo, previewOf } from "./pass-result.ts";
 import { noteTail } from "./seen-tail.ts";
 import { writePlan } from "./write-plan.ts";
 
@@ -100,12 +101,13 @@ async function releaseIdleClaims(ctx: Context, blueprint: Blueprint, image: stri
       const isAuthorized = blueprint.isAuthorized(claim);
       if (isAuthorized && (!isIntact || (await blueprint.hasWork(ctx, claim)))) return true;
       const preview = isAuthorized ? undefined : await previewOf(ctx, blueprint, claim);
-      await updateRequest(ctx, claim.order.id, (request) => {
+      const released = await updateRequest(ctx, claim.order.id, (request) => {
         if (request.attempt !== image) return undefined;
         return preview
           ? { status: "awaiting", attempt: undefined, preview }
           : nothingToDo(ctx, blueprint, claim, request);
       });
+      if (released.status === "held") await resumeRequest(ctx, released);
       return false;
     },
     { concurrency: 16 },

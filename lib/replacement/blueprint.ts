@@ -1,56 +1,18 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { personalParts } from "../evidence/planning.ts";
-import { NO_BYTES } from "../graft/record.ts";
 import type { Container, Inventory } from "../image/inventory.ts";
 import type { JournalEntry } from "../journal/entry.ts";
-import { type Handle, HandleSet } from "../journal/handles.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
-import { pinned, pinnedJson } from "../journal/pins.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
-import type { Counts, EvidenceCounts, Intake, Request } from "../requests/request.ts";
-import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
-import { countsOf, type Effect, heldRows, isCovered, planEffect, type Stays, whatStays } from "./effect.ts";
+import type { Counts, EvidenceCounts, Intake } from "../requests/request.ts";
+import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
+import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
+import { heldRows } from "./held-rows.ts";
 import { type Merge, takeIn, takeInOlderBackups } from "./intake.ts";
 import { loadExpectedInventory } from "./seen-tail.ts";
 
-/** The part of a request that a plan depends on. A dry run has one without any request. */
-export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "damage" | "suspects"> & {
-  readonly roots?: Request["roots"] | StoredRoots;
-};
-
-export interface Claim {
-  readonly order: Order;
-  readonly roots: StoredRoots;
-  /** What its approver saw. */
-  readonly seen: HandleSet;
-  readonly damage: readonly Handle[];
-  readonly suspects: readonly Handle[];
-  effect: Effect;
-}
-
 const AWAITED_DOCUMENTS = 20;
-
-const NO_EFFECT: Effect = {
-  reach: new Map(),
-  removed: new Map(),
-  absent: [],
-  heldBy: () => undefined,
-  unfinished: [],
-  spared: 0,
-};
-
-async function claimOf(ctx: Context, store: string, order: Order): Promise<Claim> {
-  const { roots = NO_ROOTS, approval, damage, suspects } = order;
-  return {
-    order,
-    roots: typeof roots === "string" ? await pinnedJson<StoredRoots>(ctx, store, roots) : roots,
-    seen: new HandleSet(approval?.effect ? await pinned(ctx, store, approval.effect) : NO_BYTES),
-    damage: damage ? await pinnedJson<Handle[]>(ctx, store, damage) : [],
-    suspects: suspects ? await pinnedJson<Handle[]>(ctx, store, suspects) : [],
-    effect: NO_EFFECT,
-  };
-}
 
 /** What the next image holds: the live image and any source, less what its requests remove. */
 export class Blueprint {
@@ -58,7 +20,7 @@ export class Blueprint {
   readonly inventory: Inventory;
   readonly merge: Merge | undefined;
   claims: Claim[];
-  readonly #holds: readonly Hold[];
+  readonly holds: readonly Hold[];
   #broken: number[] = [];
   #givenUp: number[] = [];
   #excluded = new Uint8Array(0);
@@ -69,7 +31,7 @@ export class Blueprint {
     this.head = head;
     this.inventory = inventory;
     this.claims = claims;
-    this.#holds = holds;
+    this.holds = holds;
     this.merge = merge;
     this.plan();
   }
@@ -91,12 +53,12 @@ export class Blueprint {
   /** Call again after the inventory or the claims have changed. */
   plan(): void {
     const { inventory, claims } = this;
-    const heldBy = heldRows(inventory, this.#holds);
-    this.#dropsOrphans = this.merge === undefined && !this.#holds.some(({ scope }) => scope === "store");
+    const heldBy = heldRows(inventory, this.holds);
+    this.#dropsOrphans = this.merge === undefined && !this.holds.some(({ scope }) => scope === "store");
     this.#orphans = undefined;
     this.#excluded = new Uint8Array(inventory.length);
     for (const claim of claims) {
-      claim.effect = planEffect(inventory, claim.roots, heldBy);
+      claim.effect = planClaim(inventory, claim, heldBy);
       for (const row of claim.effect.removed.keys()) this.#excluded[row] = 1;
     }
     const damaged = claims.flatMap(({ damage }) => damage.flatMap((handle) => inventory.byHandle.first(handle) ?? []));
@@ -125,7 +87,7 @@ export class Blueprint {
   }
 
   isAuthorized({ order, effect, seen }: Claim): boolean {
-    return order.approval !== undefined && isCovered(this.inventory, effect, order.approval, seen);
+    return isCovered(this.inventory, effect, order, seen);
   }
 
   stays({ effect }: Claim): Stays {
@@ -179,3 +141,4 @@ export class Blueprint {
     };
   }
 }
+export type { Claim };

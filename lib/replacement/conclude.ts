@@ -5,11 +5,12 @@ import type { Image } from "../journal/entry.ts";
 import { pin, pinJson } from "../journal/pins.ts";
 import { addTombstones } from "../journal/tombstones.ts";
 import { packRemovedKeys } from "../outside/removed-keys.ts";
-import { pinPeople } from "../register/outcomes.ts";
 import type { Result } from "../requests/request.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { Sealed } from "./candidate.ts";
+import type { Claim } from "./claim.ts";
 import { tombstonesFor } from "./effect.ts";
+import { resultOf } from "./pass-result.ts";
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */
 export async function conclude(ctx: Context, blueprint: Blueprint, image: Image): Promise<Sealed> {
@@ -19,23 +20,12 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   const { name, descriptor, objects, bytes } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
-  const people = await pMap(claims, (claim) => pinPeople(ctx, blueprint, claim), { concurrency: 32 });
-  const results = claims.map((claim, index): [string, Result] => [
+  const shared = { intake: blueprint.intake(), removedKeys, verified: { image: name, descriptor, objects, bytes } };
+  const entryOf = async (claim: Claim): Promise<[string, Result]> => [
     claim.order.id,
-    {
-      at: ctx.clock.now(),
-      generationBefore: head.generation,
-      generation,
-      counts: blueprint.counts(claim),
-      intake: blueprint.intake(),
-      evidence: blueprint.evidence(claim),
-      unfinished: blueprint.unfinished(claim),
-      holds: head.holds,
-      people: people[index],
-      removedKeys,
-      verified: { image: name, descriptor, objects, bytes },
-    },
-  ]);
+    { ...(await resultOf(ctx, blueprint, claim, generation)), ...shared },
+  ];
+  const results = await pMap(claims, entryOf, { concurrency: 32 });
   const [tombstones, outcome] = await Promise.all([
     addTombstones(
       ctx,

@@ -1,16 +1,14 @@
 import { sum } from "../core/collections.ts";
+import { sha256 } from "../core/digest.ts";
 import { holdRecords, partRoot, screenRoots } from "../evidence/planning.ts";
 import { FIELD } from "../image/catalog.ts";
 import { type Graph, type Reach, ROOT } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { type Handle, HandleSet } from "../journal/handles.ts";
-import type { Hold } from "../journal/holds.ts";
-import type { Approval, Counts } from "../requests/request.ts";
+import type { Counts, Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
-import { holdOf, isSubjectRow, personRows } from "../subjects/record.ts";
-
-/** The id of what keeps a row from being forgotten for now, if anything does. */
-export type HeldBy = (row: number) => string | undefined;
+import { isSubjectRow, personRows } from "../subjects/record.ts";
+import type { HeldBy } from "./held-rows.ts";
 
 export interface Effect {
   /** All that the roots lead to, held or not. This is what an approver approves. */
@@ -26,26 +24,16 @@ export interface Effect {
   readonly spared: number;
 }
 
-/** A held revision keeps its dependencies, and a held person their aliases, by which a request finds them again. */
-export function heldRows(graph: Graph, holds: readonly Hold[]): HeldBy {
-  const held = new Map<number, string>();
-  for (const hold of holds) {
-    if (hold.scope === "store") return () => hold.id;
-    const named = graph.byName.all(hold.name);
-    const covered = hold.scope === "subject" ? [...graph.cascade(personRows(graph, [hold.name])).keys()] : named;
-    for (const row of graph.closure(covered.filter((row) => graph.kind(row) === "revision"))) held.set(row, hold.id);
-  }
-  if (held.size === 0) return () => undefined;
-  return (row) => holdOf(graph, held, row);
-}
-
-function rootRows(graph: Graph, { objects, names, barred, subjects = [], saved, everything }: StoredRoots): number[] {
+export function rootRows(
+  graph: Graph,
+  { objects, names, barred, subjects = [], saved, everything }: StoredRoots,
+): number[] {
   if (everything) return graph.rowsWhere((row) => graph.kind(row) !== "content");
   const { from = -Infinity, before = Infinity } = saved ?? {};
   const isInRange = (row: number): boolean =>
     graph.kind(row) === "revision" && graph.savedAt(row) >= from && graph.savedAt(row) < before;
   return [
-    ...[...objects, ...barred].flatMap((handle) => graph.byHandle.first(handle) ?? []),
+    ...graph.rowsOf([...objects, ...barred]),
     ...graph.rowsNamed(names),
     ...personRows(graph, subjects),
     // A person is as old as their first save, and would take all their newer data along.
@@ -53,8 +41,13 @@ function rootRows(graph: Graph, { objects, names, barred, subjects = [], saved, 
   ];
 }
 
-export function planEffect(graph: Inventory, roots: StoredRoots, legalHolds: HeldBy): Effect {
-  const { seeds, spared } = screenRoots(graph, rootRows(graph, roots), roots.barred);
+export function planEffect(
+  graph: Inventory,
+  roots: StoredRoots,
+  legalHolds: HeldBy,
+  start = rootRows(graph, roots),
+): Effect {
+  const { seeds, spared } = screenRoots(graph, start, roots.barred);
   const reach = graph.cascade(seeds);
   const { heldBy, unfinished } = holdRecords(graph, reach, legalHolds, roots);
   const absent = roots.barred.filter((handle) => graph.byHandle.first(handle) === undefined);
@@ -79,15 +72,36 @@ export function itemHandle(graph: Graph, row: number): Handle {
   return graph.kind(row) === "decision" ? graph.nameHandle(row) : graph.handle(partRoot(graph, row));
 }
 
-export function effectHandles(graph: Graph, { reach, absent }: Effect): HandleSet {
-  return HandleSet.of([...absent, ...Array.from(reach.keys(), (row) => itemHandle(graph, row))]);
+export function heldBackRows({ reach, removed }: Effect): number[] {
+  return reach.size === removed.size ? [] : [...reach.keys()].filter((row) => !removed.has(row));
 }
 
-export function isCovered(graph: Graph, { reach, removed }: Effect, approval: Approval, seen: HandleSet): boolean {
+/** Stands for the fact that just these rows are held. */
+export function heldStateHandle(graph: Inventory, held: readonly number[]): Handle {
+  return graph.handles("held", sha256(HandleSet.of(held.map((row) => itemHandle(graph, row))).bytes));
+}
+
+/** What an approval names: the items, and which of them are held. */
+export function effectHandles(graph: Inventory, effect: Effect): HandleSet {
+  const held = heldBackRows(effect);
+  const items = Array.from(effect.reach.keys(), (row) => itemHandle(graph, row));
+  return HandleSet.of([...effect.absent, ...items, ...(held.length > 0 ? [heldStateHandle(graph, held)] : [])]);
+}
+
+export function isCovered(
+  graph: Graph,
+  { reach, removed }: Effect,
+  { approval, hasRested }: Pick<Request, "approval" | "hasRested">,
+  seen: HandleSet,
+): boolean {
+  if (!approval) return false;
+  const isSeen = (row: number): boolean => seen.has(itemHandle(graph, row));
+  // A request can be blocked for weeks, and by then an id or "everything" means data that its approver never knew of.
+  const lineage = hasRested && approval.effect ? graph.cascade([...reach.keys()].filter(isSeen)) : reach;
   let derived = 0;
   for (const row of removed.keys()) {
-    if (seen.has(itemHandle(graph, row))) continue;
-    if (approval.scope === "exact" || graph.kind(row) === "decision") return false;
+    if (isSeen(row)) continue;
+    if (approval.scope === "exact" || graph.kind(row) === "decision" || !lineage.has(row)) return false;
     if (reach.get(row) !== ROOT && partRoot(graph, row) === row) derived++;
   }
   return derived <= (approval.cascadeLimit ?? Infinity);
@@ -129,3 +143,4 @@ export function countsOf(graph: Graph, { reach, removed }: Effect, stays: Stays)
     siblings: stays.siblings.length,
   };
 }
+export { heldRows } from "./held-rows.ts";

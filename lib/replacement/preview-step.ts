@@ -8,54 +8,22 @@ import { enter } from "../journal/gate.ts";
 import { handlesFor } from "../journal/handles.ts";
 import { assertStoreName } from "../journal/journal.ts";
 import { leased } from "../journal/lease.ts";
-import { pin } from "../journal/pins.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
-import { pinPeople } from "../register/outcomes.ts";
 import { handStartedRun } from "../requests/hand-started.ts";
-import type { Request } from "../requests/request.ts";
 import { requestId } from "../requests/request-id.ts";
 import { findRequest, updateRequest } from "../requests/request-table.ts";
+import { resumeRequest } from "../requests/resume.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
 import { reading } from "../store/access.ts";
-import { Blueprint, type Claim } from "./blueprint.ts";
+import { Blueprint } from "./blueprint.ts";
 import type { Cursor } from "./cursor.ts";
-import { effectHandles } from "./effect.ts";
 import { blockerOf, onward, ownedStep, stop } from "./flow.ts";
+import { nothingToDo, previewOf } from "./pass-result.ts";
 import { noteTail } from "./seen-tail.ts";
 
 /** Whoever can start an execution can type anything, so the input names no requester. */
 const CONSOLE = "step-functions-console";
-
-export async function previewOf(
-  ctx: Context,
-  blueprint: Blueprint,
-  claim: Claim,
-): Promise<NonNullable<Request["preview"]>> {
-  const effect = await pin(ctx, blueprint.head.store, effectHandles(blueprint.inventory, claim.effect).bytes);
-  return { effect, counts: blueprint.counts(claim), at: ctx.clock.now() };
-}
-
-/** The changes that send a Forget with nothing to remove straight to disposal, which an earlier one may still owe. */
-export async function nothingToDo(
-  ctx: Context,
-  blueprint: Blueprint,
-  claim: Claim,
-  { results }: Request,
-): Promise<Partial<Request>> {
-  const { generation, holds } = blueprint.head;
-  const result = {
-    at: ctx.clock.now(),
-    generationBefore: generation,
-    generation,
-    holds,
-    counts: blueprint.counts(claim),
-    evidence: blueprint.evidence(claim),
-    unfinished: blueprint.unfinished(claim),
-    people: await pinPeople(ctx, blueprint, claim),
-  };
-  return { status: "disposing", attempt: undefined, tries: 0, results: [...results, result] };
-}
 
 async function ownedRequest(ctx: Context, { input, name, startedAt }: Start): Promise<Pick<Cursor, "request" | "run">> {
   const { request, run: given, store, revisions } = (input ?? {}) as Record<string, unknown>;
@@ -100,12 +68,16 @@ const assess = ownedStep(async (ctx, request, cursor) => {
     if ((await enter(ctx, store)).image.name === head.image.name) await noteTail(ctx, head, inventory, lease);
   });
   const preview = await previewOf(ctx, blueprint, claim);
-  const isMoot = claim.effect.reach.size === 0 && inventory.lost.size === 0 && !(await blueprint.hasWork(ctx, claim));
-  await updateRequest(ctx, id, async (current) => {
+  // A first pass that only meets holds still needs its approval, which then covers the later ones.
+  const needsNoApproval = claim.effect.reach.size === 0 || request.results.length > 0;
+  const isMoot = needsNoApproval && inventory.lost.size === 0 && !(await blueprint.hasWork(ctx, claim));
+  const assessed = await updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
     if (isMoot) return { preview, ...(await nothingToDo(ctx, blueprint, claim, current)) };
     return { preview, status: blueprint.isAuthorized(claim) ? "approved" : "awaiting" };
   });
+  // The holds may have changed since they were read.
+  if (assessed.status === "held") await resumeRequest(ctx, assessed);
   return onward(ctx, cursor);
 });
 

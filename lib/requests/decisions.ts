@@ -10,6 +10,7 @@ import { getRequest, updateRequest } from "./request-table.ts";
 import { restart } from "./resume.ts";
 import type { StoredRoots } from "./roots.ts";
 import { settleRequest } from "./settle.ts";
+import { withHeldState } from "./shown.ts";
 import { requestDisposal } from "./submit.ts";
 
 export interface ApprovalInput {
@@ -32,8 +33,9 @@ export async function wake(ctx: Context, request: Request): Promise<Request> {
 }
 
 /** Approves without waking the execution. Approve many first and `wake` them after, and they share a replacement. */
-export function recordApproval(ctx: Context, id: string, input: ApprovalInput): Promise<Request> {
+export async function recordApproval(ctx: Context, id: string, input: ApprovalInput): Promise<Request> {
   const { by, effect, scope = "exact", secondPerson } = input;
+  await withHeldState(ctx, await getRequest(ctx, id));
   return updateRequest(ctx, id, (request) => {
     if (request.status !== "awaiting") {
       const isRepeat = request.approval?.effect === effect && !request.endedBy;
@@ -44,9 +46,12 @@ export function recordApproval(ctx: Context, id: string, input: ApprovalInput): 
       throw forbidden("second_person", "Someone other than the requester has to approve this request.");
     }
     if (request.preview?.effect !== effect) {
-      throw conflict("effect_changed", "The effect has changed since it was shown. Look at the preview again.");
+      throw conflict(
+        "effect_changed",
+        "The effect, or what is held of it, has changed since it was shown. Look at the preview again.",
+      );
     }
-    return { status: "approved", approval: { by, at: ctx.clock.now(), scope, effect }, tries: 0 };
+    return { status: "approved", approval: { by, at: ctx.clock.now(), scope, effect }, hasRested: undefined, tries: 0 };
   });
 }
 

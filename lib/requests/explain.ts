@@ -8,14 +8,14 @@ import { FIELD } from "../image/catalog.ts";
 import { ROOT } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { type Outside, outsideOf } from "../outside/outstanding.ts";
-import { Blueprint, type Order } from "../replacement/blueprint.ts";
+import type { Blueprint } from "../replacement/blueprint.ts";
 import { effectHandles, itemHandle, itemRows } from "../replacement/effect.ts";
-import { previewOf } from "../replacement/preview-step.ts";
-import { reading } from "../store/access.ts";
+import { previewOf } from "../replacement/pass-result.ts";
 import { othersCaughtUp, type PersonSummary, personEffect, summarize } from "../subjects/reach.ts";
 import { type Counts, type EvidenceCounts, hasEnded } from "./request.ts";
-import { getRequest, updateRequest } from "./request-table.ts";
+import { getRequest } from "./request-table.ts";
 import { type Roots, resolveRoots, type StoredRoots } from "./roots.ts";
+import { draftBlueprint, replacePreview } from "./shown.ts";
 
 interface Named {
   readonly kind: "revision" | "selection" | "stream" | "content" | "lost";
@@ -137,11 +137,6 @@ async function explain(
   };
 }
 
-/** The blueprint that an order would have now. It changes nothing. */
-export function draftBlueprint(ctx: Context, store: string, order: Order): Promise<Blueprint> {
-  return reading(ctx, store, ({ head }) => Blueprint.load(ctx, head, [order]));
-}
-
 async function explainRoots(
   ctx: Context,
   store: string,
@@ -169,14 +164,12 @@ export async function explainRequest(ctx: Context, id: string, options?: Explain
   const blueprint = await draftBlueprint(ctx, request.store, {
     ...request,
     kind: "forget",
-    roots: hasEnded(request) ? undefined : request.roots,
+    ...(hasEnded(request) && { roots: undefined, results: [] }),
   });
   const explanation = await explain(ctx, blueprint, options);
   if (request.status === "awaiting" && request.preview?.effect !== explanation.effect) {
-    const preview = await previewOf(ctx, blueprint, at(blueprint.claims, 0));
-    await updateRequest(ctx, id, ({ status, roots }) =>
-      status === "awaiting" && roots === request.roots ? { preview } : undefined,
-    );
+    await replacePreview(ctx, request, await previewOf(ctx, blueprint, at(blueprint.claims, 0)));
   }
   return explanation;
 }
+export { draftBlueprint };

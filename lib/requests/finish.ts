@@ -6,17 +6,19 @@ import { issueReceipt } from "../receipts/issue.ts";
 import { purgeNotes } from "../register/notes.ts";
 import { indexAliases } from "../register/outcomes.ts";
 import { visitAfterIntake } from "../retention/visits.ts";
+import { heldBlocker } from "./add-pass.ts";
+import { passCount } from "./passes.ts";
 import type { Request } from "./request.ts";
 import { updateRequest } from "./request-table.ts";
-import { resumeOpenRequests } from "./resume.ts";
+import { resumeRequest } from "./resume.ts";
 
 const SHORTEST_RETRY_MILLISECONDS = MINUTE;
 const LONGEST_RETRY_MILLISECONDS = HOUR;
 
 /** Changes the request unless a repeat of this step has taken it further. */
-function updatePass(ctx: Context, { id, results }: Request, changes: Partial<Request>): Promise<Request> {
-  return updateRequest(ctx, id, (current) =>
-    current.status === "disposing" && current.results.length === results.length ? changes : undefined,
+function updatePass(ctx: Context, request: Request, changes: Partial<Request>): Promise<Request> {
+  return updateRequest(ctx, request.id, (current) =>
+    current.status === "disposing" && passCount(current) === passCount(request) ? changes : undefined,
   );
 }
 
@@ -40,12 +42,12 @@ function ending({ results }: Request): Partial<Request> {
   };
   const last = results.at(-1);
   if (!last?.counts.held) return { ...settled, status: "complete", blocker: undefined };
-  return { ...settled, status: "held", blocker: { code: "held", category: "conflict", holds: last.holds } };
+  return { ...settled, status: "held", blocker: heldBlocker(last) };
 }
 
 /**
  * Called once every image named dead up to entry `disposedThrough` is gone. The destinations acknowledge, the receipt
- * is signed, and only then does the status change. A request that met a hold rests until the holds change.
+ * is signed, and only then does the status change. A request that met a hold rests until that is released.
  */
 export async function finishRequest(ctx: Context, request: Request, disposedThrough: number): Promise<void> {
   const { delivery, destinations } = await purgeDestinations(ctx, request);
@@ -55,7 +57,7 @@ export async function finishRequest(ctx: Context, request: Request, disposedThro
   await Promise.all([purgeNotes(ctx, request), indexAliases(ctx, request)]);
   if (request.results.at(-1)?.intake?.added) await visitAfterIntake(ctx, request.store);
   await issueReceipt(ctx, request, { disposedThrough, destinations });
-  const { status } = await updatePass(ctx, request, ending(request));
+  const ended = await updatePass(ctx, request, ending(request));
   // The hold may have been released while the rest was being disposed of.
-  if (status === "held") await resumeOpenRequests(ctx, request.store);
+  if (ended.status === "held") await resumeRequest(ctx, ended);
 }

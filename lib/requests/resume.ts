@@ -4,10 +4,14 @@ import type { Context } from "../core/context.ts";
 import { codeOf, failed } from "../core/errors.ts";
 import { MINUTE } from "../core/time.ts";
 import { anyFinished } from "../evidence/awaited.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
-import { hasEnded, isActive, type Request } from "./request.ts";
+import { holdsOf } from "../journal/holds.ts";
+import { pinnedJson } from "../journal/pins.ts";
+import { type Blocker, hasEnded, isActive, type Preview, type Request } from "./request.ts";
 import { newRun } from "./request-id.ts";
 import { getRequest, openRequests, updateRequest } from "./request-table.ts";
+import { replacePreview, withHeldState } from "./shown.ts";
 
 /** On AWS, an execution may not be visible yet just after its request was written. */
 const GRACE_MILLISECONDS = 2 * MINUTE;
@@ -32,19 +36,42 @@ export async function restart(
 export function retryRequest(ctx: Context, id: string): Promise<Request> {
   return restart(ctx, id, ({ status, blocker, preview }) => {
     if (!blocker) return undefined;
-    const resumed = status === "disposing" ? status : preview ? "approved" : "previewing";
+    // A held request looks first, so that a retry which frees nothing starts no replacement.
+    const resumed = status === "disposing" ? status : preview && status !== "held" ? "approved" : "previewing";
     return { status: resumed, blocker: undefined, damage: undefined, fault: undefined, tries: 0 };
   });
 }
 
-async function resume(ctx: Context, request: Request): Promise<void> {
-  const { id, store, run, blocker, status } = request;
+/** Whether a hold or a document that keeps part of a held request has let go. */
+async function isFreed(ctx: Context, head: JournalEntry, { results }: Request, blocker: Blocker): Promise<boolean> {
+  const { holds, keptBy, unfinished } = blocker;
+  // Request format 1 did not note which holds it waits for, and kept its documents in the result.
+  if (keptBy === undefined) return holds !== head.holds || anyFinished(ctx, head.store, results.at(-1)?.unfinished);
+  if (holds !== head.holds) {
+    const standing = new Set((await holdsOf(ctx, head)).map(({ id }) => id));
+    if (!(await pinnedJson<string[]>(ctx, head.store, keptBy)).every((id) => standing.has(id))) return true;
+  }
+  return anyFinished(ctx, head.store, unfinished);
+}
+
+/** Keeps a listing from showing as held what an approval would erase at once. */
+async function followHolds(ctx: Context, request: Request, preview: Preview): Promise<void> {
+  const { holds } = await enter(ctx, request.store);
+  if (holds === preview.holds && !(await anyFinished(ctx, request.store, preview.unfinished))) return;
+  const { effect } = (await withHeldState(ctx, request)).preview ?? preview;
+  if (effect === preview.effect && holds !== preview.holds) await replacePreview(ctx, request, { ...preview, holds });
+}
+
+/** Restarts a request whose execution has stopped, or that no longer has a reason to wait. */
+export async function resumeRequest(ctx: Context, request: Request): Promise<void> {
+  const { id, store, run, blocker, status, preview } = request;
+  if (status === "awaiting" && preview?.counts.held) return followHolds(ctx, request, preview);
   const now = ctx.clock.now();
   if (blocker) {
     const head = await enter(ctx, store);
     const hasChanged =
       status === "held"
-        ? blocker.holds !== head.holds || (await anyFinished(ctx, store, request.results.at(-1)?.unfinished))
+        ? await isFreed(ctx, head, request, blocker)
         : blocker.image !== undefined && blocker.image !== head.image.name;
     if (hasChanged || now >= (blocker.retryAt ?? Infinity)) await retryRequest(ctx, id);
     return;
@@ -58,7 +85,9 @@ async function resume(ctx: Context, request: Request): Promise<void> {
 /** Restarts whatever a stopped execution left, and whatever no longer has a reason to wait. */
 export async function resumeOpenRequests(ctx: Context, store?: string): Promise<void> {
   const resumeAlone = (request: Request): Promise<void> =>
-    resume(ctx, request).catch((error) => ctx.log("resume_failed", { request: request.id, code: codeOf(error) }));
+    resumeRequest(ctx, request).catch((error) =>
+      ctx.log("resume_failed", { request: request.id, code: codeOf(error) }),
+    );
   await pMap(await openRequests(ctx, store), resumeAlone, { concurrency: 8 });
 }
 

@@ -7,12 +7,25 @@ import { loadTail } from "../image/load-inventory.ts";
 import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 
 const keptOf = perContext(() => new LRUCache<string, Inventory>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
+const queuesOf = perContext(() => new Map<string, Promise<unknown>>());
 
 /**
  * Answers a question from the image's whole graph, which `look` must not change or keep. The graph is kept for the
  * next question, and then only takes in what is new in the tail. Plans and checks never use it: they must meet damage.
  */
-export async function lookInInventory<T>(image: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
+export function lookInInventory<T>(image: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
+  // Questions about one image take turns, so that many at once load its graph once.
+  const queues = queuesOf(image.ctx);
+  const { prefix } = image.site;
+  const ask = (): Promise<T> => lookAlone(image, look);
+  const answer: Promise<T> = (queues.get(prefix)?.then(ask, ask) ?? ask()).finally(() => {
+    if (queues.get(prefix) === answer) queues.delete(prefix);
+  });
+  queues.set(prefix, answer);
+  return answer;
+}
+
+async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
   const { ctx, head, site } = image;
   const kept = keptOf(ctx);
   const known = kept.get(site.prefix);

@@ -17,8 +17,9 @@ export interface PersonEffect {
   readonly aliases: readonly Handle[];
 }
 
-export function personEffect(graph: Graph, { removed }: Effect, subject: Handle): PersonEffect {
-  const reached = [...graph.cascade(personRows(graph, [subject])).keys()];
+export function personEffect(graph: Graph, { reach, removed }: Effect, subject: Handle): PersonEffect {
+  // Someone whom an earlier pass erased may have been readmitted, and a later pass does not reach them.
+  const reached = [...graph.cascade(personRows(graph, [subject]).filter((row) => reach.has(row))).keys()];
   const own = new Set(reached.filter((row) => isSubjectRow(graph, row)));
   const data = reached.filter((row) => graph.kind(row) === "revision" && !own.has(row));
   const gone = data.filter((row) => removed.has(row)).length;
@@ -27,6 +28,16 @@ export function personEffect(graph: Graph, { removed }: Effect, subject: Handle)
     held: data.length - gone,
     record: own.size === 0 ? "absent" : [...own].every((row) => removed.has(row)) ? "removed" : "held",
     aliases: [...own].map((row) => graph.nameHandle(row)).filter((handle) => handle !== subject),
+  };
+}
+
+/** What several passes, oldest first, did in all. */
+export function joinPasses(passes: readonly PersonEffect[]): PersonEffect {
+  return {
+    removed: sum(passes, ({ removed }) => removed),
+    held: passes.at(-1)?.held ?? 0,
+    record: passes.findLast(({ record }) => record !== "absent")?.record ?? "absent",
+    aliases: [...new Set(passes.flatMap(({ aliases }) => aliases))],
   };
 }
 

@@ -1,0 +1,65 @@
+import type { Context } from "../core/context.ts";
+import { NO_BYTES } from "../graft/record.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { type Handle, HandleSet } from "../journal/handles.ts";
+import { pinned, pinnedJson } from "../journal/pins.ts";
+import type { Request } from "../requests/request.ts";
+import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
+import { type Effect, itemHandle, planEffect, rootRows } from "./effect.ts";
+import type { HeldBy } from "./held-rows.ts";
+
+/** The part of a request that a plan depends on. A dry run has one without any request. */
+export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects"> & {
+  readonly roots?: Request["roots"] | StoredRoots;
+  readonly results?: Request["results"];
+};
+
+/** An order with all that it pins, and what it would remove. */
+export interface Claim {
+  readonly order: Order;
+  readonly roots: StoredRoots;
+  /** The roots that its last pass held back. */
+  readonly heldBack: HandleSet | undefined;
+  /** What its approver saw. */
+  readonly seen: HandleSet;
+  readonly damage: readonly Handle[];
+  readonly suspects: readonly Handle[];
+  effect: Effect;
+}
+
+const NO_EFFECT: Effect = {
+  reach: new Map(),
+  removed: new Map(),
+  absent: [],
+  heldBy: () => undefined,
+  unfinished: [],
+  spared: 0,
+};
+
+export async function claimOf(ctx: Context, store: string, order: Order): Promise<Claim> {
+  const { roots = NO_ROOTS, approval, damage, suspects, results } = order;
+  const heldBack = results?.at(-1)?.heldBack;
+  return {
+    order,
+    roots: typeof roots === "string" ? await pinnedJson<StoredRoots>(ctx, store, roots) : roots,
+    heldBack: heldBack && new HandleSet(await pinned(ctx, store, heldBack.roots)),
+    seen: new HandleSet(approval?.effect ? await pinned(ctx, store, approval.effect) : NO_BYTES),
+    damage: damage ? await pinnedJson<Handle[]>(ctx, store, damage) : [],
+    suspects: suspects ? await pinnedJson<Handle[]>(ctx, store, suspects) : [],
+    effect: NO_EFFECT,
+  };
+}
+
+/** A later pass starts from what was held back. An id, a time range or "everything" would match newer data too. */
+function startRows(inventory: Inventory, { order, roots, heldBack, seen }: Claim): number[] {
+  if (heldBack) return inventory.rowsOf([...heldBack, ...roots.barred]);
+  const rows = rootRows(inventory, roots);
+  const [first] = order.results ?? [];
+  if (!first) return rows;
+  // A pass of request format 1 did not note what it held back, which is those of its roots that it met and that remain.
+  return rows.filter((row) => inventory.savedAt(row) <= first.at || seen.has(itemHandle(inventory, row)));
+}
+
+export function planClaim(inventory: Inventory, claim: Claim, heldBy: HeldBy): Effect {
+  return planEffect(inventory, claim.roots, heldBy, startRows(inventory, claim));
+}

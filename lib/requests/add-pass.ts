@@ -1,0 +1,53 @@
+import pMap from "p-map";
+import { at, sum } from "../core/collections.ts";
+import type { Context } from "../core/context.ts";
+import { pinJson, pinnedJson } from "../journal/pins.ts";
+import { joinPasses, type PersonEffect } from "../subjects/reach.ts";
+import { passCount } from "./passes.ts";
+import type { Blocker, Counts, Request, Result } from "./request.ts";
+
+/** Keeps a request's row small, however many holds are released one by one. Each pass still has its own receipt. */
+const MAX_RESULTS = 20;
+
+async function joinPeople(ctx: Context, store: string, results: readonly Result[]): Promise<Result["people"]> {
+  const pins = results.flatMap(({ people }) => people ?? []);
+  const passes = await pMap(pins, (people) => pinnedJson<PersonEffect[]>(ctx, store, people), { concurrency: 16 });
+  const people = passes[0]?.map((_, position) => joinPasses(passes.map((pass) => at(pass, position))));
+  return people && pinJson(ctx, store, people);
+}
+
+/** One result for a request's oldest passes. It keeps the first one's time and place, and what that held back. */
+async function fold(ctx: Context, store: string, results: readonly Result[]): Promise<Result> {
+  const last = at(results, results.length - 1);
+  const total = (name: keyof Counts): number => sum(results, ({ counts }) => counts[name] ?? 0);
+  const redacts = sum(results, ({ evidence }) => evidence?.redacts ?? 0);
+  const first = at(results, 0);
+  const spared = first.evidence?.spared ?? 0;
+  return {
+    ...first,
+    pass: passCount({ results }),
+    generation: last.generation,
+    counts: {
+      ...last.counts,
+      revisions: total("revisions"),
+      selections: total("selections"),
+      streams: total("streams"),
+      bytes: total("bytes"),
+      orphans: total("orphans") || undefined,
+    },
+    evidence: redacts + spared > 0 ? { redacts, spared } : undefined,
+    people: await joinPeople(ctx, store, results),
+  };
+}
+
+/** A request's results with that of one more pass. */
+export async function withPass(ctx: Context, request: Request, result: Result): Promise<Result[]> {
+  const results = [...request.results, { ...result, pass: passCount(request) + 1 }];
+  if (results.length <= MAX_RESULTS) return results;
+  const recent = results.splice(1 - MAX_RESULTS);
+  return [await fold(ctx, request.store, results), ...recent];
+}
+
+export function heldBlocker({ holds, keptBy, unfinished }: Pick<Result, "holds" | "keptBy" | "unfinished">): Blocker {
+  return { code: "held", category: "conflict", holds, keptBy, unfinished };
+}
