@@ -15,7 +15,7 @@ import { findRequest, updateRequest } from "../requests/request-table.ts";
 import { resumeRequest } from "../requests/resume.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
-import { reading } from "../store/access.ts";
+import { readingAfresh } from "../store/access.ts";
 import { Blueprint } from "./blueprint.ts";
 import type { Cursor } from "./cursor.ts";
 import { blockerOf, onward, ownedStep, stop } from "./flow.ts";
@@ -54,7 +54,7 @@ async function ownedRequest(ctx: Context, { input, name, startedAt }: Start): Pr
 const assess = ownedStep(async (ctx, request, cursor) => {
   const { id, store, status } = request;
   if (status !== "previewing") return onward(ctx, cursor);
-  const blueprint = await reading(ctx, store, ({ head }) => Blueprint.load(ctx, head, [request]));
+  const blueprint = await readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [request]));
   const { head, inventory } = blueprint;
   const claim = at(blueprint.claims, 0);
   const wasForgotten = await tombstonesOf(ctx, head);

@@ -9,7 +9,7 @@ import { claimOf, type Order, planClaim } from "../replacement/claim.ts";
 import { type Effect, heldBackRows, heldStateHandle, itemHandle } from "../replacement/effect.ts";
 import { heldRows } from "../replacement/held-rows.ts";
 import { previewOf } from "../replacement/pass-result.ts";
-import { reading } from "../store/access.ts";
+import { readingAfresh } from "../store/access.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
 import type { Preview, Request } from "./request.ts";
 import { updateRequest } from "./request-table.ts";
@@ -18,7 +18,7 @@ import { updateRequest } from "./request-table.ts";
 
 /** The blueprint that an order would have now. It changes nothing. */
 export function draftBlueprint(ctx: Context, store: string, order: Order): Promise<Blueprint> {
-  return reading(ctx, store, ({ head }) => Blueprint.load(ctx, head, [order]));
+  return readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [order]));
 }
 
 export function replacePreview(ctx: Context, before: Request, preview: Preview): Promise<Request> {
@@ -38,7 +38,7 @@ export async function withHeldState(ctx: Context, request: Request): Promise<Req
   const { store, status, preview } = request;
   if (status !== "awaiting" || !preview) return request;
   const shown = async (): Promise<HandleSet> => new HandleSet(await pinned(ctx, store, preview.effect));
-  const stands = await reading(ctx, store, async (image) => {
+  const stands = await readingAfresh(ctx, store, async (image) => {
     if (preview.counts.held === 0 && [undefined, preview.holds].includes(image.head.holds)) return true;
     const [holds, claim, handles] = await Promise.all([
       holdsOf(ctx, image.head),

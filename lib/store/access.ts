@@ -53,6 +53,16 @@ export async function reading<T>(
   throw tooBusy(store);
 }
 
+/** For work that also uses the head's holds, backups or settings, which change while the image stays the same. */
+export async function readingAfresh<T>(
+  ctx: Context,
+  store: string,
+  fetch: (image: ImageReader) => Promise<T>,
+): Promise<T> {
+  lastHeads(ctx).delete(store);
+  return reading(ctx, store, fetch);
+}
+
 /**
  * Admit, write, admit again. A write is acknowledged only if its image is still open afterwards; otherwise `write`
  * runs again on the new image, with all its checks, and must recognise its own work there.
