@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { enter } from "../journal/gate.ts";
 import { type Handle, handlesFor } from "../journal/handles.ts";
+import { ensureReconciled } from "../requests/reconcile.ts";
 import { hasEnded, type Request } from "../requests/request.ts";
 import { getRequest, listRequests, openRequests } from "../requests/request-table.ts";
 import { reading } from "../store/access.ts";
@@ -61,6 +62,7 @@ type RequestPage = Awaited<ReturnType<typeof listRequests>>;
 async function candidates(ctx: Context, store: string, { open, ticket, after }: RegisterQuery): Promise<RequestPage> {
   if (ticket === undefined && !open) return listRequests(ctx, store, { after, limit: PAGE_REQUESTS });
   const withTicket = async (text: string): Promise<Request[]> => {
+    await ensureReconciled(ctx, store);
     const mentions = await mentionsOf(ctx, store, ticketHandle(await handlesFor(ctx, store), text));
     return pMap(mentions, ({ request }) => getRequest(ctx, request), { concurrency: 16 });
   };
@@ -105,6 +107,7 @@ export async function lookUpPerson(ctx: Context, store: string, who: string): Pr
     const id = subjectId(image.handles, who);
     return { status: (await standingOf(image, id)).status, handle: image.handles("id", id) };
   });
+  await ensureReconciled(ctx, store);
   const entries = await pMap(
     await mentionsOf(ctx, store, handle),
     async ({ request, position = 0 }) => {

@@ -5,7 +5,6 @@ import { handlesFor } from "../journal/handles.ts";
 import type { Request } from "../requests/request.ts";
 import { type Roots, resolveRoots } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
-import { addMentions } from "./handle-index.ts";
 import { type Note, writeNote } from "./notes.ts";
 import { type Particulars, type Regime, ticketHandle } from "./particulars.ts";
 
@@ -40,9 +39,7 @@ export async function fileRequest(
     hasNote: Boolean(reason || ticket),
   };
   const request = await record(ctx, store, { kind: "forget", by, roots, register });
-  const people = (roots.subjects ?? []).map((handle, position) => ({ handle, position }));
   if (register.hasNote) await writeNote(ctx, request, { reason, ticket });
-  await addMentions(ctx, request, register.ticket ? [...people, { handle: register.ticket }] : people);
   await ctx.workflow.start(request.id, request.run);
   return request;
 }

@@ -2,15 +2,18 @@ import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { PARTITIONS } from "../core/partitions.ts";
 import type { Handle } from "../journal/handles.ts";
+import { pinnedJson } from "../journal/pins.ts";
 import type { Request } from "../requests/request.ts";
+import type { StoredRoots } from "../requests/roots.ts";
+import type { PersonEffect } from "../subjects/reach.ts";
 
 /** A ticket or an identifier that a request names. `position` is the person's place among its subjects. */
-export interface Mention {
+interface Mention {
   readonly handle: Handle;
   readonly position?: number | undefined;
 }
 
-export async function addMentions(ctx: Context, { id, store }: Request, mentions: readonly Mention[]): Promise<void> {
+async function addMentions(ctx: Context, { id, store }: Request, mentions: readonly Mention[]): Promise<void> {
   const put = ({ handle, position }: Mention): Promise<boolean> =>
     ctx.work.put({
       partition: PARTITIONS.register(store),
@@ -18,6 +21,30 @@ export async function addMentions(ctx: Context, { id, store }: Request, mentions
       value: JSON.stringify({ position }),
     });
   await pMap(mentions, put, { concurrency: 64 });
+}
+
+async function namedBy(ctx: Context, { store, roots, register }: Request): Promise<Mention[]> {
+  if (!register || roots === undefined) return [];
+  const { subjects = [] } = await pinnedJson<StoredRoots>(ctx, store, roots);
+  const people = subjects.map((handle, position) => ({ handle, position }));
+  return register.ticket ? [...people, { handle: register.ticket }] : people;
+}
+
+async function aliasesTakenBy(ctx: Context, { store, results }: Request): Promise<Mention[]> {
+  const passes = await pMap(results, ({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : []));
+  return passes.flatMap((people) =>
+    people.flatMap(({ aliases }, position) => aliases.map((handle) => ({ handle, position }))),
+  );
+}
+
+/** Lets a request be found by the ticket and people that it names, or by the aliases that it took. */
+export async function indexRequest(
+  ctx: Context,
+  request: Request,
+  { named, aliases }: { readonly named?: boolean; readonly aliases?: boolean },
+): Promise<void> {
+  if (named) await addMentions(ctx, request, await namedBy(ctx, request));
+  if (aliases) await addMentions(ctx, request, await aliasesTakenBy(ctx, request));
 }
 
 /** The requests that name a handle, newest first. */

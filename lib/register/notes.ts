@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
+import { ignoring } from "../core/errors.ts";
 import { sharedRun } from "../core/shared-run.ts";
 import { decodeHead, encodeFrame } from "../image/frame.ts";
 import { handlesFor } from "../journal/handles.ts";
@@ -35,14 +36,25 @@ export async function readNote(ctx: Context, request: Request): Promise<Note> {
 const purgeNote = (ctx: Context, store: string, request: string): Promise<unknown> =>
   ctx.content.purge(`${notesRoot(store)}${request}/`);
 
+/** The ids of the requests that have a note, by whether they are still open. */
+export async function notedRequests(ctx: Context, store: string): Promise<{ open: Set<string>; ended: string[] }> {
+  const noted = await ctx.content.folders(notesRoot(store));
+  const indexed = new Set(noted.length > 0 ? await openRequestIds(ctx, store) : []);
+  // A table that was only just rolled back lacks open requests, so each that the index lacks is looked up.
+  const isOpen = async (id: string): Promise<boolean> => {
+    if (indexed.has(id)) return true;
+    const request = await getRequest(ctx, id).catch(ignoring("unknown_request"));
+    return request !== undefined && !hasEnded(request);
+  };
+  const flags = await pMap(noted, isOpen, { concurrency: 16 });
+  return { open: new Set(noted.filter((_, index) => flags[index])), ended: noted.filter((_, index) => !flags[index]) };
+}
+
 /** Gives the open requests that have a note. */
 async function purgeEndedNotes(ctx: Context, store: string): Promise<Set<string>> {
-  // Listed first, so that the request of each note is in the index by the time that is read.
-  const noted = await ctx.content.folders(notesRoot(store));
-  const open = new Set(noted.length > 0 ? await openRequestIds(ctx, store) : []);
-  const spent = noted.filter((request) => !open.has(request));
-  await pMap(spent, (request) => purgeNote(ctx, store, request), { concurrency: 8 });
-  return new Set(noted.filter((request) => open.has(request)));
+  const { open, ended } = await notedRequests(ctx, store);
+  await pMap(ended, (request) => purgeNote(ctx, store, request), { concurrency: 8 });
+  return open;
 }
 
 /** For the dispose step: erases the notes of ended requests, and that of the one about to complete. */

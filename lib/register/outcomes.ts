@@ -7,7 +7,7 @@ import type { Blueprint, Claim } from "../replacement/blueprint.ts";
 import type { Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { type PersonEffect, type PersonSummary, personEffect, summarize } from "../subjects/reach.ts";
-import { addMentions } from "./handle-index.ts";
+import { indexRequest } from "./handle-index.ts";
 
 /** There is no outcome until the request has made its first pass. */
 export type RegisteredPerson = { readonly handle: Handle } & Partial<PersonSummary>;
@@ -39,8 +39,6 @@ export async function peopleOf(ctx: Context, request: Request): Promise<Register
 }
 
 /** Lets a request be found by the aliases that it took, though it never named them. */
-export async function indexAliases(ctx: Context, request: Request): Promise<void> {
-  const people = (await passesOf(ctx, request)).at(-1) ?? [];
-  const mentions = people.flatMap(({ aliases }, position) => aliases.map((handle) => ({ handle, position })));
-  await addMentions(ctx, request, mentions);
+export function indexAliases(ctx: Context, request: Request): Promise<void> {
+  return indexRequest(ctx, request, { aliases: true });
 }

@@ -19,6 +19,9 @@ export function storeOfRequest(id: string): string {
   return store;
 }
 
+/** When the request was made, as `sortableTime` gives it. */
+export const timeInId = (id: string): string => id.slice(-21, -12);
+
 export function newRun(ctx: Context, id: string): string {
   return `${id.slice(-21)}-${ctx.random(6).toString("hex")}`;
 }

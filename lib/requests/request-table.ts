@@ -1,90 +1,119 @@
 import pMap from "p-map";
 import { at, groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
-import { failed, notFound, unknownFormat } from "../core/errors.ts";
+import { failed, notFound } from "../core/errors.ts";
 import { PARTITIONS } from "../core/partitions.ts";
 import type { TableItem } from "../core/table.ts";
 import { HOUR } from "../core/time.ts";
-import { hasEnded, REQUEST_FORMAT, type Request } from "./request.ts";
+import { indexRequest } from "../register/handle-index.ts";
+import { ensureReconciled, readOpenIndex, reconcileRequests } from "./reconcile.ts";
+import type { Request } from "./request.ts";
 import { storeOfRequest } from "./request-id.ts";
+import { currentRow, despiteRaces, noteAsOpen, type Row, readRow, rowOf, writeRow } from "./request-rows.ts";
+import { offerVersion, type Versioned } from "./request-versions.ts";
+import { hasEnded, mayBecome } from "./status.ts";
 
-const MAX_RACES = 50;
-/** An index row this old with no request was left by a crash between the two writes. */
+/** An index row this old with no request was left by a crash before the request was witnessed. */
 const ORPHAN_MILLISECONDS = HOUR;
 /** With more open than this, one query costs less than a read of each. */
 const FEW_REQUESTS = 8;
 
-const endedKey = (id: string): string => `requests/${storeOfRequest(id)}/${id}`;
-
-function parse(text: string): Request {
-  const request = JSON.parse(text) as Request;
-  if (request.format === REQUEST_FORMAT) return request;
-  throw unknownFormat("Request", request.format);
-}
+const parse = (text: string): Request => rowOf(text).request;
 
 export async function createRequest(ctx: Context, request: Request): Promise<void> {
-  await ctx.work.put({ partition: PARTITIONS.openRequests, key: request.id, value: String(request.requestedAt) });
-  await ctx.work.put(
-    { partition: PARTITIONS.requests(request.store), key: request.id, value: JSON.stringify(request) },
-    "absent",
-  );
-}
-
-/** The witness's copy of a request that has ended. A rolled-back table must not bring that request back to life. */
-export async function witnessedEnd(ctx: Context, id: string): Promise<Request | undefined> {
-  const bytes = await ctx.witness.get(endedKey(id));
-  return bytes && parse(bytes.toString());
+  const first = { request, version: 1 };
+  await noteAsOpen(ctx, request);
+  // A repeated step can make the same id again, and then the first request stands.
+  if (!(await offerVersion(ctx, first))) return;
+  await indexRequest(ctx, request, { named: true });
+  await writeRow(ctx, first, undefined);
 }
 
 export async function findRequest(ctx: Context, id: string): Promise<Request | undefined> {
-  const text = await ctx.work.get(PARTITIONS.requests(storeOfRequest(id)), id);
-  return text === undefined ? witnessedEnd(ctx, id) : parse(text);
+  return (await currentRow(ctx, id))?.request;
+}
+
+async function getRow(ctx: Context, id: string): Promise<Row> {
+  const row = await currentRow(ctx, id);
+  if (!row) throw notFound("unknown_request", `There is no request ${id}.`);
+  return row;
 }
 
 export async function getRequest(ctx: Context, id: string): Promise<Request> {
-  const request = await findRequest(ctx, id);
-  if (!request) throw notFound("unknown_request", `There is no request ${id}.`);
-  return request;
+  return (await getRow(ctx, id)).request;
 }
 
-async function close(ctx: Context, request: Request): Promise<void> {
-  await ctx.witness.put(endedKey(request.id), Buffer.from(JSON.stringify(request)), { ifAbsent: true });
-  await ctx.work.delete(PARTITIONS.openRequests, request.id);
+/** The request, if it has ended. */
+export async function witnessedEnd(ctx: Context, id: string): Promise<Request | undefined> {
+  const request = await findRequest(ctx, id);
+  return request && hasEnded(request) ? request : undefined;
+}
+
+/** Whether a change must outlive the table. What would be found out again need not, which spares the witness a write. */
+function mustLast(before: Request, after: Request): boolean {
+  const terms = ({ roots, approval, hasRested, register }: Request): string =>
+    JSON.stringify([roots, approval, hasRested, register?.extension]);
+  if (terms(after) !== terms(before)) return true;
+  const isInJournal = before.attempt !== undefined && after.results.at(-1)?.verified?.image === before.attempt;
+  if (after.status === "blocked" || (after.status === "disposing" && isInJournal)) return false;
+  return after.status !== before.status || after.results !== before.results;
+}
+
+/**
+ * The witness decides between rival changes, and the table follows. So a row never shows what the loss of the table
+ * could undo, and nothing can be decided from a row that was rolled back. Gives nothing if a rival won.
+ */
+async function writeVersion(ctx: Context, request: Request, seen: Row): Promise<Row | undefined> {
+  const version = seen.version + 1;
+  if (!(await offerVersion(ctx, { request, version }))) return undefined;
+  const isHandedOver = request.run !== seen.request.run;
+  const over = (row: Row | undefined): Versioned => {
+    // Meanwhile an execution may have left its token or taken over, and a reader may have copied this version in.
+    const { run, token } = row?.request ?? request;
+    const base = row?.version === version ? row.request : request;
+    return { request: { ...base, token, run: isHandedOver ? request.run : run }, version };
+  };
+  return (
+    (await writeRow(ctx, { request, version }, seen)) ??
+    despiteRaces(request.id, async () => {
+      const row = await readRow(ctx, request.id);
+      return row && row.version > version ? row : writeRow(ctx, over(row), row);
+    })
+  );
 }
 
 /** Applies what `change` makes of the request. It runs again after a race, and may then see its own write. */
-export async function updateRequest(
+export function updateRequest(
   ctx: Context,
   id: string,
   change: (request: Request) => Partial<Request> | undefined | Promise<Partial<Request> | undefined>,
 ): Promise<Request> {
-  const partition = PARTITIONS.requests(storeOfRequest(id));
-  for (let race = 0; race < MAX_RACES; race++) {
-    const value = await ctx.work.get(partition, id);
-    const before = value === undefined ? await getRequest(ctx, id) : parse(value);
+  return despiteRaces(id, async () => {
+    const row = await getRow(ctx, id);
+    const before = row.request;
     const changes = await change(before);
-    if (!changes || value === undefined || hasEnded(before)) return before;
+    if (!changes || hasEnded(before)) return before;
     const request = { ...before, updatedAt: ctx.clock.now(), ...changes };
-    if (!(await ctx.work.put({ partition, key: id, value: JSON.stringify(request) }, { value }))) continue;
-    if (request.status !== before.status) {
-      const { store, kind, blocker } = request;
-      ctx.log(`request_${request.status}`, { store, request: id, kind, code: blocker?.code });
+    const { store, kind, status, blocker } = request;
+    if (status !== before.status && !mayBecome(before, status)) {
+      throw failed("illegal_status", `Request ${id} is ${before.status}, and cannot become ${status}.`);
     }
-    if (hasEnded(request)) await close(ctx, request);
-    return request;
-  }
-  throw failed("busy", `Request ${id} changed too often. Try again.`);
+    const written = mustLast(before, request)
+      ? await writeVersion(ctx, request, row)
+      : await writeRow(ctx, { request, version: row.version }, row);
+    if (written && status !== before.status) {
+      ctx.log(`request_${status}`, { store, request: id, kind, code: blocker?.code });
+    }
+    return written?.request;
+  });
 }
 
 async function openIndex(ctx: Context, store?: string): Promise<TableItem[]> {
-  const items = await ctx.work.query(
-    PARTITIONS.openRequests,
-    store === undefined ? {} : { from: `${store}_`, to: `${store}_~` },
-  );
-  return items.filter(({ key }) => store === undefined || storeOfRequest(key) === store);
+  await ensureReconciled(ctx, store);
+  return readOpenIndex(ctx, store);
 }
 
-/** One query. It may include a request that has only just ended. */
+/** It may include a request that has only just ended. */
 export async function openRequestIds(ctx: Context, store: string): Promise<string[]> {
   return (await openIndex(ctx, store)).map(({ key }) => key);
 }
@@ -114,9 +143,8 @@ export async function openRequests(ctx: Context, store?: string): Promise<Reques
       const row = rows.get(key);
       const request = row === undefined ? await findRequest(ctx, key) : parse(row);
       if (request && !hasEnded(request)) return [request];
-      if (request) await close(ctx, request);
-      else if (ctx.clock.now() - Number(value) > ORPHAN_MILLISECONDS)
-        await ctx.work.delete(PARTITIONS.openRequests, key);
+      const isSpent = request !== undefined || ctx.clock.now() - Number(value) > ORPHAN_MILLISECONDS;
+      if (isSpent) await ctx.work.delete(PARTITIONS.openRequests, key);
       return [];
     },
     { concurrency: 16 },
@@ -130,8 +158,15 @@ export async function listRequests(
   store: string,
   { after, limit = 100 }: { readonly after?: string | undefined; readonly limit?: number | undefined } = {},
 ): Promise<{ items: Request[]; next?: string | undefined }> {
+  await ensureReconciled(ctx, store);
   const rows = await ctx.work.query(PARTITIONS.requests(store), { to: after, descending: true, limit: limit + 2 });
   const older = rows.filter(({ key }) => key !== after);
   const items = older.slice(0, limit).map(({ value }) => parse(value));
   return { items, next: older.length > limit ? items.at(-1)?.id : undefined };
+}
+
+/** All of a store's requests, oldest first, checked against the witness. A `running` one may have retired already. */
+export async function everyRequest(ctx: Context, store: string): Promise<Request[]> {
+  await reconcileRequests(ctx, store);
+  return (await ctx.work.query(PARTITIONS.requests(store))).map(({ value }) => parse(value));
 }

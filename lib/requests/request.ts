@@ -1,27 +1,15 @@
 import type { Digest } from "../core/digest.ts";
 import type { ErrorCategory } from "../core/errors.ts";
 import type { Particulars } from "../register/particulars.ts";
+import type { RequestStatus } from "./status.ts";
 
-export const REQUEST_FORMAT = 1;
+export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./status.ts";
+
+export const REQUEST_FORMAT = 2;
 
 /** A "disposal" only deletes what an abandoned attempt or import left behind. */
 export const REQUEST_KINDS = ["forget", "cleanup", "import", "restore", "backup", "disposal"] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];
-
-export const REQUEST_STATUSES = [
-  "previewing",
-  "awaiting",
-  "approved",
-  "running",
-  "disposing",
-  "held",
-  "blocked",
-  "complete",
-  "rejected",
-  "cancelled",
-  "failed",
-] as const;
-export type RequestStatus = (typeof REQUEST_STATUSES)[number];
 
 export interface Counts {
   readonly revisions: number;
@@ -175,7 +163,7 @@ export interface Preview {
   readonly unfinished?: readonly string[] | undefined;
 }
 
-/** A row of the work table: handles, codes and counts only. */
+/** Kept in the work table and the witness, so it holds handles, codes and counts only. */
 export interface Request {
   readonly format: typeof REQUEST_FORMAT;
   readonly id: string;
@@ -214,13 +202,4 @@ export interface Request {
   readonly disposeThrough?: number | undefined;
   /** Oldest first. Past a limit, the first stands for several passes. */
   readonly results: readonly Result[];
-}
-
-export function hasEnded({ status }: Request): boolean {
-  return status === "complete" || status === "rejected" || status === "cancelled" || status === "failed";
-}
-
-/** It needs a running execution, as opposed to a person or the release of a hold. */
-export function isActive({ status }: Request): boolean {
-  return status === "previewing" || status === "approved" || status === "running" || status === "disposing";
 }
