@@ -22,11 +22,15 @@ describe.each(homes)("the data folder %s", (name) => {
   let client: Client;
   let store: StoreClient;
 
-  beforeAll(async () => {
-    cpSync(join(FIXTURES, name), copy, { recursive: true });
-    const age = Date.now() - expected.writtenAt;
+  const age = Date.now() - expected.writtenAt;
+  async function open() {
     client = await connect(copy, { clock: { ...systemClock, now: () => Date.now() - age } });
     store = client.store("sample");
+  }
+
+  beforeAll(async () => {
+    cpSync(join(FIXTURES, name), copy, { recursive: true });
+    await open();
   });
   afterAll(() => client.close().finally(() => rmSync(copy, { recursive: true })));
 
@@ -62,6 +66,18 @@ describe.each(homes)("the data folder %s", (name) => {
     expect((await verdictOn(expected.documents.sealed)).status).toBe("matches");
     expect((await verdictOn(expected.documents.redacted)).status).toBe("redacted");
     expect(sha256(await store.documents.pdf(expected.documents.sealed))).toBe(expected.documents.pdf);
+  });
+
+  it("keeps its requests when the tables are lost after it was opened", async () => {
+    const listed = async () => (await all(store.requests())).map(({ id, status }) => [id, status]);
+    const before = await listed();
+    await client.close();
+    rmSync(join(copy, "tables"), { recursive: true });
+    await open();
+
+    expect(await listed()).toEqual(before);
+    expect(before).toContainEqual([expected.awaiting, "awaiting"]);
+    expect(await all(store.register({ ticket: "SAMPLE-1" }))).toHaveLength(1);
   });
 
   it("finishes the Forget that was waiting, and restores from the renewed backup", async () => {

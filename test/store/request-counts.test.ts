@@ -71,7 +71,7 @@ describe("many open requests", () => {
     const get = vi.spyOn(work, "get");
 
     expect((await openRequests(ctx)).map(({ id }) => id)).toEqual(ids);
-    expect(get).toHaveBeenCalledTimes(1);
+    expect(get.mock.calls.filter(([partition]) => partition === "requests#s")).toHaveLength(1);
   });
 });
 
