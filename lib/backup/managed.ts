@@ -4,7 +4,7 @@ import { firstNamedAt, type JournalEntry, type ManagedBackup, parseEntry } from 
 import { assertCurrent, enter } from "../journal/gate.ts";
 import { witnessed } from "../journal/witness.ts";
 import { type Adopted, adopt } from "../transfer/adopt.ts";
-import { otherStore } from "../transfer/bundle-gate.ts";
+import { otherStore } from "../transfer/copy-gate.ts";
 import { backupId, LATEST, parseBackupId } from "./backup-id.ts";
 
 export interface BackupView {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Exported, IntakeOptions, IntakeReport } from "../client/methods/transfer.ts";
+import type { Exported, ImportOptions, IntakeReport } from "../client/methods/transfer.ts";
 import { failed } from "../core/errors.ts";
 import { parseJson } from "../graft/document.ts";
 import { readWhole } from "./files.ts";
@@ -12,6 +12,7 @@ export interface IntakeFlags {
   readonly salvage?: boolean;
   readonly dryRun?: boolean;
   readonly receipt?: string;
+  readonly withoutPeople?: boolean;
 }
 
 export function withIntakeFlags(command: Command): Command {
@@ -44,11 +45,12 @@ export async function readReceipt(path: string): Promise<unknown> {
 /** Without `--yes`, shows a dry run and asks. */
 export async function takeIn(
   terminal: Terminal,
-  { yes, salvage, dryRun, receipt }: IntakeFlags,
-  run: (options: IntakeOptions) => Promise<IntakeReport>,
+  { yes, salvage, dryRun, receipt, withoutPeople }: IntakeFlags,
+  run: (options: ImportOptions) => Promise<IntakeReport>,
 ): Promise<void> {
-  const options: IntakeOptions = {
+  const options: ImportOptions = {
     salvage,
+    withoutPeople,
     receipt: receipt === undefined ? undefined : await readReceipt(receipt),
     onProgress: progressOn(terminal),
     onFolderProgress: folderProgressOn(terminal),

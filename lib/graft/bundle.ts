@@ -87,15 +87,15 @@ export async function fillBundle(
   directory: string,
   labels: BundleLabels,
   records: GraftRecords,
-): Promise<BundleReceipt> {
+): Promise<BundleDescriptor> {
   const { scope, generation } = checkedLabels(labels);
   const manifest = await writeObjects(join(directory, OBJECTS), records);
   const descriptor: BundleDescriptor = { format: BUNDLE_FORMAT, scope, generation, manifest };
   await writeFile(join(directory, DESCRIPTOR), descriptorChunks(descriptor));
-  return receiptOf(descriptor);
+  return descriptor;
 }
 
 /** Writes a bundle at a path that does not exist. It appears verified and durable, or not at all. */
 export function writeBundle(destination: string, labels: BundleLabels, records: GraftRecords): Promise<BundleReceipt> {
-  return stageFolder(destination, "absent", (staging) => fillBundle(staging, labels, records));
+  return stageFolder(destination, "absent", (staging) => fillBundle(staging, labels, records)).then(receiptOf);
 }

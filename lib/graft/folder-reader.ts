@@ -34,6 +34,7 @@ export interface OpenedFolder extends CertifiedFolder {
   certify(): Promise<CertifiedFolder>;
   /** As `certify`, but it leaves the last look at the listing to `records`. */
   checkPayloads(): Promise<void>;
+  payload(content: ContentNode): GraftRecord["payload"];
 }
 
 const fileOf = ({ digest }: ContentNode): NamedFile => contentFile(digest);
@@ -74,7 +75,7 @@ class FolderReader implements OpenedFolder {
     const walk = new Walk("payloads", unchecked.length, this.#onProgress);
     for await (const batch of readAhead(folder.root, unchecked, fileOf, { lends: true })) {
       for (const [each, early] of batch) {
-        if (!Buffer.isBuffer(this.#payload(each, early))) await this.#drain(each);
+        if (!Buffer.isBuffer(this.payload(each, early))) await this.#drain(each);
         if (walk.step()) await walk.rest();
       }
     }
@@ -92,7 +93,7 @@ class FolderReader implements OpenedFolder {
     for await (const batch of readAhead(folder.root, inventory.revisions, ({ content }) => fileOf(content), options)) {
       for (const [{ digest, documentSize, bytes, content }, early] of batch) {
         const document = bytes ?? this.#read({ path: `revisions/${digest}`, digest }, documentSize);
-        yield { kind: "revision", digest, document, payload: this.#payload(content, early) };
+        yield { kind: "revision", digest, document, payload: this.payload(content, early) };
         if (walk.step()) await walk.rest();
       }
     }
@@ -110,7 +111,7 @@ class FolderReader implements OpenedFolder {
       yield { kind: kind === "selections" ? "selection" : "decision", digest, document, payload: NO_BYTES };
     }
     for (const content of orphans) {
-      yield { kind: "content", digest: content.digest, document: NO_BYTES, payload: this.#payload(content) };
+      yield { kind: "content", digest: content.digest, document: NO_BYTES, payload: this.payload(content) };
     }
   }
 
@@ -120,7 +121,7 @@ class FolderReader implements OpenedFolder {
     assertSameListing(listing, await listFolder(folder, limits));
   }
 
-  #payload(content: ContentNode, early?: Buffer): GraftRecord["payload"] {
+  payload(content: ContentNode, early?: Buffer): GraftRecord["payload"] {
     const { size } = content;
     if (size > BUFFERED_PAYLOAD_BYTES) return { size, open: () => this.#stream(content) };
     return early?.length === size ? early : this.#read(fileOf(content), size);

@@ -16,7 +16,7 @@ import { assertHashesTo, parseObject, type StoredObject } from "./stored-object.
 
 export type GraftRecords = AsyncIterable<GraftRecord> | Iterable<GraftRecord>;
 
-function objectOf({ kind, digest, document, payload }: GraftRecord): StoredObject {
+export function objectOf({ kind, digest, document, payload }: GraftRecord): StoredObject {
   if (kind === "content") return { kind, key: digest, size: payloadSize(payload) };
   assertHashesTo(`${kind}s/${digest}`, digest, document);
   if (kind !== "decision") return parseObject(`${kind}s`, digest, document);

@@ -7,7 +7,7 @@ import { naming, refusal } from "./refusal.ts";
 /** A decision less its free text, which certification has no more use for. */
 type Link = Omit<Decision, "stream" | "actor" | "reason"> & { readonly file: string; readonly size: number };
 
-export type DecisionEntry = ManifestEntry & Pick<Decision, "selection">;
+export type DecisionEntry = ManifestEntry & Pick<Decision, "stream" | "selection">;
 
 /** Gathers decision records in any order, and checks that each stream is one unbroken chain. */
 export class StreamCheck {
@@ -29,7 +29,7 @@ export class StreamCheck {
   /** Every record, stream by stream and oldest first. */
   finish(hasSelection: (digest: Digest) => boolean, limits: GraftLimits): DecisionEntry[] {
     const entries: DecisionEntry[] = [];
-    for (const links of this.#streams.values()) {
+    for (const [stream, links] of this.#streams) {
       const keys = new Set<string>();
       let head: Link | undefined;
       let bytes = 0;
@@ -48,6 +48,7 @@ export class StreamCheck {
           key: link.file,
           size: link.size,
           digest: link.id,
+          stream,
           selection: link.selection,
         });
       }

@@ -16,6 +16,9 @@ export async function tombstonesOf(ctx: Context, head: JournalEntry): Promise<To
   return (handle) => chunks.some((chunk) => chunk.has(handle));
 }
 
+/** Of a store that has never forgotten anything. */
+export const FIRST_EPOCH = 1;
+
 /** Grows with every Forget, even one that only bars a person and so keeps the generation. */
 export function epochOf({ generation, tombstones }: JournalEntry): number {
   return generation + sum(tombstones, ({ count }) => count);

@@ -81,6 +81,18 @@ export function readCopies(ctx: Context, store: string, ids: readonly string[]):
   return pMap(ids, (id) => copies.get(id), { concurrency: 16 });
 }
 
+/** The generations in which any copy was taken, oldest first. */
+export async function generationsCopied(ctx: Context, store: string): Promise<number[]> {
+  const generations = (await copiesOf(ctx, store).ids()).flatMap((id) => generationIn(id) ?? []);
+  return [...new Set(generations)].sort((a, b) => a - b);
+}
+
+/** Oldest first, destroyed or not. */
+export async function copiesTakenIn(ctx: Context, store: string, generation: number): Promise<OutsideCopy[]> {
+  const ids = (await copiesOf(ctx, store).ids()).filter((id) => generationIn(id) === generation);
+  return readCopies(ctx, store, ids);
+}
+
 /** In the order of their ids. `next` is the `after` of the following page. */
 export async function listOutsideCopies(
   ctx: Context,

@@ -5,6 +5,7 @@ import { compareUtf8 } from "../graft/text.ts";
 import { damaged } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Inventory } from "../image/inventory.ts";
+import { unattributedRows } from "../image/stubs.ts";
 import { reading } from "../store/access.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
 import { type ListedRevision, listed, type Page, pageSize } from "../store/list.ts";
@@ -71,7 +72,10 @@ export function listAbout(
   });
 }
 
-/** Revisions with no person and no dependency. No erasure of a person reaches them, so undeclared copies hide here. */
+/**
+ * Revisions that no erasure of a person reaches: those with no person and no dependency, where undeclared copies
+ * hide, and those whose people are unknown.
+ */
 export function listUnattributed(
   ctx: Context,
   store: string,
@@ -83,7 +87,8 @@ export function listUnattributed(
         inventory.kind(row) === "revision" &&
         inventory.needs(row).length === 0 &&
         !inventory.name(row).startsWith(RESERVED_PREFIX);
-      return inventory.rowsWhere(isLoose).map((row) => listed(image.head, inventory.locate(row)));
+      const rows = new Set([...inventory.rowsWhere(isLoose), ...unattributedRows(inventory)]);
+      return Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
     }),
   );
 }

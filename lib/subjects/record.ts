@@ -6,7 +6,7 @@ import type { Handle, Handles } from "../journal/handles.ts";
 import { normalizeIdentifier } from "./identifier.ts";
 
 const SUBJECT_FORMAT = 1;
-const SUBJECT_PREFIX = "forgetgate/subject/";
+export const SUBJECT_PREFIX = "forgetgate/subject/";
 
 /** What one identifier stands for. Its bytes follow from these fields alone, so its digest can be computed. */
 export interface SubjectRecord {

@@ -1,11 +1,12 @@
 import type { Context } from "../core/context.ts";
+import { invalid } from "../core/errors.ts";
 import { NO_LIMITS } from "../graft/limits.ts";
 import { draftBlueprint } from "../requests/explain.ts";
 import type { Intake, Request, Source } from "../requests/request.ts";
 import { requestDisposal, submit } from "../requests/submit.ts";
 import { certifyStaged } from "./certify-staged.ts";
 import { importLimits } from "./refusals.ts";
-import { sourceOf, stagingNamed, withStaging } from "./staging.ts";
+import { sourceOf, stagingFor, withStaging } from "./staging.ts";
 
 export interface Adoption {
   readonly kind: "import" | "restore";
@@ -36,6 +37,9 @@ export interface StagedInput {
 export async function adoptStaged(ctx: Context, input: StagedInput, adoption: Adoption): Promise<Adopted> {
   const { store, parts, salvage = false } = input;
   const source = await withStaging(ctx, store, input.staging, async (staging, { limits }) => {
+    if (staging.withoutPeople && adoption.kind === "import") {
+      throw invalid("invalid_input", "A copy without its people is adopted by restoreStaged, under the role restore.");
+    }
     const applying = adoption.kind === "import" ? importLimits(limits) : NO_LIMITS;
     await certifyStaged(ctx, staging, parts, applying, !adoption.dryRun);
     return sourceOf(staging, parts, salvage);
@@ -43,6 +47,6 @@ export async function adoptStaged(ctx: Context, input: StagedInput, adoption: Ad
   return adopt(ctx, store, source, adoption);
 }
 
-export async function discardStaging(ctx: Context, store: string, name: string): Promise<Request> {
-  return requestDisposal(ctx, store, sourceOf(await stagingNamed(ctx, store, name), 0, false));
+export async function discardStaging(ctx: Context, store: string, ticket: string): Promise<Request> {
+  return requestDisposal(ctx, store, sourceOf(await stagingFor(ctx, store, ticket), 0, false));
 }

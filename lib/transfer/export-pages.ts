@@ -11,12 +11,17 @@ import { assertWhole } from "../image/load-inventory.ts";
 import { type BlobAddress, blobOf, readRecords, streamBlob } from "../image/records.ts";
 import { inStoredOrder } from "../image/verify-rows.ts";
 import { enter } from "../journal/gate.ts";
+import { type Handles, handlesFor } from "../journal/handles.ts";
+import { epochOf } from "../journal/tombstones.ts";
 import { getOutsideCopy, markDestroyed, recordOutsideCopy } from "../outside/copies.ts";
 import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { reading, writing } from "../store/access.ts";
 import { canLink } from "../store/uploads.ts";
-import { noteBundle, noteReserved } from "./provenance.ts";
+import { type Mark, type Moment, noteCopy } from "./copy-notes.ts";
+import { noteReserved } from "./provenance.ts";
 import { interrupted } from "./refusals.ts";
+import { stampFor } from "./stamps.ts";
+import { issueTicket, readTicket } from "./tickets.ts";
 import { encodeRecords, HEADER_BYTES, partBytes, type WireRecord } from "./wire.ts";
 
 const LINK_SECONDS = 60;
@@ -30,6 +35,16 @@ export interface ExportPlan {
   /** The most that one call returns. Only a page with a very large document needs several. */
   readonly sliceBytes: number;
   readonly copy: string;
+  /** Says when the copy was fixed, for `closeExport`. */
+  readonly ticket: string;
+}
+
+/** What a client has made of a plan. */
+export interface WrittenCopy {
+  /** Of the store's objects. */
+  readonly manifest: Digest;
+  /** The manifest of a bundle also lists the payload of its save times. */
+  readonly bundle?: { readonly manifest: Digest; readonly times?: Digest | undefined } | undefined;
 }
 
 export interface PageAddress {
@@ -65,30 +80,38 @@ export async function planExport(
     const runs = runsOf(inStoredOrder(inventory, [...inventory.rows()]), partBytes(ctx), weight);
     const pages = await pMap(runs, writePage, { concurrency: 16 });
     await noteReserved(ctx, store, inventory);
-    return { generation: image.head.generation, image: image.head.image.name, pages, records: inventory.length };
+    const { generation, seq } = image.head;
+    const moment: Moment = { generation, epoch: epochOf(image.head), seq, at: ctx.clock.now() };
+    const ticket = issueTicket(image.handles, "export", moment);
+    return { generation, image: image.head.image.name, pages, records: inventory.length, ticket };
   });
   const { id } = await recordOutsideCopy(ctx, store, { kind, generation: plan.generation, by });
   return { ...plan, sliceBytes: sliceBytes(ctx), copy: id };
 }
 
-function readingPage<T>(ctx: Context, address: PageAddress, use: (entries: Located[]) => Promise<T>): Promise<T> {
+function readingPage<T>(
+  ctx: Context,
+  address: PageAddress,
+  use: (entries: Located[], handles: Handles) => Promise<T>,
+): Promise<T> {
   return reading(ctx, address.store, async (image) => {
     if (image.head.image.name !== address.image) throw interrupted(address.store);
     const key = pageKey(image, address.page);
     const bytes = await ctx.content.get(key);
     if (!bytes) throw damaged(key, "is missing");
-    return use(decodeHead<Located[]>(image.handles, key, bytes));
+    return use(decodeHead<Located[]>(image.handles, key, bytes), image.handles);
   });
 }
 
 export function readExportPage(ctx: Context, address: PageAddress, offset: number): Promise<Buffer> {
-  return readingPage(ctx, address, async (entries) => {
+  return readingPage(ctx, address, async (entries, handles) => {
     const records = (await readRecords(ctx, entries)).map(({ document, payload }, index): WireRecord => {
-      const { kind, digest, external, size } = at(entries, index);
+      const { kind, digest, external, size, savedAt } = at(entries, index);
       return {
         kind: kind as WireRecord["kind"],
         document: kind === "content" ? Buffer.from(digest) : document,
         payload: external ? size : payload,
+        stamp: kind === "content" ? undefined : stampFor(handles, digest, savedAt),
       };
     });
     return encodeRecords(records).subarray(offset, offset + sliceBytes(ctx));
@@ -121,10 +144,17 @@ export async function openExportPayload(
   return streamBlob(ctx, await readingPage(ctx, address, async (entries) => blobAt(entries, record)));
 }
 
-/** The last word before a copy appears at its destination. `manifest` is given for a bundle. */
-export async function closeExport(ctx: Context, store: string, generation: number, manifest?: Digest): Promise<void> {
-  if ((await enter(ctx, store)).generation !== generation) throw interrupted(store);
-  if (manifest) await noteBundle(ctx, store, { generation: String(generation), manifest });
+/** The last word before a copy appears at its destination. From here on, the witness knows the copy again. */
+export async function closeExport(ctx: Context, store: string, ticket: string, written: WrittenCopy): Promise<void> {
+  const head = await enter(ctx, store);
+  const moment = readTicket<Moment>(await handlesFor(ctx, store), "export", ticket);
+  if (!moment) throw invalid("unknown_export", `Store ${store} has started no such export.`);
+  if (epochOf(head) !== moment.epoch) throw interrupted(store);
+  const { manifest, bundle } = written;
+  const marks: Mark[] = [{ objects: manifest }];
+  if (bundle) marks.push({ bundle: bundle.manifest, generation: String(moment.generation) });
+  if (bundle?.times) marks.push({ times: bundle.times });
+  await noteCopy(ctx, store, marks, moment);
 }
 
 /** The statement of an export's own taker that it failed, and that what it wrote is deleted. */

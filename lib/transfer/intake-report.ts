@@ -4,6 +4,7 @@ import type { Call } from "../client/transport.ts";
 import { failed, invalid } from "../core/errors.ts";
 import type { Intake } from "../requests/request.ts";
 import { interrupted } from "./refusals.ts";
+import type { WithoutPeople } from "./without-people.ts";
 
 /** What an import or a restore did or, in a dry run, would do. */
 export interface IntakeReport extends Intake {
@@ -11,6 +12,8 @@ export interface IntakeReport extends Intake {
   readonly generation: number;
   readonly dryRun: boolean;
   readonly request?: Request;
+  /** Of an import with that option. */
+  readonly withoutPeople?: WithoutPeople;
 }
 
 export const NO_INTAKE: Intake = {

@@ -6,19 +6,33 @@ import { type Handle, HandleSet, handlesFor } from "../journal/handles.ts";
 import { pin, pinned } from "../journal/pins.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
 
-// What a store has let out is noted in the witness, as handles, so that it is known when content and tables are lost.
+// Which of the product's own revisions a store has let out is noted in the witness, as handles, so that it is known
+// when content and tables are lost.
+
+/** Holds the notes of version 0.1. Nothing is added there, so that it stays cheap to list whole. */
+export const FIRST_NOTES_ROOT = "exported/";
+const RESERVED_ROOT = "reserved/";
 
 const NOTE = Buffer.from(JSON.stringify({ format: 1 }));
 
-const reservedRoot = (store: string): string => `exported/${store}/reserved/`;
-
 /** Whether a handle stands for one of the product's own revisions that this store has exported. */
 export async function exportedReserved(ctx: Context, store: string): Promise<(handle: Handle) => boolean> {
-  const root = reservedRoot(store);
+  const roots = [`${RESERVED_ROOT}${store}/`, `${FIRST_NOTES_ROOT}${store}/reserved/`];
+  const notes = (await pMap(roots, (root) => ctx.witness.list(root))).flat();
   const read = async ({ key }: { key: string }): Promise<HandleSet> =>
-    new HandleSet(await pinned(ctx, store, key.slice(root.length)));
-  const sets = await pMap(await ctx.witness.list(root), read, { concurrency: 16 });
+    new HandleSet(await pinned(ctx, store, key.slice(key.lastIndexOf("/") + 1)));
+  const sets = await pMap(notes, read, { concurrency: 16 });
   return (handle) => sets.some((set) => set.has(handle));
+}
+
+/** The stores that have exported any of these reserved revisions. It asks every store, so it is for rare use. */
+export async function exportersOf(ctx: Context, digests: readonly Digest[]): Promise<string[]> {
+  const stores = new Set((await pMap([RESERVED_ROOT, FIRST_NOTES_ROOT], (root) => ctx.witness.folders(root))).flat());
+  const ifExporter = async (store: string): Promise<string[]> => {
+    const [isOwn, handles] = await Promise.all([exportedReserved(ctx, store), handlesFor(ctx, store)]);
+    return digests.some((digest) => isOwn(handles("object", digest))) ? [store] : [];
+  };
+  return (await pMap(stores, ifExporter, { concurrency: 16 })).flat();
 }
 
 export function reservedRows(graph: Graph): number[] {
@@ -31,23 +45,5 @@ export async function noteReserved(ctx: Context, store: string, inventory: Graph
   const isNoted = await exportedReserved(ctx, store);
   const fresh = HandleSet.of(rows.map((row) => inventory.handle(row)).filter((handle) => !isNoted(handle)));
   if (fresh.size === 0) return;
-  await ctx.witness.put(reservedRoot(store) + (await pin(ctx, store, fresh.bytes)), NOTE, { ifAbsent: true });
-}
-
-/** With the store's name, these two decide every byte of a bundle. */
-export interface BundleIdentity {
-  readonly generation: string;
-  readonly manifest: Digest;
-}
-
-async function bundleKey(ctx: Context, store: string, { generation, manifest }: BundleIdentity): Promise<string> {
-  return `exported/${store}/bundles/${(await handlesFor(ctx, store))("bundle", `${manifest}${generation}`)}`;
-}
-
-export async function noteBundle(ctx: Context, store: string, bundle: BundleIdentity): Promise<void> {
-  await ctx.witness.put(await bundleKey(ctx, store, bundle), NOTE, { ifAbsent: true });
-}
-
-export async function wroteBundle(ctx: Context, store: string, bundle: BundleIdentity): Promise<boolean> {
-  return (await ctx.witness.get(await bundleKey(ctx, store, bundle))) !== undefined;
+  await ctx.witness.put(`${RESERVED_ROOT}${store}/${await pin(ctx, store, fresh.bytes)}`, NOTE, { ifAbsent: true });
 }

@@ -1,4 +1,4 @@
-import { conflict, type ForgetgateError, hasCode, refused } from "../core/errors.ts";
+import { conflict, type ForgetgateError, hasCode, invalid, refused } from "../core/errors.ts";
 import type { GraftLimits } from "../graft/limits.ts";
 import { refusal } from "../graft/refusal.ts";
 import type { Limits } from "../journal/limits.ts";
@@ -13,7 +13,10 @@ export function forgottenFile(path: string, what: string): ForgetgateError {
 
 export function foreignReserved(digest: string, id: string): ForgetgateError {
   const cause = `The id ${JSON.stringify(id)} is reserved, and only the store that exported this revision takes it in.`;
-  return refusal("reserved_id", `revisions/${digest}`, cause);
+  const { code, message } = refusal("reserved_id", `revisions/${digest}`, cause);
+  return invalid(code, message, {
+    next: "Import it into that store. If that is lost, add --without-people: the artifacts then come in unattributed, and signed records stay out.",
+  });
 }
 
 export function interrupted(store: string): ForgetgateError {

@@ -1,18 +1,20 @@
 import pMap from "p-map";
 import { MAX_SCREENED } from "../api/limits.ts";
 import type { Call } from "../client/transport.ts";
-import { groupBy, runsOf } from "../core/collections.ts";
+import { runsOf } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Inventory } from "../graft/certifier.ts";
+import { withDependents } from "./folder-records.ts";
 import { forgottenFile } from "./refusals.ts";
 
 /** The digests of the records that were forgotten, or derive from one. Without `salvage`, any is a refusal. */
 export async function screenFolder(
   call: Call,
   store: string,
-  { revisions, selections, decisions }: Inventory,
+  inventory: Inventory,
   salvage: boolean,
 ): Promise<Set<Digest>> {
+  const { revisions, decisions } = inventory;
   const digests = [...revisions, ...decisions].map(({ digest }) => digest);
   const screen = async (run: Digest[]): Promise<Digest[]> =>
     (await call("screenImport", { store, digests: run })).forgotten;
@@ -24,12 +26,5 @@ export async function screenFolder(
       throw forgottenFile(`revisions/${revision.digest}`, `This revision of ${JSON.stringify(revision.id)}`);
     if (decision) throw forgottenFile(`decisions/${decision.key}`, "Its stream");
   }
-  for (const { digest, dependencies } of revisions) if (dependencies.some(isGone)) gone.add(digest);
-  for (const { digest, roots } of selections) if (roots.some(isGone)) gone.add(digest);
-  // A stream goes whole. Its folder is the start of its records' keys.
-  for (const records of groupBy(decisions, ({ key }) => key.slice(0, key.indexOf("/"))).values()) {
-    if (!records.some((record) => isGone(record) || gone.has(record.selection))) continue;
-    for (const { digest } of records) gone.add(digest);
-  }
-  return gone;
+  return withDependents(inventory, gone);
 }

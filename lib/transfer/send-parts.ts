@@ -19,6 +19,8 @@ type Terms = OutputOf<"startStaging">;
 
 export interface Sending {
   readonly isSent: (record: GraftRecord) => boolean;
+  /** Its stamp, or its rank. */
+  readonly timeOf: (record: GraftRecord) => Buffer | number | undefined;
   /** A dry run needs only the documents. The folder's reader still hashes every payload. */
   readonly dryRun: boolean;
 }
@@ -54,7 +56,7 @@ function payloadsApart({ inventory }: CertifiedFolder, inlineBytes: number): Map
 async function* partsOf(
   folder: CertifiedFolder,
   { partBytes, inlineBytes }: Terms,
-  { isSent, dryRun }: Sending,
+  { isSent, timeOf, dryRun }: Sending,
 ): AsyncGenerator<Part> {
   const apart = payloadsApart(folder, inlineBytes);
   const awaited = new Set<ContentNode>();
@@ -71,8 +73,11 @@ async function* partsOf(
       if (Buffer.isBuffer(payload)) part.heldBytes += payload.length;
     }
     const isApart = content !== undefined || (dryRun && payloadSize(payload) > 0);
+    const time = timeOf(record);
     part.writer.add({
       kind,
+      stamp: typeof time === "number" ? undefined : time,
+      rank: typeof time === "number" ? time : undefined,
       document: kind === "content" ? Buffer.from(digest) : record.document,
       payload: isApart ? payloadSize(payload) : Buffer.isBuffer(payload) ? payload : await buffer(payload.open()),
     });

@@ -4,14 +4,10 @@ import { invalid, refused } from "../core/errors.ts";
 import { gather } from "../core/gather.ts";
 import type { PresignedLink } from "../core/object-store.ts";
 import { Pacer } from "../graft/pacer.ts";
-import { assertSize, checkedPayload } from "../graft/payload-check.ts";
+import { checkedPayload } from "../graft/payload-check.ts";
 import { NO_BYTES } from "../graft/record.ts";
-import { assertDigest } from "../graft/reference.ts";
-import { naming } from "../graft/refusal.ts";
-import { assertHashesTo } from "../graft/stored-object.ts";
 import { cached } from "../image/cache.ts";
-import { type Draft, type DraftPayload, documentDraft, orphanDraft, type TailEntry } from "../image/drafts.ts";
-import { hasPayload } from "../image/entry.ts";
+import type { TailEntry } from "../image/drafts.ts";
 import type { Graph } from "../image/graph.ts";
 import { partKey } from "../image/layout.ts";
 import { type BlobAddress, blobOf } from "../image/records.ts";
@@ -20,11 +16,14 @@ import { enter } from "../journal/gate.ts";
 import { type Handle, type Handles, handlesFor } from "../journal/handles.ts";
 import { type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import { canLink, uploadLinkSeconds } from "../store/uploads.ts";
+import { isPersonRecord, markerFor } from "../subjects/nameless.ts";
+import { SUBJECT_PREFIX } from "../subjects/record.ts";
 import { PartCatalog } from "./part-catalog.ts";
+import { draftOf } from "./part-drafts.ts";
 import { exportedReserved, reservedRows } from "./provenance.ts";
 import { foreignReserved, forgottenFile } from "./refusals.ts";
 import { type Staging, withStaging } from "./staging.ts";
-import { decodeRecords, importPartBytes, splitPart, type WireRecord } from "./wire.ts";
+import { decodeRecords, encodeRecords, importPartBytes, splitPart, type WireRecord } from "./wire.ts";
 
 export interface PartAddress {
   readonly store: string;
@@ -37,34 +36,6 @@ export async function forgottenAmong(ctx: Context, store: string, digests: reado
   const isTombstoned = await tombstonesOf(ctx, await enter(ctx, store));
   const handles = await handlesFor(ctx, store);
   return digests.filter((digest) => isTombstoned(handles("object", digest)));
-}
-
-function draftOf(ctx: Context, { handles, startedAt }: Staging, { kind, document, payload }: WireRecord): Draft {
-  const isApart = typeof payload === "number";
-  const size = isApart ? payload : payload.length;
-  if (hasPayload(kind) ? !isApart && size > ctx.tuning.inlineBytes : isApart || size > 0) {
-    throw invalid("invalid_part", `A ${kind} in the part has a payload that does not belong there.`);
-  }
-  const placed: DraftPayload = isApart ? { upload: "" } : payload;
-  let draft: Draft;
-  if (kind === "content") {
-    const digest = document.toString();
-    assertDigest(digest, "digest of orphan content");
-    draft = orphanDraft(handles, { digest, size }, placed, startedAt);
-  } else {
-    try {
-      draft = documentDraft(handles, kind, document, placed, startedAt);
-    } catch (error) {
-      return naming(`${kind}s/${sha256(document)}`, () => {
-        throw error;
-      });
-    }
-  }
-  if (!hasPayload(kind)) return draft;
-  const { entry } = draft;
-  assertSize(`content/${entry.content}`, entry.size, size);
-  if (!isApart) assertHashesTo(`content/${entry.content}`, entry.content, payload);
-  return draft;
 }
 
 /** What a record depends on is mostly in the same part, and a keyed hash costs more than a look-up. */
@@ -87,8 +58,30 @@ function assertNotForgotten(isTombstoned: Tombstones, { kind, digest, handle, ne
   }
 }
 
-async function assertReservedAreOwn(ctx: Context, store: string, block: Graph): Promise<void> {
-  const reserved = reservedRows(block);
+interface Admitted {
+  readonly bytes: Buffer;
+  /** Reserved revisions that this store did not export, and takes in nonetheless. */
+  readonly foreign: ReadonlySet<Digest>;
+}
+
+/** Adds a marker for each person of another store, in the same part, so that neither can be adopted alone. */
+async function markingPeople(ctx: Context, store: string, staging: Staging, bytes: Buffer): Promise<Admitted> {
+  const isOwn = await exportedReserved(ctx, store);
+  const records = [...decodeRecords(bytes)];
+  const foreign = new Set<Digest>();
+  const markers = records.flatMap((record): WireRecord[] => {
+    if (record.kind !== "revision" || !record.document.includes(SUBJECT_PREFIX)) return [];
+    const { name: id, digest, handle, needs } = draftOf(staging, ctx.tuning.inlineBytes, record).entry;
+    if (!isPersonRecord(id, needs) || isOwn(handle)) return [];
+    const marker = markerFor({ id, revision: digest });
+    foreign.add(digest).add(sha256(marker.document));
+    return [{ kind: "revision", ...marker }];
+  });
+  return { bytes: markers.length > 0 ? encodeRecords([...records, ...markers]) : bytes, foreign };
+}
+
+async function assertReservedAreOwn(ctx: Context, store: string, block: Graph, { foreign }: Admitted): Promise<void> {
+  const reserved = reservedRows(block).filter((row) => !foreign.has(block.digest(row)));
   if (reserved.length === 0) return;
   const isOwn = await exportedReserved(ctx, store);
   for (const row of reserved) if (!isOwn(block.handle(row))) throw foreignReserved(block.digest(row), block.name(row));
@@ -108,22 +101,26 @@ function packOf(bytes: Buffer, hasOrphans: boolean): Buffer {
 export function stagePart(ctx: Context, address: PartAddress, body: AsyncIterable<Uint8Array>): Promise<void> {
   return withStaging(ctx, address.store, address.staging, async (staging, head, lease) => {
     const limit = 2 * importPartBytes(ctx) + ctx.tuning.inlineBytes + head.limits.maxDocumentBytes;
-    const bytes = await gather(body, limit);
-    if (!bytes) throw invalid("limit", `A part can have at most ${limit} bytes.`);
+    const sent = await gather(body, limit);
+    if (!sent) throw invalid("limit", `A part can have at most ${limit} bytes.`);
+    const admitted = staging.withoutPeople
+      ? await markingPeople(ctx, head.store, staging, sent)
+      : { bytes: sent, foreign: new Set<Digest>() };
+    const { bytes } = admitted;
     const drafting = { ...staging, handles: rememberingObjects(staging.handles) };
     const isTombstoned = head.tombstones.length > 0 ? await tombstonesOf(ctx, head) : undefined;
     const catalog = new PartCatalog(splitPart(bytes).count);
     const pacer = new Pacer();
     let hasOrphans = false;
     for (const record of decodeRecords(bytes)) {
-      const draft = draftOf(ctx, drafting, record);
+      const draft = draftOf(drafting, ctx.tuning.inlineBytes, record);
       if (isTombstoned) assertNotForgotten(isTombstoned, draft.entry);
       catalog.add(draft);
       hasOrphans ||= record.kind === "content";
       if (pacer.due) await pacer.rest();
     }
     const block = catalog.finish();
-    await assertReservedAreOwn(ctx, head.store, block);
+    await assertReservedAreOwn(ctx, head.store, block, admitted);
     await putPart(staging.handles, staging.site, address.part, { block, records: packOf(bytes, hasOrphans) }, lease);
   });
 }

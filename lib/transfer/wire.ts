@@ -3,6 +3,7 @@ import type { Context } from "../core/context.ts";
 import { type ForgetgateError, invalid } from "../core/errors.ts";
 import { borrow, giveBack } from "../core/scratch.ts";
 import type { GraftRecord } from "../graft/record.ts";
+import { STAMP_BYTES } from "./stamps.ts";
 
 /** A record between a client and the server. The `document` of orphan content is its digest, as text. */
 export interface WireRecord {
@@ -10,14 +11,21 @@ export interface WireRecord {
   readonly document: Buffer;
   /** The payload, or only its size if it travels apart. */
   readonly payload: Buffer | number;
+  /** Its save time, as its own store vouches for it. */
+  readonly stamp?: Buffer | undefined;
+  /** For another store, in place of a stamp: how many revisions of its id were saved before it. */
+  readonly rank?: number | undefined;
 }
 
 /**
  * Names the layout: the documents and payloads back to back, as in a pack; then a header for each record (its kind,
- * whether its payload is there, and the two sizes); then their number.
+ * its flags, the two sizes, and its stamp or rank); then their number.
  */
-export const WIRE_FORMAT = 2;
-export const HEADER_BYTES = 10;
+export const WIRE_FORMAT = 3;
+const STAMP_OFFSET = 10;
+export const HEADER_BYTES = STAMP_OFFSET + STAMP_BYTES;
+const IS_INLINE = 1;
+const HAS_STAMP = 2;
 const COUNT_BYTES = 4;
 
 const KINDS = ["revision", "selection", "decision", "content"] as const;
@@ -46,7 +54,8 @@ export class PartWriter {
   size = COUNT_BYTES;
   #memory: Buffer;
   #used = 0;
-  readonly #headers: [kind: number, isInline: number, documentSize: number, payloadSize: number][] = [];
+  readonly #headers: [kind: number, flags: number, documentSize: number, payloadSize: number, time: Buffer | number][] =
+    [];
 
   constructor(expectedBytes: number) {
     this.#memory = borrow(expectedBytes + COUNT_BYTES);
@@ -57,7 +66,7 @@ export class PartWriter {
   }
 
   add(record: WireRecord): void {
-    const { kind, document, payload } = record;
+    const { kind, document, payload, stamp, rank = 0 } = record;
     const isApart = typeof payload === "number";
     this.size += wireSize(record);
     if (this.size > this.#memory.length) {
@@ -65,7 +74,9 @@ export class PartWriter {
       this.#memory.copy(larger, 0, 0, this.#used);
       this.#memory = larger;
     }
-    this.#headers.push([KINDS.indexOf(kind), isApart ? 0 : 1, document.length, isApart ? payload : payload.length]);
+    const flags = (isApart ? 0 : IS_INLINE) | (stamp ? HAS_STAMP : 0);
+    const payloadSize = isApart ? payload : payload.length;
+    this.#headers.push([KINDS.indexOf(kind), flags, document.length, payloadSize, stamp ?? rank]);
     this.#append(document);
     if (!isApart) this.#append(payload);
   }
@@ -78,11 +89,16 @@ export class PartWriter {
   finish(): Buffer {
     const memory = this.#memory;
     let offset = this.#used;
-    for (const [kind, isInline, documentSize, payloadSize] of this.#headers) {
+    // The memory is borrowed, and a rank does not fill its field.
+    memory.fill(0, offset, this.size);
+    for (const [kind, flags, documentSize, payloadSize, time] of this.#headers) {
       offset = memory.writeUInt8(kind, offset);
-      offset = memory.writeUInt8(isInline, offset);
+      offset = memory.writeUInt8(flags, offset);
       offset = memory.writeUInt32LE(documentSize, offset);
       offset = memory.writeUInt32LE(payloadSize, offset);
+      if (typeof time === "number") memory.writeUInt32LE(time, offset);
+      else memory.set(time, offset);
+      offset += STAMP_BYTES;
     }
     return memory.subarray(0, memory.writeUInt32LE(this.records, offset));
   }
@@ -123,7 +139,10 @@ export function* decodeRecords(bytes: Buffer): Generator<WireRecord> {
     if (!kind) throw malformed("holds a record of no known kind");
     const document = take(headers.readUInt32LE(header + 2));
     const size = headers.readUInt32LE(header + 6);
-    yield { kind, document, payload: headers.readUInt8(header + 1) === 0 ? size : take(size) };
+    const flags = headers.readUInt8(header + 1);
+    const payload = flags & IS_INLINE ? take(size) : size;
+    const stamp = flags & HAS_STAMP ? headers.subarray(header + STAMP_OFFSET, header + HEADER_BYTES) : undefined;
+    yield { kind, document, payload, stamp, rank: stamp ? undefined : headers.readUInt32LE(header + STAMP_OFFSET) };
   }
   if (offset < body.length) throw malformed("holds bytes that belong to no record");
 }

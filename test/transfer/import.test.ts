@@ -312,7 +312,7 @@ describe("the server, given parts that no folder reader has checked", () => {
     const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
 
     await expect(
-      client.call("stagePart", { store: "s", staging: staging.replace(/^1-/, "9-"), part: 0 }, { body: NO_BYTES }),
+      client.call("stagePart", { store: "s", staging: `x${staging}`, part: 0 }, { body: NO_BYTES }),
     ).rejects.toMatchObject({ code: "unknown_staging" });
   });
 });

@@ -8,7 +8,7 @@ export const bundles: Area = {
   async prepare({ store, path: bundle }, size) {
     await saveNotes(store, size);
     await store.cleanup();
-    const { manifest } = await store.backupTo(bundle);
+    const { manifest, receipt } = await store.backupTo(bundle);
     const isWhole = (copy: { manifest: string }): boolean => copy.manifest === manifest;
     return [
       feature({
@@ -27,7 +27,12 @@ export const bundles: Area = {
         command: (path) => ["backup", STORE, "--to", path],
         isRight: isWhole,
       }),
-      feature({ label: "Verify a bundle", job: 10, command: () => ["verify-bundle", bundle], isRight: isWhole }),
+      feature({
+        label: "Verify a bundle",
+        job: 10,
+        command: () => ["verify-bundle", bundle],
+        isRight: ({ id }: { id: string }) => id === receipt.id,
+      }),
       feature({
         label: "Restore a bundle",
         job: 10,

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { DIGEST_PATTERN } from "../../core/digest.ts";
 import * as pages from "../../transfer/export-pages.ts";
-import { WIRE_FORMAT } from "../../transfer/wire.ts";
 import { type Bytes, defineOperation } from "../operation.ts";
-import { byteStream, digest, generation, link, store } from "../schemas.ts";
-import { position } from "../transfer-schemas.ts";
+import { byteStream, generation, link, store } from "../schemas.ts";
+import { exactDigest, position, wireFormat } from "../transfer-schemas.ts";
 
 const pageAddress = z.strictObject({ store, image: z.string(), page: z.string().regex(/^[0-9a-f]{32}$/) });
 const payloadAddress = pageAddress.extend({ record: position });
@@ -18,7 +16,7 @@ export const startExport = defineOperation({
   method: "POST",
   path: "/stores/{store}/export/start",
   access: ["read"],
-  input: z.strictObject({ store, kind: z.enum(["export", "bundle"]), format: z.literal(WIRE_FORMAT) }),
+  input: z.strictObject({ store, kind: z.enum(["export", "bundle"]), format: wireFormat }),
   output: z.object({
     generation,
     image: z.string(),
@@ -26,6 +24,7 @@ export const startExport = defineOperation({
     records: z.int(),
     sliceBytes: z.int(),
     copy: z.string().describe("The id of the outside copy"),
+    ticket: z.string().describe("For closeExport"),
   }),
   handler: (ctx, caller, { store, kind }) => pages.planExport(ctx, store, kind, caller.principal),
 });
@@ -63,14 +62,22 @@ export const exportPayload = defineOperation({
 });
 
 export const closeExport = defineOperation({
-  summary: "Confirms that an export's generation is still current. With a bundle's manifest id, notes that bundle.",
+  summary: "Confirms that nothing was forgotten since an export began, and notes what the copy is known by",
   method: "POST",
   path: "/stores/{store}/export/close",
   access: ["read"],
-  input: z.strictObject({ store, generation, manifest: digest.regex(DIGEST_PATTERN).optional() }),
+  input: z.strictObject({
+    store,
+    ticket: z.string(),
+    manifest: exactDigest.describe("The id of the manifest of the store's objects"),
+    bundle: z
+      .strictObject({ manifest: exactDigest, times: exactDigest.optional() })
+      .optional()
+      .describe("The manifest id in bundle.json, and the digest of the payload of save times that it also lists"),
+  }),
   output: z.object({}),
-  handler: (ctx, _caller, { store, generation, manifest }) =>
-    pages.closeExport(ctx, store, generation, manifest).then(() => ({})),
+  handler: (ctx, _caller, { store, ticket, ...written }) =>
+    pages.closeExport(ctx, store, ticket, written).then(() => ({})),
 });
 
 export const abandonExport = defineOperation({

@@ -1,19 +1,18 @@
 import { z } from "zod";
 import { enter } from "../../journal/gate.ts";
-import { assertStoreName, findHead } from "../../journal/journal.ts";
+import { findHead } from "../../journal/journal.ts";
 import { DEFAULT_LIMITS } from "../../journal/limits.ts";
-import { ensureStore } from "../../journal/stores.ts";
 import * as adoption from "../../transfer/adopt.ts";
-import * as bundles from "../../transfer/bundle-gate.ts";
+import * as gate from "../../transfer/copy-gate.ts";
 import { importLimits } from "../../transfer/refusals.ts";
 import * as parts from "../../transfer/stage-part.ts";
-import { newStaging } from "../../transfer/staging.ts";
-import { importPartBytes, WIRE_FORMAT } from "../../transfer/wire.ts";
+import * as staging from "../../transfer/staging.ts";
+import { importPartBytes } from "../../transfer/wire.ts";
 import { MAX_SCREENED } from "../limits.ts";
 import { defineOperation } from "../operation.ts";
 import { requestView } from "../request-schemas.ts";
 import { digest, link, store } from "../schemas.ts";
-import { adopted, position } from "../transfer-schemas.ts";
+import { adopted, intent, position, wireFormat } from "../transfer-schemas.ts";
 
 const SENDERS = ["write", "restore"] as const;
 
@@ -36,23 +35,14 @@ export const importTerms = defineOperation({
   },
 });
 
-export const admitBundle = defineOperation({
-  summary: "Asks the gate about a Graft bundle. A refusal is an error.",
+export const admitCopy = defineOperation({
+  summary: "Asks the gate about a Graft store folder or bundle. A refusal is an error.",
   method: "POST",
-  path: "/stores/{store}/import/admit-bundle",
+  path: "/stores/{store}/import/admit",
   access: SENDERS,
-  input: z.strictObject({
-    store,
-    bundle: z.strictObject({ scope: z.string(), generation: z.string(), manifest: digest }),
-    purpose: z.enum(["import", "restore"]),
-    salvage: z.boolean().default(false),
-  }),
+  input: z.strictObject({ store, ...intent }),
   output: nothing,
-  async handler(ctx, _caller, { store, bundle, purpose, salvage }) {
-    assertStoreName(store);
-    await bundles.admitBundle(ctx, store, bundle, purpose, salvage);
-    return {};
-  },
+  handler: (ctx, _caller, { store, ...input }) => gate.admitCopy(ctx, store, input).then(() => ({})),
 });
 
 export const screenImport = defineOperation({
@@ -66,17 +56,22 @@ export const screenImport = defineOperation({
 });
 
 export const startStaging = defineOperation({
-  summary: "Starts sending a Graft store in parts, and creates a store that is new",
+  summary: "Asks the gate, starts sending a Graft store in parts, and creates a store that is new",
   method: "POST",
   path: "/stores/{store}/import/start",
   access: SENDERS,
-  input: z.strictObject({ store, format: z.literal(WIRE_FORMAT) }),
-  output: z.object({ staging: z.string(), partBytes: z.int(), inlineBytes: z.int() }),
-  async handler(ctx, _caller, { store }) {
-    await ensureStore(ctx, store);
-    const staging = await newStaging(ctx, await enter(ctx, store));
-    return { staging, partBytes: importPartBytes(ctx), inlineBytes: ctx.tuning.inlineBytes };
-  },
+  input: z.strictObject({ store, format: wireFormat, ...intent }),
+  output: z.object({
+    staging: z.string(),
+    takesStamps: z.boolean().describe("The copy is this store's own, so its records are to bring their save times"),
+    partBytes: z.int(),
+    inlineBytes: z.int(),
+  }),
+  handler: async (ctx, _caller, { store, ...input }) => ({
+    ...(await staging.startStaging(ctx, store, input)),
+    partBytes: importPartBytes(ctx),
+    inlineBytes: ctx.tuning.inlineBytes,
+  }),
 });
 
 export const stagePart = defineOperation({

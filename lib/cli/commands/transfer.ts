@@ -8,6 +8,7 @@ export function transferCommands(program: Command, session: Session): void {
 
   withIntakeFlags(program.command("import <store> <dir>"))
     .description("add a Graft store folder or bundle to a store, which may be new")
+    .option("--without-people", "take a lost store's artifacts in as unattributed, and leave its signed records out")
     .action(async (name: string, directory: string, flags: IntakeFlags) => {
       const store = await session.store(name);
       await takeIn(session, flags, (options) => store.import(directory, options));

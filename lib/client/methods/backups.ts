@@ -2,7 +2,7 @@ import type { OutputOf } from "../../api/registry.ts";
 import { backupId } from "../../backup/backup-id.ts";
 import { failed } from "../../core/errors.ts";
 import { completed, type IntakeReport, reportOn } from "../../transfer/intake-report.ts";
-import type { IntakeOptions } from "../../transfer/send-folder.ts";
+import type { IntakeOptions } from "../../transfer/send-copy.ts";
 import type { Request, WaitOptions } from "../follow.ts";
 import type { Call } from "../transport.ts";
 

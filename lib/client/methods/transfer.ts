@@ -1,13 +1,13 @@
 import type { IntakeReport } from "../../transfer/intake-report.ts";
 import type { Bundled, Exported, ExportOptions } from "../../transfer/receive-folder.ts";
-import type { IntakeOptions } from "../../transfer/send-folder.ts";
+import type { ImportOptions, IntakeOptions } from "../../transfer/send-copy.ts";
 import type { Call } from "../transport.ts";
 
-export type { Bundled, Exported, ExportOptions, IntakeOptions, IntakeReport };
+export type { Bundled, Exported, ExportOptions, ImportOptions, IntakeOptions, IntakeReport };
 
 export interface TransferMethods {
   /** Adds a Graft store folder or bundle to the store, and creates a store that is new. A refusal changes nothing. */
-  import(directory: string, options?: IntakeOptions): Promise<IntakeReport>;
+  import(directory: string, options?: ImportOptions): Promise<IntakeReport>;
   /** Writes a Graft store folder, which counts as an outside copy. The destination must be absent or empty. */
   export(directory: string, options?: ExportOptions): Promise<Exported>;
   /** Writes a Graft backup bundle, which counts as an outside copy. */

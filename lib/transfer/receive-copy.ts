@@ -1,0 +1,82 @@
+import { pMapIterable } from "p-map";
+import type { OutputOf } from "../api/registry.ts";
+import { bytesOf, send } from "../client/http.ts";
+import type { Call } from "../client/transport.ts";
+import { type Digest, sha256 } from "../core/digest.ts";
+import { failed, hasCode } from "../core/errors.ts";
+import { gather } from "../core/gather.ts";
+import { type OnFolderProgress, Walk } from "../graft/folder-progress.ts";
+import { buildManifest, type Manifest } from "../graft/manifest.ts";
+import { type GraftRecord, NO_BYTES } from "../graft/record.ts";
+import type { PageAddress, WrittenCopy } from "./export-pages.ts";
+import { SaveTimesWriter } from "./save-times.ts";
+import { decodeRecords } from "./wire.ts";
+
+// The client's half of an export, up to where the records meet a folder.
+
+export type Plan = OutputOf<"startExport">;
+
+async function* payloadOf(call: Call, address: PageAddress & { record: number }): AsyncGenerator<Uint8Array> {
+  try {
+    const { link } = await call("linkExportPayload", address);
+    if (!link) return yield* await call("exportPayload", address);
+    const response = await send(link.url, { method: "GET", headers: link.headers });
+    if (response.ok) return yield* bytesOf(response);
+    await response.body?.cancel();
+    throw failed("download_failed", `The storage service answered ${response.status}.`);
+  } catch (error) {
+    // A payload vanishes with its image. Asking for its page tells that from damage.
+    const { record: _record, ...page } = address;
+    if (!hasCode(error, "interrupted")) await gather(await call("exportPage", { ...page, offset: 0 }));
+    throw error;
+  }
+}
+
+async function* recordsOf(
+  call: Call,
+  store: string,
+  plan: Plan,
+  times: SaveTimesWriter | undefined,
+  onProgress: OnFolderProgress | undefined,
+): AsyncGenerator<GraftRecord> {
+  const fetchPage = async (page: string): Promise<[PageAddress, Buffer]> => {
+    const address = { store, image: plan.image, page };
+    const slices: Buffer[] = [];
+    do slices.push(await gather(await call("exportPage", { ...address, offset: slices.length * plan.sliceBytes })));
+    while (slices.at(-1)?.length === plan.sliceBytes);
+    return [address, Buffer.concat(slices)];
+  };
+  const walk = new Walk("records", plan.records, onProgress);
+  for await (const [address, bytes] of pMapIterable(plan.pages, fetchPage, { concurrency: 3 })) {
+    for (const [record, { kind, document, payload: given, stamp }] of [...decodeRecords(bytes)].entries()) {
+      const payload =
+        typeof given === "number" ? { size: given, open: () => payloadOf(call, { ...address, record }) } : given;
+      const digest = kind === "content" ? document.toString() : sha256(document);
+      if (stamp) times?.add(digest, stamp);
+      yield { kind, digest, document: kind === "content" ? NO_BYTES : document, payload };
+      if (walk.step()) await walk.rest();
+    }
+  }
+}
+
+/** Gives a planned copy's records to `write`, a bundle's save times last. `written` is what `closeExport` is to note. */
+export async function receiveCopy<Filled extends { readonly manifest: Manifest }>(
+  call: Call,
+  { store, kind, plan }: { readonly store: string; readonly kind: "export" | "bundle"; readonly plan: Plan },
+  write: (records: AsyncIterable<GraftRecord>) => Promise<Filled>,
+  onProgress?: OnFolderProgress,
+): Promise<{ written: WrittenCopy; filled: Filled }> {
+  let times: Digest | undefined;
+  async function* records(): AsyncGenerator<GraftRecord> {
+    const writer = kind === "bundle" ? new SaveTimesWriter() : undefined;
+    yield* recordsOf(call, store, plan, writer, onProgress);
+    const last = writer?.finish();
+    times = last?.digest;
+    if (last) yield last;
+  }
+  const filled = await write(records());
+  const { id, objects } = filled.manifest;
+  if (kind === "export") return { written: { manifest: id }, filled };
+  const own = buildManifest(objects.filter(({ key }) => key !== times));
+  return { written: { manifest: own.id, bundle: { manifest: id, times } }, filled };
+}

@@ -1,0 +1,135 @@
+import { MAX_SCREENED } from "../api/limits.ts";
+import type { OutputOf } from "../api/registry.ts";
+import { follow, type WaitOptions } from "../client/follow.ts";
+import type { Call } from "../client/transport.ts";
+import type { Digest } from "../core/digest.ts";
+import { hasCode } from "../core/errors.ts";
+import type { BundleLabels } from "../graft/bundle-descriptor.ts";
+import type { OnFolderProgress } from "../graft/folder-progress.ts";
+import type { OpenedFolder } from "../graft/folder-reader.ts";
+import { type GraftLimits, NO_LIMITS } from "../graft/limits.ts";
+import type { GraftRecord } from "../graft/record.ts";
+import { RESERVED_PREFIX } from "../store/save.ts";
+import type { Intent } from "./copy-gate.ts";
+import { type IntakeReport, NO_INTAKE, reportOn } from "./intake-report.ts";
+import { foreignReserved, interrupted, restarting } from "./refusals.ts";
+import { type SaveTimes, saveTimesIn } from "./save-times.ts";
+import { screenFolder } from "./screen-folder.ts";
+import { type Sending, sendParts } from "./send-parts.ts";
+import { WIRE_FORMAT } from "./wire.ts";
+import { partFromPeople } from "./without-people.ts";
+
+// The client's half of an import, or of a restore from a bundle, once the copy is open.
+
+export interface IntakeOptions extends WaitOptions {
+  /** Leave out what was forgotten, in place of refusing. It needs the role `restore`. */
+  readonly salvage?: boolean;
+  /** Report what would happen, and leave the store as it is. */
+  readonly dryRun?: boolean;
+  /** The receipt of a bundle, as parsed JSON. */
+  readonly receipt?: unknown;
+  readonly onFolderProgress?: OnFolderProgress;
+}
+
+export interface ImportOptions extends IntakeOptions {
+  /**
+   * Take in another store's artifacts although nobody can be named as their people here. They are then listed as
+   * unattributed, and that store's signed records are left out. It needs the role `restore`.
+   */
+  readonly withoutPeople?: boolean;
+}
+
+export interface Transfer extends ImportOptions {
+  readonly call: Call;
+  readonly store: string;
+  readonly purpose: "import" | "restore";
+}
+
+export interface OpenedCopy {
+  readonly folder: OpenedFolder;
+  /** Of a bundle. */
+  readonly labels?: BundleLabels | undefined;
+}
+
+export type OpenCopy = (limits: Partial<GraftLimits>, willCertify: boolean) => Promise<OpenedCopy>;
+
+function timing(folder: OpenedFolder, times: SaveTimes | undefined, takesStamps: boolean): Sending["timeOf"] {
+  if (!times) return () => undefined;
+  if (takesStamps) return ({ kind, digest }) => (kind === "content" ? undefined : times.stampOf(digest));
+  const ranks = times.ranks(folder.inventory.revisions);
+  return ({ digest }) => ranks.get(digest);
+}
+
+/** Stages the records and has them adopted. Whatever no request adopts is disposed of before this returns. */
+async function stageAndAdopt(
+  { call, store, purpose, salvage = false, dryRun = false, withoutPeople }: Transfer,
+  intent: Intent,
+  { folder, times, isSent }: { folder: OpenedFolder; times: SaveTimes | undefined; isSent: Sending["isSent"] },
+): Promise<OutputOf<"importStaged">> {
+  const terms = await call("startStaging", { store, format: WIRE_FORMAT, ...intent });
+  const staged = { store, staging: terms.staging };
+  // A discard that fails must not hide the error that led to it. The schedule disposes of what it leaves.
+  const discard = (): Promise<unknown> =>
+    call("discardStaging", staged)
+      .then(({ id }) => follow(call, store, id))
+      .catch(() => {});
+  const timeOf = timing(folder, times, terms.takesStamps);
+  const adopted = await sendParts(call, store, terms, folder, { isSent, timeOf, dryRun })
+    .then((parts) =>
+      salvage || withoutPeople || purpose === "restore"
+        ? call("restoreStaged", { ...staged, parts, dryRun, salvage })
+        : call("importStaged", { ...staged, parts, dryRun }),
+    )
+    .catch(async (error: unknown) => {
+      await discard();
+      // Either means that something was forgotten after the screening.
+      throw hasCode(error, "orphan_content") || (salvage && hasCode(error, "forgotten")) ? interrupted(store) : error;
+    });
+  if (dryRun) await discard();
+  return adopted;
+}
+
+async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
+  const { call, store, purpose, salvage = false, dryRun = false, withoutPeople } = transfer;
+  const { exists, hasForgotten, limits } = await call("importTerms", { store });
+  const { folder, labels } = await open(purpose === "restore" ? NO_LIMITS : limits, !exists);
+  const { inventory } = folder;
+  const times = await saveTimesIn(folder);
+  const reserved = inventory.revisions.filter(({ id }) => id.startsWith(RESERVED_PREFIX));
+  const claimed = reserved.slice(0, withoutPeople ? MAX_SCREENED : 1).map(({ digest }) => digest);
+  const copy = { manifest: folder.manifest.id, labels, times: times?.digest, reserved: claimed };
+  const intent = { copy, purpose, salvage, withoutPeople };
+  await call("admitCopy", { store, ...intent });
+
+  const parted = withoutPeople ? partFromPeople(inventory) : undefined;
+  const timesCount = times ? 1 : 0;
+  if (!exists) {
+    // All that can refuse a folder happens before its store is created.
+    if (reserved[0] && !parted) throw foreignReserved(reserved[0].digest, reserved[0].id);
+    await (dryRun ? folder.certify() : folder.checkPayloads());
+  }
+  if (!exists && dryRun) {
+    const added = folder.recordCount - timesCount - (parted?.leftOut.size ?? 0) + (parted?.report.people ?? 0);
+    return { store, generation: 1, dryRun, ...NO_INTAKE, added, withoutPeople: parted?.report };
+  }
+
+  const gone = hasForgotten ? await screenFolder(call, store, inventory, salvage) : new Set<Digest>();
+  const isSent = ({ kind, digest }: GraftRecord): boolean =>
+    kind === "content" ? !hasForgotten && digest !== times?.digest : !gone.has(digest) && !parted?.leftOut.has(digest);
+  const adopted = await stageAndAdopt(transfer, intent, { folder, times, isSent });
+  const report = await reportOn(call, store, adopted, transfer).catch(async (error: unknown) => {
+    // A failed request keeps only a code. The gate says in words what has changed.
+    if (hasCode(error, "generation_retired")) await call("admitCopy", { store, ...intent });
+    throw error;
+  });
+  return {
+    ...report,
+    forgotten: report.forgotten + gone.size,
+    orphans: report.orphans + (hasForgotten ? inventory.orphans.length - timesCount : 0),
+    withoutPeople: parted?.report,
+  };
+}
+
+export function sendCopy(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
+  return restarting(() => attempt(transfer, open));
+}

@@ -1,0 +1,37 @@
+import type { Digest } from "../core/digest.ts";
+import type { Inventory } from "../graft/certifier.ts";
+import type { RevisionNode } from "../graft/revision-graph.ts";
+import { RESERVED_PREFIX } from "../store/save.ts";
+import { isPersonRecord, MARKER_PREFIX } from "../subjects/nameless.ts";
+import { type FolderItem, itemsAmong, withDependents } from "./folder-records.ts";
+
+export interface WithoutPeople {
+  /** Those whom the copy's artifacts are about. No identifier leads to them in this store. */
+  readonly people: number;
+  /** Revisions that are about them, or derive from one that is. Erasing a person does not reach these. */
+  readonly unattributed: number;
+  /** Aliases, signed records and retention labels, which mean something only in their own store, and all that needs one. */
+  readonly leftOut: readonly FolderItem[];
+}
+
+export interface Parted {
+  readonly leftOut: ReadonlySet<Digest>;
+  readonly report: WithoutPeople;
+}
+
+const digestsOf = (revisions: readonly RevisionNode[]): Digest[] => revisions.map(({ digest }) => digest);
+
+/** What another store can take of a copy. Every artifact keeps its digest, so selections and streams stay valid. */
+export function partFromPeople(inventory: Inventory): Parted {
+  const isPerson = ({ id, dependencies }: RevisionNode): boolean => isPersonRecord(id, dependencies);
+  const reserved = inventory.revisions.filter(({ id }) => id.startsWith(RESERVED_PREFIX));
+  const people = digestsOf(reserved.filter(isPerson));
+  const leftOut = withDependents(inventory, digestsOf(reserved.filter((revision) => !isPerson(revision))));
+  const theirs = withDependents(inventory, people);
+  const unattributed = inventory.revisions.filter(
+    (revision) => theirs.has(revision.digest) && !leftOut.has(revision.digest) && !isPerson(revision),
+  );
+  // The server makes the markers afresh.
+  const items = itemsAmong(inventory, leftOut).filter(({ name }) => !name.startsWith(MARKER_PREFIX));
+  return { leftOut, report: { people: people.length, unattributed: unattributed.length, leftOut: items } };
+}
