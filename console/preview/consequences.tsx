@@ -68,6 +68,11 @@ function Stays({ counts, stays, items, evidence }: Explanation): ReactNode {
           <ListLink text={count(counts.siblings, "other revision")} rows={stays.siblings} /> of an id that loses one
         </List.Item>
       )}
+      {counts.unattributed && (
+        <List.Item>
+          {count(counts.unattributed, "revision")} derived from a lost record whose sources are unknown
+        </List.Item>
+      )}
       {evidence && <List.Item>The evidence of signed documents, which names nobody</List.Item>}
       <List.Item>Any copy saved without declaring its source</List.Item>
     </Points>
@@ -87,7 +92,11 @@ function Retired({ generation, backups }: Explanation): ReactNode {
 
 const COPIES_SHOWN = 4;
 
-function Outside({ outside: { destinations, copies } }: Explanation): ReactNode {
+function Outside({ counts, outside: { destinations, copies } }: Explanation): ReactNode {
+  const told = (kind: string): string => {
+    if (counts.revisions + counts.held === 0) return "has nothing to erase for this";
+    return kind === "manual" ? "must be erased by hand" : "is told to erase, and must confirm";
+  };
   const shown = copies.listed.slice(0, COPIES_SHOWN);
   return (
     <Points title="Outside copies">
@@ -96,7 +105,7 @@ function Outside({ outside: { destinations, copies } }: Explanation): ReactNode 
           <Text span fw={550}>
             <Name>{name}</Name>
           </Text>{" "}
-          {kind === "manual" ? "must be erased by hand" : "is told to erase, and must confirm"}
+          {told(kind)}
         </List.Item>
       ))}
       {shown.map((copy) => (

@@ -5,6 +5,7 @@ import { call } from "../api/transport.ts";
 import { count } from "../parts/format.ts";
 import { Failure } from "../parts/states.tsx";
 import { When } from "../parts/values.tsx";
+import { itemsIn } from "../preview/counts.ts";
 import { useMay } from "../session/session.ts";
 import type { Request } from "./status.tsx";
 
@@ -16,8 +17,9 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: "The disk is full.",
 };
 
-function titleOf({ status }: Request): string {
+function titleOf({ status, blocker }: Request): string {
   if (status === "failed") return "This request failed";
+  if (blocker?.code === "destination_unavailable") return "This request waits for an outside system";
   return status === "disposing" ? "Old copies are not all deleted yet" : "This request is blocked";
 }
 
@@ -36,7 +38,8 @@ export function Blocker({ request, isDamaged }: { request: Request; isDamaged: b
     );
   }
   if (status === "rejected" || status === "cancelled") {
-    const left = request.results.length > 0 ? "What it had already erased stays erased." : "It changed nothing.";
+    const hasErased = request.results.some(({ counts }) => itemsIn(counts) > 0);
+    const left = hasErased ? "What it had already erased stays erased, and the rest is kept." : "It erased nothing.";
     return (
       <Alert color="gray" title={`This request was ${status}`}>
         {left}

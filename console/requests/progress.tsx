@@ -9,19 +9,25 @@ interface Step {
   readonly during: readonly Request["status"][];
 }
 
+const PREVIEW: Step = { label: "Preview", about: "Changes nothing", during: ["previewing"] };
+const APPROVAL: Step = { label: "Approval", about: "A person or a policy", during: ["awaiting"] };
 const COPY: Step = { label: "Copy and verify", about: "The store stays open", during: ["approved", "running"] };
+const RETIRE: Step = { label: "Retire and switch", about: "Point of no return", during: [] };
 const DISPOSE: Step = { label: "Dispose", about: "Old copies are deleted", during: ["disposing"] };
-const FORGET_STEPS: readonly Step[] = [
-  { label: "Preview", about: "Changes nothing", during: ["previewing"] },
-  { label: "Approval", about: "A person or a policy", during: ["awaiting"] },
-  COPY,
-  { label: "Retire and switch", about: "Point of no return", during: [] },
-  DISPOSE,
-];
+const CHECK: Step = { label: "Check", about: "No old copy is left", during: ["disposing"] };
+
+/** A request that turns out to have nothing to do skips some, and they must not be ticked. */
+function stepsOf({ kind, status, approval, results }: Request): Step[] {
+  const isPast = status === "disposing" || status === "complete";
+  const replaces = !isPast || results.some(({ verified }) => verified);
+  const opening = kind === "forget" ? [PREVIEW, ...(approval || !isPast ? [APPROVAL] : [])] : [];
+  return replaces ? [...opening, COPY, ...(kind === "forget" ? [RETIRE] : []), DISPOSE] : [...opening, CHECK];
+}
 
 /** Shown while a request is on its way, or has gone all the way. */
-export function Progress({ request: { kind, status, blocker } }: { request: Request }): ReactNode {
-  const steps = kind === "forget" ? FORGET_STEPS : [COPY, DISPOSE];
+export function Progress({ request }: { request: Request }): ReactNode {
+  const { status, blocker } = request;
+  const steps = stepsOf(request);
   const current = status === "complete" ? steps.length : steps.findIndex(({ during }) => during.includes(status));
   if (current < 0) return null;
   return (

@@ -2,8 +2,16 @@ import { Badge, List, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
+import { groupBy } from "../../lib/core/collections.ts";
 import type { Receipt } from "../../lib/receipts/receipt.ts";
+import {
+  otherTasksStatements,
+  staysStatements,
+  tookEffect,
+  verifiedStatements,
+} from "../../lib/receipts/statements.ts";
 import { verifyReceipt } from "../../lib/receipts/verify-receipt.ts";
+import { passCount } from "../../lib/requests/passes.ts";
 import { call } from "../api/transport.ts";
 import { DownloadButton } from "../parts/download-button.tsx";
 import { count, size, words } from "../parts/format.ts";
@@ -22,14 +30,18 @@ async function verifiedReceipts({ store, id }: Request): Promise<{ jws: string; 
 }
 
 function Statements({ title, lines }: { title: string; lines: readonly (string | false | undefined)[] }): ReactNode {
-  const stated = new Set(lines.filter((line) => typeof line === "string"));
+  // Two outside copies can read alike, and both count.
+  const stated = groupBy(
+    lines.filter((line) => typeof line === "string"),
+    (line) => line,
+  );
   if (stated.size === 0) return null;
   return (
     <Stack gap={4}>
       <Text fw={600}>{title}</Text>
       <List size="sm" spacing={2}>
-        {[...stated].map((line) => (
-          <List.Item key={line}>{line}</List.Item>
+        {[...stated].map(([line, { length }]) => (
+          <List.Item key={line}>{length > 1 ? `${line} (${length} of these)` : line}</List.Item>
         ))}
       </List>
     </Stack>
@@ -44,22 +56,36 @@ function signed({ by, at }: Receipt["requested"]): ReactNode {
   );
 }
 
+const amount = (removed: Receipt["removed"]): string => `${countsInWords(removed)} (${size(removed.bytes)})`;
+
 /** A pass that ended undone changed nothing and verified nothing. */
-function StoppedBody({ receipt: { requested, outcome, effectiveAt, stopped } }: { receipt: Receipt }): ReactNode {
-  return (
-    <Facts
-      facts={{
-        Requested: signed(requested),
-        [words(outcome)]: stopped?.by ? signed({ by: stopped.by, at: effectiveAt }) : <When at={effectiveAt} />,
-        Cause: stopped?.code && words(stopped.code),
-      }}
-    />
-  );
+function stoppedFacts({ outcome, effectiveAt, stopped }: Receipt): Record<string, ReactNode> {
+  return {
+    [words(outcome)]: stopped?.by ? signed({ by: stopped.by, at: effectiveAt }) : <When at={effectiveAt} />,
+    Cause: stopped?.code && words(stopped.code),
+  };
+}
+
+function passFacts(receipt: Receipt): Record<string, ReactNode> {
+  const { kind, removed, generationBefore, generation, stays, journal } = receipt;
+  const { seq, digest } = journal.commit ?? journal.head;
+  const redacts = stays.evidence?.redacts ?? 0;
+  return {
+    Erased: kind === "forget" && amount(removed),
+    Redacted: redacts > 0 && count(redacts, "signing record"),
+    Dropped: removed.orphans && count(removed.orphans, "unused payload"),
+    [tookEffect(receipt) ? "In effect from" : "Checked"]: <When at={receipt.effectiveAt} />,
+    Generation: generation === generationBefore ? generation : `From ${generationBefore} to ${generation}`,
+    "Journal entry": (
+      <>
+        {seq} · <Digest>{digest}</Digest>
+      </>
+    ),
+  };
 }
 
 function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
-  const { requested, approved, removed, generationBefore, generation, verified, stays, journal } = receipt;
-  const { seq, digest } = journal.commit ?? journal.head;
+  const { kind, requested, approved, removedEarlier, intake, stopped, stays } = receipt;
   const copies = stays.outsideCopies;
   const unlisted = copies ? copies.count - copies.listed.length : 0;
   return (
@@ -67,43 +93,23 @@ function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       <Stack>
         <Facts
           facts={{
-            Erased: receipt.kind === "forget" && `${countsInWords(removed)} (${size(removed.bytes)})`,
             Requested: signed(requested),
             Approved: approved && signed(approved),
-            "In effect from": <When at={receipt.effectiveAt} />,
-            Generation:
-              generation === generationBefore ? generation : `${generationBefore} retired, ${generation} current`,
-            "Journal entry": (
-              <>
-                {seq} · <Digest>{digest}</Digest>
-              </>
-            ),
+            "Erased in earlier passes": removedEarlier && amount(removedEarlier),
+            ...(stopped ? stoppedFacts(receipt) : passFacts(receipt)),
           }}
         />
-        {receipt.intake && receipt.kind !== "backup" && <IntakeFacts intake={receipt.intake} />}
+        {intake && <IntakeFacts intake={intake} kind={kind} />}
       </Stack>
       <Stack>
-        <Statements
-          title="Verified"
-          lines={[
-            verified.image && `The new copy, of ${count(verified.image.objects, "object")}, was read back and hashed.`,
-            "The copies that it replaced were deleted, and then listed as empty.",
-            verified.oldestBackup !== undefined &&
-              `No managed backup is older than generation ${verified.oldestBackup}.`,
-            verified.acknowledgedBy.length > 0 && `Confirmed by ${verified.acknowledgedBy.join(", ")}.`,
-          ]}
-        />
+        <Statements title="Verified" lines={verifiedStatements(receipt)} />
         <Statements
           title="Stays"
           lines={[
-            stays.held > 0 && `${count(stays.held, "item")} on hold`,
-            stays.sharedPayloads > 0 && `${count(stays.sharedPayloads, "payload")} whose bytes a survivor also has`,
-            stays.siblings > 0 && `${count(stays.siblings, "other revision")} of an id that lost one`,
-            stays.evidence && "The evidence of signed documents, which names nobody",
-            stays.tableRecovery &&
-              `Keyed hashes in the provider’s table recovery, for ${stays.tableRecovery.days} days`,
+            ...staysStatements(receipt),
             ...(copies?.listed.map(copyInWords) ?? []),
             unlisted > 0 && count(unlisted, "earlier outside copy", "earlier outside copies"),
+            ...otherTasksStatements(receipt),
           ]}
         />
         <Statements title="Not claimed" lines={receipt.notClaimed} />
@@ -115,7 +121,7 @@ function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
 /** Shows only what the signature covers, after checking it against the published keys. */
 export function Receipts({ request }: { request: Request }): ReactNode {
   const receipts = useQuery({
-    queryKey: ["receipts", request.id, request.status, request.results.length],
+    queryKey: ["receipts", request.id, request.status, passCount(request)],
     queryFn: () => verifiedReceipts(request),
   });
   return (
@@ -137,7 +143,7 @@ export function Receipts({ request }: { request: Request }): ReactNode {
               </>
             }
           >
-            {receipt.stopped ? <StoppedBody receipt={receipt} /> : <ReceiptBody receipt={receipt} />}
+            <ReceiptBody receipt={receipt} />
           </Panel>
         ))
       }

@@ -15,7 +15,7 @@ import { useMay, useStore } from "../session/session.ts";
 import { BulkDecision, type Decided, itemsOf } from "./bulk-decision.tsx";
 import { useMayApprove } from "./decision.tsx";
 import { Due, type Entry, outcomesInWords } from "./particulars.tsx";
-import { LIST_REFRESH, RequestLink, Status } from "./status.tsx";
+import { isOpen, LIST_REFRESH, RequestLink, Status } from "./status.tsx";
 
 const VIEWS = { All: {}, Open: { open: true }, Overdue: { overdue: true } };
 
@@ -33,7 +33,7 @@ async function registerCsv(store: string): Promise<string> {
 function extentOf(entry: Entry): string {
   const { status, results } = entry.request;
   if (results.length > 0) return figure(results.reduce((total, { counts }) => total + itemsIn(counts), 0));
-  return ["previewing", "rejected", "cancelled"].includes(status) ? "–" : figure(itemsOf(entry));
+  return status === "previewing" || !isOpen(entry.request) ? "–" : figure(itemsOf(entry));
 }
 
 function Refusals({ decided }: { decided: Decided | undefined }): ReactNode {

@@ -2,6 +2,7 @@ import { Anchor, Badge } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { OutputOf } from "../../lib/api/registry.ts";
+import { hasEnded } from "../../lib/requests/status.ts";
 import { shortId } from "../parts/format.ts";
 
 export type Request = OutputOf<"forget">;
@@ -40,6 +41,6 @@ export function RequestLink({ request }: { request: Pick<Request, "store" | "id"
   );
 }
 
-export function isOpen({ status }: Request): boolean {
-  return !["complete", "rejected", "cancelled", "failed"].includes(status);
+export function isOpen(request: Request): boolean {
+  return !hasEnded(request);
 }

@@ -18,6 +18,12 @@ export function countsInWords({
   return `${count(revisions, "revision")}, ${count(selections, "selection")} and ${count(streams, "stream")}`;
 }
 
+/** What an approval covers: the part that goes now, and the part that waits for a hold. */
+export function effectInWords(counts: Counts): string {
+  const later = counts.held > 0 ? ` now, and ${count(counts.held, "held item")} on release` : "";
+  return countsInWords(counts) + later;
+}
+
 export const orphansInWords = (orphans: number): string => `${count(orphans, "payload")} that no revision names`;
 
 export function removesNothing({ revisions, selections, streams }: Counts): boolean {
@@ -49,6 +55,13 @@ function evidenceLines({ redacts = 0, spared = 0 }: Partial<Explanation["evidenc
   ];
 }
 
+/** Streams are reached last, so a list that is cut would lose just the items that matter most. */
+function unlistedStreamLines({ removed, counts }: Explanation, listed: readonly Item[], shown: number): string[] {
+  if (listed.slice(0, shown).filter(({ kind }) => kind === "stream").length === counts.streams) return [];
+  const lines = removed.streams.map((name) => `  stream ${name}`);
+  return section("The streams that go, with all their decisions:", lines, counts.streams, shown);
+}
+
 /** What goes and why, then what stays. Once an approved effect has grown, only the addition is listed. */
 export function explanationLines(explanation: Explanation, shown = SHOWN): string[] {
   const { store, generation, counts, items, stays, damaged, others, backups } = explanation;
@@ -69,6 +82,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
     ...(added.length > 0
       ? section("Added since the last approval:", lines(added), added.length, shown)
       : section("Goes:", lines(going), counts.revisions + counts.selections + counts.streams, shown)),
+    ...unlistedStreamLines(explanation, added.length > 0 ? added : going, shown),
     ...section(
       `Goes, and is also about ${others?.people === 1 ? "1 other person" : `${others?.people} other people`}:`,
       labels(others?.items ?? []),
@@ -89,8 +103,11 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       damaged.length,
       shown,
     ),
+    ...(counts.unattributed
+      ? ["", `Stays, derived from a lost record whose sources are unknown: ${count(counts.unattributed, "revision")}.`]
+      : []),
     ...evidenceLines(explanation.evidence),
-    ...outsideLines(explanation.outside),
+    ...outsideLines(explanation.outside, counts.revisions + counts.held > 0),
     ...(isMoot
       ? []
       : [

@@ -24,11 +24,11 @@ export function outstandingLines(copies: {
   ];
 }
 
-/** The part of a preview that is about other systems. */
-export function outsideLines({ destinations, copies }: Outside): string[] {
+/** The part of a preview that is about other systems. Destinations hear only of a Forget that takes revisions. */
+export function outsideLines({ destinations, copies }: Outside, takesRevisions: boolean): string[] {
   const named = (kind: string, title: string): string[] => {
     const names = destinations.filter((each) => each.kind === kind).map(({ name }) => name);
-    return names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
+    return takesRevisions && names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
   };
   const lines = [
     ...named("webhook", "Told to drop their copies, and waited for"),

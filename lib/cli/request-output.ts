@@ -1,22 +1,29 @@
 import type { Request } from "../client/methods/requests.ts";
+import { hasEnded, hasEndedUndone } from "../requests/status.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
-import { countsInWords, orphansInWords, removesNothing } from "./explanation-lines.ts";
+import { countsInWords, effectInWords, orphansInWords, removesNothing } from "./explanation-lines.ts";
 import { count, timestamp } from "./format.ts";
 import type { Terminal } from "./terminal.ts";
 
 function resultLine({ kind, store }: Request, result: Request["results"][number]): string {
-  const { counts, generation, evidence } = result;
-  if (kind !== "forget") return `The ${kind} is done. ${store} is at generation ${generation}.`;
-  if (!removesNothing(counts)) return `Forgot ${countsInWords(counts)}. ${store} is now at generation ${generation}.`;
-  if (counts.orphans) return `Dropped only ${orphansInWords(counts.orphans)}. ${store} is at generation ${generation}.`;
+  const { counts, generation, generationBefore, evidence } = result;
+  const standing = `${store} ${generation === generationBefore ? "stayed at" : "went to"} generation ${generation}.`;
+  if (kind !== "forget") return `The ${kind} took effect. ${standing}`;
+  if (!removesNothing(counts)) return `Forgot ${countsInWords(counts)}. ${standing}`;
+  if (counts.orphans) return `Dropped only ${orphansInWords(counts.orphans)}. ${standing}`;
   const moot = evidence ? "No Forget takes evidence" : "Already forgotten, or never stored";
-  const reason = counts.held > 0 ? "Nothing could be removed yet" : `${moot}: there was nothing to remove`;
-  return `${reason}. ${store} stays at generation ${generation}.`;
+  const reason = counts.held > 0 ? "A hold kept all of it" : `${moot}: there was nothing to remove`;
+  return `${reason}. ${standing}`;
 }
 
-function whatNext({ id, store, status, blocker, preview, results }: Request): string[] {
+function whatNext(request: Request): string[] {
+  const { id, store, status, blocker, preview, results } = request;
   if (status === "awaiting" && preview) {
-    return [`It would remove ${countsInWords(preview.counts)}.`, `Next: forgetgate approve ${id}`];
+    return [`It would remove ${effectInWords(preview.counts)}.`, `Next: forgetgate approve ${id}`];
+  }
+  const left = results.at(-1)?.counts.held ?? 0;
+  if (hasEndedUndone(request) && left > 0 && !blocker) {
+    return [`It no longer removes the ${count(left, "item")} that a hold kept.`];
   }
   if (status === "held") {
     const { counts, unfinished = [] } = results.at(-1) ?? {};
@@ -37,7 +44,7 @@ function whatNext({ id, store, status, blocker, preview, results }: Request): st
 export function requestLines(request: Request): string[] {
   const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}`;
   const results = request.results.map((result) => resultLine(request, result));
-  const hasReceipt = ["complete", "held", "rejected", "cancelled", "failed"].includes(request.status);
+  const hasReceipt = hasEnded(request) || request.status === "held";
   const receipt = hasReceipt ? [`Receipt: forgetgate receipt ${request.id}`] : [];
   return [`Request ${request.id} ${state}.`, ...results, ...whatNext(request), ...receipt];
 }

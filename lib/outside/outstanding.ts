@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
+import { passCount } from "../requests/passes.ts";
 import type { Request } from "../requests/request.ts";
 import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
 import { type Destination, listDestinations } from "./destinations.ts";
@@ -11,6 +12,8 @@ const MOST_LISTED = 100;
 export interface Outstanding {
   readonly count: number;
   readonly listed: readonly OutsideCopy[];
+  /** For a request: open tasks of other requests. One that repeats a Forget leaves no task, yet its data may be there. */
+  readonly otherTasks?: number | undefined;
 }
 
 /** What lies beyond a Forget's own reach. */
@@ -30,14 +33,19 @@ export async function outstandingBefore(
   request?: string,
 ): Promise<Outstanding> {
   const isOwnTask = (id: string): boolean => request !== undefined && id.startsWith(taskPrefix(store, request));
-  const ids = (await outstandingIds(ctx, store)).filter((id) => !id.endsWith(TASK_SUFFIX) || isOwnTask(id));
+  const all = await outstandingIds(ctx, store);
+  const ids = all.filter((id) => !id.endsWith(TASK_SUFFIX) || isOwnTask(id));
   // Ids that name their generation are in order of time, so only the last of them can be listed.
   const unread = new Set(ids.filter((id) => (generationIn(id) ?? generation) < generation).slice(0, -MOST_LISTED));
   const wanted = ids.filter((id) => !unread.has(id) && (generationIn(id) ?? 0) < generation);
   const copies = (await readCopies(ctx, store, wanted)).filter(
     (copy) => copy.generation < generation && [undefined, request].includes(copy.request),
   );
-  return { count: unread.size + copies.length, listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED) };
+  return {
+    count: unread.size + copies.length,
+    listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED),
+    ...(request !== undefined && all.length > ids.length && { otherTasks: all.length - ids.length }),
+  };
 }
 
 /** For the preview of a Forget that would retire `generation`. */
@@ -65,7 +73,7 @@ export async function recordManualTasks(
         ctx,
         store,
         { ...task, destination: name },
-        `${taskPrefix(store, id)}${results.length}-${name}${TASK_SUFFIX}`,
+        `${taskPrefix(store, id)}${passCount({ results })}-${name}${TASK_SUFFIX}`,
       ),
   );
 }

@@ -3,7 +3,7 @@ import type { Outstanding } from "../outside/outstanding.ts";
 import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } from "../requests/request.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
-export const RECEIPT_FORMAT = 1;
+export const RECEIPT_FORMAT = 2;
 
 /** A journal entry, and by the hash chain all those before it. */
 export interface JournalMark {
@@ -18,9 +18,11 @@ interface Stop {
   readonly code?: string | undefined;
 }
 
+type Removed = Pick<Counts, "revisions" | "selections" | "streams" | "bytes">;
+
 /** What one pass of a request did. It holds handles, codes and counts only. Times are milliseconds since the epoch. */
 export interface Receipt {
-  readonly format: typeof RECEIPT_FORMAT;
+  readonly format: 1 | typeof RECEIPT_FORMAT;
   readonly store: string;
   readonly request: string;
   readonly kind: RequestKind;
@@ -30,25 +32,28 @@ export interface Receipt {
   /** Given if the request ended undone. This pass then changed nothing and verified nothing. */
   readonly stopped?: Stop | undefined;
   readonly requested: { readonly by: string; readonly at: number };
-  /** Absent if there was nothing to approve. */
+  /** Absent if there was nothing to approve, or the request was rejected. */
   readonly approved?: Approval | undefined;
   readonly effectiveAt: number;
   readonly issuedAt: number;
   readonly generationBefore: number;
   readonly generation: number;
-  readonly removed: Pick<Counts, "revisions" | "selections" | "streams" | "bytes" | "orphans">;
+  readonly removed: Removed & Pick<Counts, "orphans">;
+  /** What the request's earlier passes removed together. Absent in a first pass. */
+  readonly removedEarlier?: Removed | undefined;
+  /** Format 1 lacks `repaired`, `lost` and `held`. */
   readonly intake?: Intake | undefined;
   readonly verified: {
     /** The image that was built, read back and hashed. Absent if none had to be built. */
     readonly image?: Result["verified"];
-    /** Every image that the journal had named dead by this entry was deleted, and then listed as empty. */
+    /** A listing found nothing left of any image that the journal had named dead by this entry. */
     readonly disposedThrough: number;
-    /** The generation of the oldest managed backup, if there is one. */
+    /** For a Forget: the generation of the oldest managed backup that is still stored, if there is one. */
     readonly oldestBackup?: number | undefined;
-    /** The destinations that answered every purge call. That they erased anything is their word. */
+    /** The destinations that answered the purge calls for what this pass removed. That they erased it is their word. */
     readonly acknowledgedBy: readonly string[];
   };
-  readonly stays: Pick<Counts, "held" | "sharedPayloads" | "siblings"> & {
+  readonly stays: Pick<Counts, "held" | "sharedPayloads" | "siblings" | "unattributed"> & {
     readonly evidence?: EvidenceCounts | undefined;
     /** Given for a Forget only. */
     readonly outsideCopies?: Outstanding | undefined;

@@ -13,15 +13,16 @@ export async function openSigned<T>(
   jws: string,
   keys: PublicKeys,
   typ: string,
-  format: number,
+  newestFormat: number,
 ): Promise<T> {
   const verify = async (): Promise<Record<string, unknown>> =>
     (await jwtVerify(jws.trim(), createLocalJWKSet(keys), { typ, algorithms: ["ES256"] })).payload;
   const payload = await verify().catch((cause: Error) => {
     throw invalid("not_verified", `The ${what} does not verify: ${cause.message}.`, { cause });
   });
-  if (payload.format === format) return payload as T;
-  throw invalid("unknown_format", `The ${what} has format ${payload.format}, which needs a newer Forgetgate.`);
+  const { format } = payload;
+  if (typeof format === "number" && format >= 1 && format <= newestFormat) return payload as T;
+  throw invalid("unknown_format", `The ${what} has format ${format}, which needs a newer Forgetgate.`);
 }
 
 /** Gives what a receipt says, or throws `not_verified`. It needs no connection. */

@@ -1,6 +1,7 @@
 import Papa from "papaparse";
 import { sum } from "../core/collections.ts";
 import { dayOf } from "../core/time.ts";
+import type { Request } from "../requests/request.ts";
 import type { RegisterEntry } from "./entries.ts";
 import type { RegisteredPerson } from "./outcomes.ts";
 
@@ -11,6 +12,10 @@ const day = (time: number | undefined): Cell => (time === undefined ? undefined 
 
 /** A spreadsheet would take a handle such as `12e45…` for a number. */
 const asText = (handle: string | undefined): Cell => handle && `h:${handle}`;
+
+/** An approval that the effect has outgrown approves nothing. */
+const standingApproval = ({ status, approval }: Request): Request["approval"] =>
+  status === "awaiting" || status === "rejected" ? undefined : approval;
 
 /** No free text: an export is a copy that no Forget reaches. */
 const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisteredPerson | undefined) => Cell> = {
@@ -26,8 +31,8 @@ const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisteredPerson | 
   overdue: ({ overdue }) => overdue,
   requested_at: ({ request }) => instant(request.requestedAt),
   requested_by: ({ request }) => request.requestedBy,
-  approved_at: ({ request }) => instant(request.approval?.at),
-  approved_by: ({ request }) => request.approval?.by,
+  approved_at: ({ request }) => instant(standingApproval(request)?.at),
+  approved_by: ({ request }) => standingApproval(request)?.by,
   ended_at: ({ endedAt }) => instant(endedAt),
   ended_by: ({ request }) => request.endedBy,
   ticket_handle: ({ ticketHandle }) => asText(ticketHandle),
