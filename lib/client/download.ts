@@ -62,13 +62,16 @@ export async function readAll(
   store: string,
   references: readonly Reference[],
   options: ReadOptions = {},
+  /** The options from the moment when the first answer has come. */
+  later: ReadOptions = options,
 ): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
   for (let start = 0, asked = MAX_BATCH; start < references.length; ) {
-    const page = await call("read", { ...options, store, references: references.slice(start, start + asked) });
+    const wanted = references.slice(start, start + asked);
+    const page = await call("read", { ...(start === 0 ? options : later), store, references: wanted });
     for (const answer of page.artifacts) {
       const artifact = inlineArtifact(answer);
-      artifacts.push(...(artifact ? [artifact] : await readLarge(call, store, answer.reference, options)));
+      artifacts.push(...(artifact ? [artifact] : await readLarge(call, store, answer.reference, later)));
     }
     start += page.answered;
     // Asking for far more than fits would have the server look up the same references again and again.

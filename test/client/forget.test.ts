@@ -127,8 +127,12 @@ describeClients("forgetting", ({ client, newStore }) => {
     const derived = await store.derive("summary", [other], whileForgetting("note"));
 
     expect((await store.read(derived)).dependencies).toEqual([{ ...other, generation: 2 }]);
-    await expect(store.derive("stale", [note], () => "s")).rejects.toMatchObject({ code: "forgotten" });
-    await expect(store.derive("raced", [other], whileForgetting("other"))).rejects.toMatchObject({ code: "forgotten" });
+    await expect(store.derive("stale", [note], () => "s", { rebind: true })).rejects.toMatchObject({
+      code: "forgotten",
+    });
+    await expect(store.derive("raced", [other], whileForgetting("other"), { rebind: true })).rejects.toMatchObject({
+      code: "forgotten",
+    });
   });
 
   it("lands a large save that a Forget overtakes", async () => {

@@ -19,6 +19,11 @@ export interface SaveOptions {
   readonly about?: readonly string[];
 }
 
+export interface DeriveOptions extends SaveOptions {
+  /** Accept inputs whose generation is already retired, if they survived. */
+  readonly rebind?: boolean;
+}
+
 export interface SaveItem extends Omit<SaveOptions, "dependencies"> {
   readonly id: string;
   readonly content: Content;
@@ -33,13 +38,13 @@ export interface SavingMethods {
   saveMany(items: readonly SaveItem[]): Promise<Reference[]>;
   /**
    * Reads the inputs, saves what `compute` makes of them, and records them as its dependencies. It fails if an input
-   * is forgotten before the save lands. Any other Forget leaves it alone.
+   * is forgotten before the save lands. Any other Forget that happens meanwhile leaves it alone.
    */
   derive<const Inputs extends readonly ReferenceLike[]>(
     id: string,
     inputs: Inputs,
     compute: (artifacts: { -readonly [Index in keyof Inputs]: Artifact }) => Content | Promise<Content>,
-    options?: SaveOptions,
+    options?: DeriveOptions,
   ): Promise<Reference>;
 }
 
@@ -84,9 +89,11 @@ export function savingMethods(call: Call, store: string): SavingMethods {
       for (const { content, ...item } of given) items.push(await wireItem(item, encodeContent(content)));
       return (await call("save", { store, items })).references;
     },
-    async derive(id, inputs, compute, options = {}) {
+    async derive(id, inputs, compute, { rebind, ...options } = {}) {
       const references = inputs.map((input) => toReference(input));
-      const artifacts = await readAll(call, store, references, { rebind: true });
+      // Of one generation, the first answer shows that all were current when the call began.
+      const areAlike = references.every(({ generation }) => generation === references[0]?.generation);
+      const artifacts = await readAll(call, store, references, { rebind }, { rebind: rebind || areAlike });
       const content = await compute(artifacts as Parameters<typeof compute>[0]);
       return save(id, content, { ...options, dependencies: [...references, ...(options.dependencies ?? [])] });
     },
