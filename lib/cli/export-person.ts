@@ -31,7 +31,7 @@ export async function exportPerson(
   who: string,
   dir: string,
   options: PersonExportOptions,
-): Promise<{ files: ExportedFile[]; withheld: PersonalRevision[] }> {
+): Promise<{ files: ExportedFile[]; withheld: PersonalRevision[]; lost: PersonalRevision[] }> {
   const files: ExportedFile[] = [];
   const write = async (
     [index, { id, revision, savedAt, aboutOthers }]: Numbered,
@@ -55,7 +55,7 @@ export async function exportPerson(
   };
   await mkdir(dir, { recursive: true, mode: 0o700 });
   if ((await readdir(dir)).length > 0) throw invalid("folder_not_empty", `${dir} is not empty.`);
-  const { revisions, withheld } = await store.exportPerson(who, options);
+  const { revisions, withheld, lost } = await store.exportPerson(who, options);
   const all = [...revisions.entries()];
   const isLarge = ([, { size }]: Numbered): boolean => size > MAX_INLINE_BYTES;
   const weigh = ([, { size }]: Numbered): number => Math.max(size, MAX_PAYLOADS_BYTES / MAX_BATCH);
@@ -63,5 +63,5 @@ export async function exportPerson(
   await pMap(runsOf(small, MAX_PAYLOADS_BYTES, weigh), writeRun, { concurrency: 4 });
   await pMap(all.filter(isLarge), stream, { concurrency: 8 });
   await writeFile(join(dir, "index.json"), JSON.stringify({ format: EXPORT_FORMAT, files }, null, 2), { mode: 0o600 });
-  return { files, withheld };
+  return { files, withheld, lost };
 }

@@ -18,6 +18,16 @@ export function named({ id, revision }: { readonly id: string; readonly revision
   return `${id}@${revision}`;
 }
 
+/** A listed revision, with what keeps it from being read or from being current. */
+export function marked(item: {
+  readonly id: string;
+  readonly revision: string;
+  readonly lost?: true;
+  readonly superseded?: true;
+}): string {
+  return `${named(item)}${item.lost ? " (lost)" : ""}${item.superseded ? " (superseded)" : ""}`;
+}
+
 export function timestamp(milliseconds: number): string {
   return new Date(milliseconds).toISOString().replace(/\.\d+/, "");
 }

@@ -5,7 +5,6 @@ import { sha256 } from "../core/digest.ts";
 import { conflict, invalid } from "../core/errors.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { bareReferences } from "../store/references.ts";
-import { aboutReferences } from "../subjects/about.ts";
 import type { Particulars, TrailEvent } from "./formats.ts";
 import {
   checked,
@@ -16,9 +15,9 @@ import {
   MAX_EVENTS,
   MAX_IMAGES_BYTES,
 } from "./inputs.ts";
-import { evidenceId, newId, OPENING, personalId } from "./names.ts";
+import { newId, OPENING, personalId } from "./names.ts";
 import { type DocumentRecord, getDocument } from "./record.ts";
-import { fillSlot, findPiece, referenceTo } from "./slots.ts";
+import { fillSlot, findPiece, openRecord, referenceTo } from "./slots.ts";
 import {
   type Appended,
   type EventFacts,
@@ -38,9 +37,8 @@ export async function createDocument(
   by: string,
 ): Promise<DocumentRecord> {
   const { title, text, signers: given, exempt, dependencies: sources = [] } = checked(documentInput, input);
-  const others = bareReferences(store, sources);
-  const everyone = given.map(({ address, subject }) => subject ?? address);
-  const people = await aboutReferences(ctx, store, everyone, { createStore: others.length === 0 });
+  const dependencies = bareReferences(store, sources);
+  const about = given.map(({ address, subject }) => subject ?? address);
   const document = newId(ctx, "doc");
   const signers = given.map(({ name, address }) => ({ id: newId(ctx, "sig"), name, address }));
   const facts: EventFacts = {
@@ -51,11 +49,8 @@ export async function createDocument(
     signers: signers.map(({ id }) => id),
     exempt: exempt === true,
   };
-  const personal = { piece: { content: { title, text, signers } }, dependencies: [...people, ...others] };
-  await fillSlot(ctx, store, async (image) => {
-    if (await findPiece(image, evidenceId(document, OPENING))) return undefined;
-    return withEvent(image, { document, events: [], hashes: [] }, facts, personal).slot;
-  });
+  const personal = { piece: { content: { title, text, signers } }, dependencies, about };
+  await openRecord(ctx, store, withEvent({ ctx }, { document, events: [], hashes: [] }, facts, personal).slot);
   return getDocument(ctx, store, document);
 }
 

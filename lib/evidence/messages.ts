@@ -1,9 +1,9 @@
 import type { Context } from "../core/context.ts";
 import { notFound } from "../core/errors.ts";
+import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { visitIfClosed } from "../retention/late-records.ts";
 import { reading } from "../store/access.ts";
-import { aboutReferences } from "../subjects/about.ts";
 import {
   type DeliveryFacts,
   deliveryFacts,
@@ -15,7 +15,16 @@ import {
 import { checked, type MessageInput, messageInput } from "./inputs.ts";
 import { evidenceId, idPattern, newId, OPENING, personalId } from "./names.ts";
 import { type Redaction, redactionOf } from "./redaction-record.ts";
-import { fillSlot, findPiece, jsonBytes, readJsonPiece, readPiece, referenceTo } from "./slots.ts";
+import {
+  fillSlot,
+  findPiece,
+  jsonBytes,
+  openRecord,
+  readJsonPiece,
+  readPiece,
+  referenceTo,
+  type Slot,
+} from "./slots.ts";
 import { requireRoot, unknownDocument } from "./trail.ts";
 
 /** The number of a message's second and last event. */
@@ -82,21 +91,24 @@ export async function recordMessage(
   by: string,
 ): Promise<MessageRecord> {
   const { kind, channel, document, to, subject = to, title, body, delivered } = checked(messageInput, input);
-  const dependencies = await aboutReferences(ctx, store, [subject], { createStore: !document });
   const message = newId(ctx, "msg");
   const at = Math.floor(ctx.clock.now());
   const facts = messageFacts.parse({ format: EVIDENCE_FORMAT, kind, channel, at, by, document });
   const personal = { format: EVIDENCE_FORMAT, salt: ctx.random(16).toString("hex"), content: { to, title, body } };
-  await fillSlot(ctx, store, async (image) => {
-    if (await findPiece(image, evidenceId(message, OPENING))) return undefined;
-    if (document && !(await findPiece(image, evidenceId(document, OPENING)))) throw unknownDocument(store, document);
-    const about = document ? [referenceTo(await requireRoot(image, document))] : [];
+  const slotAfter = (dependencies: Reference[]): Slot => {
     const pieces = [
       { id: evidenceId(message, OPENING), payload: jsonBytes(facts) },
-      { id: personalId(message, OPENING), payload: jsonBytes(personal), dependencies: [...dependencies, ...about] },
+      { id: personalId(message, OPENING), payload: jsonBytes(personal), dependencies, about: [subject] },
     ];
     return { ids: pieces.map(({ id }) => id), pieces };
-  });
+  };
+  if (document) {
+    await fillSlot(ctx, store, async (image) => {
+      if (await findPiece(image, evidenceId(message, OPENING))) return undefined;
+      if (!(await findPiece(image, evidenceId(document, OPENING)))) throw unknownDocument(store, document);
+      return slotAfter([referenceTo(await requireRoot(image, document))]);
+    });
+  } else await openRecord(ctx, store, slotAfter([]));
   await visitIfClosed(ctx, store);
   return delivered ? markDelivered(ctx, store, message, by) : getMessage(ctx, store, message);
 }

@@ -1,18 +1,18 @@
-import pMap from "p-map";
+import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { failed, unknownFormat } from "../core/errors.ts";
 import type { Reference } from "../graft/reference.ts";
 import { slotKey } from "../image/batch-keys.ts";
-import { type Draft, revisionDraft } from "../image/drafts.ts";
 import type { Located } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { encodeTailObject, putTailObject } from "../image/tail.ts";
 import type { Lease } from "../journal/lease.ts";
 import { writing } from "../store/access.ts";
+import { checkItems, draftSaves } from "../store/draft-saves.ts";
 import { watchTail } from "../store/long-tail.ts";
-import { placePayload } from "../store/payload.ts";
+import { creating, fitNewStore } from "../store/new-store.ts";
+import { type MeasuredItem, measureItems } from "../store/prepare.ts";
 import { loadArtifacts } from "../store/read.ts";
-import { checkSaves, type Prepared, prepare } from "../store/save.ts";
 import { PIECE_TYPE } from "./names.ts";
 
 /** Each lost race means that another writer has won, so this many can append to one trail at once. */
@@ -22,6 +22,7 @@ export interface NewPiece {
   readonly id: string;
   readonly payload: Buffer;
   readonly dependencies?: readonly Reference[];
+  readonly about?: readonly string[] | undefined;
 }
 
 /** A place that is filled once, by one conditional write of all its pieces. */
@@ -35,17 +36,23 @@ export const jsonBytes = (value: unknown): Buffer => Buffer.from(JSON.stringify(
 
 export const referenceTo = ({ name, digest }: Located): Reference => ({ id: name, revision: digest });
 
-async function put(image: ImageReader, { ids, pieces }: Slot, lease: Lease): Promise<boolean> {
-  const { ctx, head, handles, site } = image;
-  const items = pieces.map((piece) => ({ ...piece, mediaType: PIECE_TYPE }));
-  const saves = await prepare(ctx, head.store, items, { reserved: true });
-  await checkSaves(image, saves);
-  const draftOf = async ({ revision, document, payload, savedAt }: Prepared): Promise<Draft> =>
-    revisionDraft(handles, revision, document, await placePayload(image, payload, lease), savedAt);
-  const bytes = encodeTailObject(handles, await pMap(saves, draftOf));
+const measurePieces = (ctx: Context, { pieces }: Slot): Promise<MeasuredItem[]> =>
+  measureItems(
+    ctx,
+    pieces.map((piece) => ({ ...piece, mediaType: PIECE_TYPE })),
+    { reserved: true },
+  );
+
+async function put(image: ImageReader, slot: Slot, lease: Lease): Promise<boolean> {
+  const { ctx, handles, site } = image;
+  const items = await measurePieces(ctx, slot);
+  // Nothing asks for the latest revision of a piece, so no earlier one is looked for.
+  const times = items.map(({ startedAt }) => ({ savedAt: startedAt, clockSecond: 0 }));
+  const { drafts } = await draftSaves(image, await checkItems(image, items), times, lease);
+  const bytes = encodeTailObject(handles, drafts);
   const key = slotKey(
     site,
-    ids.map((id) => handles("id", id)),
+    slot.ids.map((id) => handles("id", id)),
   );
   if ((await putTailObject(site, key, bytes, lease())) === "exists") return false;
   await watchTail(image, key);
@@ -67,6 +74,16 @@ export async function fillSlot(
   };
   for (let race = 0; race < MAX_RACES; race++) if (await writing(ctx, store, attempt)) return;
   throw failed("busy", "The record changed too often. Try again.");
+}
+
+/** Fills the first slot of a new record, whose id nobody else knows yet. A store that is new is created. */
+export function openRecord(ctx: Context, store: string, slot: Slot): Promise<void> {
+  return creating(
+    ctx,
+    store,
+    async () => fitNewStore(ctx, store, await measurePieces(ctx, slot)),
+    () => fillSlot(ctx, store, async (image) => ((await findPiece(image, at(slot.ids, 0))) ? undefined : slot)),
+  );
 }
 
 export async function findPiece(image: ImageReader, id: string): Promise<Located | undefined> {

@@ -75,10 +75,10 @@ export interface Appended {
 
 /** The trail with one more event, and the slot that stores that event together with its personal piece. */
 export function withEvent(
-  { ctx }: ImageReader,
+  { ctx }: Pick<ImageReader, "ctx">,
   { document, events, hashes }: Trail,
   facts: EventFacts,
-  personal?: { readonly piece: PersonalPiece; readonly dependencies: NewPiece["dependencies"] },
+  personal?: { readonly piece: PersonalPiece } & Pick<NewPiece, "dependencies" | "about">,
 ): Appended {
   const sequence = events.length + 1;
   // Without the salt, a guess at a name or an address could be checked against the hash that stays.
@@ -96,7 +96,8 @@ export function withEvent(
   const payload = jsonBytes(event);
   const pieces: NewPiece[] = [{ id: evidenceId(document, sequence), payload }];
   if (personalBytes) {
-    pieces.push({ id: personalId(document, sequence), payload: personalBytes, dependencies: personal?.dependencies });
+    const { dependencies, about } = personal ?? {};
+    pieces.push({ id: personalId(document, sequence), payload: personalBytes, dependencies, about });
   }
   // Any event could be the last, which brings the certificate.
   const ids = [sequence, "certificate" as const].flatMap((piece) => [

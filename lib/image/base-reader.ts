@@ -1,17 +1,52 @@
+import pMap from "p-map";
 import { at, partitionPoint } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
+import { hasCode } from "../core/errors.ts";
 import type { Handles } from "../journal/handles.ts";
 import { cached } from "./cache.ts";
 import { Catalog, compareKeys, FIELD, type SortKey } from "./catalog.ts";
 import { type Descriptor, type Pack, readDescriptor, type Span } from "./descriptor.ts";
 import type { Located } from "./entry.ts";
 import { baseBlobKey, descriptorKey, packKey, type Site, shardKey } from "./layout.ts";
+import type { NewestSaves } from "./save-order.ts";
 import { parseIndex, readShardRange } from "./shards.ts";
+
+/** Sorts after any digest. */
+const AFTER_DIGESTS = "g";
 
 /** The last span that starts at or before the key, or the first. */
 function spanFor(spans: readonly Span[], key: SortKey): number {
   return Math.max(partitionPoint(spans.length, (index) => compareKeys(at(spans, index).first, key) <= 0) - 1, 0);
+}
+
+/** Visits the spans that may hold a newer save of one of the ids, newest first, so that most can then be left out. */
+async function visitSpans(
+  spans: readonly Span[],
+  ids: Iterable<string>,
+  newest: NewestSaves,
+  visit: (number: number, ids: string[]) => Promise<void>,
+): Promise<void> {
+  const timeOf = (number: number): number => at(spans, number).newest ?? Number.MAX_VALUE;
+  if (!spans.some((_, number) => newest.wouldCount(timeOf(number)))) return;
+  const idsIn = new Map<number, string[]>();
+  for (const id of ids) {
+    const last = spanFor(spans, ["revision", id, AFTER_DIGESTS]);
+    for (let number = spanFor(spans, ["revision", id, ""]); number <= last; number++) {
+      if (!idsIn.get(number)?.push(id)) idsIn.set(number, [id]);
+    }
+  }
+  const visitIfNewer = async ([number, candidates]: [number, string[]]): Promise<void> => {
+    const wanted = candidates.filter((id) => newest.wouldCount(timeOf(number), id));
+    if (wanted.length === 0) return;
+    await visit(number, wanted).catch((error) => {
+      if (!hasCode(error, "damaged")) throw error;
+      // What cannot be read is no later than its span says, and must not keep its ids from being saved.
+      for (const id of wanted) newest.note(id, at(spans, number).newest ?? 0);
+    });
+  };
+  const newestFirst = [...idsIn].sort(([a], [b]) => timeOf(b) - timeOf(a));
+  await pMap(newestFirst, visitIfNewer, { concurrency: 4 });
 }
 
 /** Lookups in a sealed base: the descriptor, one shard index and one block, at any size. */
@@ -49,7 +84,7 @@ export class BaseReader {
       for (let number = spanFor(blocks, from); number < blocks.length; number++) {
         const span = at(blocks, number);
         if (isPast(span)) return;
-        const block = await this.#read(shard, span, (bytes) => new Catalog(span.rows).appendBlock(bytes));
+        const block = await this.#block(shard, span);
         const start = partitionPoint(block.length, (row) => compareKeys(block.sortKey(row), from) < 0);
         for (let row = start; row < block.length; row++) {
           if (!within(block.sortKey(row))) return;
@@ -57,6 +92,25 @@ export class BaseReader {
         }
       }
     }
+  }
+
+  /** Notes the ids' save times. It reads only blocks with a time that counts, and so none while clocks agree. */
+  async noteSaves(newest: NewestSaves): Promise<void> {
+    const { shards } = await this.descriptor();
+    await visitSpans(shards, newest.ids, newest, async (shard, idsInShard) => {
+      const blocks = await this.#read(shard, at(shards, shard), parseIndex);
+      await visitSpans(blocks, idsInShard, newest, async (number) => {
+        const block = await this.#block(shard, at(blocks, number));
+        for (let row = 0; row < block.length; row++) {
+          const time = block.savedAt(row);
+          if (newest.wouldCount(time) && block.kind(row) === "revision") newest.note(block.name(row), time);
+        }
+      });
+    });
+  }
+
+  #block(shard: number, span: Span): Promise<Catalog> {
+    return this.#read(shard, span, (bytes) => new Catalog(span.rows).appendBlock(bytes));
   }
 
   #read<T>(shard: number, span: Span, decode: (bytes: Buffer) => T): Promise<T> {

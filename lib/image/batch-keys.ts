@@ -18,11 +18,21 @@ function filterOf(ids: readonly Handle[]): string {
   return filter.toString("hex");
 }
 
-/** The key holds a Bloom filter of the batch's ids, so one listing tells a reader which batches to open. */
+/** The key holds the batch's latest save time and a Bloom filter of its ids, so a listing tells which batches to open. */
 export function batchKey(ctx: Context, site: Site, drafts: readonly Draft[]): string {
   const filter = filterOf(drafts.map(({ entry }) => entry.nameHandle));
-  return `${batchesRoot(site)}${ctx.random(8).toString("hex")}-${filter}`;
+  const newest = drafts.reduce((time, { entry }) => Math.max(time, entry.savedAt), 0);
+  return `${batchesRoot(site)}${ctx.random(8).toString("hex")}_${newest}-${filter}`;
 }
+
+/** The latest save time in a batch. The key of a slot, or of an earlier release's batch, does not say. */
+export function batchTime(key: string): number | undefined {
+  const time = /_([\d.]+)-[0-9a-f]+$/.exec(key)?.[1];
+  return time === undefined ? undefined : Number(time);
+}
+
+/** A slot holds only Forgetgate's own records, which no other kind of save writes. */
+export const isSlot = (key: string): boolean => /\/[0-9a-f]{32}-[0-9a-f]+$/.test(key);
 
 /** The key of a batch that follows from its ids alone, so that of two writers only one can store it. */
 export function slotKey(site: Site, ids: readonly Handle[]): string {

@@ -4,13 +4,14 @@ import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
 import { type Handle, HandleSet, type Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
-import { batchesRoot, batchFilter, isCrowded } from "./batch-keys.ts";
+import { batchesRoot, batchFilter, batchTime, isCrowded, isSlot } from "./batch-keys.ts";
 import { cached } from "./cache.ts";
 import type { Draft } from "./drafts.ts";
 import type { Located } from "./entry.ts";
 import { decodeHead, encodeFrame } from "./frame.ts";
 import type { Site } from "./layout.ts";
 import { unlessDamaged } from "./load-inventory.ts";
+import type { NewestSaves } from "./save-order.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 
 /** The handles of a large batch's ids. It only spares readers the batch, which they open if it is absent. */
@@ -57,6 +58,7 @@ export class BatchReader {
   readonly #handles: Handles;
   readonly #site: Site;
   readonly #opened = new Map<string, Promise<Map<string, Located[]>>>();
+  #keys: Promise<string[]> | undefined;
   #batches: Promise<Batch[]> | undefined;
   #lastKey: string | undefined;
 
@@ -71,7 +73,7 @@ export class BatchReader {
   }
 
   async revisionsOf(id: string, nameHandle: Handle): Promise<Located[]> {
-    this.#batches ??= this.#list();
+    this.#batches ??= this.#list().then((keys) => this.#describe(keys));
     const candidates = (await this.#batches).filter(({ mayHold }) => mayHold(nameHandle));
     const batches = await Promise.all(candidates.map(({ key }) => this.#open(key)));
     return batches.flatMap((batch) => batch.get(id) ?? []);
@@ -86,12 +88,36 @@ export class BatchReader {
     return found;
   }
 
-  async #list(): Promise<Batch[]> {
-    const describe = async ({ key }: { key: string }): Promise<Batch> => {
+  /** Notes the ids' save times. It opens only batches with a time that counts, and so none while clocks agree. */
+  async noteSaves(newest: NewestSaves): Promise<void> {
+    const timeOf = (key: string): number => batchTime(key) ?? Number.MAX_VALUE;
+    const keys = (await this.#list()).filter((key) => !isSlot(key) && newest.wouldCount(timeOf(key)));
+    if (keys.length === 0) return;
+    const ids = [...newest.ids].map((id) => ({ id, handle: this.#handles("id", id) }));
+    const noteBatch = async ({ key, mayHold }: Batch): Promise<void> => {
+      const wanted = ids.filter(({ id, handle }) => newest.wouldCount(timeOf(key), id) && mayHold(handle));
+      if (wanted.length === 0) return;
+      const batch = await unlessDamaged(this.#open(key));
+      for (const { id } of wanted) {
+        // A damaged batch is no later than its key says.
+        if (!batch) newest.note(id, batchTime(key) ?? 0);
+        for (const { savedAt } of batch?.get(id) ?? []) newest.note(id, savedAt);
+      }
+    };
+    await pMap(await this.#describe(keys.sort((a, b) => timeOf(b) - timeOf(a))), noteBatch, { concurrency: 4 });
+  }
+
+  #list(): Promise<string[]> {
+    this.#keys ??= this.#site.objects.list(batchesRoot(this.#site)).then((listed) => listed.map(({ key }) => key));
+    return this.#keys;
+  }
+
+  #describe(keys: readonly string[]): Promise<Batch[]> {
+    const describe = async (key: string): Promise<Batch> => {
       const ids = isCrowded(key) ? await unlessDamaged(this.#roster(key)) : undefined;
       return { key, mayHold: ids ? (id) => ids.has(id) : batchFilter(key) };
     };
-    return pMap(await this.#site.objects.list(batchesRoot(this.#site)), describe, { concurrency: TAIL_CONCURRENCY });
+    return pMap(keys, describe, { concurrency: TAIL_CONCURRENCY });
   }
 
   #roster(batch: string): Promise<HandleSet | null> {

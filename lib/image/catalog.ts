@@ -3,6 +3,7 @@ import { compareUtf8 } from "../graft/text.ts";
 import type { Handle } from "../journal/handles.ts";
 import { NameColumn, NumberColumn } from "./columns.ts";
 import { type Entry, KINDS, type Kind } from "./entry.ts";
+import { clockTimeOf } from "./save-order.ts";
 
 /** Byte offsets in a row, as it lies in memory and in a catalog block. Numbers are little-endian. */
 export const FIELD = {
@@ -121,8 +122,19 @@ export class Catalog {
     return this.view.getFloat64(row * ROW_BYTES + FIELD.savedAt, true);
   }
 
-  setSavedAt(row: number, time: number): void {
+  /** Of a revision: see `SaveTime`. */
+  clockSecond(row: number): number {
+    return this.kind(row) === "revision" ? this.number(row, FIELD.sequence) : 0;
+  }
+
+  /** When it was saved by the saver's own clock, which retention and ranges of save times go by. */
+  clockTime(row: number): number {
+    return clockTimeOf({ savedAt: this.savedAt(row), sequence: this.clockSecond(row) });
+  }
+
+  setSavedAt(row: number, time: number, clockSecond = 0): void {
     this.view.setFloat64(row * ROW_BYTES + FIELD.savedAt, time, true);
+    if (this.kind(row) === "revision") this.setNumber(row, FIELD.sequence, clockSecond);
   }
 
   needs(row: number): number[] {
@@ -188,7 +200,7 @@ export class Catalog {
     this.setNumber(row, FIELD.size, entry.size);
     this.setNumber(row, FIELD.documentSize, entry.documentSize);
     this.setNumber(row, FIELD.sequence, entry.sequence);
-    this.setSavedAt(row, entry.savedAt);
+    this.setSavedAt(row, entry.savedAt, entry.sequence);
   }
 
   /** Like `setEntry`, from a row of another catalog. */

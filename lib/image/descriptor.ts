@@ -23,6 +23,8 @@ export interface Pack {
 export interface Span extends PinnedRange {
   readonly first: SortKey;
   readonly rows: number;
+  /** The latest save time of its rows. A base that an earlier release wrote does not say. */
+  readonly newest?: number | undefined;
 }
 
 /** Pins every byte of a base. The journal pins the descriptor. */

@@ -65,6 +65,7 @@ export function revisionDraft(
   document: Uint8Array,
   payload: DraftPayload,
   savedAt: number,
+  clockSecond = 0,
 ): Draft {
   const digest = sha256(document);
   const particulars: Particulars = {
@@ -76,6 +77,7 @@ export function revisionDraft(
     content: revision.payload,
     size: revision.size,
     needs: handlesOf(handles, revision.dependencies),
+    sequence: clockSecond,
     savedAt,
   };
   return draft(particulars, document, payload, revision.dependencies);

@@ -21,7 +21,9 @@ export interface Entry {
   readonly documentSize: number;
   /** The payload is an object of its own. */
   readonly external: boolean;
+  /** Of a decision, its number. Of a revision, the `clockSecond` of its `SaveTime`. */
   readonly sequence: number;
+  /** Orders the revisions of an id. `clockTimeOf` gives the time to go by for anything else. */
   readonly savedAt: number;
   /** The record is lost. Its sizes and `content` then describe whatever bytes remain of it. */
   readonly stub?: boolean | undefined;

@@ -11,18 +11,12 @@ import type { Handle, Handles } from "../journal/handles.ts";
 import { BaseReader } from "./base-reader.ts";
 import { batchesRoot } from "./batch-keys.ts";
 import { BatchReader } from "./batches.ts";
-import type { Entry, Located } from "./entry.ts";
+import type { Located } from "./entry.ts";
 import { imageAt, type Site } from "./layout.ts";
+import { inSaveOrder } from "./save-order.ts";
 import { decisionsRoot, readTailObject, readTailObjects, revisionsRoot, singleKey } from "./tail.ts";
 
 const sortedTails = perContext(() => new LRUCache<string, Located[]>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
-
-const bySaveTime = (a: Entry, b: Entry): number => a.savedAt - b.savedAt || compareUtf8(a.digest, b.digest);
-
-/** Oldest first. A revision that was saved again counts at its latest time. */
-function inSaveOrder(entries: Located[]): Located[] {
-  return [...new Map(entries.sort(bySaveTime).map((entry) => [entry.digest, entry])).values()].sort(bySaveTime);
-}
 
 /** Base and tail as one, for the length of one call. It knows nothing of the gate. */
 export class ImageReader {
@@ -31,7 +25,7 @@ export class ImageReader {
   readonly handles: Handles;
   readonly site: Site;
   readonly base: BaseReader;
-  readonly #batches: BatchReader;
+  readonly batches: BatchReader;
 
   constructor(ctx: Context, head: JournalEntry, handles: Handles) {
     this.ctx = ctx;
@@ -39,17 +33,19 @@ export class ImageReader {
     this.handles = handles;
     this.site = imageAt(ctx, "content", head.store, head.image.name);
     this.base = new BaseReader(ctx, handles, this.site, head.image.descriptor);
-    this.#batches = new BatchReader(ctx, handles, this.site);
+    this.batches = new BatchReader(ctx, handles, this.site);
   }
 
   async findRevision({ id, revision }: Reference): Promise<Located | undefined> {
     const sealed = await this.base.find(["revision", id, revision]);
-    if (sealed) return sealed;
+    if (sealed && !sealed.stub) return sealed;
     const nameHandle = this.handles("id", id);
     const single = (): Promise<Located | undefined> => this.#single("revision", nameHandle, revision);
-    const batched = (): Promise<Located | undefined> => this.#batches.find(id, nameHandle, revision);
+    const batched = (): Promise<Located | undefined> => this.batches.find(id, nameHandle, revision);
     // Once the batches are listed, a look among them costs no request.
-    return this.#batches.isListed ? ((await batched()) ?? single()) : ((await single()) ?? batched());
+    const [first, second] = this.batches.isListed ? [batched, single] : [single, batched];
+    // A revision that was lost and then saved again lies in the tail, until a replacement mends its stub.
+    return (await first()) ?? (await second()) ?? sealed;
   }
 
   async findSelection(digest: Digest): Promise<Located | undefined> {
@@ -61,7 +57,7 @@ export class ImageReader {
     const [sealed, single, batched] = await Promise.all([
       this.#sealed("revision", id),
       this.#tail(revisionsRoot(this.site, nameHandle)),
-      this.#batches.revisionsOf(id, nameHandle),
+      this.batches.revisionsOf(id, nameHandle),
     ]);
     return inSaveOrder([...sealed, ...single.filter(({ name }) => name === id), ...batched]);
   }

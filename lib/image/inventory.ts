@@ -69,7 +69,7 @@ export class Inventory extends Graph {
     return records.map((record) => {
       const known = this.byHandle.first(record.handle);
       if (known !== undefined && !this.lost.has(known)) {
-        this.setSavedAt(known, Math.max(this.savedAt(known), record.savedAt));
+        if (record.savedAt > this.savedAt(known)) this.setSavedAt(known, record.savedAt, record.sequence);
         return known;
       }
       const row = known ?? this.length;
@@ -101,8 +101,9 @@ export class Inventory extends Graph {
       rowHere[source] = row;
       if (!isNew && !preferOther) continue;
       const savedAt = isNew ? other.savedAt(source) : this.savedAt(row);
+      const clockSecond = isNew ? other.clockSecond(source) : this.clockSecond(row);
       this.copyRow(row, other, source);
-      this.setSavedAt(row, savedAt);
+      this.setSavedAt(row, savedAt, clockSecond);
       const container = firstContainer + other.number(source, FIELD.container);
       this.#place(row, container, other.number(source, FIELD.offset), other.#uploads.get(source));
       taken.push(source);

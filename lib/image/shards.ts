@@ -20,13 +20,17 @@ export async function encodeShard<Run>(
   for (const run of runs) {
     const block = await blockOf(run);
     const bytes = block.encodeBlock();
-    index.push({ first: block.sortKey(0), rows: block.length, offset, length: bytes.length, sha256: sha256(bytes) });
+    let newest = 0;
+    for (let row = 0; row < block.length; row++) newest = Math.max(newest, block.savedAt(row));
+    const range = { offset, length: bytes.length, sha256: sha256(bytes) };
+    index.push({ first: block.sortKey(0), rows: block.length, newest, ...range });
     parts.push(bytes);
     offset += bytes.length;
     rows += block.length;
   }
   const json = Buffer.from(JSON.stringify(index));
-  const span = { first: at(index, 0).first, rows, offset, length: json.length, sha256: sha256(json) };
+  const newest = Math.max(...index.map((block) => block.newest ?? 0));
+  const span = { first: at(index, 0).first, rows, newest, offset, length: json.length, sha256: sha256(json) };
   return { bytes: Buffer.concat([...parts, json]), span };
 }
 

@@ -31,7 +31,7 @@ export function rootRows(
   if (everything) return graph.rowsWhere((row) => graph.kind(row) !== "content");
   const { from = -Infinity, before = Infinity } = saved ?? {};
   const isInRange = (row: number): boolean =>
-    graph.kind(row) === "revision" && graph.savedAt(row) >= from && graph.savedAt(row) < before;
+    graph.kind(row) === "revision" && graph.clockTime(row) >= from && graph.clockTime(row) < before;
   return [
     ...graph.rowsOf([...objects, ...barred]),
     ...graph.rowsNamed(names),

@@ -27,10 +27,12 @@ export type Payload = string | Uint8Array | StreamPayload | UploadedPayload;
 export interface MeasuredPayload {
   readonly size: number;
   readonly digest: Digest;
-  readonly source: Uint8Array | StreamPayload | undefined;
+  source: Uint8Array | StreamPayload | undefined;
   /** `<image>.<name>` of a stored copy, which a redone write can move instead of sending the bytes again. */
-  upload?: string;
+  upload?: string | undefined;
 }
+
+const MAX_VETTED_BYTES = 64 * 2 ** 20;
 
 const UPLOAD = /^(\d+-[0-9a-f]+)\.([0-9a-f]{32})$/;
 
@@ -86,19 +88,47 @@ async function* chunksOf(source: Uint8Array | StreamPayload): AsyncGenerator<Buf
   }
 }
 
+/** A source's bytes, which end in `payload_changed` if they are not as measured. */
+async function* checkedChunks(
+  { size, digest }: MeasuredPayload,
+  source: Uint8Array | StreamPayload,
+): AsyncGenerator<Buffer> {
+  try {
+    yield* verifiedChunks({ bucket: "content", key: "", size, sha256: digest }, chunksOf(source));
+  } catch (error) {
+    throw hasCode(error, "damaged") ? changed() : error;
+  }
+}
+
+/**
+ * For a store that does not exist yet, and so has nowhere to put them: checks streams by reading them into memory, as
+ * far as that is safe. False if a payload names an upload, which no such store has.
+ */
+export async function vetPayloads(payloads: readonly MeasuredPayload[]): Promise<boolean> {
+  if (payloads.some(({ upload }) => upload !== undefined)) return false;
+  let room = MAX_VETTED_BYTES;
+  for (const payload of payloads) {
+    const { source, size } = payload;
+    if (!source || source instanceof Uint8Array || size > room) continue;
+    room -= size;
+    const bytes = Buffer.allocUnsafe(size);
+    let filled = 0;
+    for await (const chunk of checkedChunks(payload, source)) filled += chunk.copy(bytes, filled);
+    payload.source = bytes;
+  }
+  return true;
+}
+
 /** A small payload travels with its revision. A large one is stored first, as an object of its own. */
 export async function placePayload(image: ImageReader, payload: MeasuredPayload, lease: Lease): Promise<DraftPayload> {
-  const { source, size, digest } = payload;
+  const { source, size } = payload;
   if (source instanceof Uint8Array && size <= image.ctx.tuning.inlineBytes) return source;
   const { name, key, upload } = newUpload(image);
   const signal = lease();
   if (!(await adoptUpload(image, payload, key))) {
     if (!source)
       throw conflict("upload_expired", "The upload is absent, or the store was replaced since. Send it again.");
-    const chunks = verifiedChunks({ bucket: "content", key, size, sha256: digest }, chunksOf(source));
-    await image.site.objects.putStream(key, chunks, size, signal).catch((error) => {
-      throw hasCode(error, "damaged") ? changed() : error;
-    });
+    await image.site.objects.putStream(key, checkedChunks(payload, source), size, signal);
   }
   payload.upload = upload;
   return { upload: name };

@@ -1,11 +1,51 @@
 import type { Context } from "../core/context.ts";
 import { perContext } from "../core/per-context.ts";
+import type { Reference } from "../graft/reference.ts";
+import type { ImageReader } from "../image/image-reader.ts";
+import { unlessDamaged } from "../image/load-inventory.ts";
+import { noteSingleSaves } from "../image/newest-single.ts";
+import { NewestSaves, SAVE_TIME_STEP, type SaveTime, timeAfter } from "../image/save-order.ts";
+import type { Lease } from "../journal/lease.ts";
+
+/** A clock that goes back by more than this was put right, and the times that it gave before must not linger. */
+const CORRECTION_MILLISECONDS = 1000;
 
 const latest = perContext(() => ({ time: 0 }));
 
-/** Strictly increasing within a process, so that two saves in one millisecond keep their order. */
+/** The clock, made to advance between two calls in one millisecond. */
 export function nextSaveTime(ctx: Context): number {
   const last = latest(ctx);
-  last.time = Math.max(ctx.clock.now(), last.time + 2 ** -10);
+  const now = ctx.clock.now();
+  last.time = now < last.time - CORRECTION_MILLISECONDS ? now : Math.max(now, last.time + SAVE_TIME_STEP);
   return last.time;
+}
+
+interface Started {
+  readonly id: string;
+  /** From `nextSaveTime`. */
+  readonly startedAt: number;
+}
+
+/** Times that put each save after all that its id has in the image, and after those before it in the list. */
+export async function orderSaves(image: ImageReader, saves: readonly Started[], lease: Lease): Promise<SaveTime[]> {
+  const newest = new NewestSaves(
+    saves.map(({ id }) => id),
+    saves.reduce((earliest, { startedAt }) => Math.min(earliest, startedAt), Infinity),
+  );
+  await Promise.all([
+    image.base.noteSaves(newest),
+    image.batches.noteSaves(newest),
+    noteSingleSaves(image, newest, lease),
+  ]);
+  return saves.map(({ id, startedAt }) => {
+    const time = timeAfter(newest.of(id), startedAt);
+    newest.note(id, time.savedAt);
+    return time;
+  });
+}
+
+/** Whether the image has the revision with just this time. */
+export async function isStoredAt(image: ImageReader, { id, revision }: Reference, time: SaveTime): Promise<boolean> {
+  const entries = (await unlessDamaged(image.revisionsOf(id))) ?? [];
+  return entries.some(({ digest, savedAt }) => digest === revision && savedAt === time.savedAt);
 }

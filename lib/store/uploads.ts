@@ -1,10 +1,13 @@
-import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
 import type { PresignedLink } from "../core/object-store.ts";
+import type { ImageReader } from "../image/image-reader.ts";
+import type { Lease } from "../journal/lease.ts";
 import { writing } from "./access.ts";
+import { checkItems } from "./draft-saves.ts";
+import { creating, fitNewStore } from "./new-store.ts";
 import { newUpload, type UploadedPayload } from "./payload.ts";
-import { checkSaves, creating, prepare, type SaveItem } from "./save.ts";
+import { measureItems, type SaveItem } from "./prepare.ts";
 
 export interface Upload {
   readonly link: PresignedLink;
@@ -22,7 +25,7 @@ export function uploadLinkSeconds(ctx: Context): number {
   return Math.ceil(ctx.tuning.writeMilliseconds / 10_000);
 }
 
-/** A link for the payload of a save that would be accepted. `undefined` where bytes must stream through `save`. */
+/** A link for the payload of a save that would be accepted. Its people are created by that save. `undefined` where bytes must stream through `save`. */
 export async function startUpload(
   ctx: Context,
   store: string,
@@ -30,15 +33,19 @@ export async function startUpload(
 ): Promise<Upload | undefined> {
   if (!canLink(ctx)) return undefined;
   const { size, sha256 } = item;
-  const saves = await prepare(ctx, store, [{ ...item, payload: { size, sha256, upload: "" } }]);
-  return creating(ctx, store, saves, () =>
-    writing(ctx, store, async (image, lease) => {
-      await checkSaves(image, [at(saves, 0)]);
-      const { key, upload } = newUpload(image);
-      lease();
-      const seconds = uploadLinkSeconds(ctx);
-      const link = await ctx.content.presign?.({ method: "PUT", key, seconds, size, sha256 });
-      return link && { link, payload: { size, sha256, upload } };
-    }),
+  const measured = await measureItems(ctx, [{ ...item, payload: { size, sha256, upload: "" } }]);
+  const items = measured.map((each) => ({ ...each, payload: { ...each.payload, upload: undefined } }));
+  const issue = async (image: ImageReader, lease: Lease): Promise<Upload | undefined> => {
+    await checkItems(image, items);
+    const { key, upload } = newUpload(image);
+    lease();
+    const link = await ctx.content.presign?.({ method: "PUT", key, seconds: uploadLinkSeconds(ctx), size, sha256 });
+    return link && { link, payload: { size, sha256, upload } };
+  };
+  return creating(
+    ctx,
+    store,
+    () => fitNewStore(ctx, store, items),
+    () => writing(ctx, store, issue),
   );
 }

@@ -1,51 +1,53 @@
 import { at } from "../core/collections.ts";
-import type { Context } from "../core/context.ts";
-import { hasCode } from "../core/errors.ts";
 import type { Reference } from "../graft/reference.ts";
-import { ensureStore } from "../journal/stores.ts";
-import { writing } from "../store/access.ts";
-import type { SaveItem } from "../store/save.ts";
-import { admitIdentifiers } from "./admit.ts";
-import { distinctIdentifiers, normalizeIdentifier } from "./identifier.ts";
+import type { ImageReader } from "../image/image-reader.ts";
+import type { Handles } from "../journal/handles.ts";
+import type { Lease } from "../journal/lease.ts";
+import { admitFound, type Found, isNewcomer, lookUpIdentifiers, personBehind } from "./newcomers.ts";
+import { subjectId } from "./record.ts";
 
-/**
- * For each identifier, the reference on which data about that person depends. A new person is created, a known one
- * is not saved again, and an erased one is refused with `subject_erased`.
- */
-export async function aboutReferences(
-  ctx: Context,
-  store: string,
-  about: readonly string[],
-  { createStore = true } = {},
-): Promise<Reference[]> {
-  const identifiers = distinctIdentifiers(about);
-  if (identifiers.length === 0) return [];
-  const resolve = (): Promise<Reference[]> =>
-    writing(ctx, store, (image, lease) => admitIdentifiers(image, identifiers, {}, lease));
-  const people = await resolve().catch(async (error) => {
-    if (!createStore || !hasCode(error, "unknown_store")) throw error;
-    await ensureStore(ctx, store);
-    return resolve();
-  });
-  const indexOf = new Map(identifiers.map((identifier, index) => [identifier, index]));
-  return about.map((who) => at(people, indexOf.get(normalizeIdentifier(who)) ?? -1));
-}
+type Attributed = { readonly about: readonly string[] };
 
-type Attributed = Pick<SaveItem, "dependencies"> & { readonly about?: readonly string[] | undefined };
+const identifiersIn = (items: readonly Attributed[]): string[] => [...new Set(items.flatMap(({ about }) => about))];
 
-/** The items with each `about` turned into dependencies. People come first, since packs group by the first one. */
-export async function withSubjects<Item extends Attributed>(
-  ctx: Context,
-  store: string,
-  items: readonly Item[],
-): Promise<(Omit<Item, "about"> & Pick<SaveItem, "dependencies">)[]> {
-  // As with any save, one that needs what a new store cannot hold does not create it.
-  const createStore = items.every(({ dependencies = [] }) => dependencies.every((need) => typeof need === "number"));
-  const everyone = items.flatMap(({ about }) => about ?? []);
-  const people = await aboutReferences(ctx, store, everyone, { createStore });
-  let taken = 0;
-  return items.map(({ about = [], ...item }) => {
-    taken += about.length;
-    return { ...item, dependencies: [...people.slice(taken - about.length, taken), ...(item.dependencies ?? [])] };
-  });
+/** The people whom some saves are about. A new person's reference is known before anything of theirs is written. */
+export class People {
+  readonly references: readonly Reference[];
+  /** How many of them have no record yet. */
+  readonly newcomers: number;
+  readonly #identifiers: readonly string[];
+  readonly #found: readonly Found[];
+  readonly #indexOf: ReadonlyMap<string, number>;
+
+  private constructor(identifiers: readonly string[], found: readonly Found[]) {
+    this.references = found.map(personBehind);
+    this.newcomers = found.filter(isNewcomer).length;
+    this.#identifiers = identifiers;
+    this.#found = found;
+    this.#indexOf = new Map(identifiers.map((identifier, index) => [identifier, index]));
+  }
+
+  /** Writes nothing. An erased person is refused with `subject_erased`. */
+  static async lookUp(image: ImageReader, items: readonly Attributed[]): Promise<People> {
+    const identifiers = identifiersIn(items);
+    return new People(identifiers, await lookUpIdentifiers(image, identifiers));
+  }
+
+  static ofNewStore(handles: Handles, items: readonly Attributed[]): People {
+    const identifiers = identifiersIn(items);
+    return new People(
+      identifiers,
+      identifiers.map((identifier) => ({ id: subjectId(handles, identifier), admission: 1 })),
+    );
+  }
+
+  readonly personOf = (identifier: string): Reference => at(this.references, this.#indexOf.get(identifier) ?? -1);
+
+  /** Creates the newcomers. Gives other people in place of these if a rival has made one of them an alias. */
+  async admit(image: ImageReader, lease: Lease): Promise<People | undefined> {
+    if (this.newcomers === 0) return undefined;
+    const settled = await admitFound(image, this.#found, lease);
+    const isAsExpected = settled.every(({ revision }, index) => revision === at(this.references, index).revision);
+    return isAsExpected ? undefined : new People(this.#identifiers, settled);
+  }
 }

@@ -3,8 +3,7 @@ import { revisionDraft } from "../image/drafts.ts";
 import { decodeHead, encodeFrame } from "../image/frame.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Lease } from "../journal/lease.ts";
-import { enforce } from "../journal/limits.ts";
-import { putRevisions } from "../store/save.ts";
+import { putRevisions } from "../store/put-revisions.ts";
 import { nextSaveTime } from "../store/save-time.ts";
 import { encodeSubject, type SubjectRecord } from "./record.ts";
 
@@ -25,8 +24,7 @@ export async function claim(image: ImageReader, wanted: SubjectRecord, lease: Le
 /** Saves records that `claim` has returned, as one object. */
 export async function saveClaimed(image: ImageReader, records: readonly SubjectRecord[], lease: Lease): Promise<void> {
   if (records.length === 0) return;
-  const { ctx, head, handles } = image;
-  enforce(head.limits, "maxObjects", head.image.objects + records.length, "The number of objects");
+  const { ctx, handles } = image;
   const drafts = records
     .map(encodeSubject)
     .map(({ revision, document, payload }) => revisionDraft(handles, revision, document, payload, nextSaveTime(ctx)));

@@ -115,6 +115,8 @@ describeClients("the client's store", ({ client, newStore }) => {
     const changing = { size: 2 * MIB, open: () => Readable.from([randomBytes(2 * MIB)]) };
     await expect(store.save("changing", changing)).rejects.toMatchObject({ code: "payload_changed" });
 
+    await expect(store.status()).rejects.toMatchObject({ code: "unknown_store" });
+    await store.create();
     await store.setLimits({ maxPayloadBytes: MIB });
 
     await expect(store.save("large", Buffer.alloc(32 * MIB))).rejects.toMatchObject({ code: "limit" });

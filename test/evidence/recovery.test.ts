@@ -13,7 +13,6 @@ import { evict } from "../../lib/image/cache.ts";
 import { includeDamage } from "../../lib/requests/decisions.ts";
 import { listRevisions } from "../../lib/store/list.ts";
 import { save } from "../../lib/store/save.ts";
-import { aboutReferences } from "../../lib/subjects/about.ts";
 import { suiteFolder } from "../support/clients.ts";
 import { ADA, STORE, signing } from "./signing.ts";
 
@@ -104,7 +103,7 @@ describe("a damaged document that never finished", () => {
     const { ctx, create, forget, rested, approveShown, content, traces } = await signing({ tuning: DEFAULT_TUNING });
     const { id } = await create({ text: "Short" });
     await recordEvent(ctx, STORE, id, { kind: "viewed", particulars: { ipAddress: "192.0.2.17" } }, "app");
-    await save(ctx, STORE, { id: "cv", payload: "CV", dependencies: await aboutReferences(ctx, STORE, [ADA.address]) });
+    await save(ctx, STORE, { id: "cv", payload: "CV", about: [ADA.address] });
     for (const [key, bytes] of content.objects) if (bytes.includes("Short")) content.objects.set(key, damage(bytes));
     evict(ctx, "");
 

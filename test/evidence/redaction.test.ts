@@ -11,7 +11,6 @@ import { resolveRoots } from "../../lib/requests/roots.ts";
 import { submitOnce } from "../../lib/requests/submit.ts";
 import { latest, listRevisions } from "../../lib/store/list.ts";
 import { save } from "../../lib/store/save.ts";
-import { aboutReferences } from "../../lib/subjects/about.ts";
 import { ADA, AGREEMENT, BEN, SIGNATURE, STORE, signing } from "./signing.ts";
 
 const personalPieces = async (ctx) => (await listRevisions(ctx, STORE, { prefix: PERSONAL_PREFIX })).items;
@@ -135,7 +134,7 @@ describe("any Forget that reaches a personal part", () => {
   it("holds an unfinished document, erases the rest, and goes on by itself when it finishes", async () => {
     const { ctx, signed, create, finish, forget, rested, verify, traces } = await signing();
     const document = await signed();
-    await save(ctx, STORE, { id: "cv", payload: "CV", dependencies: await aboutReferences(ctx, STORE, [ADA.address]) });
+    await save(ctx, STORE, { id: "cv", payload: "CV", about: [ADA.address] });
 
     const request = await forget(STORE, { subject: ADA.address }, "exact");
 

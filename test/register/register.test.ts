@@ -11,7 +11,6 @@ import { extendDeadline, warnOfOverdue } from "../../lib/register/overdue.ts";
 import { cancel, reject } from "../../lib/requests/decisions.ts";
 import { tick } from "../../lib/schedule/tick.ts";
 import { saveMany } from "../../lib/store/save.ts";
-import { withSubjects } from "../../lib/subjects/about.ts";
 import { ADA, BOB, peopleWorld } from "../subjects/people.ts";
 
 const filing = { reason: `CANARY: ${ADA} wrote about chat/7`, ticket: "CANARY-42" };
@@ -114,7 +113,7 @@ describe("the register", () => {
       payload: "x",
       about: [who],
     }));
-    await saveMany(ctx, "s", await withSubjects(ctx, "s", items));
+    await saveMany(ctx, "s", items);
 
     const request = await erase(people);
 

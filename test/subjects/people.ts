@@ -2,11 +2,15 @@ import { entryOf, lookUpPerson } from "../../lib/register/entries.ts";
 import { fileRequest } from "../../lib/register/file-request.ts";
 import { listRevisions } from "../../lib/store/list.ts";
 import { saveMany } from "../../lib/store/save.ts";
-import { withSubjects } from "../../lib/subjects/about.ts";
+import { addAliases } from "../../lib/subjects/admit.ts";
 import { installation } from "../support/installation.ts";
 
 export const ADA = "ada@example.org";
 export const BOB = "bob@example.org";
+
+/** The person behind each identifier, who is created if new. */
+export const aboutReferences = (ctx, store: string, people: string[]) =>
+  Promise.all(people.map((who) => addAliases(ctx, store, who, [])));
 
 /** An installation with shorthands for people in the store "s". */
 export async function peopleWorld(overrides?: Parameters<typeof installation>[0]) {
@@ -18,7 +22,7 @@ export async function peopleWorld(overrides?: Parameters<typeof installation>[0]
     ...world,
     ask,
     async put(id: string, about: string[], ...dependencies) {
-      const items = await withSubjects(ctx, "s", [{ id, payload: `text of ${id}`, about, dependencies }]);
+      const items = [{ id, payload: `text of ${id}`, about, dependencies }];
       return (await saveMany(ctx, "s", items))[0];
     },
     async erase(subjects: string[], filing = {}) {

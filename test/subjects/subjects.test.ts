@@ -3,11 +3,10 @@ import { enter } from "../../lib/journal/gate.ts";
 import { lookUpPerson } from "../../lib/register/entries.ts";
 import { previewForget } from "../../lib/requests/explain.ts";
 import { requestCleanup, submit } from "../../lib/requests/submit.ts";
-import { aboutReferences } from "../../lib/subjects/about.ts";
 import { addAliases, readmit } from "../../lib/subjects/admit.ts";
 import { listAbout, listUnattributed } from "../../lib/subjects/holdings.ts";
 import { normalizeIdentifier } from "../../lib/subjects/identifier.ts";
-import { ADA, BOB, peopleWorld } from "./people.ts";
+import { ADA, aboutReferences, BOB, peopleWorld } from "./people.ts";
 
 describe("an identifier", () => {
   it.each([
@@ -112,15 +111,15 @@ describe("a person", () => {
 
     for (const round of [1, 2]) {
       await erase([ADA]);
-      revisions.push(await readmit(ctx, "s", "user-1"));
+      revisions.push(await readmit(ctx, "s", "user-1", "operator"));
       expect(await status(ADA)).toBe("erased");
-      await addAliases(ctx, "s", "user-1", [ADA], { readmit: true });
+      await addAliases(ctx, "s", "user-1", [ADA], { readmitBy: "operator" });
       await put(`chat-${round}`, [ADA]);
     }
 
     expect(new Set(revisions.map(({ revision }) => revision)).size).toBe(3);
     await expect(put("stale", [], revisions[0])).rejects.toMatchObject({ code: "forgotten" });
-    await expect(readmit(ctx, "s", "nobody")).rejects.toMatchObject({ code: "unknown_subject" });
+    await expect(readmit(ctx, "s", "nobody", "operator")).rejects.toMatchObject({ code: "unknown_subject" });
   });
 
   it("outlives a Forget of the time in which they were first seen", async () => {

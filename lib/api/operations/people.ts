@@ -1,43 +1,46 @@
 import { z } from "zod";
 import { EVERY_STORE, hasRole } from "../../access/roles.ts";
+import { forbidden } from "../../core/errors.ts";
 import { enter } from "../../journal/gate.ts";
 import { listStores } from "../../journal/stores.ts";
 import { recordOutsideCopy } from "../../outside/copies.ts";
 import { attemptEach } from "../../register/bulk.ts";
 import * as entries from "../../register/entries.ts";
 import { fileRequest } from "../../register/file-request.ts";
-import { aboutReferences } from "../../subjects/about.ts";
 import * as admissions from "../../subjects/admit.ts";
 import * as holdings from "../../subjects/holdings.ts";
 import { normalizeIdentifier } from "../../subjects/identifier.ts";
 import { MAX_BATCH } from "../limits.ts";
+import { listedRevision } from "../listing-schemas.ts";
 import { defineOperation } from "../operation.ts";
 import { attempted, filing, REGISTRARS, registerEntry } from "../register-schemas.ts";
-import { bareReference, base64, pageLimit, reference, store, time } from "../schemas.ts";
+import { bareReference, base64, pageLimit, store } from "../schemas.ts";
 
 const STORES_PER_CALL = 50;
+/** Who may lift a bar, in whichever way. */
+const READMITTERS = ["write", "approve"] as const;
 
 const who = z.string().describe("A person, by any of their identifiers");
 const person = z.object({ person: bareReference.describe("The record on which their data depends") });
 const page = { after: bareReference.optional(), limit: pageLimit };
-const listedRevision = reference.extend({ size: z.int(), savedAt: time });
 
 export const addAliases = defineOperation({
   summary: "Makes other identifiers stand for a person, who is created if new",
   method: "POST",
   path: "/stores/{store}/people/aliases",
-  access: ["write"],
+  access: READMITTERS,
   input: z.strictObject({
     store,
     who,
     aliases: z.array(z.string()).min(1).max(MAX_BATCH).readonly(),
-    readmit: z.boolean().optional().describe("Accept aliases that were erased"),
+    readmit: z.boolean().optional().describe("Accept aliases that were erased. The role approve can add no others."),
   }),
   output: person,
-  async handler(ctx, _caller, { store, who, aliases, readmit }) {
-    // As a first save does, this creates a store that is new.
-    await aboutReferences(ctx, store, [who]);
-    return { person: await admissions.addAliases(ctx, store, who, aliases, { readmit }) };
+  async handler(ctx, caller, { store, who, aliases, readmit }) {
+    const onlyReadmit = !hasRole(caller, store, "write");
+    if (onlyReadmit && !readmit) throw forbidden("role_missing", `This needs the role write in store ${store}.`);
+    const readmitBy = readmit ? caller.principal : undefined;
+    return { person: await admissions.addAliases(ctx, store, who, aliases, { readmitBy, onlyReadmit }) };
   },
 });
 
@@ -45,14 +48,12 @@ export const readmit = defineOperation({
   summary: "Lets data about an erased person be saved again. What was erased stays erased.",
   method: "POST",
   path: "/stores/{store}/people/readmit",
-  access: ["write", "approve"],
+  access: READMITTERS,
   input: z.strictObject({ store, who }),
   output: person,
-  async handler(ctx, caller, { store, who }) {
-    const person = await admissions.readmit(ctx, store, who);
-    ctx.log("person_readmitted", { store, by: caller.principal });
-    return { person };
-  },
+  handler: async (ctx, caller, { store, who }) => ({
+    person: await admissions.readmit(ctx, store, who, caller.principal),
+  }),
 });
 
 export const lookUpPerson = defineOperation({

@@ -3,6 +3,7 @@ import * as lists from "../../store/list.ts";
 import * as reads from "../../store/read.ts";
 import { readWhatFits } from "../inline-artifacts.ts";
 import { MAX_BATCH } from "../limits.ts";
+import { listedRevision } from "../listing-schemas.ts";
 import { defineOperation } from "../operation.ts";
 import {
   artifactInfo,
@@ -13,14 +14,11 @@ import {
   link,
   looseReference,
   pageLimit,
-  reference,
   store,
-  time,
 } from "../schemas.ts";
 
 const readReference = looseReference.extend({ generation });
 const oneArtifact = z.strictObject({ store, reference: readReference });
-const listed = reference.extend({ size: z.int(), savedAt: time });
 
 export const read = defineOperation({
   summary: "Reads as many of the references as fit in one answer",
@@ -78,22 +76,20 @@ export const listRevisions = defineOperation({
     after: bareReference.optional(),
     limit: pageLimit,
   }),
-  output: z.object({ items: z.array(listed), next: bareReference.optional() }),
+  output: z.object({ items: z.array(listedRevision), next: bareReference.optional() }),
   handler: (ctx, _caller, { store, ...query }) => lists.listRevisions(ctx, store, query),
 });
 
 export const latest = defineOperation({
-  summary: "Gives the revision of an id that was saved last",
+  summary: "Gives an id's current revision: the one saved last, unless that was forgotten",
   method: "POST",
   path: "/stores/{store}/artifacts/latest",
   access: ["read"],
   input: z.strictObject({ store, id: z.string() }),
   output: z.object({
-    latest: listed.nullable(),
-    forgotten: z.literal(true).optional().describe("The id had revisions, and all were forgotten"),
+    latest: listedRevision.nullable(),
+    forgotten: z.literal(true).optional().describe("The revision that was saved last was forgotten"),
+    reason: z.string().optional().describe("Why there is no current revision"),
   }),
-  handler: async (ctx, _caller, { store, id }) => {
-    const latest = (await lists.latest(ctx, store, id)) ?? null;
-    return latest || !(await lists.hasLostRevision(ctx, store, id)) ? { latest } : { latest, forgotten: true as const };
-  },
+  handler: (ctx, _caller, { store, id }) => lists.currentValue(ctx, store, id),
 });

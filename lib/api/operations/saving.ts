@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { at } from "../../core/collections.ts";
 import { conflict } from "../../core/errors.ts";
 import type { Payload } from "../../store/payload.ts";
 import * as saves from "../../store/save.ts";
 import * as uploads from "../../store/uploads.ts";
-import { withSubjects } from "../../subjects/about.ts";
 import { type Bytes, defineOperation } from "../operation.ts";
 import { base64, digest, link, looseReference, reference, store } from "../schemas.ts";
 
@@ -63,7 +61,7 @@ export const save = defineOperation({
   output: z.object({ references: z.array(reference) }),
   async handler(ctx, _caller, { store, items }) {
     const decoded = items.map((each) => ({ ...each, payload: decode(each.payload) }));
-    return { references: await saves.saveMany(ctx, store, await withSubjects(ctx, store, decoded)) };
+    return { references: await saves.saveMany(ctx, store, decoded) };
   },
 });
 
@@ -75,7 +73,7 @@ export const startUpload = defineOperation({
   input: largeSave,
   output: z.object({ upload: z.object({ link, payload: uploaded }).nullable() }),
   handler: async (ctx, _caller, { store, ...item }) => ({
-    upload: (await uploads.startUpload(ctx, store, at(await withSubjects(ctx, store, [item]), 0))) ?? null,
+    upload: (await uploads.startUpload(ctx, store, item)) ?? null,
   }),
 });
 
@@ -86,8 +84,7 @@ export const saveStream = defineOperation({
   access: ["write"],
   input: largeSave,
   output: reference,
-  async handler(ctx, _caller, { store, size, sha256, ...given }, body) {
-    const item = at(await withSubjects(ctx, store, [given]), 0);
+  async handler(ctx, _caller, { store, size, sha256, ...item }, body) {
     return saves.save(ctx, store, { ...item, payload: { size, sha256, open: openOnce(body) } });
   },
 });

@@ -6,7 +6,7 @@ import { invalid, notFound, refused } from "../../core/errors.ts";
 import { gather } from "../../core/gather.ts";
 import { type NamedRevision, repeated, revisions, wholeNumber } from "../arguments.ts";
 import { payloadFrom } from "../files.ts";
-import { columns, named, timestamp } from "../format.ts";
+import { columns, marked, named, timestamp } from "../format.ts";
 import { reportingPasses, withProgress } from "../progress.ts";
 import type { Session } from "../session.ts";
 
@@ -25,10 +25,9 @@ interface ReadFlags {
 const MAX_JSON_PAYLOAD_BYTES = 64 * 2 ** 20;
 
 async function latestOf(session: Session, store: string, id: string): Promise<Reference> {
-  const { latest, forgotten } = await (await session.client()).call("latest", { store, id });
-  if (forgotten) throw refused("forgotten", `Every revision of "${id}" was forgotten.`);
-  if (!latest) throw notFound("missing_object", `Store ${store} has no revision of "${id}".`);
-  return latest;
+  const { latest, forgotten, reason = "" } = await (await session.client()).call("latest", { store, id });
+  if (latest) return latest;
+  throw forgotten ? refused("forgotten", reason) : notFound("missing_object", reason);
 }
 
 async function read(session: Session, name: string, id: string, flags: ReadFlags): Promise<void> {
@@ -85,7 +84,7 @@ export function artifactCommands(program: Command, session: Session): void {
     .option("--prefix <text>", "only ids that start with this")
     .action(async (name: string, query: { id?: string; prefix?: string }) => {
       const items = await collect((await session.store(name)).list(query));
-      const rows = items.map((item) => [timestamp(item.savedAt), item.size, named(item)]);
+      const rows = items.map((item) => [timestamp(item.savedAt), item.size, marked(item)]);
       session.result(items, () =>
         rows.length > 0 ? columns([["SAVED", "BYTES", "REVISION"], ...rows]) : ["No revisions."],
       );

@@ -5,7 +5,7 @@ import { invalid } from "../../core/errors.ts";
 import { repeated } from "../arguments.ts";
 import type { EraseFlags } from "../erase.ts";
 import { withFilingFlags } from "../filing.ts";
-import { columns, count, named, timestamp } from "../format.ts";
+import { columns, count, marked, named, timestamp } from "../format.ts";
 import { registerTable } from "../register-lines.ts";
 import type { Session } from "../session.ts";
 
@@ -86,16 +86,22 @@ export function peopleCommands(program: Command, session: Session): void {
     .option("--include-shared", "also write what is about other people too, as shared-*")
     .action(async (name: string, who: string, dir: string, options: PersonExportOptions) => {
       const { exportPerson } = await import("../export-person.ts");
-      const { files, withheld } = await exportPerson(await session.store(name), who, dir, options);
+      const { files, withheld, lost } = await exportPerson(await session.store(name), who, dir, options);
       if (withheld.length > 0) {
         session.note(
           `Left out ${count(withheld.length, "revision")} with other people's data too. --include-shared writes:`,
           ...withheld.map((item) => `  ${named(item)}`),
         );
       }
+      if (lost.length > 0) {
+        session.note(
+          `Left out ${count(lost.length, "revision")} whose bytes are lost:`,
+          ...lost.map((item) => `  ${named(item)}`),
+        );
+      }
       const shared = files.filter(({ aboutOthers }) => aboutOthers).length;
       if (shared > 0) session.note(`Check ${count(shared, "file")} named shared-*: other people's data is there too.`);
-      session.result({ files, withheld }, () => [
+      session.result({ files, withheld, lost }, () => [
         `Wrote ${count(files.length, "file")} to ${dir}. No erasure reaches this copy.`,
       ]);
     });
@@ -105,7 +111,7 @@ export function peopleCommands(program: Command, session: Session): void {
     .description("list revisions with no person and no dependency")
     .action(async (name: string) => {
       const items = await collect((await session.store(name)).unattributed());
-      const rows = items.map((item) => [timestamp(item.savedAt), item.size, named(item)]);
+      const rows = items.map((item) => [timestamp(item.savedAt), item.size, marked(item)]);
       session.result(items, () =>
         rows.length > 0 ? columns([["SAVED", "BYTES", "REVISION"], ...rows]) : ["No unattributed revisions."],
       );

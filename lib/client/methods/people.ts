@@ -17,6 +17,8 @@ export interface PersonExport {
   readonly copy?: string;
   readonly revisions: PersonalRevision[];
   readonly withheld: PersonalRevision[];
+  /** Theirs too, but it can no longer be read. */
+  readonly lost: PersonalRevision[];
 }
 
 type PersonRecord = OutputOf<"readmit">["person"];
@@ -51,10 +53,12 @@ export function peopleMethods(call: Call, store: string): PeopleMethods {
     person: (who) => call("lookUpPerson", { store, who }),
     about,
     async exportPerson(who, { includeShared = false } = {}) {
-      const all = await collect(about(who));
+      const listed = await collect(about(who));
+      const lost = listed.filter((item) => item.lost);
+      const all = listed.filter((item) => !item.lost);
       const revisions = all.filter(({ aboutOthers }) => includeShared || !aboutOthers);
       const withheld = all.filter(({ aboutOthers }) => !includeShared && aboutOthers);
-      return { ...(revisions.length > 0 && (await call("recordPersonExport", { store }))), revisions, withheld };
+      return { ...(revisions.length > 0 && (await call("recordPersonExport", { store }))), revisions, withheld, lost };
     },
     unattributed: () => allPages((after: Position) => call("listUnattributed", { store, after })),
     async readPeopleList(file, options) {

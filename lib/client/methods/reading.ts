@@ -16,7 +16,7 @@ export interface ReadingMethods {
   open(reference: ReferenceLike, options?: Pick<ReadOptions, "rebind">): Promise<OpenArtifact>;
   /** The revisions of one id, or of every id with a prefix: by id, and oldest first within an id. */
   list(query?: { readonly id?: string; readonly prefix?: string }): AsyncIterable<ListedRevision>;
-  /** The revision that was saved last, or `undefined` if the id has none. */
+  /** The revision that was saved last, or `undefined` if there is none or it was forgotten: no older one steps in. */
   latest(id: string): Promise<ListedRevision | undefined>;
 }
 
