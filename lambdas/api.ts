@@ -1,11 +1,19 @@
 import { fileURLToPath } from "node:url";
+import { IAMClient } from "@aws-sdk/client-iam";
+import type { IamConfig } from "../lib/access/iam-grant-check.ts";
 import { createApiHandler } from "../lib/api/aws-handler.ts";
+import { clientConfig } from "../lib/aws/clients.ts";
+import { readIamPolicies } from "../lib/aws/iam-policies.ts";
 import type { ApiSettings } from "../lib/aws/lambda-environment.ts";
-import { lambdaHandler } from "../lib/aws/lambda-handler.ts";
+import { sealedHandler } from "../lib/aws/lambda-handler.ts";
 
-const { signIn, ...access }: ApiSettings = JSON.parse(process.env.FORGETGATE_API ?? "{}");
+const { apiArn, signIn, ...access }: ApiSettings = JSON.parse(process.env.FORGETGATE_API ?? "{}");
 const directory = fileURLToPath(new URL("console", import.meta.url));
+// A caller is waiting, so a silent IAM must leave time to fall back on the last reading of its grants.
+const requestHandler = { connectionTimeout: 2000, socketTimeout: 2000 };
+const client = new IAMClient({ ...clientConfig("IAM"), requestHandler, maxAttempts: 3 });
+const iam: IamConfig = { apiArn, policiesOf: (identity) => readIamPolicies(client, identity) };
 
-export const handler = lambdaHandler("api", (ctx) =>
-  createApiHandler(ctx, { ...access, console: { directory, signIn } }),
+export const handler = sealedHandler("api", (ctx) =>
+  createApiHandler(ctx, { ...access, iam, console: { directory, signIn } }),
 );

@@ -25,6 +25,8 @@ export type LambdaEnvironment = z.infer<typeof lambdaEnvironment>;
 
 /** The API function's own settings, as JSON in `FORGETGATE_API`. */
 export interface ApiSettings {
+  /** The `execute-api` ARN that a grant must name. */
+  readonly apiArn: string;
   readonly oidc?: OidcConfig;
   readonly signIn?: SignIn;
   readonly allowSelfApproval?: boolean;

@@ -1,6 +1,7 @@
 import type { Context as Invocation } from "aws-lambda";
 import { opaqueError, runStep, type StepEvent, type Steps } from "../../workflows/steps.ts";
 import type { Context } from "../core/context.ts";
+import { forbidden } from "../core/errors.ts";
 import type { Cursor } from "../replacement/cursor.ts";
 import { awsContext } from "./aws-context.ts";
 import { lambdaEnvironment } from "./lambda-environment.ts";
@@ -25,7 +26,26 @@ export function lambdaHandler<Event, Result>(
   };
 }
 
+const UNQUALIFIED_FUNCTION = /:function:[^:]+$/;
+
+/**
+ * For a function whose policy admits one invoker. Each version and alias has a policy of its own, `$LATEST` included,
+ * so a call that names one has not passed that policy.
+ */
+export function sealedHandler<Event, Result>(
+  name: string,
+  create: (ctx: Context) => Handler<Event, Result>,
+): Handler<Event, Result> {
+  return lambdaHandler(name, (ctx) => {
+    const handle = create(ctx);
+    return async (event, invocation) => {
+      if (UNQUALIFIED_FUNCTION.test(invocation.invokedFunctionArn)) return handle(event, invocation);
+      throw forbidden("qualified_invocation", "This function cannot be invoked by a version or an alias.");
+    };
+  });
+}
+
 /** A function that runs these steps of the state machine and refuses the others. */
 export function stepHandler(steps: Partial<Steps>): Handler<StepEvent, Cursor | null> {
-  return lambdaHandler("step", (ctx) => (event) => runStep(steps, ctx, event));
+  return sealedHandler("step", (ctx) => (event) => runStep(steps, ctx, event));
 }

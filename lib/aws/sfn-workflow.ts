@@ -7,17 +7,7 @@ import {
 } from "@aws-sdk/client-sfn";
 import type { Keys, Workflow } from "../core/context.ts";
 import { handStartedRun, isHandStarted } from "../requests/hand-started.ts";
-import { isNamed } from "./service-errors.ts";
-
-/** Undefined if the call fails with one of the named errors. */
-async function tolerating<T>(names: readonly string[], call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (isNamed(error, ...names)) return undefined;
-    throw error;
-  }
-}
+import { tolerating } from "./service-errors.ts";
 
 export class SfnWorkflow implements Workflow {
   readonly #client: SFNClient;

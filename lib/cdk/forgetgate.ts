@@ -13,6 +13,7 @@ import type { Tuning } from "../core/context.ts";
 import { Alarms } from "./alarms.ts";
 import { Api, type ApiProps } from "./api.ts";
 import { Functions, type FunctionsProps } from "./functions.ts";
+import { grantOnApi } from "./grants.ts";
 import { Storage, type StorageProps } from "./storage.ts";
 import { newStateMachine, type WorkflowProps } from "./workflow.ts";
 
@@ -110,6 +111,6 @@ export class Forgetgate extends Construct {
   }
 
   grantRoles(grantee: IGrantable, roles: readonly Role[], stores: readonly string[]): Grant {
-    return this.#api.grant(grantee, roles, stores);
+    return grantOnApi(this.#api, grantee, roles, stores);
   }
 }

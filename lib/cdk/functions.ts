@@ -31,6 +31,8 @@ export const STEP_TIMEOUT: Duration = Duration.minutes(15);
 const SMALL_MEGABYTES = 1024;
 const SMALL: readonly FunctionName[] = ["authorize", "switch", "gate"];
 const TIMEOUTS: Partial<Record<FunctionName, Duration>> = { api: Duration.seconds(29), gate: Duration.minutes(1) };
+/** A deployed function with the id "api" has permissions, and a whole policy cannot safely replace those in one update. */
+const CONSTRUCT_IDS: Partial<Record<FunctionName, string>> = { api: "api-handler" };
 
 function newLogGroup(scope: Construct, id: string, retention = RetentionDays.THREE_MONTHS, name?: string): LogGroup {
   return new LogGroup(scope, id, { logGroupName: name, retention, removalPolicy: RemovalPolicy.RETAIN });
@@ -68,8 +70,12 @@ export class Functions extends Construct {
       const logGroup = newLogGroup(this, `${name}-logs`, props.logRetention);
       logGroup.grantWrite(role);
       grantAbilities(role, name, props);
-      acknowledge(role, "IAM5", "Keys and run names are random, and X-Ray and task tokens have no resource to name.");
-      const lambda = new LambdaFunction(this, name, {
+      acknowledge(
+        role,
+        "IAM5",
+        "Keys, runs and callers are not known yet, and X-Ray and task tokens have no resource.",
+      );
+      const lambda = new LambdaFunction(this, CONSTRUCT_IDS[name] ?? name, {
         description: `Forgetgate: ${name}`,
         code,
         handler: `${name}.handler`,

@@ -1,3 +1,4 @@
+import { Fn, RemovalPolicy, Stack } from "aws-cdk-lib";
 import {
   AnyPrincipal,
   type Conditions,
@@ -7,6 +8,7 @@ import {
   PolicyStatement,
 } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { ResourcePolicy, Secret } from "aws-cdk-lib/aws-secretsmanager";
 import type { StepLambda } from "../../workflows/steps.ts";
 import { PARTITIONS } from "../core/partitions.ts";
 import { DELETE_ACTIONS, LIST_ACTIONS } from "./private-bucket.ts";
@@ -14,7 +16,7 @@ import type { Storage } from "./storage.ts";
 
 export type FunctionName = StepLambda | "api" | "gate" | "schedule";
 
-type Ability = "work" | "read" | "writeContent" | "writeBackups" | "delete" | "sign" | "wrap";
+type Ability = "work" | "read" | "writeContent" | "writeBackups" | "delete" | "sign" | "wrap" | "readGrants";
 
 /** What each function may do, beyond passing the gate. */
 const ABILITIES: Record<FunctionName, readonly Ability[]> = {
@@ -26,7 +28,7 @@ const ABILITIES: Record<FunctionName, readonly Ability[]> = {
   "copy-and-verify": ["work", "read", "writeContent", "writeBackups", "sign", "wrap"],
   dispose: ["work", "read", "writeContent", "sign", "wrap", "delete"],
   schedule: ["work", "read", "writeContent", "sign", "wrap"],
-  api: ["work", "read", "writeContent", "sign", "wrap"],
+  api: ["work", "read", "writeContent", "sign", "wrap", "readGrants"],
 };
 
 export const FUNCTION_NAMES = Object.keys(ABILITIES) as FunctionName[];
@@ -34,6 +36,10 @@ export const FUNCTION_NAMES = Object.keys(ABILITIES) as FunctionName[];
 const ADDING_ACTIONS = ["dynamodb:PutItem", "dynamodb:PartiQLInsert"];
 const REWRITING_ACTIONS = ["UpdateItem", "DeleteItem", "BatchWriteItem", "PartiQLUpdate", "PartiQLDelete"].map(
   (action) => `dynamodb:${action}`,
+);
+/** `UpdateSecret` is not among them, because CloudFormation may call it to update the stack. */
+const SECRET_LOSING_ACTIONS = ["DeleteSecret", "PutSecretValue", "RotateSecret", "UpdateSecretVersionStage"].map(
+  (action) => `secretsmanager:${action}`,
 );
 
 export interface Resources {
@@ -48,6 +54,22 @@ function allow(actions: string[], ...resources: string[]): PolicyStatement {
 
 function onObjects(actions: string[], ...buckets: IBucket[]): PolicyStatement {
   return allow(actions, ...buckets.map((bucket) => bucket.arnForObjects("*")));
+}
+
+/** A grant lies in the policies of its grantee, which can be any role, user or group of the account. */
+function readingPolicies(stack: Stack): PolicyStatement[] {
+  const every = (resource: string): string =>
+    stack.formatArn({ service: "iam", region: "", resource, resourceName: "*" });
+  return [
+    ...["Role", "User", "Group"].map((kind) =>
+      allow(
+        [`iam:List${kind}Policies`, `iam:Get${kind}Policy`, `iam:ListAttached${kind}Policies`],
+        every(kind.toLowerCase()),
+      ),
+    ),
+    allow(["iam:ListGroupsForUser"], every("user")),
+    allow(["iam:GetPolicy", "iam:GetPolicyVersion"], every("policy")),
+  ];
 }
 
 function statementsFor(ability: Ability, { storage, stateMachineArn }: Resources): PolicyStatement[] {
@@ -73,6 +95,8 @@ function statementsFor(ability: Ability, { storage, stateMachineArn }: Resources
       return [allow(["kms:Sign", "kms:GetPublicKey"], storage.signingKey.keyArn)];
     case "wrap":
       return [allow(["kms:Encrypt", "kms:Decrypt"], storage.wrappingKey.keyArn)];
+    case "readGrants":
+      return readingPolicies(Stack.of(storage));
   }
 }
 
@@ -116,9 +140,25 @@ export function sealStorage(storage: Storage, roles: Record<FunctionName, IRole>
   storage.work.addToResourcePolicy(denyHere([...ADDING_ACTIONS, ...REWRITING_ACTIONS], allBut()));
   storage.signingKey.addToResourcePolicy(denyHere(["kms:Sign"], allBut("sign")));
   storage.wrappingKey.addToResourcePolicy(denyHere(["kms:Decrypt", "kms:ReEncryptFrom"], allBut("wrap")));
+  sealSecret(storage.handleSecret, Object.values(roles));
 }
 
-/** For a table's or key's own policy, where `*` means that resource, whose ARN the policy cannot refer to. */
+/** CloudFormation may read the secret to update it, for instance with new tags, so the deployer stays able to. */
+function sealSecret(secret: Secret, readers: readonly IRole[]): void {
+  const deployer = Stack.of(secret).synthesizer.cloudFormationExecutionRole;
+  const arns = readers.map(({ roleArn }) => roleArn);
+  const others: Conditions = deployer
+    ? { ArnNotEquals: { "aws:PrincipalArn": [...arns, Fn.sub(deployer)] } }
+    : {
+        ArnNotEquals: { "aws:PrincipalArn": arns },
+        StringNotEquals: { "aws:CalledViaLast": "cloudformation.amazonaws.com" },
+      };
+  secret.addToResourcePolicy(denyHere(["secretsmanager:GetSecretValue"], others));
+  secret.addToResourcePolicy(denyHere(SECRET_LOSING_ACTIONS));
+  (secret.node.findChild("Policy") as ResourcePolicy).applyRemovalPolicy(RemovalPolicy.RETAIN);
+}
+
+/** For the policy of a table, key or secret, where `*` means that resource, whose ARN the policy cannot refer to. */
 function denyHere(actions: string[], conditions?: Conditions): PolicyStatement {
   const principals = [new AnyPrincipal()];
   return new PolicyStatement({ effect: Effect.DENY, principals, actions, resources: ["*"], conditions });

@@ -1,5 +1,4 @@
 import { Duration, Stack } from "aws-cdk-lib";
-import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { DefinitionBody, LogLevel, StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import type { Construct } from "constructs";
@@ -7,6 +6,7 @@ import { defineStateMachine } from "../../workflows/definition.ts";
 import { PLACES } from "../../workflows/steps.ts";
 import { acknowledge } from "./acknowledge.ts";
 import { type Functions, newVendedLogGroup, STEP_TIMEOUT } from "./functions.ts";
+import { admitOnlyRole } from "./invokers.ts";
 
 const INLINE_MAP_LIMIT = 40;
 
@@ -49,8 +49,10 @@ export function newStateMachine(scope: Construct, id: string, props: Wiring): St
       includeExecutionData: false,
     },
   });
-  const stepFunctions = new Set(Object.values(PLACES).map(({ lambda }) => functions.named[lambda].functionArn));
-  machine.addToRolePolicy(new PolicyStatement({ actions: ["lambda:InvokeFunction"], resources: [...stepFunctions] }));
+  // A step checks the approval itself, but a made-up cursor could still abort attempts and block a request.
+  for (const name of new Set(Object.values(PLACES).map(({ lambda }) => lambda))) {
+    admitOnlyRole(functions.named[name], machine.role);
+  }
   acknowledge(machine, "IAM5", "Log delivery and X-Ray have no resource to name.");
   return machine;
 }

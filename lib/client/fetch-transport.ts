@@ -1,5 +1,5 @@
 // Runs in browsers too, so nothing here may import Node's modules or the operations' handlers.
-import { IAM_PREFIX, NO_ROLE } from "../access/iam-paths.ts";
+import { IAM_PREFIX, NO_ROLE, NOT_GRANTED } from "../access/iam-paths.ts";
 import { ROLES } from "../access/roles.ts";
 import { bodyTooLarge, MAX_BODY_BYTES } from "../api/limits.ts";
 import type { Access, Bytes } from "../api/operation.ts";
@@ -40,6 +40,12 @@ async function errorOf(response: Response): Promise<ForgetgateError> {
   await response.body?.cancel();
   if (response.status === 403) return forbidden("gateway_denied", "The gateway denied the call. Check the IAM policy.");
   return failed("bad_response", `${new URL(response.url).origin} answered ${response.status}, and not as Forgetgate.`);
+}
+
+/** The gateway denies a role that no policy allows, and the server one that only a wildcard allows. */
+async function deniesRole(response: Response): Promise<boolean> {
+  if (response.status !== 403) return false;
+  return !isProblem(response) || ((await response.clone().json()) as Problem).code === NOT_GRANTED;
 }
 
 /** The server's own description says where each operation lives. */
@@ -118,7 +124,7 @@ export function fetchTransport(url: string, { token, sign }: FetchOptions = {}):
     return send(base + API_PREFIX + target, { ...request, headers });
   }
 
-  /** Only the gateway knows which roles a policy gives, so each that would do is tried, the last good one first. */
+  /** The client cannot know which roles it was granted, so each that would do is tried, the last good one first. */
   async function sendSigned(
     route: Route,
     target: string,
@@ -129,14 +135,14 @@ export function fetchTransport(url: string, { token, sign }: FetchOptions = {}):
     for (const role of new Set([lastClaimed.get(route) ?? roles[0], ...roles] as string[])) {
       const address = new URL(`${base}${IAM_PREFIX}/${role}${target}`);
       const response = await send(address, await sign(address, request));
-      if (response.status !== 403 || isProblem(response)) {
+      if (!(await deniesRole(response))) {
         lastClaimed.set(route, role);
         return response;
       }
       await response.body?.cancel();
     }
     const needed = typeof route.access === "string" ? "a role" : `the role ${route.access.join(" or ")}`;
-    throw forbidden("role_missing", `The gateway denied the call. It needs valid AWS credentials with ${needed}.`);
+    throw forbidden("role_missing", `The call needs valid AWS credentials that were granted ${needed}.`);
   }
 
   const call = async (name: string, input: Input, options: CallOptions = {}): Promise<unknown> => {

@@ -10,5 +10,6 @@ export const PARTITIONS = {
   destinationUrls: (store: string): string => `destination-urls#${store}`,
   destinationProgress: (store: string): string => `destination-progress#${store}`,
   idempotency: "idempotency",
+  iamGrants: "iam-grants",
   rateLimit: "rate-limit",
 } as const;

@@ -1,18 +1,30 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { iamPaths } from "../../lib/access/iam-paths.ts";
 import { createApiHandler } from "../../lib/api/aws-handler.ts";
 import { sha256 } from "../../lib/core/digest.ts";
 import { connect } from "../../lib/index.ts";
 import { openLocal } from "../../lib/local/runtime.ts";
 import { startIssuer } from "../access/issuer.ts";
 import { suiteFolder } from "../support/clients.ts";
-import { addLinks, credentialsOf, gatewayEvent, REGION, startGateway } from "./gateway.ts";
+import {
+  addLinks,
+  credentialsOf,
+  gatewayEvent,
+  granting,
+  iamOf,
+  REGION,
+  signerNamed,
+  startGateway,
+} from "./gateway.ts";
 
 const POLICIES = {
-  app: [...iamPaths("read", "acme"), ...iamPaths("write", "acme")],
-  job: iamPaths("restore"),
-  owner: iamPaths("owner", "acme"),
+  app: granting("acme:read", "acme:write"),
+  job: granting("*:restore"),
+  owner: granting("acme:owner"),
+  reviewer: granting("acme:approve"),
+  caller: granting("acme:read", "acme:audit"),
+  invoker: ["*"],
+  broad: ["*", ...granting("acme:audit")],
 };
 
 describe("the API on AWS", () => {
@@ -27,7 +39,10 @@ describe("the API on AWS", () => {
   afterAll(() => Promise.all(Object.values(parts).map((part) => part.close())));
 
   const handlerWith = (config) =>
-    createApiHandler({ ...parts.runtime.ctx, soleOwner: undefined }, { oidc: parts.issuer.config, ...config });
+    createApiHandler(
+      { ...parts.runtime.ctx, soleOwner: undefined },
+      { oidc: parts.issuer.config, iam: iamOf(POLICIES), ...config },
+    );
   const as = (name, credentials = credentialsOf(name)) =>
     connect(parts.gateway.url, { iam: { region: REGION, credentials } });
 
@@ -49,6 +64,26 @@ describe("the API on AWS", () => {
     }
   });
 
+  it("gives nothing for a policy that may invoke every API, with or without a grant beside it", async () => {
+    const [invoker, broad] = await Promise.all([as("invoker"), as("broad")]);
+    const saved = await (await as("app")).store("acme").save("secret", "s");
+
+    // `audit` is not the first role that the client tries for either call.
+    expect((await broad.store("acme").preview({ revisions: [saved] })).counts.revisions).toBe(1);
+    expect(await broad.stores()).toEqual([]);
+    for (const denied of [
+      () => invoker.whoami(),
+      () => invoker.stores(),
+      () => invoker.store("acme").read(saved),
+      () => invoker.store("acme").forget({ revisions: [saved] }),
+      () => broad.store("acme").read(saved),
+      () => broad.store("acme").forget({ revisions: [saved] }),
+      () => broad.store("other").manifest(),
+    ]) {
+      await expect(denied()).rejects.toMatchObject({ category: "forbidden", code: "role_missing" });
+    }
+  });
+
   it("moves a large payload by link, both ways", async () => {
     const store = (await as("app")).store("acme");
     const payload = randomBytes(7 * 2 ** 20);
@@ -63,11 +98,12 @@ describe("the API on AWS", () => {
     ["no signature", "/iam/v1/audit/stores/acme/manifest", "", "signature_missing"],
     ["a role that does not cover the route", "/iam/v1/read/stores/acme/manifest", "caller", "role_missing"],
     ["no role", "/iam/v1/any/stores/acme/manifest", "caller", "role_missing"],
+    ["a role that was not granted", "/iam/v1/owner/stores/acme/manifest", "caller", "not_granted"],
     ["dot segments", "/iam/v1/read/stores/a/../../../audit/stores/acme/manifest", "caller", "path_not_canonical"],
     ["an escape", "/iam/v1/audit/stores/a%2F..%2Facme/manifest", "caller", "path_not_canonical"],
     ["a signature on a token route", "/v1/stores/acme/manifest", "caller", "token_missing"],
-  ])("refuses %s", async (_, path, userId, code) => {
-    const { body } = await handlerWith({})(gatewayEvent("GET", path, { userId }));
+  ])("refuses %s", async (_, path, role, code) => {
+    const { body } = await handlerWith({})(gatewayEvent("GET", path, role ? signerNamed(role) : {}));
 
     expect(JSON.parse(body).code).toBe(code);
   });
@@ -75,17 +111,18 @@ describe("the API on AWS", () => {
   it("counts the sessions of one IAM role as one person, and still records them apart", async () => {
     const store = (await as("owner")).store("acme");
     const { id, preview } = await store.forget({ revisions: [await store.save("draft", "d")] });
-    const approveAs = async (userId) => {
-      const fields = { userId, body: JSON.stringify({ effect: preview.effect }) };
-      const path = `/iam/v1/approve/stores/acme/requests/${id}/approve`;
+    const approveAs = async (name, role) => {
+      const fields = { ...signerNamed(name, "someone-else"), body: JSON.stringify({ effect: preview.effect }) };
+      const path = `/iam/v1/${role}/stores/acme/requests/${id}/approve`;
       return JSON.parse((await handlerWith({})(gatewayEvent("POST", path, fields))).body);
     };
-    const principalOf = async (userId) =>
-      JSON.parse((await handlerWith({})(gatewayEvent("GET", "/iam/v1/any/whoami", { userId }))).body).principal;
+    const principalOf = async (session) =>
+      JSON.parse((await handlerWith({})(gatewayEvent("GET", "/iam/v1/any/whoami", signerNamed("owner", session)))).body)
+        .principal;
 
-    expect(await approveAs("AROAowner:someone-else")).toMatchObject({ code: "second_person" });
-    expect(await approveAs("AROAreviewer:someone-else")).toMatchObject({ status: "approved" });
-    expect(await principalOf("AROAowner:a")).not.toBe(await principalOf("AROAowner:b"));
+    expect(await approveAs("owner", "owner")).toMatchObject({ code: "second_person" });
+    expect(await approveAs("reviewer", "approve")).toMatchObject({ status: "approved" });
+    expect(await principalOf("a")).not.toBe(await principalOf("b"));
     await store.waitFor(id);
   });
 

@@ -7,7 +7,7 @@ import { CreateKeyCommand, KMSClient } from "@aws-sdk/client-kms";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { App, DefaultStackSynthesizer } from "aws-cdk-lib";
-import { AccountRootPrincipal, Role } from "aws-cdk-lib/aws-iam";
+import { AccountRootPrincipal, PolicyStatement, Role } from "aws-cdk-lib/aws-iam";
 import { ForgetgateStack } from "../../lib/cdk/index.ts";
 import { TemplatePolicies } from "../cdk/policies.ts";
 
@@ -27,13 +27,22 @@ function synthesize(bundleDirectory, outdir) {
   stack.forgetgate.grantApprover(role("Approver"), ["*"]);
   stack.forgetgate.grantRestoreJob(role("RestoreJob"), ["*"]);
   stack.forgetgate.grantRoles(role("Operator"), ["owner"], ["*"]);
+  role("Invoker").addToPolicy(new PolicyStatement({ actions: ["execute-api:Invoke"], resources: ["*"] }));
   return app.synth().getStackByName(StackName).template;
 }
 
-/** moto's CloudFormation has neither HTTP APIs nor Cognito, and fails on a reference to them. */
+/**
+ * moto's CloudFormation has no HTTP APIs, Cognito or resource policies, and fails on a reference to them. Grants name
+ * the API, so they get the id that `TemplatePolicies` gives it.
+ */
 function withoutFrontDoor(template) {
-  const resources = Object.entries(structuredClone(template.Resources));
-  const missing = resources.filter(([, { Type }]) => /::(ApiGatewayV2|Cognito)::/.test(Type)).map(([id]) => id);
+  const isApi = (id) => template.Resources[id]?.Type === "AWS::ApiGatewayV2::Api";
+  const resources = Object.entries(
+    JSON.parse(JSON.stringify(template.Resources), (_, value) => (isApi(value?.Ref) ? value.Ref.toLowerCase() : value)),
+  );
+  const missing = resources
+    .filter(([, { Type }]) => /::(ApiGatewayV2|Cognito|ResourcePolicy)\b/.test(Type))
+    .map(([id]) => id);
   for (const [, { Properties }] of resources) delete Properties?.Environment?.Variables.FORGETGATE_API;
   const kept = resources.filter((resource) => !missing.some((id) => JSON.stringify(resource).includes(id)));
   return { Resources: Object.fromEntries(kept) };

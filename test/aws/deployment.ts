@@ -34,6 +34,7 @@ export async function startDeployment() {
       const { Handler, Environment } = policies.resources[id].Properties;
       const { FORGETGATE_API: _cognito, ...variables } = Environment.Variables;
       environments[name] = { ...policies.resolve(variables), ...moto.env, AWS_ENDPOINT_URL: endpoint.url };
+      if (name === "api") environments.api.FORGETGATE_API = JSON.stringify({ apiArn: policies.apiArn });
       runtime.start(bundles, policies.nameOf(id), Handler, environments[name]);
     }
     const stateMachineArn = nameOf("AWS::StepFunctions::StateMachine", "Replacement");

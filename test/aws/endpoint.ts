@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, request as forward } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { ACCOUNT, REGION } from "../cdk/policies.ts";
+import { ACCOUNT } from "../cdk/policies.ts";
 
 const INVOCATION = /^\/2015-03-31\/functions\/([^/]+)\/invocations$/;
 const CREDENTIAL = /([\w-]+)\/\d+\/[\w-]+\/([\w-]+)\/aws4_request/;
@@ -62,12 +62,16 @@ export class Endpoint {
     response.writeHead(200, error && { "x-amz-function-error": "Unhandled" }).end(JSON.stringify(error ?? result));
   }
 
+  #signer(caller) {
+    const roleName = this.policies.nameOf(this.policies.roleIdOf(caller));
+    return { userId: `${caller}:session`, userArn: `arn:aws:sts::${ACCOUNT}:assumed-role/${roleName}/session` };
+  }
+
   async #apiGateway({ caller, method, url, headers, body }, response) {
     const path = url.pathname;
     const needsIam = path.startsWith("/iam/");
     if (needsIam) {
-      const api = this.policies.nameOf(this.policies.idOf("AWS::ApiGatewayV2::Api", "Api"));
-      const resource = `arn:aws:execute-api:${REGION}:${ACCOUNT}:${api}/$default/${method}${path}`;
+      const resource = `${this.policies.apiArn}/$default/${method}${path}`;
       if (!caller || !(await this.policies.allows(caller, { action: "execute-api:Invoke", resource }))) {
         return response.writeHead(403, { "content-type": "application/json" }).end('{"message":"Forbidden"}');
       }
@@ -83,7 +87,7 @@ export class Endpoint {
       requestContext: {
         domainName: url.host,
         http: { method, path },
-        authorizer: needsIam ? { iam: { userId: `${caller}:session` } } : undefined,
+        authorizer: needsIam ? { iam: this.#signer(caller) } : undefined,
       },
     });
     if (error) return response.writeHead(500).end('{"message":"Internal Server Error"}');

@@ -38,9 +38,16 @@ function s3Requests({ method, url, headers, body }) {
   ];
 }
 
+function iamReadRequest({ body }) {
+  const { Action, PolicyArn, RoleName, UserName, GroupName } = Object.fromEntries(new URLSearchParams(String(body)));
+  const holder = RoleName ? `role/${RoleName}` : UserName ? `user/${UserName}` : `group/${GroupName}`;
+  return { action: `iam:${Action}`, resource: PolicyArn ?? `arn:aws:iam::${ACCOUNT}:${holder}` };
+}
+
 /** What IAM would be asked about a recorded SDK call. */
 export function iamRequests(call) {
   if (call.service === "s3") return s3Requests(call);
+  if (call.service === "iam") return [iamReadRequest(call)];
   const input = JSON.parse(call.body.toString());
   const resources = {
     dynamodb: () => [`arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${input.TableName}`],

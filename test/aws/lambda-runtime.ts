@@ -45,9 +45,9 @@ export class LambdaRuntime {
   }
 
   /** Takes the short name, the deployed name or the ARN. Gives `{result}` or `{error}`. */
-  async invoke(name, event) {
+  async invoke(name, event, qualifier) {
     const { port1, port2: replyTo } = new MessageChannel();
-    this.#workers.get(name.split(":").at(-1)).postMessage({ event, replyTo }, [replyTo]);
+    this.#workers.get(name.split(":").at(-1)).postMessage({ event, qualifier, replyTo }, [replyTo]);
     const [reply] = await once(port1, "message");
     port1.close();
     return reply;

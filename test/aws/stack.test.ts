@@ -279,6 +279,24 @@ describe.concurrent("the deployed stack", () => {
     expect((await (await fetch(`${deployment.endpoint.url}/v1/jwks`)).json()).keys[0].crv).toBe("P-256");
   });
 
+  it("lets in nobody whom no grant named, though the gateway does", async () => {
+    const { note } = await seed("ungranted");
+    const path = "/iam/v1/owner/stores/ungranted";
+    const invoking = { action: "execute-api:Invoke", resource: `${deployment.policies.apiArn}/$default/GET${path}` };
+    expect(await deployment.policies.allows("Invoker", invoking)).toBe(true);
+    await expect((await storeAs("Invoker", "ungranted")).read(note)).rejects.toMatchObject({ code: "role_missing" });
+  });
+
+  it.each(FUNCTION_NAMES.filter((name) => name !== "gate" && name !== "schedule"))(
+    "refuses to run %s under a version or an alias, which its policy does not cover",
+    async (name) => {
+      for (const qualifier of ["$LATEST", "1", "live"]) {
+        const { error } = await deployment.runtime.invoke(name, {}, qualifier);
+        expect(error.errorMessage).toBe("qualified_invocation");
+      }
+    },
+  );
+
   it("refuses a misspelt question to the gate, and denies a store that it does not know", async () => {
     const { error } = await deployment.runtime.invoke("gate", { store: "acme", purpose: "job", generaton: 1 });
     expect(error.errorType).toBe("InvalidInput");

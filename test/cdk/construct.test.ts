@@ -31,6 +31,7 @@ describe("the default deployment", () => {
     ["AWS::DynamoDB::Table", 2],
     ["AWS::KMS::Key", 2],
     ["AWS::SecretsManager::Secret", 1],
+    ["AWS::SecretsManager::ResourcePolicy", 1],
     ["AWS::Cognito::UserPool", 1],
   ])("keeps each %s when it is destroyed", (type, count) => {
     const policies = all(type).map((resource) => [resource.DeletionPolicy, resource.UpdateReplacePolicy]);
@@ -100,6 +101,21 @@ describe("the default deployment", () => {
     });
     const [{ Properties }] = all("AWS::ApiGatewayV2::Stage");
     expect(Properties.AccessLogSettings.Format).not.toMatch(/path|identity|error/i);
+  });
+
+  it("gives no function both a whole policy and permissions, which would overwrite each other", () => {
+    const functionsWith = (type, key) => all(type).map(({ Properties }) => Properties[key]["Fn::GetAtt"][0]);
+    const sealed = functionsWith("AWS::Lambda::ResourcePolicy", "ResourceArn");
+    expect(functionsWith("AWS::Lambda::Permission", "FunctionName")).toEqual([expect.stringContaining("schedule")]);
+    expect(sealed.filter((id) => id.includes("schedule"))).toEqual([]);
+    // The first release gave permissions to the function with the id `ServiceFunctionsapi`, plus a hash.
+    expect(sealed.filter((id) => id.includes("api"))).toEqual([expect.stringMatching(/^ServiceFunctionsapihandler/)]);
+  });
+
+  it("sends no call to the API function before its policy is in place", () => {
+    const ids = Object.keys(template.findResources("AWS::Lambda::ResourcePolicy"));
+    const waits = expect.arrayContaining([ids.find((id) => id.includes("api"))]);
+    expect(all("AWS::ApiGatewayV2::Integration").map(({ DependsOn }) => DependsOn)).toEqual([waits, waits]);
   });
 
   it("alarms on failed and overdue requests, a stale journal and a silent sweep", () => {

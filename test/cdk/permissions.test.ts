@@ -1,23 +1,28 @@
+import { CliCredentialsStackSynthesizer } from "aws-cdk-lib";
 import { Template } from "aws-cdk-lib/assertions";
 import { AccountRootPrincipal, PolicyStatement, Role } from "aws-cdk-lib/aws-iam";
 import { describe, expect, it } from "vitest";
 import { FUNCTION_NAMES } from "../../lib/cdk/permissions.ts";
+import { PLACES } from "../../workflows/steps.ts";
 import { ACCOUNT, REGION, TemplatePolicies } from "./policies.ts";
 import { newStack } from "./synthesize.ts";
 
 const { stack } = newStack();
-const role = (id) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
+const role = (id, roleName) => new Role(stack, id, { roleName, assumedBy: new AccountRootPrincipal() });
+const everything = () => new PolicyStatement({ actions: ["*"], resources: ["*"] });
 stack.forgetgate.grantApplication(role("Application"), ["acme"]);
 stack.forgetgate.grantApprover(role("Approver"), ["*"]);
 stack.forgetgate.grantRestoreJob(role("RestoreJob"), ["acme"]);
-role("Administrator").addToPolicy(new PolicyStatement({ actions: ["*"], resources: ["*"] }));
+role("Administrator").addToPolicy(everything());
+role("Deployer", `cdk-hnb659fds-cfn-exec-role-${ACCOUNT}-${REGION}`).addToPolicy(everything());
 
 const policies = new TemplatePolicies(Template.fromStack(stack).toJSON());
 const EVERYONE = [...FUNCTION_NAMES, "Application", "Approver", "RestoreJob", "Administrator"];
 
 const arnOf = (type, name) => policies.arnOf(policies.idOf(type, name));
 const objectIn = (bucket) => `${arnOf("AWS::S3::Bucket", bucket)}/images/acme/x`;
-const apiId = policies.nameOf(policies.idOf("AWS::ApiGatewayV2::Api", "Api"));
+const functionArn = (name) => arnOf("AWS::Lambda::Function", `Functions${name}`);
+const INVOKE = "lambda:InvokeFunction";
 
 async function whoMay(action, resource, context) {
   const answers = await Promise.all(EVERYONE.map((name) => policies.allows(name, { action, resource, context })));
@@ -90,10 +95,53 @@ describe("the deployment's policies", () => {
     expect(await policies.allows("Administrator", administering)).toBe(true);
   });
 
-  it("let a restore job invoke the gate and no other function", async () => {
-    const invokers = (name) => whoMay("lambda:InvokeFunction", arnOf("AWS::Lambda::Function", `Functions${name}`));
-    expect(await invokers("gate")).toEqual(["RestoreJob", "Administrator"]);
-    expect(await invokers("dispose")).toEqual(["Administrator"]);
+  it("let a restore job invoke the gate, which like the schedule believes nothing in its event", async () => {
+    expect(await whoMay(INVOKE, functionArn("gate"))).toEqual(["RestoreJob", "Administrator"]);
+    expect(await whoMay(INVOKE, functionArn("schedule"))).toEqual(["Administrator"]);
+  });
+
+  it("let only this deployment's gateway invoke the API function", async () => {
+    const resource = functionArn("api");
+    const from = (service, source) =>
+      policies.allows(`${service}.amazonaws.com`, { action: INVOKE, resource, context: { "aws:SourceArn": source } });
+
+    expect(await whoMay(INVOKE, resource)).toEqual([]);
+    expect(await whoMay("lambda:InvokeAsync", resource)).toEqual([]);
+    expect(await policies.allows("Replacement", { action: INVOKE, resource })).toBe(false);
+    expect(await from("apigateway", `${policies.apiArn}/$default/$default`)).toBe(true);
+    expect(await from("apigateway", `${policies.apiArn}/$default/POST/iam/{proxy+}`)).toBe(true);
+    expect(await from("apigateway", `${policies.apiArn}2/$default/$default`)).toBe(false);
+    expect(await from("events", `arn:aws:events:${REGION}:${ACCOUNT}:rule/other`)).toBe(false);
+  });
+
+  it.each([...new Set(Object.values(PLACES).map(({ lambda }) => lambda))])(
+    "let only the state machine invoke %s",
+    async (name) => {
+      expect(await whoMay(INVOKE, functionArn(name))).toEqual([]);
+      expect(await policies.allows("Replacement", { action: INVOKE, resource: functionArn(name) })).toBe(true);
+    },
+  );
+
+  it("let only the functions and the CDK's deployer read the handle secret, and nobody replace or delete it", async () => {
+    const resource = arnOf("AWS::SecretsManager::Secret", "Handle");
+    const action = "secretsmanager:GetSecretValue";
+    expect(await whoMay(action, resource)).toEqual(FUNCTION_NAMES);
+    expect(await policies.allows("Deployer", { action, resource })).toBe(true);
+    for (const losing of ["DeleteSecret", "PutSecretValue", "RotateSecret", "UpdateSecretVersionStage"]) {
+      expect(await whoMay(`secretsmanager:${losing}`, resource), losing).toEqual([]);
+    }
+  });
+
+  it("let someone who deploys with their own credentials read the handle secret only through CloudFormation", async () => {
+    const { stack } = newStack({ synthesizer: new CliCredentialsStackSynthesizer() });
+    new Role(stack, "Administrator", { assumedBy: new AccountRootPrincipal() }).addToPolicy(everything());
+    const own = new TemplatePolicies(Template.fromStack(stack).toJSON());
+    const read = { action: "secretsmanager:GetSecretValue", resource: arnOf("AWS::SecretsManager::Secret", "Handle") };
+    const context = { "aws:CalledViaLast": "cloudformation.amazonaws.com" };
+
+    expect(await own.allows("Administrator", read)).toBe(false);
+    expect(await own.allows("Administrator", { ...read, context })).toBe(true);
+    expect(await own.allows("api", read)).toBe(true);
   });
 
   it.each([
@@ -104,7 +152,7 @@ describe("the deployment's policies", () => {
     ["POST/iam/v1/restore/stores/acme/restores", ["RestoreJob"]],
     ["GET/iam/v1/owner/stores/other/iam/v1/read/stores/acme/x", []],
   ])("open %s to %j", async (route, roles) => {
-    const resource = `arn:aws:execute-api:${REGION}:${ACCOUNT}:${apiId}/$default/${route}`;
+    const resource = `${policies.apiArn}/$default/${route}`;
     expect(await whoMay("execute-api:Invoke", resource)).toEqual([...roles, "Administrator"]);
   });
 });

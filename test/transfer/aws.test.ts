@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { expect, it, onTestFinished } from "vitest";
-import { iamPaths } from "../../lib/access/iam-paths.ts";
 import { createApiHandler } from "../../lib/api/aws-handler.ts";
 import { DEFAULT_TUNING } from "../../lib/core/context.ts";
 import { connect } from "../../lib/index.ts";
-import { addLinks, credentialsOf, REGION, startGateway } from "../api/gateway.ts";
+import { addLinks, credentialsOf, granting, iamOf, REGION, startGateway } from "../api/gateway.ts";
 import { filesIn, revision } from "../graft/fixtures.ts";
 import { installation } from "../support/installation.ts";
 import { folderOf, newPath } from "./fixtures.ts";
@@ -13,7 +12,8 @@ const LAMBDA_BYTES = 6 * 2 ** 20;
 
 it("a folder goes in and out through signed calls that fit a Lambda, with large payloads by link", async () => {
   const { ctx } = await installation({ tuning: DEFAULT_TUNING });
-  const handler = createApiHandler({ ...ctx, soleOwner: undefined }, {});
+  const policies = { app: granting("s:read", "s:write") };
+  const handler = createApiHandler({ ...ctx, soleOwner: undefined }, { iam: iamOf(policies) });
   const sizes: number[] = [];
   const measured = async (event) => {
     const result = await handler(event);
@@ -21,7 +21,7 @@ it("a folder goes in and out through signed calls that fit a Lambda, with large 
     return result;
   };
   const links = await addLinks(ctx.content);
-  const gateway = await startGateway(measured, { app: [...iamPaths("read", "s"), ...iamPaths("write", "s")] });
+  const gateway = await startGateway(measured, policies);
   onTestFinished(() => void [links.close(), gateway.close()]);
   const store = (await connect(gateway.url, { iam: { region: REGION, credentials: credentialsOf("app") } })).store("s");
   const payloads = [7 * 2 ** 20, ...Array(7).fill(2 ** 20 - 500)];
