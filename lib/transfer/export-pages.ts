@@ -106,12 +106,13 @@ function readingPage<T>(
 export function readExportPage(ctx: Context, address: PageAddress, offset: number): Promise<Buffer> {
   return readingPage(ctx, address, async (entries, handles) => {
     const records = (await readRecords(ctx, entries)).map(({ document, payload }, index): WireRecord => {
-      const { kind, digest, external, size, savedAt } = at(entries, index);
+      const { kind, digest, external, size, savedAt, sequence } = at(entries, index);
+      const clockSecond = kind === "revision" ? sequence : 0;
       return {
         kind: kind as WireRecord["kind"],
         document: kind === "content" ? Buffer.from(digest) : document,
         payload: external ? size : payload,
-        stamp: kind === "content" ? undefined : stampFor(handles, digest, savedAt),
+        stamp: kind === "content" ? undefined : stampFor(handles, digest, { savedAt, clockSecond }),
       };
     });
     return encodeRecords(records).subarray(offset, offset + sliceBytes(ctx));

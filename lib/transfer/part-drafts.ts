@@ -20,7 +20,7 @@ const MAX_RANK = 10_000_000;
  * any other is new here.
  */
 function saveTimeOf({ taken, startedAt }: Staging, { stamp, rank = 0 }: WireRecord): number {
-  if (stamp) return timeIn(stamp);
+  if (stamp) return timeIn(stamp).savedAt;
   const time = taken?.hasTimes ? startedAt : (taken?.at ?? startedAt);
   return time + Math.min(rank, MAX_RANK) * RANK_MILLISECONDS;
 }
@@ -62,5 +62,6 @@ export function draftOf(staging: Staging, inlineBytes: number, record: WireRecor
   if (!hasPayload(kind)) return draft;
   assertSize(`content/${entry.content}`, entry.size, size);
   if (!isApart) assertHashesTo(`content/${entry.content}`, entry.content, payload);
-  return draft;
+  const clockSecond = stamp && kind === "revision" ? timeIn(stamp).clockSecond : 0;
+  return clockSecond === 0 ? draft : { ...draft, entry: { ...entry, sequence: clockSecond } };
 }

@@ -69,7 +69,7 @@ export class SaveTimes {
     const ranks = new Map<Digest, number>();
     const timed = ({ digest }: RevisionNode): { digest: Digest; time: number } => {
       const stamp = this.stampOf(digest);
-      return { digest, time: stamp ? timeIn(stamp) : Number.MAX_VALUE };
+      return { digest, time: stamp ? timeIn(stamp).savedAt : Number.MAX_VALUE };
     };
     for (const siblings of groupBy(revisions, ({ id }) => id).values()) {
       if (siblings.length === 1) continue;

@@ -102,7 +102,9 @@ describe("a bundle's save times", () => {
     const { client } = await connected();
     const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
     const record = revision("a", "1");
-    const body = encodeRecords([{ ...record, stamp: stampFor(() => "0".repeat(32), record.digest, 1) }]);
+    const body = encodeRecords([
+      { ...record, stamp: stampFor(() => "0".repeat(32), record.digest, { savedAt: 1, clockSecond: 0 }) },
+    ]);
 
     await expect(client.call("stagePart", { store: "s", staging, part: 0 }, { body })).rejects.toMatchObject({
       message: expect.stringContaining("save time"),
