@@ -17,8 +17,9 @@ export class Memory {
   async remember(user: string, chatId: string, messages: readonly string[]): Promise<void> {
     const store = this.#store;
     const chat = await store.save(`chat/${chatId}`, messages, { about: [user] });
-    const summary = await store.derive(`summary/${chatId}`, [chat], ([saved]) => summarize(saved.json()));
-    const { key, text } = await store.read(summary, { rebind: true });
+    const anyGeneration = { rebind: true }; // Someone else's erasure can retire a reference at any moment.
+    const summary = await store.derive(`summary/${chatId}`, [chat], ([c]) => summarize(c.json()), anyGeneration);
+    const { key, text } = await store.read(summary, anyGeneration);
     const hit = { key, reference: formatReference(summary) };
     this.index.add(hit, text());
     await this.#dropIfForgotten([hit]);

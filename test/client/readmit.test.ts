@@ -1,20 +1,26 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { connect, type Role } from "../../lib/index.ts";
-import { suiteServer } from "../support/clients.ts";
+import { type LocalServer, serve } from "../../lib/local/serve.ts";
+import { suiteFolder } from "../support/clients.ts";
 
 const ADA = "ada@example.org";
 const logs = [];
-const server = suiteServer(() => ({ log: (event, fields) => logs.push({ event, ...fields }) }));
+const folder = suiteFolder();
+let server: LocalServer;
+beforeAll(async () => {
+  server = await serve(folder(), { log: (event, fields) => logs.push({ event, ...fields }) });
+});
+afterAll(() => server.close());
 
 /** A store from which Ada was erased, as the holder of one role sees it. */
 async function erased(role: Role) {
   const name = randomUUID();
-  const owner = await connect(server().url, { token: server().ownerToken });
+  const owner = await connect(folder());
   await owner.store(name).save("chat", "text", { about: ["user-1"] });
   await owner.store(name).forget({ subject: ADA }, { approve: true });
   const token = await owner.issueToken({ subject: role, grants: [`${name}:${role}`] });
-  const client = await connect(server().url, { token });
+  const client = await connect(server.url, { token });
   onTestFinished(async () => void (await Promise.all([owner.close(), client.close()])));
   return {
     store: client.store(name),
