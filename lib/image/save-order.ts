@@ -10,8 +10,13 @@ export const SAVE_TIME_STEP: number = 2 ** -10;
 /** When a revision was saved: `savedAt` gives its place among the revisions of its id. */
 export interface SaveTime {
   readonly savedAt: number;
-  /** If `savedAt` was moved ahead by whole seconds, the second that the saver's clock showed. Otherwise 0. */
+  /** If `savedAt` was moved away from the clock, the second that the saver's clock showed. Otherwise 0. */
   readonly clockSecond: number;
+}
+
+export function clockSecondAt(clock: number): number {
+  const second = Math.floor(clock / SECOND);
+  return second > 0 && second <= MAX_CLOCK_SECOND ? second : 0;
 }
 
 /** The time of a save that starts at `clock` and must follow one at `newest`, whichever clock is wrong. */
@@ -19,10 +24,9 @@ export function timeAfter(newest: number, clock: number): SaveTime {
   if (clock > newest) return { savedAt: clock, clockSecond: 0 };
   const next = newest + Math.max(SAVE_TIME_STEP, newest * Number.EPSILON);
   if (next - clock < SECOND) return { savedAt: next, clockSecond: 0 };
-  const second = Math.floor(clock / SECOND);
   return {
     savedAt: Math.max(next, clock + Math.ceil((next - clock) / SECOND) * SECOND),
-    clockSecond: second > 0 && second <= MAX_CLOCK_SECOND ? second : 0,
+    clockSecond: clockSecondAt(clock),
   };
 }
 
