@@ -43,7 +43,7 @@ export async function invoke(ctx: Context, invocation: Invocation): Promise<unkn
     run,
     replay: replay && {
       remember: replay.remember,
-      recall: async (remembered) => operation.output.parse(await replay.recall(ctx, input, remembered)),
+      recall: async (remembered) => operation.output.parse(await replay.recall(ctx, input, remembered, caller)),
     },
   });
 }

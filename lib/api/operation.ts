@@ -26,7 +26,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   readonly replay?: {
     /** An id of what the first call made. It is stored, so it must hold no personal data. */
     remember(output: z.output<Output>): string;
-    recall(ctx: Context, input: z.output<Input>, remembered: string): Promise<Frozen<z.input<Output>>>;
+    recall(ctx: Context, input: z.output<Input>, remembered: string, caller: Caller): Promise<Frozen<z.input<Output>>>;
   };
 }
 

@@ -1,7 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { describe, expect, it } from "vitest";
+import { issueLocalToken } from "../../lib/access/local-tokens.ts";
 import { runOnce } from "../../lib/api/idempotency.ts";
 import { HOUR } from "../../lib/core/time.ts";
+import { connect } from "../../lib/index.ts";
+import { suiteServer } from "../support/clients.ts";
 import { MemoryTable } from "../support/memory-table.ts";
 
 function setUp() {
@@ -60,5 +63,42 @@ describe("an idempotency key", () => {
     await expect(call()).rejects.toMatchObject({ code: "idempotency_key_in_use" });
     state.now += HOUR;
     expect(await call()).toBe("made-1");
+  });
+});
+
+describe("a repeated call about a person", () => {
+  const server = suiteServer();
+  const who = "canary@example.org";
+  const post = async (path, input, grants = ["*:owner"]) => {
+    const token = await issueLocalToken(server().runtime.ctx, { subject: "tester", grants, seconds: 600 });
+    const headers = { authorization: `Bearer ${token}`, "idempotency-key": "once" };
+    return (await fetch(`${server().url}/v1${path}`, { method: "POST", headers, body: JSON.stringify(input) })).json();
+  };
+  const storeAbout = async (name) => {
+    const store = (await connect(server().url, { token: server().ownerToken })).store(name);
+    await store.save("note", "n", { about: [who] });
+    return store;
+  };
+
+  it("files one request in each store, and shows it again only where the caller still has the role", async () => {
+    await Promise.all(["one", "two"].map(storeAbout));
+    const filed = async (grants) =>
+      (await post("/people/forget", { who }, grants)).items.map(({ store, request }) => [store, request.id]);
+    const first = await filed();
+
+    expect(first.map(([store]) => store)).toEqual(["one", "two"]);
+    expect(await filed()).toEqual(first);
+    expect(await filed(["two:request"])).toEqual([first[1]]);
+    expect(JSON.stringify(await server().runtime.ctx.work.query("idempotency"))).not.toContain("canary");
+  });
+
+  it("records one export", async () => {
+    const store = await storeAbout("exported");
+    const first = await post("/stores/exported/people/exports", {});
+    expect(await post("/stores/exported/people/exports", {})).toEqual(first);
+
+    const copies = [];
+    for await (const { id } of store.copies()) copies.push(id);
+    expect(copies).toEqual([first.copy]);
   });
 });

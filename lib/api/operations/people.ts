@@ -14,6 +14,7 @@ import { MAX_BATCH } from "../limits.ts";
 import { listedRevision } from "../listing-schemas.ts";
 import { defineOperation } from "../operation.ts";
 import { attempted, filing, REGISTRARS, registerEntry } from "../register-schemas.ts";
+import { replayEverywhere } from "../replay-everywhere.ts";
 import { bareReference, base64, pageLimit, store } from "../schemas.ts";
 
 const STORES_PER_CALL = 50;
@@ -96,6 +97,7 @@ export const recordPersonExport = defineOperation({
       copy: (await recordOutsideCopy(ctx, store, { kind: "subject-export", generation, by: caller.principal })).id,
     };
   },
+  replay: { remember: ({ copy }) => copy, recall: async (_ctx, _input, copy) => ({ copy }) },
 });
 
 export const listUnattributed = defineOperation({
@@ -169,4 +171,5 @@ export const forgetEverywhere = defineOperation({
       everyStore: hasRole(caller, EVERY_STORE, "request"),
     };
   },
+  replay: replayEverywhere,
 });
