@@ -2,7 +2,11 @@ import { Stack, Token, TokenComparison } from "aws-cdk-lib";
 import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
 import { grantResources, NO_ROLE } from "../access/iam-paths.ts";
 import { EVERY_STORE, isRole, ROLES, type Role } from "../access/roles.ts";
+import { runsOf } from "../core/collections.ts";
 import type { Api } from "./api.ts";
+
+/** The CDK moves only whole statements out of a policy that is too large. Two of this size fill a managed policy. */
+const RESOURCES_PER_STATEMENT = 18;
 
 function assertGrantable(roles: readonly Role[], stores: readonly string[]): void {
   if (roles.length === 0 || stores.length === 0) throw new Error('A grant needs a role and a store, or ["*"].');
@@ -27,11 +31,13 @@ export function grantOnApi(api: Api, grantee: IGrantable, roles: readonly Role[]
   if (Token.compareStrings(principalAccount ?? account, account) === TokenComparison.DIFFERENT) {
     throw new Error(`The grantee is in account ${principalAccount}. Grant to a role in ${account} that it can assume.`);
   }
-  const allow = (resourceArns: string[]): Grant =>
-    Grant.addToPrincipal({ grantee, actions: ["execute-api:Invoke"], resourceArns });
-  const signedIn = allow(grantResources(api.arn, NO_ROLE));
-  if (!signedIn.success) throw new Error("The grantee has no policy to hold a grant. Give an IAM role, user or group.");
-  // One statement each, because the CDK moves only whole statements out of a policy that has grown too large.
-  const each = roles.flatMap((role) => stores.map((store) => allow(grantResources(api.arn, role, store))));
-  return each.reduce((all, one) => all.combine(one), signedIn);
+  const resources = new Set([
+    ...roles.flatMap((role) => stores.flatMap((store) => grantResources(api.arn, role, store))),
+    ...grantResources(api.arn, NO_ROLE),
+  ]);
+  const grant = runsOf(resources, RESOURCES_PER_STATEMENT)
+    .map((resourceArns) => Grant.addToPrincipal({ grantee, actions: ["execute-api:Invoke"], resourceArns }))
+    .reduce((all, part) => all.combine(part));
+  if (!grant.success) throw new Error("The grantee has no policy to hold a grant. Give an IAM role, user or group.");
+  return grant;
 }
