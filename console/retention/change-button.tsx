@@ -15,7 +15,7 @@ interface ChangeProps {
   readonly button?: ButtonProps;
   readonly changesOf: (fields: Fields) => Changes;
   /** What the change erases in time. The API's preview lists only what is due at once. */
-  readonly later?: (changes: Changes) => ReactNode;
+  readonly later?: (settings: Previewed["settings"]) => ReactNode;
   readonly children: ReactNode;
 }
 
@@ -46,7 +46,7 @@ export function ChangeButton({ changesOf, later, ...dialog }: ChangeProps): Reac
           run={() => call("changeRetention", { ...previewed.changes, store, confirmation: previewed.confirmation })}
           onClose={() => setPreviewed(undefined)}
         >
-          {later?.(previewed.changes)}
+          {later?.(previewed.settings)}
           {previewed.outlook.items.length > 0 && <Text>Due at once: {outlookInWords(previewed.outlook)}</Text>}
           <OutlookTable items={previewed.outlook.items} empty="Nothing is old enough to go at once." />
         </ActionDialog>

@@ -1,21 +1,21 @@
 import { Text, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
-import { retentionMethods } from "../../lib/client/methods/retention.ts";
-import { CLOSURE_GRACE_MILLISECONDS } from "../../lib/retention/vocabulary.ts";
+import { recordLines } from "../../lib/client/archive/record-lines.ts";
 import { call } from "../api/transport.ts";
 import { timeOf } from "../parts/action-dialog.tsx";
 import { DownloadButton } from "../parts/download-button.tsx";
 import { Panel } from "../parts/layout.tsx";
 import { Day } from "../parts/values.tsx";
 import { useMay, useStore } from "../session/session.ts";
+import { ArchiveButton } from "./archive-button.tsx";
 import { ChangeButton } from "./change-button.tsx";
 import type { Settings } from "./periods.ts";
 
-function AtClosure({ closedAt }: { closedAt: number }): ReactNode {
+function AtClosure({ deadline }: { deadline: number }): ReactNode {
   return (
     <Text fw={600}>
-      From <Day at={closedAt + CLOSURE_GRACE_MILLISECONDS} />, every finished document and every message loses its text
-      and its people, with all that derives from them, unless it is held. Download the records before then.
+      From <Day at={deadline} />, every finished document and every message loses its text and its people, with all that
+      derives from them, unless it is held. Download the archive before then.
     </Text>
   );
 }
@@ -29,26 +29,24 @@ export function ClosurePanel({ settings: { closedAt, downloadUntil } }: { settin
       title="Closure and records"
       actions={
         <>
+          {may("startArchive") && <ArchiveButton />}
           {may("downloadRecords") && (
-            <DownloadButton
-              file={`${store}-records.jsonl`}
-              content={() => retentionMethods(call, store).downloadRecords()}
-            >
-              Download all records
+            <DownloadButton file={`${store}-records.jsonl`} content={() => recordLines(call, store)}>
+              Records as JSON Lines
             </DownloadButton>
           )}
           <ChangeButton
             label={isClosed ? "Change closing date" : "Close the account…"}
             title="Closing date"
             changesOf={({ date }) => ({ closedAt: timeOf(date) ?? null })}
-            later={({ closedAt }) => typeof closedAt === "number" && <AtClosure closedAt={closedAt} />}
+            later={({ downloadUntil }) => downloadUntil !== undefined && <AtClosure deadline={downloadUntil} />}
           >
             <TextInput
               name="date"
               type="date"
               label="The account closes on"
               required={!isClosed}
-              description={isClosed && "Leave it empty to keep the account open."}
+              description={`A date in the past does not shorten the 30 days.${isClosed ? " Leave it empty to keep the account open." : ""}`}
               defaultValue={isClosed ? new Date(closedAt).toISOString().slice(0, 10) : ""}
             />
           </ChangeButton>
@@ -57,8 +55,10 @@ export function ClosurePanel({ settings: { closedAt, downloadUntil } }: { settin
     >
       {isClosed ? (
         <Text>
-          The closing date is <Day at={closedAt} />. Records can be downloaded until <Day at={downloadUntil} />, when
-          every finished document is redacted.
+          The closing date is <Day at={closedAt} />.{" "}
+          {downloadUntil > Date.now() ? "The archive can be downloaded until " : "Its 30 days ended on "}
+          <Day at={downloadUntil} />. From then on, finished documents and messages are redacted. One that is finished
+          or recorded after the closure has 30 days of its own.
         </Text>
       ) : (
         <Text>

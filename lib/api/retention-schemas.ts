@@ -10,7 +10,7 @@ export const settings = z.object({
   prefixes: z.array(z.object({ prefix: z.string().optional().describe("Absent if its text was forgotten"), period })),
   demo: z.boolean(),
   closedAt: time.optional(),
-  downloadUntil: time.optional().describe("When a closed account's records fall due"),
+  downloadUntil: time.optional().describe("When a closed account's 30 days end, and its records fall due"),
 });
 
 export const outlook = z.object({

@@ -3,7 +3,6 @@ import type { Context } from "../core/context.ts";
 import { codeOf, conflict, failed, invalid } from "../core/errors.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { resumeOpenRequests } from "../requests/resume.ts";
-import { visitIfClosed } from "../retention/late-records.ts";
 import { issueCertificate, splitCertificate } from "./certificate.ts";
 import { checkImages, nextEvent } from "./events.ts";
 import { EVIDENCE_FORMAT, type PersonalPiece } from "./formats.ts";
@@ -78,6 +77,6 @@ export async function finishDocument(
     certificate: await partyCertificate(record, id),
   }));
   // Last, so that the parties have their disclosures before an erasure that was waiting takes them.
-  await Promise.all([resumeOpenRequests(ctx, store), visitIfClosed(ctx, store)]);
+  await resumeOpenRequests(ctx, store);
   return { document: record, parties };
 }

@@ -81,6 +81,23 @@ async function listRecords<Item>(
   return found.length > size ? { items, next: at(page, size - 1).id } : { items };
 }
 
+/** The ids of documents and then of messages. No piece is read, so a damaged record is listed too. */
+export function recordIds(
+  ctx: Context,
+  store: string,
+  { after, limit }: Omit<RecordQuery, "unredacted"> = {},
+): Promise<Page<string, string>> {
+  const size = pageSize(limit);
+  return reading(ctx, store, async (image) => {
+    const items: string[] = [];
+    for await (const entries of entriesByRecord(image, EVIDENCE_PREFIX, after)) {
+      if (items.length === size) return { items, next: at(items, size - 1) };
+      items.push(recordOf(at(entries, 0).name));
+    }
+    return { items };
+  });
+}
+
 function summarizeDocument(id: string, events: readonly TrailEvent[], redaction?: Buffer): DocumentSummary {
   const ending = endingOf({ events });
   const signers = signersOf({ events });

@@ -2,7 +2,6 @@ import type { Context } from "../core/context.ts";
 import { notFound } from "../core/errors.ts";
 import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { visitIfClosed } from "../retention/late-records.ts";
 import { reading } from "../store/access.ts";
 import {
   type DeliveryFacts,
@@ -109,6 +108,5 @@ export async function recordMessage(
       return slotAfter([referenceTo(await requireRoot(image, document))]);
     });
   } else await openRecord(ctx, store, slotAfter([]));
-  await visitIfClosed(ctx, store);
   return delivered ? markDelivered(ctx, store, message, by) : getMessage(ctx, store, message);
 }

@@ -8,7 +8,15 @@ import { Records } from "./records.ts";
 const COPY_ID = /^[0-9a-z][0-9a-z-]{0,99}$/;
 
 /** "manual" is what one Forget left to be erased by hand, and "destination" one that is no longer told of Forgets. */
-export const COPY_KINDS = ["export", "bundle", "subject-export", "document", "manual", "destination"] as const;
+export const COPY_KINDS = [
+  "export",
+  "bundle",
+  "subject-export",
+  "document",
+  "archive",
+  "manual",
+  "destination",
+] as const;
 
 export interface CopyInput {
   readonly kind: (typeof COPY_KINDS)[number];

@@ -3,7 +3,7 @@ import { assertText } from "../graft/text.ts";
 import type { Handles } from "../journal/handles.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
 import { checkDocumentPeriod, checkPeriod, mayEndSooner, type Period } from "./period.ts";
-import { closureDeadline, type Policy, prefixHandle, ruleFinder } from "./policy.ts";
+import { closureDeadline, type Policy, type PolicyInForce, prefixHandle, ruleFinder } from "./policy.ts";
 
 const MAX_PREFIXES = 100;
 
@@ -32,7 +32,7 @@ function checkChanges({ documents, messages, prefixes = [], closedAt }: PolicyCh
     }
     if (period !== null) checkPeriod(period);
   }
-  // A time in seconds would read as January 1970, and make every document due at once.
+  // A time in seconds would read as January 1970, and close the account now, whatever date was meant.
   if (typeof closedAt === "number" && !(closedAt >= Date.UTC(2000, 0) && closedAt < Date.UTC(2200, 0))) {
     throw invalid("invalid_time", "The closing date is in milliseconds since the epoch, between 2000 and 2200.");
   }
@@ -57,7 +57,12 @@ export function applyChanges(handles: Handles, policy: Policy, changes: PolicyCh
 }
 
 /** Removing a prefix's period can shorten too, by handing its ids to a shorter prefix. */
-export function shortens(handles: Handles, before: Policy, after: Policy, { prefixes = [] }: PolicyChanges): boolean {
+export function shortens(
+  handles: Handles,
+  before: PolicyInForce,
+  after: PolicyInForce,
+  { prefixes = [] }: PolicyChanges,
+): boolean {
   const [was, is] = [ruleFinder(handles, before), ruleFinder(handles, after)];
   return (
     mayEndSooner(after.documents, before.documents) ||

@@ -8,7 +8,7 @@ import { HOUR } from "../core/time.ts";
 import { enter } from "../journal/gate.ts";
 import { markDue } from "../schedule/due.ts";
 import { isSkipped } from "./outlook.ts";
-import { expiresAnything, readVersion } from "./policy.ts";
+import { expiresAnything, versionsOf } from "./policy.ts";
 import { type Survey, survey } from "./survey.ts";
 import { lastRound, plannedVisit, RETENTION_JOB, visitSoon } from "./visits.ts";
 import { CHECK_FAILURES } from "./vocabulary.ts";
@@ -52,7 +52,7 @@ async function mendSchedule(ctx: Context, store: string, { due, next }: Survey):
 
 async function examine(ctx: Context, store: string, now: number): Promise<Findings | undefined> {
   const head = await enter(ctx, store);
-  const version = head.retention && (await readVersion(ctx, store, head.retention));
+  const [version] = await versionsOf(ctx, head, 1);
   if (!version || !expiresAnything(version.policy)) return undefined;
   const found = await survey(ctx, store, version.policy, now);
   const lastSweepAt = await lastRound(ctx, "sweep");

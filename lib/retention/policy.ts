@@ -28,6 +28,12 @@ export interface Policy {
   readonly closedAt?: number | undefined;
 }
 
+/** A policy with what follows from its history. */
+export interface PolicyInForce extends Policy {
+  /** When a closed account's 30 days start. It is worked out from the versions, and is not stored. */
+  readonly graceFrom?: number | undefined;
+}
+
 /** The journal pins the newest, and each pins the one before. So settings and their audit trail need no table. */
 export interface PolicyVersion {
   readonly format: typeof POLICY_FORMAT;
@@ -37,14 +43,46 @@ export interface PolicyVersion {
   readonly previous?: Digest | undefined;
 }
 
-export async function readVersion(ctx: Context, store: string, pin: Digest): Promise<PolicyVersion> {
+const NO_POLICY: Policy = { prefixes: [], demo: false };
+
+async function readVersion(ctx: Context, store: string, pin: Digest): Promise<PolicyVersion> {
   const version = await pinnedJson<PolicyVersion>(ctx, store, pin);
   if (version.format === POLICY_FORMAT) return version;
   throw unknownFormat("Retention", version.format);
 }
 
-export async function policyOf(ctx: Context, { store, retention }: JournalEntry): Promise<Policy> {
-  return retention ? (await readVersion(ctx, store, retention)).policy : { prefixes: [], demo: false };
+/**
+ * What is in force once `policy` replaces `before` at the time `at`. A closure's 30 days start on its date, but never
+ * before they were announced: a change can keep days that are already running, and otherwise starts them no sooner
+ * than `at`.
+ */
+export function succeeding(before: PolicyInForce, policy: Policy, at: number): PolicyInForce {
+  if (policy.closedAt === undefined) return policy;
+  return { ...policy, graceFrom: Math.max(policy.closedAt, Math.min(before.graceFrom ?? Infinity, at)) };
+}
+
+/** The newest `limit` versions, newest first, each with the policy that it put in force. */
+export async function versionsOf(
+  ctx: Context,
+  { store, retention }: JournalEntry,
+  limit: number,
+): Promise<(PolicyVersion & { readonly policy: PolicyInForce })[]> {
+  const versions: PolicyVersion[] = [];
+  // A closure's 30 days depend on every version since the account was last open.
+  const needsOlder = (): boolean => versions.length < limit || versions.at(-1)?.policy.closedAt !== undefined;
+  for (let pin = retention; pin && needsOlder(); pin = versions.at(-1)?.previous) {
+    versions.push(await readVersion(ctx, store, pin));
+  }
+  let policy: PolicyInForce = NO_POLICY;
+  const oldestFirst = versions.reverse().map((version) => {
+    policy = succeeding(policy, version.policy, version.at);
+    return { ...version, policy };
+  });
+  return oldestFirst.reverse().slice(0, limit);
+}
+
+export async function policyOf(ctx: Context, head: JournalEntry): Promise<PolicyInForce> {
+  return (await versionsOf(ctx, head, 1))[0]?.policy ?? NO_POLICY;
 }
 
 export function periodsOf({ documents, messages, prefixes }: Policy): Period[] {
@@ -55,9 +93,9 @@ export function expiresAnything(policy: Policy): boolean {
   return periodsOf(policy).length > 0 || policy.demo || policy.closedAt !== undefined;
 }
 
-/** When a closed account's records fall due, and its download ends. */
-export function closureDeadline({ closedAt }: Policy): number {
-  return closedAt === undefined ? Infinity : closedAt + CLOSURE_GRACE_MILLISECONDS;
+/** When a closed account's 30 days end. `Infinity` for an open account. */
+export function closureDeadline({ graceFrom = Infinity }: PolicyInForce): number {
+  return graceFrom + CLOSURE_GRACE_MILLISECONDS;
 }
 
 export const prefixHandle = (handles: Handles, prefix: string): Handle => handles("retention-prefix", prefix);

@@ -1,14 +1,12 @@
 import pMap from "p-map";
 import { runsOf } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
-import { refused } from "../core/errors.ts";
 import { listDocuments, listMessages } from "../evidence/listing.ts";
 import { type MessageRecord, readMessage } from "../evidence/messages.ts";
 import { type DocumentRecord, readDocument } from "../evidence/record.ts";
-import { enter } from "../journal/gate.ts";
 import { reading } from "../store/access.ts";
 import type { Page } from "../store/list.ts";
-import { closureDeadline, policyOf } from "./policy.ts";
+import { assertDownloadOpen } from "./download-window.ts";
 import type { RECORD_TYPES } from "./vocabulary.ts";
 
 const PAGE = { records: 100, bytes: 2 * 2 ** 20 };
@@ -17,21 +15,15 @@ const READ_TOGETHER = 4;
 type StoredRecord = DocumentRecord | MessageRecord;
 
 /** One page of the records download. It fits an API answer, and always has at least one record if any is left. */
-export function recordsPage(
+export async function recordsPage(
   ctx: Context,
   store: string,
   type: (typeof RECORD_TYPES)[number],
   after?: string,
 ): Promise<Page<StoredRecord, string>> {
+  await assertDownloadOpen(ctx, store);
   const [list, read] = type === "document" ? [listDocuments, readDocument] : [listMessages, readMessage];
   return reading(ctx, store, async (image) => {
-    const deadline = closureDeadline(await policyOf(ctx, await enter(ctx, store)));
-    if (ctx.clock.now() >= deadline) {
-      throw refused(
-        "download_ended",
-        `Store ${store} is closed, and its download ended at ${new Date(deadline).toISOString()}.`,
-      );
-    }
     const listed = await list(ctx, store, { after, limit: PAGE.records });
     const items: StoredRecord[] = [];
     let bytes = 0;

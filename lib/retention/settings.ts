@@ -1,5 +1,4 @@
 import type { Context } from "../core/context.ts";
-import type { Digest } from "../core/digest.ts";
 import { conflict } from "../core/errors.ts";
 import { HOUR } from "../core/time.ts";
 import { listDocuments } from "../evidence/listing.ts";
@@ -14,24 +13,37 @@ import { withdrawRequests } from "./expire.ts";
 import { readLabels, saveLabels } from "./labels.ts";
 import { type Outlook, outlookOf } from "./outlook.ts";
 import type { Period } from "./period.ts";
-import { closureDeadline, POLICY_FORMAT, type Policy, type PolicyVersion, policyOf, readVersion } from "./policy.ts";
+import {
+  closureDeadline,
+  POLICY_FORMAT,
+  type Policy,
+  type PolicyInForce,
+  type PolicyVersion,
+  policyOf,
+  prefixHandle,
+  succeeding,
+  versionsOf,
+} from "./policy.ts";
 import { survey } from "./survey.ts";
 import { enroll, visitSoon } from "./visits.ts";
 
 export interface Settings extends Omit<Policy, "prefixes"> {
   /** `prefix` is absent if its text was forgotten. The period still applies. */
   readonly prefixes: readonly { readonly prefix?: string | undefined; readonly period: Period }[];
-  /** When a closed account's records fall due. */
+  /** When a closed account's 30 days end. */
   readonly downloadUntil?: number | undefined;
 }
 
 export type ChangeResult =
   | { readonly applied: true; readonly settings: Settings }
-  | { readonly applied: false; readonly outlook: Outlook; readonly confirmation: string };
+  | { readonly applied: false; readonly outlook: Outlook; readonly settings: Settings; readonly confirmation: string };
 
-function settingsOf(policy: Policy, labels: ReadonlyMap<string, string>): Settings {
+/** Leaves out what follows from the history. */
+const asStored = ({ graceFrom: _graceFrom, ...policy }: PolicyInForce): Policy => policy;
+
+function settingsOf(policy: PolicyInForce, labels: ReadonlyMap<string, string>): Settings {
   return {
-    ...policy,
+    ...asStored(policy),
     prefixes: policy.prefixes.map(({ handle, period }) => ({ prefix: labels.get(handle), period })),
     downloadUntil: policy.closedAt === undefined ? undefined : closureDeadline(policy),
   };
@@ -53,13 +65,7 @@ export async function settingsHistory(
   store: string,
   limit: number,
 ): Promise<{ by: string; at: number; settings: Settings }[]> {
-  const versions: PolicyVersion[] = [];
-  let pin: Digest | undefined = (await enter(ctx, store)).retention;
-  while (pin && versions.length < limit) {
-    const version: PolicyVersion = await readVersion(ctx, store, pin);
-    versions.push(version);
-    pin = version.previous;
-  }
+  const versions = await versionsOf(ctx, await enter(ctx, store), limit);
   const labels = await labelsFor(
     ctx,
     store,
@@ -118,15 +124,21 @@ export async function changeSettings(
     );
   }
   const now = Math.floor(ctx.clock.now());
-  if (shortens(handles, before, after, changes)) {
+  const inForce = succeeding(before, after, now);
+  const labels = await labelsFor(ctx, store, [after]);
+  if (shortens(handles, before, inForce, changes)) {
     if (confirmation === undefined) {
-      const outlook = outlookOf(await survey(ctx, store, after, now));
-      return { applied: false, outlook, confirmation: confirmationOf(handles, head, after, now) };
+      for (const { prefix } of changes.prefixes ?? []) labels.set(prefixHandle(handles, prefix), prefix);
+      return {
+        applied: false,
+        outlook: outlookOf(await survey(ctx, store, inForce, now)),
+        settings: settingsOf(inForce, labels),
+        confirmation: confirmationOf(handles, head, after, now),
+      };
     }
     const time = Number.parseInt(confirmation, 10);
     if (confirmation !== confirmationOf(handles, head, after, time) || now - time > HOUR) throw staleConfirmation();
   }
-  const labels = await labelsFor(ctx, store, [after]);
   const known = new Set(labels.values());
   const fresh = (changes.prefixes ?? []).filter(({ prefix, period }) => period !== null && !known.has(prefix));
   await saveLabels(
@@ -135,6 +147,6 @@ export async function changeSettings(
     handles,
     fresh.map(({ prefix }) => prefix),
   );
-  if (JSON.stringify(after) !== JSON.stringify(before)) await commit(ctx, head, after, by);
+  if (JSON.stringify(after) !== JSON.stringify(asStored(before))) await commit(ctx, head, after, by);
   return { applied: true, settings: await getSettings(ctx, store) };
 }

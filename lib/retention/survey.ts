@@ -1,25 +1,22 @@
-import { allPages } from "../core/all-pages.ts";
 import type { Context } from "../core/context.ts";
-import { DAY } from "../core/time.ts";
-import { listDocuments, listMessages, type RecordQuery } from "../evidence/listing.ts";
+import { listDocuments, listMessages } from "../evidence/listing.ts";
 import { OPENING, personalId } from "../evidence/names.ts";
 import { isPersonal, rowNamed } from "../evidence/planning.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { loadLive } from "../image/load-inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
-import { heldRows, planEffect } from "../replacement/effect.ts";
+import { planEffect } from "../replacement/effect.ts";
+import { heldRows } from "../replacement/held-rows.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { DEFAULT_CASCADE_LIMIT } from "../requests/submit.ts";
-import { reading } from "../store/access.ts";
-import type { Page } from "../store/list.ts";
+import { readingAfresh } from "../store/access.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
 import { type Deadline, Deadlines } from "./deadlines.ts";
 import { type Ending, endingOf } from "./period.ts";
-import { closureDeadline, type Policy, ruleFinder } from "./policy.ts";
+import { type Policy, type PolicyInForce, ruleFinder } from "./policy.ts";
+import { unredacted } from "./unredacted.ts";
 import type { DUE_KINDS, STANDINGS } from "./vocabulary.ts";
-
-const RECORDS_PER_PAGE = 2000;
 
 export interface Due extends Deadline {
   readonly kind: (typeof DUE_KINDS)[number];
@@ -42,10 +39,6 @@ export interface Survey {
 type Found = Omit<Due, "standing" | "handle"> & { readonly row?: number | undefined };
 type Consider = (kind: Due["kind"], id: string, deadline: Deadline, row?: number) => boolean;
 
-function unredacted<Item>(list: (query: RecordQuery) => Promise<Page<Item, string>>): AsyncGenerator<Item> {
-  return allPages((after?: string) => list({ after, limit: RECORDS_PER_PAGE, unredacted: true }));
-}
-
 function considerArtifacts(inventory: Inventory, policy: Policy, consider: Consider): void {
   if (policy.prefixes.length === 0) return;
   const ruleOf = ruleFinder(inventory.handles, policy);
@@ -53,7 +46,7 @@ function considerArtifacts(inventory: Inventory, policy: Policy, consider: Consi
   for (const row of inventory.rows()) {
     const id = inventory.name(row);
     if (inventory.kind(row) !== "revision" || inventory.lost.has(row) || id.startsWith(RESERVED_PREFIX)) continue;
-    const dueAt = endings.get(ruleOf(id))?.(inventory.savedAt(row));
+    const dueAt = endings.get(ruleOf(id))?.(inventory.clockTime(row));
     if (dueAt !== undefined) consider("artifact", id, { dueAt, reason: "retention" }, row);
   }
 }
@@ -92,14 +85,12 @@ function weigh(
 }
 
 /** What a policy makes due in a store at `now`. It changes nothing, and reads no personal data. */
-export async function survey(ctx: Context, store: string, policy: Policy, now: number): Promise<Survey> {
+export async function survey(ctx: Context, store: string, policy: PolicyInForce, now: number): Promise<Survey> {
   const deadlines = new Deadlines(policy);
   const found: Found[] = [];
   const staying: string[] = [];
-  const isOver = now >= closureDeadline(policy);
-  // A write that is under way has its time already, and may not be visible yet. After a closure a write asks for its
-  // own visit, and the daily one is for a writer that died first.
-  let next = isOver ? now + DAY : deadlines.ofUnwritten(now - ctx.tuning.writeMilliseconds);
+  // A write that is under way has its time already, and may not be visible yet.
+  let next = deadlines.ofUnwritten(now - ctx.tuning.writeMilliseconds);
   const consider: Consider = (kind, id, deadline, row) => {
     const isDue = deadline.dueAt <= now;
     if (isDue) found.push({ kind, id, ...deadline, row });
@@ -114,7 +105,7 @@ export async function survey(ctx: Context, store: string, policy: Policy, now: n
     consider("message", message.id, deadlines.ofMessage(message));
   }
   if (found.length === 0 && policy.prefixes.length === 0) return { due: [], pieces: 0, derived: 0, next };
-  const [inventory, holds] = await reading(ctx, store, ({ head }) =>
+  const [inventory, holds] = await readingAfresh(ctx, store, ({ head }) =>
     Promise.all([loadLive(ctx, head), holdsOf(ctx, head)]),
   );
   considerArtifacts(inventory, policy, consider);

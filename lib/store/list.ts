@@ -50,7 +50,7 @@ export function listed(head: JournalEntry, entry: Located): ListedRevision {
 }
 
 /** Like `listed`, for a listing in save order, where an id's last item could pass for its current value. */
-async function orderedLister({ ctx, head, handles }: ImageReader): Promise<(entry: Located) => ListedRevision> {
+export async function orderedLister({ ctx, head, handles }: ImageReader): Promise<(entry: Located) => ListedRevision> {
   const isTombstoned = await tombstonesOf(ctx, head);
   // Few ids have lost a revision, and asking that first spares the others a keyed hash.
   return (entry) =>

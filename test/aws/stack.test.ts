@@ -16,6 +16,8 @@ import { awsContext } from "../../lib/aws/aws-context.ts";
 import { S3ObjectStore } from "../../lib/aws/s3-object-store.ts";
 import { FUNCTION_NAMES } from "../../lib/cdk/permissions.ts";
 import { connect } from "../../lib/client/connect.ts";
+import { DAY } from "../../lib/core/time.ts";
+import { recordMessage } from "../../lib/evidence/messages.ts";
 import { enter } from "../../lib/journal/gate.ts";
 import { addDestination } from "../../lib/outside/registration.ts";
 import { fileRequest } from "../../lib/register/file-request.ts";
@@ -239,14 +241,11 @@ describe.concurrent("the deployed stack", () => {
 
   it("resumes a request that has no execution, and sweeps, on a tick", async () => {
     const { note } = await seed("stopped");
-    const closed = await storeAs("Operator", "closed");
-    const expired = await closed.messages.record({
-      kind: "invitation",
-      to: `${CANARY}@example.com`,
-      body: CANARY,
-      delivered: true,
-    });
-    await closed.setRetention({ closedAt: Date.UTC(2020, 0) }, { confirm: true });
+    const expiring = await storeAs("Operator", "expiring");
+    const twoDaysAgo = { ...ctx, clock: { ...ctx.clock, now: () => Date.now() - 2 * DAY } };
+    const message = { kind: "invitation", to: `${CANARY}@example.com`, body: CANARY, delivered: true } as const;
+    const expired = await recordMessage(twoDaysAgo, "expiring", message, "app");
+    await expiring.setRetention({ messages: "1d" }, { confirm: true });
     // The schedule leaves a fresh request alone, so this one is made ten minutes ago.
     const earlier = { ...ctx, clock: { ...ctx.clock, now: () => Date.now() - 600_000 } };
     const { id, run } = await fileRequest(
@@ -260,9 +259,9 @@ describe.concurrent("the deployed stack", () => {
     const resumed = await reaches(id, "awaiting");
     expect(await ctx.workflow.isAlive(resumed.run)).toBe(true);
 
-    const [swept] = await openRequests(ctx, "closed");
+    const [swept] = await openRequests(ctx, "expiring");
     await reaches(swept.id, "complete");
-    expect((await closed.messages.get(expired)).personal).toBeUndefined();
+    expect((await expiring.messages.get(expired)).personal).toBeUndefined();
     expect(deployment.runtime.output).toContain('"sweep_finished":1');
   });
 

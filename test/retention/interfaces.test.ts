@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { issueLocalToken } from "../../lib/access/local-tokens.ts";
+import { systemClock } from "../../lib/core/system.ts";
 import { DAY } from "../../lib/core/time.ts";
 import { connect } from "../../lib/index.ts";
 import { runCli } from "../support/cli.ts";
@@ -100,9 +101,12 @@ describe("forgetgate retention and sweep", () => {
   it("sets periods, downloads the records, closes the account and sweeps it", { timeout: 120_000 }, async () => {
     const home = join(folder(), "home");
     const run = (...args: string[]) => runCli(home, args);
-    const client = await connect(home);
-    const { id } = await client.store("acme").documents.create(agreement);
-    await client.store("acme").documents.void(id);
+    const then = () => Date.now() - 31 * DAY;
+    const client = await connect(home, { clock: { ...systemClock, now: then } });
+    await client.store("acme").documents.void(await client.store("acme").documents.create(agreement));
+    const { id } = await client.store("lapsed").documents.create(agreement);
+    await client.store("lapsed").documents.void(id);
+    await client.store("lapsed").setRetention({ closedAt: then() }, { confirm: true });
     await client.close();
 
     expect(await run("retention", "set", "acme", "--documents", "6mo")).toMatchObject({
@@ -121,14 +125,18 @@ describe("forgetgate retention and sweep", () => {
     expect(readFileSync(file, "utf8")).toContain(agreement.text);
     expect(statSync(file).mode & 0o077).toBe(0);
 
-    expect((await run("retention", "close", "acme", "--on", "2020-01-01", "--yes")).stderr).toContain(
-      "Due: 1 document",
-    );
-    expect((await run("retention", "download", "acme", `${file}.late`)).code).toBe(3);
-    expect(existsSync(`${file}.late`)).toBe(false);
+    const closed = await run("retention", "close", "acme", "--on", "2020-01-01", "--yes", "--json");
+    expect(closed.stderr).toContain("Due: nothing");
+    const [, stated] = /From (\S+), finished documents/.exec(closed.stderr);
+    expect(Date.parse(stated)).toBeGreaterThan(Date.now() + 29 * DAY);
+    expect((await run("retention", "download", "acme", `${file}.late.jsonl`)).code).toBe(0);
+
+    expect((await run("retention", "download", "lapsed", `${file}.zip`)).code).toBe(3);
+    expect(existsSync(`${file}.zip`)).toBe(false);
     expect((await run("sweep", "--dry-run")).stdout).toMatch(new RegExp(`${id} .* closure[^]*dry run`));
+    expect((await run("sweep", "acme", "--json")).json()).toMatchObject([{ store: "acme", requests: [] }]);
     expect((await run("sweep", "--json")).json()).toMatchObject([
-      { store: "acme", requests: [{ status: "complete" }] },
+      { store: "lapsed", requests: [{ status: "complete" }] },
     ]);
     expect(await run("retention", "check", "acme")).toMatchObject({
       code: 0,

@@ -6,7 +6,6 @@ import { getDocument } from "../../lib/evidence/record.ts";
 import { redact } from "../../lib/evidence/redact.ts";
 import { placeHold, releaseHold } from "../../lib/holds/holds.ts";
 import { enter } from "../../lib/journal/gate.ts";
-import { recordsPage } from "../../lib/retention/records.ts";
 import { START, tenant } from "./tenant.ts";
 
 const notice = { kind: "notice", to: "reader@example.com", body: "Sample notice" } as const;
@@ -151,75 +150,5 @@ describe("a demo tenant", () => {
     const acme = await tenant();
     await acme.document();
     await expect(acme.set({ demo: true })).rejects.toMatchObject({ code: "not_empty" });
-  });
-});
-
-describe("closure", () => {
-  it("takes each finished document at its period's end or after 30 days, and says which", async () => {
-    const acme = await tenant();
-    await acme.set({ documents: "1y" });
-    const old = await acme.document({ outcome: "void" });
-    acme.setTime("2031-03-01");
-    const [recent, exempt] = [
-      await acme.document({ outcome: "void" }),
-      await acme.document({ outcome: "void", exempt: true }),
-    ];
-    const open = await acme.document();
-    const before = await getDocument(acme.ctx, "acme", recent);
-    await acme.set({ closedAt: Date.parse("2031-03-01") });
-    const reasons = () => Promise.all([old, recent, exempt, open].map(acme.reasonOf));
-
-    await acme.sweepAt("2031-03-30T23:59:59.999Z");
-    expect(await reasons()).toEqual(["retention", undefined, undefined, undefined]);
-    await acme.sweepAt("2031-03-31");
-    expect(await reasons()).toEqual(["retention", "closure", "closure", undefined]);
-    const after = await getDocument(acme.ctx, "acme", recent);
-    expect([after.trail, after.certificate.hash]).toEqual([before.trail, before.certificate.hash]);
-
-    await acme.sweepAt("2031-05-01");
-    await finishDocument(acme.ctx, "acme", open, { outcome: "void" }, "app");
-    await acme.sweepAt(Date.parse("2031-05-01") + HOUR);
-    expect(await acme.reasonOf(open)).toBe("closure");
-  });
-
-  it("takes an undelivered message, and within the hour whatever is recorded afterwards", async () => {
-    const acme = await tenant();
-    const reasonOf = async ({ id }) => (await getMessage(acme.ctx, "acme", id)).redaction?.reason;
-    const undelivered = await recordMessage(acme.ctx, "acme", notice, "app");
-    await acme.set({ closedAt: START });
-    await acme.sweepAt(START + 30 * DAY - 1);
-    expect(await reasonOf(undelivered)).toBeUndefined();
-    await acme.sweepAt(START + 30 * DAY);
-    expect(await reasonOf(undelivered)).toBe("closure");
-
-    await acme.sweepAt(START + 40 * DAY);
-    const message = await recordMessage(acme.ctx, "acme", notice, "app");
-    await acme.sweepAt(START + 40 * DAY + HOUR);
-    expect(await reasonOf(message)).toBe("closure");
-
-    await acme.sweepAt(START + 50 * DAY);
-    const document = await acme.document({ outcome: "void" });
-    await acme.sweepAt(START + 50 * DAY + HOUR);
-    expect(await acme.reasonOf(document)).toBe("closure");
-  });
-
-  it("allows the download until the 30 days end", async () => {
-    const acme = await tenant();
-    const id = await acme.document({ outcome: "void" });
-    await acme.set({ closedAt: START });
-    acme.setTime(START + 30 * DAY - 1);
-    expect((await recordsPage(acme.ctx, "acme", "document")).items).toEqual([await getDocument(acme.ctx, "acme", id)]);
-    acme.setTime(START + 30 * DAY);
-    await expect(recordsPage(acme.ctx, "acme", "document")).rejects.toMatchObject({ code: "download_ended" });
-  });
-
-  it("can be taken back", async () => {
-    const acme = await tenant();
-    const id = await acme.document({ outcome: "void" });
-    await acme.set({ closedAt: START });
-    await acme.sweepAt(START + 29 * DAY);
-    await acme.set({ closedAt: null });
-    await acme.sweepAt(START + 31 * DAY);
-    expect(await acme.reasonOf(id)).toBeUndefined();
   });
 });

@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { collect } from "../../../lib/client/pages.ts";
 import { at } from "../../../lib/core/collections.ts";
 import type { FinishedDocument, StoreClient } from "../../../lib/index.ts";
@@ -65,8 +66,19 @@ export const documents: Area = {
         label: "Download all records",
         job: 10,
         call: async ({ store }) => JSON.parse((await collect(store.downloadRecords())).at(-1) ?? ""),
-        command: (path) => ["retention", "download", STORE, path],
+        command: (path) => ["retention", "download", STORE, path, "--format", "jsonl"],
         isRight: (end) => end.documents === size,
+      }),
+      feature({
+        label: "Download the archive, with every PDF",
+        job: 10,
+        async call({ store, path }) {
+          const archive = store.downloadArchive();
+          await writeFile(path, archive);
+          return archive.summary();
+        },
+        command: (path) => ["retention", "download", STORE, path],
+        isRight: ({ pdfs, unreadable }) => pdfs === size && unreadable === 0,
       }),
       feature({ label: "Sign and seal one more", job: 1, call: ({ store }) => sign(store, 0), isRight: isCompleted }),
       feature({

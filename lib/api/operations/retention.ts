@@ -42,7 +42,12 @@ export const changeRetention = defineOperation({
   }),
   output: z.discriminatedUnion("applied", [
     z.object({ applied: z.literal(true), settings }),
-    z.object({ applied: z.literal(false), outlook, confirmation: z.string() }),
+    z.object({
+      applied: z.literal(false),
+      outlook,
+      settings: settings.describe("As they would be"),
+      confirmation: z.string(),
+    }),
   ]),
   async handler(ctx, { principal }, { store, confirmation, ...changes }) {
     const { changeSettings } = await import("../../retention/settings.ts");
@@ -117,7 +122,7 @@ export const retentionChecks = defineOperation({
 });
 
 export const downloadRecords = defineOperation({
-  summary: "Gives a page of whole documents or messages, until 30 days after the account's closing date",
+  summary: "Gives a page of whole documents or messages, until a closed account's 30 days end",
   method: "POST",
   path: "/stores/{store}/records/download",
   access: ["admin"],
@@ -126,7 +131,7 @@ export const downloadRecords = defineOperation({
   async handler(ctx, caller, { store, type, after }) {
     const { generation } = await enter(ctx, store);
     const page = await (await import("../../retention/records.ts")).recordsPage(ctx, store, type, after);
-    if (after === undefined && page.items.length > 0) {
+    if (!after && page.items.length > 0) {
       await recordOutsideCopy(ctx, store, { kind: "document", generation, by: caller.principal });
     }
     return page;

@@ -1,8 +1,8 @@
-import { open, rm } from "node:fs/promises";
-import { type Command, InvalidArgumentError } from "commander";
-import type { RetentionChanges, RetentionOutlook } from "../../client/methods/retention.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { RetentionChanges, RetentionOutlook, RetentionSettings } from "../../client/methods/retention.ts";
 import { failed, invalid } from "../../core/errors.ts";
 import { wholeNumber } from "../arguments.ts";
+import { DOWNLOAD_FORMATS, type DownloadFormat, download } from "../download.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { count, timestamp } from "../format.ts";
 import { checkLine, outlookLines, settingsLines } from "../retention-lines.ts";
@@ -34,9 +34,14 @@ async function closingDate(text: string | undefined): Promise<number> {
 }
 
 async function change(session: Session, name: string, changes: RetentionChanges, yes = false): Promise<void> {
-  const confirm = (outlook: RetentionOutlook): boolean | Promise<boolean> => {
+  const confirm = (outlook: RetentionOutlook, { downloadUntil }: RetentionSettings): boolean | Promise<boolean> => {
     session.note("This lets data go sooner. With the change, as of now:", ...outlookLines(outlook));
-    if (changes.closedAt) session.note("30 days after closing, all finished documents and all messages are redacted.");
+    if (changes.closedAt && downloadUntil !== undefined) {
+      session.note(
+        `From ${timestamp(downloadUntil)}, finished documents and messages are redacted, with all that derives from them.`,
+        `Before then, run: forgetgate retention download ${name} ${name}.zip`,
+      );
+    }
     return yes || session.confirm("What falls due is removed for good. Make the change?");
   };
   const result = await (await session.store(name)).setRetention(changes, { confirm });
@@ -55,26 +60,6 @@ function set(session: Session, name: string, { documents, messages, prefix, demo
     throw invalid("usage", "Give --documents, --messages, --prefix, --demo or --no-demo.");
   }
   return change(session, name, changes, yes);
-}
-
-async function download(session: Session, name: string, path: string): Promise<void> {
-  const lines = (await session.store(name)).downloadRecords();
-  const file = await open(path, "wx", 0o600).catch((cause: Error) => {
-    throw invalid("bad_destination", `${path} must be a new file: ${cause.message}`, { cause });
-  });
-  let last = "";
-  try {
-    for await (last of lines) await file.appendFile(last);
-  } catch (error) {
-    await file.close();
-    await rm(path);
-    throw error;
-  }
-  await file.close();
-  const { documents, messages } = JSON.parse(last);
-  session.result({ file: path, documents, messages }, () => [
-    `Wrote ${count(documents, "document")} and ${count(messages, "message")} to ${path}. No Forget reaches this file.`,
-  ]);
 }
 
 function settingCommands(retention: Command, session: Session): void {
@@ -103,8 +88,8 @@ function settingCommands(retention: Command, session: Session): void {
 
   retention
     .command("close <store>")
-    .description("close the account: its finished documents fall due 30 days later at the latest")
-    .option("--on <date>", "the closing date, in UTC, if it is not now")
+    .description("close the account: its documents and messages fall due 30 days later")
+    .option("--on <date>", "the closing date, in UTC; for one in the past, the 30 days start now")
     .option("-y, --yes", "close without asking")
     .action(async (name: string, { on, yes }: { on?: string; yes?: boolean }) =>
       change(session, name, { closedAt: await closingDate(on) }, yes),
@@ -146,8 +131,16 @@ export function retentionCommands(program: Command, session: Session): void {
 
   retention
     .command("download <store> <file>")
-    .description("write every document and message, with its whole trail, to one new file")
-    .action((name: string, path: string) => download(session, name, path));
+    .description("write the records, their PDFs and the artifacts to one new zip; exits with 1 if any is unreadable")
+    .addOption(
+      new Option(
+        "--format <format>",
+        "jsonl has the records alone, and is the default for .jsonl, .ndjson and .json",
+      ).choices(DOWNLOAD_FORMATS),
+    )
+    .action((name: string, path: string, { format }: { format?: DownloadFormat }) =>
+      download(session, name, path, format),
+    );
 
   retention
     .command("check <store>")

@@ -1,8 +1,11 @@
+import { createHash } from "node:crypto";
 import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import { RECORD_TYPES } from "../../retention/vocabulary.ts";
+import { type ArchiveDownload, archiveDownload } from "../archive/download.ts";
+import { recordLines } from "../archive/record-lines.ts";
 import type { Call } from "../transport.ts";
 
+export type { ArchiveDownload } from "../archive/download.ts";
+export type { ArchiveSummary } from "../archive/summary.ts";
 export type RetentionSettings = OutputOf<"retentionSettings">;
 export type RetentionChanges = Omit<InputOf<"changeRetention">, "store" | "confirmation">;
 export type RetentionChange = OutputOf<"changeRetention">;
@@ -11,8 +14,8 @@ export type RetentionCheck = OutputOf<"checkRetention">;
 export type StoreSweep = OutputOf<"sweepStore">;
 
 export interface RetentionOptions {
-  /** Needed for a change that lets anything go sooner. A function is shown what would fall due. */
-  readonly confirm?: true | ((outlook: RetentionOutlook) => boolean | Promise<boolean>);
+  /** Needed for a change that lets anything go sooner. A function is shown what would fall due at once, and the settings as they would be. */
+  readonly confirm?: true | ((outlook: RetentionOutlook, settings: RetentionSettings) => boolean | Promise<boolean>);
 }
 
 export interface RetentionMethods {
@@ -29,21 +32,10 @@ export interface RetentionMethods {
   checkRetention(): Promise<RetentionCheck>;
   /** Newest first. */
   retentionChecks(options?: { readonly limit?: number }): Promise<RetentionCheck[]>;
+  /** One zip with every record and PDF and, for a caller who may read them, the ordinary artifacts. */
+  downloadArchive(): ArchiveDownload;
   /** Every document and message, as the lines of one JSON Lines file. Its last line counts them. */
   downloadRecords(): AsyncIterable<string>;
-}
-
-async function* recordLines(call: Call, store: string): AsyncGenerator<string> {
-  const line = (value: object): string => `${JSON.stringify(value)}\n`;
-  yield line({ type: "start", format: "forgetgate-records/1", store, publicKeys: await call("jwks", {}) });
-  const counts = { document: 0, message: 0 };
-  for (const type of RECORD_TYPES) {
-    for await (const record of allPages((after?: string) => call("downloadRecords", { store, type, after }))) {
-      counts[type]++;
-      yield line({ type, ...record });
-    }
-  }
-  yield line({ type: "end", documents: counts.document, messages: counts.message });
 }
 
 export function retentionMethods(call: Call, store: string): RetentionMethods {
@@ -51,7 +43,7 @@ export function retentionMethods(call: Call, store: string): RetentionMethods {
     retention: () => call("retentionSettings", { store }),
     async setRetention(changes, { confirm } = {}) {
       const first = await call("changeRetention", { ...changes, store });
-      if (first.applied || !(confirm === true || (await confirm?.(first.outlook)))) return first;
+      if (first.applied || !(confirm === true || (await confirm?.(first.outlook, first.settings)))) return first;
       return call("changeRetention", { ...changes, store, confirmation: first.confirmation });
     },
     retentionHistory: async (options) => (await call("retentionHistory", { ...options, store })).changes,
@@ -59,6 +51,7 @@ export function retentionMethods(call: Call, store: string): RetentionMethods {
     upcoming: (options) => call("upcomingRetention", { ...options, store }),
     checkRetention: () => call("checkRetention", { store }),
     retentionChecks: async (options) => (await call("retentionChecks", { ...options, store })).checks,
+    downloadArchive: () => archiveDownload(call, store, () => createHash("sha256")),
     downloadRecords: () => recordLines(call, store),
   };
 }

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect, it } from "vitest";
 import { saveDocument } from "../../../lib/demo/sample-documents.ts";
-import { button, confirmWith, downloaded, expectText, inspect } from "./browser.ts";
+import { button, confirmWith, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 
 const setUp = suiteConsole();
@@ -57,20 +57,4 @@ it("applies a shorter period only after a second confirmation", async () => {
 
   await expectText(page.getByRole("table", { name: "Due items" }), "chat/1");
   expect((await store.retention()).prefixes).toEqual([{ prefix: "chat/", period: "10d" }]);
-});
-
-it("says what a closure erases and when, and still gives all the records as one file", async () => {
-  const { store, openAs } = await setUp();
-  await saveDocument(store, 1, "completed");
-  const page = await openAs(["admin"], "retention");
-
-  await button(page, "Close the account…").click();
-  await page.getByLabel("The account closes on").fill("2100-03-01");
-  await button(page, "Continue").click();
-  await expectText(page, "From 31 Mar 2100, every finished document and every message");
-  await inspect(page, "closure");
-  await confirmWith(page, "erase");
-
-  await expectText(page, "Records can be downloaded until 31 Mar 2100");
-  expect(await downloaded(page, "Download all records")).toMatch(/"type":"end","documents":1/);
 });

@@ -1,0 +1,17 @@
+import { allPages } from "../../core/all-pages.ts";
+import { RECORD_TYPES } from "../../retention/vocabulary.ts";
+import type { Call } from "../transport.ts";
+
+/** A store's documents and messages, as the lines of one JSON Lines file. */
+export async function* recordLines(call: Call, store: string): AsyncGenerator<string> {
+  const line = (value: object): string => `${JSON.stringify(value)}\n`;
+  yield line({ type: "start", format: "forgetgate-records/1", store, publicKeys: await call("jwks", {}) });
+  const counts = { document: 0, message: 0 };
+  for (const type of RECORD_TYPES) {
+    for await (const record of allPages((after?: string) => call("downloadRecords", { store, type, after }))) {
+      counts[type]++;
+      yield line({ type, ...record });
+    }
+  }
+  yield line({ type: "end", documents: counts.document, messages: counts.message });
+}
