@@ -3,12 +3,13 @@ import type { ReactNode } from "react";
 import { mayApproveOwn } from "../../lib/access/roles.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, DESTRUCTIVE } from "../parts/action-dialog.tsx";
-import { count, size } from "../parts/format.ts";
+import { count, figure, size } from "../parts/format.ts";
 import { Facts } from "../parts/layout.tsx";
 import { countsInWords, itemsIn } from "../preview/counts.ts";
 import type { Explanation } from "../preview/groups.ts";
 import { useMay, useSession } from "../session/session.ts";
 import type { Request } from "./status.tsx";
+import { StreamNames } from "./stream-names.tsx";
 
 export function useMayApprove(): (request: Request) => boolean {
   const { caller } = useSession();
@@ -36,13 +37,16 @@ export function CancelButton({ request: { store, id, requestedBy } }: { request:
 function ApproveButton({ request, explanation }: { request: Request; explanation: Explanation }): ReactNode {
   const { store, counts, effect, others, evidence } = explanation;
   const items = count(itemsIn(counts), "item");
+  const heldStreams = explanation.items.filter(({ kind, held }) => kind === "stream" && held).map(({ name }) => name);
   return (
     <ActionButton
       // A dialog that was opened for one effect must not stay open for another.
       key={effect}
       label="Approve and erase…"
       button={DESTRUCTIVE}
-      title={`Erase ${items} for good?`}
+      title={
+        counts.held > 0 ? `Erase ${items} now, and ${figure(counts.held)} when holds end?` : `Erase ${items} for good?`
+      }
       confirm={`Erase ${items}`}
       irreversible={{ word: "erase", warning: "No backup, import or administrator can bring these items back." }}
       run={({ cascade }) =>
@@ -58,6 +62,10 @@ function ApproveButton({ request, explanation }: { request: Request; explanation
           "Also about others": others && others.revisions > 0 && count(others.revisions, "revision"),
         }}
       />
+      <StreamNames
+        names={[...explanation.removed.streams, ...heldStreams]}
+        total={counts.streams + heldStreams.length}
+      />
       <Checkbox
         name="cascade"
         label="Also erase whatever is derived from this before it runs"
@@ -71,6 +79,8 @@ function ApproveButton({ request, explanation }: { request: Request; explanation
 export function Decision({ request, explanation }: { request: Request; explanation: Explanation }): ReactNode {
   const may = useMay();
   const mayApprove = useMayApprove()(request);
+  const { counts } = explanation;
+  const later = counts.held > 0 ? ` now and ${figure(counts.held)} when holds end` : "";
   const waitsFor = may("approve")
     ? "You made this request, so someone else must approve it."
     : "It waits for an approver.";
@@ -79,9 +89,7 @@ export function Decision({ request, explanation }: { request: Request; explanati
       <Stack gap={0} flex="1 1 240px">
         <Text fw={650}>Nothing has been erased {request.results.length > 0 ? "in this pass" : "yet"}</Text>
         <Text c="dimmed">
-          {mayApprove
-            ? `Approval erases ${count(itemsIn(explanation.counts), "item")}, and cannot be undone.`
-            : waitsFor}
+          {mayApprove ? `Approval erases ${count(itemsIn(counts), "item")}${later}, and cannot be undone.` : waitsFor}
         </Text>
       </Stack>
       <Group gap="xs">

@@ -124,15 +124,7 @@ export function RegisterPage(): ReactNode {
           ]}
         />
       </Panel>
-      {chosen.length > 0 && (
-        <BulkDecision
-          chosen={chosen}
-          onDone={(result) => {
-            setDecided(result);
-            setChosen([]);
-          }}
-        />
-      )}
+      {chosen.length > 0 && <BulkDecision chosen={chosen} onDone={setDecided} onChoose={setChosen} />}
     </Page>
   );
 }

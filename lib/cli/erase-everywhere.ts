@@ -1,24 +1,28 @@
 import pMap from "p-map";
 import type { Client } from "../client/client.ts";
+import type { Approver, Explanation, FollowOptions } from "../client/follow.ts";
 import type { RequestsEverywhere } from "../client/methods/everywhere.ts";
 import { ForgetgateError, failed, hasCode, invalid } from "../core/errors.ts";
+import { confirmEffect } from "./confirm-effect.ts";
 import type { EraseFlags, Outcome } from "./erase.ts";
+import { SHOWN } from "./explanation-lines.ts";
 import { filingFrom } from "./filing.ts";
 import { columns } from "./format.ts";
 import { outcomeInWords } from "./register-lines.ts";
 import type { Session } from "./session.ts";
+import { streamLines, TakenStreams } from "./taken-streams.ts";
 
 const STORES_AT_ONCE = 4;
 
 type StoreOutcome = Outcome & { readonly store: string };
 
-async function previewEverywhere(session: Session, who: string, flags: EraseFlags): Promise<StoreOutcome[]> {
+async function previewEverywhere(session: Session, who: string, flags: EraseFlags): Promise<Explanation[]> {
   const client = await session.client();
-  const inStore = async (name: string): Promise<StoreOutcome[]> => {
+  const inStore = async (name: string): Promise<Explanation[]> => {
     const store = client.store(name);
     try {
       if (flags.wherePresent && (await store.person(who)).status !== "present") return [];
-      return [{ store: name, ...(await store.preview({ subject: who }, { limit: 1 })).people?.[0] }];
+      return [await store.preview({ subject: who }, { limit: SHOWN })];
     } catch (error) {
       if (!hasCode(error, "role_missing")) throw error;
       session.note(`Your roles leave out store ${name}.`);
@@ -28,9 +32,34 @@ async function previewEverywhere(session: Session, who: string, flags: EraseFlag
   return (await pMap(await client.stores(), inStore, { concurrency: STORES_AT_ONCE })).flat();
 }
 
-function storeLines(stores: readonly StoreOutcome[]): string[] {
-  const rows = stores.map((each) => [each.store, outcomeInWords(each), each.removed ?? "", each.held ?? ""]);
-  return rows.length > 0 ? columns([["STORE", "WOULD BE", "REMOVED", "HELD"], ...rows]) : ["No store would be asked."];
+const outcomeOf = ({ store, people }: Explanation): StoreOutcome => ({ store, ...people?.[0] });
+
+function storeLines(previews: readonly Explanation[]): string[] {
+  if (previews.length === 0) return ["No store would be asked."];
+  const rows = previews
+    .map(outcomeOf)
+    .map((each) => [each.store, outcomeInWords(each), each.removed ?? "", each.held ?? ""]);
+  return [
+    ...columns([["STORE", "WOULD BE", "REMOVED", "HELD"], ...rows]),
+    ...previews.flatMap(({ store, removed, counts }) =>
+      streamLines(`In ${store}, it`, removed.streams, counts.streams),
+    ),
+  ];
+}
+
+/** Approves the effects that were shown. Any other is shown now, one question at a time. */
+async function askOnce(session: Session, who: string, flags: EraseFlags): Promise<Approver> {
+  const previews = await previewEverywhere(session, who, flags);
+  session.note(...storeLines(previews), "");
+  const agreed = await session.confirm(`Erase ${who} from these stores? This cannot be undone.`);
+  if (!agreed) throw failed("declined", "Nobody was erased.");
+  const shown = new Map(previews.map(({ store, effect }) => [store, effect]));
+  let asked: Promise<boolean> = Promise.resolve(true);
+  return (now) => {
+    if (shown.get(now.store) === now.effect) return true;
+    asked = asked.then(() => confirmEffect(session, now));
+    return asked;
+  };
 }
 
 interface Standing {
@@ -48,13 +77,13 @@ interface Standing {
 async function seeThrough(
   client: Client,
   items: RequestsEverywhere["items"],
-  approve: true | undefined,
+  options: FollowOptions,
 ): Promise<Standing[]> {
   const advance = async (standing: Standing, until?: (request: { status: string }) => boolean): Promise<Standing> => {
     if (standing.request === undefined) return standing;
     const store = client.store(standing.store);
     try {
-      const { id, status } = await store.waitFor(standing.request, { approve, until });
+      const { id, status } = await store.waitFor(standing.request, { ...options, until });
       return { ...standing, status, outcome: (await store.registerEntry(id)).people[0]?.outcome };
     } catch (error) {
       if (!(error instanceof ForgetgateError)) throw error;
@@ -76,17 +105,15 @@ export async function eraseEverywhere(session: Session, flags: EraseFlags): Prom
   const { subject: [who, ...others] = [], wherePresent, requestOnly } = flags;
   if (who === undefined || others.length > 0) throw invalid("usage", "--all-stores takes exactly one --subject.");
   if (flags.dryRun) {
-    const stores = await previewEverywhere(session, who, flags);
-    return session.result({ stores }, () => [...storeLines(stores), "Nothing was changed."]);
+    const previews = await previewEverywhere(session, who, flags);
+    return session.result({ stores: previews.map(outcomeOf) }, () => [...storeLines(previews), "Nothing was changed."]);
   }
-  if (!flags.yes && !requestOnly) {
-    session.note(...storeLines(await previewEverywhere(session, who, flags)), "");
-    const agreed = await session.confirm(`Erase ${who} from these stores? This cannot be undone.`);
-    if (!agreed) throw failed("declined", "Nobody was erased.");
-  }
+  const approve = requestOnly ? undefined : flags.yes || (await askOnce(session, who, flags));
+  const taken = new TakenStreams(session);
   const client = await session.client();
   const { items, everyStore } = await client.forgetEverywhere(who, { ...filingFrom(flags), wherePresent });
-  const stores = await seeThrough(client, items, requestOnly ? undefined : true);
+  const standings = await seeThrough(client, items, { approve, onStreams: taken.add });
+  const stores = standings.map((each) => ({ ...each, streams: flags.yes && taken.of(each.request ?? "") }));
   if (!everyStore) session.note("Only the stores in which you have the role request were asked.");
   const isDone = ({ status }: { status: string }): boolean =>
     status === "complete" || (requestOnly === true && status === "awaiting");

@@ -12,6 +12,7 @@ import { progressOn } from "./progress.ts";
 import { outcomeInWords, tally } from "./register-lines.ts";
 import { requestLines } from "./request-output.ts";
 import type { Session } from "./session.ts";
+import { TakenStreams } from "./taken-streams.ts";
 
 export interface EraseFlags extends FilingFlags, PeopleListOptions {
   readonly subjects?: string;
@@ -62,6 +63,7 @@ async function askAndErase(
   store: StoreClient,
   people: string[],
   flags: EraseFlags,
+  taken: TakenStreams,
 ): Promise<Request> {
   const confirm = (explanation: Explanation): Promise<boolean> => {
     session.note(...previewLines(people, explanation), "");
@@ -70,7 +72,8 @@ async function askAndErase(
   const shown = flags.yes ? undefined : await store.preview({ subjects: people }, { limit: SHOWN });
   if (shown && !(await confirm(shown))) throw failed("declined", "Nobody was erased.");
   const approve = shown ? (now: Explanation) => now.effect === shown.effect || confirm(now) : true;
-  return store.forget({ subjects: people }, { ...filingFrom(flags), approve, onProgress: progressOn(session) });
+  const watching = { onProgress: progressOn(session), onStreams: taken.add };
+  return store.forget({ subjects: people }, { ...filingFrom(flags), ...watching, approve });
 }
 
 export async function eraseInStore(session: Session, name: string, flags: EraseFlags): Promise<void> {
@@ -81,12 +84,13 @@ export async function eraseInStore(session: Session, name: string, flags: EraseF
     const result = { ...preview, people: named(subjects, preview.people) };
     return session.result(result, () => [...previewLines(subjects, preview), "Nothing was changed."]);
   }
+  const taken = new TakenStreams(session);
   const request = flags.requestOnly
     ? await store.forget({ subjects }, filingFrom(flags))
-    : await askAndErase(session, store, subjects, flags);
+    : await askAndErase(session, store, subjects, flags, taken);
   const people = named(subjects, (await store.registerEntry(request)).people);
   if (!flags.requestOnly && request.status !== "complete") process.exitCode = 1;
-  session.result({ ...request, people }, () => [
+  session.result({ ...request, people, streams: flags.yes && taken.of(request.id) }, () => [
     ...(request.results.length > 0 ? [...peopleLines(people, "OUTCOME"), ""] : []),
     ...requestLines(request),
   ]);

@@ -3,6 +3,7 @@ import { hasEnded, hasEndedUndone } from "../requests/status.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { countsInWords, effectInWords, orphansInWords, removesNothing } from "./explanation-lines.ts";
 import { count, timestamp } from "./format.ts";
+import type { TakenStreams } from "./taken-streams.ts";
 import type { Terminal } from "./terminal.ts";
 
 function resultLine({ kind, store }: Request, result: Request["results"][number]): string {
@@ -50,8 +51,10 @@ export function requestLines(request: Request): string[] {
 }
 
 /** Prints a request that the command meant to see through. Anything short of `complete` is not exit code 0. */
-export function printOutcome(terminal: Terminal, request: Request): void {
+export function printOutcome(terminal: Terminal, request: Request, taken?: TakenStreams): void {
   const { status, blocker, results } = request;
   if (status !== "complete") process.exitCode = EXIT_CODES[(status === "failed" && blocker?.category) || "failed"];
-  terminal.result({ ...request, generation: results.at(-1)?.generation }, () => requestLines(request));
+  terminal.result({ ...request, generation: results.at(-1)?.generation, streams: taken?.of(request.id) }, () =>
+    requestLines(request),
+  );
 }

@@ -4,6 +4,7 @@ import type { Call } from "./transport.ts";
 
 export type Request = OutputOf<"forget">;
 export type Explanation = OutputOf<"preview">;
+export type Review = OutputOf<"reviewMany">["items"][number];
 
 export interface WaitOptions {
   /** Called at each change of status, and every few seconds in between. */
@@ -18,6 +19,8 @@ export type Approver = true | ((explanation: Explanation) => boolean | Promise<b
 
 export interface FollowOptions extends WaitOptions {
   readonly approve?: Approver;
+  /** Called when `approve: true` has approved an effect that takes streams, with their names. */
+  readonly onStreams?: (review: Review) => void;
 }
 
 export interface WaitForOptions extends FollowOptions {
@@ -42,10 +45,23 @@ async function untilAtRest(
   }
 }
 
-async function ask(call: Call, { store, id, preview }: Request, approver: Approver): Promise<boolean> {
-  const path = { store, request: id };
+/** Only an effect with streams, or with held items that may be some, has any to name. */
+export const mayTakeStreams = ({ preview }: Request): boolean =>
+  preview !== undefined && preview.counts.streams + preview.counts.held > 0;
+
+async function approveUnasked(call: Call, request: Request, onStreams: FollowOptions["onStreams"]): Promise<void> {
+  const { store, id } = request;
+  const [review] =
+    onStreams && mayTakeStreams(request) ? (await call("reviewMany", { store, requests: [id] })).items : [];
+  const effect = (review?.request ?? request).preview?.effect ?? "";
+  await call("approve", { store, request: id, effect, scope: "cascade" });
+  if (review && review.streams.count > 0) onStreams?.(review);
+}
+
+async function ask(call: Call, request: Request, approver: Approver, { onStreams }: FollowOptions): Promise<boolean> {
+  const path = { store: request.store, request: request.id };
   if (approver === true) {
-    await call("approve", { ...path, effect: preview?.effect ?? "", scope: "cascade" });
+    await approveUnasked(call, request, onStreams);
     return true;
   }
   const explanation = await call("explainRequest", path);
@@ -60,7 +76,7 @@ export async function follow(call: Call, store: string, id: string, options: Wai
     const request = await untilAtRest(call, store, id, options);
     if (request.status !== "awaiting" || !options.approve) return request;
     try {
-      if (!(await ask(call, request, options.approve))) return request;
+      if (!(await ask(call, request, options.approve, options))) return request;
     } catch (error) {
       // Someone else looked or decided first, so see how the request stands now.
       if (hasCode(error, "effect_changed", "wrong_status")) continue;

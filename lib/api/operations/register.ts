@@ -4,14 +4,18 @@ import { mayApproveOwn } from "../../access/roles.ts";
 import { attemptEach } from "../../register/bulk.ts";
 import * as entries from "../../register/entries.ts";
 import * as overdue from "../../register/overdue.ts";
+import { type Review, reviewRequest } from "../../register/review.ts";
 import { recordApproval, reject, wake } from "../../requests/decisions.ts";
 import { getRequest } from "../../requests/request-table.ts";
 import { MAX_DECISIONS } from "../limits.ts";
 import { defineOperation } from "../operation.ts";
 import { attempted, REGISTRARS, registerEntry, ticket } from "../register-schemas.ts";
 import { cancelAs, inRequestPath, requestIdOf } from "../request-access.ts";
-import { approvalScope } from "../request-schemas.ts";
+import { approvalScope, requestView } from "../request-schemas.ts";
 import { digest, store, time } from "../schemas.ts";
+
+/** About as many as fit in a Lambda's answer. */
+const LAMBDA_STREAM_NAMES = 4000;
 
 const query = z.strictObject({
   store,
@@ -70,6 +74,27 @@ export const extendDeadline = defineOperation({
   output: registerEntry,
   handler: async (ctx, caller, { notifiedAt, ...path }) =>
     entries.entryOf(ctx, await overdue.extendDeadline(ctx, requestIdOf(path), caller.principal, notifiedAt)),
+});
+
+export const reviewMany = defineOperation({
+  summary: "Gives requests as an approval would take them: with what is held now, and their streams by name",
+  method: "POST",
+  path: "/stores/{store}/register/review",
+  access: REGISTRARS,
+  input: ids,
+  output: z.object({
+    items: z.array(
+      z.object({
+        request: requestView,
+        streams: z.object({ count: z.int(), names: z.array(z.string()).readonly() }).describe("Held ones included"),
+      }),
+    ),
+  }),
+  async handler(ctx, _caller, { store, requests }) {
+    const mostNames = ctx.soleOwner ? Infinity : Math.floor(LAMBDA_STREAM_NAMES / requests.length);
+    const review = (request: string): Promise<Review> => reviewRequest(ctx, requestIdOf({ store, request }), mostNames);
+    return { items: await pMap(requests, review, { concurrency: 16 }) };
+  },
 });
 
 export const approveMany = defineOperation({

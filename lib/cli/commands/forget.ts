@@ -9,6 +9,7 @@ import { progressOn } from "../progress.ts";
 import { printOutcome, requestLines } from "../request-output.ts";
 import { type RootFlags, rootsFrom, withRootFlags } from "../roots.ts";
 import type { Session } from "../session.ts";
+import { TakenStreams } from "../taken-streams.ts";
 
 interface ForgetFlags extends RootFlags, FilingFlags {
   readonly yes?: boolean;
@@ -33,7 +34,9 @@ async function forget(session: Session, name: string, flags: ForgetFlags): Promi
     const request = await store.forget(roots, filing);
     session.result(request, () => requestLines(request));
   } else if (flags.yes) {
-    printOutcome(session, await store.forget(roots, { ...filing, approve: true, onProgress: progressOn(session) }));
+    const taken = new TakenStreams(session);
+    const watching = { onProgress: progressOn(session), onStreams: taken.add };
+    printOutcome(session, await store.forget(roots, { ...filing, ...watching, approve: true }), taken);
   } else {
     printOutcome(session, await askAndForget(session, store, roots, filing));
   }

@@ -6,10 +6,11 @@ import { collect } from "../../client/pages.ts";
 import { failed, invalid } from "../../core/errors.ts";
 import { storeOfRequest } from "../../requests/request-id.ts";
 import { instant } from "../arguments.ts";
-import { countsInWords } from "../explanation-lines.ts";
+import { approveAll, confirmMany, effectTable } from "../bulk-approval.ts";
 import { columns, count } from "../format.ts";
 import { entryLines, registerTable } from "../register-lines.ts";
 import type { Session } from "../session.ts";
+import { TakenStreams } from "../taken-streams.ts";
 
 interface BulkFlags {
   readonly awaiting?: boolean;
@@ -32,17 +33,33 @@ async function chosen(store: StoreClient, ids: string[], { awaiting = false }: B
   return open.map(({ request }) => request).filter(({ status }) => status === "awaiting");
 }
 
+async function endAll(
+  session: Session,
+  store: StoreClient,
+  verb: "reject" | "cancel",
+  requests: Request[],
+  { yes }: BulkFlags,
+): Promise<Decided[]> {
+  if (requests.length > 0 && !yes) {
+    session.note(...effectTable(requests));
+    if (!(await confirmMany(session, verb, requests.length))) throw failed("declined", "Nothing was changed.");
+  }
+  return store[`${verb}Many`](requests);
+}
+
 async function decide(session: Session, verb: Verb, name: string, ids: string[], flags: BulkFlags): Promise<void> {
   const store = await session.store(name);
   const requests = await chosen(store, ids, flags);
-  if (requests.length > 0 && !flags.yes) {
-    session.note(...columns(requests.map(({ id, preview }) => [id, preview ? countsInWords(preview.counts) : "-"])));
-    const question = `This cannot be undone. Go ahead and ${verb} ${count(requests.length, "request")}?`;
-    if (!(await session.confirm(question))) throw failed("declined", "Nothing was changed.");
-  }
-  const items: Decided[] = [];
-  for (const item of await store[`${verb}Many`](requests)) {
-    items.push("request" in item ? { ...item, request: await store.waitFor(item.request) } : item);
+  const taken = new TakenStreams(session);
+  const decided =
+    verb === "approve"
+      ? await approveAll(session, store, requests, { yes: flags.yes, taken })
+      : await endAll(session, store, verb, requests, flags);
+  const items: (Decided & { readonly streams?: readonly string[] })[] = [];
+  for (const item of decided) {
+    items.push(
+      "request" in item ? { ...item, request: await store.waitFor(item.request), streams: taken.of(item.id) } : item,
+    );
   }
   if (!items.every((item) => "request" in item && item.request.status === ENDINGS[verb])) process.exitCode = 1;
   const rows = items.map((item) => [item.id, "request" in item ? item.request.status : item.error.message]);

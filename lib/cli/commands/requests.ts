@@ -9,6 +9,7 @@ import { columns, timestamp } from "../format.ts";
 import { progressOn } from "../progress.ts";
 import { printOutcome, requestLines } from "../request-output.ts";
 import type { Session } from "../session.ts";
+import { TakenStreams } from "../taken-streams.ts";
 
 const storeOf = (session: Session, id: string): Promise<StoreClient> => session.store(storeOfRequest(id));
 
@@ -34,7 +35,9 @@ async function approve(session: Session, id: string, flags: { yes?: boolean; inc
   const store = await storeOf(session, id);
   if (flags.includeDamage) await store.includeDamage(id);
   const approver: Approver = flags.yes || ((explanation) => confirmEffect(session, explanation));
-  printOutcome(session, await store.waitFor(id, { approve: approver, onProgress: progressOn(session) }));
+  const taken = new TakenStreams(session);
+  const request = await store.waitFor(id, { approve: approver, onProgress: progressOn(session), onStreams: taken.add });
+  printOutcome(session, request, flags.yes ? taken : undefined);
 }
 
 async function end(session: Session, id: string, how: "reject" | "cancel"): Promise<void> {

@@ -1,10 +1,13 @@
 import { MAX_DECISIONS } from "../../api/limits.ts";
 import type { InputOf, OutputOf } from "../../api/registry.ts";
 import { allPages } from "../../core/all-pages.ts";
+import type { Review } from "../follow.ts";
 import { collect, inBatches } from "../pages.ts";
 import type { Call } from "../transport.ts";
 import { idOf } from "./id-of.ts";
 import type { Request, RequestLike } from "./requests.ts";
+
+export type { Review };
 
 export type RegisterEntry = OutputOf<"getRegisterEntry">;
 export type RegisterQuery = Omit<InputOf<"listRegister">, "store" | "after">;
@@ -19,6 +22,8 @@ export interface RegisterMethods {
   exportRegister(query?: RegisterQuery): Promise<string>;
   /** Records the one extension that the request's regime allows. */
   extend(request: RequestLike, options?: Pick<InputOf<"extendDeadline">, "notifiedAt">): Promise<RegisterEntry>;
+  /** Each request with what is held of it now, and the names of the streams that its approval would take. */
+  reviewMany(requests: readonly RequestLike[]): Promise<Review[]>;
   /** Approves the effect in each request's preview. Those of one call share a replacement. */
   approveMany(requests: readonly Request[], options?: Pick<InputOf<"approveMany">, "scope">): Promise<Decided[]>;
   rejectMany(requests: readonly RequestLike[]): Promise<Decided[]>;
@@ -28,8 +33,8 @@ export interface RegisterMethods {
 /** Matches no effect, so that a request with no preview is refused by itself and not with its whole batch. */
 const UNMATCHABLE_EFFECT = "0".repeat(64);
 
-function inRuns<Item>(items: Item[], decide: (run: Item[]) => Promise<{ items: Decided[] }>): Promise<Decided[]> {
-  return inBatches(items, async (run) => (await decide(run)).items, MAX_DECISIONS);
+function inRuns<Item, Answer>(items: Item[], send: (run: Item[]) => Promise<{ items: Answer[] }>): Promise<Answer[]> {
+  return inBatches(items, async (run) => (await send(run)).items, MAX_DECISIONS);
 }
 
 export function registerMethods(call: Call, store: string): RegisterMethods {
@@ -44,6 +49,7 @@ export function registerMethods(call: Call, store: string): RegisterMethods {
       return (await collect(pages)).join("");
     },
     extend: (request, options) => call("extendDeadline", { ...options, store, request: idOf(request) }),
+    reviewMany: (given) => inRuns(given.map(idOf), (requests) => call("reviewMany", { store, requests })),
     approveMany: (requests, options) =>
       inRuns(
         requests.map(({ id, preview }) => ({ id, effect: preview?.effect ?? UNMATCHABLE_EFFECT })),

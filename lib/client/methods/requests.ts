@@ -66,9 +66,9 @@ export function requestMethods(call: Call, store: string): RequestMethods {
   return {
     waitFor,
     preview: async (roots, options) => call("preview", { ...options, store, roots: wireRoots(roots) }),
-    async forget(roots, { approve, onProgress, idempotencyKey, ...fields } = {}) {
+    async forget(roots, { approve, onProgress, onStreams, idempotencyKey, ...fields } = {}) {
       const request = await call("forget", { ...fields, store, roots: wireRoots(roots) }, { idempotencyKey });
-      return unlessStopped(await waitFor(request, { approve, onProgress }));
+      return unlessStopped(await waitFor(request, { approve, onProgress, onStreams }));
     },
     cleanup: async (options) => unlessStopped(await waitFor(await call("cleanup", { store }), options)),
     async request(request) {
