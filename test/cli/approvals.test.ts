@@ -24,17 +24,14 @@ class Approver extends Session {
 
 describe("approving from the command line", { timeout: 120_000 }, () => {
   const server = suiteServer();
-  const options = () => ({ home: server().runtime.dir, url: server().url, token: server().ownerToken });
-  const run = (line: string) =>
-    runCli(options().home, line.split(" "), {
-      env: { FORGETGATE_URL: options().url, FORGETGATE_TOKEN: options().token },
-    });
+  const options = () => ({ home: server().runtime.dir });
+  const run = (line: string) => runCli(options().home, line.split(" "));
   const accept = (store, stream, root) =>
     store.accept(stream, { roots: [root], purpose: "p", key: "1", actor: "a", reason: "r", expected: null });
 
   /** A store in which the stream "reviewed" has accepted a note about a person named after the store. */
   async function storeWithStream(name: string) {
-    const store = (await connect(options().url, { token: options().token })).store(name);
+    const store = (await connect(server().url, { token: server().ownerToken })).store(name);
     await accept(store, "reviewed", await store.save("note", "a", { about: [name] }));
     await accept(store, "bystander", await store.save("other", "b"));
     return store;
