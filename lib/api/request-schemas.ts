@@ -39,6 +39,7 @@ export const intake = z.object({
   divergedStreams: z.int(),
   lost: z.int().default(0).describe("Records that neither the store nor the source has intact"),
   held: z.int().default(0).describe("Taken in although a Forget reaches them, because a hold keeps them"),
+  lingering: z.int().default(0).describe("In the store although a finished Forget reaches them"),
   unreadable: z.int().describe("Unreadable stored objects that stay because a hold may cover them"),
   dropped: z.int().describe("Unreadable stored objects that were given up"),
 });
@@ -57,6 +58,7 @@ const result = z.object({
   generation,
   counts,
   intake: intake.optional(),
+  followUp: z.object({ request: z.string() }).optional().describe("The Forget that a restore filed for what lingers"),
   evidence,
   unfinished: z.array(z.string()).optional().describe("Documents that it waits for, which can still be signed"),
   verified: z.object({ image: z.string(), descriptor: digest, objects: z.int(), bytes: z.int() }).optional(),

@@ -1,3 +1,4 @@
+import { stubRows } from "../image/stubs.ts";
 import { groupBy } from "../core/collections.ts";
 import type { Graph, Reach } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
@@ -64,6 +65,12 @@ function canStillBeSigned(inventory: Inventory, record: string, isDamaged: boole
   return isDocumentId(record) && !isDamaged && !has("certificate").includes(true) && !has(OPENING).includes(false);
 }
 
+/** One that has lost an event, or the root of its personal part, can never finish either. */
+function recordsWithStubs(graph: Graph): string[] {
+  const isVital = (row: number): boolean => isEvidence(graph, row) || (isPersonal(graph, row) && partRoot(graph, row) === row);
+  return stubRows(graph).filter(isVital).map((row) => recordOf(graph.name(row)));
+}
+
 export interface RecordHolds {
   readonly heldBy: HeldBy;
   readonly unfinished: readonly string[];
@@ -75,7 +82,9 @@ export function holdRecords(inventory: Inventory, reach: Reach, legal: HeldBy, r
   const free = personalParts(inventory, reach.keys());
   if (free.size === 0) return { heldBy: legal, unfinished: [] };
   const damaged = personalParts(inventory, inventory.rowsOf(barred));
-  const unfinished = new Set([...free.keys()].filter((id) => canStillBeSigned(inventory, id, damaged.has(id))));
+  const open = [...free.keys()].filter((id) => canStillBeSigned(inventory, id, damaged.has(id)));
+  const broken = new Set(open.length > 0 ? recordsWithStubs(inventory) : []);
+  const unfinished = new Set(open.filter((id) => !broken.has(id)));
   const ownHold = (record: string): string | undefined => {
     if (unfinished.has(record)) return UNFINISHED;
     const isSpared = sparesDocuments && isDocumentId(record) && !reasons?.[record] && !damaged.has(record);

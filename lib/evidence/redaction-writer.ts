@@ -5,7 +5,6 @@ import { sha256 } from "../core/digest.ts";
 import { encodeRevision } from "../graft/revision.ts";
 import { type Draft, revisionDraft } from "../image/drafts.ts";
 import { firstNamedAt, seqKey } from "../journal/entry.ts";
-import { tombstonesOf } from "../journal/tombstones.ts";
 import type { Blueprint } from "../replacement/blueprint.ts";
 import { AttemptDead, type Candidate } from "../replacement/candidate.ts";
 import type { CarryOver } from "../replacement/carry-over.ts";
@@ -24,6 +23,7 @@ export class RedactionWriter {
   readonly #blueprint: Blueprint;
   readonly #carryOver: CarryOver;
   readonly #written = new Set<string>();
+  readonly #recovered = new Set<string>();
 
   constructor(candidate: Candidate, blueprint: Blueprint, carryOver: CarryOver) {
     this.#candidate = candidate;
@@ -44,32 +44,36 @@ export class RedactionWriter {
 
   /** An old backup has evidence from before its redaction, and the store may have lost the record. The witness has it. */
   async recover(): Promise<void> {
-    const { ctx, head, handles } = this.#candidate;
+    const { ctx, head } = this.#candidate;
     const { inventory, keeps, claims } = this.#blueprint;
     if (!claims.some(({ order }) => order.source) || head.tombstones.length === 0) return;
-    const isTombstoned = await tombstonesOf(ctx, head);
     const kept = inventory.rowsWhere((row) => isEvidence(inventory, row) && keeps(row));
     const names = new Set(kept.map((row) => inventory.name(row)));
     const records = [...new Set([...names].map(recordOf))].filter(
       (record) =>
-        !names.has(evidenceId(record, "redaction")) && isTombstoned(handles("id", personalId(record, OPENING))),
+        !names.has(evidenceId(record, "redaction")) && rowNamed(inventory, personalId(record, OPENING)) === undefined,
     );
     await this.#add(records, async (record) => {
       // No attempt signs for a record once it is redacted, so the last one is the one that switched.
       const last = (await ctx.witness.list(this.#witnessRoot(record))).at(-1);
       const jws = last && (await ctx.witness.get(last.key));
+      if (jws) this.#recovered.add(record);
       return jws && this.#draft(record, jws);
     });
   }
 
   /** A message that goes with its document has the document's reason. */
   #reasons(): Map<string, RedactionReason> {
-    const { inventory, claims } = this.#blueprint;
-    const reasons = new Map<string, RedactionReason>();
+    const { inventory, claims, merge } = this.#blueprint;
+    const lacks = (id: string): boolean => rowNamed(inventory, id) === undefined;
+    // A past Forget can reach a personal part that only another copy still had. Its evidence comes in without it.
+    const isUnrecorded = ([record]: [string, RedactionReason]): boolean =>
+      lacks(personalId(record, OPENING)) && lacks(evidenceId(record, "redaction")) && !this.#recovered.has(record);
+    const reasons = new Map([...(merge?.redactions ?? [])].filter(isUnrecorded));
     for (const { effect, roots } of claims) {
       const given = (row: number): RedactionReason | undefined => roots.reasons?.[recordOf(inventory.name(row))];
       for (const [record, rows] of personalParts(inventory, effect.removed.keys())) {
-        if (rowNamed(inventory, evidenceId(record, "redaction")) !== undefined) continue;
+        if (!lacks(evidenceId(record, "redaction"))) continue;
         const inherited = rows.flatMap((row) => inventory.needs(row).flatMap((need) => given(need) ?? []));
         reasons.set(record, roots.reasons?.[record] ?? reasons.get(record) ?? inherited[0] ?? "forget");
       }
@@ -107,6 +111,8 @@ export class RedactionWriter {
   async #add<T>(items: readonly T[], draftOf: (item: T) => Promise<Draft | undefined>): Promise<void> {
     for (const run of runsOf(items, BATCH)) {
       const drafts = await pMap(run, draftOf, { concurrency: CONCURRENCY });
+      // A backup has no tail. A restore from it finds the record in the witness.
+      if (this.#candidate.site.bucket === "backups") continue;
       await this.#carryOver.add(drafts.filter((draft) => draft !== undefined));
     }
   }

@@ -19,11 +19,17 @@ export function encodeFrame(handles: Handles, head: unknown, body: readonly Uint
   return Buffer.concat([preamble, json, ...body]);
 }
 
+/** Where the preamble says that the body starts, whatever else is wrong with it. */
+export function statedBodyOffset(start: Buffer): number | undefined {
+  return start.length < PREAMBLE_BYTES ? undefined : PREAMBLE_BYTES + start.readUInt32LE(4);
+}
+
 export function bodyOffset(key: string, start: Buffer): number {
-  if (start.length < PREAMBLE_BYTES || start.toString("latin1", 0, 3) !== MAGIC) throw damaged(key, "is not a frame");
+  const offset = statedBodyOffset(start);
+  if (offset === undefined || start.toString("latin1", 0, 3) !== MAGIC) throw damaged(key, "is not a frame");
   // A newer frame comes with a newer journal format, which the gate has refused already.
   if (start[3] !== FRAME_FORMAT) throw damaged(key, "has an unknown version");
-  return PREAMBLE_BYTES + start.readUInt32LE(4);
+  return offset;
 }
 
 /** `bytes` must reach at least to the body. */

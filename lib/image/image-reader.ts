@@ -49,7 +49,8 @@ export class ImageReader {
   }
 
   async findSelection(digest: Digest): Promise<Located | undefined> {
-    return (await this.base.find(["selection", digest, digest])) ?? this.#single("selection", "", digest);
+    const sealed = await this.base.find(["selection", digest, digest]);
+    return sealed && !sealed.stub ? sealed : ((await this.#single("selection", "", digest)) ?? sealed);
   }
 
   async revisionsOf(id: string): Promise<Located[]> {
@@ -68,12 +69,14 @@ export class ImageReader {
     const [sealed, listed] = await Promise.all([this.#sealed("decision", stream), this.site.objects.list(root)]);
     // A listing is not a snapshot, and can skip a record that the last one follows.
     const last = Number(listed.at(-1)?.key.slice(root.length) ?? 0);
-    const keys = Array.from({ length: Math.max(last - sealed.length, 0) }, (_, index) =>
+    // Records that were lost leave a gap in the base.
+    const lastSealed = sealed.reduce((highest, { sequence }) => Math.max(highest, sequence), 0);
+    const keys = Array.from({ length: Math.max(last - lastSealed, 0) }, (_, index) =>
       singleKey(this.site, {
         kind: "decision",
         nameHandle: this.handles("stream", stream),
         handle: "",
-        sequence: sealed.length + index + 1,
+        sequence: lastSealed + index + 1,
       }),
     );
     const loose = await readTailObjects(this.ctx, this.handles, this.site, keys);

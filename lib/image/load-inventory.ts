@@ -18,7 +18,7 @@ export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefin
   try {
     return await reading;
   } catch (error) {
-    if (hasCode(error, "damaged")) return undefined;
+    if (hasCode(error, "damaged", "lost")) return undefined;
     throw error;
   }
 }

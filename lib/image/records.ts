@@ -1,3 +1,4 @@
+import { type ForgetgateError, failed } from "../core/errors.ts";
 import { createHash } from "node:crypto";
 import { at, runsOf } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
@@ -15,12 +16,19 @@ export interface StoredRecord {
 
 export function isIntact(entry: Located, bytes: Buffer): boolean {
   if (bytes.length !== recordSize(entry)) return false;
-  if (entry.kind !== "content" && sha256(bytes.subarray(0, entry.documentSize)) !== entry.digest) return false;
+  if (entry.kind !== "content" && !entry.stub && sha256(bytes.subarray(0, entry.documentSize)) !== entry.digest) return false;
   return entry.external || !hasPayload(entry.kind) || sha256(bytes.subarray(entry.documentSize)) === entry.content;
+}
+
+function lostRecord({ kind, name, digest }: Located): ForgetgateError {
+  return failed("lost", `The ${kind} ${digest} of "${name}" was damaged, and no copy has repaired it.`, {
+    next: "Restore a backup that has it, save it again, or forget it.",
+  });
 }
 
 /** Records that match their digests, in the order asked for. */
 export async function readRecords(ctx: Context, entries: readonly Fetchable[]): Promise<StoredRecord[]> {
+  for (const entry of entries) if (entry.stub) throw lostRecord(entry);
   return (await fetchRecords(ctx, entries)).map((bytes, index) => {
     const entry = at(entries, index);
     if (!isIntact(entry, bytes)) throw damaged(entry.key, `has lost or changed ${entry.kind} ${entry.digest}`);

@@ -53,7 +53,6 @@ export async function loadStaged(
     staged.absorb(
       part,
       part.rowsWhere((row) => !part.lost.has(row)),
-      false,
     );
   }
   return staged;

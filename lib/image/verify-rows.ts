@@ -6,13 +6,25 @@ import { FIELD } from "./catalog.ts";
 import { recordSize } from "./entry.ts";
 import { fetchRecords } from "./fetch-records.ts";
 import type { Inventory } from "./inventory.ts";
-import { blobOf, isBlobIntact, isIntact } from "./records.ts";
+import { type BlobAddress, blobOf, isBlobIntact, isIntact } from "./records.ts";
 
 /** The order in which the rows' bytes lie, so that neighbours share a request. */
 export function inStoredOrder(inventory: Inventory, rows: number[]): number[] {
   const difference = (field: number, a: number, b: number): number =>
     inventory.number(a, field) - inventory.number(b, field);
   return rows.sort((a, b) => difference(FIELD.container, a, b) || difference(FIELD.offset, a, b));
+}
+
+/** The packs and large payloads in which the rows lie. */
+export function objectsOf(inventory: Inventory, rows: Iterable<number>): BlobAddress[] {
+  const objects = new Map<string, BlobAddress>();
+  for (const row of rows) {
+    const { site, key, pack } = inventory.container(row);
+    if (pack && !objects.has(key)) objects.set(key, { ...pack, bucket: site.bucket, key });
+    const blob = inventory.isExternal(row) ? blobOf(inventory.locate(row)) : undefined;
+    if (blob) objects.set(blob.key, blob);
+  }
+  return [...objects.values()];
 }
 
 /** Reads every byte of the rows, and returns those that do not match their digests. */

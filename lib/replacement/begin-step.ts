@@ -12,7 +12,7 @@ import { type Lease, leased } from "../journal/lease.ts";
 import { enforce } from "../journal/limits.ts";
 import { pinJson } from "../journal/pins.ts";
 import type { Request } from "../requests/request.ts";
-import { getRequest, openRequests, updateRequest, witnessedEnd } from "../requests/request-table.ts";
+import { getRequest, openRequests, updateRequest } from "../requests/request-table.ts";
 import { resumeRequest } from "../requests/resume.ts";
 import { settleRequest } from "../requests/settle.ts";
 import { Blueprint } from "./blueprint.ts";
@@ -81,10 +81,10 @@ async function propose(
 async function claimRequests(ctx: Context, leader: Request, image: string): Promise<Request[]> {
   const others = canShare(leader) ? (await openRequests(ctx, leader.store)).filter(canShare).filter(isReady) : [];
   const claim = async (id: string): Promise<Request> => {
-    const [ended] = await Promise.all([witnessedEnd(ctx, id), settleRequest(ctx, id)]);
+    await settleRequest(ctx, id);
     return updateRequest(ctx, id, ({ status, tries }) => {
       if (status !== "approved") return undefined;
-      return ended ?? { status: "running", attempt: image, tries: tries + 1 };
+      return { status: "running", attempt: image, tries: tries + 1 };
     });
   };
   const requests = await pMap(new Set([leader.id, ...others.map(({ id }) => id)]), claim, { concurrency: 16 });
@@ -94,12 +94,12 @@ async function claimRequests(ctx: Context, leader: Request, image: string): Prom
 /** Lets go of each request whose effect has outgrown its approval, or that has nothing left to do. */
 async function releaseIdleClaims(ctx: Context, blueprint: Blueprint, image: string): Promise<void> {
   const all = blueprint.claims;
-  const isIntact = blueprint.inventory.lost.size === 0;
+  const { isWhole } = blueprint;
   const stays = await pMap(
     all,
     async (claim) => {
       const isAuthorized = blueprint.isAuthorized(claim);
-      if (isAuthorized && (!isIntact || (await blueprint.hasWork(ctx, claim)))) return true;
+      if (isAuthorized && (!isWhole || (await blueprint.hasWork(ctx, claim)))) return true;
       const preview = isAuthorized ? undefined : await previewOf(ctx, blueprint, claim);
       const released = await updateRequest(ctx, claim.order.id, (request) => {
         if (request.attempt !== image) return undefined;
@@ -135,6 +135,7 @@ async function planAttempt(ctx: Context, leader: Request, image: string, lease: 
   // Only the leader's execution drives the attempt, so without it the others start their own.
   if (!blueprint.claims.some(({ order }) => order.id === leader.id)) return undefined;
   await noteTail(ctx, head, inventory, lease);
+  blueprint.assertGivesUpNothing();
   const blockers = blueprint.blockers();
   if (blockers.length === 0) {
     if (leader.kind === "import") enforceTotals(blueprint);

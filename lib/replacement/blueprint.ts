@@ -1,89 +1,126 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
+import { conflict } from "../core/errors.ts";
 import { personalParts } from "../evidence/planning.ts";
 import type { Container, Inventory } from "../image/inventory.ts";
+import { stubDamaged } from "../image/remains.ts";
+import { unattributedRows } from "../image/stubs.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
-import type { Counts, EvidenceCounts, Intake } from "../requests/request.ts";
+import type { Counts, EvidenceCounts } from "../requests/request.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
 import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
+import { keepHeldDamage } from "./held-damage.ts";
 import { heldRows } from "./held-rows.ts";
-import { type Merge, takeIn, takeInOlderBackups } from "./intake.ts";
-import { loadExpectedInventory } from "./seen-tail.ts";
+import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./intake.ts";
+import { Losses } from "./losses.ts";
+import type { Merge } from "./merge.ts";
+import { liveSite, loadExpectedInventory } from "./seen-tail.ts";
 
 const AWAITED_DOCUMENTS = 20;
+
+/** Deals with the damage that need not block the order, and takes in its source if it has one. */
+async function prepare(ctx: Context, target: Target, order: Order | undefined): Promise<Merge | undefined> {
+  const { head, live, holds, damage, losses } = target;
+  const { kind, source, isDryRun = false } = order ?? {};
+  if (source && kind === "restore") return takeInRestore(ctx, target, source, isDryRun);
+  const suspected = live.rowsOf(damage);
+  // What remains of a stub can decay further, and is then pinned anew.
+  await stubDamaged(
+    ctx,
+    live,
+    suspected.filter((row) => live.isStub(row)),
+  );
+  await keepHeldDamage(ctx, head, live, { holds, suspected, losses });
+  if (source && kind === "import") return takeInImport(ctx, target, source);
+  return kind === "backup" ? takeInOlderBackups(ctx, target) : undefined;
+}
 
 /** What the next image holds: the live image and any source, less what its requests remove. */
 export class Blueprint {
   readonly head: JournalEntry;
   readonly inventory: Inventory;
-  readonly merge: Merge | undefined;
-  claims: Claim[];
   readonly holds: readonly Hold[];
-  #broken: number[] = [];
-  #givenUp: number[] = [];
+  readonly losses: Losses;
+  readonly merge: Merge | undefined;
+  /** A pack that has failed its digest may still hold every survivor, so it is read record by record. */
+  readonly isSuspect: (container: Container) => boolean;
+  claims: Claim[];
+  /** Rows that an earlier attempt found damaged, and that nothing has replaced. */
+  readonly #damaged: readonly number[];
   #excluded = new Uint8Array(0);
   #dropsOrphans = false;
-  #orphans: number | undefined;
+  #remainder: Pick<Counts, "orphans" | "unattributed"> | undefined;
 
-  private constructor(head: JournalEntry, inventory: Inventory, claims: Claim[], holds: Hold[], merge?: Merge) {
+  private constructor(
+    { head, live, holds, losses, isSuspect }: Target,
+    claims: Claim[],
+    damaged: number[],
+    merge?: Merge,
+  ) {
     this.head = head;
-    this.inventory = inventory;
-    this.claims = claims;
+    this.inventory = live;
     this.holds = holds;
+    this.losses = losses;
     this.merge = merge;
+    this.claims = claims;
+    this.#damaged = damaged;
+    this.isSuspect = ({ key }) => live.damagedKeys.has(key) || isSuspect(key);
     this.plan();
   }
 
   /** Forgets and cleanups can share a blueprint. Any other order comes alone. */
   static async load(ctx: Context, head: JournalEntry, orders: readonly Order[]): Promise<Blueprint> {
-    const [inventory, holds, claims] = await Promise.all([
+    const [live, holds, claims] = await Promise.all([
       loadExpectedInventory(ctx, head),
       holdsOf(ctx, head),
       pMap(orders, (order) => claimOf(ctx, head.store, order), { concurrency: 16 }),
     ]);
-    const { kind, source } = orders[0] ?? {};
-    let merge: Merge | undefined;
-    if (kind === "backup") merge = await takeInOlderBackups(ctx, head, inventory);
-    if (source && (kind === "import" || kind === "restore")) merge = await takeIn(ctx, head, inventory, source, kind);
-    return new Blueprint(head, inventory, claims, holds, merge);
+    const damage = [...new Set(claims.flatMap((claim) => claim.damage))];
+    const suspects = new Set(claims.flatMap((claim) => claim.suspects));
+    const isSuspect = (key: string): boolean => suspects.size > 0 && suspects.has(live.handles("suspect", key));
+    const target = { head, live, holds, damage, isSuspect, losses: new Losses() };
+    const merge = await prepare(ctx, target, orders[0]);
+    const { prefix } = liveSite(ctx, head);
+    const isAsFound = (row: number): boolean =>
+      !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
+    const damaged = orders[0]?.kind === "restore" ? [] : live.rowsOf(damage).filter(isAsFound);
+    return new Blueprint(target, claims, damaged, merge);
   }
 
   /** Call again after the inventory or the claims have changed. */
   plan(): void {
-    const { inventory, claims } = this;
-    const heldBy = heldRows(inventory, this.holds);
-    this.#dropsOrphans = this.merge === undefined && !this.holds.some(({ scope }) => scope === "store");
-    this.#orphans = undefined;
+    const { inventory, claims, holds } = this;
+    const heldBy = heldRows(inventory, holds);
+    this.#dropsOrphans = this.merge === undefined && !holds.some(({ scope }) => scope === "store");
+    this.#remainder = undefined;
     this.#excluded = new Uint8Array(inventory.length);
     for (const claim of claims) {
       claim.effect = planClaim(inventory, claim, heldBy);
       for (const row of claim.effect.removed.keys()) this.#excluded[row] = 1;
     }
-    const damaged = claims.flatMap(({ damage }) => damage.flatMap((handle) => inventory.byHandle.first(handle) ?? []));
-    this.#broken = [...new Set([...inventory.lost, ...damaged])];
-    // A restore is the remedy for damage, and an older backup's damage must not keep a new one from being made.
-    const kind = claims[0]?.order.kind;
-    const canGiveUp = (row: number): boolean =>
-      kind === "restore" ||
-      (kind === "backup" && !inventory.lost.has(row) && inventory.container(row).site.bucket === "backups");
-    this.#givenUp = [...inventory.cascade(this.#broken.filter(canGiveUp), { wholeStreams: false }).keys()];
-    for (const row of this.#givenUp) this.#excluded[row] = 1;
+    // A late write can fill a row that was lost.
+    for (const row of this.losses.discarded) if (inventory.kind(row) === "lost") this.#excluded[row] = 1;
   }
 
   readonly keeps = (row: number): boolean =>
     this.#excluded[row] === 0 && !(this.#dropsOrphans && this.inventory.kind(row) === "content");
 
-  /** A pack that has failed its digest may still hold every survivor, so it is read record by record. */
-  readonly isSuspect = ({ key }: Container): boolean =>
-    this.claims.some(
-      ({ suspects }) => suspects.length > 0 && suspects.includes(this.inventory.handles("suspect", key)),
-    );
+  /** Whether every record is accounted for, so that a root which reaches nothing really has nothing to remove. */
+  get isWhole(): boolean {
+    return [...this.inventory.lost].every((row) => this.losses.discarded.has(row));
+  }
 
   /** Damaged or lost rows that the next image would need. */
   blockers(): number[] {
-    return this.#broken.filter(this.keeps);
+    return [...this.inventory.lost, ...this.#damaged].filter(this.keeps);
+  }
+
+  /** A restore deletes an object whose records cannot be told only if its caller has named it. */
+  assertGivesUpNothing(): void {
+    const { length } = this.losses.unapproved;
+    if (length > 0) throw conflict("would_give_up", `The restore would delete ${length} unreadable objects.`);
   }
 
   isAuthorized({ order, effect, seen }: Claim): boolean {
@@ -95,14 +132,17 @@ export class Blueprint {
   }
 
   counts(claim: Claim): Counts {
-    const orphans = this.#droppedOrphans();
-    return { ...countsOf(this.inventory, claim.effect, this.stays(claim)), ...(orphans > 0 && { orphans }) };
+    return { ...countsOf(this.inventory, claim.effect, this.stays(claim)), ...this.#sharedCounts() };
   }
 
-  #droppedOrphans(): number {
-    if (!this.#dropsOrphans) return 0;
-    this.#orphans ??= this.inventory.rowsWhere((row) => this.inventory.kind(row) === "content").length;
-    return this.#orphans;
+  /** The counts that are the same for every claim. */
+  #sharedCounts(): Pick<Counts, "orphans" | "unattributed"> {
+    if (this.#remainder) return this.#remainder;
+    const { inventory } = this;
+    const orphans = this.#dropsOrphans ? inventory.rowsWhere((row) => inventory.kind(row) === "content").length : 0;
+    const unattributed = unattributedRows(inventory).filter(this.keeps).length;
+    this.#remainder = { ...(orphans > 0 && { orphans }), ...(unattributed > 0 && { unattributed }) };
+    return this.#remainder;
   }
 
   evidence({ effect: { removed, spared } }: Claim): EvidenceCounts | undefined {
@@ -119,26 +159,7 @@ export class Blueprint {
   async hasWork(ctx: Context, { order, effect }: Claim): Promise<boolean> {
     if (order.kind !== "forget" || effect.removed.size > 0) return true;
     // As in Graft, even a Forget with no roots drops orphans.
-    if (this.#droppedOrphans() > 0) return true;
+    if (this.#sharedCounts().orphans) return true;
     return !effect.absent.every(await tombstonesOf(ctx, this.head));
   }
-
-  intake(): Intake | undefined {
-    if (!this.merge) return undefined;
-    const { added, forgotten, orphans, divergedStreams } = this.merge;
-    const unreadable = this.inventory.lost.size;
-    const dropped = this.#givenUp.filter((row) => !this.inventory.lost.has(row)).length;
-    return {
-      added,
-      repaired: 0,
-      lost: 0,
-      held: 0,
-      forgotten,
-      orphans,
-      divergedStreams: divergedStreams.size,
-      unreadable,
-      dropped,
-    };
-  }
 }
-export type { Claim };

@@ -27,9 +27,10 @@ export interface Plan {
 
 export type ByteSpan = readonly [start: number, end: number];
 
-/** A pack is kept where it lies, trimmed to some spans, copied whole, or assembled record by record. */
+/** A pack is kept where it lies, trimmed to some spans, copied whole, or assembled record by record. "check" only reads. */
 export type CopyTask =
   | { readonly kind: "keep"; readonly from: BlobAddress; readonly pack: number }
+  | { readonly kind: "check"; readonly from: BlobAddress; readonly pack?: undefined }
   | { readonly kind: "trim"; readonly from: BlobAddress; readonly pack: number; readonly spans: readonly ByteSpan[] }
   | { readonly kind: "copy"; readonly from: BlobAddress; readonly key: string; readonly pack?: number }
   | { readonly kind: "assemble"; readonly pack: number; readonly rows: number };
@@ -53,6 +54,8 @@ export interface Sealed {
   readonly tombstones: readonly TombstoneChunk[];
   readonly holds: Digest | undefined;
   readonly outcome: Digest;
+  /** Of a backup: an older one holds something that a Forget reaches, so they must all go. */
+  readonly leavesOut: boolean;
 }
 
 type Documents = { plan: Plan; sealer: string; sealed: Sealed } & Record<`job-${number}`, Job> &

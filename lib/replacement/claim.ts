@@ -12,6 +12,7 @@ import type { HeldBy } from "./held-rows.ts";
 export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects"> & {
   readonly roots?: Request["roots"] | StoredRoots;
   readonly results?: Request["results"];
+  readonly isDryRun?: boolean;
 };
 
 /** An order with all that it pins, and what it would remove. */

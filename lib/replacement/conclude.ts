@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
 import type { Image } from "../journal/entry.ts";
+import type { Handle } from "../journal/handles.ts";
 import { pin, pinJson } from "../journal/pins.ts";
 import { addTombstones } from "../journal/tombstones.ts";
 import { packRemovedKeys } from "../outside/removed-keys.ts";
@@ -9,31 +10,41 @@ import type { Result } from "../requests/request.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { Sealed } from "./candidate.ts";
 import type { Claim } from "./claim.ts";
-import { tombstonesFor } from "./effect.ts";
+import { tombstonesOfRows } from "./effect.ts";
+import { intakeResult } from "./intake-outcome.ts";
 import { resultOf } from "./pass-result.ts";
+import { type ForgottenSaves, keepForgottenSaves, newestSaves, supersededHandles } from "./superseded.ts";
+
+function newTombstones({ inventory, claims, merge, keeps }: Blueprint, saves: ForgottenSaves): Handle[] {
+  const removed = claims.flatMap(({ effect }) => tombstonesOfRows(inventory, effect.removed.keys()));
+  // A writer may have saved the same revision while the restore ran.
+  const leftOut = merge?.buried.filter(([object]) => inventory.byHandle.first(object) === undefined) ?? [];
+  const absent = claims.flatMap(({ effect }) => effect.absent);
+  return [...absent, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
+}
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */
 export async function conclude(ctx: Context, blueprint: Blueprint, image: Image): Promise<Sealed> {
-  const { head, inventory, claims } = blueprint;
+  const { head, inventory, claims, merge } = blueprint;
   const forgets = claims.some(({ effect }) => effect.removed.size > 0);
   const generation = head.generation + (forgets ? 1 : 0);
   const { name, descriptor, objects, bytes } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
-  const shared = { intake: blueprint.intake(), removedKeys, verified: { image: name, descriptor, objects, bytes } };
+  const shared = { ...(await intakeResult(ctx, blueprint)), removedKeys, verified: { image: name, descriptor, objects, bytes } };
   const entryOf = async (claim: Claim): Promise<[string, Result]> => [
     claim.order.id,
     { ...(await resultOf(ctx, blueprint, claim, generation)), ...shared },
   ];
   const results = await pMap(claims, entryOf, { concurrency: 32 });
+  const saves: ForgottenSaves = new Map();
+  for (const { effect } of claims) newestSaves(inventory, effect.removed.keys(), saves);
+  const isBackup = head.attempt?.bucket === "backups";
   const [tombstones, outcome] = await Promise.all([
-    addTombstones(
-      ctx,
-      head,
-      claims.flatMap(({ effect }) => tombstonesFor(inventory, effect)),
-    ),
+    addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves)),
     pinJson(ctx, head.store, Object.fromEntries(results)),
     removedKeys && pin(ctx, head.store, keys),
+    keepForgottenSaves(ctx, head.store, saves),
   ]);
-  return { image, generation, tombstones, holds: head.holds, outcome };
+  return { image, generation, tombstones, holds: head.holds, outcome, leavesOut: (merge?.forgotten ?? 0) > 0 };
 }

@@ -63,14 +63,14 @@ async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease:
     if (task.kind === "assemble") await write(task.pack, assembling(ctx, nextEntries(task.rows)));
     if (task.kind === "trim") await write(task.pack, trimming(ctx, task.from, task.spans));
   }
-  const verify = async (task: CopyTask & { kind: "keep" | "copy" }): Promise<void> => {
+  const verify = async (task: CopyTask & { kind: "keep" | "check" | "copy" }): Promise<void> => {
     const { from, pack } = task;
-    const isKept = task.kind === "keep";
+    const isKept = task.kind !== "copy";
     const isVerified = isKept ? await isBlobIntact(ctx, from) : await copyVerified(candidate, from, task.key, lease);
     if (!isVerified) suspects.add(from.key);
     else if (pack !== undefined) notePack(pack, isKept ? from.key : task.key, from);
   };
-  const whole = job.tasks.filter((task) => task.kind === "keep" || task.kind === "copy");
+  const whole = job.tasks.filter((task) => task.kind !== "assemble" && task.kind !== "trim");
   await pMap(whole, verify, { concurrency: 4, stopOnError: false });
   return { packs, suspects: [...suspects] };
 }

@@ -1,3 +1,6 @@
+import { draftBlueprint } from "../requests/shown.ts";
+import { takenAt } from "./intake.ts";
+import { isOlder } from "./past-forgets.ts";
 import type { Context } from "../core/context.ts";
 import { failed } from "../core/errors.ts";
 import { sharedRun } from "../core/shared-run.ts";
@@ -5,7 +8,7 @@ import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { purgeDestinations } from "../outside/delivery.ts";
 import { finishRequest } from "../requests/finish.ts";
-import { isActive, type Request } from "../requests/request.ts";
+import { isActive, type Request, type Result } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { resumeOpenRequests, waitForRequest } from "../requests/resume.ts";
 import { submitOnce } from "../requests/submit.ts";
@@ -14,17 +17,31 @@ import { purgeDead, quietAt } from "./purge.ts";
 
 const PATIENCE_MILLISECONDS = 20_000;
 
+/** A Forget that finds nothing in the store keeps the generation, but a backup may hold what the store has lost. */
+async function backupsHoldForgotten(ctx: Context, head: JournalEntry, result: Result): Promise<boolean> {
+  if (!head.backups.some((backup) => isOlder(takenAt(backup), result))) return false;
+  return sharedRun(ctx, `backups-hold-forgotten/${head.store}`, async () => {
+    const { merge } = await draftBlueprint(ctx, head.store, { id: "", kind: "backup" });
+    return (merge?.forgotten ?? 0) > 0;
+  });
+}
+
 /** Backups from before a Forget go only once a newer one holds their survivors. False while that is being made. */
 async function renewBackups(ctx: Context, { store, kind, results }: Request): Promise<boolean> {
-  const generation = results.at(-1)?.generation ?? 0;
-  const isRenewed = ({ backups }: JournalEntry): boolean => backups.every((backup) => backup.generation >= generation);
-  if (kind !== "forget" || isRenewed(await enter(ctx, store))) return true;
+  const result = results.at(-1);
+  if (kind !== "forget" || !result) return true;
+  const isRenewed = async (): Promise<boolean> => {
+    const head = await enter(ctx, store);
+    if (head.backups.some(({ generation }) => generation < result.generation)) return false;
+    return !(await backupsHoldForgotten(ctx, head, result));
+  };
+  if (await isRenewed()) return true;
   const { id } = await submitOnce(ctx, store, "backup", "policy:renewal");
   const isClosed = (backup: Request): boolean => backup.status === "disposing" || !isActive(backup);
   const backup = await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isClosed);
   // The request is then blocked under this code, which should name the cause, such as a full disk.
   if (backup.status === "failed") throw failed(backup.blocker?.code ?? "internal", `Backup request ${id} failed.`);
-  return isRenewed(await enter(ctx, store));
+  return isRenewed();
 }
 
 /** Deletes dead images, renews managed backups, and finishes the request once nothing can land in a dead image. */

@@ -4,6 +4,7 @@ import { holdRecords, partRoot, screenRoots } from "../evidence/planning.ts";
 import { FIELD } from "../image/catalog.ts";
 import { type Graph, type Reach, ROOT } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
+import { opaqueRows } from "../image/unreadable.ts";
 import { type Handle, HandleSet } from "../journal/handles.ts";
 import type { Counts, Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
@@ -36,6 +37,8 @@ export function rootRows(
     ...graph.rowsOf([...objects, ...barred]),
     ...graph.rowsNamed(names),
     ...personRows(graph, subjects),
+    // An object whose records cannot be told may be about anyone.
+    ...(subjects.length > 0 ? opaqueRows(graph) : []),
     // A person is as old as their first save, and would take all their newer data along.
     ...(saved ? graph.rowsWhere((row) => isInRange(row) && !isSubjectRow(graph, row)) : []),
   ];
@@ -102,15 +105,17 @@ export function isCovered(
   for (const row of removed.keys()) {
     if (isSeen(row)) continue;
     if (approval.scope === "exact" || graph.kind(row) === "decision" || !lineage.has(row)) return false;
+    if (graph.isStub(row) && graph.kind(row) === "lost") return false;
     if (reach.get(row) !== ROOT && partRoot(graph, row) === row) derived++;
   }
   return derived <= (approval.cascadeLimit ?? Infinity);
 }
 
 /** What to tombstone: the objects, so that they cannot return, and their names, to tell "forgotten" from "unknown". */
-export function tombstonesFor(graph: Graph, { removed, absent }: Effect): Handle[] {
-  const rows = [...removed.keys()].filter((row) => graph.kind(row) !== "selection");
-  return [...absent, ...rows.flatMap((row) => [graph.handle(row), graph.nameHandle(row)])];
+export function tombstonesOfRows(graph: Graph, rows: Iterable<number>): [object: Handle, name: Handle][] {
+  return [...rows]
+    .filter((row) => graph.kind(row) !== "selection")
+    .map((row) => [graph.handle(row), graph.nameHandle(row)]);
 }
 
 export interface Stays {

@@ -93,7 +93,7 @@ export async function stop(ctx: Context, id: string, blocker: Blocker, damage?: 
     if (!isActive(current) || current.status === "running") return undefined;
     if (current.status === "disposing") return { blocker };
     const waits = current.kind === "forget" && blocker.category === "failed";
-    return { status: waits ? "blocked" : "failed", blocker, damage, hasRested: true };
+    return { status: waits ? "blocked" : "failed", blocker, damage };
   });
   if (request.status === "failed" || request.status === "blocked")
     await requestDisposal(ctx, request.store, request.source);

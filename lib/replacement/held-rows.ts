@@ -1,5 +1,6 @@
 import type { Graph } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
+import { isBatchKey, mayHoldId, opaqueRows, rowAtKey } from "../image/unreadable.ts";
 import type { Hold } from "../journal/holds.ts";
 import { holdOf, personRows } from "../subjects/record.ts";
 
@@ -7,8 +8,21 @@ import { holdOf, personRows } from "../subjects/record.ts";
 export type HeldBy = (row: number) => string | undefined;
 
 /** A hold on a person covers all that erasing them would take, their selections and streams included. */
-function coveredRows(graph: Graph, { scope, name }: Hold & { scope: "id" | "subject" }): Iterable<number> {
-  return scope === "subject" ? graph.cascade(personRows(graph, [name])).keys() : graph.byName.all(name);
+function keptRows(graph: Graph, { scope, name }: Hold & { scope: "id" | "subject" }): Set<number> {
+  return graph.closure(scope === "subject" ? graph.cascade(personRows(graph, [name])).keys() : graph.byName.all(name));
+}
+
+/** For the key of an object whose records cannot be told: a hold that may cover one of them. */
+export function objectHolds(inventory: Inventory, holds: readonly Hold[]): (key: string) => string | undefined {
+  const isMissing = (row: number): boolean => inventory.lost.has(row) || inventory.hasLostEdges(row);
+  const tests = holds.map((hold): ((key: string) => boolean) => {
+    if (hold.scope !== "id") return () => true;
+    const kept = keptRows(inventory, hold);
+    // What the id depends on is held too, and a part of that which is missing could lie anywhere.
+    const missesSome = [...kept].some(isMissing);
+    return (key) => mayHoldId(key, hold.name) || (missesSome && isBatchKey(key)) || kept.has(rowAtKey(inventory, key) ?? -1);
+  });
+  return (key) => holds[tests.findIndex((covers) => covers(key))]?.id;
 }
 
 /** Whatever is held keeps its dependencies, and a held person their aliases, by which a request finds them again. */
@@ -16,7 +30,13 @@ export function heldRows(inventory: Inventory, holds: readonly Hold[]): HeldBy {
   const held = new Map<number, string>();
   for (const hold of holds) {
     if (hold.scope === "store") return () => hold.id;
-    for (const row of inventory.closure(coveredRows(inventory, hold))) held.set(row, hold.id);
+    for (const row of keptRows(inventory, hold)) held.set(row, hold.id);
+  }
+  const unknown = holds.length > 0 ? [...opaqueRows(inventory), ...inventory.obscuring] : [];
+  const holdOnObject = objectHolds(inventory, unknown.length > 0 ? holds : []);
+  for (const row of unknown) {
+    const hold = holdOnObject(inventory.name(row));
+    if (hold !== undefined) held.set(row, hold);
   }
   if (held.size === 0) return () => undefined;
   return (row) => holdOf(inventory, held, row);

@@ -1,136 +1,177 @@
-import { at, groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { conflict, invalid, notFound, refused } from "../core/errors.ts";
-import { EVIDENCE_PREFIX, recordOf } from "../evidence/names.ts";
-import { forkedRows } from "../evidence/planning.ts";
-import { NO_BYTES } from "../graft/record.ts";
-import { FIELD } from "../image/catalog.ts";
-import { documentDraft } from "../image/drafts.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { stagingAt } from "../image/layout.ts";
 import { loadSealed, unlessDamaged } from "../image/load-inventory.ts";
-import { readDocuments } from "../image/records.ts";
+import { type Identity, relink } from "../image/relink.ts";
+import { stubDamaged } from "../image/remains.ts";
 import { loadStaged } from "../image/staged-parts.ts";
-import type { JournalEntry } from "../journal/entry.ts";
+import { structuralFaults } from "../image/structure.ts";
+import { findDamagedRows, objectsOf } from "../image/verify-rows.ts";
+import { firstNamedAt, type JournalEntry, type ManagedBackup } from "../journal/entry.ts";
 import { assertCurrent } from "../journal/gate.ts";
-import { epochOf, type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
-import type { Source } from "../requests/request.ts";
+import type { Handle } from "../journal/handles.ts";
+import type { Hold } from "../journal/holds.ts";
+import { epochOf, tombstonesOf } from "../journal/tombstones.ts";
+import type { Request, Source, Taken } from "../requests/request.ts";
 import { assertOriginCurrent } from "../transfer/origin.ts";
+import { type Losses, markDamage, stubPrerequisites } from "./losses.ts";
+import { settleDamage, surveyDamage } from "./mend.ts";
+import { laterForgottenSaves, Merge, merge, type Offer } from "./merge.ts";
+import { pastForgets } from "./past-forgets.ts";
+import { type Rules, screenCopy } from "./screen-copy.ts";
 
-/** What came of adding other copies of the store to its inventory. */
-export interface Merge {
-  added: number;
-  forgotten: number;
-  orphans: number;
-  readonly divergedStreams: Set<string>;
+/** The live image, and what is known of its state. */
+export interface Target {
+  readonly head: JournalEntry;
+  readonly live: Inventory;
+  readonly holds: readonly Hold[];
+  /** What earlier attempts found damaged, as `damageHandle` names it. */
+  readonly damage: readonly Handle[];
+  /** Whether an earlier attempt found that an object does not match its digest. */
+  isSuspect(key: string): boolean;
+  readonly losses: Losses;
 }
 
-const newMerge = (): Merge => ({ added: 0, forgotten: 0, orphans: 0, divergedStreams: new Set() });
-
-/** Two records of one stream under one number. */
-export function isFork(inventory: Inventory, stream: string, others: Inventory, rows: readonly number[]): boolean {
-  const sequenceOf = (from: Inventory, row: number): number => from.number(row, FIELD.sequence);
-  const known = new Map(inventory.byName.all(stream).map((row) => [sequenceOf(inventory, row), inventory.handle(row)]));
-  return rows.some((row) => (known.get(sequenceOf(others, row)) ?? others.handle(row)) !== others.handle(row));
+/** Names one stored copy of a record, since a backup's can be damaged where the store's is not. */
+export function damageHandle(inventory: Inventory, row: number): Handle {
+  const { site } = inventory.container(row);
+  return site.bucket === "content"
+    ? inventory.handle(row)
+    : inventory.handles("damage", site.prefix + inventory.handle(row));
 }
 
-interface MergeRules {
-  readonly isTombstoned: Tombstones | undefined;
-  readonly takesOrphans: boolean;
-  readonly prefersIncoming: boolean;
+async function rulesFor(ctx: Context, { head, holds }: Target): Promise<Rules> {
+  let forgets: Promise<Request[]> | undefined;
+  return {
+    head,
+    holds,
+    isTombstoned: head.tombstones.length > 0 ? await tombstonesOf(ctx, head) : undefined,
+    forgets: () => (forgets ??= pastForgets(ctx, head)),
+  };
 }
 
-function forgottenRows(incoming: Inventory, isTombstoned: Tombstones | undefined): number[] {
-  return isTombstoned ? incoming.rowsWhere((row) => isTombstoned(incoming.handle(row))) : [];
+export const takenAt = ({ image, generation, at }: ManagedBackup): Taken => ({
+  generation,
+  seq: firstNamedAt(image.name),
+  at,
+  hasTimes: true,
+});
+
+function assertUndamaged(copy: Inventory, damaged: Iterable<number>): void {
+  for (const row of damaged)
+    throw invalid("damaged_source", `The source is damaged: ${copy.name(row)} cannot be read.`);
 }
 
-function merge(live: Inventory, incoming: Inventory, rules: MergeRules, into: Merge): void {
-  const forgotten = incoming.cascade(forgottenRows(incoming, rules.isTombstoned));
-  const forked = forkedRows(live, incoming);
-  // A trail is a history, as a stream is, and is reported in the same way.
-  for (const row of forked) into.divergedStreams.add(EVIDENCE_PREFIX + recordOf(incoming.name(row)));
-  const broken = incoming.cascade([...incoming.lost, ...forked], { wholeStreams: false });
-  const usable = incoming.rowsWhere((row) => !forgotten.has(row) && !broken.has(row));
-  const decisions = usable.filter((row) => incoming.kind(row) === "decision");
-  for (const [stream, rows] of groupBy(decisions, (row) => incoming.nameHandle(row))) {
-    if (isFork(live, stream, incoming, rows)) into.divergedStreams.add(incoming.name(at(rows, 0)));
-  }
-  const taken = usable.filter((row) => {
-    const kind = incoming.kind(row);
-    if (kind === "content" && !rules.takesOrphans) into.orphans++;
-    return kind === "content"
-      ? rules.takesOrphans
-      : kind !== "decision" || !into.divergedStreams.has(incoming.name(row));
-  });
-  into.forgotten += forgotten.size;
-  into.added += live.absorb(incoming, taken, rules.prefersIncoming);
-}
-
-async function loadSource(ctx: Context, head: JournalEntry, live: Inventory, source: Source): Promise<Inventory> {
+async function loadSource(
+  ctx: Context,
+  { head, live, isSuspect }: Target,
+  source: Source,
+  isDryRun: boolean,
+): Promise<Pick<Offer, "copy" | "taken">> {
   if (source.kind === "backup") {
     if (!source.salvage) assertCurrent(head, source.generation, "restore");
     const backup = head.backups.find(({ image }) => image.name === source.name);
     if (!backup) throw notFound("unknown_backup", `Store ${head.store} has no backup ${source.name}.`);
-    return loadSealed(ctx, head.store, "backups", backup.image);
+    const copy = await loadSealed(ctx, head.store, "backups", backup.image);
+    assertUndamaged(copy, copy.lost);
+    const faults = await structuralFaults(copy);
+    const suspects = new Set(
+      objectsOf(copy, copy.rows())
+        .map(({ key }) => key)
+        .filter(isSuspect),
+    );
+    const liesInSuspect = (row: number): boolean => objectsOf(copy, [row]).some(({ key }) => suspects.has(key));
+    const doubtful = copy.rowsWhere((row) => isDryRun || faults.has(row) || (suspects.size > 0 && liesInSuspect(row)));
+    assertUndamaged(copy, await findDamagedRows(ctx, copy, doubtful));
+    return { copy, taken: takenAt(backup) };
   }
   await assertOriginCurrent(ctx, source);
   const site = stagingAt(ctx, head.store, source.name);
-  const staged = source.epoch === epochOf(head) && (await unlessDamaged(loadStaged(live.handles, site, source.parts)));
-  if (staged) return staged;
-  throw conflict("interrupted", "The staged copy is incomplete or damaged, or a Forget disposed of it. Send it again.");
-}
-
-/** Edges to unreadable catalog rows say nothing of what they stood for, but the documents do. */
-async function relink(ctx: Context, live: Inventory): Promise<void> {
-  for (const row of live.rowsWhere((row) => live.needs(row).some((need) => live.lost.has(need)))) {
-    const entry = live.locate(row);
-    const { kind } = entry;
-    if (kind === "lost" || kind === "content") continue;
-    const needsOf = (document: Buffer): readonly string[] =>
-      documentDraft(live.handles, kind, document, NO_BYTES, 0).entry.needs;
-    const [needs] = (await unlessDamaged(readDocuments(ctx, [entry], needsOf))) ?? [];
-    if (needs)
-      live.setNeeds(
-        row,
-        needs.map((need) => live.rowOrLost(need)),
-      );
+  const copy = source.epoch === epochOf(head) && (await unlessDamaged(loadStaged(live.handles, site, source.parts)));
+  if (!copy) {
+    throw conflict(
+      "interrupted",
+      "The staged copy is incomplete or damaged, or a Forget disposed of it. Send it again.",
+    );
   }
+  assertUndamaged(copy, copy.lost);
+  return { copy, taken: source.taken };
 }
 
-async function tombstonesIfAny(ctx: Context, head: JournalEntry): Promise<Tombstones | undefined> {
-  return head.tombstones.length > 0 ? tombstonesOf(ctx, head) : undefined;
-}
-
-/** Adds an import or a backup to the live inventory. A restore trusts the source's bytes over the store's. */
-export async function takeIn(
+async function mergeSource(
   ctx: Context,
-  head: JournalEntry,
-  live: Inventory,
+  target: Target,
   source: Source,
-  kind: "import" | "restore",
-): Promise<Merge> {
-  const incoming = await loadSource(ctx, head, live, source);
-  for (const row of incoming.lost) {
-    throw invalid("damaged_source", `The source is damaged: ${incoming.name(row)} cannot be read.`);
-  }
-  const isTombstoned = await tombstonesIfAny(ctx, head);
-  for (const row of source.salvage ? [] : forgottenRows(incoming, isTombstoned)) {
-    throw refused("forgotten", `The source holds ${incoming.kind(row)} ${incoming.digest(row)}, which was forgotten.`, {
+  kind: string,
+  isDryRun = false,
+): Promise<[Merge, Taken | undefined]> {
+  const { live } = target;
+  const [rules, { copy, taken }] = await Promise.all([
+    rulesFor(ctx, target),
+    loadSource(ctx, target, source, isDryRun),
+  ]);
+  const screening = await screenCopy(ctx, live, copy, taken, rules);
+  for (const row of source.salvage ? [] : screening.forgotten) {
+    throw refused("forgotten", `The source holds ${copy.kind(row)} ${copy.digest(row)}, which was forgotten.`, {
       next: `Run the ${kind} again with --salvage, which takes in only what was not forgotten.`,
     });
   }
-  if (kind === "restore" && live.lost.size > 0) await relink(ctx, live);
-  const result = newMerge();
-  merge(live, incoming, { isTombstoned, takesOrphans: !isTombstoned, prefersIncoming: kind === "restore" }, result);
+  const offer = { copy, taken, screening, takesOrphans: !rules.isTombstoned };
+  const result = new Merge();
+  result.supersedes = await laterForgottenSaves(ctx, live, offer, rules, merge(live, offer, rules, result));
+  if (source.kind === "backup") {
+    const isSpare = (row: number): boolean => {
+      const twin = live.byHandle.match(copy, row);
+      return twin === undefined || live.lost.has(twin) || live.container(twin).site.bucket !== "backups";
+    };
+    result.spare = objectsOf(copy, copy.rowsWhere(isSpare)).filter(({ key }) => !target.isSuspect(key));
+  }
+  return [result, taken];
+}
+
+export async function takeInImport(ctx: Context, target: Target, source: Source): Promise<Merge> {
+  return (await mergeSource(ctx, target, source, "import"))[0];
+}
+
+/**
+ * The store keeps its own copy of a record unless that is damaged. A run learns of changed bytes as it copies them, and
+ * plans again. A dry run copies nothing, so it reads them here.
+ */
+export async function takeInRestore(ctx: Context, target: Target, source: Source, isDryRun: boolean): Promise<Merge> {
+  const { head, live, holds, damage, losses } = target;
+  const survey = await surveyDamage(ctx, head, live, isDryRun ? live.rows() : live.rowsOf(damage), losses);
+  const [result, taken] = await mergeSource(ctx, target, source, "restore", isDryRun);
+  const terms = { holds, taken, giveUp: source.giveUp ?? [], added: result.added.length };
+  await settleDamage(ctx, head, live, survey, terms, losses);
   return result;
 }
 
 /** A new backup holds every survivor of the older ones, even one that the live image has lost, so they can go. */
-export async function takeInOlderBackups(ctx: Context, head: JournalEntry, live: Inventory): Promise<Merge> {
-  const rules = { isTombstoned: await tombstonesIfAny(ctx, head), takesOrphans: false, prefersIncoming: false };
-  const result = newMerge();
-  for (const { image } of head.backups.toReversed()) {
-    merge(live, await loadSealed(ctx, head.store, "backups", image), rules, result);
+export async function takeInOlderBackups(ctx: Context, target: Target): Promise<Merge> {
+  const { head, live } = target;
+  const rules = await rulesFor(ctx, target);
+  const damage = new Set(target.damage);
+  const result = new Merge();
+  const knownLost = new Set(live.lost);
+  const identities = new Map<number, Identity>();
+  for (const backup of head.backups.toReversed()) {
+    const copy = await loadSealed(ctx, head.store, "backups", backup.image);
+    const isDamaged = (row: number): boolean => !copy.lost.has(row) && damage.has(damageHandle(copy, row));
+    if (damage.size > 0) await markDamage(ctx, copy, copy.rowsWhere(isDamaged));
+    const named = await relink(ctx, copy);
+    const taken = takenAt(backup);
+    const screening = await screenCopy(ctx, live, copy, taken, rules);
+    merge(live, { copy, taken, screening, takesOrphans: false }, rules, result);
+    for (const [row, identity] of named) identities.set(live.byHandle.match(copy, row) ?? -1, identity);
   }
+  // An older backup's damage must not keep a new one from being made.
+  await stubDamaged(
+    ctx,
+    live,
+    [...live.damaged].filter((row) => live.container(row).site.bucket === "backups"),
+  );
+  stubPrerequisites(ctx, head, live, identities, (row) => !knownLost.has(row));
   return result;
 }
+export { isFork } from "./merge.ts";

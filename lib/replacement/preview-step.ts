@@ -70,7 +70,7 @@ const assess = ownedStep(async (ctx, request, cursor) => {
   const preview = await previewOf(ctx, blueprint, claim);
   // A first pass that only meets holds still needs its approval, which then covers the later ones.
   const needsNoApproval = claim.effect.reach.size === 0 || request.results.length > 0;
-  const isMoot = needsNoApproval && inventory.lost.size === 0 && !(await blueprint.hasWork(ctx, claim));
+  const isMoot = needsNoApproval && blueprint.isWhole && !(await blueprint.hasWork(ctx, claim));
   const assessed = await updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
     if (isMoot) return { preview, ...(await nothingToDo(ctx, blueprint, claim, current)) };

@@ -13,6 +13,7 @@ import { AttemptDead, Candidate, type Plan, type RangeResult, type Sealed } from
 import { CarryOver } from "./carry-over.ts";
 import { conclude } from "./conclude.ts";
 import { blockerOf, isVerdict, onward, ownedStep, stop, to } from "./flow.ts";
+import { damageHandle } from "./intake.ts";
 import { pinPacks } from "./pack-pool.ts";
 import { liveSite } from "./seen-tail.ts";
 
@@ -27,13 +28,12 @@ async function noteDamage(ctx: Context, { inventory, claims, head }: Blueprint, 
     (suspects.has(inventory.container(row).key) ||
       (inventory.isExternal(row) && suspects.has(inventory.locate(row).blob ?? "")));
   const rows = await findDamagedRows(ctx, inventory, inventory.rowsWhere(isSuspect));
-  const packs = inventory.containers.filter(({ key, pack }) => pack && suspects.has(key));
-  const distrusted = packs.map(({ key }) => inventory.handles("suspect", key));
+  const distrusted = [...suspects].map((key) => inventory.handles("suspect", key));
   for (const { order, damage: known, suspects: earlier } of claims) {
     const foreign =
       order.source && rows.find((row) => inventory.container(row).site.prefix !== liveSite(ctx, head).prefix);
     if (foreign !== undefined) throw invalid("damaged_source", `${inventory.container(foreign).key} is damaged.`);
-    const damage = await pinJson(ctx, head.store, [...known, ...rows.map((row) => inventory.handle(row))]);
+    const damage = await pinJson(ctx, head.store, [...known, ...rows.map((row) => damageHandle(inventory, row))]);
     const pinnedSuspects = await pinJson(ctx, head.store, [...earlier, ...distrusted]);
     await updateRequest(ctx, order.id, () => ({ damage, suspects: pinnedSuspects }));
   }
@@ -66,6 +66,7 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   const requests = await pMap(plan.requests, (id) => getRequest(ctx, id), { concurrency: 16 });
   if (requests.some(({ attempt }) => attempt !== name)) throw new AttemptDead("A request has left the attempt.");
   const [results, blueprint] = await Promise.all([rangeResults(candidate, plan), Blueprint.load(ctx, head, requests)]);
+  blueprint.assertGivesUpNothing();
   const suspects = new Set(results.flatMap((result) => result.suspects));
   if (suspects.size > 0) await noteDamage(ctx, blueprint, suspects);
 

@@ -106,9 +106,14 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
   const packs = await layOutPacks(ctx, blueprint, kept);
   kept.sort((a, b) => inventory.compare(a, b));
   await worked(kept.length);
-  const tasks = await tasksOf(candidate, inventory, packs, kept);
+  const own = await tasksOf(candidate, inventory, packs, kept);
+  const checks = blueprint.merge?.spare.map(
+    (from): Weighed => ({ task: { kind: "check", from }, size: from.size, rows: [] }),
+  );
+  const tasks = own.concat(checks ?? []);
   // A request costs about as much as moving a sixteenth of a pack, and a pack that is kept is only read.
-  const weightOf = ({ task, size }: Weighed): number => (task.kind === "keep" ? size / 4 : size) + packBytes / 16;
+  const weightOf = ({ task, size }: Weighed): number =>
+    (["keep", "check"].includes(task.kind) ? size / 4 : size) + packBytes / 16;
   const total = sum(tasks, weightOf);
   const capacity = Math.max(
     packBytes,
@@ -126,7 +131,7 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
     shards,
     ranges: ranges.length,
     objects: kept.length,
-    bytes: sum(tasks, ({ size }) => size),
+    bytes: sum(own, ({ size }) => size),
   };
   await candidate.write("plan", plan, lease);
   return plan;

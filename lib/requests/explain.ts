@@ -1,3 +1,4 @@
+import { type Named, named } from "./named-item.ts";
 import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
@@ -16,13 +17,6 @@ import { type Counts, type EvidenceCounts, hasEnded } from "./request.ts";
 import { getRequest } from "./request-table.ts";
 import { type Roots, resolveRoots, type StoredRoots } from "./roots.ts";
 import { draftBlueprint, replacePreview } from "./shown.ts";
-
-interface Named {
-  readonly kind: "revision" | "selection" | "stream" | "content" | "lost";
-  /** The id, the stream name, the selection's digest, or what is known of something lost. */
-  readonly name: string;
-  readonly revision?: Digest | undefined;
-}
 
 interface ExplainedItem extends Named {
   readonly size: number;
@@ -64,12 +58,6 @@ export interface Explanation {
 export interface ExplainOptions {
   /** The most entries in any one list. */
   readonly limit?: number | undefined;
-}
-
-function named(inventory: Inventory, row: number): Named {
-  const kind = inventory.kind(row);
-  const revision = kind === "revision" ? inventory.digest(row) : undefined;
-  return { kind: kind === "decision" ? "stream" : kind, name: inventory.name(row), revision };
 }
 
 function damageOf(inventory: Inventory, row: number): Named & { key: string } {

@@ -1,3 +1,4 @@
+import { fileFollowUp } from "./follow-up.ts";
 import type { Context } from "../core/context.ts";
 import { HOUR, MINUTE } from "../core/time.ts";
 import { DESTINATION_DOWN, purgeDestinations } from "../outside/delivery.ts";
@@ -56,6 +57,7 @@ export async function finishRequest(ctx: Context, request: Request, disposedThro
   await recordManualTasks(ctx, request, destinations);
   await Promise.all([purgeNotes(ctx, request), indexAliases(ctx, request)]);
   if (request.results.at(-1)?.intake?.added) await visitAfterIntake(ctx, request.store);
+  await fileFollowUp(ctx, request);
   await issueReceipt(ctx, request, { disposedThrough, destinations });
   const ended = await updatePass(ctx, request, ending(request));
   // The hold may have been released while the rest was being disposed of.

@@ -55,6 +55,8 @@ export interface Taken {
   readonly seq?: number | undefined;
   readonly at?: number | undefined;
   readonly hasTimes: boolean;
+  /** It left out what was lost, and what needs that. */
+  readonly partial?: boolean | undefined;
 }
 
 /** Another store of this installation that wrote a copy, and its epoch at the time. */
@@ -95,10 +97,19 @@ export interface Intake {
   readonly lost: number;
   /** Taken in although a Forget reaches them, because a hold keeps them. */
   readonly held: number;
+  /** In the store although a finished Forget reaches them. A follow-up request for them awaits approval. */
+  readonly lingering: number;
   /** Stored objects whose records cannot be told, kept because a hold may cover them. */
   readonly unreadable: number;
   /** Stored objects whose records cannot be told, deleted because the caller named them. */
   readonly dropped: number;
+}
+
+/** The Forget that a restore files for what lingers. */
+export interface FollowUp {
+  readonly request: string;
+  /** Pins its roots. */
+  readonly roots: Digest;
 }
 
 /** What one pass did for a request. A request that met a hold has one for each pass. */
@@ -114,6 +125,7 @@ export interface Result {
   readonly intake?: Intake | undefined;
   /** Pins the handles behind the counts of `intake`. */
   readonly intakeItems?: Digest | undefined;
+  readonly followUp?: FollowUp | undefined;
   /** Pins the holds that were in force. */
   readonly holds?: Digest | undefined;
   /** Pins the ids of those that kept part of the effect. */

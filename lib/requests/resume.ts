@@ -34,11 +34,12 @@ export async function restart(
 
 /** Tries a held or blocked request again, or a disposal that failed. */
 export function retryRequest(ctx: Context, id: string): Promise<Request> {
-  return restart(ctx, id, ({ status, blocker, preview }) => {
+  return restart(ctx, id, ({ status, blocker, preview, hasRested }) => {
     if (!blocker) return undefined;
     // A held request looks first, so that a retry which frees nothing starts no replacement.
     const resumed = status === "disposing" ? status : preview && status !== "held" ? "approved" : "previewing";
-    return { status: resumed, blocker: undefined, damage: undefined, fault: undefined, tries: 0 };
+    const cleared = { blocker: undefined, damage: undefined, fault: undefined, tries: 0 };
+    return { ...cleared, status: resumed, hasRested: hasRested || status === "blocked" || undefined };
   });
 }
 

@@ -56,7 +56,7 @@ async function appendDecision(
     const records = await image.decisionsOf(request.stream);
     const own = written.get(records.find(({ digest }) => written.has(digest))?.digest ?? "");
     if (own) return own;
-    const document = encodeDecision(records.length + 1, request);
+    const document = encodeDecision((records.at(-1)?.sequence ?? 0) + 1, request);
     const [head, sameKey] = await Promise.all([
       loadDecision(image, records.at(-1)),
       loadDecision(

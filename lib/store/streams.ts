@@ -47,7 +47,7 @@ export async function recall(
     if (decision.action === "withdraw") return { status: "withdrawn", decision };
     const selection = await loadSelection(image, decision.selection);
     const artifacts = await loadArtifacts(image, await requireRevisions(image, selection.artifacts));
-    if ((await image.decisionsOf(stream)).length !== decision.sequence) {
+    if ((await image.decisionsOf(stream)).at(-1)?.sequence !== decision.sequence) {
       throw conflict("head_moved", `Stream "${stream}" got a new decision during the recall. Recall it again.`);
     }
     return { status: "accepted", decision, selection: selection.id, roots: selection.roots, artifacts };
@@ -85,7 +85,8 @@ export async function listStreams(
     const heads: Located[] = [];
     for await (const records of image.groups("decision", prefix, after)) {
       const head = records.reduce((a, b) => (b.sequence > a.sequence ? b : a));
-      if (head.name !== after && heads.push(head) > size) break;
+      // A stream whose head is lost has no state to show. `check` names it.
+      if (head.name !== after && !head.stub && heads.push(head) > size) break;
     }
     const items = await readDocuments(ctx, heads.slice(0, size), parseDecision);
     const next = heads.length > size ? items.at(-1)?.stream : undefined;

@@ -47,6 +47,14 @@ export function revisionHandle(handles: Handles, record: SubjectRecord): Handle 
   return handles("object", encodeSubject(record).reference.revision);
 }
 
+export const isSubjectId = (id: string): boolean => id.startsWith(SUBJECT_PREFIX);
+
+/** Whether a row is the record that an identifier got before any erasure. */
+export function isFirstAdmission(graph: Graph, row: number): boolean {
+  const [person] = graph.needs(row).map((need) => ({ id: graph.name(need), revision: graph.digest(need) }));
+  return encodeSubject({ id: graph.name(row), admission: 1, person }).reference.revision === graph.digest(row);
+}
+
 export function isSubjectRow(graph: Graph, row: number): boolean {
   return graph.kind(row) === "revision" && graph.names.startsWith(row, SUBJECT_PREFIX);
 }

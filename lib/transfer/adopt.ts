@@ -1,7 +1,7 @@
 import type { Context } from "../core/context.ts";
 import { invalid } from "../core/errors.ts";
 import { NO_LIMITS } from "../graft/limits.ts";
-import { draftBlueprint } from "../requests/explain.ts";
+import { previewIntake } from "../requests/intake-items.ts";
 import type { Intake, Request, Source } from "../requests/request.ts";
 import { requestDisposal, submit } from "../requests/submit.ts";
 import { certifyStaged } from "./certify-staged.ts";
@@ -23,7 +23,7 @@ export interface Adopted {
 export async function adopt(ctx: Context, store: string, source: Source, adoption: Adoption): Promise<Adopted> {
   const { kind, by, dryRun } = adoption;
   if (!dryRun) return { request: await submit(ctx, store, { kind, by, source }) };
-  return { intake: (await draftBlueprint(ctx, store, { id: "", kind, source })).intake() };
+  return { intake: (await previewIntake(ctx, store, kind, source)).intake };
 }
 
 export interface StagedInput {

@@ -21,6 +21,7 @@ export const NO_INTAKE: Intake = {
   repaired: 0,
   lost: 0,
   held: 0,
+  lingering: 0,
   forgotten: 0,
   orphans: 0,
   divergedStreams: 0,

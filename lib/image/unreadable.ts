@@ -1,0 +1,30 @@
+import type { Handle } from "../journal/handles.ts";
+import { batchFilter } from "./batch-keys.ts";
+import type { Graph } from "./graph.ts";
+
+// An object is opaque when it still has bytes, but nothing says which records they are. Only its key gives any clue.
+
+/** The name handle of every stub that keeps an opaque object. Its name is the key that the object had. */
+export const OPAQUE: Handle = "0".repeat(32);
+
+export const opaqueRows = (graph: Graph): number[] => graph.byName.all(OPAQUE);
+
+export const isTailKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/tail\//.test(key);
+export const isCatalogKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/base\/(catalog\/|descriptor)/.test(key);
+export const isBatchKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/tail\/batches\//.test(key);
+
+const SINGLE = /^images\/[^/]+\/[^/]+\/tail\/(revisions|selections|decisions)\/([0-9a-f]{32})(?:\/([0-9a-f]+))?/;
+
+/** The row of the one record that a tail object holds, if its key names one and the graph has it. */
+export function rowAtKey(graph: Graph, key: string): number | undefined {
+  const [, folder, first = "", second = ""] = SINGLE.exec(key) ?? [];
+  if (folder === "decisions") return graph.byName.all(first).find((row) => graph.entry(row).sequence === Number(second));
+  return folder === undefined ? undefined : graph.byHandle.first(folder === "revisions" ? second : first);
+}
+
+/** False only if the key rules it out. */
+export function mayHoldId(key: string, id: Handle): boolean {
+  if (isBatchKey(key)) return batchFilter(key)(id);
+  const [, folder, first] = SINGLE.exec(key) ?? [];
+  return folder === undefined || (folder === "revisions" && first === id);
+}

@@ -1,0 +1,91 @@
+import pMap from "p-map";
+import type { Context } from "../core/context.ts";
+import type { Digest } from "../core/digest.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
+import { HandleSet } from "../journal/handles.ts";
+import { pinned, pinnedJson } from "../journal/pins.ts";
+import type { Request, Result, Taken } from "../requests/request.ts";
+import { everyRequest } from "../requests/request-table.ts";
+import type { StoredRoots } from "../requests/roots.ts";
+import { settleRequest } from "../requests/settle.ts";
+import { isFirstAdmission, personRows } from "../subjects/record.ts";
+import { type Effect, planEffect, rootRows } from "./effect.ts";
+import type { HeldBy } from "./held-rows.ts";
+
+// Tombstones name only what a Forget found. A copy can hold more that its roots cover, because the store had lost it
+// by then. So the roots are applied to each of the store's own copies that is older than they are.
+
+/** In place of the id of a hold. */
+const HELD_BACK = "held-back";
+const UNAPPROVED = "unapproved";
+
+/** What one past Forget makes of a copy. */
+export interface PastEffect extends Pick<Effect, "reach" | "removed"> {
+  readonly roots: StoredRoots;
+  /** When it took effect. */
+  readonly at: number;
+  /** What the request itself still waits for, or was cancelled to keep. */
+  readonly heldBack: ReadonlyMap<number, unknown>;
+}
+
+/** Nothing, where neither the journal nor a clock can say. */
+export function isOlder(taken: Taken, { seq, at, generation, verified }: Result): boolean | undefined {
+  if (taken.generation !== generation) return taken.generation < generation;
+  const effectiveSeq = seq ?? (verified && firstNamedAt(verified.image));
+  if (taken.seq !== undefined && effectiveSeq !== undefined && (verified || taken.seq !== effectiveSeq)) {
+    return taken.seq < effectiveSeq;
+  }
+  return taken.at === undefined ? undefined : taken.at < at;
+}
+
+/** The Forgets that have taken effect. */
+export async function pastForgets(ctx: Context, { store }: JournalEntry): Promise<Request[]> {
+  const forgets = (await everyRequest(ctx, store)).filter(({ kind }) => kind === "forget");
+  const settle = (request: Request): Request | Promise<Request> =>
+    request.status === "running" ? settleRequest(ctx, request.id) : request;
+  return (await pMap(forgets, settle, { concurrency: 16 })).filter(({ results }) => results.length > 0);
+}
+
+async function effectOn(
+  ctx: Context,
+  copy: Inventory,
+  taken: Taken,
+  { store, roots: pin, results, approval }: Request,
+  legalHolds: HeldBy,
+): Promise<PastEffect | undefined> {
+  const [first, last] = [results[0], results.at(-1)];
+  if (!first || !last || pin === undefined || isOlder(taken, last) === false) return undefined;
+  const stored = await pinnedJson<StoredRoots>(ctx, store, pin);
+  const roots = taken.hasTimes ? stored : { ...stored, saved: undefined };
+  const pinnedRows = async (digest: Digest | undefined): Promise<number[]> =>
+    digest === undefined ? [] : copy.rowsOf([...new HandleSet(await pinned(ctx, store, digest))]);
+  const startRows = async (): Promise<number[]> => {
+    const older = isOlder(taken, first);
+    if (older) return rootRows(copy, roots);
+    if (older === false) return pinnedRows(first.heldBack?.roots);
+    // A barred identifier can only be admitted again, so a first admission is older than the bar.
+    return personRows(copy, roots.subjects ?? []).filter((row) => isFirstAdmission(copy, row));
+  };
+  const start = await startRows();
+  if (start.length === 0) return undefined;
+  const kept = copy.closure(await pinnedRows(last.heldBack?.items));
+  // A request that found nothing ended without an approver, and so may remove nothing.
+  const heldBy: HeldBy = (row) => legalHolds(row) ?? (kept.has(row) ? HELD_BACK : approval ? undefined : UNAPPROVED);
+  const { reach, removed } = planEffect(copy, roots, heldBy, start);
+  // Request format 1 did not note what it held back.
+  const isUntold = last.counts.held > 0 && !last.heldBack;
+  const heldBack = isUntold ? reach : copy.cascade(await pinnedRows(last.heldBack?.roots));
+  return { reach, removed, roots, at: first.at, heldBack };
+}
+
+export async function pastEffects(
+  ctx: Context,
+  forgets: readonly Request[],
+  copy: Inventory,
+  taken: Taken,
+  legalHolds: HeldBy,
+): Promise<PastEffect[]> {
+  const effects = await pMap(forgets, (request) => effectOn(ctx, copy, taken, request, legalHolds), { concurrency: 16 });
+  return effects.filter((effect) => effect !== undefined);
+}

@@ -1,0 +1,99 @@
+import type { Context } from "../core/context.ts";
+import { recordOf } from "../evidence/names.ts";
+import { isPersonal } from "../evidence/planning.ts";
+import type { RedactionReason } from "../evidence/vocabulary.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { opaqueRows } from "../image/unreadable.ts";
+import type { JournalEntry } from "../journal/entry.ts";
+import type { Hold } from "../journal/holds.ts";
+import type { Tombstones } from "../journal/tombstones.ts";
+import type { Request, Taken } from "../requests/request.ts";
+import { isSubjectRow } from "../subjects/record.ts";
+import { type HeldBy, heldRows } from "./held-rows.ts";
+import { type PastEffect, pastEffects } from "./past-forgets.ts";
+
+export interface Rules {
+  readonly head: JournalEntry;
+  readonly holds: readonly Hold[];
+  readonly isTombstoned: Tombstones | undefined;
+  forgets(): Promise<readonly Request[]>;
+}
+
+/** What the store's Forgets make of another copy of it. All are rows of that copy. */
+export interface Screening {
+  /** They must not be taken in. */
+  readonly excluded: ReadonlySet<number>;
+  /** Those of them that the store does not have. */
+  readonly forgotten: number[];
+  /** Those of these that no tombstone names yet. */
+  readonly newlyFound: number[];
+  /** A Forget reaches them, but a hold keeps them. */
+  readonly held: number[];
+  /** A Forget reaches them, they stay in the store, and no request is going to take them. */
+  readonly lingering: number[];
+  /** The documents and messages whose personal part is newly found. */
+  readonly redactions: Map<string, RedactionReason>;
+}
+
+/** A hold keeps a row of the copy for what the copy says of it, or for what the store does. */
+function holdsOnCopy(live: Inventory, copy: Inventory, holds: readonly Hold[]): HeldBy {
+  const [inCopy, inStore] = [heldRows(copy, holds), heldRows(live, holds)];
+  const held = new Map<number, string>();
+  for (const row of holds.length > 0 ? copy.rows() : []) {
+    const twin = live.byHandle.match(copy, row);
+    const hold = twin === undefined ? undefined : inStore(twin);
+    if (hold !== undefined) held.set(row, hold);
+  }
+  for (const [row, hold] of held) for (const need of copy.needs(row)) if (!held.has(need)) held.set(need, hold);
+  return (row) => inCopy(row) ?? held.get(row);
+}
+
+/** Whether a live row was saved again after a Forget. A person is the same whenever their record was made. */
+function isNewer(live: Inventory, row: number, { at, roots }: PastEffect): boolean {
+  return live.clockTime(row) > at && !(roots.subjects && isSubjectRow(live, row));
+}
+
+/** `taken` is given for one of the store's own copies. */
+export async function screenCopy(
+  ctx: Context,
+  live: Inventory,
+  copy: Inventory,
+  taken: Taken | undefined,
+  { holds, isTombstoned, forgets }: Rules,
+): Promise<Screening> {
+  const twinOf = (row: number): number | undefined => live.byHandle.match(copy, row);
+  const isLive = (row: number): boolean => !live.lost.has(twinOf(row) ?? -1) && twinOf(row) !== undefined;
+  const buried = copy.cascade(isTombstoned ? copy.rowsWhere((row) => isTombstoned(copy.handle(row))) : []);
+  const excluded = new Set(buried.keys());
+  const lingering = new Set([...excluded].filter((row) => isLive(row) && copy.kind(row) === "revision"));
+  const held = new Set<number>();
+  const redactions = new Map<string, RedactionReason>();
+  const bringsMore = taken !== undefined && copy.rowsWhere((row) => !buried.has(row) && !isLive(row)).length > 0;
+  const past = bringsMore ? await forgets() : [];
+  const heldBy = bringsMore && past.length > 0 ? holdsOnCopy(live, copy, holds) : undefined;
+  const opaque = new Set(heldBy ? opaqueRows(copy) : []);
+  for (const effect of taken && heldBy ? await pastEffects(ctx, past, copy, taken, heldBy) : []) {
+    for (const row of effect.reach.keys()) {
+      if (buried.has(row) || opaque.has(row)) continue;
+      const goes = effect.removed.has(row);
+      const twin = isLive(row) ? twinOf(row) : undefined;
+      if (twin === undefined) (goes ? excluded : held).add(row);
+      const stays = twin === undefined ? !goes : !isNewer(live, twin, effect);
+      if (stays && !effect.heldBack.has(row)) lingering.add(row);
+      if (twin !== undefined || !goes || !isPersonal(copy, row)) continue;
+      const record = recordOf(copy.name(row));
+      redactions.set(record, effect.roots.reasons?.[record] ?? "forget");
+    }
+  }
+  // One Forget may have held back what another takes.
+  for (const row of copy.cascade(excluded.size > buried.size ? excluded : []).keys()) if (!isLive(row)) excluded.add(row);
+  const forgotten = [...excluded].filter((row) => !isLive(row));
+  return {
+    excluded,
+    forgotten,
+    newlyFound: forgotten.filter((row) => !isTombstoned?.(copy.handle(row))),
+    held: [...held].filter((row) => !excluded.has(row)),
+    lingering: [...lingering].filter((row) => isLive(row) || !excluded.has(row)),
+    redactions,
+  };
+}

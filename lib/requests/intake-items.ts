@@ -1,0 +1,48 @@
+import type { Context } from "../core/context.ts";
+import { conflict } from "../core/errors.ts";
+import type { Graph } from "../image/graph.ts";
+import { loadSealed } from "../image/load-inventory.ts";
+import { pinnedJson } from "../journal/pins.ts";
+import { cutItems, type IntakeItems, intakeOf, mapItems } from "../replacement/intake-outcome.ts";
+import { Merge } from "../replacement/merge.ts";
+import { readingAfresh } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
+import { type NamedItem, namedItem } from "./named-item.ts";
+import type { Intake, Request, Source } from "./request.ts";
+import { draftBlueprint } from "./shown.ts";
+
+export type { IntakeItems, NamedItem };
+
+/** What an import or a restore would do now, from the plan that a run makes. `limit` bounds each list. */
+export async function previewIntake(
+  ctx: Context,
+  store: string,
+  kind: "import" | "restore",
+  source: Source,
+  limit = Infinity,
+): Promise<{ intake: Intake; items: IntakeItems }> {
+  const blueprint = await draftBlueprint(ctx, store, { id: "", kind, source, isDryRun: true });
+  const { intake, items } = intakeOf(blueprint, blueprint.merge ?? new Merge());
+  return { intake, items: cutItems(items, limit) };
+}
+
+function withNames(graph: Graph, items: readonly NamedItem[]): NamedItem[] {
+  return items.map((item) => {
+    const row = graph.byHandle.first(item.key);
+    return row === undefined ? item : namedItem(graph, row);
+  });
+}
+
+/** What an import or a restore did. Names are looked up now, so an item that is forgotten has only its key. */
+export async function intakeItemsOf(ctx: Context, request: Request, limit = Infinity): Promise<IntakeItems> {
+  const { id, store, source, results } = request;
+  const pin = results.at(-1)?.intakeItems;
+  if (pin === undefined) throw conflict("wrong_kind", `Request ${id} has no list of what it took in.`);
+  const nameless = cutItems(await pinnedJson<IntakeItems>(ctx, store, pin), limit);
+  return readingAfresh(ctx, store, async (image) => {
+    const items = await lookInInventory(image, (inventory) => mapItems(nameless, (list) => withNames(inventory, list)));
+    const backup = image.head.backups.find((each) => each.image.name === source?.name);
+    if (!backup || items.leftOut.length === 0) return items;
+    return { ...items, leftOut: withNames(await loadSealed(ctx, store, "backups", backup.image), items.leftOut) };
+  });
+}
