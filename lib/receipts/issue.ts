@@ -19,7 +19,7 @@ const NOTHING: Counts = { revisions: 0, selections: 0, streams: 0, bytes: 0, hel
 
 const NOT_CLAIMED = [
   "Copies that were neither declared as dependencies nor recorded as outside copies were not looked for.",
-  "Objects were deleted through the storage service. Physical erasure of its media is not claimed.",
+  "Physical erasure of the storage service's media is not claimed.",
 ];
 
 /** What the dispose step has established. */

@@ -13,7 +13,7 @@ export const tookEffect = ({ verified }: Receipt): boolean => verified.image !==
 function disposalStatement({ kind, outcome, verified: { image, disposedThrough } }: Receipt): string {
   const upTo = `up to journal entry ${disposedThrough}`;
   if (image && kind !== "backup") return `The image that it replaced was deleted, as was every dead one ${upTo}.`;
-  if (outcome === "held") return "Nothing could be removed, so no image was built and no copy was deleted for it.";
+  if (outcome === "held") return "Nothing could be removed, so no copy was deleted for it.";
   return `${image ? "" : "No image had to be built. "}A listing found no dead image left, ${upTo}.`;
 }
 

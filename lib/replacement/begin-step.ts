@@ -77,7 +77,7 @@ async function propose(
   return head.attempt;
 }
 
-/** A cancellation and a claim change the same row, so only one of them wins. */
+/** A cancellation and a claim ask for the same version of a request, so only one of them wins. */
 async function claimRequests(ctx: Context, leader: Request, image: string): Promise<Request[]> {
   const others = canShare(leader) ? (await openRequests(ctx, leader.store)).filter(canShare).filter(isReady) : [];
   const claim = async (id: string): Promise<Request> => {

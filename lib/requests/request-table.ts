@@ -43,12 +43,6 @@ export async function getRequest(ctx: Context, id: string): Promise<Request> {
   return (await getRow(ctx, id)).request;
 }
 
-/** The request, if it has ended. */
-export async function witnessedEnd(ctx: Context, id: string): Promise<Request | undefined> {
-  const request = await findRequest(ctx, id);
-  return request && hasEnded(request) ? request : undefined;
-}
-
 /** Whether a change must outlive the table. What would be found out again need not, which spares the witness a write. */
 function mustLast(before: Request, after: Request): boolean {
   const terms = ({ roots, approval, hasRested, register }: Request): string =>
