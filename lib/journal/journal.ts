@@ -8,6 +8,7 @@ import { markDue } from "../schedule/due.ts";
 import { type Change, JOURNAL_FORMAT, type JournalEntry, parseEntry, seqKey } from "./entry.ts";
 import { type Handles, handlesFor } from "./handles.ts";
 import { assertNotRolledBack } from "./rollback.ts";
+import { markSetting } from "./setting-marks.ts";
 import { offer, rebuildJournal, witnessed, witnessMissing } from "./witness.ts";
 
 const STORE_NAME = /^[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?$/;
@@ -152,7 +153,9 @@ export async function append(
     };
     const text = JSON.stringify(entry);
     const won = await ctx.journal.put({ partition: store, key: seqKey(entry.seq), value: text }, "absent");
-    if (won && (await offer(ctx, store, entry.seq, text)) === text && head.phase !== "retired") return entry;
+    if (!won || (await offer(ctx, store, entry.seq, text)) !== text || head.phase === "retired") continue;
+    await markSetting(ctx, entry, text);
+    return entry;
   }
   throw failed("busy", `The journal of store ${store} changed too often to append to it. Try again.`);
 }

@@ -1,15 +1,23 @@
 import { LRUCache } from "lru-cache";
 import type { Context } from "../core/context.ts";
-import { refused } from "../core/errors.ts";
+import { type ForgetgateError, refused } from "../core/errors.ts";
 import { perContext } from "../core/per-context.ts";
 import { descriptorKey, imageAt, imagesRoot, poolRoot, workRoot } from "../image/layout.ts";
 import { firstNamedAt, type JournalEntry } from "./entry.ts";
+import { unwitnessedSetting } from "./setting-marks.ts";
 import { witnessed } from "./witness.ts";
 
 const IMAGE_NAME = /^\d{1,12}-[0-9a-f]{24}$/;
 
-/** For each store, the live image at the last check. Going back past a Forget always changes it. */
-const checkedAt = perContext(() => new LRUCache<string, string>({ max: 10_000 }));
+interface Checked {
+  /** Going back past a Forget always changes it. */
+  readonly image: string;
+  readonly attempt: string | undefined;
+  readonly seq: number;
+}
+
+/** For each store, the last head that passed. */
+const lastChecked = perContext(() => new LRUCache<string, Checked>({ max: 10_000 }));
 
 /** An image is named in the witness before its first byte, so none can be numbered beyond the last entry. */
 async function unwitnessedImage(ctx: Context, { store, seq }: JournalEntry): Promise<string | undefined> {
@@ -37,15 +45,27 @@ async function servingCandidate(ctx: Context, { store, seq, attempt }: JournalEn
   return (await witnessed(ctx, store, seq + 1)) === undefined ? attempt.image : undefined;
 }
 
-/** A table and a witness that went back in time together agree with each other, but not with what is stored. */
+function witnessBehind(store: string, newer: string): ForgetgateError {
+  return refused("witness_behind", `The witness of store ${store} is older than ${newer}.`, {
+    next: "Put back the newest copy of the witness. This one does not know what was forgotten or held since.",
+  });
+}
+
+/**
+ * A table and a witness that went back in time together agree with each other, but not with what is stored. A process
+ * looks when it first meets an image and when the journal shrinks. It looks for undone holds before a replacement too.
+ */
 export async function assertNotRolledBack(ctx: Context, head: JournalEntry): Promise<void> {
-  const { store, image } = head;
-  if (checkedAt(ctx).get(store) === image.name) return;
-  const newer = (await unwitnessedImage(ctx, head)) ?? (await servingCandidate(ctx, head));
-  if (newer !== undefined) {
-    throw refused("witness_behind", `The witness of store ${store} is older than its image ${newer}.`, {
-      next: "Put back the newest copy of the witness. This one does not know what was forgotten since.",
-    });
+  const { store, seq, image, attempt } = head;
+  const last = lastChecked(ctx).get(store);
+  const isKnown = last?.image === image.name && last.seq <= seq;
+  if (!isKnown || (attempt && attempt.image !== last.attempt)) {
+    const [newer, setting] = await Promise.all([
+      isKnown ? undefined : unwitnessedImage(ctx, head).then((name) => name ?? servingCandidate(ctx, head)),
+      unwitnessedSetting(ctx, store),
+    ]);
+    if (newer !== undefined) throw witnessBehind(store, `its image ${newer}`);
+    if (setting !== undefined) throw witnessBehind(store, `entry ${setting}, which changed its holds or settings`);
   }
-  checkedAt(ctx).set(store, image.name);
+  lastChecked(ctx).set(store, { image: image.name, attempt: attempt?.image, seq });
 }

@@ -31,7 +31,7 @@ async function requestsAt(size: number): Promise<string[][]> {
 it("makes the same requests for a cold read among 2, 200 and 5,000 objects", async () => {
   const [first, ...others] = [...(await requestsAt(2)), ...(await requestsAt(200)), ...(await requestsAt(5000))];
   expect(first.filter((request) => request.startsWith("content"))).toEqual([
-    ...Array(2).fill("content.folders"),
+    ...Array(3).fill("content.folders"),
     ...Array(3).fill("content.get"),
     "content.scan",
     "content.get",
