@@ -9,6 +9,7 @@ export const PARTITIONS = {
   retentionRounds: "retention",
   destinationUrls: (store: string): string => `destination-urls#${store}`,
   destinationProgress: (store: string): string => `destination-progress#${store}`,
+  imageNotes: (store: string): string => `image-notes#${store}`,
   idempotency: "idempotency",
   iamGrants: "iam-grants",
   rateLimit: "rate-limit",

@@ -5,7 +5,7 @@ import type { Reference } from "../graft/reference.ts";
 import { slotKey } from "../image/batch-keys.ts";
 import type { Located } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { encodeTailObject, putTailObject } from "../image/tail.ts";
+import { writeToTail } from "../image/tail.ts";
 import type { Lease } from "../journal/lease.ts";
 import { writing } from "../store/access.ts";
 import { checkItems, draftSaves } from "../store/draft-saves.ts";
@@ -49,12 +49,11 @@ async function put(image: ImageReader, slot: Slot, lease: Lease): Promise<boolea
   // Nothing asks for the latest revision of a piece, so no earlier one is looked for.
   const times = items.map(({ startedAt }) => ({ savedAt: startedAt, clockSecond: 0 }));
   const { drafts } = await draftSaves(image, await checkItems(image, items), times, lease);
-  const bytes = encodeTailObject(handles, drafts);
   const key = slotKey(
     site,
     slot.ids.map((id) => handles("id", id)),
   );
-  if ((await putTailObject(site, key, bytes, lease())) === "exists") return false;
+  if ((await writeToTail(image, key, drafts, lease)) === "exists") return false;
   await watchTail(image, key);
   return true;
 }

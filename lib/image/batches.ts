@@ -7,12 +7,13 @@ import type { Lease } from "../journal/lease.ts";
 import { batchesRoot, batchFilter, batchTime, isCrowded, isSlot } from "./batch-keys.ts";
 import { cached } from "./cache.ts";
 import type { Draft } from "./drafts.ts";
-import type { Located } from "./entry.ts";
+import { damaged, type Located } from "./entry.ts";
 import { decodeHead, encodeFrame } from "./frame.ts";
 import type { Site } from "./layout.ts";
 import { unlessDamaged } from "./load-inventory.ts";
 import type { NewestSaves } from "./save-order.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
+import { withNotedWrites } from "./tail-notes.ts";
 
 /** The handles of a large batch's ids. It only spares readers the batch, which they open if it is absent. */
 interface Roster {
@@ -46,7 +47,7 @@ export async function putRoster(
 const groupedBatches = new WeakMap<Located[], Map<string, Located[]>>();
 
 /** Grouped once for as long as the batch stays cached. */
-function byName(records: Located[] = []): Map<string, Located[]> {
+function byName(records: Located[]): Map<string, Located[]> {
   const groups = groupedBatches.get(records) ?? groupBy(records, ({ name }) => name);
   groupedBatches.set(records, groups);
   return groups;
@@ -73,7 +74,9 @@ export class BatchReader {
   }
 
   async revisionsOf(id: string, nameHandle: Handle): Promise<Located[]> {
-    this.#batches ??= this.#list().then((keys) => this.#describe(keys));
+    this.#batches ??= withNotedWrites(this.#ctx, batchesRoot(this.#site), this.#list()).then((keys) =>
+      this.#describe(keys),
+    );
     const candidates = (await this.#batches).filter(({ mayHold }) => mayHold(nameHandle));
     const batches = await Promise.all(candidates.map(({ key }) => this.#open(key)));
     return batches.flatMap((batch) => batch.get(id) ?? []);
@@ -131,7 +134,12 @@ export class BatchReader {
   }
 
   #open(key: string): Promise<Map<string, Located[]>> {
-    const batch = this.#opened.get(key) ?? readTailObject(this.#ctx, this.#handles, this.#site, key).then(byName);
+    const batch =
+      this.#opened.get(key) ??
+      readTailObject(this.#ctx, this.#handles, this.#site, key).then((records) => {
+        if (!records) throw damaged(key, "is missing");
+        return byName(records);
+      });
     this.#opened.set(key, batch);
     return batch;
   }

@@ -32,6 +32,7 @@ export async function structuralFaults(inventory: Inventory): Promise<Map<number
   const sizeOf = await storedSizes(inventory.containers);
   const faultOf = (row: number): StructuralFault | undefined => {
     if (inventory.lost.has(row)) return "unreadable";
+    if (inventory.isStub(row) && inventory.recordSize(row) === 0 && !inventory.isExternal(row)) return undefined;
     const { site, key, pack } = inventory.container(row);
     const size = sizeOf(site.bucket, key);
     if (size === undefined) return "missing";

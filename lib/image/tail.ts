@@ -3,12 +3,15 @@ import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
 import { seqKey } from "../journal/entry.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
+import type { Lease } from "../journal/lease.ts";
 import { batchesRoot, batchFilter } from "./batch-keys.ts";
 import { peek, remember } from "./cache.ts";
 import type { Draft, TailEntry } from "./drafts.ts";
 import { damaged, type Located, recordSize } from "./entry.ts";
 import { bodyOffset, decodeHead, encodeFrame } from "./frame.ts";
+import type { ImageReader } from "./image-reader.ts";
 import { type Site, tailRoot, uploadKey } from "./layout.ts";
+import { noteWrite } from "./tail-notes.ts";
 
 export interface TailRecord extends TailEntry, Located {
   /** The record itself, when it arrived with the head. Not yet verified. */
@@ -46,6 +49,18 @@ export function putTailObject(
   signal: AbortSignal,
 ): Promise<"written" | "exists"> {
   return site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal });
+}
+
+/** Stores records under a key unless it is taken, and notes that the key must not go missing. */
+export async function writeToTail(
+  { ctx, handles, site }: Pick<ImageReader, "ctx" | "handles" | "site">,
+  key: string,
+  drafts: readonly Draft[],
+  lease: Lease,
+): Promise<"written" | "exists"> {
+  const outcome = await putTailObject(site, key, encodeTailObject(handles, drafts), lease());
+  await noteWrite(ctx, key, outcome === "written" ? drafts : []);
+  return outcome;
 }
 
 /** The checksum does not cover the key, so this is what shows an object that was put in another's place. */

@@ -11,6 +11,7 @@ import { loadTail } from "../image/load-inventory.ts";
 import { blobOf, readRecords } from "../image/records.ts";
 import { readBlocks } from "../image/shards.ts";
 import { encodeTailObject, singleKey, TAIL_CONCURRENCY } from "../image/tail.ts";
+import { noteWrite } from "../image/tail-notes.ts";
 import type { Lease } from "../journal/lease.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
@@ -94,8 +95,10 @@ export class CarryOver {
     const batch = batchKey(ctx, site, revisions);
     await putRoster(handles, site, batch, revisions, this.#lease);
     const objects = groupBy(drafts, ({ entry }) => (entry.kind === "revision" ? batch : singleKey(site, entry)));
-    const put = ([key, records]: [string, Draft[]]): Promise<unknown> =>
-      putVerified(this.#candidate, key, encodeTailObject(handles, records), this.#lease);
+    const put = async ([key, records]: [string, Draft[]]): Promise<void> => {
+      await putVerified(this.#candidate, key, encodeTailObject(handles, records), this.#lease);
+      await noteWrite(ctx, key, records);
+    };
     await pMap(objects, put, { concurrency: TAIL_CONCURRENCY, stopOnError: false });
   }
 

@@ -3,6 +3,7 @@ import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
 import { DAY } from "../core/time.ts";
 import { evict } from "../image/cache.ts";
+import { dropDeadNotes } from "../image/image-notes.ts";
 import { imageAt, imagesRoot, poolRoot, type Site, stagingAt, stagingRoot, workRoot } from "../image/layout.ts";
 import type { Bucket, DeadImage, JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
@@ -70,8 +71,9 @@ export async function purgeDead(ctx: Context, store: string, source?: Source): P
     imageAt(ctx, "content", store, head.image.name),
     ...(newest ? [imageAt(ctx, "backups", store, newest.image.name)] : []),
   ];
-  const purges = [
+  const purges: (() => Promise<unknown>)[] = [
     () => ctx.content.purge(poolRoot(store), isDeadPack),
+    () => dropDeadNotes(ctx, head),
     ...sites.map((site) => () => site.objects.purge(site.prefix)),
     ...built.map((site) => () => site.objects.purge(workRoot(site))),
   ];

@@ -1,8 +1,9 @@
 import type { Context } from "../core/context.ts";
 import { decodeHead, encodeFrame } from "../image/frame.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { imageAt, type Site, seenKey } from "../image/layout.ts";
-import { loadLive, unlessDamaged } from "../image/load-inventory.ts";
+import { imageAt, type Site, seenKey, tailRoot } from "../image/layout.ts";
+import { loadLive, loadTail, unlessDamaged } from "../image/load-inventory.ts";
+import { notedWrites } from "../image/tail-notes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { handlesFor } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
@@ -11,7 +12,7 @@ export function liveSite(ctx: Context, head: JournalEntry): Site {
   return imageAt(ctx, "content", head.store, head.image.name);
 }
 
-/** Nothing pins a tail, so a preview or plan notes what it saw, and a later one notices what has gone since. */
+/** Writers note the tail in the work table. A preview or plan lists it in the image too, in case that table is lost. */
 export async function noteTail(ctx: Context, head: JournalEntry, inventory: Inventory, lease: Lease): Promise<void> {
   if (inventory.tailKeys.size === 0) return;
   const site = liveSite(ctx, head);
@@ -24,6 +25,19 @@ async function notedTail(ctx: Context, head: JournalEntry): Promise<string[]> {
   return bytes ? decodeHead<string[]>(await handlesFor(ctx, head.store), key, bytes) : [];
 }
 
+/** The keys of the tail objects that are known to have been stored. */
+export async function expectedTail(ctx: Context, head: JournalEntry): Promise<string[]> {
+  const [seen = [], written] = await Promise.all([
+    unlessDamaged(notedTail(ctx, head)),
+    notedWrites(ctx, tailRoot(liveSite(ctx, head))),
+  ]);
+  return [...new Set([...seen, ...written.keys()])];
+}
+
 export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
-  return loadLive(ctx, head, await unlessDamaged(notedTail(ctx, head)));
+  const [expected, inventory] = await Promise.all([expectedTail(ctx, head), loadLive(ctx, head)]);
+  // A listing is not a snapshot, so an object counts as lost only if a second one misses it too.
+  const unlisted = expected.filter((key) => !inventory.tailKeys.has(key));
+  if (unlisted.length > 0) await loadTail(ctx, inventory, liveSite(ctx, head), unlisted);
+  return inventory;
 }

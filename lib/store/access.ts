@@ -6,7 +6,9 @@ import { ImageReader } from "../image/image-reader.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { enter, enterOpen } from "../journal/gate.ts";
 import { handlesFor } from "../journal/handles.ts";
+import { DEAD_COPIES_JOB } from "../journal/journal.ts";
 import { type Lease, leased } from "../journal/lease.ts";
+import { markDue } from "../schedule/due.ts";
 
 const MAX_IMAGE_CHANGES = 20;
 
@@ -79,6 +81,11 @@ export async function writing<T>(
     });
     const admitted = await enterOpen(ctx, store);
     if (admitted.image.name === head.image.name) return unwrap(outcome);
+    // The image has been disposed of already, so this write may have put bytes back into it.
+    if (!admitted.dead.some(({ name }) => name === head.image.name)) {
+      // If that cannot be noted, the daily pass finds them.
+      await markDue(ctx, DEAD_COPIES_JOB, store, ctx.clock.now()).catch(() => {});
+    }
   }
   throw tooBusy(store);
 }

@@ -3,19 +3,18 @@ import { batchKey } from "../image/batch-keys.ts";
 import { putRoster } from "../image/batches.ts";
 import type { Draft } from "../image/drafts.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { encodeTailObject, putTailObject, singleKey } from "../image/tail.ts";
+import { singleKey, writeToTail } from "../image/tail.ts";
 import type { Lease } from "../journal/lease.ts";
 
 /** Writes revisions into the tail as one object, and gives its key. */
 export async function putRevisions(image: ImageReader, drafts: readonly Draft[], lease: Lease): Promise<string> {
   const { ctx, site } = image;
-  const bytes = encodeTailObject(image.handles, drafts);
   const { entry } = at(drafts, 0);
   const key = drafts.length === 1 ? singleKey(site, entry) : batchKey(ctx, site, drafts);
   await putRoster(image.handles, site, key, drafts, lease);
-  if ((await putTailObject(site, key, bytes, lease())) === "exists" && drafts.length === 1) {
+  if ((await writeToTail(image, key, drafts, lease)) === "exists" && drafts.length === 1) {
     // Objects never change, so saving a revision again, which makes it the latest, needs one of its own.
-    await putTailObject(site, `${key}.${entry.savedAt}`, bytes, lease());
+    await writeToTail(image, `${key}.${entry.savedAt}`, drafts, lease);
   }
   return key;
 }

@@ -1,10 +1,13 @@
 import pMap from "p-map";
+import type { Digest } from "../core/digest.ts";
 import { type ForgetgateError, invalid, notFound, refused } from "../core/errors.ts";
 import { dedupeReferences, type Reference } from "../graft/reference.ts";
-import type { Located } from "../image/entry.ts";
+import { damaged, type Located } from "../image/entry.ts";
+import { hasNote } from "../image/image-notes.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { TAIL_CONCURRENCY } from "../image/tail.ts";
+import { readTailObject, singleKey, TAIL_CONCURRENCY } from "../image/tail.ts";
 import type { JournalEntry } from "../journal/entry.ts";
+import type { Handle } from "../journal/handles.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 
 /** What an application keeps. It is valid for one generation. */
@@ -47,6 +50,18 @@ export function missing(store: string, { id, revision }: Reference): ForgetgateE
   return notFound("missing_object", `Store ${store} has no revision ${revision} of "${id}".`);
 }
 
+/** Call before saying that a record is unknown: one whose own tail object has been deleted is damaged instead. */
+export async function assertNeverStored(
+  { ctx, handles, site }: ImageReader,
+  kind: "revision" | "selection",
+  nameHandle: Handle,
+  digest: Digest,
+): Promise<void> {
+  const key = singleKey(site, { kind, nameHandle, handle: handles("object", digest), sequence: 0 });
+  // It may have been saved since the caller looked for it.
+  if ((await hasNote(ctx, key)) && !(await readTailObject(ctx, handles, site, key))) throw damaged(key, "is missing");
+}
+
 export type Standing = Located | "forgotten" | "unknown";
 
 /** Above this, fetching the tombstones costs less than searching the tail for each reference that is forgotten. */
@@ -57,10 +72,11 @@ export async function standingsOf(image: ImageReader, references: readonly Refer
   const wasForgotten = asksTombstonesFirst ? await tombstonesOf(image.ctx, image.head) : undefined;
   const standing = async (reference: Reference): Promise<Standing> => {
     if (wasForgotten?.(image.handles("object", reference.revision))) return "forgotten";
-    return (
-      (await image.findRevision(reference)) ??
-      ((await isForgotten(image, reference.revision)) ? "forgotten" : "unknown")
-    );
+    const found = await image.findRevision(reference);
+    if (found) return found;
+    if (await isForgotten(image, reference.revision)) return "forgotten";
+    await assertNeverStored(image, "revision", image.handles("id", reference.id), reference.revision);
+    return "unknown";
   };
   return pMap(references, standing, { concurrency: TAIL_CONCURRENCY });
 }

@@ -8,13 +8,14 @@ import { closure, encodeSelection, parseSelection, type Selection } from "../gra
 import { selectionDraft } from "../image/drafts.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { readDocuments } from "../image/records.ts";
-import { encodeTailObject, putTailObject, singleKey } from "../image/tail.ts";
+import { singleKey, writeToTail } from "../image/tail.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import type { Lease } from "../journal/lease.ts";
 import { enforce } from "../journal/limits.ts";
 import { reading, writing } from "./access.ts";
 import { watchTail } from "./long-tail.ts";
 import {
+  assertNeverStored,
   bareReferences,
   currentReference,
   type LooseReference,
@@ -49,7 +50,7 @@ export async function putSelection(
   enforce(head.limits, "maxDocumentBytes", document.length, "The size of the selection record");
   const draft = selectionDraft(image.handles, roots, document, nextSaveTime(ctx));
   const key = singleKey(site, draft.entry);
-  await putTailObject(site, key, encodeTailObject(image.handles, [draft]), lease());
+  await writeToTail(image, key, [draft], lease);
   await watchTail(image, key);
   return stored(head, draft.entry.digest, selection);
 }
@@ -57,7 +58,10 @@ export async function putSelection(
 export async function loadSelection(image: ImageReader, id: Digest): Promise<StoredSelection> {
   assertDigest(id, "selection");
   const entry = await image.findSelection(id);
-  if (!entry) throw notFound("missing_object", `Store ${image.head.store} has no selection ${id}.`);
+  if (!entry) {
+    await assertNeverStored(image, "selection", "", id);
+    throw notFound("missing_object", `Store ${image.head.store} has no selection ${id}.`);
+  }
   return stored(image.head, id, at(await readDocuments(image.ctx, [entry], parseSelection), 0));
 }
 

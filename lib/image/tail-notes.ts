@@ -1,0 +1,52 @@
+import type { Context } from "../core/context.ts";
+import { codeOf } from "../core/errors.ts";
+import type { Handle } from "../journal/handles.ts";
+import type { Draft } from "./drafts.ts";
+import { notesUnder, putNote } from "./image-notes.ts";
+import type { Inventory } from "./inventory.ts";
+import { type Site, tailRoot } from "./layout.ts";
+
+// The journal pins an image's base, but not its tail. So each tail object is noted once it is stored. Nothing deletes
+// from the tail of an image in use, so one that is noted and absent has been lost.
+
+/** A note names this many of a batch's records from each end, which is enough to recognise the batch in a backup. */
+const RECORDS_FROM_EACH_END = 2;
+
+/** Call once the object is stored. `drafts` is empty if the object was there before, and may be another writer's. */
+export async function noteWrite(ctx: Context, key: string, drafts: readonly Draft[]): Promise<void> {
+  const ends = [...drafts.slice(0, RECORDS_FROM_EACH_END), ...drafts.slice(-RECORDS_FROM_EACH_END)];
+  const handles = [...new Set(ends.map(({ entry }) => entry.handle))];
+  try {
+    await putNote(ctx, key, handles, handles.length === 0 ? "absent" : undefined);
+  } catch (error) {
+    // The write is durable and can be read, so its caller must not be told that it failed.
+    ctx.log("write_not_noted", { code: codeOf(error) });
+  }
+}
+
+/** The noted tail objects under a prefix, each with the handles of some of its records. */
+export function notedWrites(ctx: Context, prefix: string): Promise<Map<string, Handle[]>> {
+  return notesUnder(ctx, prefix);
+}
+
+/** A listing of the tail objects under a prefix, with those that it should show. Reading one that is gone is damage. */
+export async function withNotedWrites(ctx: Context, prefix: string, listing: Promise<string[]>): Promise<string[]> {
+  const [listed, noted] = await Promise.all([listing, notedWrites(ctx, prefix)]);
+  return [...new Set([...listed, ...noted.keys()])].sort();
+}
+
+/** The keys of the tail objects that should be under a prefix, in order. */
+export function listTail(ctx: Context, site: Site, prefix: string): Promise<string[]> {
+  const listing = site.objects.list(prefix).then((objects) => objects.map(({ key }) => key));
+  return withNotedWrites(ctx, prefix, listing);
+}
+
+/** The tail objects of an image whose records another copy, `holder`, has too. */
+export async function recoveredWrites(ctx: Context, site: Site, holder: Inventory): Promise<Set<string>> {
+  const isHeld = (handle: Handle): boolean => {
+    const row = holder.byHandle.first(handle);
+    return row !== undefined && !holder.lost.has(row);
+  };
+  const noted = [...(await notedWrites(ctx, tailRoot(site)))];
+  return new Set(noted.filter(([, handles]) => handles.length > 0 && handles.every(isHeld)).map(([key]) => key));
+}
