@@ -96,7 +96,7 @@ export function ArtifactsPage(): ReactNode {
         <PagedTable
           label="Revisions"
           pages={pages}
-          empty={prefix || onlyLoose ? "Nothing matches." : "Nothing has been saved in this store."}
+          empty={prefix || onlyLoose ? "Nothing matches." : "This store holds no artifact."}
           columns={[
             ...referenceColumns(setOpened),
             { title: "Size", width: 120, right: true, cell: (item) => size(item.size) },

@@ -1,4 +1,4 @@
-import { Badge, Button, Code, Text, TextInput } from "@mantine/core";
+import { Alert, Badge, Button, Code, Text, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import { useAction, useCall } from "../api/queries.ts";
@@ -34,6 +34,12 @@ function Schedule({ everyHours }: { everyHours: number | null }): ReactNode {
   );
 }
 
+function Standing({ backup: { condition, generation }, current }: { backup: Backup; current: number }): ReactNode {
+  if (condition === "damaged") return <Badge color="red">Damaged</Badge>;
+  if (generation !== current) return <Badge color="yellow">Retired</Badge>;
+  return condition === "sound" ? <Badge color="green">Admitted</Badge> : <Badge color="yellow">Partly checked</Badge>;
+}
+
 export function BackupsPage(): ReactNode {
   const store = useStore();
   const may = useMay();
@@ -53,11 +59,7 @@ export function BackupsPage(): ReactNode {
       empty="This store has no managed backup."
       columns={[
         { title: "Made", cell: ({ at }) => <When at={at} /> },
-        {
-          title: "At the gate",
-          cell: ({ generation }) =>
-            generation === current ? <Badge color="green">Admitted</Badge> : <Badge color="yellow">Retired</Badge>,
-        },
+        { title: "Standing", cell: (backup) => <Standing backup={backup} current={current} /> },
         { title: "Generation", right: true, cell: ({ generation }) => generation },
         { title: "Objects", right: true, cell: ({ objects }) => figure(objects) },
         { title: "Size", right: true, cell: ({ bytes }) => size(bytes) },
@@ -86,6 +88,11 @@ export function BackupsPage(): ReactNode {
       }
     >
       <Failure error={backUp.error} />
+      {listed.data?.backups.some(({ condition }) => condition === "damaged") && (
+        <Alert color="red" title="Part of a backup is missing or changed">
+          The next backup takes over all that still reads in it, and takes its place.
+        </Alert>
+      )}
       <Panel
         flush
         title="Managed backups"

@@ -1,8 +1,8 @@
 import { Alert, Button, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../lib/api/registry.ts";
-import { useCall } from "../api/queries.ts";
+import { withNextPage } from "../../lib/health/check-pages.ts";
+import { useAction, useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { count, figure, size, words } from "../parts/format.ts";
@@ -15,14 +15,15 @@ async function checkEveryByte(store: string): Promise<OutputOf<"check">> {
   let found = await call("check", { store, deep: true });
   while (found.next) {
     const more = await call("check", { store, deep: true, after: found.next });
-    found = { ...more, damaged: found.damaged + more.damaged, damage: [...found.damage, ...more.damage] };
+    found = withNextPage(found, more);
   }
   return found;
 }
 
 function Check(): ReactNode {
   const store = useStore();
-  const { data, error, isPending, mutate } = useMutation({ mutationFn: () => checkEveryByte(store) });
+  // As an action, so that the findings above take in what it finds.
+  const { data, error, isPending, mutate } = useAction(() => checkEveryByte(store));
   return (
     <Panel
       title="Integrity"
@@ -48,6 +49,20 @@ function Check(): ReactNode {
             { title: "Fault", width: 200, cell: ({ fault }) => words(fault) },
           ]}
         />
+      )}
+      {data && data.lost > 0 && (
+        <>
+          <Text>{count(data.lost, "record was", "records were")} known to be lost before.</Text>
+          <DataTable
+            label="Known losses"
+            rows={data.losses}
+            empty="None is listed."
+            columns={[
+              { title: "Item", cell: ({ name }) => <Name>{name}</Name> },
+              { title: "Kind", width: 200, cell: ({ kind }) => words(kind) },
+            ]}
+          />
+        </>
       )}
     </Panel>
   );

@@ -5,26 +5,7 @@ import { assertCurrent, enter } from "../journal/gate.ts";
 import { witnessed } from "../journal/witness.ts";
 import { type Adopted, adopt } from "../transfer/adopt.ts";
 import { otherStore } from "../transfer/copy-gate.ts";
-import { backupId, LATEST, parseBackupId } from "./backup-id.ts";
-
-export interface BackupView {
-  readonly id: string;
-  readonly generation: number;
-  readonly at: number;
-  readonly objects: number;
-  readonly bytes: number;
-}
-
-/** Newest first. */
-export function backupsOf({ store, backups }: JournalEntry): BackupView[] {
-  return backups.toReversed().map(({ image: { name, objects, bytes }, generation, at }) => ({
-    id: backupId(store, name),
-    generation,
-    at,
-    objects,
-    bytes,
-  }));
-}
+import { LATEST, parseBackupId } from "./backup-id.ts";
 
 /** The generation in which a backup was begun, even if it has been disposed of since. */
 async function generationOf(ctx: Context, store: string, image: string): Promise<number | undefined> {
@@ -42,7 +23,7 @@ export async function findBackup(ctx: Context, head: JournalEntry, id: string): 
   const generation = named && (await generationOf(ctx, store, named.image));
   if (generation !== undefined && generation < head.generation) {
     throw refused("generation_retired", `Backup ${id} is of retired generation ${generation}, and was disposed of.`, {
-      next: `A newer one holds its survivors: forgetgate restore ${store} --from ${LATEST}`,
+      next: `Newer ones hold its survivors: forgetgate backups ${store}`,
     });
   }
   if (id === LATEST) throw notFound("no_backup", `Store ${store} has no managed backup.`);

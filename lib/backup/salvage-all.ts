@@ -3,13 +3,14 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { parseInput, parseJson } from "../api/parse.ts";
 import type { Client } from "../client/client.ts";
+import type { BackupMethods } from "../client/methods/backups.ts";
 import { unlessMissing, unreadableFile } from "../core/errno.ts";
 import { codeOf, hasCode, invalid } from "../core/errors.ts";
 import type { IntakeReport } from "../transfer/intake-report.ts";
 import { LATEST } from "./backup-id.ts";
 
 export interface SalvageOptions {
-  /** A folder with one bundle for each store, named after it. Default: each store's newest managed backup. */
+  /** A folder with one bundle for each store, named after it. Default: each store's newest undamaged backup. */
   readonly from?: string;
   readonly dryRun?: boolean;
   /** Notes the stores that are done, so that a second run goes on from there. It is removed once none has failed. */
@@ -40,6 +41,12 @@ async function bundlesIn(folder: string): Promise<string[]> {
   throw invalid("invalid_input", `${folder} must hold one bundle for each store, named after it.`);
 }
 
+/** With no undamaged backup, the restore of the newest says what is wrong. */
+async function bestBackup(store: BackupMethods): Promise<string> {
+  const { backups } = await store.backups();
+  return backups.find(({ condition }) => condition !== "damaged")?.id ?? LATEST;
+}
+
 /** Salvages one store after another. A store that fails holds up no other. */
 export async function salvageAll(client: Client, options: SalvageOptions): Promise<SalvageOutcome[]> {
   const { from, dryRun, progressFile, onStore } = options;
@@ -50,7 +57,7 @@ export async function salvageAll(client: Client, options: SalvageOptions): Promi
     // The note may be left from an earlier loss.
     if (done.has(name) && (await store.check()).intact) return { store: name, status: "done-before" };
     const report = await (from === undefined
-      ? store.restore(LATEST, { salvage: true, dryRun })
+      ? store.restore(await bestBackup(store), { salvage: true, dryRun })
       : store.restoreFrom(join(from, name), { salvage: true, dryRun }));
     return { store: name, status: "salvaged", report };
   };

@@ -1,34 +1,40 @@
 import { findBackup } from "../backup/managed.ts";
-import { at, groupBy, runsOf } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { FIELD } from "../image/catalog.ts";
-import type { Kind } from "../image/entry.ts";
+import type { Entry, Kind } from "../image/entry.ts";
 import type { Inventory } from "../image/inventory.ts";
+import { imageAt, type Site } from "../image/layout.ts";
 import { loadSealed } from "../image/load-inventory.ts";
 import { structuralFaults } from "../image/structure.ts";
-import { findDamagedRows } from "../image/verify-rows.ts";
+import { stubRows } from "../image/stubs.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
-import { loadExpectedInventory } from "../replacement/seen-tail.ts";
-import { reading } from "../store/access.ts";
+import { liveSite, loadExpectedInventory } from "../replacement/seen-tail.ts";
+import { readingAfresh } from "../store/access.ts";
 import { interrupted } from "../transfer/refusals.ts";
+import { backupAndRequestFindings } from "./attention.ts";
+import { QUICK_ROWS, restoreCommand } from "./backup-condition.ts";
+import { noteIncomplete } from "./damage-notes.ts";
 import { findDeadCopies } from "./dead-copies.ts";
+import type { Finding } from "./finding.ts";
+import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "./read-bytes.ts";
+import { surveyStore } from "./survey.ts";
 
 const MAX_LISTED = 1000;
-
-/** One call reads for about this long, which leaves room within a gateway's 29 seconds. */
-const READING_MILLISECONDS = 10_000;
 
 export const FAULTS = ["unreadable", "missing", "wrong-size", "changed", "forgotten"] as const;
 type Fault = (typeof FAULTS)[number];
 
-interface Damage {
-  readonly fault: Fault;
+interface Item {
   readonly kind: Kind;
   /** An id, a stream's name or a digest. For what is unreadable, where it lay. */
   readonly name: string;
-  readonly digest?: string;
+  readonly digest?: string | undefined;
+}
+
+interface Damage extends Item {
+  readonly fault: Fault;
   readonly key?: string;
 }
 
@@ -53,37 +59,67 @@ export interface CheckPage {
   readonly read: number;
   readonly damaged: number;
   readonly damage: Damage[];
+  /** Stubs: records that the store already knows to be lost. */
+  readonly lost: number;
+  readonly losses: Item[];
+  readonly findings: Finding[];
+  /** What to run if there is damage. */
+  readonly remedy?: string | undefined;
   readonly deadCopies: number;
   readonly next?: CheckCursor | undefined;
 }
 
-function describe(inventory: Inventory, [row, fault]: [number, Fault]): Damage {
-  if (fault === "unreadable") return { fault, kind: "lost", name: inventory.name(row) };
-  const { kind, name, digest, key, blob } = inventory.locate(row);
-  return { fault, kind, name, digest, key: blob ?? key };
+/** An image, with all that can be told of it before a payload is read. */
+interface Subject {
+  readonly site: Site;
+  readonly inventory: Inventory;
+  readonly faults: Map<number, Fault>;
+  readonly gone?: readonly Entry[];
+  readonly findings?: Finding[];
+  readonly remedy?: string;
 }
 
-/** By key and then by place, an order that later writes do not disturb. */
-function inKeyOrder(inventory: Inventory, rows: number[]): number[] {
-  const offsetOf = (row: number): number => inventory.number(row, FIELD.offset);
-  return [...groupBy(rows, (row) => inventory.container(row).key)]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([, together]) => together.sort((a, b) => offsetOf(a) - offsetOf(b)));
+async function liveSubject(ctx: Context, head: JournalEntry, isFirstPage: boolean): Promise<Subject> {
+  const site = liveSite(ctx, head);
+  if (!isFirstPage) {
+    const inventory = await loadExpectedInventory(ctx, head);
+    return { site, inventory, faults: await structuralFaults(inventory) };
+  }
+  // Behind a gateway, one call has no time for several large catalogs.
+  const { backups, ...survey } = await surveyStore(ctx, head, ctx.soleOwner ? Infinity : QUICK_ROWS);
+  const findings = await backupAndRequestFindings(ctx, head, backups);
+  return { site, ...survey, findings, remedy: restoreCommand(head.store, backups) };
+}
+
+async function backupSubject(ctx: Context, { store }: JournalEntry, image: JournalEntry["image"]): Promise<Subject> {
+  const site = imageAt(ctx, "backups", store, image.name);
+  const inventory = await loadSealed(ctx, store, "backups", image);
+  const faults = await structuralFaults(inventory);
+  await noteIncomplete(ctx, site, faults.size > 0);
+  return { site, inventory, faults, remedy: `forgetgate backup ${store}` };
+}
+
+const itemOf = ({ kind, name, digest }: Entry): Item => ({ kind, name, digest: kind === "lost" ? undefined : digest });
+
+function describe(inventory: Inventory, [row, fault]: [number, Fault]): Damage {
+  if (fault === "unreadable") return { fault, kind: "lost", name: inventory.name(row) };
+  const entry = inventory.locate(row);
+  return { fault, ...itemOf(entry), key: entry.blob ?? entry.key };
 }
 
 async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): Promise<Omit<CheckPage, "deadCopies">> {
-  const { store } = head;
   const { after } = input;
-  const deadline = ctx.clock.now() + READING_MILLISECONDS;
+  const deadline = readingDeadline(ctx);
   const backup = input.backup === undefined ? undefined : await findBackup(ctx, head, input.backup);
   const { image, generation } = backup ?? head;
-  if (after && after.image !== image.name) throw interrupted(store);
-  const inventory = await (backup ? loadSealed(ctx, store, "backups", image) : loadExpectedInventory(ctx, head));
-  const faults: Map<number, Fault> = await structuralFaults(inventory);
+  if (after && after.image !== image.name) throw interrupted(head.store);
+  const subject = await (backup ? backupSubject(ctx, head, image) : liveSubject(ctx, head, !after));
+  const { site, inventory, faults, gone = [], findings = [], remedy } = subject;
   if (generation === head.generation && head.tombstones.length > 0) {
     const isTombstoned = await tombstonesOf(ctx, head);
     for (const row of inventory.rows()) {
-      if (!faults.has(row) && isTombstoned(inventory.handle(row))) faults.set(row, "forgotten");
+      if (!faults.has(row) && !inventory.lost.has(row) && isTombstoned(inventory.handle(row)))
+        faults.set(row, "forgotten");
     }
   }
 
@@ -93,29 +129,42 @@ async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): 
     offset: inventory.number(row, FIELD.offset),
   });
   const isUnread = (row: number): boolean => {
+    if (faults.has(row) || inventory.lost.has(row)) return false;
     const { key, offset } = cursorAt(row);
     return !after || key > after.key || (key === after.key && offset > after.offset);
   };
-  const unread = input.deep ? inventory.rowsWhere((row) => !faults.has(row) && isUnread(row)) : [];
+  const unread = input.deep ? inKeyOrder(inventory, inventory.rowsWhere(isUnread)) : [];
   // The first call has reported these.
   if (after) faults.clear();
-  const weight = (row: number): number => inventory.number(row, FIELD.documentSize) + inventory.number(row, FIELD.size);
-  let left = unread.length;
-  let next: CheckCursor | undefined;
-  for (const run of runsOf(inKeyOrder(inventory, unread), 4 * ctx.tuning.packBytes, weight)) {
-    for (const row of await findDamagedRows(ctx, inventory, [...run])) faults.set(row, "changed");
-    left -= run.length;
-    if (left === 0 || ctx.clock.now() < deadline) continue;
-    next = cursorAt(at(run, run.length - 1));
-    break;
-  }
-  const damage = [...faults].slice(0, MAX_LISTED).map((fault) => describe(inventory, fault));
+  const { count, damaged } = await readUntil(ctx, site, inventory, unread, deadline);
+  for (const row of damaged) faults.set(row, "changed");
+  // A backup that was disposed of meanwhile is refused as such, and not called damaged.
+  if (backup && faults.size > 0) await findBackup(ctx, await enter(ctx, head.store), image.name);
+
+  const lastRead = count < unread.length ? unread[count - 1] : undefined;
+  const stubs = stubRows(inventory);
   const objects = inventory.length - inventory.lost.size;
-  return { generation, objects, read: input.deep ? objects - left : 0, damaged: faults.size, damage, next };
+  return {
+    generation,
+    objects,
+    read: input.deep ? objects - (unread.length - count) : 0,
+    damaged: gone.length + faults.size,
+    damage: [
+      ...gone.slice(0, MAX_LISTED).map((entry): Damage => ({ fault: "missing", ...itemOf(entry) })),
+      ...[...faults].slice(0, MAX_LISTED).map((fault) => describe(inventory, fault)),
+    ].slice(0, MAX_LISTED),
+    lost: stubs.length,
+    losses: stubs.slice(0, MAX_LISTED).map((row) => itemOf(inventory.entry(row))),
+    findings,
+    remedy,
+    next: lastRead === undefined ? undefined : cursorAt(lastRead),
+  };
 }
 
 /** Verifies a store's structure and, with `deep`, as many of its bytes as one call has time for. */
 export async function check(ctx: Context, store: string, input: CheckInput): Promise<CheckPage> {
-  const page = await reading(ctx, store, ({ head }) => checkImage(ctx, head, input));
+  const page = await readingAfresh(ctx, store, ({ head }) =>
+    checkImage(input.after ? ctx : withoutCaches(ctx), head, input),
+  );
   return { ...page, deadCopies: input.after ? 0 : await findDeadCopies(ctx, await enter(ctx, store)) };
 }

@@ -9,8 +9,10 @@ import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../journal/journal.ts";
 import { listStores } from "../journal/stores.ts";
+import { notedRequests } from "../register/notes.ts";
 import { deadPacks } from "../replacement/pack-pool.ts";
 import { deadSites, spentStagings } from "../replacement/purge.ts";
+import { reconcileRequests } from "../requests/reconcile.ts";
 import { isActive } from "../requests/request.ts";
 import { openRequests } from "../requests/request-table.ts";
 import { requestDisposal, submitOnce } from "../requests/submit.ts";
@@ -21,14 +23,16 @@ const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass"
 /** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
 export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<number> {
   const { store } = head;
-  const [images, stagings, isDeadPack, packs] = await Promise.all([
+  const [images, stagings, isDeadPack, packs, notes] = await Promise.all([
     deadSites(ctx, head),
     spentStagings(ctx, head, undefined),
     deadPacks(ctx, head),
     ctx.content.list(poolRoot(store)),
+    notedRequests(ctx, store),
   ]);
   // Dead packs mostly come with a dead image, and then are the same copy.
-  const copies = stagings.length + (images.length || Number(packs.some(({ key }) => isDeadPack(key))));
+  const copies =
+    stagings.length + notes.ended.length + (images.length || Number(packs.some(({ key }) => isDeadPack(key))));
   // Every request that is at work ends by disposing of all this.
   if (copies > 0 && !(await openRequests(ctx, store)).some(isActive)) await requestDisposal(ctx, store);
   return copies;
@@ -62,6 +66,7 @@ export async function tidyDueStores(ctx: Context): Promise<void> {
   await runDue(ctx, DEAD_COPIES_JOB, async (store) => {
     const head = await findHead(ctx, store);
     if (!head) return undefined;
+    await reconcileRequests(ctx, store);
     await remindOfBackups(ctx, head);
     // A Forget renews the backups itself, unless its request was lost with the work table.
     if (hasRetiredBackups(head)) await submitOnce(ctx, store, "backup", "policy:renewal");

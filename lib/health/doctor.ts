@@ -1,18 +1,21 @@
-import { LATEST } from "../backup/backup-id.ts";
 import type { Context } from "../core/context.ts";
-import { HOUR } from "../core/time.ts";
-import { readDescriptor } from "../image/descriptor.ts";
-import { imageAt, imagesRoot, poolRoot } from "../image/layout.ts";
-import { unlessDamaged } from "../image/load-inventory.ts";
-import type { Bucket, Image, JournalEntry } from "../journal/entry.ts";
+import { imagesRoot, tailRoot } from "../image/layout.ts";
+import { stubRows } from "../image/stubs.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { holdsOf } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import { wasNamed } from "../journal/witness.ts";
-import { livePacks, makersOf } from "../replacement/pack-pool.ts";
-import { openRequests } from "../requests/request-table.ts";
-import { findDeadCopies, hasRetiredBackups } from "./dead-copies.ts";
-import { denial, type Finding } from "./finding.ts";
+import { makersOf } from "../replacement/pack-pool.ts";
+import { expectedTail, liveSite } from "../replacement/seen-tail.ts";
+import { readingAfresh } from "../store/access.ts";
+import { backupAndRequestFindings } from "./attention.ts";
+import { type ExaminedBackup, examineBackups, QUICK_ROWS, restoreCommand } from "./backup-condition.ts";
+import { notedDamage } from "./damage-notes.ts";
+import { findDeadCopies } from "./dead-copies.ts";
+import { denial, type Finding, KNOWN_LOSS_REMEDY } from "./finding.ts";
+import { isOutlineWhole } from "./outline.ts";
+import { surveyStore } from "./survey.ts";
 
 export interface Diagnosis {
   readonly store: string;
@@ -20,32 +23,58 @@ export interface Diagnosis {
   readonly findings: Finding[];
 }
 
-type Examination = (ctx: Context, head: JournalEntry) => AsyncGenerator<Finding>;
-
-async function isReadable(ctx: Context, bucket: Bucket, store: string, { name, descriptor }: Image): Promise<boolean> {
-  return (await unlessDamaged(readDescriptor(imageAt(ctx, bucket, store, name), descriptor))) !== undefined;
+interface Look {
+  readonly isDamaged: boolean;
+  /** Records that only a backup still has. */
+  readonly gone: number;
+  readonly stubs: number;
+  readonly backups: readonly ExaminedBackup[];
 }
 
-async function lacksPacks(ctx: Context, head: JournalEntry): Promise<boolean> {
-  const stored = new Set((await ctx.content.list(poolRoot(head.store))).map(({ key }) => key));
-  if ((await livePacks(ctx, head)).every((key) => stored.has(key))) return false;
-  // A replacement may have let them go since the head was read.
-  return (await enter(ctx, head.store)).image.name === head.image.name;
+async function lookAtCatalogs(ctx: Context, head: JournalEntry, maxRows: number): Promise<Look> {
+  const { inventory, faults, gone, backups } = await surveyStore(ctx, head, maxRows);
+  return { isDamaged: faults.size > 0, gone: gone.length, stubs: stubRows(inventory).length, backups };
 }
 
-const content: Examination = async function* (ctx, head) {
-  const { store, image, backups } = head;
-  if (!(await isReadable(ctx, "content", store, image)) || (await lacksPacks(ctx, head))) {
-    const newest = backups.at(-1);
-    const from = newest && (await isReadable(ctx, "backups", store, newest.image)) ? LATEST : "BUNDLE";
-    const next = `forgetgate restore ${store} --from ${from} --salvage`;
-    yield {
-      severity: "damaged",
-      code: "content_lost",
-      message: "The live image, or a pack of it, is missing or unreadable.",
-      next,
-    };
+async function lookAtOutlines(ctx: Context, head: JournalEntry, maxRows: number): Promise<Look> {
+  const expected = await expectedTail(ctx, head);
+  const stored = new Set((await ctx.content.list(tailRoot(liveSite(ctx, head)))).map(({ key }) => key));
+  const isWhole =
+    expected.every((key) => stored.has(key)) && (await isOutlineWhole(ctx, head.store, "content", head.image));
+  return { isDamaged: !isWhole, gone: 0, stubs: 0, backups: await examineBackups(ctx, head, { maxRows }) };
+}
+
+async function dataFindings(ctx: Context, head: JournalEntry, maxRows: number): Promise<Finding[]> {
+  const { store } = head;
+  const isLarge = head.image.objects > maxRows;
+  const { isDamaged, gone, stubs, backups } = await (isLarge ? lookAtOutlines : lookAtCatalogs)(ctx, head, maxRows);
+  const next = restoreCommand(store, backups);
+  const findings: Finding[] = [];
+  if (isDamaged) {
+    const message = `Stored data is missing or unreadable. "forgetgate check ${store}" lists it.`;
+    findings.push({ severity: "damaged", code: "content_lost", message, next });
   }
+  if (gone > 0) {
+    const message = `Records that a managed backup holds are gone from the store, and were not forgotten: ${gone}.`;
+    findings.push({ severity: "damaged", code: "writes_lost", message, next });
+  }
+  if ((await notedDamage(ctx, liveSite(ctx, head))).changed.length > 0) {
+    const message = `The last deep check found changed bytes. "forgetgate check ${store} --deep" lists them.`;
+    findings.push({ severity: "damaged", code: "content_changed", message, next });
+  }
+  if (stubs > 0) {
+    const message = `Records that are known to be lost: ${stubs}. "forgetgate check ${store}" lists them.`;
+    findings.push({ severity: "notice", code: "known_losses", message, next: KNOWN_LOSS_REMEDY });
+  }
+  if (isLarge) {
+    const message = "The store is too large for a quick look. Its catalog and large payloads were not checked.";
+    findings.push({ severity: "notice", code: "partly_checked", message, next: `forgetgate check ${store}` });
+  }
+  return [...findings, ...(await backupAndRequestFindings(ctx, head, backups))];
+}
+
+async function* strayFindings(ctx: Context, head: JournalEntry): AsyncGenerator<Finding> {
+  const { store } = head;
   const { unnamed } = await makersOf(ctx, head);
   for (const name of new Set([...(await ctx.content.folders(imagesRoot(store))), ...unnamed])) {
     // A replacement may have begun since the head was read.
@@ -61,43 +90,20 @@ const content: Examination = async function* (ctx, head) {
   if (dead === 0) return;
   const message = `Dead copies are still stored: ${dead}. They are never served, and are being disposed of.`;
   yield { severity: "notice", code: "dead_copies", message };
-};
+}
 
-const backups: Examination = async function* (ctx, head) {
-  const { store } = head;
-  const next = `forgetgate backup ${store}`;
-  const newest = head.backups.at(-1);
-  if (newest && !(await isReadable(ctx, "backups", store, newest.image))) {
-    yield { severity: "damaged", code: "backup_lost", message: "The newest managed backup is unreadable.", next };
-  }
-  if (hasRetiredBackups(head)) {
-    const message = "A managed backup from before a Forget is still stored. It goes once a newer one is made.";
-    yield { severity: "notice", code: "backup_retired", message, next };
-  }
-  const everyHours = head.backupEveryHours;
-  if (everyHours !== undefined && ctx.clock.now() - (newest?.at ?? 0) > 2 * everyHours * HOUR) {
-    yield { severity: "notice", code: "backup_overdue", message: "The scheduled backup has not been made.", next };
-  }
-};
-
-const requests: Examination = async function* (ctx, { store }) {
-  for (const { id, blocker, status } of await openRequests(ctx, store)) {
-    if (!blocker || status === "held") continue;
-    const message = `Request ${id} cannot go on for now: ${blocker.code}.`;
-    yield { severity: "notice", code: "request_blocked", message, next: `forgetgate request ${id}` };
-  }
-};
-
-/** Says why the gate denies access, or else what needs attention. It reads no payload, and gives no id or name. */
-export async function diagnose(ctx: Context, store: string): Promise<Diagnosis> {
+/**
+ * Says why the gate denies access, or else what needs attention. It reads no payload and no catalog of more than
+ * `maxRows`, and gives no id or name.
+ */
+export async function diagnose(ctx: Context, store: string, maxRows = QUICK_ROWS): Promise<Diagnosis> {
   const findings: Finding[] = [];
   try {
     const head = await enter(ctx, store);
     await Promise.all([tombstonesOf(ctx, head), holdsOf(ctx, head)]);
-    for (const examine of [content, backups, requests]) {
-      for await (const finding of examine(ctx, head)) findings.push(finding);
-    }
-    return { store, generation: head.generation, findings };
+    for await (const finding of strayFindings(ctx, head)) findings.push(finding);
+    const data = await readingAfresh(ctx, store, (image) => dataFindings(ctx, image.head, maxRows));
+    return { store, generation: head.generation, findings: [...data, ...findings] };
   } catch (error) {
     return { store, findings: [...findings, denial(error)] };
   }

@@ -1,7 +1,12 @@
 import { ForgetgateError } from "../core/errors.ts";
 
-/** "denied": the gate lets nobody in. "damaged": some data cannot be read. "notice": the store works. */
-export const SEVERITIES = ["denied", "damaged", "notice"] as const;
+/**
+ * "denied": the gate lets nobody in. "damaged": some data cannot be read. "overdue": a request or a backup is late.
+ * "notice": the store works.
+ */
+export const SEVERITIES = ["denied", "damaged", "overdue", "notice"] as const;
+
+export const KNOWN_LOSS_REMEDY = "Restore a copy that has them, save the same revisions again, or forget them.";
 
 export interface Finding {
   readonly severity: (typeof SEVERITIES)[number];

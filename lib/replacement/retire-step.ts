@@ -1,4 +1,5 @@
 import type { Context } from "../core/context.ts";
+import { isKnownDamaged } from "../health/backup-condition.ts";
 import type { Change, DeadImage, JournalEntry } from "../journal/entry.ts";
 import { abortAttempt, append, finishSwitch } from "../journal/journal.ts";
 import { outdatedOrigin } from "../transfer/origin.ts";
@@ -22,10 +23,12 @@ function retirement({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Ch
 }
 
 /** No Forget can come between a backup's `begin` and this, so it is closed in the generation that it was taken in. */
-function closing(ctx: Context, head: JournalEntry, { image, generation, outcome }: Sealed): Change {
-  const at = ctx.clock.now();
+async function closing(ctx: Context, head: JournalEntry, { image, generation, outcome }: Sealed): Promise<Change> {
   const current = head.backups.filter((backup) => backup.generation === generation);
-  const backups = [...current, { image, generation, at }].slice(-BACKUPS_KEPT);
+  // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
+  const isDamaged = await Promise.all(current.map((backup) => isKnownDamaged(ctx, head.store, backup)));
+  const at = ctx.clock.now();
+  const backups = [...current.filter((_, index) => !isDamaged[index]), { image, generation, at }].slice(-BACKUPS_KEPT);
   const superseded = head.backups
     .filter((backup) => !backups.includes(backup))
     .map(({ image: { name } }): DeadImage => ({ bucket: "backups", name, seq: head.seq + 1, at }));

@@ -14,7 +14,7 @@ export interface LongListing<Whole, Page> {
   readonly name: string;
   readonly isFirstPage: boolean;
   whole(): Promise<Whole>;
-  page(whole: Whole): Page;
+  page(whole: Whole): Page | Promise<Page>;
 }
 
 /**
@@ -29,7 +29,7 @@ export async function pageOfListing<Whole extends object, Page extends { readonl
   const key = sha256(JSON.stringify([listing.name, site.prefix, tail]));
   const kept = listing.isFirstPage ? undefined : (listings(ctx).get(key) as Whole | undefined);
   const whole = kept ?? (await listing.whole());
-  const page = listing.page(whole);
+  const page = await listing.page(whole);
   if (page.next === undefined) listings(ctx).delete(key);
   else listings(ctx).set(key, whole);
   return page;

@@ -1,9 +1,15 @@
 import type { Context } from "../core/context.ts";
+import { failed } from "../core/errors.ts";
 import { buildManifest, decisionKey, type Manifest, type ManifestEntry } from "../graft/manifest.ts";
+import { KNOWN_LOSS_REMEDY } from "../health/finding.ts";
+import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../health/read-bytes.ts";
 import { type Catalog, FIELD } from "../image/catalog.ts";
-import { hasPayload } from "../image/entry.ts";
+import { damaged, hasPayload } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { assertWhole, loadLive } from "../image/load-inventory.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { assertWhole } from "../image/load-inventory.ts";
+import { stubRows } from "../image/stubs.ts";
+import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { reading } from "./access.ts";
 import { pageOfListing } from "./long-listing.ts";
 
@@ -25,32 +31,55 @@ function* entriesOf(catalog: Catalog, rows: Iterable<number>): Generator<Manifes
   }
 }
 
-function manifestOf(catalog: Catalog, rows: Iterable<number>): Manifest {
-  return buildManifest(entriesOf(catalog, rows));
+/** A manifest, with the records whose bytes it speaks for. */
+interface Listing {
+  readonly manifest: Manifest;
+  readonly inventory: Inventory;
+  readonly rows: readonly number[];
 }
 
-async function liveManifest({ ctx, head }: ImageReader): Promise<Manifest> {
-  const inventory = assertWhole(await loadLive(ctx, head));
-  return manifestOf(inventory, inventory.rows());
+async function listingOf({ ctx, head }: ImageReader): Promise<Listing> {
+  const inventory = assertWhole(await loadExpectedInventory(withoutCaches(ctx), head));
+  const stubs = stubRows(inventory).length;
+  if (stubs > 0) {
+    throw failed(
+      "lost",
+      `Store ${head.store} has lost records (${stubs}), so it has no manifest that Graft would accept.`,
+      {
+        next: `"forgetgate check ${head.store}" lists them. ${KNOWN_LOSS_REMEDY}`,
+      },
+    );
+  }
+  const rows = inKeyOrder(inventory, [...inventory.rows()]);
+  return { manifest: buildManifest(entriesOf(inventory, rows)), inventory, rows };
 }
 
-/** Graft's manifest, from the catalog, or `size` of its objects. It reads no payload: `check` does that. */
+/**
+ * Graft's manifest, or up to `size` of its objects. A manifest vouches for bytes, so each page also reads and hashes as
+ * many records as it lists objects, and is cut short if that takes long. There are no more records than objects, so
+ * the last page is given only once every byte has been verified.
+ */
 export function manifest(
   ctx: Context,
   store: string,
   { offset = 0, size = Infinity } = {},
 ): Promise<Manifest & { next?: number }> {
-  const end = offset + size;
-  return reading(ctx, store, (image) =>
-    pageOfListing(image, {
-      name: "manifest",
-      isFirstPage: offset === 0,
-      whole: () => liveManifest(image),
-      page: ({ objects, ...named }) => ({
-        ...named,
-        objects: objects.slice(offset, end),
-        ...(end < objects.length && { next: end }),
-      }),
-    }),
-  );
+  return reading(ctx, store, (image) => {
+    const deadline = size === Infinity ? Infinity : readingDeadline(ctx);
+    const page = async ({ manifest, inventory, rows }: Listing): Promise<Manifest & { next?: number }> => {
+      const due = rows.slice(offset, offset + size);
+      const {
+        count,
+        damaged: [broken],
+      } = await readUntil(ctx, image.site, inventory, due, deadline);
+      if (broken !== undefined) {
+        const { blob, key } = inventory.locate(broken);
+        throw damaged(blob ?? key, "is missing or does not match its digest");
+      }
+      const end = offset + (count < due.length ? count : size);
+      const { objects, ...named } = manifest;
+      return { ...named, objects: objects.slice(offset, end), ...(end < objects.length && { next: end }) };
+    };
+    return pageOfListing(image, { name: "manifest", isFirstPage: offset === 0, whole: () => listingOf(image), page });
+  });
 }

@@ -27,7 +27,7 @@ describe("a long listing", () => {
     get.mockClear();
     const rest = await manifest(ctx, "s", { offset: first.next });
 
-    expect(get).not.toHaveBeenCalled();
+    expect(get.mock.calls.filter(([key]) => !key.startsWith("packs/"))).toEqual([]);
     expect({ ...rest, objects: [...first.objects, ...rest.objects] }).toEqual(whole);
   });
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import * as managed from "../../backup/managed.ts";
 import * as schedule from "../../backup/schedule.ts";
+import { CONDITIONS, examineBackups } from "../../health/backup-condition.ts";
 import { enter } from "../../journal/gate.ts";
 import { submit } from "../../requests/submit.ts";
 import { defineOperation } from "../operation.ts";
@@ -28,18 +29,37 @@ export const backUp = defineOperation({
 });
 
 export const listBackups = defineOperation({
-  summary: "Lists the managed backups, newest first, with their schedule",
+  summary: "Lists the managed backups, newest first, with their condition and schedule",
   method: "GET",
   path: "/stores/{store}/backups",
   access: ["admin", "restore", "audit"],
   input: z.object({ store }),
   output: z.object({
-    backups: z.array(z.object({ id: z.string(), generation, at: time, objects: z.int(), bytes: z.int() })),
+    backups: z.array(
+      z.object({
+        id: z.string(),
+        generation,
+        at: time,
+        objects: z.int(),
+        bytes: z.int(),
+        condition: z
+          .enum(CONDITIONS)
+          .describe("From its catalog, a listing and the last deep check. No payload is read."),
+      }),
+    ),
     everyHours,
   }),
   async handler(ctx, _caller, { store }) {
     const head = await enter(ctx, store);
-    return { backups: managed.backupsOf(head), everyHours: head.backupEveryHours ?? null };
+    const backups = (await examineBackups(ctx, head)).map(({ id, generation, at, image, condition }) => ({
+      id,
+      generation,
+      at,
+      objects: image.objects,
+      bytes: image.bytes,
+      condition,
+    }));
+    return { backups, everyHours: head.backupEveryHours ?? null };
   },
 });
 

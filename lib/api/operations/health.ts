@@ -7,6 +7,15 @@ import { KINDS } from "../../image/entry.ts";
 import { defineOperation } from "../operation.ts";
 import { digest, generation, store } from "../schemas.ts";
 
+const finding = z.object({
+  severity: z.enum(SEVERITIES),
+  code: z.string(),
+  message: z.string(),
+  next: z.string().optional(),
+});
+
+const item = z.object({ kind: z.enum(KINDS), name: z.string(), digest: digest.optional() });
+
 const cursor = z.strictObject({ image: z.string(), key: z.string(), offset: z.int() });
 
 export const check = defineOperation({
@@ -25,15 +34,13 @@ export const check = defineOperation({
     objects: z.int(),
     read: z.int().describe("The objects whose bytes have been read so far"),
     damaged: z.int().describe("Found by this call. `damage` lists the first 1,000."),
-    damage: z.array(
-      z.object({
-        fault: z.enum(checks.FAULTS),
-        kind: z.enum(KINDS),
-        name: z.string(),
-        digest: digest.optional(),
-        key: z.string().optional(),
-      }),
-    ),
+    damage: z.array(item.extend({ fault: z.enum(checks.FAULTS), key: z.string().optional() })),
+    lost: z
+      .int()
+      .describe("Records that were known to be lost before, and are no damage. `losses` lists the first 1,000."),
+    losses: z.array(item),
+    findings: z.array(finding).describe("On the first call for a store: what is wrong with its backups and requests"),
+    remedy: z.string().optional().describe("On the first call: what to run if any call finds damage"),
     deadCopies: z.int().describe("Dead images and stagings that are still stored. Their disposal is under way."),
     next: cursor.optional().describe("The `after` of the call that goes on"),
   }),
@@ -49,9 +56,7 @@ export const doctor = defineOperation({
   output: z.object({
     store,
     generation: generation.optional(),
-    findings: z.array(
-      z.object({ severity: z.enum(SEVERITIES), code: z.string(), message: z.string(), next: z.string().optional() }),
-    ),
+    findings: z.array(finding),
   }),
   handler: (ctx, _caller, { store }) => diagnose(ctx, store),
 });

@@ -70,7 +70,8 @@ export const setLimits = defineOperation({
 });
 
 export const manifest = defineOperation({
-  summary: "Gives Graft's manifest, in pages that belong together while `id` stays the same",
+  summary:
+    "Gives Graft's manifest, in pages that belong together while `id` stays the same. The last page vouches for every byte.",
   method: "GET",
   path: "/stores/{store}/manifest",
   access: ["audit"],

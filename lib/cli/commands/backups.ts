@@ -18,11 +18,12 @@ function hours(text: string): number | "never" {
 }
 
 function backupLines({ backups, everyHours }: Backups): string[] {
-  const rows = backups.map(({ id, at, generation, objects }) => [
+  const rows = backups.map(({ id, at, generation, objects, condition }) => [
     id,
     timestamp(at),
     `generation ${generation}`,
     count(objects, "object"),
+    condition,
   ]);
   return [
     ...(rows.length > 0 ? columns(rows) : ["No managed backups."]),

@@ -1,26 +1,55 @@
 import type { Command } from "commander";
 import type { CheckOptions, CheckReport, Diagnosis } from "../../client/methods/health.ts";
-import { denial, type Finding } from "../../health/finding.ts";
+import { denial, type Finding, KNOWN_LOSS_REMEDY } from "../../health/finding.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { columns, count } from "../format.ts";
 import type { Session } from "../session.ts";
 
 const SHOWN = 50;
 
-function checkLines(report: CheckReport, { deep, backup }: CheckOptions): string[] {
-  const { store, intact, objects, damaged, damage, deadCopies } = report;
+const findingLines = ({ severity, code, message, next }: Finding): string[] => [
+  `  ${severity} (${code}): ${message}`,
+  ...(next ? [`  Next: ${next}`] : []),
+];
+
+const firstOf = (total: number): string => (total > SHOWN ? `. The first ${SHOWN}` : "");
+
+function verdictLines(report: CheckReport, { deep, backup }: CheckOptions): string[] {
+  const { store, intact, objects, damaged, damage, lost, remedy } = report;
   const subject = backup ? `Backup ${backup} of ${store}` : store;
-  const dead = deadCopies > 0 ? [`Dead copies that are being disposed of: ${deadCopies}.`] : [];
   if (intact) {
     const depth = deep ? "Every byte was read." : "Only the structure was checked: --deep reads every byte.";
-    return [`${subject} is intact: ${count(objects, "object")}. ${depth}`, ...dead];
+    return [`${subject} ${lost > 0 ? "has no new damage" : "is intact"}: ${count(objects, "object")}. ${depth}`];
   }
   return [
-    `${subject} has ${count(damaged, "damaged item")}${damaged > SHOWN ? `. The first ${SHOWN}` : ""}:`,
+    `${subject} has ${count(damaged, "damaged item")}${firstOf(damaged)}:`,
     ...columns(damage.slice(0, SHOWN).map(({ fault, kind, name, key = "" }) => [fault, kind, name, key])),
-    ...dead,
-    `Next: forgetgate ${backup ? `backup ${store}` : `restore ${store} --from latest, or --from a bundle`}`,
+    `Next: ${remedy}`,
   ];
+}
+
+function lossLines({ lost, losses }: CheckReport): string[] {
+  if (lost === 0) return [];
+  return [
+    `${count(lost, "record")} known to be lost${firstOf(lost)}:`,
+    ...columns(losses.slice(0, SHOWN).map(({ kind, name, digest = "" }) => [kind, name, digest])),
+    `Next: ${KNOWN_LOSS_REMEDY}`,
+  ];
+}
+
+function checkLines(report: CheckReport, options: CheckOptions): string[] {
+  const { findings, deadCopies } = report;
+  return [
+    ...verdictLines(report, options),
+    ...lossLines(report),
+    ...(findings.length > 0 ? ["Its backups and requests:", ...findings.flatMap(findingLines)] : []),
+    ...(deadCopies > 0 ? [`Dead copies that are being disposed of: ${deadCopies}.`] : []),
+  ];
+}
+
+function setExitCode(findings: readonly Finding[]): void {
+  if (findings.some(({ severity }) => severity !== "notice")) process.exitCode = EXIT_CODES.failed;
+  if (findings.some(({ severity }) => severity === "denied")) process.exitCode = EXIT_CODES.refused;
 }
 
 interface Checkup {
@@ -40,11 +69,6 @@ async function examine(session: Session, name: string | undefined): Promise<Chec
     return { findings: [denial(error)], stores };
   }
 }
-
-const findingLines = ({ severity, code, message, next }: Finding): string[] => [
-  `  ${severity} (${code}): ${message}`,
-  ...(next ? [`  Next: ${next}`] : []),
-];
 
 function checkupLines({ findings, stores }: Checkup): string[] {
   if (findings.length + stores.length === 0) return ["No stores."];
@@ -69,6 +93,7 @@ export function healthCommands(program: Command, session: Session): void {
       const onProgress = (read: number, objects: number): void =>
         session.note(`Read ${read.toLocaleString("en")} of ${count(objects, "object")}`);
       const report = await (await session.store(name)).check({ ...flags, onProgress });
+      setExitCode(report.findings);
       if (!report.intact) process.exitCode = EXIT_CODES.failed;
       session.result(report, () => checkLines(report, flags));
     });
@@ -78,11 +103,7 @@ export function healthCommands(program: Command, session: Session): void {
     .description("say why access is denied or what needs attention, and what to run")
     .action(async (name: string | undefined) => {
       const checkup = await examine(session, name);
-      const severities = [checkup, ...checkup.stores].flatMap(({ findings }) =>
-        findings.map(({ severity }) => severity),
-      );
-      if (severities.includes("damaged")) process.exitCode = EXIT_CODES.failed;
-      if (severities.includes("denied")) process.exitCode = EXIT_CODES.refused;
+      setExitCode([checkup, ...checkup.stores].flatMap(({ findings }) => findings));
       session.result(checkup, () => checkupLines(checkup));
     });
 }

@@ -34,6 +34,7 @@ export function backupMethods(call: Call, store: string): BackupMethods {
         at: result.at,
         objects,
         bytes,
+        condition: "sound",
         request,
       };
     },

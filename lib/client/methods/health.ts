@@ -1,10 +1,15 @@
 import type { OutputOf } from "../../api/registry.ts";
+import { withNextPage } from "../../health/check-pages.ts";
 import { restarting } from "../../transfer/refusals.ts";
 import type { Call } from "../transport.ts";
 
 export type Diagnosis = OutputOf<"doctor">;
 
-export type CheckReport = Omit<OutputOf<"check">, "next"> & { readonly store: string; readonly intact: boolean };
+export type CheckReport = Omit<OutputOf<"check">, "next"> & {
+  readonly store: string;
+  /** No new damage was found. Known losses are in `lost`, and the state of backups and requests in `findings`. */
+  readonly intact: boolean;
+};
 
 export interface CheckOptions {
   /** Read and hash every byte. */
@@ -23,14 +28,12 @@ export interface HealthMethods {
 
 export function healthMethods(call: Call, store: string): HealthMethods {
   const check = async ({ deep, backup, onProgress }: CheckOptions): Promise<CheckReport> => {
-    let { next, ...report } = await call("check", { store, deep, backup });
-    while (next) {
-      onProgress?.(report.read, report.objects);
-      const page = await call("check", { store, deep, backup, after: next });
-      const damage = [...report.damage, ...page.damage];
-      report = { ...report, objects: page.objects, read: page.read, damaged: report.damaged + page.damaged, damage };
-      next = page.next;
+    let found = await call("check", { store, deep, backup });
+    while (found.next) {
+      onProgress?.(found.read, found.objects);
+      found = withNextPage(found, await call("check", { store, deep, backup, after: found.next }));
     }
+    const { next: _, ...report } = found;
     return { store, intact: report.damaged === 0, ...report };
   };
   return {

@@ -1,0 +1,49 @@
+import type { Context } from "../core/context.ts";
+import { dropNote, notesUnder, putNote } from "../image/image-notes.ts";
+import type { Inventory } from "../image/inventory.ts";
+import type { Site } from "../image/layout.ts";
+import type { Handle } from "../journal/handles.ts";
+
+// Only a deep check sees changed bytes. It notes them, so that whatever reads no payload does not call the image sound.
+
+/** Enough to tell whether the damage is still there. A deep check lists the rest. */
+const MAX_NOTED = 100;
+
+const damageRoot = (site: Site): string => `${site.prefix}damage/`;
+
+export interface NotedDamage {
+  /** Records whose bytes did not match when they were last read. */
+  readonly changed: readonly Handle[];
+  /** Whether objects were missing at the last look. */
+  readonly isIncomplete: boolean;
+}
+
+export async function notedDamage(ctx: Context, site: Site): Promise<NotedDamage> {
+  const notes = await notesUnder<Handle[]>(ctx, damageRoot(site));
+  return {
+    changed: notes.get(`${damageRoot(site)}changed`) ?? [],
+    isIncomplete: notes.has(`${damageRoot(site)}incomplete`),
+  };
+}
+
+export function noteIncomplete(ctx: Context, site: Site, isIncomplete: boolean): Promise<void> {
+  const key = `${damageRoot(site)}incomplete`;
+  return isIncomplete ? putNote(ctx, key, []) : dropNote(ctx, key);
+}
+
+/** Notes which of the rows that were just read are damaged, and withdraws the note of any that is whole again. */
+export async function noteReading(
+  ctx: Context,
+  site: Site,
+  inventory: Inventory,
+  read: readonly number[],
+  damaged: readonly number[],
+): Promise<void> {
+  const { changed } = await notedDamage(ctx, site);
+  if (changed.length + damaged.length === 0) return;
+  const wasRead = new Set(read);
+  const rows = [...inventory.rowsOf(changed).filter((row) => !wasRead.has(row)), ...damaged];
+  const handles = rows.slice(0, MAX_NOTED).map((row) => inventory.handle(row));
+  const key = `${damageRoot(site)}changed`;
+  await (handles.length > 0 ? putNote(ctx, key, handles) : dropNote(ctx, key));
+}

@@ -1,0 +1,55 @@
+import { groupBy } from "../core/collections.ts";
+import type { Context } from "../core/context.ts";
+import { forkedRows } from "../evidence/planning.ts";
+import type { Entry } from "../image/entry.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { singleKey } from "../image/tail.ts";
+import { recoveredWrites } from "../image/tail-notes.ts";
+import type { JournalEntry } from "../journal/entry.ts";
+import { tombstonesOf } from "../journal/tombstones.ts";
+import { isFork } from "../replacement/intake.ts";
+import { liveSite } from "../replacement/seen-tail.ts";
+
+/** Records that a backup holds and the live image has lost. */
+export interface GoneWrites {
+  readonly entries: readonly Entry[];
+  /** The live image's nameless lost rows that stand for the same records. */
+  readonly explained: readonly number[];
+}
+
+export const NOTHING_GONE: GoneWrites = { entries: [], explained: [] };
+
+/** Histories that went on differently after a loss. The store keeps its own, so no restore would take these. */
+function divergedRows(live: Inventory, backup: Inventory, lacking: readonly number[]): number[] {
+  const decisions = lacking.filter((row) => backup.kind(row) === "decision");
+  const streams = [...groupBy(decisions, (row) => backup.nameHandle(row))];
+  const forks = streams.flatMap(([stream, rows]) => (isFork(live, stream, backup, rows) ? rows : []));
+  return [...forks, ...forkedRows(live, backup)];
+}
+
+/** Compares the live image with a backup of its own generation, which was taken before the image was loaded. */
+export async function findGoneWrites(
+  ctx: Context,
+  head: JournalEntry,
+  live: Inventory,
+  backup: Inventory,
+): Promise<GoneWrites> {
+  const lacking = backup.rowsWhere((row) => {
+    const twin = live.byHandle.match(backup, row);
+    // A replacement drops orphan payloads, and a stub holds nothing to bring back.
+    return (twin === undefined || live.lost.has(twin)) && backup.kind(row) !== "content" && !backup.isStub(row);
+  });
+  if (lacking.length === 0) return NOTHING_GONE;
+  const isTombstoned = await tombstonesOf(ctx, head);
+  const forgotten = backup.cascade(lacking.filter((row) => isTombstoned(backup.handle(row))));
+  const diverged = backup.cascade(divergedRows(live, backup, lacking), { wholeStreams: false });
+  const entries = lacking.filter((row) => !forgotten.has(row) && !diverged.has(row)).map((row) => backup.entry(row));
+
+  const site = liveSite(ctx, head);
+  const handles = new Set(entries.map(({ handle }) => handle));
+  const keys = new Set(entries.map((entry) => singleKey(site, entry)));
+  const batches = await recoveredWrites(ctx, site, backup);
+  const isExplained = (row: number): boolean =>
+    handles.has(live.handle(row)) || keys.has(live.name(row)) || (entries.length > 0 && batches.has(live.name(row)));
+  return { entries, explained: [...live.lost].filter(isExplained) };
+}

@@ -1,0 +1,36 @@
+import type { Context } from "../core/context.ts";
+import type { Entry } from "../image/entry.ts";
+import type { Inventory } from "../image/inventory.ts";
+import { type StructuralFault, structuralFaults } from "../image/structure.ts";
+import type { JournalEntry, ManagedBackup } from "../journal/entry.ts";
+import { liveSite, loadExpectedInventory } from "../replacement/seen-tail.ts";
+import { type ExaminedBackup, examineBackups } from "./backup-condition.ts";
+import { findGoneWrites, type GoneWrites, NOTHING_GONE } from "./gone-writes.ts";
+
+/** All that catalogs and listings show of a store and its managed backups. */
+export interface Survey {
+  readonly inventory: Inventory;
+  readonly faults: Map<number, StructuralFault>;
+  /** Records that only a backup still has. */
+  readonly gone: readonly Entry[];
+  readonly backups: readonly ExaminedBackup[];
+}
+
+/** Reads no payload, and no catalog of a backup with more than `maxRows`. */
+export async function surveyStore(ctx: Context, head: JournalEntry, maxRows: number): Promise<Survey> {
+  const inventory = await loadExpectedInventory(ctx, head);
+  const faults = await structuralFaults(inventory);
+  // Rows of an unreadable catalog are counted already, and would all seem to be gone as well.
+  const base = `${liveSite(ctx, head).prefix}base/`;
+  const isComparable = ![...inventory.lost].some((row) => inventory.name(row).startsWith(base));
+  let gone: GoneWrites | undefined = isComparable ? undefined : NOTHING_GONE;
+  // Each backup holds the survivors of those before it, so the newest whose catalog reads is enough.
+  const visit = async ({ generation }: ManagedBackup, backup: Inventory): Promise<void> => {
+    if (generation !== head.generation || backup.lost.size > 0) return;
+    gone ??= await findGoneWrites(ctx, head, inventory, backup);
+  };
+  const backups = await examineBackups(ctx, head, { maxRows, visit });
+  const { entries, explained } = gone ?? NOTHING_GONE;
+  for (const row of explained) faults.delete(row);
+  return { inventory, faults, gone: entries, backups };
+}
