@@ -2,6 +2,7 @@ import type { Context } from "../core/context.ts";
 import { notFound } from "../core/errors.ts";
 import { assertText } from "../graft/text.ts";
 import { ImageReader } from "../image/image-reader.ts";
+import { unlessDamaged } from "../image/load-inventory.ts";
 import { handlesFor } from "../journal/handles.ts";
 import { changeHolds, type Hold, holdsOf } from "../journal/holds.ts";
 import { append } from "../journal/journal.ts";
@@ -20,7 +21,8 @@ async function heldId(image: ImageReader, target: Exclude<HoldTarget, { everythi
     return standing.person.id;
   }
   assertText(target.id, "id");
-  if ((await image.revisionsOf(target.id)).length > 0) return target.id;
+  // An id that is damaged can be held, and needs it most.
+  if ((await unlessDamaged(image.revisionsOf(target.id)))?.length !== 0) return target.id;
   throw notFound("unknown_id", `Store ${store} has no id "${target.id}" to hold.`);
 }
 

@@ -9,6 +9,7 @@ import type { JournalEntry } from "../journal/entry.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import type { Counts, EvidenceCounts } from "../requests/request.ts";
+import { type BackupHolds, heldInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
 import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
 import { keepHeldDamage } from "./held-damage.ts";
@@ -49,6 +50,7 @@ export class Blueprint {
   claims: Claim[];
   /** Rows that an earlier attempt found damaged, and that nothing has replaced. */
   readonly #damaged: readonly number[];
+  readonly #inBackup: BackupHolds;
   #excluded = new Uint8Array(0);
   #dropsOrphans = false;
   #remainder: Pick<Counts, "orphans" | "unattributed"> | undefined;
@@ -56,8 +58,7 @@ export class Blueprint {
   private constructor(
     { head, live, holds, losses, isSuspect }: Target,
     claims: Claim[],
-    damaged: number[],
-    merge?: Merge,
+    { damaged, inBackup, merge }: { damaged: number[]; inBackup: BackupHolds; merge: Merge | undefined },
   ) {
     this.head = head;
     this.inventory = live;
@@ -66,15 +67,18 @@ export class Blueprint {
     this.merge = merge;
     this.claims = claims;
     this.#damaged = damaged;
+    this.#inBackup = inBackup;
     this.isSuspect = ({ key }) => live.damagedKeys.has(key) || isSuspect(key);
     this.plan();
   }
 
   /** Forgets and cleanups can share a blueprint. Any other order comes alone. */
   static async load(ctx: Context, head: JournalEntry, orders: readonly Order[]): Promise<Blueprint> {
-    const [live, holds, claims] = await Promise.all([
+    const holds = await holdsOf(ctx, head);
+    // First, so that the backup's catalog and the store's are not in memory together.
+    const inBackup = await heldInBackup(ctx, head, orders.some(({ kind }) => kind === "forget") ? holds : []);
+    const [live, claims] = await Promise.all([
       loadExpectedInventory(ctx, head),
-      holdsOf(ctx, head),
       pMap(orders, (order) => claimOf(ctx, head.store, order), { concurrency: 16 }),
     ]);
     const damage = [...new Set(claims.flatMap((claim) => claim.damage))];
@@ -86,13 +90,13 @@ export class Blueprint {
     const isAsFound = (row: number): boolean =>
       !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
     const damaged = orders[0]?.kind === "restore" ? [] : live.rowsOf(damage).filter(isAsFound);
-    return new Blueprint(target, claims, damaged, merge);
+    return new Blueprint(target, claims, { damaged, inBackup, merge });
   }
 
   /** Call again after the inventory or the claims have changed. */
   plan(): void {
     const { inventory, claims, holds } = this;
-    const heldBy = heldRows(inventory, holds);
+    const heldBy = heldRows(inventory, holds, this.#inBackup);
     this.#dropsOrphans = this.merge === undefined && !holds.some(({ scope }) => scope === "store");
     this.#remainder = undefined;
     this.#excluded = new Uint8Array(inventory.length);

@@ -15,7 +15,7 @@ import { noteWrite } from "../image/tail-notes.ts";
 import type { Lease } from "../journal/lease.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
-import { isFork } from "./intake.ts";
+import { isFork } from "./merge.ts";
 import { liveSite } from "./seen-tail.ts";
 import { copyVerified, putVerified } from "./verified-writes.ts";
 
@@ -45,7 +45,8 @@ export class CarryOver {
       for (let position = 0; position < block.length; position++) {
         const row = inventory.byHandle.match(block, position);
         if (row === undefined) throw new AttemptDead("The source has changed since it was planned.");
-        this.#placedAt[row] = block.savedAt(position);
+        // Any record that a late write puts in a stub's place is newer than that.
+        this.#placedAt[row] = block.isStub(position) ? -Infinity : block.savedAt(position);
       }
     }
   }
@@ -78,9 +79,13 @@ export class CarryOver {
     }
     const lacking = inventory.rowsWhere((row) => {
       const placedAt = this.#placedAt[row] ?? Number.NaN;
+      if (Number.isNaN(placedAt) && inventory.isStub(row) && blueprint.keeps(row)) {
+        throw new AttemptDead("The source has been damaged since it was planned.");
+      }
       if (Number.isNaN(placedAt)) return blueprint.keeps(row);
       if (!blueprint.keeps(row)) throw new AttemptDead("A late write removes something that the candidate holds.");
-      return inventory.savedAt(row) > placedAt && inventory.kind(row) === "revision";
+      if (inventory.isStub(row)) return false;
+      return placedAt === -Infinity || (inventory.savedAt(row) > placedAt && inventory.kind(row) === "revision");
     });
     for (const rows of runsOf(lacking, this.#candidate.ctx.tuning.packBytes, (row) => inventory.recordSize(row))) {
       await this.add(await this.#draftsOf(rows));

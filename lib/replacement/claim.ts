@@ -58,7 +58,7 @@ function startRows(inventory: Inventory, { order, roots, heldBack, seen }: Claim
   const [first] = order.results ?? [];
   if (!first) return rows;
   // A pass of request format 1 did not note what it held back, which is those of its roots that it met and that remain.
-  return rows.filter((row) => inventory.savedAt(row) <= first.at || seen.has(itemHandle(inventory, row)));
+  return rows.filter((row) => inventory.clockTime(row) <= first.at || seen.has(itemHandle(inventory, row)));
 }
 
 export function planClaim(inventory: Inventory, claim: Claim, heldBy: HeldBy): Effect {

@@ -148,4 +148,3 @@ export function countsOf(graph: Graph, { reach, removed }: Effect, stays: Stays)
     siblings: stays.siblings.length,
   };
 }
-export { heldRows } from "./held-rows.ts";

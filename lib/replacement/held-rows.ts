@@ -3,13 +3,14 @@ import type { Inventory } from "../image/inventory.ts";
 import { isBatchKey, mayHoldId, opaqueRows, rowAtKey } from "../image/unreadable.ts";
 import type { Hold } from "../journal/holds.ts";
 import { holdOf, personRows } from "../subjects/record.ts";
+import type { BackupHolds } from "./backup-holds.ts";
 
 /** The id of what keeps a row from being forgotten for now, if anything does. */
 export type HeldBy = (row: number) => string | undefined;
 
 /** A hold on a person covers all that erasing them would take, their selections and streams included. */
-function keptRows(graph: Graph, { scope, name }: Hold & { scope: "id" | "subject" }): Set<number> {
-  return graph.closure(scope === "subject" ? graph.cascade(personRows(graph, [name])).keys() : graph.byName.all(name));
+export function coveredRows(graph: Graph, { scope, name }: Hold & { scope: "id" | "subject" }): number[] {
+  return scope === "subject" ? [...graph.cascade(personRows(graph, [name])).keys()] : graph.byName.all(name);
 }
 
 /** For the key of an object whose records cannot be told: a hold that may cover one of them. */
@@ -17,20 +18,22 @@ export function objectHolds(inventory: Inventory, holds: readonly Hold[]): (key:
   const isMissing = (row: number): boolean => inventory.lost.has(row) || inventory.hasLostEdges(row);
   const tests = holds.map((hold): ((key: string) => boolean) => {
     if (hold.scope !== "id") return () => true;
-    const kept = keptRows(inventory, hold);
+    const kept = inventory.closure(coveredRows(inventory, hold));
     // What the id depends on is held too, and a part of that which is missing could lie anywhere.
     const missesSome = [...kept].some(isMissing);
-    return (key) => mayHoldId(key, hold.name) || (missesSome && isBatchKey(key)) || kept.has(rowAtKey(inventory, key) ?? -1);
+    return (key) =>
+      mayHoldId(key, hold.name) || (missesSome && isBatchKey(key)) || kept.has(rowAtKey(inventory, key) ?? -1);
   });
   return (key) => holds[tests.findIndex((covers) => covers(key))]?.id;
 }
 
 /** Whatever is held keeps its dependencies, and a held person their aliases, by which a request finds them again. */
-export function heldRows(inventory: Inventory, holds: readonly Hold[]): HeldBy {
+export function heldRows(inventory: Inventory, holds: readonly Hold[], inBackup: BackupHolds = new Map()): HeldBy {
   const held = new Map<number, string>();
+  for (const [handle, hold] of inBackup) for (const row of inventory.rowsOf([handle])) held.set(row, hold);
   for (const hold of holds) {
     if (hold.scope === "store") return () => hold.id;
-    for (const row of keptRows(inventory, hold)) held.set(row, hold.id);
+    for (const row of inventory.closure(coveredRows(inventory, hold))) held.set(row, hold.id);
   }
   const unknown = holds.length > 0 ? [...opaqueRows(inventory), ...inventory.obscuring] : [];
   const holdOnObject = objectHolds(inventory, unknown.length > 0 ? holds : []);

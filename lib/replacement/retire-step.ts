@@ -23,8 +23,12 @@ function retirement({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Ch
 }
 
 /** No Forget can come between a backup's `begin` and this, so it is closed in the generation that it was taken in. */
-async function closing(ctx: Context, head: JournalEntry, { image, generation, outcome }: Sealed): Promise<Change> {
-  const current = head.backups.filter((backup) => backup.generation === generation);
+async function closing(
+  ctx: Context,
+  head: JournalEntry,
+  { image, generation, outcome, leavesOut }: Sealed,
+): Promise<Change> {
+  const current = head.backups.filter((backup) => backup.generation === generation && !leavesOut);
   // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
   const isDamaged = await Promise.all(current.map((backup) => isKnownDamaged(ctx, head.store, backup)));
   const at = ctx.clock.now();

@@ -1,4 +1,3 @@
-import { type Named, named } from "./named-item.ts";
 import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
@@ -13,6 +12,7 @@ import type { Blueprint } from "../replacement/blueprint.ts";
 import { effectHandles, itemHandle, itemRows } from "../replacement/effect.ts";
 import { previewOf } from "../replacement/pass-result.ts";
 import { othersCaughtUp, type PersonSummary, personEffect, summarize } from "../subjects/reach.ts";
+import { type Named, named } from "./named-item.ts";
 import { type Counts, type EvidenceCounts, hasEnded } from "./request.ts";
 import { getRequest } from "./request-table.ts";
 import { type Roots, resolveRoots, type StoredRoots } from "./roots.ts";
@@ -160,4 +160,3 @@ export async function explainRequest(ctx: Context, id: string, options?: Explain
   }
   return explanation;
 }
-export { draftBlueprint };

@@ -31,7 +31,7 @@ export const STATUS_RULES: Readonly<Record<RequestStatus, StatusRule>> = {
   approved: { waitsFor: "execution", next: ["running", "blocked", "cancelled", "failed"] },
   running: { waitsFor: "execution", next: ["awaiting", "approved", "disposing", "held"] },
   disposing: { waitsFor: "execution", next: ["held", "complete"] },
-  held: { waitsFor: "change", next: ["previewing", "approved", "cancelled"] },
+  held: { waitsFor: "change", next: ["previewing", "cancelled"] },
   blocked: { waitsFor: "change", next: ["previewing", "approved", "cancelled"] },
   complete: { next: [] },
   rejected: { next: [] },

@@ -1,5 +1,6 @@
 import { sum } from "../core/collections.ts";
 import type { Graph } from "../image/graph.ts";
+import { opaqueRows } from "../image/unreadable.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Effect } from "../replacement/effect.ts";
 import { isSubjectRow, personRows } from "./record.ts";
@@ -23,9 +24,11 @@ export function personEffect(graph: Graph, { reach, removed }: Effect, subject: 
   const own = new Set(reached.filter((row) => isSubjectRow(graph, row)));
   const data = reached.filter((row) => graph.kind(row) === "revision" && !own.has(row));
   const gone = data.filter((row) => removed.has(row)).length;
+  // An object whose records cannot be told may be theirs, so they are not erased while it stays.
+  const opaque = opaqueRows(graph).filter((row) => reach.has(row) && !removed.has(row));
   return {
     removed: gone,
-    held: data.length - gone,
+    held: data.length - gone + opaque.length,
     record: own.size === 0 ? "absent" : [...own].every((row) => removed.has(row)) ? "removed" : "held",
     aliases: [...own].map((row) => graph.nameHandle(row)).filter((handle) => handle !== subject),
   };
@@ -51,7 +54,8 @@ export interface PersonSummary {
 export function summarize(passes: readonly PersonEffect[]): PersonSummary {
   const removed = sum(passes, (pass) => pass.removed);
   const last = passes.at(-1);
-  if (last?.record === "held") return { outcome: removed > 0 ? "partly" : "held", removed, held: last.held };
+  if (last && (last.record === "held" || last.held > 0))
+    return { outcome: removed > 0 ? "partly" : "held", removed, held: last.held };
   return { outcome: passes.some(({ record }) => record !== "absent") ? "erased" : "nothing-found", removed, held: 0 };
 }
 

@@ -152,6 +152,8 @@ describe("a restore", () => {
     const request = await store.forget({ subject: BOB }, { approve: true });
     expect([request.status, await ids(), traces("the invoice").length]).toEqual(["held", ["order", "profile"], 2]);
 
+    expect((await store.registerEntry(request)).people).toMatchObject([{ outcome: "partly", held: 1 }]);
+
     await store.releaseHold(hold);
     expect([(await rested(request)).status, traces("the invoice")]).toEqual(["complete", []]);
   });
@@ -189,6 +191,25 @@ describe("damage to what is held", () => {
 
     expect([status, traces("the chat")]).toEqual(["complete", []]);
     expect((await store.read(invoice, { rebind: true })).text()).toBe("the invoice");
+  });
+
+  it("that only a backup still has keeps what it depends on from being forgotten", async () => {
+    const { store, keyOf, lose, restore, invoice } = await story();
+    await store.backup();
+    await store.hold({ id: "invoice" });
+    lose(keyOf("the invoice"));
+
+    expect((await store.forget({ subject: ADA }, { approve: true })).status).toBe("held");
+
+    await restore();
+    expect((await store.read(invoice, { rebind: true })).text()).toBe("the invoice");
+  });
+
+  it("does not keep a hold from being placed", async () => {
+    const { store, keyOf, garble } = await story();
+    garble(keyOf("the invoice"));
+
+    expect(await store.hold({ id: "invoice" })).toMatchObject({ scope: "id" });
   });
 
   it("is mended later from a backup, which kept its own copy", async () => {

@@ -97,9 +97,13 @@ describe("an old copy of a store", () => {
 
 describe("a damaged document that never finished", () => {
   it.each([
-    ["a changed byte", (bytes) => Buffer.from(bytes.toString("latin1").replace("Short", "Shirt"), "latin1")],
-    ["an unreadable opening", () => Buffer.from("noise")],
-  ])("cannot block an erasure for good: %s", async (_, damage) => {
+    [
+      "a changed byte",
+      (bytes) => Buffer.from(bytes.toString("latin1").replace("Short", "Shirt"), "latin1"),
+      "complete",
+    ],
+    ["an unreadable opening", () => Buffer.from("noise"), "awaiting"],
+  ])("cannot block an erasure for good: %s", async (_, damage, status) => {
     const { ctx, create, forget, rested, approveShown, content, traces } = await signing({ tuning: DEFAULT_TUNING });
     const { id } = await create({ text: "Short" });
     await recordEvent(ctx, STORE, id, { kind: "viewed", particulars: { ipAddress: "192.0.2.17" } }, "app");
@@ -109,9 +113,11 @@ describe("a damaged document that never finished", () => {
 
     const blocked = await forget(STORE, { subject: ADA.address });
     expect(blocked.status).toBe("blocked");
-    await rested(await includeDamage(ctx, blocked.id));
+    const widened = await rested(await includeDamage(ctx, blocked.id));
 
-    expect((await rested(await approveShown(blocked))).status).toBe("complete");
+    // A changed byte adds no item to those approved, but an unreadable object does.
+    expect(widened.status).toBe(status);
+    if (status === "awaiting") expect((await rested(await approveShown(blocked))).status).toBe("complete");
     expect([ADA.name, "192.0.2.17"].flatMap(traces)).toEqual([]);
   });
 });
