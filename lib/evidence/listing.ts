@@ -68,8 +68,11 @@ async function listRecords<Item>(
   for await (const all of entriesByRecord(image, `${EVIDENCE_PREFIX}${kind}_`, after)) {
     const id = recordOf(at(all, 0).name);
     const isRedaction = ({ name }: Located): boolean => name === evidenceId(id, "redaction");
-    if (at(all, 0).name !== evidenceId(id, OPENING) || (unredacted && all.some(isRedaction))) continue;
-    if (found.push({ id, entries: all.filter((entry) => isEventId(entry.name) || isRedaction(entry)) }) > size) break;
+    // A lost piece must not keep the other records from being listed, or from expiring. `check` names it.
+    const intact = all.filter(({ stub }) => !stub);
+    if (intact[0]?.name !== evidenceId(id, OPENING) || (unredacted && all.some(isRedaction))) continue;
+    if (found.push({ id, entries: intact.filter((entry) => isEventId(entry.name) || isRedaction(entry)) }) > size)
+      break;
   }
   const page = found.slice(0, size);
   const wanted = page.flatMap(({ entries }) => entries);

@@ -158,6 +158,21 @@ describe("a restore", () => {
     expect([(await rested(request)).status, traces("the invoice")]).toEqual(["complete", []]);
   });
 
+  it("leaves the other documents listed when one has lost its evidence", async () => {
+    const { store, keyOf, flip, restore } = await story();
+    const create = (title) =>
+      store.documents.create({ title, text: title, signers: [{ name: "Ada Sample", address: ADA }] });
+    await create("broken");
+    const intact = await create("intact");
+    flip("bodyHash", keyOf("broken"));
+
+    expect((await restore()).intake.lost).toBe(1);
+
+    expect((await all(store.documents.list())).map(({ id }) => id)).toEqual([intact.id]);
+    await store.documents.void(intact);
+    expect((await store.forget({ subject: ADA }, { approve: true })).status).toBe("complete");
+  });
+
   it("keeps a stream that has lost records, and it takes new ones", async () => {
     const { store, keys, lose, restore, order } = await story();
     const terms = { roots: [order], actor: "a", reason: "r", purpose: "p" };
