@@ -14,6 +14,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   contended: "Other writes or requests kept getting in first.",
   damaged: "Some stored data is missing, or no longer matches its digest.",
   destination_unavailable: "An outside system has not confirmed that it erased its copy.",
+  forgotten: "The copy holds something that was forgotten. A salvage takes in the rest.",
+  would_give_up: "Some stored objects cannot be read. Start the restore again to see them, and to give them up.",
   ENOSPC: "The disk is full.",
 };
 

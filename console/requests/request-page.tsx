@@ -12,6 +12,7 @@ import { Preview } from "../preview/preview.tsx";
 import { useMay, useStore } from "../session/session.ts";
 import { Blocker } from "./blocker.tsx";
 import { CancelButton, Decision } from "./decision.tsx";
+import { IntakePanel } from "./intake-items.tsx";
 import { Due, type Entry, ExtendButton, outcomesInWords } from "./particulars.tsx";
 import { Progress } from "./progress.tsx";
 import { Receipts } from "./receipts.tsx";
@@ -74,6 +75,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
   const showsEffect = isForget && may("explainRequest") && ["awaiting", "held", "blocked"].includes(status);
   // What an approver is reading must not change by itself.
   const explanation = useCall("explainRequest", path, { enabled: showsEffect, refetchOnWindowFocus: false }, status);
+  const showsIntake = status === "complete" && ["import", "restore"].includes(kind) && may("intakeItems");
   const isStoppable = isOpen(request) && status !== "disposing" && !(showsEffect && status === "awaiting");
   return (
     <Page
@@ -97,6 +99,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
       <Progress request={request} />
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
       {(request.results.length > 0 || !isOpen(request)) && may("getReceipts") && <Receipts request={request} />}
+      {showsIntake && <IntakePanel request={request} />}
       {showsEffect && (
         <Loaded query={explanation}>
           {(shown) =>

@@ -15,6 +15,9 @@ export const MAX_BATCH = 1000;
 /** Digests in one call that screens an import. */
 export const MAX_SCREENED = 20_000;
 
+/** Items in each list of what an import or a restore did, unless the caller asks for more. */
+export const DEFAULT_LISTED = 1000;
+
 /** Requests in one bulk approval, rejection or cancellation. */
 export const MAX_DECISIONS = 250;
 

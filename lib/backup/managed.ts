@@ -3,7 +3,7 @@ import { notFound, refused } from "../core/errors.ts";
 import { firstNamedAt, type JournalEntry, type ManagedBackup, parseEntry } from "../journal/entry.ts";
 import { assertCurrent, enter } from "../journal/gate.ts";
 import { witnessed } from "../journal/witness.ts";
-import { type Adopted, adopt } from "../transfer/adopt.ts";
+import { type Adopted, type Adoption, adopt } from "../transfer/adopt.ts";
 import { otherStore } from "../transfer/copy-gate.ts";
 import { LATEST, parseBackupId } from "./backup-id.ts";
 
@@ -30,17 +30,15 @@ export async function findBackup(ctx: Context, head: JournalEntry, id: string): 
   throw notFound("unknown_backup", `Store ${store} has no backup ${id}.`, { next: `forgetgate backups ${store}` });
 }
 
-export interface RestoreInput {
+export interface RestoreInput extends Omit<Adoption, "kind"> {
   readonly backup: string;
-  readonly by: string;
   readonly salvage?: boolean | undefined;
-  readonly dryRun?: boolean | undefined;
 }
 
 export async function restoreBackup(ctx: Context, store: string, input: RestoreInput): Promise<Adopted> {
-  const { by, salvage = false, dryRun } = input;
+  const { salvage = false } = input;
   const head = await enter(ctx, store);
   const { image, generation } = await findBackup(ctx, head, input.backup);
   if (!salvage) assertCurrent(head, generation, "restore");
-  return adopt(ctx, store, { kind: "backup", name: image.name, generation, salvage }, { kind: "restore", by, dryRun });
+  return adopt(ctx, store, { kind: "backup", name: image.name, generation, salvage }, { ...input, kind: "restore" });
 }

@@ -5,14 +5,17 @@ import { parseInput, parseJson } from "../api/parse.ts";
 import type { Client } from "../client/client.ts";
 import type { BackupMethods } from "../client/methods/backups.ts";
 import { unlessMissing, unreadableFile } from "../core/errno.ts";
-import { codeOf, hasCode, invalid } from "../core/errors.ts";
-import type { IntakeReport } from "../transfer/intake-report.ts";
+import { codeOf, type ForgetgateError, hasCode, invalid } from "../core/errors.ts";
+import { imagesRoot } from "../image/layout.ts";
+import { type IntakeReport, wouldGiveUp } from "../transfer/intake-report.ts";
 import { LATEST } from "./backup-id.ts";
 
 export interface SalvageOptions {
   /** A folder with one bundle for each store, named after it. Default: each store's newest undamaged backup. */
   readonly from?: string;
   readonly dryRun?: boolean;
+  /** The keys of unreadable stored objects that may be deleted, in any of the stores. */
+  readonly giveUp?: readonly string[];
   /** Notes the stores that are done, so that a second run goes on from there. It is removed once none has failed. */
   readonly progressFile: string;
   readonly onStore?: (outcome: SalvageOutcome) => void;
@@ -21,7 +24,7 @@ export interface SalvageOptions {
 export type SalvageOutcome = { readonly store: string } & (
   | { readonly status: "salvaged"; readonly report: IntakeReport }
   | { readonly status: "done-before" | "no-backup" }
-  | { readonly status: "failed"; readonly code: string; readonly message: string }
+  | { readonly status: "failed"; readonly code: string; readonly message: string; readonly next?: string }
 );
 
 const progress = z.strictObject({ format: z.literal(1), source: z.string(), done: z.array(z.string()) });
@@ -56,9 +59,12 @@ export async function salvageAll(client: Client, options: SalvageOptions): Promi
     const store = client.store(name);
     // The note may be left from an earlier loss.
     if (done.has(name) && (await store.check()).intact) return { store: name, status: "done-before" };
+    const giveUp = options.giveUp?.filter((key) => key.startsWith(imagesRoot(name)));
     const report = await (from === undefined
-      ? store.restore(await bestBackup(store), { salvage: true, dryRun })
-      : store.restoreFrom(join(from, name), { salvage: true, dryRun }));
+      ? store.restore(await bestBackup(store), { salvage: true, dryRun, giveUp })
+      : store.restoreFrom(join(from, name), { salvage: true, dryRun, giveUp }));
+    const obstacle = wouldGiveUp(report);
+    if (obstacle) throw obstacle;
     return { store: name, status: "salvaged", report };
   };
   const outcomes: SalvageOutcome[] = [];
@@ -67,7 +73,13 @@ export async function salvageAll(client: Client, options: SalvageOptions): Promi
       (error: unknown): SalvageOutcome =>
         hasCode(error, "no_backup")
           ? { store, status: "no-backup" }
-          : { store, status: "failed", code: codeOf(error), message: (error as Error).message },
+          : {
+              store,
+              status: "failed",
+              code: codeOf(error),
+              message: (error as Error).message,
+              next: (error as ForgetgateError).next,
+            },
     );
     if (outcome.status === "salvaged" && !dryRun) {
       await writeFile(`${progressFile}.new`, JSON.stringify({ format: 1, source, done: [...done.add(store)] }));

@@ -1,9 +1,13 @@
-import type { Command } from "commander";
-import type { Exported, ImportOptions, IntakeReport } from "../client/methods/transfer.ts";
+import { type Command, Option } from "commander";
+import type { ImportOptions, IntakeReport } from "../client/methods/transfer.ts";
 import { failed } from "../core/errors.ts";
 import { parseJson } from "../graft/document.ts";
+import { MAX_LISTED_ITEMS } from "../requests/named-item.ts";
+import { wouldGiveUp } from "../transfer/intake-report.ts";
+import { EXIT_CODES } from "./exit-codes.ts";
 import { readWhole } from "./files.ts";
 import { count } from "./format.ts";
+import { intakeLines } from "./intake-lines.ts";
 import { folderProgressOn, progressOn } from "./progress.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -12,60 +16,62 @@ export interface IntakeFlags {
   readonly salvage?: boolean;
   readonly dryRun?: boolean;
   readonly receipt?: string;
+  readonly giveUp?: readonly string[];
+  readonly all?: boolean;
   readonly withoutPeople?: boolean;
 }
+
+export const giveUpOption = (): Option =>
+  new Option("--give-up <key...>", "unreadable stored objects that a restore may delete; --dry-run lists them");
+
+export const omitLostOption = (): Option =>
+  new Option("--omit-lost", "leave out what is lost and all that needs it, in place of refusing");
 
 export function withIntakeFlags(command: Command): Command {
   return command
     .option("-y, --yes", "go ahead without asking")
     .option("--salvage", "leave out what has been forgotten, in place of refusing")
     .option("--dry-run", "report what would be taken in, and leave the store as it is")
-    .option("--receipt <file>", "a bundle's receipt, which the bundle must match");
-}
-
-export function intakeLines(report: IntakeReport): string[] {
-  const { store, generation, dryRun, added, forgotten, orphans, divergedStreams, unreadable, dropped } = report;
-  const remarks: [number, string][] = [
-    [forgotten, `Left out as forgotten, or derived from it: ${count(forgotten, "object")}.`],
-    [orphans, `Left out, since no revision names them: ${count(orphans, "payload")}.`],
-    [divergedStreams, `Kept as they are, since the copy has another history: ${count(divergedStreams, "stream")}.`],
-    [unreadable, "Some or all of the store was unreadable. What the copy lacks of that is lost."],
-    [dropped, `Given up, since neither the store nor the copy has them intact: ${count(dropped, "object")}.`],
-  ];
-  return [
-    `${dryRun ? "Would add" : "Added"} ${count(added, "object")} to ${store}, at generation ${generation}.`,
-    ...remarks.flatMap(([amount, remark]) => (amount > 0 ? [remark] : [])),
-  ];
+    .option("--receipt <file>", "a bundle's receipt, which the bundle must match")
+    .addOption(giveUpOption())
+    .option("--all", `name up to ${MAX_LISTED_ITEMS.toLocaleString("en")} items in each list`);
 }
 
 export async function readReceipt(path: string): Promise<unknown> {
   return parseJson(await readWhole(path), `receipt in ${path}`).value;
 }
 
-/** Without `--yes`, shows a dry run and asks. */
+/** Shows a dry run and asks. Gives the objects that were shown as ones to give up. */
+async function agreedGiveUps(terminal: Terminal, shown: IntakeReport, all: boolean | undefined): Promise<string[]> {
+  terminal.note(...intakeLines(shown, all));
+  const keys = [...shown.items.givenUp, ...shown.items.unapproved];
+  const question =
+    keys.length > 0 ? `Delete ${count(keys.length, "unreadable object")} for good, and go ahead?` : "Go ahead?";
+  if (!(await terminal.confirm(question))) throw failed("declined", "Nothing was changed.");
+  return keys;
+}
+
+/** `--yes` gives nothing up: only `--give-up` does, or an answer to a question that names the objects. */
 export async function takeIn(
   terminal: Terminal,
-  { yes, salvage, dryRun, receipt, withoutPeople }: IntakeFlags,
+  { yes, dryRun, receipt, all, salvage, giveUp, withoutPeople }: IntakeFlags,
   run: (options: ImportOptions) => Promise<IntakeReport>,
 ): Promise<void> {
   const options: ImportOptions = {
     salvage,
+    giveUp,
     withoutPeople,
+    limit: all ? MAX_LISTED_ITEMS : undefined,
     receipt: receipt === undefined ? undefined : await readReceipt(receipt),
     onProgress: progressOn(terminal),
     onFolderProgress: folderProgressOn(terminal),
   };
-  if (!yes && !dryRun) {
-    terminal.note(...intakeLines(await run({ ...options, dryRun: true })));
-    if (!(await terminal.confirm("Go ahead?"))) throw failed("declined", "Nothing was changed.");
-  }
-  const report = await run({ ...options, dryRun });
-  terminal.result(report, () => intakeLines(report));
-}
-
-export function outsideCopyLines({ store, generation, manifest, copy }: Exported, directory: string): string[] {
-  return [
-    `Wrote generation ${generation} of ${store} to ${directory}, with manifest ${manifest}.`,
-    `No Forget can reach it. It is listed as outside copy ${copy}.`,
-  ];
+  const agreed = yes || dryRun ? giveUp : await agreedGiveUps(terminal, await run({ ...options, dryRun: true }), all);
+  const report = await run({ ...options, dryRun, giveUp: agreed });
+  const obstacle = wouldGiveUp(report);
+  if (obstacle) process.exitCode = EXIT_CODES[obstacle.category];
+  terminal.result(report, () => [
+    ...intakeLines(report, all),
+    ...(obstacle ? ["Next: a run is refused (would_give_up) until --give-up names those keys."] : []),
+  ]);
 }

@@ -12,6 +12,7 @@ import { firstNamedAt, type JournalEntry, type ManagedBackup } from "../journal/
 import { assertCurrent } from "../journal/gate.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Hold } from "../journal/holds.ts";
+import { pinnedJson } from "../journal/pins.ts";
 import { epochOf, tombstonesOf } from "../journal/tombstones.ts";
 import type { Request, Source, Taken } from "../requests/request.ts";
 import { assertOriginCurrent } from "../transfer/origin.ts";
@@ -142,7 +143,9 @@ export async function takeInRestore(ctx: Context, target: Target, source: Source
   const { head, live, holds, damage, losses } = target;
   const survey = await surveyDamage(ctx, head, live, isDryRun ? live.rows() : live.rowsOf(damage), losses);
   const [result, taken] = await mergeSource(ctx, target, source, "restore", isDryRun);
-  const terms = { holds, taken, giveUp: source.giveUp ?? [], added: result.added.length };
+  const keys =
+    typeof source.giveUp === "string" ? await pinnedJson<string[]>(ctx, head.store, source.giveUp) : source.giveUp;
+  const terms = { holds, taken, giveUp: new Set(keys), added: result.added.length };
   await settleDamage(ctx, head, live, survey, terms, losses);
   return result;
 }

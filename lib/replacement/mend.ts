@@ -29,7 +29,7 @@ export interface Survey {
 export interface Terms {
   readonly holds: readonly Hold[];
   readonly taken: Taken | undefined;
-  readonly giveUp: readonly string[];
+  readonly giveUp: ReadonlySet<string>;
   /** How many rows the source added. */
   readonly added: number;
 }
@@ -107,7 +107,7 @@ function settleKeptObjects(live: Inventory, { holds, giveUp }: Terms, losses: Lo
     if (isRestored || live.nameHandle(row) !== OPAQUE) {
       losses.discarded.add(row);
       if (record === undefined) losses.vanished.set(key, 1);
-    } else if (giveUp.includes(key) && holdOnObject(key) === undefined) {
+    } else if (giveUp.has(key) && holdOnObject(key) === undefined) {
       losses.discarded.add(row);
       losses.givenUp.push(key);
     } else losses.kept.push(row);
@@ -135,7 +135,7 @@ export async function settleDamage(
   const held = new Set<string>();
   for (const [key, objects] of opaque) {
     if (holdOnObject(key) !== undefined) for (const object of objects) held.add(object);
-    else (terms.giveUp.includes(key) ? losses.givenUp : losses.unapproved).push(key);
+    else (terms.giveUp.has(key) ? losses.givenUp : losses.unapproved).push(key);
   }
   for (const row of await keepWhole(ctx, head, live, [...held])) {
     losses.discarded.delete(row);

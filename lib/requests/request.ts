@@ -69,8 +69,8 @@ export interface Origin {
 export type Source = {
   readonly name: string;
   readonly salvage: boolean;
-  /** The keys of unreadable stored objects that a restore may delete. */
-  readonly giveUp?: readonly string[] | undefined;
+  /** The keys of unreadable stored objects that a restore may delete, or a pin of them. */
+  readonly giveUp?: readonly string[] | Digest | undefined;
 } & (
   | {
       readonly kind: "staged";

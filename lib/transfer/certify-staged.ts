@@ -14,6 +14,9 @@ import { baseBlobKey, blobsRoot } from "../image/layout.ts";
 import { readDocuments } from "../image/records.ts";
 import { loadStaged } from "../image/staged-parts.ts";
 import { inStoredOrder } from "../image/verify-rows.ts";
+import type { JournalEntry } from "../journal/entry.ts";
+import { tombstonesOf } from "../journal/tombstones.ts";
+import { assertOutlinesForgotten, isOutline } from "./outlines.ts";
 import type { Staging } from "./staging.ts";
 
 // Each record was parsed and hashed when it was staged, so its row speaks for it. Digests rule out a cycle.
@@ -69,7 +72,9 @@ async function certifyHistory(ctx: Context, staged: Inventory, limits: GraftLimi
     certifier.add(object);
     if (object.kind === "selections") for (const { revision } of object.document.artifacts) named.add(revision);
   };
-  const rows = staged.rowsWhere((row) => staged.kind(row) === "selection" || staged.kind(row) === "decision");
+  const rows = staged.rowsWhere(
+    (row) => ["selection", "decision"].includes(staged.kind(row)) && !isOutline(staged, row),
+  );
   await readDocuments(
     ctx,
     inStoredOrder(staged, rows).map((row) => staged.locate(row)),
@@ -94,6 +99,7 @@ async function certifyHistory(ctx: Context, staged: Inventory, limits: GraftLimi
 /** Holds the parts together to Graft's rules, whatever their sender claims to have checked. */
 export async function certifyStaged(
   ctx: Context,
+  head: JournalEntry,
   staging: Staging,
   parts: number,
   given: Partial<GraftLimits>,
@@ -110,6 +116,7 @@ export async function certifyStaged(
     for (const row of part.lost) if (part.name(row) !== "") wanted.copyRow(wanted.length, part, row);
   });
   if (!staged) throw invalid("invalid_part", `Fewer than ${parts} parts were sent.`);
+  assertOutlinesForgotten(staged, await tombstonesOf(ctx, head));
   assertDependenciesMet(staged, wanted);
   assertSizesWithin(staged, limits);
   if (needsPayloads) await assertPayloadsSent(staging, apart);

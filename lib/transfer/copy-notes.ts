@@ -16,6 +16,8 @@ export interface Moment {
   readonly epoch: number;
   readonly seq: number;
   readonly at: number;
+  /** It omits what was lost. */
+  readonly partial?: boolean | undefined;
 }
 
 /** A store that wrote a copy. */

@@ -18,6 +18,7 @@ import { loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { reading, writing } from "../store/access.ts";
 import { canLink } from "../store/uploads.ts";
 import { type Mark, type Moment, noteCopy } from "./copy-notes.ts";
+import { exportable, type Omitted } from "./omissions.ts";
 import { noteReserved } from "./provenance.ts";
 import { interrupted } from "./refusals.ts";
 import { stampFor } from "./stamps.ts";
@@ -26,6 +27,12 @@ import { encodeRecords, HEADER_BYTES, partBytes, type WireRecord } from "./wire.
 
 const LINK_SECONDS = 60;
 const PAGE_ROWS = 2000;
+
+export interface ExportOrder {
+  readonly kind: "export" | "bundle";
+  readonly by: string;
+  readonly omitLost?: boolean | undefined;
+}
 
 export interface ExportPlan {
   readonly generation: number;
@@ -37,6 +44,7 @@ export interface ExportPlan {
   readonly copy: string;
   /** Says when the copy was fixed, for `closeExport`. */
   readonly ticket: string;
+  readonly omitted?: Omitted | undefined;
 }
 
 /** What a client has made of a plan. */
@@ -63,11 +71,11 @@ const sliceBytes = (ctx: Context): number => 2 * partBytes(ctx);
 export async function planExport(
   ctx: Context,
   store: string,
-  kind: "export" | "bundle",
-  by: string,
+  { kind, by, omitLost = false }: ExportOrder,
 ): Promise<ExportPlan> {
   const plan = await writing(ctx, store, async (image, lease) => {
     const inventory = assertWhole(await loadExpectedInventory(ctx, image.head));
+    const { rows: kept, omitted } = exportable(inventory, store, omitLost);
     const weight = (row: number): number =>
       Math.max(HEADER_BYTES + inventory.recordSize(row), partBytes(ctx) / PAGE_ROWS);
     const writePage = async (rows: number[]): Promise<string> => {
@@ -77,13 +85,19 @@ export async function planExport(
       await ctx.content.put(pageKey(image, page), bytes, { ifAbsent: true, signal: lease() });
       return page;
     };
-    const runs = runsOf(inStoredOrder(inventory, [...inventory.rows()]), partBytes(ctx), weight);
+    const runs = runsOf(inStoredOrder(inventory, kept), partBytes(ctx), weight);
     const pages = await pMap(runs, writePage, { concurrency: 16 });
     await noteReserved(ctx, store, inventory);
     const { generation, seq } = image.head;
-    const moment: Moment = { generation, epoch: epochOf(image.head), seq, at: ctx.clock.now() };
+    const moment: Moment = {
+      generation,
+      epoch: epochOf(image.head),
+      seq,
+      at: ctx.clock.now(),
+      partial: omitted && true,
+    };
     const ticket = issueTicket(image.handles, "export", moment);
-    return { generation, image: image.head.image.name, pages, records: inventory.length, ticket };
+    return { generation, image: image.head.image.name, pages, records: kept.length, ticket, omitted };
   });
   const { id } = await recordOutsideCopy(ctx, store, { kind, generation: plan.generation, by });
   return { ...plan, sliceBytes: sliceBytes(ctx), copy: id };

@@ -1,15 +1,9 @@
 import { groupBy } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Inventory } from "../graft/certifier.ts";
+import type { Named } from "../requests/named-item.ts";
 
 // Sets of a folder's revisions, selections and decisions, by digest.
-
-export interface FolderItem {
-  readonly kind: "revision" | "selection" | "stream";
-  /** An id, a selection's digest or a stream's name. */
-  readonly name: string;
-  readonly revision?: Digest;
-}
 
 /** The seeds and all that derives from them. A stream goes whole. */
 export function withDependents({ revisions, selections, decisions }: Inventory, seeds: Iterable<Digest>): Set<Digest> {
@@ -24,17 +18,16 @@ export function withDependents({ revisions, selections, decisions }: Inventory, 
   return reached;
 }
 
-export function itemsAmong(
+/** The chosen records as a user knows them. Each decision stands for its stream. */
+export function namesWhere(
   { revisions, selections, decisions }: Inventory,
-  digests: ReadonlySet<Digest>,
-): FolderItem[] {
-  const isAmong = ({ digest }: { readonly digest: Digest }): boolean => digests.has(digest);
-  const streams = new Set(decisions.filter(isAmong).map(({ stream }) => stream));
-  return [
-    ...revisions
-      .filter(isAmong)
-      .map(({ id, digest }): FolderItem => ({ kind: "revision", name: id, revision: digest })),
-    ...selections.filter(isAmong).map(({ digest }): FolderItem => ({ kind: "selection", name: digest })),
-    ...Array.from(streams, (name): FolderItem => ({ kind: "stream", name })),
-  ];
+  isChosen: (digest: Digest) => boolean,
+): Map<Digest, Named> {
+  const names = new Map<Digest, Named>();
+  for (const { id, digest } of revisions) {
+    if (isChosen(digest)) names.set(digest, { kind: "revision", name: id, revision: digest });
+  }
+  for (const { digest } of selections) if (isChosen(digest)) names.set(digest, { kind: "selection", name: digest });
+  for (const { digest, stream } of decisions) if (isChosen(digest)) names.set(digest, { kind: "stream", name: stream });
+  return names;
 }

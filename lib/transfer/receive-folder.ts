@@ -6,6 +6,7 @@ import { type GraftRecords, writeObjects } from "../graft/folder-writer.ts";
 import type { Manifest } from "../graft/manifest.ts";
 import { stageFolder } from "../graft/staging.ts";
 import type { WrittenCopy } from "./export-pages.ts";
+import type { Omitted } from "./omissions.ts";
 import { type Plan, receiveCopy } from "./receive-copy.ts";
 import { restarting } from "./refusals.ts";
 import { WIRE_FORMAT } from "./wire.ts";
@@ -13,6 +14,8 @@ import { WIRE_FORMAT } from "./wire.ts";
 // Writes an export or a bundle on the caller's machine.
 
 export interface ExportOptions {
+  /** Leave out what is lost and all that needs it, in place of refusing. */
+  readonly omitLost?: boolean;
   readonly onFolderProgress?: OnFolderProgress;
 }
 
@@ -23,6 +26,8 @@ export interface Exported {
   readonly manifest: string;
   /** The id under which it is listed as an outside copy. */
   readonly copy: string;
+  /** What `omitLost` left out, if anything. */
+  readonly omitted?: Omitted;
 }
 
 export interface Bundled extends Exported {
@@ -38,12 +43,12 @@ interface Export extends ExportOptions {
 /** One attempt at an export or a bundle. `fill` writes the records into a new folder. */
 async function receive<Filled extends { readonly manifest: Manifest }>(
   call: Call,
-  { store, kind, destination, onFolderProgress }: Export,
+  { store, kind, destination, omitLost, onFolderProgress }: Export,
   fill: (directory: string, records: GraftRecords, plan: Plan) => Promise<Filled>,
 ): Promise<[Exported, Filled]> {
   let started: Plan | undefined;
   const build = async (directory: string): Promise<{ plan: Plan; written: WrittenCopy; filled: Filled }> => {
-    const plan = await call("startExport", { store, kind, format: WIRE_FORMAT });
+    const plan = await call("startExport", { store, kind, omitLost, format: WIRE_FORMAT });
     started = plan;
     const write = (records: GraftRecords): Promise<Filled> => fill(directory, records, plan);
     return { plan, ...(await receiveCopy(call, { store, kind, plan }, write, onFolderProgress)) };
@@ -58,7 +63,8 @@ async function receive<Filled extends { readonly manifest: Manifest }>(
     (built) => call("closeExport", { store, ticket: built.plan.ticket, ...built.written }),
     discarded,
   );
-  return [{ store, generation: plan.generation, manifest: written.manifest, copy: plan.copy }, filled];
+  const { generation, copy, omitted } = plan;
+  return [{ store, generation, manifest: written.manifest, copy, ...(omitted && { omitted }) }, filled];
 }
 
 export async function exportFolder(

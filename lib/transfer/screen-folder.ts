@@ -4,7 +4,8 @@ import type { Call } from "../client/transport.ts";
 import { runsOf } from "../core/collections.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Inventory } from "../graft/certifier.ts";
-import { withDependents } from "./folder-records.ts";
+import type { NamedItem } from "../requests/named-item.ts";
+import { namesWhere, withDependents } from "./folder-records.ts";
 import { forgottenFile } from "./refusals.ts";
 
 /** The digests of the records that were forgotten, or derive from one. Without `salvage`, any is a refusal. */
@@ -27,4 +28,23 @@ export async function screenFolder(
     if (decision) throw forgottenFile(`decisions/${decision.key}`, "Its stream");
   }
   return withDependents(inventory, gone);
+}
+
+/** The store keeps no name of what it left out, so the names come from the folder. */
+export async function nameFromFolder(
+  call: Call,
+  store: string,
+  inventory: Inventory,
+  items: readonly Partial<NamedItem>[],
+): Promise<Partial<NamedItem>[]> {
+  const keys = items.flatMap(({ key }) => key ?? []);
+  if (keys.length === 0) return [];
+  const { revisions, selections, decisions } = inventory;
+  const digests = [...revisions, ...selections, ...decisions].map(({ digest }) => digest);
+  const match = async (run: Digest[]): Promise<{ key: string; digest: Digest }[]> =>
+    (await call("matchImport", { store, keys, digests: run })).matches;
+  const matches = (await pMap(runsOf(digests, MAX_SCREENED), match, { concurrency: 4 })).flat();
+  const keyOf = new Map(matches.map(({ key, digest }) => [digest, key]));
+  const names = namesWhere(inventory, (digest) => keyOf.has(digest));
+  return Array.from(names, ([digest, named]) => ({ key: keyOf.get(digest), ...named }));
 }

@@ -1,6 +1,6 @@
-import { MAX_SCREENED } from "../api/limits.ts";
+import { DEFAULT_LISTED, MAX_SCREENED } from "../api/limits.ts";
 import type { OutputOf } from "../api/registry.ts";
-import { follow, type WaitOptions } from "../client/follow.ts";
+import { follow } from "../client/follow.ts";
 import type { Call } from "../client/transport.ts";
 import type { Digest } from "../core/digest.ts";
 import { hasCode } from "../core/errors.ts";
@@ -11,21 +11,25 @@ import { type GraftLimits, NO_LIMITS } from "../graft/limits.ts";
 import type { GraftRecord } from "../graft/record.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
 import type { Intent } from "./copy-gate.ts";
-import { type IntakeReport, NO_INTAKE, reportOn } from "./intake-report.ts";
+import { namesWhere } from "./folder-records.ts";
+import {
+  type IntakeReport,
+  NO_INTAKE,
+  NO_ITEMS,
+  namingGiveUps,
+  type RestoreOptions,
+  reportOn,
+} from "./intake-report.ts";
 import { foreignReserved, interrupted, restarting } from "./refusals.ts";
 import { type SaveTimes, saveTimesIn } from "./save-times.ts";
-import { screenFolder } from "./screen-folder.ts";
+import { nameFromFolder, screenFolder } from "./screen-folder.ts";
 import { type Sending, sendParts } from "./send-parts.ts";
 import { WIRE_FORMAT } from "./wire.ts";
 import { partFromPeople } from "./without-people.ts";
 
 // The client's half of an import, or of a restore from a bundle, once the copy is open.
 
-export interface IntakeOptions extends WaitOptions {
-  /** Leave out what was forgotten, in place of refusing. It needs the role `restore`. */
-  readonly salvage?: boolean;
-  /** Report what would happen, and leave the store as it is. */
-  readonly dryRun?: boolean;
+export interface IntakeOptions extends RestoreOptions {
   /** The receipt of a bundle, as parsed JSON. */
   readonly receipt?: unknown;
   readonly onFolderProgress?: OnFolderProgress;
@@ -53,6 +57,12 @@ export interface OpenedCopy {
 
 export type OpenCopy = (limits: Partial<GraftLimits>, willCertify: boolean) => Promise<OpenedCopy>;
 
+/** A folder, and what is to be sent of it. */
+interface Chosen extends Pick<Sending, "isSent" | "forgotten"> {
+  readonly folder: OpenedFolder;
+  readonly times: SaveTimes | undefined;
+}
+
 function timing(folder: OpenedFolder, times: SaveTimes | undefined, takesStamps: boolean): Sending["timeOf"] {
   if (!times) return () => undefined;
   if (takesStamps) return ({ kind, digest }) => (kind === "content" ? undefined : times.stampOf(digest));
@@ -62,9 +72,9 @@ function timing(folder: OpenedFolder, times: SaveTimes | undefined, takesStamps:
 
 /** Stages the records and has them adopted. Whatever no request adopts is disposed of before this returns. */
 async function stageAndAdopt(
-  { call, store, purpose, salvage = false, dryRun = false, withoutPeople }: Transfer,
+  { call, store, purpose, salvage = false, dryRun = false, withoutPeople, giveUp, limit }: Transfer,
   intent: Intent,
-  { folder, times, isSent }: { folder: OpenedFolder; times: SaveTimes | undefined; isSent: Sending["isSent"] },
+  { folder, times, ...choice }: Chosen,
 ): Promise<OutputOf<"importStaged">> {
   const terms = await call("startStaging", { store, format: WIRE_FORMAT, ...intent });
   const staged = { store, staging: terms.staging };
@@ -74,11 +84,11 @@ async function stageAndAdopt(
       .then(({ id }) => follow(call, store, id))
       .catch(() => {});
   const timeOf = timing(folder, times, terms.takesStamps);
-  const adopted = await sendParts(call, store, terms, folder, { isSent, timeOf, dryRun })
+  const adopted = await sendParts(call, store, terms, folder, { ...choice, timeOf, dryRun })
     .then((parts) =>
       salvage || withoutPeople || purpose === "restore"
-        ? call("restoreStaged", { ...staged, parts, dryRun, salvage })
-        : call("importStaged", { ...staged, parts, dryRun }),
+        ? call("restoreStaged", { ...staged, parts, dryRun, limit, salvage, giveUp })
+        : call("importStaged", { ...staged, parts, dryRun, limit }),
     )
     .catch(async (error: unknown) => {
       await discard();
@@ -90,7 +100,7 @@ async function stageAndAdopt(
 }
 
 async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
-  const { call, store, purpose, salvage = false, dryRun = false, withoutPeople } = transfer;
+  const { call, store, purpose, salvage = false, dryRun = false, withoutPeople, limit = DEFAULT_LISTED } = transfer;
   const { exists, hasForgotten, limits } = await call("importTerms", { store });
   const { folder, labels } = await open(purpose === "restore" ? NO_LIMITS : limits, !exists);
   const { inventory } = folder;
@@ -110,26 +120,31 @@ async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport
   }
   if (!exists && dryRun) {
     const added = folder.recordCount - timesCount - (parted?.leftOut.size ?? 0) + (parted?.report.people ?? 0);
-    return { store, generation: 1, dryRun, ...NO_INTAKE, added, withoutPeople: parted?.report };
+    const names = [...namesWhere(inventory, (digest) => !parted?.leftOut.has(digest)).values()].slice(0, limit);
+    const items = { ...NO_ITEMS, added: names, truncated: names.length < added };
+    return { store, generation: 1, dryRun, ...NO_INTAKE, added, items, withoutPeople: parted?.report };
   }
 
-  const gone = hasForgotten ? await screenFolder(call, store, inventory, salvage) : new Set<Digest>();
+  const forgotten = hasForgotten ? await screenFolder(call, store, inventory, salvage) : new Set<Digest>();
   const isSent = ({ kind, digest }: GraftRecord): boolean =>
-    kind === "content" ? !hasForgotten && digest !== times?.digest : !gone.has(digest) && !parted?.leftOut.has(digest);
-  const adopted = await stageAndAdopt(transfer, intent, { folder, times, isSent });
+    kind === "content" ? !hasForgotten && digest !== times?.digest : !parted?.leftOut.has(digest);
+  const adopted = await stageAndAdopt(transfer, intent, { folder, times, isSent, forgotten });
   const report = await reportOn(call, store, adopted, transfer).catch(async (error: unknown) => {
     // A failed request keeps only a code. The gate says in words what has changed.
     if (hasCode(error, "generation_retired")) await call("admitCopy", { store, ...intent });
     throw error;
   });
+  const keyed = report.items.leftOut.map(({ key }) => ({ key }));
+  // As in `reportOn`, a failure to name what was done does not undo it.
+  const leftOut = await nameFromFolder(call, store, inventory, keyed).catch(() => keyed);
   return {
     ...report,
-    forgotten: report.forgotten + gone.size,
+    items: { ...report.items, leftOut },
     orphans: report.orphans + (hasForgotten ? inventory.orphans.length - timesCount : 0),
     withoutPeople: parted?.report,
   };
 }
 
 export function sendCopy(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
-  return restarting(() => attempt(transfer, open));
+  return namingGiveUps(transfer, (dryRun) => restarting(() => attempt({ ...transfer, dryRun }, open)));
 }

@@ -19,6 +19,8 @@ type Terms = OutputOf<"startStaging">;
 
 export interface Sending {
   readonly isSent: (record: GraftRecord) => boolean;
+  /** Of these, only the documents go, and the server stores none. */
+  readonly forgotten: ReadonlySet<Digest>;
   /** Its stamp, or its rank. */
   readonly timeOf: (record: GraftRecord) => Buffer | number | undefined;
   /** A dry run needs only the documents. The folder's reader still hashes every payload. */
@@ -56,7 +58,7 @@ function payloadsApart({ inventory }: CertifiedFolder, inlineBytes: number): Map
 async function* partsOf(
   folder: CertifiedFolder,
   { partBytes, inlineBytes }: Terms,
-  { isSent, timeOf, dryRun }: Sending,
+  { isSent, forgotten, timeOf, dryRun }: Sending,
 ): AsyncGenerator<Part> {
   const apart = payloadsApart(folder, inlineBytes);
   const awaited = new Set<ContentNode>();
@@ -67,15 +69,18 @@ async function* partsOf(
     part ??= { writer: new PartWriter(expectedBytes), payloads: new Map(), heldBytes: 0 };
     const { kind, digest, payload } = record;
     const content = apart.get(digest);
-    if (content && !dryRun && !awaited.has(content)) {
+    const isForgotten = kind !== "content" && forgotten.has(digest);
+    const isWithheld = dryRun || isForgotten;
+    if (content && !isWithheld && !awaited.has(content)) {
       awaited.add(content);
       part.payloads.set(part.writer.records, streamed(payload));
       if (Buffer.isBuffer(payload)) part.heldBytes += payload.length;
     }
-    const isApart = content !== undefined || (dryRun && payloadSize(payload) > 0);
+    const isApart = content !== undefined || (isWithheld && payloadSize(payload) > 0);
     const time = timeOf(record);
     part.writer.add({
       kind,
+      isForgotten,
       stamp: typeof time === "number" ? undefined : time,
       rank: typeof time === "number" ? time : undefined,
       document: kind === "content" ? Buffer.from(digest) : record.document,

@@ -12,12 +12,12 @@ import type { Graph } from "../image/graph.ts";
 import { partKey } from "../image/layout.ts";
 import { type BlobAddress, blobOf } from "../image/records.ts";
 import { putPart, readPart } from "../image/staged-parts.ts";
-import { enter } from "../journal/gate.ts";
-import { type Handle, type Handles, handlesFor } from "../journal/handles.ts";
+import type { Handle, Handles } from "../journal/handles.ts";
 import { type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import { canLink, uploadLinkSeconds } from "../store/uploads.ts";
 import { isPersonRecord, markerFor } from "../subjects/nameless.ts";
 import { SUBJECT_PREFIX } from "../subjects/record.ts";
+import { outlineOf } from "./outlines.ts";
 import { PartCatalog } from "./part-catalog.ts";
 import { draftOf } from "./part-drafts.ts";
 import { exportedReserved, reservedRows } from "./provenance.ts";
@@ -29,13 +29,6 @@ export interface PartAddress {
   readonly store: string;
   readonly staging: string;
   readonly part: number;
-}
-
-/** Which of these revisions and decisions were forgotten, so that a client need not send them to find out. */
-export async function forgottenAmong(ctx: Context, store: string, digests: readonly Digest[]): Promise<Digest[]> {
-  const isTombstoned = await tombstonesOf(ctx, await enter(ctx, store));
-  const handles = await handlesFor(ctx, store);
-  return digests.filter((digest) => isTombstoned(handles("object", digest)));
 }
 
 /** What a record depends on is mostly in the same part, and a keyed hash costs more than a look-up. */
@@ -87,13 +80,12 @@ async function assertReservedAreOwn(ctx: Context, store: string, block: Graph, {
   for (const row of reserved) if (!isOwn(block.handle(row))) throw foreignReserved(block.digest(row), block.name(row));
 }
 
-/** The records as a pack holds them. That is how they arrive, unless a digest of orphan content lies between. */
-function packOf(bytes: Buffer, hasOrphans: boolean): Buffer {
-  if (!hasOrphans) return splitPart(bytes).body;
-  const pieces = [...decodeRecords(bytes)].flatMap(({ kind, document, payload }) => [
-    kind === "content" ? NO_BYTES : document,
-    typeof payload === "number" ? NO_BYTES : payload,
-  ]);
+/** The records as a pack holds them. That is how they arrive, unless a digest of orphan content or an outline lies between. */
+function packOf(bytes: Buffer, hasGaps: boolean): Buffer {
+  if (!hasGaps) return splitPart(bytes).body;
+  const pieces = [...decodeRecords(bytes)].flatMap(({ kind, document, payload, isForgotten }) =>
+    isForgotten ? [] : [kind === "content" ? NO_BYTES : document, typeof payload === "number" ? NO_BYTES : payload],
+  );
   return Buffer.concat(pieces);
 }
 
@@ -111,17 +103,19 @@ export function stagePart(ctx: Context, address: PartAddress, body: AsyncIterabl
     const isTombstoned = head.tombstones.length > 0 ? await tombstonesOf(ctx, head) : undefined;
     const catalog = new PartCatalog(splitPart(bytes).count);
     const pacer = new Pacer();
-    let hasOrphans = false;
+    let hasGaps = false;
     for (const record of decodeRecords(bytes)) {
       const draft = draftOf(drafting, ctx.tuning.inlineBytes, record);
-      if (isTombstoned) assertNotForgotten(isTombstoned, draft.entry);
-      catalog.add(draft);
-      hasOrphans ||= record.kind === "content";
+      const { kind, isForgotten = false } = record;
+      if (isForgotten && kind === "content") throw invalid("invalid_part", "Orphan content has no outline.");
+      if (isTombstoned && !isForgotten) assertNotForgotten(isTombstoned, draft.entry);
+      catalog.add(isForgotten ? outlineOf(draft) : draft);
+      hasGaps ||= isForgotten || kind === "content";
       if (pacer.due) await pacer.rest();
     }
     const block = catalog.finish();
     await assertReservedAreOwn(ctx, head.store, block, admitted);
-    await putPart(staging.handles, staging.site, address.part, { block, records: packOf(bytes, hasOrphans) }, lease);
+    await putPart(staging.handles, staging.site, address.part, { block, records: packOf(bytes, hasGaps) }, lease);
   });
 }
 

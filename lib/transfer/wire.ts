@@ -15,6 +15,8 @@ export interface WireRecord {
   readonly stamp?: Buffer | undefined;
   /** For another store, in place of a stamp: how many revisions of its id were saved before it. */
   readonly rank?: number | undefined;
+  /** The server is to keep only its outline. */
+  readonly isForgotten?: boolean | undefined;
 }
 
 /**
@@ -26,6 +28,7 @@ const STAMP_OFFSET = 10;
 export const HEADER_BYTES = STAMP_OFFSET + STAMP_BYTES;
 const IS_INLINE = 1;
 const HAS_STAMP = 2;
+const IS_FORGOTTEN = 4;
 const COUNT_BYTES = 4;
 
 const KINDS = ["revision", "selection", "decision", "content"] as const;
@@ -66,7 +69,7 @@ export class PartWriter {
   }
 
   add(record: WireRecord): void {
-    const { kind, document, payload, stamp, rank = 0 } = record;
+    const { kind, document, payload, stamp, rank = 0, isForgotten } = record;
     const isApart = typeof payload === "number";
     this.size += wireSize(record);
     if (this.size > this.#memory.length) {
@@ -74,7 +77,7 @@ export class PartWriter {
       this.#memory.copy(larger, 0, 0, this.#used);
       this.#memory = larger;
     }
-    const flags = (isApart ? 0 : IS_INLINE) | (stamp ? HAS_STAMP : 0);
+    const flags = (isApart ? 0 : IS_INLINE) | (stamp ? HAS_STAMP : 0) | (isForgotten ? IS_FORGOTTEN : 0);
     const payloadSize = isApart ? payload : payload.length;
     this.#headers.push([KINDS.indexOf(kind), flags, document.length, payloadSize, stamp ?? rank]);
     this.#append(document);
@@ -142,7 +145,8 @@ export function* decodeRecords(bytes: Buffer): Generator<WireRecord> {
     const flags = headers.readUInt8(header + 1);
     const payload = flags & IS_INLINE ? take(size) : size;
     const stamp = flags & HAS_STAMP ? headers.subarray(header + STAMP_OFFSET, header + HEADER_BYTES) : undefined;
-    yield { kind, document, payload, stamp, rank: stamp ? undefined : headers.readUInt32LE(header + STAMP_OFFSET) };
+    const rank = stamp ? undefined : headers.readUInt32LE(header + STAMP_OFFSET);
+    yield { kind, document, payload, stamp, rank, isForgotten: (flags & IS_FORGOTTEN) !== 0 };
   }
   if (offset < body.length) throw malformed("holds bytes that belong to no record");
 }

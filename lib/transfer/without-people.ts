@@ -1,9 +1,10 @@
 import type { Digest } from "../core/digest.ts";
 import type { Inventory } from "../graft/certifier.ts";
 import type { RevisionNode } from "../graft/revision-graph.ts";
+import type { Named } from "../requests/named-item.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
 import { isPersonRecord, MARKER_PREFIX } from "../subjects/nameless.ts";
-import { type FolderItem, itemsAmong, withDependents } from "./folder-records.ts";
+import { namesWhere, withDependents } from "./folder-records.ts";
 
 export interface WithoutPeople {
   /** Those whom the copy's artifacts are about. No identifier leads to them in this store. */
@@ -11,7 +12,7 @@ export interface WithoutPeople {
   /** Revisions that are about them, or derive from one that is. Erasing a person does not reach these. */
   readonly unattributed: number;
   /** Aliases, signed records and retention labels, which mean something only in their own store, and all that needs one. */
-  readonly leftOut: readonly FolderItem[];
+  readonly leftOut: readonly Named[];
 }
 
 export interface Parted {
@@ -32,6 +33,8 @@ export function partFromPeople(inventory: Inventory): Parted {
     (revision) => theirs.has(revision.digest) && !leftOut.has(revision.digest) && !isPerson(revision),
   );
   // The server makes the markers afresh.
-  const items = itemsAmong(inventory, leftOut).filter(({ name }) => !name.startsWith(MARKER_PREFIX));
+  const items = [...namesWhere(inventory, (digest) => leftOut.has(digest)).values()].filter(
+    ({ name }) => !name.startsWith(MARKER_PREFIX),
+  );
   return { leftOut, report: { people: people.length, unattributed: unattributed.length, leftOut: items } };
 }

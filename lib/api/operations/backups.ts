@@ -8,7 +8,7 @@ import { defineOperation } from "../operation.ts";
 import { replayRequest } from "../request-access.ts";
 import { requestView } from "../request-schemas.ts";
 import { generation, store, time } from "../schemas.ts";
-import { adopted } from "../transfer-schemas.ts";
+import { adopted, giveUp, listLimit } from "../transfer-schemas.ts";
 
 const everyHours = z
   .int()
@@ -77,7 +77,7 @@ export const scheduleBackups = defineOperation({
 });
 
 export const restoreBackup = defineOperation({
-  summary: "Adds what a managed backup holds to the store, and replaces what is damaged",
+  summary: "Adds what a managed backup holds to the store, and repairs what is damaged",
   method: "POST",
   path: "/stores/{store}/backups/restore",
   access: ["restore"],
@@ -86,6 +86,8 @@ export const restoreBackup = defineOperation({
     backup: z.string().describe('A backup\'s id, or "latest"'),
     salvage: z.boolean().optional(),
     dryRun: z.boolean().optional(),
+    giveUp,
+    limit: listLimit,
   }),
   output: adopted,
   handler: (ctx, caller, { store, ...input }) => managed.restoreBackup(ctx, store, { ...input, by: caller.principal }),

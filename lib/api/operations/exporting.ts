@@ -2,7 +2,7 @@ import { z } from "zod";
 import * as pages from "../../transfer/export-pages.ts";
 import { type Bytes, defineOperation } from "../operation.ts";
 import { byteStream, generation, link, store } from "../schemas.ts";
-import { exactDigest, position, wireFormat } from "../transfer-schemas.ts";
+import { exactDigest, named, position, wireFormat } from "../transfer-schemas.ts";
 
 const pageAddress = z.strictObject({ store, image: z.string(), page: z.string().regex(/^[0-9a-f]{32}$/) });
 const payloadAddress = pageAddress.extend({ record: position });
@@ -16,7 +16,12 @@ export const startExport = defineOperation({
   method: "POST",
   path: "/stores/{store}/export/start",
   access: ["read"],
-  input: z.strictObject({ store, kind: z.enum(["export", "bundle"]), format: wireFormat }),
+  input: z.strictObject({
+    store,
+    kind: z.enum(["export", "bundle"]),
+    format: wireFormat,
+    omitLost: z.boolean().optional().describe("Leave out what is lost and all that needs it, in place of refusing"),
+  }),
   output: z.object({
     generation,
     image: z.string(),
@@ -25,8 +30,13 @@ export const startExport = defineOperation({
     sliceBytes: z.int(),
     copy: z.string().describe("The id of the outside copy"),
     ticket: z.string().describe("For closeExport"),
+    omitted: z
+      .object({ count: z.int(), items: z.array(named) })
+      .optional()
+      .describe("It names the first 1,000"),
   }),
-  handler: (ctx, caller, { store, kind }) => pages.planExport(ctx, store, kind, caller.principal),
+  handler: (ctx, caller, { store, kind, omitLost }) =>
+    pages.planExport(ctx, store, { kind, omitLost, by: caller.principal }),
 });
 
 export const exportPage = defineOperation({

@@ -1,24 +1,31 @@
 import { z } from "zod";
+import { hasRole } from "../../access/roles.ts";
+import { forbidden } from "../../core/errors.ts";
 import { enter } from "../../journal/gate.ts";
 import { findHead } from "../../journal/journal.ts";
 import { DEFAULT_LIMITS } from "../../journal/limits.ts";
+import { intakeItemsOf } from "../../requests/intake-items.ts";
+import { getRequest } from "../../requests/request-table.ts";
 import * as adoption from "../../transfer/adopt.ts";
 import * as gate from "../../transfer/copy-gate.ts";
+import * as lookUps from "../../transfer/look-ups.ts";
 import { importLimits } from "../../transfer/refusals.ts";
 import * as parts from "../../transfer/stage-part.ts";
 import * as staging from "../../transfer/staging.ts";
 import { importPartBytes } from "../../transfer/wire.ts";
-import { MAX_SCREENED } from "../limits.ts";
+import { itemsFor, SEES_IDS } from "../intake-access.ts";
+import { DEFAULT_LISTED, MAX_SCREENED } from "../limits.ts";
 import { defineOperation } from "../operation.ts";
+import { inRequestPath, requestIdOf } from "../request-access.ts";
 import { requestView } from "../request-schemas.ts";
 import { digest, link, store } from "../schemas.ts";
-import { adopted, intent, position, wireFormat } from "../transfer-schemas.ts";
+import { adopted, giveUp, intent, intakeItems as items, listLimit, position, wireFormat } from "../transfer-schemas.ts";
 
 const SENDERS = ["write", "restore"] as const;
 
 const staged = { store, staging: z.string().describe("From startStaging") };
 const payloadAddress = z.strictObject({ ...staged, part: position, record: position });
-const finished = z.strictObject({ ...staged, parts: position, dryRun: z.boolean().optional() });
+const finished = z.strictObject({ ...staged, parts: position, dryRun: z.boolean().optional(), limit: listLimit });
 const nothing = z.object({});
 
 export const importTerms = defineOperation({
@@ -52,7 +59,26 @@ export const screenImport = defineOperation({
   access: SENDERS,
   input: z.strictObject({ store, digests: z.array(digest).max(MAX_SCREENED) }),
   output: z.object({ forgotten: z.array(digest) }),
-  handler: async (ctx, _caller, { store, digests }) => ({ forgotten: await parts.forgottenAmong(ctx, store, digests) }),
+  handler: async (ctx, _caller, { store, digests }) => ({
+    forgotten: await lookUps.forgottenAmong(ctx, store, digests),
+  }),
+});
+
+export const matchImport = defineOperation({
+  summary:
+    "Says which of these digests have one of these keys, so that a client can name what was left out of its folder",
+  method: "POST",
+  path: "/stores/{store}/import/match",
+  access: SENDERS,
+  input: z.strictObject({
+    store,
+    keys: z.array(z.string()).max(MAX_SCREENED),
+    digests: z.array(digest).max(MAX_SCREENED),
+  }),
+  output: z.object({ matches: z.array(z.object({ key: z.string(), digest })) }),
+  handler: async (ctx, _caller, { store, keys, digests }) => ({
+    matches: await lookUps.matchKeys(ctx, store, keys, digests),
+  }),
 });
 
 export const startStaging = defineOperation({
@@ -111,19 +137,41 @@ export const importStaged = defineOperation({
   access: ["write"],
   input: finished,
   output: adopted,
-  handler: (ctx, { principal: by }, { dryRun, ...input }) =>
-    adoption.adoptStaged(ctx, input, { kind: "import", by, dryRun }),
+  async handler(ctx, caller, { dryRun, limit, ...input }) {
+    const done = await adoption.adoptStaged(ctx, input, { kind: "import", by: caller.principal, dryRun, limit });
+    return { ...done, items: done.items && itemsFor(caller, input.store, done.items) };
+  },
 });
 
 export const restoreStaged = defineOperation({
-  summary: "As importStaged, but it also replaces what is damaged, and gives up what neither copy holds intact",
+  summary: "As importStaged, but it also repairs what is damaged, and keeps a stub for what neither copy holds intact",
   method: "POST",
   path: "/stores/{store}/import/restore",
   access: ["restore"],
-  input: finished.extend({ salvage: z.boolean().optional() }),
+  input: finished.extend({ salvage: z.boolean().optional(), giveUp }),
   output: adopted,
-  handler: (ctx, { principal: by }, { dryRun, ...input }) =>
-    adoption.adoptStaged(ctx, input, { kind: "restore", by, dryRun }),
+  handler: (ctx, { principal: by }, { dryRun, limit, giveUp, ...input }) =>
+    adoption.adoptStaged(ctx, input, { kind: "restore", by, dryRun, limit, giveUp }),
+});
+
+export const intakeItems = defineOperation({
+  summary: "Names what a finished import or restore added, repaired, left out and lost",
+  method: "GET",
+  path: "/stores/{store}/requests/{request}/intake",
+  access: [...SEES_IDS, "write"],
+  input: z.object({
+    ...inRequestPath,
+    limit: z.coerce.number<number>().pipe(listLimit.unwrap()).default(DEFAULT_LISTED),
+  }),
+  output: items,
+  async handler(ctx, caller, { limit, ...path }) {
+    await enter(ctx, path.store);
+    const request = await getRequest(ctx, requestIdOf(path));
+    if (request.requestedBy !== caller.principal && !hasRole(caller, path.store, ...SEES_IDS)) {
+      throw forbidden("not_requester", "With the role write, you can list only what your own imports took in.");
+    }
+    return itemsFor(caller, path.store, await intakeItemsOf(ctx, request, limit));
+  },
 });
 
 export const discardStaging = defineOperation({

@@ -5,7 +5,8 @@ import type { SalvageOutcome } from "../../backup/salvage-all.ts";
 import type { Backups } from "../../client/methods/backups.ts";
 import { failed, invalid } from "../../core/errors.ts";
 import { columns, count, timestamp } from "../format.ts";
-import { type IntakeFlags, intakeLines, outsideCopyLines, readReceipt, takeIn, withIntakeFlags } from "../intake.ts";
+import { giveUpOption, type IntakeFlags, omitLostOption, readReceipt, takeIn, withIntakeFlags } from "../intake.ts";
+import { intakeLines, outsideCopyLines } from "../intake-lines.ts";
 import { folderProgressOn, progressOn } from "../progress.ts";
 import type { Session } from "../session.ts";
 
@@ -33,22 +34,25 @@ function backupLines({ backups, everyHours }: Backups): string[] {
 
 function outcomeLines(outcome: SalvageOutcome): string[] {
   if (outcome.status === "salvaged") return intakeLines(outcome.report);
-  if (outcome.status === "failed") return [`${outcome.store} failed: ${outcome.message}`];
+  if (outcome.status === "failed") {
+    return [`${outcome.store} failed: ${outcome.message}`, ...(outcome.next ? [`  Next: ${outcome.next}`] : [])];
+  }
   return [`${outcome.store} ${outcome.status === "no-backup" ? "has no managed backup" : "was salvaged before"}.`];
 }
 
-interface SalvageFlags extends Pick<IntakeFlags, "yes" | "dryRun"> {
+interface SalvageFlags extends Pick<IntakeFlags, "yes" | "dryRun" | "giveUp"> {
   readonly from?: string;
   readonly progress: string;
 }
 
-async function salvage(session: Session, { from, yes, dryRun, progress: progressFile }: SalvageFlags): Promise<void> {
+async function salvage(session: Session, flags: SalvageFlags): Promise<void> {
+  const { from, yes, dryRun, giveUp, progress: progressFile } = flags;
   if (!yes && !dryRun && !(await session.confirm("Salvage every store? --dry-run shows what that would do."))) {
     throw failed("declined", "Nothing was changed.");
   }
   const { salvageAll } = await import("../../backup/salvage-all.ts");
   const onStore = (outcome: SalvageOutcome): void => session.note(...outcomeLines(outcome));
-  const outcomes = await salvageAll(await session.client(), { from, dryRun, progressFile, onStore });
+  const outcomes = await salvageAll(await session.client(), { from, dryRun, giveUp, progressFile, onStore });
   const having = (...statuses: string[]): number => outcomes.filter(({ status }) => statuses.includes(status)).length;
   if (having("failed") > 0) process.exitCode = 1;
   session.result(outcomes, () => [
@@ -64,10 +68,13 @@ export function backupCommands(program: Command, session: Session): void {
     .command("backup <store>")
     .description("make a managed backup, or write a Graft bundle")
     .option("--to <dir>", "write a bundle there, which no Forget can reach")
-    .action(async (name: string, { to }: { to?: string }) => {
+    .addOption(omitLostOption())
+    .action(async (name: string, { to, omitLost }: { to?: string; omitLost?: boolean }) => {
+      if (omitLost && to === undefined)
+        throw invalid("usage", "--omit-lost goes with --to. A managed backup omits nothing.");
       const store = await session.store(name);
       if (to !== undefined) {
-        const bundle = await store.backupTo(to, { onFolderProgress: folderProgressOn(session) });
+        const bundle = await store.backupTo(to, { omitLost, onFolderProgress: folderProgressOn(session) });
         return session.result(bundle, () => outsideCopyLines(bundle, to));
       }
       const backup = await store.backup({ onProgress: progressOn(session) });
@@ -86,7 +93,7 @@ export function backupCommands(program: Command, session: Session): void {
     });
 
   withIntakeFlags(program.command("restore <store>"))
-    .description("add what a backup holds to its store, and replace what is damaged")
+    .description("add what a backup holds to its store, and repair what is damaged")
     .requiredOption("--from <source>", `a bundle's folder, a managed backup's id, or ${LATEST}`)
     .action(async (name: string, { from, ...flags }: IntakeFlags & { from: string }) => {
       const isManaged = from === LATEST || (parseBackupId(from) !== undefined && !existsSync(from));
@@ -101,6 +108,7 @@ export function backupCommands(program: Command, session: Session): void {
     .option("--from <dir>", "a folder of bundles named after their stores, in place of managed backups")
     .option("-y, --yes", "go ahead without asking")
     .option("--dry-run", "report what would be taken in, and leave the stores as they are")
+    .addOption(giveUpOption())
     .option("--progress <file>", "where to note the stores that are done", "forgetgate-salvage.json")
     .action((flags: SalvageFlags) => salvage(session, flags));
 

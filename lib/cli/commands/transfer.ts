@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type IntakeFlags, outsideCopyLines, takeIn, withIntakeFlags } from "../intake.ts";
+import { type IntakeFlags, omitLostOption, takeIn, withIntakeFlags } from "../intake.ts";
+import { outsideCopyLines } from "../intake-lines.ts";
 import { folderProgressOn } from "../progress.ts";
 import type { Session } from "../session.ts";
 
@@ -17,9 +18,10 @@ export function transferCommands(program: Command, session: Session): void {
   program
     .command("export <store> <dir>")
     .description("write a store as a Graft store folder")
-    .action(async (name: string, directory: string) => {
+    .addOption(omitLostOption())
+    .action(async (name: string, directory: string, { omitLost }: { omitLost?: boolean }) => {
       const store = await session.store(name);
-      const exported = await store.export(directory, { onFolderProgress: folderProgressOn(session) });
+      const exported = await store.export(directory, { omitLost, onFolderProgress: folderProgressOn(session) });
       session.result(exported, () => outsideCopyLines(exported, directory));
     });
 }

@@ -1,8 +1,13 @@
 import type { OutputOf } from "../../api/registry.ts";
 import { backupId } from "../../backup/backup-id.ts";
 import { failed } from "../../core/errors.ts";
-import { completed, type IntakeReport, reportOn } from "../../transfer/intake-report.ts";
-import type { IntakeOptions } from "../../transfer/send-copy.ts";
+import {
+  completed,
+  type IntakeReport,
+  namingGiveUps,
+  type RestoreOptions,
+  reportOn,
+} from "../../transfer/intake-report.ts";
 import type { Request, WaitOptions } from "../follow.ts";
 import type { Call } from "../transport.ts";
 
@@ -17,7 +22,7 @@ export interface BackupMethods {
   /** `null` stops scheduled backups. */
   scheduleBackups(everyHours: number | null): Promise<void>;
   /** Restores a managed backup, by its id or as "latest". */
-  restore(backup: string, options?: Pick<IntakeOptions, "salvage" | "dryRun" | "onProgress">): Promise<IntakeReport>;
+  restore(backup: string, options?: RestoreOptions): Promise<IntakeReport>;
 }
 
 export function backupMethods(call: Call, store: string): BackupMethods {
@@ -40,7 +45,11 @@ export function backupMethods(call: Call, store: string): BackupMethods {
     },
     backups: () => call("listBackups", { store }),
     scheduleBackups: async (everyHours) => void (await call("scheduleBackups", { store, everyHours })),
-    restore: async (backup, { salvage, dryRun, onProgress } = {}) =>
-      reportOn(call, store, await call("restoreBackup", { store, backup, salvage, dryRun }), { onProgress }),
+    restore(backup, options = {}) {
+      const { salvage, giveUp, limit } = options;
+      return namingGiveUps(options, async (dryRun) =>
+        reportOn(call, store, await call("restoreBackup", { store, backup, salvage, giveUp, limit, dryRun }), options),
+      );
+    },
   };
 }

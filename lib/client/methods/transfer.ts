@@ -1,9 +1,9 @@
-import type { IntakeReport } from "../../transfer/intake-report.ts";
+import type { IntakeReport, RestoreOptions } from "../../transfer/intake-report.ts";
 import type { Bundled, Exported, ExportOptions } from "../../transfer/receive-folder.ts";
 import type { ImportOptions, IntakeOptions } from "../../transfer/send-copy.ts";
 import type { Call } from "../transport.ts";
 
-export type { Bundled, Exported, ExportOptions, ImportOptions, IntakeOptions, IntakeReport };
+export type { Bundled, Exported, ExportOptions, ImportOptions, IntakeOptions, IntakeReport, RestoreOptions };
 
 export interface TransferMethods {
   /** Adds a Graft store folder or bundle to the store, and creates a store that is new. A refusal changes nothing. */

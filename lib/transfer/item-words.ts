@@ -1,0 +1,16 @@
+import type { NamedItem } from "../requests/named-item.ts";
+
+const FEW = 20;
+
+/** A revision takes the form that commands accept. */
+export function inWords({ kind, name, revision, key }: Partial<NamedItem>): string {
+  if (name === undefined) return `the artifact with key ${key}`;
+  if (kind === "revision") return `${name}@${revision}`;
+  return kind === "lost" ? name : `${kind === "content" ? "payload" : kind} ${name}`;
+}
+
+/** For a message. */
+export function firstFew(names: readonly string[], total: number = names.length): string {
+  const shown = names.slice(0, FEW);
+  return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
+}
