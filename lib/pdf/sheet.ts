@@ -1,5 +1,5 @@
 import { buffer } from "node:stream/consumers";
-import PDFDocument from "pdfkit";
+import { SpellingDocument } from "./spelling-document.ts";
 import { type Line, type Style, Typesetter } from "./typesetter.ts";
 
 const A4 = { width: 595.28, height: 841.89 };
@@ -31,13 +31,13 @@ export interface Cell {
 
 /** Pages that fill from top to bottom. */
 export class Sheet {
-  readonly pdf: PDFKit.PDFDocument;
+  readonly pdf: SpellingDocument;
   readonly #typesetter: Typesetter;
   y = MARGIN;
 
   constructor(info: PDFKit.DocumentInfo) {
     // With no default font, PDFKit reads none of its own files, which a bundle would lack.
-    this.pdf = new PDFDocument({
+    this.pdf = new SpellingDocument({
       size: [A4.width, A4.height],
       margin: 0,
       font: "",

@@ -3,10 +3,13 @@ import type { Font } from "fontkit";
 import { at, sum } from "../core/collections.ts";
 import { breaksIn, CLUSTER } from "./breaks.ts";
 import { cjkFamilyOf, covers, findFont, RIGHT_TO_LEFT, type Weight } from "./fonts.ts";
+import type { SpellingDocument } from "./spelling-document.ts";
 
 // The package is CommonJS, and its types describe an ES module.
 const bidi = (bidiFactory as unknown as () => Bidi)();
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
+/** Arabic, the Indic scripts and Thai. Their glyphs are joined, split and reordered, and so do not spell the text. */
+const SHAPED = /[\p{Script=Arabic}\u0900-\u0e7f]/u;
 /** No line holds this many characters, so a longer word is split without being measured whole. */
 const LONGEST_WORD = 400;
 
@@ -46,11 +49,11 @@ const codePointLabel = (character: string): string =>
 
 /** Breaks text in any mix of scripts into lines, and draws them. PDFKit alone knows one font and one direction. */
 export class Typesetter {
-  readonly #pdf: PDFKit.PDFDocument;
+  readonly #pdf: SpellingDocument;
   readonly #found = new Map<string, Font | undefined>();
   readonly #widths = new Map<string, number>();
 
-  constructor(pdf: PDFKit.PDFDocument) {
+  constructor(pdf: SpellingDocument) {
     this.#pdf = pdf;
   }
 
@@ -73,7 +76,9 @@ export class Typesetter {
     for (const run of runs) {
       const advance = this.#widthOf(run, style);
       this.#select(run, style);
-      this.#pdf.text(run.text, x, baseline, { ...optionsOf(run), lineBreak: false, baseline: "alphabetic" });
+      this.#pdf.spelling(SHAPED.test(run.text) ? run.text : undefined, () =>
+        this.#pdf.text(run.text, x, baseline, { ...optionsOf(run), lineBreak: false, baseline: "alphabetic" }),
+      );
       x += advance;
     }
   }

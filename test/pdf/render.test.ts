@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { inflateSync } from "node:zlib";
 import { build } from "esbuild";
 import { getDocumentProxy } from "unpdf";
 import { describe, expect, it } from "vitest";
@@ -22,6 +23,19 @@ async function read(input: SealedPdfInput) {
   return { items, pages: pdf.numPages, text: items.map(({ text }) => text).join("") };
 }
 
+/** The text that the first page says its glyphs stand for. The other reader ignores this, so it is parsed here. */
+async function actualTexts(input: SealedPdfInput) {
+  const file = (await renderSealedPdf(input)).toString("latin1");
+  const [, page] = /\/Contents (\d+) 0 R/.exec(file);
+  const [, stream] = new RegExp(`\n${page} 0 obj.*?stream\n(.*?)\nendstream`, "s").exec(file);
+  const content = inflateSync(Buffer.from(stream, "latin1")).toString("latin1");
+  const controls = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f" };
+  return [...content.matchAll(/\/ActualText \(((?:\\.|[^\\)])*)\)/gs)].map(([, escaped]) => {
+    const bytes = escaped.replace(/\\(.)/gs, (_, character) => controls[character] ?? character);
+    return new TextDecoder("utf-16be").decode(Buffer.from(bytes, "latin1"));
+  });
+}
+
 describe("the sealed PDF", () => {
   it("shows the document, the signers, the trail and the hashes", async () => {
     const { text } = await read(full);
@@ -37,6 +51,13 @@ describe("the sealed PDF", () => {
     for (const sample of [SCRIPTS.latin, SCRIPTS.greek, SCRIPTS.cyrillic, SCRIPTS.chinese, SCRIPTS.korean]) {
       expect(text).toContain(sample);
     }
+  });
+
+  it("spells out for copying the text whose glyphs are joined or reordered", async () => {
+    const samples = ["نص تجريبي", SCRIPTS.bengali, SCRIPTS.tamil, SCRIPTS.thai];
+    expect(await actualTexts({ ...full, signers: [], text: [SCRIPTS.latin, ...samples].join("\n") })).toEqual(
+      samples.map((sample) => sample.normalize("NFC")),
+    );
   });
 
   it("sets a right-to-left paragraph from the right margin", async () => {
