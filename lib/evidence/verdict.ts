@@ -19,7 +19,7 @@ export interface Verdict {
   readonly redactedAt?: number | undefined;
   /** From a certificate whose signature is genuine. */
   readonly certified?: Certified | undefined;
-  /** What an offline check needs: the certificate without disclosures, and the redaction record. */
+  /** What an offline check needs: the certificate without disclosures, and the redaction record without its reason. */
   readonly proof?: { readonly certificate: string; readonly redaction?: string | undefined } | undefined;
   readonly referral?: string | undefined;
 }

@@ -9,6 +9,7 @@ import { reading } from "../store/access.ts";
 import { type Claims, splitCertificate, verifiedClaims } from "./certificate.ts";
 import { personalId } from "./names.ts";
 import { type Clue, canonicalCode, lookUp } from "./public-index.ts";
+import { withoutReason } from "./public-redaction.ts";
 import { type DocumentRecord, loadDocument, trailClaims } from "./record.ts";
 import { findPiece } from "./slots.ts";
 import { findTrail, type Trail } from "./trail.ts";
@@ -58,15 +59,20 @@ async function examine(image: ImageReader, document: string, clue: Clue): Promis
   if (!record.certificate || !claims) return verdictOf({ "certificate's signature": false });
   const { jwt } = splitCertificate(record.certificate.sdJwt);
   const redaction = record.redaction?.jws;
+  const isGenuine = redaction !== undefined && (await isGenuineRedaction(redaction, jwt, keys));
   const checks = {
     "certificate's signature": true,
     ...checkClue(clue, record, claims),
     ...checkEvidence(trail, claims),
     ...(redaction === undefined
       ? await checkPersonal(image, record, claims)
-      : { "redaction record": !record.personal && (await isGenuineRedaction(redaction, jwt, keys)) }),
+      : { "redaction record": !record.personal && isGenuine }),
   };
-  return verdictOf(checks, { jwt, claims, redaction });
+  return verdictOf(checks, {
+    jwt,
+    claims,
+    redaction: isGenuine ? await withoutReason(image.ctx, redaction) : undefined,
+  });
 }
 
 /** Compares the live record with its certificate. A store that cannot be reached is an error, and never a verdict. */

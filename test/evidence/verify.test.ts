@@ -1,3 +1,4 @@
+import { decodeJwt } from "jose";
 import { describe, expect, it } from "vitest";
 import { limitRate, PUBLIC_CALLS_PER_MINUTE } from "../../lib/api/rate-limit.ts";
 import { sha256 } from "../../lib/core/digest.ts";
@@ -48,6 +49,18 @@ describe("public verification", () => {
       agrees: expect.arrayContaining(["document hash", "trail", "redaction record"]),
       certified: before.certified,
     });
+  });
+
+  it("proves a redaction and its date to a stranger, but not its reason", async () => {
+    const { ctx, voided, redacted, verify } = await signing();
+    const document = await voided();
+    await redacted(document);
+
+    const { proof, redactedAt } = await verify(document);
+
+    expect(Object.keys(decodeJwt(proof.redaction))).toEqual(["format", "record", "certificateHash", "redactedAt"]);
+    const keys = { keys: [await ctx.keys.publicKey()] };
+    expect(await verifyCertificate({ ...proof, keys })).toMatchObject({ status: "redacted", redactedAt });
   });
 
   it("does not know another code or file", async () => {
