@@ -4,10 +4,10 @@ import { forkedRows } from "../evidence/planning.ts";
 import type { Entry } from "../image/entry.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { singleKey } from "../image/tail.ts";
-import { recoveredWrites } from "../image/tail-notes.ts";
+import { recordsLacking } from "../image/tail-notes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
-import { isFork } from "../replacement/intake.ts";
+import { isFork } from "../replacement/merge.ts";
 import { liveSite } from "../replacement/seen-tail.ts";
 
 /** Records that a backup holds and the live image has lost. */
@@ -48,8 +48,10 @@ export async function findGoneWrites(
   const site = liveSite(ctx, head);
   const handles = new Set(entries.map(({ handle }) => handle));
   const keys = new Set(entries.map((entry) => singleKey(site, entry)));
-  const batches = await recoveredWrites(ctx, site, backup);
+  const lackedByBackup = await recordsLacking(ctx, site, backup);
   const isExplained = (row: number): boolean =>
-    handles.has(live.handle(row)) || keys.has(live.name(row)) || (entries.length > 0 && batches.has(live.name(row)));
+    handles.has(live.handle(row)) ||
+    keys.has(live.name(row)) ||
+    (entries.length > 0 && lackedByBackup.get(live.name(row)) === 0);
   return { entries, explained: [...live.lost].filter(isExplained) };
 }

@@ -3,6 +3,7 @@ import type { Context } from "../core/context.ts";
 import { FIELD } from "../image/catalog.ts";
 import type { Inventory } from "../image/inventory.ts";
 import type { Site } from "../image/layout.ts";
+import { isBlobIntact } from "../image/records.ts";
 import { findDamagedRows } from "../image/verify-rows.ts";
 import { noteReading } from "./damage-notes.ts";
 
@@ -20,6 +21,23 @@ export function inKeyOrder(inventory: Inventory, rows: number[]): number[] {
   return [...groupBy(rows, (row) => inventory.container(row).key)]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, together]) => together.sort((a, b) => offsetOf(a) - offsetOf(b)));
+}
+
+/** A stub's row pins what remains of its payload. What remains of its document is pinned only by its pack's digest. */
+async function stubsWithChangedDocuments(
+  ctx: Context,
+  inventory: Inventory,
+  rows: readonly number[],
+): Promise<number[]> {
+  const stubs = rows.filter((row) => inventory.isStub(row) && inventory.number(row, FIELD.documentSize) > 0);
+  const changed: number[] = [];
+  for (const [container, together] of groupBy(stubs, (row) => inventory.container(row))) {
+    const { site, key, pack } = container;
+    if (!pack || (await isBlobIntact(ctx, { ...pack, bucket: site.bucket, key }))) continue;
+    const packed = inventory.rowsWhere((row) => !inventory.lost.has(row) && inventory.container(row) === container);
+    if ((await findDamagedRows(ctx, inventory, packed)).length === 0) changed.push(...together);
+  }
+  return changed;
 }
 
 export interface Reading {
@@ -41,6 +59,7 @@ export async function readUntil(
   let count = 0;
   for (const run of runsOf(rows, 4 * ctx.tuning.packBytes, weight)) {
     for (const row of await findDamagedRows(ctx, inventory, run)) damaged.push(row);
+    damaged.push(...(await stubsWithChangedDocuments(ctx, inventory, run)));
     count += run.length;
     if (ctx.clock.now() >= deadline) break;
   }

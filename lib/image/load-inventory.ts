@@ -49,7 +49,8 @@ async function loadBase(ctx: Context, inventory: Inventory, site: Site, pin: Dig
  * Takes in the tail objects that are new, and returns the rows of their records.
  *
  * A listing is not a snapshot: it can show an object and miss its prerequisite. A writer sees the prerequisite
- * before it writes, so the next listing has it, and what is still absent then has really been lost.
+ * before it writes, so the next listing has it, and what is still absent then has really been lost. So have the
+ * `expected` objects that are not listed.
  */
 export async function loadTail(
   ctx: Context,
@@ -88,10 +89,10 @@ export async function loadSealed(ctx: Context, store: string, bucket: Bucket, im
   return inventory;
 }
 
-/** The live image. `expected` are tail objects seen earlier, which count as lost if they are gone. */
-export async function loadLive(ctx: Context, head: JournalEntry, expected?: readonly string[]): Promise<Inventory> {
+/** The live image, as far as a listing shows its tail. */
+export async function loadLive(ctx: Context, head: JournalEntry): Promise<Inventory> {
   const inventory = await loadSealed(ctx, head.store, "content", head.image);
-  await loadTail(ctx, inventory, imageAt(ctx, "content", head.store, head.image.name), expected);
+  await loadTail(ctx, inventory, imageAt(ctx, "content", head.store, head.image.name));
   return inventory;
 }
 

@@ -12,20 +12,26 @@ import { type Site, tailRoot } from "./layout.ts";
 /** A note names this many of a batch's records from each end, which is enough to recognise the batch in a backup. */
 const RECORDS_FROM_EACH_END = 2;
 
+interface WriteNote {
+  readonly records: number;
+  /** Of some of the records. */
+  readonly handles: readonly Handle[];
+}
+
 /** Call once the object is stored. `drafts` is empty if the object was there before, and may be another writer's. */
 export async function noteWrite(ctx: Context, key: string, drafts: readonly Draft[]): Promise<void> {
   const ends = [...drafts.slice(0, RECORDS_FROM_EACH_END), ...drafts.slice(-RECORDS_FROM_EACH_END)];
   const handles = [...new Set(ends.map(({ entry }) => entry.handle))];
   try {
-    await putNote(ctx, key, handles, handles.length === 0 ? "absent" : undefined);
+    await putNote(ctx, key, { records: drafts.length, handles }, handles.length === 0 ? "absent" : undefined);
   } catch (error) {
     // The write is durable and can be read, so its caller must not be told that it failed.
     ctx.log("write_not_noted", { code: codeOf(error) });
   }
 }
 
-/** The noted tail objects under a prefix, each with the handles of some of its records. */
-export function notedWrites(ctx: Context, prefix: string): Promise<Map<string, Handle[]>> {
+/** The noted tail objects under a prefix. */
+export function notedWrites(ctx: Context, prefix: string): Promise<Map<string, WriteNote>> {
   return notesUnder(ctx, prefix);
 }
 
@@ -41,12 +47,19 @@ export function listTail(ctx: Context, site: Site, prefix: string): Promise<stri
   return withNotedWrites(ctx, prefix, listing);
 }
 
-/** The tail objects of an image whose records another copy, `holder`, has too. */
-export async function recoveredWrites(ctx: Context, site: Site, holder: Inventory): Promise<Set<string>> {
-  const isHeld = (handle: Handle): boolean => {
-    const row = holder.byHandle.first(handle);
-    return row !== undefined && !holder.lost.has(row);
+/**
+ * For each noted tail object of an image, how many of its records another copy lacks. A batch is written and copied
+ * whole, so a copy that has all the records in its note has the others too.
+ */
+export async function recordsLacking(ctx: Context, site: Site, copy: Inventory): Promise<Map<string, number>> {
+  const isInCopy = (handle: Handle): boolean => {
+    const row = copy.byHandle.first(handle);
+    return row !== undefined && !copy.lost.has(row) && !copy.isStub(row);
   };
-  const noted = [...(await notedWrites(ctx, tailRoot(site)))];
-  return new Set(noted.filter(([, handles]) => handles.length > 0 && handles.every(isHeld)).map(([key]) => key));
+  const lacking = new Map<string, number>();
+  for (const [key, { records, handles }] of await notedWrites(ctx, tailRoot(site))) {
+    const found = handles.filter(isInCopy).length;
+    if (records > 0) lacking.set(key, found === handles.length ? 0 : records - found);
+  }
+  return lacking;
 }

@@ -42,15 +42,6 @@ export function encodeTailObject(handles: Handles, drafts: readonly Draft[]): Bu
   );
 }
 
-export function putTailObject(
-  site: Site,
-  key: string,
-  bytes: Buffer,
-  signal: AbortSignal,
-): Promise<"written" | "exists"> {
-  return site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal });
-}
-
 /** Stores records under a key unless it is taken, and notes that the key must not go missing. */
 export async function writeToTail(
   { ctx, handles, site }: Pick<ImageReader, "ctx" | "handles" | "site">,
@@ -58,7 +49,8 @@ export async function writeToTail(
   drafts: readonly Draft[],
   lease: Lease,
 ): Promise<"written" | "exists"> {
-  const outcome = await putTailObject(site, key, encodeTailObject(handles, drafts), lease());
+  const bytes = encodeTailObject(handles, drafts);
+  const outcome = await site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal: lease() });
   await noteWrite(ctx, key, outcome === "written" ? drafts : []);
   return outcome;
 }

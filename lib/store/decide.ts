@@ -8,7 +8,7 @@ import { decisionDraft } from "../image/drafts.ts";
 import type { Located } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { readDocuments } from "../image/records.ts";
-import { encodeTailObject, putTailObject, singleKey } from "../image/tail.ts";
+import { singleKey, writeToTail } from "../image/tail.ts";
 import type { Lease } from "../journal/lease.ts";
 import { enforce } from "../journal/limits.ts";
 import { writing } from "./access.ts";
@@ -74,7 +74,7 @@ async function appendDecision(
     const draft = decisionDraft(handles, decision, document, nextSaveTime(ctx));
     const key = singleKey(site, draft.entry);
     written.set(decision.id, decision);
-    if ((await putTailObject(site, key, encodeTailObject(handles, [draft]), lease())) === "written") {
+    if ((await writeToTail(image, key, [draft], lease)) === "written") {
       await watchTail(image, key);
       return decision;
     }

@@ -130,6 +130,41 @@ describe("a store", () => {
   });
 });
 
+describe("a record that no copy repairs", () => {
+  async function withStub() {
+    const product = await stocked();
+    const { store, corrupt } = product;
+    await store.backup();
+    await store.save("order", "order text");
+    corrupt("content", "order text");
+    await store.restore("latest");
+    return product;
+  }
+
+  it("is a known loss and no damage, and keeps the store from having a manifest until it is saved again", async () => {
+    const { store, codes } = await withStub();
+
+    expect(await codes()).toEqual(["notice known_losses"]);
+    expect(await store.check({ deep: true })).toMatchObject({ intact: true, lost: 1, losses: [{ name: "order" }] });
+    await expect(store.manifest()).rejects.toMatchObject({ code: "lost" });
+
+    await store.save("order", "order text");
+    expect(await codes()).toEqual([]);
+    expect((await store.manifest()).objects).toHaveLength(10);
+  });
+
+  it.each(["rder text", '"id":"order"'])("is damaged anew if %s changes in what remains of it", async (text) => {
+    const { store, corrupt, codes } = await withStub();
+    corrupt("content", text);
+
+    expect((await store.check({ deep: true })).damage).toMatchObject([{ fault: "changed", name: "order" }]);
+
+    await store.restore("latest");
+    expect((await store.check({ deep: true })).intact).toBe(true);
+    expect(await codes()).toEqual(["notice known_losses"]);
+  });
+});
+
 describe("writes that only a backup still has", () => {
   it("are named once each", async () => {
     const { store, remove } = await stocked();

@@ -106,14 +106,43 @@ describe("the CLI, on a data folder after a Forget", { timeout: 120_000 }, () =>
     expect(holdsCanary()).toBe(false);
   });
 
+  it("exits with 1 from doctor and check for a damaged backup, and salvages from an older one", async () => {
+    const { home, run } = damaged({});
+    const older = (await run("backup", "s", "--json")).json();
+    const newest = (await run("backup", "s", "--json")).json();
+    rmSync(join(home, "backups/images/s", newest.id.split("@")[1], "base/packs"), { recursive: true });
+
+    for (const command of ["doctor", "check"]) {
+      expect(await run(command, "s")).toMatchObject({ code: 1, stdout: expect.stringContaining(newest.id) });
+    }
+    expect((await run("backups", "s")).stdout).toMatch(/damaged\n.*sound\n/);
+    rmSync(join(home, "content/packs"), { recursive: true });
+    expect((await run("check", "s")).stdout).toContain(`Next: forgetgate restore s --from ${older.id}`);
+    expect((await run("salvage", "--yes", "--progress", join(home, "..", "progress"))).code).toBe(0);
+    expect((await run("read", "s", "prices")).stdout).toBe("survivor");
+  });
+
+  it("exits with 1 from doctor and check for an overdue request", async () => {
+    const { home, run } = damaged({});
+    const client = await connect(home);
+    await client.store("s").forget({ ids: ["prices"] }, { regime: "gdpr", receivedAt: Date.UTC(2020, 0) });
+    await client.close();
+
+    for (const command of ["doctor", "check"]) {
+      expect(await run(command, "s")).toMatchObject({ code: 1, stdout: expect.stringContaining("request_overdue") });
+    }
+  });
+
   it("imports only with --yes where it cannot ask, and exports what it imported", async () => {
     const { run } = damaged({});
     const copy = join(scratchFolder(), "copy");
+    const bundle = join(scratchFolder(), "bundle");
+    await run("backup", "s", "--to", bundle);
 
-    expect((await run("import", "new", at("bundle", "objects"))).code).toBe(2);
+    expect((await run("import", "new", join(bundle, "objects"))).code).toBe(2);
     expect((await run("stores", "--json")).json()).toEqual(["s"]);
-    expect((await run("import", "new", at("bundle", "objects"), "--yes")).code).toBe(0);
+    expect((await run("import", "new", join(bundle, "objects"), "--yes")).code).toBe(0);
     const { manifest } = (await run("export", "new", copy, "--json")).json();
-    expect((await run("verify-bundle", at("bundle"), "--json")).json()).toMatchObject({ manifest });
+    expect((await run("verify-bundle", bundle, "--json")).json()).toMatchObject({ manifest });
   });
 });
