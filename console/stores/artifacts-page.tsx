@@ -99,6 +99,11 @@ export function ArtifactsPage(): ReactNode {
           empty={prefix || onlyLoose ? "Nothing matches." : "This store holds no artifact."}
           columns={[
             ...referenceColumns(setOpened),
+            {
+              title: "State",
+              width: 130,
+              cell: ({ lost, superseded }) => (lost ? "Lost" : superseded && "Superseded"),
+            },
             { title: "Size", width: 120, right: true, cell: (item) => size(item.size) },
             { title: "Saved", width: 190, cell: ({ savedAt }) => <When at={savedAt} /> },
           ]}
