@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
 import type { Image } from "../journal/entry.ts";
+import { type ForgottenSaves, keepForgottenSaves } from "../journal/forgotten-saves.ts";
 import type { Handle } from "../journal/handles.ts";
 import { pin, pinJson } from "../journal/pins.ts";
 import { addTombstones } from "../journal/tombstones.ts";
@@ -13,7 +14,7 @@ import type { Claim } from "./claim.ts";
 import { tombstonesOfRows } from "./effect.ts";
 import { intakeResult } from "./intake-outcome.ts";
 import { resultOf } from "./pass-result.ts";
-import { type ForgottenSaves, keepForgottenSaves, newestSaves, supersededHandles } from "./superseded.ts";
+import { newestSaves, supersededHandles } from "./superseded.ts";
 
 function newTombstones({ inventory, claims, merge, keeps }: Blueprint, saves: ForgottenSaves): Handle[] {
   const removed = claims.flatMap(({ effect }) => tombstonesOfRows(inventory, effect.removed.keys()));
@@ -31,7 +32,11 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   const { name, descriptor, objects, bytes } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
-  const shared = { ...(await intakeResult(ctx, blueprint)), removedKeys, verified: { image: name, descriptor, objects, bytes } };
+  const shared = {
+    ...(await intakeResult(ctx, blueprint)),
+    removedKeys,
+    verified: { image: name, descriptor, objects, bytes },
+  };
   const entryOf = async (claim: Claim): Promise<[string, Result]> => [
     claim.order.id,
     { ...(await resultOf(ctx, blueprint, claim, generation)), ...shared },

@@ -7,13 +7,15 @@ import { FIELD } from "../image/catalog.ts";
 import type { Inventory } from "../image/inventory.ts";
 import type { BlobAddress } from "../image/records.ts";
 import { opaqueRows } from "../image/unreadable.ts";
+import { type ForgottenSaves, readForgottenSaves } from "../journal/forgotten-saves.ts";
 import type { Handle } from "../journal/handles.ts";
 import { MAX_LISTED_ITEMS, type NamedItem, namedItem } from "../requests/named-item.ts";
 import type { Taken } from "../requests/request.ts";
 import { tombstonesOfRows } from "./effect.ts";
 import { heldRows } from "./held-rows.ts";
+import { orderBeforeLaterSaves } from "./restored-order.ts";
 import type { Rules, Screening } from "./screen-copy.ts";
-import { type ForgottenSaves, newestSaves, orderUntimed, readForgottenSaves } from "./superseded.ts";
+import { newestSaves, orderUntimed } from "./superseded.ts";
 
 /** What came of adding other copies of the store to its inventory. The rows are the inventory's. */
 export class Merge {
@@ -79,6 +81,7 @@ export function merge(
 ): number[] {
   const usable = usableRows(live, copy, screening, rules, into);
   const rows = takesOrphans ? usable : usable.filter((row) => copy.kind(row) !== "content");
+  if (taken?.hasTimes) orderBeforeLaterSaves(live, copy, rows, taken.at);
   const { added, repaired, retimed } = live.absorb(copy, rows, taken?.hasTimes);
   const inStore = (some: number[]): number[] => some.flatMap((row) => live.byHandle.match(copy, row) ?? []);
   const named = screening.forgotten.slice(0, MAX_LISTED_ITEMS + 1).map((row) => namedItem(copy, row));

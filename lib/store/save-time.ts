@@ -1,11 +1,14 @@
 import type { Context } from "../core/context.ts";
 import { perContext } from "../core/per-context.ts";
 import type { Reference } from "../graft/reference.ts";
+import { cached } from "../image/cache.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { unlessDamaged } from "../image/load-inventory.ts";
 import { noteSingleSaves } from "../image/newest-single.ts";
 import { NewestSaves, SAVE_TIME_STEP, type SaveTime, timeAfter } from "../image/save-order.ts";
+import { listForgottenSaves, readForgottenSaves } from "../journal/forgotten-saves.ts";
 import type { Lease } from "../journal/lease.ts";
+import { tombstonesOf } from "../journal/tombstones.ts";
 
 /** A clock that goes back by more than this was put right, and the times that it gave before must not linger. */
 const CORRECTION_MILLISECONDS = 1000;
@@ -26,6 +29,22 @@ interface Started {
   readonly startedAt: number;
 }
 
+/** A restore asks whether a forgotten save was the later one, so a new save must follow those too. */
+async function noteForgottenSaves({ ctx, head, handles, site }: ImageReader, newest: NewestSaves): Promise<void> {
+  if (head.tombstones.length === 0) return;
+  const isTombstoned = await tombstonesOf(ctx, head);
+  const ids = new Map([...newest.ids].map((id) => [handles("id", id), id] as const).filter(([id]) => isTombstoned(id)));
+  if (ids.size === 0) return;
+  // Only a replacement forgets, so one listing serves for as long as the image does.
+  const objects = await cached(ctx, `${site.prefix}forgotten-saves`, async () => {
+    const value = await listForgottenSaves(ctx, head.store);
+    return { value, bytes: 200 * value.length };
+  });
+  const recent = objects.filter((object) => newest.wouldCount(object.newest));
+  const saves = await readForgottenSaves(ctx, head.store, new Set(ids.keys()), recent);
+  for (const [handle, id] of ids) newest.note(id, saves.get(handle) ?? -Infinity);
+}
+
 /** Times that put each save after all that its id has in the image, and after those before it in the list. */
 export async function orderSaves(image: ImageReader, saves: readonly Started[], lease: Lease): Promise<SaveTime[]> {
   const newest = new NewestSaves(
@@ -36,6 +55,7 @@ export async function orderSaves(image: ImageReader, saves: readonly Started[], 
     image.base.noteSaves(newest),
     image.batches.noteSaves(newest),
     noteSingleSaves(image, newest, lease),
+    noteForgottenSaves(image, newest),
   ]);
   return saves.map(({ id, startedAt }) => {
     const time = timeAfter(newest.of(id), startedAt);
