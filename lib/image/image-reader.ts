@@ -26,6 +26,8 @@ export class ImageReader {
   readonly site: Site;
   readonly base: BaseReader;
   readonly batches: BatchReader;
+  /** The keys of the tail objects whose records it has given. */
+  readonly met: Set<string> = new Set();
 
   constructor(ctx: Context, head: JournalEntry, handles: Handles) {
     this.ctx = ctx;
@@ -41,7 +43,8 @@ export class ImageReader {
     if (sealed && !sealed.stub) return sealed;
     const nameHandle = this.handles("id", id);
     const single = (): Promise<Located | undefined> => this.#single("revision", nameHandle, revision);
-    const batched = (): Promise<Located | undefined> => this.batches.find(id, nameHandle, revision);
+    const batched = (): Promise<Located | undefined> =>
+      this.batches.find(id, nameHandle, revision).then((entry) => entry && this.#meet([entry])[0]);
     // Once the batches are listed, a look among them costs no request.
     const [first, second] = this.batches.isListed ? [batched, single] : [single, batched];
     // A revision that was lost and then saved again lies in the tail, until a replacement mends its stub.
@@ -60,7 +63,7 @@ export class ImageReader {
       this.#tail(revisionsRoot(this.site, nameHandle)),
       this.batches.revisionsOf(id, nameHandle),
     ]);
-    return inSaveOrder([...sealed, ...single.filter(({ name }) => name === id), ...batched]);
+    return inSaveOrder([...sealed, ...this.#meet([...single.filter(({ name }) => name === id), ...batched])]);
   }
 
   /** A stream's records in order. */
@@ -80,7 +83,7 @@ export class ImageReader {
       }),
     );
     const loose = await readTailObjects(this.ctx, this.handles, this.site, keys);
-    return [...sealed.sort((a, b) => a.sequence - b.sequence), ...loose];
+    return [...sealed.sort((a, b) => a.sequence - b.sequence), ...this.#meet(loose)];
   }
 
   /** The records of each name that starts with `prefix`, from the name `from` on, in name order and then save order. */
@@ -102,7 +105,10 @@ export class ImageReader {
       if (!entry) return;
       group.push(entry);
       if (entry === nextSealed) nextSealed = (await sealed.next()).value;
-      else position++;
+      else {
+        this.met.add(entry.key);
+        position++;
+      }
     }
   }
 
@@ -130,7 +136,13 @@ export class ImageReader {
 
   async #single(kind: "revision" | "selection", nameHandle: Handle, digest: Digest): Promise<Located | undefined> {
     const key = singleKey(this.site, { kind, nameHandle, handle: this.handles("object", digest), sequence: 0 });
-    return (await readTailObject(this.ctx, this.handles, this.site, key))?.find((entry) => entry.digest === digest);
+    const records = (await readTailObject(this.ctx, this.handles, this.site, key)) ?? [];
+    return this.#meet(records).find((entry) => entry.digest === digest);
+  }
+
+  #meet(entries: Located[]): Located[] {
+    for (const { key } of entries) this.met.add(key);
+    return entries;
   }
 
   async #tail(root: string): Promise<Located[]> {

@@ -58,7 +58,8 @@ export interface Sealed {
   readonly leavesOut: boolean;
 }
 
-type Documents = { plan: Plan; sealer: string; sealed: Sealed } & Record<`job-${number}`, Job> &
+/** `carried` has the keys of the live tail objects that were taken in before the fence. Readers consult it. */
+type Documents = { plan: Plan; sealer: string; carried: string[]; sealed: Sealed } & Record<`job-${number}`, Job> &
   Record<`result-${number}`, RangeResult>;
 
 /** The candidate image of a live attempt, and the documents through which its steps talk. Each is written once. */

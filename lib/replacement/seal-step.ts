@@ -99,6 +99,7 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   // A backup replaces nothing, so it keeps no writer waiting.
   if (site.bucket === "content") {
     for (let round = 0; round < MAX_CATCH_UPS && (await catchUp()) > FEW_WRITES; round++);
+    await candidate.write("carried", [...blueprint.inventory.tailKeys], lease);
     await fence(candidate, 3 * concluding);
     await catchUp();
   }

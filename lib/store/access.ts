@@ -9,6 +9,7 @@ import { handlesFor } from "../journal/handles.ts";
 import { DEAD_COPIES_JOB } from "../journal/journal.ts";
 import { type Lease, leased } from "../journal/lease.ts";
 import { markDue } from "../schedule/due.ts";
+import { willLast } from "./carried.ts";
 
 const MAX_IMAGE_CHANGES = 20;
 
@@ -34,6 +35,13 @@ async function readerOf(ctx: Context, head: JournalEntry): Promise<ImageReader> 
 
 const tooBusy = (store: string): Error => failed("busy", `Store ${store} was replaced too often meanwhile. Try again.`);
 
+/** A read that has met a write which may not last waits out the fence, as writers do. */
+async function admitRead(image: ImageReader): Promise<JournalEntry> {
+  const { ctx, head } = image;
+  const now = await enter(ctx, head.store);
+  return now.image.name !== head.image.name || (await willLast(image, now)) ? now : enterOpen(ctx, head.store);
+}
+
 /** Fetch, then admit, then return. What was fetched from an image that no longer serves is discarded, errors too. */
 export async function reading<T>(
   ctx: Context,
@@ -43,8 +51,9 @@ export async function reading<T>(
 ): Promise<T> {
   let head = lastHeads(ctx).get(store) ?? (await enter(ctx, store));
   for (let change = 0; change < MAX_IMAGE_CHANGES; change++) {
-    const outcome = await settle(fetch(await readerOf(ctx, head)));
-    const admitted = await settle(enter(ctx, store));
+    const image = await readerOf(ctx, head);
+    const outcome = await settle(fetch(image));
+    const admitted = await settle(admitRead(image));
     const stands = (now: JournalEntry): boolean =>
       now.image.name === head.image.name && ("value" in outcome || now.seq === head.seq);
     if ("value" in admitted) lastHeads(ctx).set(store, admitted.value);

@@ -34,5 +34,6 @@ async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => 
   if (known) await loadTail(ctx, known, site);
   const inventory = known ?? (await loadExpectedInventory(ctx, head));
   if (inventory.lost.size === 0) kept.set(site.prefix, inventory);
+  for (const key of inventory.tailKeys) image.met.add(key);
   return look(inventory);
 }

@@ -38,8 +38,9 @@ interface Listing {
   readonly rows: readonly number[];
 }
 
-async function listingOf({ ctx, head }: ImageReader): Promise<Listing> {
+async function listingOf({ ctx, head, met }: ImageReader): Promise<Listing> {
   const inventory = assertWhole(await loadExpectedInventory(withoutCaches(ctx), head));
+  for (const key of inventory.tailKeys) met.add(key);
   const stubs = stubRows(inventory).length;
   if (stubs > 0) {
     throw failed(
