@@ -50,3 +50,38 @@ it("places a hold, and erases what waited for it on release", async () => {
 
   await expect.poll(() => store.latest("note")).toBeUndefined();
 });
+
+it("names what a restore repairs and loses, and deletes an unreadable object only once that is ticked", async () => {
+  const { ctx, store, openAs } = await setUp();
+  await store.save("price-list", "fragile");
+  await store.backup();
+  await store.save("order-17", "three ladders");
+  await store.save("scrap", "canary");
+  const spoil = async (text: string, edit: (body: Buffer) => void) => {
+    for (const { key } of await ctx.content.list(`images/${store.name}/`)) {
+      const body = await ctx.content.get(key);
+      if (!body.includes(text)) continue;
+      edit(body);
+      await ctx.content.put(key, body);
+      return key;
+    }
+  };
+  for (const text of ["fragile", "three ladders"]) await spoil(text, (body) => body.write("#", body.indexOf(text)));
+  const unreadable = await spoil("canary", (body) => body.fill("#", 0, 200));
+  const row = (name: string) => page.getByRole("row").filter({ hasText: name });
+
+  const page = await openAs(["restore"], "backups");
+  await button(page, "Restore…").click();
+  await expectText(page.getByRole("dialog"), unreadable);
+  await expectText(row("price-list"), "Repaired");
+  expect(await button(page, "Restore").isDisabled()).toBe(true);
+  await inspect(page, "restore-give-up");
+  await page.getByLabel("Delete them for good").check();
+  await button(page, "Restore").click();
+
+  await expectText(page, "Signature verified");
+  await expectText(row("order-17"), "Lost");
+  await expectText(row(unreadable), "Given up");
+  await inspect(page, "restored-items");
+  expect(await ctx.content.get(unreadable)).toBeUndefined();
+});
