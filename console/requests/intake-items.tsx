@@ -20,7 +20,7 @@ interface Row extends Item {
 }
 
 /** What needs attention comes first. The records of one stream share a row. */
-function rowsOf({ lost, givenUp, kept, leftOut, held, repaired, added }: Items): Row[] {
+function rowsOf({ lost, givenUp, kept, leftOut, diverged, held, repaired, added }: Items): Row[] {
   const as = (fate: string, color: string, list: readonly Item[]): Row[] =>
     [...new Map(list.map((item) => [inWords(item), item])).values()].map((item) => ({ ...item, fate, color }));
   const stored = (keys: readonly string[]): Item[] => keys.map((name) => ({ kind: "lost", name }));
@@ -29,6 +29,7 @@ function rowsOf({ lost, givenUp, kept, leftOut, held, repaired, added }: Items):
     ...as("Given up", "red", stored(givenUp)),
     ...as("Unreadable", "yellow", stored(kept)),
     ...as("Left out", "gray", leftOut),
+    ...as("Diverged", "yellow", diverged),
     ...as("On hold", "yellow", held),
     ...as("Repaired", "green", repaired),
     ...as("Added", "green", added),

@@ -54,6 +54,7 @@ export const intakeItems = z.object({
   leftOut: namedItems.describe("Forgotten, or derived from it. Of a folder's items the store gives only the keys."),
   lost: namedItems,
   held: namedItems,
+  diverged: namedItems.describe("Streams and trails that stay as they are, because the copy has another history"),
   givenUp: z.array(z.string()).describe("Unreadable stored objects that it deletes, because giveUp names them"),
   unapproved: z.array(z.string()).describe("Those that giveUp must name too, or a run fails with would_give_up"),
   kept: z.array(z.string()).describe("Those that stay"),

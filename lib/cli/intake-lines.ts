@@ -29,8 +29,8 @@ export function intakeLines(report: IntakeReport, all = false): string[] {
   const { orphans, divergedStreams, followUp } = report;
   const listing = (heading: string, amount: number, list: readonly Partial<NamedItem>[]): string[] =>
     section(heading, [...new Set(list.map(inWords))], all, items.truncated && list.length < amount);
-  const counted = (label: string, amount: number, list: readonly Partial<NamedItem>[]): string[] =>
-    amount > 0 ? listing(`${label}: ${count(amount, "object")}.`, amount, list) : [];
+  const counted = (label: string, amount: number, list: readonly Partial<NamedItem>[], noun = "object"): string[] =>
+    amount > 0 ? listing(`${label}: ${count(amount, noun)}.`, amount, list) : [];
   const keys = (label: string, list: readonly string[]): string[] =>
     list.length > 0 ? section(`${label}: ${count(list.length, "stored object")}.`, list, true) : [];
   const remark = (amount: number, line: string): string[] => (amount > 0 ? [line] : []);
@@ -47,10 +47,7 @@ export function intakeLines(report: IntakeReport, all = false): string[] {
       `In the store although an earlier Forget covers them: ${count(lingering, "object")}. ${filed}`,
     ),
     ...remark(orphans, `Left out, since no revision names them: ${count(orphans, "payload")}.`),
-    ...remark(
-      divergedStreams,
-      `Kept as they are, since the copy has another history: ${count(divergedStreams, "stream")}.`,
-    ),
+    ...counted("Kept as they are, since the copy has another history", divergedStreams, items.diverged, "stream"),
     ...keys("Unreadable, and kept", items.kept),
     ...keys(dryRun ? "Unreadable, and to be given up" : "Unreadable, and given up", items.givenUp),
     ...keys("Unreadable, and in the way until you give them up", items.unapproved),

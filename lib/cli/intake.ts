@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { ImportOptions, IntakeReport } from "../client/methods/transfer.ts";
+import type { ExportOptions, ImportOptions, IntakeReport } from "../client/methods/transfer.ts";
 import { failed } from "../core/errors.ts";
 import { parseJson } from "../graft/document.ts";
 import { MAX_LISTED_ITEMS } from "../requests/named-item.ts";
@@ -9,6 +9,7 @@ import { readWhole } from "./files.ts";
 import { count } from "./format.ts";
 import { intakeLines } from "./intake-lines.ts";
 import { folderProgressOn, progressOn } from "./progress.ts";
+import { stopSignal } from "./stop-signal.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface IntakeFlags {
@@ -26,6 +27,13 @@ export const giveUpOption = (): Option =>
 
 export const omitLostOption = (): Option =>
   new Option("--omit-lost", "leave out what is lost and all that needs it, in place of refusing");
+
+/** An export that is interrupted deletes what it has written, which no Forget could reach. */
+export function exportOptions(terminal: Terminal, omitLost: boolean | undefined): ExportOptions {
+  const stopped = new AbortController();
+  void stopSignal().then(() => stopped.abort(failed("cancelled", "It was interrupted, and has left nothing behind.")));
+  return { omitLost, signal: stopped.signal, onFolderProgress: folderProgressOn(terminal) };
+}
 
 export function withIntakeFlags(command: Command): Command {
   return command

@@ -1,5 +1,8 @@
 import { sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
+import { evidenceId, OPENING, recordOf } from "../evidence/names.ts";
+import { rowNamed } from "../evidence/planning.ts";
+import type { Inventory } from "../image/inventory.ts";
 import { stubRows } from "../image/stubs.ts";
 import { pinJson } from "../journal/pins.ts";
 import { followUpFor } from "../requests/follow-up.ts";
@@ -8,7 +11,7 @@ import type { Intake, Result } from "../requests/request.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { Merge } from "./merge.ts";
 
-export const ITEM_LISTS = ["added", "repaired", "leftOut", "lost", "held"] as const;
+export const ITEM_LISTS = ["added", "repaired", "leftOut", "lost", "held", "diverged"] as const;
 
 /** What stands behind the counts of an `Intake`. */
 export type IntakeItems<Item = NamedItem> = Readonly<Record<(typeof ITEM_LISTS)[number], readonly Item[]>> & {
@@ -22,13 +25,23 @@ export type IntakeItems<Item = NamedItem> = Readonly<Record<(typeof ITEM_LISTS)[
   readonly truncated: boolean;
 };
 
-export function intakeOf({ inventory, losses, keeps }: Blueprint, merge: Merge): { intake: Intake; items: IntakeItems } {
+/** A row that stands for a stream, or for the trail of a document or message. */
+function rowOfHistory(inventory: Inventory, name: string): number | undefined {
+  const stream = inventory.byName.first(inventory.handles("stream", name));
+  return stream ?? rowNamed(inventory, evidenceId(recordOf(name), OPENING));
+}
+
+export function intakeOf(
+  { inventory, losses, keeps }: Blueprint,
+  merge: Merge,
+): { intake: Intake; items: IntakeItems } {
   const isWhole = (row: number): boolean => !inventory.isStub(row);
   const kept = new Set(losses.kept);
   const stubs = stubRows(inventory).filter((row) => keeps(row) && !kept.has(row));
   const added = merge.added.filter(isWhole);
   const repaired = [...new Set([...merge.repaired, ...losses.recovered])].filter(isWhole);
-  const listed = (rows: number[]): NamedItem[] => rows.slice(0, MAX_LISTED_ITEMS + 1).map((row) => namedItem(inventory, row));
+  const listed = (rows: number[]): NamedItem[] =>
+    rows.slice(0, MAX_LISTED_ITEMS + 1).map((row) => namedItem(inventory, row));
   const vanished = Array.from(
     losses.vanished.keys(),
     (name): NamedItem => ({ key: inventory.handles("unreadable", name), kind: "lost", name }),
@@ -51,6 +64,7 @@ export function intakeOf({ inventory, losses, keeps }: Blueprint, merge: Merge):
     leftOut: merge.leftOut,
     lost: [...listed(stubs), ...vanished],
     held: listed(merge.held),
+    diverged: listed([...merge.divergedStreams].flatMap((name) => rowOfHistory(inventory, name) ?? [])),
     givenUp: losses.givenUp,
     unapproved: losses.unapproved,
     kept: losses.kept.map((row) => inventory.name(row)),

@@ -53,6 +53,7 @@ export const NO_ITEMS: IntakeItems = {
   leftOut: [],
   lost: [],
   held: [],
+  diverged: [],
   givenUp: [],
   unapproved: [],
   kept: [],

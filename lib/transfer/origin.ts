@@ -13,7 +13,7 @@ export async function isOutdated(ctx: Context, { store, epoch }: Origin): Promis
 export function outdatedCopy(origin: string): ForgetgateError {
   const reason = `This is a copy of store ${origin}, which has forgotten something since. No other store takes it in.`;
   return refused("generation_retired", reason, {
-    next: `Import a new copy: forgetgate export ${origin} NEW. If ${origin} has lost data that this copy holds, first: forgetgate import ${origin} DIR --salvage`,
+    next: `Import a new copy: forgetgate backup ${origin} --to NEW. If ${origin} has lost data that this copy holds, first: forgetgate import ${origin} DIR --salvage`,
   });
 }
 

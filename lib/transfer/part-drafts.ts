@@ -21,8 +21,8 @@ const MAX_RANK = 10_000_000;
  */
 function saveTimeOf({ taken, startedAt }: Staging, { stamp, rank = 0 }: WireRecord): number {
   if (stamp) return timeIn(stamp).savedAt;
-  const time = taken?.hasTimes ? startedAt : (taken?.at ?? startedAt);
-  return time + Math.min(rank, MAX_RANK) * RANK_MILLISECONDS;
+  if (taken && !taken.hasTimes) return taken.at ?? startedAt;
+  return startedAt + Math.min(rank, MAX_RANK) * RANK_MILLISECONDS;
 }
 
 function orphanDigest({ document, payload }: WireRecord): Digest {

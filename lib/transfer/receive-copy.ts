@@ -14,6 +14,12 @@ import { decodeRecords } from "./wire.ts";
 
 // The client's half of an export, up to where the records meet a folder.
 
+export interface Watching {
+  readonly onFolderProgress?: OnFolderProgress;
+  /** Stops the copy, and deletes what was written of it. */
+  readonly signal?: AbortSignal;
+}
+
 export type Plan = OutputOf<"startExport">;
 
 async function* payloadOf(call: Call, address: PageAddress & { record: number }): AsyncGenerator<Uint8Array> {
@@ -32,12 +38,19 @@ async function* payloadOf(call: Call, address: PageAddress & { record: number })
   }
 }
 
+async function* untilAborted(chunks: AsyncIterable<Uint8Array>, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    signal?.throwIfAborted();
+    yield chunk;
+  }
+}
+
 async function* recordsOf(
   call: Call,
   store: string,
   plan: Plan,
   times: SaveTimesWriter | undefined,
-  onProgress: OnFolderProgress | undefined,
+  { onFolderProgress, signal }: Watching,
 ): AsyncGenerator<GraftRecord> {
   const fetchPage = async (page: string): Promise<[PageAddress, Buffer]> => {
     const address = { store, image: plan.image, page };
@@ -46,11 +59,12 @@ async function* recordsOf(
     while (slices.at(-1)?.length === plan.sliceBytes);
     return [address, Buffer.concat(slices)];
   };
-  const walk = new Walk("records", plan.records, onProgress);
+  const walk = new Walk("records", plan.records, onFolderProgress);
   for await (const [address, bytes] of pMapIterable(plan.pages, fetchPage, { concurrency: 3 })) {
     for (const [record, { kind, document, payload: given, stamp }] of [...decodeRecords(bytes)].entries()) {
-      const payload =
-        typeof given === "number" ? { size: given, open: () => payloadOf(call, { ...address, record }) } : given;
+      signal?.throwIfAborted();
+      const open = (): AsyncIterable<Uint8Array> => untilAborted(payloadOf(call, { ...address, record }), signal);
+      const payload = typeof given === "number" ? { size: given, open } : given;
       const digest = kind === "content" ? document.toString() : sha256(document);
       if (stamp) times?.add(digest, stamp);
       yield { kind, digest, document: kind === "content" ? NO_BYTES : document, payload };
@@ -64,12 +78,12 @@ export async function receiveCopy<Filled extends { readonly manifest: Manifest }
   call: Call,
   { store, kind, plan }: { readonly store: string; readonly kind: "export" | "bundle"; readonly plan: Plan },
   write: (records: AsyncIterable<GraftRecord>) => Promise<Filled>,
-  onProgress?: OnFolderProgress,
+  watching: Watching = {},
 ): Promise<{ written: WrittenCopy; filled: Filled }> {
   let times: Digest | undefined;
   async function* records(): AsyncGenerator<GraftRecord> {
     const writer = kind === "bundle" ? new SaveTimesWriter() : undefined;
-    yield* recordsOf(call, store, plan, writer, onProgress);
+    yield* recordsOf(call, store, plan, writer, watching);
     const last = writer?.finish();
     times = last?.digest;
     if (last) yield last;

@@ -1,22 +1,20 @@
 import type { Call } from "../client/transport.ts";
 import { fillBundle } from "../graft/bundle.ts";
 import { type BundleReceipt, receiptOf } from "../graft/bundle-descriptor.ts";
-import type { OnFolderProgress } from "../graft/folder-progress.ts";
 import { type GraftRecords, writeObjects } from "../graft/folder-writer.ts";
 import type { Manifest } from "../graft/manifest.ts";
 import { stageFolder } from "../graft/staging.ts";
 import type { WrittenCopy } from "./export-pages.ts";
 import type { Omitted } from "./omissions.ts";
-import { type Plan, receiveCopy } from "./receive-copy.ts";
+import { type Plan, receiveCopy, type Watching } from "./receive-copy.ts";
 import { restarting } from "./refusals.ts";
 import { WIRE_FORMAT } from "./wire.ts";
 
 // Writes an export or a bundle on the caller's machine.
 
-export interface ExportOptions {
+export interface ExportOptions extends Watching {
   /** Leave out what is lost and all that needs it, in place of refusing. */
   readonly omitLost?: boolean;
-  readonly onFolderProgress?: OnFolderProgress;
 }
 
 export interface Exported {
@@ -43,7 +41,7 @@ interface Export extends ExportOptions {
 /** One attempt at an export or a bundle. `fill` writes the records into a new folder. */
 async function receive<Filled extends { readonly manifest: Manifest }>(
   call: Call,
-  { store, kind, destination, omitLost, onFolderProgress }: Export,
+  { store, kind, destination, omitLost, ...watching }: Export,
   fill: (directory: string, records: GraftRecords, plan: Plan) => Promise<Filled>,
 ): Promise<[Exported, Filled]> {
   let started: Plan | undefined;
@@ -51,7 +49,7 @@ async function receive<Filled extends { readonly manifest: Manifest }>(
     const plan = await call("startExport", { store, kind, omitLost, format: WIRE_FORMAT });
     started = plan;
     const write = (records: GraftRecords): Promise<Filled> => fill(directory, records, plan);
-    return { plan, ...(await receiveCopy(call, { store, kind, plan }, write, onFolderProgress)) };
+    return { plan, ...(await receiveCopy(call, { store, kind, plan }, write, watching)) };
   };
   // If this fails too, the copy stays outstanding, which errs on the safe side.
   const discarded = async (): Promise<unknown> =>

@@ -1,12 +1,11 @@
-import { groupBy, partitionPoint } from "../core/collections.ts";
+import { partitionPoint } from "../core/collections.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
 import { unknownFormat } from "../core/errors.ts";
 import { gather } from "../core/gather.ts";
 import type { OpenedFolder } from "../graft/folder-reader.ts";
 import { type GraftRecord, NO_BYTES } from "../graft/record.ts";
 import { refusal } from "../graft/refusal.ts";
-import type { RevisionNode } from "../graft/revision-graph.ts";
-import { STAMP_BYTES, timeIn } from "./stamps.ts";
+import { STAMP_BYTES } from "./stamps.ts";
 
 // Graft records no save times, so a bundle carries them in one orphan payload, which Graft keeps and ignores. After
 // its first line come entries in ascending order: the first half of a record's digest, and that record's stamp.
@@ -62,21 +61,6 @@ export class SaveTimes {
     const start = ENTRY_BYTES * partitionPoint(this.#entries.length / ENTRY_BYTES, (n) => compare(n * ENTRY_BYTES) > 0);
     if (start === this.#entries.length || compare(start) !== 0) return undefined;
     return this.#entries.subarray(start + KEY_BYTES, start + ENTRY_BYTES);
-  }
-
-  /** For ids with several revisions, the place of each in its id's history. One with no stamp comes last. */
-  ranks(revisions: readonly RevisionNode[]): Map<Digest, number> {
-    const ranks = new Map<Digest, number>();
-    const timed = ({ digest }: RevisionNode): { digest: Digest; time: number } => {
-      const stamp = this.stampOf(digest);
-      return { digest, time: stamp ? timeIn(stamp).savedAt : Number.MAX_VALUE };
-    };
-    for (const siblings of groupBy(revisions, ({ id }) => id).values()) {
-      if (siblings.length === 1) continue;
-      const inOrder = siblings.map(timed).sort((a, b) => a.time - b.time || (a.digest < b.digest ? -1 : 1));
-      for (const [rank, { digest }] of inOrder.entries()) ranks.set(digest, rank);
-    }
-    return ranks;
   }
 }
 

@@ -20,6 +20,7 @@ import {
   type RestoreOptions,
   reportOn,
 } from "./intake-report.ts";
+import { ranksOf } from "./ranks.ts";
 import { foreignReserved, interrupted, restarting } from "./refusals.ts";
 import { type SaveTimes, saveTimesIn } from "./save-times.ts";
 import { nameFromFolder, screenFolder } from "./screen-folder.ts";
@@ -64,9 +65,8 @@ interface Chosen extends Pick<Sending, "isSent" | "forgotten"> {
 }
 
 function timing(folder: OpenedFolder, times: SaveTimes | undefined, takesStamps: boolean): Sending["timeOf"] {
-  if (!times) return () => undefined;
-  if (takesStamps) return ({ kind, digest }) => (kind === "content" ? undefined : times.stampOf(digest));
-  const ranks = times.ranks(folder.inventory.revisions);
+  if (times && takesStamps) return ({ kind, digest }) => (kind === "content" ? undefined : times.stampOf(digest));
+  const ranks = ranksOf(folder.inventory.revisions, times);
   return ({ digest }) => ranks.get(digest);
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { ForgetgateError, invalid } from "../core/errors.ts";
 import { openBundle } from "../graft/bundle.ts";
 import { openFolder } from "../graft/folder-reader.ts";
+import { DEFAULT_LIMITS } from "../graft/limits.ts";
 import type { IntakeReport } from "./intake-report.ts";
 import { type OpenCopy, sendCopy, type Transfer } from "./send-copy.ts";
 
@@ -20,7 +21,9 @@ function opener({ store, purpose, receipt, onFolderProgress: onProgress }: Trans
         next: `forgetgate import ${store} DIR takes it in, with no receipt.`,
       });
     }
-    const { folder, descriptor } = await openBundle(directory, { receipt, limits, onProgress, willCertify });
+    // Its save times are a payload too, but not one of the store's. The server holds the others to the limit.
+    const roomy = { ...limits, maxPayloadBytes: DEFAULT_LIMITS.maxPayloadBytes };
+    const { folder, descriptor } = await openBundle(directory, { receipt, limits: roomy, onProgress, willCertify });
     return { folder, labels: { scope: descriptor.scope, generation: descriptor.generation } };
   };
 }

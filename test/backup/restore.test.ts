@@ -150,7 +150,7 @@ describe("a bundle", () => {
 
     const result = await store.import(await folderOf([note, copy, report, chosen, rival]));
 
-    expect(result).toMatchObject({ added: 0, divergedStreams: 1 });
+    expect(result).toMatchObject({ added: 0, divergedStreams: 1, items: { diverged: [{ name: "reviews" }] } });
   });
 });
 

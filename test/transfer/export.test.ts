@@ -82,6 +82,17 @@ describe("an export", () => {
     expect((await listOutsideCopies(ctx, "s", { outstanding: true })).items).toEqual([]);
   });
 
+  it.each(["exportPage", "exportPayload"])("leaves nothing when it is stopped before %s", async (call) => {
+    const { store, ctx, beforeCall } = await connected();
+    await store.save("large", "x".repeat(2000));
+    const [path, stop] = [newPath(), new AbortController()];
+    beforeCall(call, async () => stop.abort());
+
+    await expect(store.backupTo(path, { signal: stop.signal })).rejects.toMatchObject({ name: "AbortError" });
+    expect(readdirSync(dirname(path))).toEqual([]);
+    expect((await listOutsideCopies(ctx, "s", { outstanding: true })).items).toEqual([]);
+  });
+
   it("refuses the current folder as its destination", async () => {
     const { store } = await connected();
 

@@ -38,7 +38,7 @@ async function stocked() {
   return { ...product, other: product.client.store("other") };
 }
 
-const RETIRED = { category: "refused", code: "generation_retired", next: expect.stringContaining("export s ") };
+const RETIRED = { category: "refused", code: "generation_retired", next: expect.stringContaining("backup s --to") };
 
 describe.each(Object.entries(COPIES))("%s, under another name", (_, copyOf) => {
   it("comes in while it is current", async () => {

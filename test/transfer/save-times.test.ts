@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { systemClock } from "../../lib/core/system.ts";
 import { verifyBundle } from "../../lib/graft/bundle.ts";
 import { connect } from "../../lib/index.ts";
 import { stampFor } from "../../lib/transfer/stamps.ts";
@@ -98,6 +99,32 @@ describe("a bundle's save times", () => {
     expect(await store.manifest()).toEqual(manifest);
   });
 
+  it("are not held to a store's limit on payloads", async () => {
+    const { client, path } = await bundled();
+    const store = client.store("small");
+    await store.create();
+
+    await store.setLimits({ maxPayloadBytes: 5 });
+    await expect(store.import(path)).rejects.toMatchObject({ code: "limit" });
+    await store.setLimits({ maxPayloadBytes: 50 });
+    expect(await store.import(path)).toMatchObject({ added: VERSIONS.length });
+  });
+
+  it("keep the order of saves whose clocks disagreed, and what each clock showed", async () => {
+    let ahead = 60_000;
+    const { store, content } = await connected({ clock: { ...systemClock, now: () => Date.now() + ahead } });
+    await store.save("answer", "yes");
+    ahead = 0;
+    await store.save("answer", "no");
+    const [path, before] = [newPath(), await collect(store.list())];
+    await store.backupTo(path);
+    content.objects.clear();
+
+    await store.restoreFrom(path);
+
+    expect([await texts(store), await collect(store.list())]).toEqual([["yes", "no"], before]);
+  });
+
   it("are believed only under the store's key", async () => {
     const { client } = await connected();
     const { staging } = await client.call("startStaging", { store: "s", format: WIRE_FORMAT });
@@ -113,6 +140,19 @@ describe("a bundle's save times", () => {
 });
 
 describe("a copy without save times", () => {
+  it("puts each revision after those of its id that it derives from", async () => {
+    const { store } = await connected();
+    const records = [];
+    for (const text of VERSIONS) {
+      records.push(revision("summary", text, records.slice(-1)));
+      records.push(revision(`chat after ${text}`, "", records.slice(-1)));
+    }
+
+    await store.import(await folderOf(records));
+
+    expect((await texts(store)).slice(VERSIONS.length)).toEqual(VERSIONS);
+  });
+
   it("leaves a save that came after the store's own export current", async () => {
     const { store, content, keys } = await connected();
     await store.save("answer", "old");

@@ -5,7 +5,15 @@ import type { SalvageOutcome } from "../../backup/salvage-all.ts";
 import type { Backups } from "../../client/methods/backups.ts";
 import { failed, invalid } from "../../core/errors.ts";
 import { columns, count, timestamp } from "../format.ts";
-import { giveUpOption, type IntakeFlags, omitLostOption, readReceipt, takeIn, withIntakeFlags } from "../intake.ts";
+import {
+  exportOptions,
+  giveUpOption,
+  type IntakeFlags,
+  omitLostOption,
+  readReceipt,
+  takeIn,
+  withIntakeFlags,
+} from "../intake.ts";
 import { intakeLines, outsideCopyLines } from "../intake-lines.ts";
 import { folderProgressOn, progressOn } from "../progress.ts";
 import type { Session } from "../session.ts";
@@ -74,7 +82,7 @@ export function backupCommands(program: Command, session: Session): void {
         throw invalid("usage", "--omit-lost goes with --to. A managed backup omits nothing.");
       const store = await session.store(name);
       if (to !== undefined) {
-        const bundle = await store.backupTo(to, { omitLost, onFolderProgress: folderProgressOn(session) });
+        const bundle = await store.backupTo(to, exportOptions(session, omitLost));
         return session.result(bundle, () => outsideCopyLines(bundle, to));
       }
       const backup = await store.backup({ onProgress: progressOn(session) });

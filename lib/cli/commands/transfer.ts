@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { type IntakeFlags, omitLostOption, takeIn, withIntakeFlags } from "../intake.ts";
+import { exportOptions, type IntakeFlags, omitLostOption, takeIn, withIntakeFlags } from "../intake.ts";
 import { outsideCopyLines } from "../intake-lines.ts";
-import { folderProgressOn } from "../progress.ts";
 import type { Session } from "../session.ts";
 
 export function transferCommands(program: Command, session: Session): void {
@@ -21,7 +20,7 @@ export function transferCommands(program: Command, session: Session): void {
     .addOption(omitLostOption())
     .action(async (name: string, directory: string, { omitLost }: { omitLost?: boolean }) => {
       const store = await session.store(name);
-      const exported = await store.export(directory, { omitLost, onFolderProgress: folderProgressOn(session) });
+      const exported = await store.export(directory, exportOptions(session, omitLost));
       session.result(exported, () => outsideCopyLines(exported, directory));
     });
 }
