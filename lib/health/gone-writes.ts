@@ -6,9 +6,12 @@ import type { Inventory } from "../image/inventory.ts";
 import { singleKey } from "../image/tail.ts";
 import { recordsLacking } from "../image/tail-notes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
-import { tombstonesOf } from "../journal/tombstones.ts";
+import { holdsOf } from "../journal/holds.ts";
+import { rulesFor } from "../replacement/intake.ts";
 import { isFork } from "../replacement/merge.ts";
+import { screenCopy } from "../replacement/screen-copy.ts";
 import { liveSite } from "../replacement/seen-tail.ts";
+import type { Taken } from "../requests/request.ts";
 
 /** Records that a backup holds and the live image has lost. */
 export interface GoneWrites {
@@ -33,6 +36,7 @@ export async function findGoneWrites(
   head: JournalEntry,
   live: Inventory,
   backup: Inventory,
+  taken: Taken,
 ): Promise<GoneWrites> {
   const lacking = backup.rowsWhere((row) => {
     const twin = live.byHandle.match(backup, row);
@@ -40,8 +44,8 @@ export async function findGoneWrites(
     return (twin === undefined || live.lost.has(twin)) && backup.kind(row) !== "content" && !backup.isStub(row);
   });
   if (lacking.length === 0) return NOTHING_GONE;
-  const isTombstoned = await tombstonesOf(ctx, head);
-  const forgotten = backup.cascade(lacking.filter((row) => isTombstoned(backup.handle(row))));
+  const rules = await rulesFor(ctx, { head, holds: await holdsOf(ctx, head) });
+  const { excluded: forgotten } = await screenCopy(ctx, live, backup, taken, rules);
   const diverged = backup.cascade(divergedRows(live, backup, lacking), { wholeStreams: false });
   const entries = lacking.filter((row) => !forgotten.has(row) && !diverged.has(row)).map((row) => backup.entry(row));
 

@@ -3,6 +3,7 @@ import type { Entry } from "../image/entry.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { type StructuralFault, structuralFaults } from "../image/structure.ts";
 import type { JournalEntry, ManagedBackup } from "../journal/entry.ts";
+import { takenAt } from "../replacement/intake.ts";
 import { liveSite, loadExpectedInventory } from "../replacement/seen-tail.ts";
 import { type ExaminedBackup, examineBackups } from "./backup-condition.ts";
 import { findGoneWrites, type GoneWrites, NOTHING_GONE } from "./gone-writes.ts";
@@ -25,9 +26,9 @@ export async function surveyStore(ctx: Context, head: JournalEntry, maxRows: num
   const isComparable = ![...inventory.lost].some((row) => inventory.name(row).startsWith(base));
   let gone: GoneWrites | undefined = isComparable ? undefined : NOTHING_GONE;
   // Each backup holds the survivors of those before it, so the newest whose catalog reads is enough.
-  const visit = async ({ generation }: ManagedBackup, backup: Inventory): Promise<void> => {
-    if (generation !== head.generation || backup.lost.size > 0) return;
-    gone ??= await findGoneWrites(ctx, head, inventory, backup);
+  const visit = async (backup: ManagedBackup, catalog: Inventory): Promise<void> => {
+    if (backup.generation !== head.generation || catalog.lost.size > 0) return;
+    gone ??= await findGoneWrites(ctx, head, inventory, catalog, takenAt(backup));
   };
   const backups = await examineBackups(ctx, head, { maxRows, visit });
   const { entries, explained } = gone ?? NOTHING_GONE;

@@ -15,6 +15,7 @@ import type { Located } from "./entry.ts";
 import { imageAt, type Site } from "./layout.ts";
 import { inSaveOrder } from "./save-order.ts";
 import { decisionsRoot, readTailObject, readTailObjects, revisionsRoot, singleKey } from "./tail.ts";
+import { listTail } from "./tail-notes.ts";
 
 const sortedTails = perContext(() => new LRUCache<string, Located[]>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
 
@@ -69,9 +70,9 @@ export class ImageReader {
   /** A stream's records in order. */
   async decisionsOf(stream: string): Promise<Located[]> {
     const root = decisionsRoot(this.site, this.handles("stream", stream));
-    const [sealed, listed] = await Promise.all([this.#sealed("decision", stream), this.site.objects.list(root)]);
+    const [sealed, listed] = await Promise.all([this.#sealed("decision", stream), listTail(this.ctx, this.site, root)]);
     // A listing is not a snapshot, and can skip a record that the last one follows.
-    const last = Number(listed.at(-1)?.key.slice(root.length) ?? 0);
+    const last = Number(listed.at(-1)?.slice(root.length) ?? 0);
     // Records that were lost leave a gap in the base.
     const lastSealed = sealed.reduce((highest, { sequence }) => Math.max(highest, sequence), 0);
     const keys = Array.from({ length: Math.max(last - lastSealed, 0) }, (_, index) =>
@@ -116,7 +117,7 @@ export class ImageReader {
   async #sortedTail(kind: "revision" | "decision"): Promise<Located[]> {
     const { ctx, handles, site } = this;
     const roots = kind === "revision" ? [revisionsRoot(site), batchesRoot(site)] : [decisionsRoot(site)];
-    const keys = (await Promise.all(roots.map((root) => site.objects.list(root)))).flat().map(({ key }) => key);
+    const keys = (await Promise.all(roots.map((root) => listTail(ctx, site, root)))).flat();
     if (keys.length === 0) return [];
     const name = sha256(keys.join());
     const sorted =
@@ -146,7 +147,7 @@ export class ImageReader {
   }
 
   async #tail(root: string): Promise<Located[]> {
-    const keys = (await this.site.objects.list(root)).map(({ key }) => key);
+    const keys = await listTail(this.ctx, this.site, root);
     return readTailObjects(this.ctx, this.handles, this.site, keys);
   }
 }

@@ -42,7 +42,7 @@ export function damageHandle(inventory: Inventory, row: number): Handle {
     : inventory.handles("damage", site.prefix + inventory.handle(row));
 }
 
-async function rulesFor(ctx: Context, { head, holds }: Target): Promise<Rules> {
+export async function rulesFor(ctx: Context, { head, holds }: Pick<Target, "head" | "holds">): Promise<Rules> {
   let forgets: Promise<Request[]> | undefined;
   return {
     head,
@@ -177,4 +177,3 @@ export async function takeInOlderBackups(ctx: Context, target: Target): Promise<
   stubPrerequisites(ctx, head, live, identities, (row) => !knownLost.has(row));
   return result;
 }
-export { isFork } from "./merge.ts";

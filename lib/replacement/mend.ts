@@ -7,6 +7,7 @@ import { measureObject, stubDamaged } from "../image/remains.ts";
 import type { Strays } from "../image/stray-objects.ts";
 import { structuralFaults } from "../image/structure.ts";
 import { stubRows } from "../image/stubs.ts";
+import { recordsLacking } from "../image/tail-notes.ts";
 import { isCatalogKey, isTailKey, OPAQUE, rowAtKey } from "../image/unreadable.ts";
 import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
 import type { Hold } from "../journal/holds.ts";
@@ -57,15 +58,23 @@ async function coversBase(ctx: Context, { store, image }: JournalEntry, taken: T
 /** Objects with bytes that nothing accounts for, under the key of what is unreadable. */
 type Opaque = Map<string, string[]>;
 
-async function settleTail(ctx: Context, live: Inventory, { strays }: Survey, losses: Losses): Promise<Opaque> {
+async function settleTail(
+  ctx: Context,
+  head: JournalEntry,
+  live: Inventory,
+  { strays }: Survey,
+  losses: Losses,
+): Promise<Opaque> {
   const opaque: Opaque = new Map();
+  if (live.lost.size === 0) return opaque;
+  const lacking = await recordsLacking(ctx, liveSite(ctx, head), live);
   for (const row of lostRowsWhere(live, isTailKey).filter((each) => !losses.discarded.has(each))) {
     const key = live.name(row);
     const record = rowAtKey(live, key);
     losses.discarded.add(row);
     if (record !== undefined && !live.isStub(record)) continue;
     if (await measureObject(ctx, { bucket: "content", key })) opaque.set(key, [key, ...strays.uploads]);
-    else if (record === undefined) losses.vanished.set(key, 1);
+    else if (record === undefined && lacking.get(key) !== 0) losses.vanished.set(key, lacking.get(key) ?? 1);
   }
   return opaque;
 }
@@ -128,7 +137,7 @@ export async function settleDamage(
   for (const row of [...damaged, ...stubPrerequisites(ctx, head, live, survey.identities)]) losses.stubbed.push(row);
   settleKeptObjects(live, terms, losses);
   const opaque = [
-    ...(await settleTail(ctx, live, survey, losses)),
+    ...(await settleTail(ctx, head, live, survey, losses)),
     ...(await settleCatalog(ctx, head, live, survey, terms, losses)),
   ];
   const holdOnObject = objectHolds(live, opaque.length > 0 ? terms.holds : []);

@@ -136,13 +136,13 @@ describe("the CLI, on a data folder after a Forget", { timeout: 120_000 }, () =>
   it("imports only with --yes where it cannot ask, and exports what it imported", async () => {
     const { run } = damaged({});
     const copy = join(scratchFolder(), "copy");
-    const bundle = join(scratchFolder(), "bundle");
-    await run("backup", "s", "--to", bundle);
+    const source = join(scratchFolder(), "source");
+    await run("export", "s", source);
+    const { id: manifest } = (await run("manifest", "s", "--json")).json();
 
-    expect((await run("import", "new", join(bundle, "objects"))).code).toBe(2);
+    expect((await run("import", "new", source)).code).toBe(2);
     expect((await run("stores", "--json")).json()).toEqual(["s"]);
-    expect((await run("import", "new", join(bundle, "objects"), "--yes")).code).toBe(0);
-    const { manifest } = (await run("export", "new", copy, "--json")).json();
-    expect((await run("verify-bundle", bundle, "--json")).json()).toMatchObject({ manifest });
+    expect((await run("import", "new", source, "--yes")).code).toBe(0);
+    expect((await run("export", "new", copy, "--json")).json()).toMatchObject({ manifest });
   });
 });
