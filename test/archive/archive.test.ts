@@ -229,6 +229,14 @@ describe("an archive", () => {
     ]);
   });
 
+  it("marks a revision that only looks current because a later one was forgotten", async () => {
+    const { store } = await world();
+    await store.save("answer", "yes");
+    await store.waitFor(await store.approve(await store.forget({ revisions: [await store.save("answer", "no")] })));
+
+    expect((await unpacked(store.downloadArchive())).index).toMatchObject([{ id: "answer", superseded: true }]);
+  });
+
   it("outlasts a call that fails once, and is no zip if it is interrupted", async () => {
     const { call, store, archiveWith } = await world();
     await store.save("a", randomBytes(MIB));

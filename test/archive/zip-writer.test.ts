@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { DeferredFile, ZipWriter } from "../../lib/client/archive/zip-writer.ts";
@@ -17,9 +17,7 @@ it("writes more than 65,535 entries", { timeout: 120_000 }, async () => {
     index.append(`${number}\n`);
   }
   zip.addDeferred(index);
-  zip.end();
-  const file = await open(path, "w");
-  await file.writeFile(zip.drain()).finally(() => file.close());
+  await writeFile(path, zip.end());
 
   const entries = await readZip(path);
   expect(Object.keys(entries)).toHaveLength(66_001);
@@ -27,33 +25,31 @@ it("writes more than 65,535 entries", { timeout: 120_000 }, async () => {
   expect(entries["index.txt"].text).toBe(`${numbers.join("\n")}\n`);
 });
 
-it("writes entries that start past 4 GiB", { timeout: 600_000 }, async () => {
+it("writes an entry of over 4 GiB, and one after it", { timeout: 600_000 }, async () => {
   const path = join(folder(), "large.zip");
   const zip = new ZipWriter(Date.now());
   const file = await open(path, "w");
   const zeros = Buffer.alloc(2 ** 24);
   let position = 0;
   // Zeros are skipped, so the file is sparse and takes no room.
-  const flush = async () => {
-    const bytes = zip.drain();
+  const write = async (bytes) => {
     if (!zeros.equals(bytes)) await file.write(bytes, 0, bytes.length, position);
     position += bytes.length;
   };
-  for (const name of ["first.bin", "second.bin"]) {
-    const entry = zip.open(name);
-    for (let written = 0; written < 2 ** 31; written += zeros.length) {
-      entry.write(zeros);
-      await flush();
-    }
-    entry.close();
+  zip.add("first.txt", Buffer.from("before the limit"), false);
+  const entry = zip.open("large.bin");
+  for (let written = 0; written <= 2 ** 32; written += zeros.length) {
+    entry.write(zeros);
+    await write(zip.drain());
   }
+  entry.close();
   zip.add("last.txt", Buffer.from("past the limit"), true);
-  zip.end();
-  await flush().finally(() => file.close());
+  for (const bytes of zip.end()) await write(bytes);
+  await file.close();
 
   expect(await readZip(path)).toMatchObject({
-    "first.bin": { size: 2 ** 31 },
-    "second.bin": { size: 2 ** 31 },
+    "first.txt": { text: "before the limit" },
+    "large.bin": { size: 2 ** 32 + zeros.length },
     "last.txt": { text: "past the limit" },
   });
 });

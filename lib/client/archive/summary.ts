@@ -66,7 +66,7 @@ index.jsonl   A line for each of those files, with its id and SHA-256, and for e
 jwks.json     The public keys that verify the certificates.
 summary.json  The counts above, for programs.
 
-Dependencies, selections, streams and people are not in an archive: "forgetgate export" writes those.
+Dependencies, selections and streams are not in an archive: "forgetgate export" writes those.
 What was written while the download ran may be absent.
 No Forget reaches these files. They are recorded as the outside copy ${summary.copy}.
 `;

@@ -6,7 +6,7 @@ import type { Call } from "../transport.ts";
 import { entryName } from "./entry-names.ts";
 import { ArchiveSource, type NewHash } from "./source.ts";
 import { ARCHIVE_FORMAT, type ArchiveSummary, type LeftOut, readme } from "./summary.ts";
-import { DeferredFile, ZipWriter } from "./zip-writer.ts";
+import { DeferredFile, type OpenEntry, ZipWriter } from "./zip-writer.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 
@@ -62,7 +62,7 @@ class Packer {
   }
 
   async *#packParts(file: ReadableFile, name: string): Bytes {
-    let entry: ReturnType<ZipWriter["open"]> | undefined;
+    let entry: OpenEntry | undefined;
     const ahead: Uint8Array[] = [];
     const write = (): void => {
       entry ??= this.#zip.open(name);
@@ -132,7 +132,6 @@ export async function* writeArchive(
   addText("jwks.json", `${JSON.stringify(publicKeys, null, 2)}\n`);
   addText("README.txt", readme(summary));
   addText("summary.json", `${JSON.stringify(summary, null, 2)}\n`);
-  zip.end();
-  yield zip.drain();
+  yield* zip.end();
   return summary;
 }

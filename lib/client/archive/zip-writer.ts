@@ -1,18 +1,14 @@
-import { deflateSync, Zip, ZipDeflate, ZipPassThrough } from "fflate";
+import { Zip, ZipDeflate, ZipPassThrough } from "fflate";
 import { sum } from "../../core/collections.ts";
+import { ZipDirectory } from "./zip-directory.ts";
 
 const UNIX = 3;
 /** A regular file that only its owner can read, once unpacked. */
 const PRIVATE_FILE = 0o100600 * 2 ** 16;
-const DEFLATED = 8;
 
-/** `ZipDeflate` would do, but the zip keeps every entry until its end, and with it that entry's large buffers. */
-class DeflatedAtOnce extends ZipPassThrough {
-  override compression = DEFLATED;
-
-  protected override process(bytes: Uint8Array<ArrayBuffer>, final: boolean): void {
-    this.ondata(null, deflateSync(bytes), final);
-  }
+export interface OpenEntry {
+  write(chunk: Uint8Array): void;
+  close(last?: Uint8Array): void;
 }
 
 /** A text file that is written bit by bit while other entries go out, and waits in memory, compressed. */
@@ -33,16 +29,16 @@ export class DeferredFile {
   }
 }
 
-/** Writes a zip one entry after another, as Zip64 where it must. Take its bytes with `drain` as it goes. */
+/**
+ * Writes a zip one entry after another, as Zip64 where it must. Take its bytes with `drain` as it goes.
+ * fflate writes each entry, but as a zip of its own: for one long zip it would keep over 1 KiB of heap for every entry.
+ */
 export class ZipWriter {
   readonly #modified: number;
+  readonly #directory = new ZipDirectory();
   #output: Uint8Array[] = [];
   #waitingBytes = 0;
-  readonly #zip = new Zip((error, chunk) => {
-    if (error) throw error;
-    this.#output.push(chunk);
-    this.#waitingBytes += chunk.length;
-  });
+  #position = 0;
 
   constructor(modified: number) {
     this.#modified = modified;
@@ -53,24 +49,24 @@ export class ZipWriter {
   }
 
   add(name: string, bytes: Uint8Array, compress: boolean): void {
-    this.#start(compress ? new DeflatedAtOnce(name) : new ZipPassThrough(name)).push(bytes, true);
+    this.#start(compress ? new ZipDeflate(name) : new ZipPassThrough(name)).close(bytes);
   }
 
   /** Starts an entry that is not compressed. Close it before the next one. */
-  open(name: string): { write(chunk: Uint8Array): void; close(): void } {
-    const entry = this.#start(new ZipPassThrough(name));
-    return { write: (chunk) => entry.push(chunk), close: () => entry.push(new Uint8Array(), true) };
+  open(name: string): OpenEntry {
+    return this.#start(new ZipPassThrough(name));
   }
 
   addDeferred({ entry, compressed }: DeferredFile): void {
-    this.#start(entry);
+    const { close } = this.#start(entry);
     for (const chunk of compressed) entry.ondata(null, chunk, false);
-    entry.push(new Uint8Array(), true);
+    close();
   }
 
-  /** Writes the directory, without which no reader takes the bytes for a zip. */
-  end(): void {
-    this.#zip.end();
+  /** The rest of the bytes. They end in the directory, without which no reader takes them for a zip. */
+  *end(): Generator<Uint8Array> {
+    yield this.drain();
+    yield* this.#directory.chunks(this.#position);
   }
 
   /** All that has been written since the last call. */
@@ -81,9 +77,23 @@ export class ZipWriter {
     return bytes;
   }
 
-  #start<Entry extends ZipPassThrough | ZipDeflate>(entry: Entry): Entry {
-    this.#zip.add(Object.assign(entry, { mtime: this.#modified, os: UNIX, attrs: PRIVATE_FILE }));
-    return entry;
+  #start(entry: ZipPassThrough | ZipDeflate): OpenEntry {
+    const offset = this.#position;
+    const zip = new Zip((error, chunk, isDirectory) => {
+      if (error) throw error;
+      if (isDirectory) return this.#directory.add(chunk, offset);
+      this.#output.push(chunk);
+      this.#waitingBytes += chunk.length;
+      this.#position += chunk.length;
+    });
+    zip.add(Object.assign(entry, { mtime: this.#modified, os: UNIX, attrs: PRIVATE_FILE }));
+    return {
+      write: (chunk) => entry.push(chunk),
+      close(last = new Uint8Array()) {
+        entry.push(last, true);
+        zip.end();
+      },
+    };
   }
 }
 
