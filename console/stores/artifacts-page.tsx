@@ -83,7 +83,7 @@ export function ArtifactsPage(): ReactNode {
           <>
             <Switch
               mr="sm"
-              label="Only with no person and no source"
+              label="Only with no known person or source"
               onChange={(event) => {
                 setOnlyLoose(event.target.checked);
                 setPrefix(undefined);

@@ -1,9 +1,17 @@
 import type { Exported, IntakeReport } from "../client/methods/transfer.ts";
 import type { NamedItem } from "../requests/named-item.ts";
+import { RESERVED_PREFIX } from "../store/save.ts";
 import { inWords } from "../transfer/item-words.ts";
 import { count } from "./format.ts";
 
 const SHOWN = 20;
+
+const isOwnRecord = ({ name }: Partial<NamedItem>): number => Number(name?.startsWith(RESERVED_PREFIX) ?? false);
+
+/** Each once, with Forgetgate's own records after the user's. */
+function namesOf(items: readonly Partial<NamedItem>[]): string[] {
+  return [...new Set(items.toSorted((a, b) => isOwnRecord(a) - isOwnRecord(b)).map(inWords))];
+}
 
 /** A heading with its names, or nothing if there are none. `isCut` says that there are more than those given. */
 function section(heading: string, names: readonly string[], all: boolean, isCut = false): string[] {
@@ -20,7 +28,8 @@ function withoutPeopleLines({ store, dryRun, withoutPeople }: IntakeReport, all:
   return [
     `Unattributed: ${count(unattributed, "revision")} about ${whom} whom ${store} cannot name. No erasure of a person reaches them.`,
     ...(unattributed > 0 && !dryRun ? [`  To list them: forgetgate people unattributed ${store}`] : []),
-    ...(leftOut.length > 0 ? section(heading, leftOut.map(inWords), all) : []),
+    ...(leftOut.length > 0 ? section(heading, namesOf(leftOut), all) : []),
+    `${store} knows of no Forget, bar or hold of the store that wrote this copy. Repeat those that still apply.`,
   ];
 }
 
@@ -28,7 +37,7 @@ export function intakeLines(report: IntakeReport, all = false): string[] {
   const { store, generation, dryRun, items, added, repaired, forgotten, lost, held, lingering } = report;
   const { orphans, divergedStreams, followUp } = report;
   const listing = (heading: string, amount: number, list: readonly Partial<NamedItem>[]): string[] =>
-    section(heading, [...new Set(list.map(inWords))], all, items.truncated && list.length < amount);
+    section(heading, namesOf(list), all, items.truncated && list.length < amount);
   const counted = (label: string, amount: number, list: readonly Partial<NamedItem>[], noun = "object"): string[] =>
     amount > 0 ? listing(`${label}: ${count(amount, noun)}.`, amount, list) : [];
   const keys = (label: string, list: readonly string[]): string[] =>

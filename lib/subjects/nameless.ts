@@ -15,11 +15,15 @@ export function isPersonRecord(id: string, dependencies: readonly unknown[]): bo
   return id.startsWith(SUBJECT_PREFIX) && dependencies.length === 0;
 }
 
-export function markerFor(person: Reference): { readonly document: Buffer; readonly payload: Buffer } {
+export function markerFor(person: Reference): {
+  readonly id: string;
+  readonly document: Buffer;
+  readonly payload: Buffer;
+} {
   const id = MARKER_PREFIX + person.revision;
   const payload = Buffer.from(JSON.stringify({ format: MARKER_FORMAT, id }));
   const content = { payload: sha256(payload), size: payload.length, mediaType: "application/json" };
-  return { document: encodeRevision({ id, ...content, dependencies: [person] }), payload };
+  return { id, document: encodeRevision({ id, ...content, dependencies: [person] }), payload };
 }
 
 const isMarker = (graph: Graph, row: number): boolean =>

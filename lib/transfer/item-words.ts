@@ -1,3 +1,4 @@
+import { IMAGES_ROOT } from "../image/layout.ts";
 import type { NamedItem } from "../requests/named-item.ts";
 
 const FEW = 20;
@@ -6,7 +7,8 @@ const FEW = 20;
 export function inWords({ kind, name, revision, key }: Partial<NamedItem>): string {
   if (name === undefined) return `the artifact with key ${key}`;
   if (kind === "revision") return `${name}@${revision}`;
-  return kind === "lost" ? name : `${kind === "content" ? "payload" : kind} ${name}`;
+  if (kind === "lost") return name.startsWith(IMAGES_ROOT) ? `what was in ${name}` : name;
+  return `${kind === "content" ? "payload" : kind} ${name}`;
 }
 
 /** For a message. */

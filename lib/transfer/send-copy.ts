@@ -11,7 +11,7 @@ import { type GraftLimits, NO_LIMITS } from "../graft/limits.ts";
 import type { GraftRecord } from "../graft/record.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
 import type { Intent } from "./copy-gate.ts";
-import { namesWhere } from "./folder-records.ts";
+import { firstIntake } from "./first-intake.ts";
 import {
   type IntakeReport,
   NO_INTAKE,
@@ -112,17 +112,15 @@ async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport
   await call("admitCopy", { store, ...intent });
 
   const parted = withoutPeople ? partFromPeople(inventory) : undefined;
-  const timesCount = times ? 1 : 0;
   if (!exists) {
     // All that can refuse a folder happens before its store is created.
     if (reserved[0] && !parted) throw foreignReserved(reserved[0].digest, reserved[0].id);
     await (dryRun ? folder.certify() : folder.checkPayloads());
   }
   if (!exists && dryRun) {
-    const added = folder.recordCount - timesCount - (parted?.leftOut.size ?? 0) + (parted?.report.people ?? 0);
-    const names = [...namesWhere(inventory, (digest) => !parted?.leftOut.has(digest)).values()].slice(0, limit);
-    const items = { ...NO_ITEMS, added: names, truncated: names.length < added };
-    return { store, generation: 1, dryRun, ...NO_INTAKE, added, items, withoutPeople: parted?.report };
+    const names = firstIntake(inventory, times?.digest, parted);
+    const items = { ...NO_ITEMS, added: names.slice(0, limit), truncated: names.length > limit };
+    return { store, generation: 1, dryRun, ...NO_INTAKE, added: names.length, items, withoutPeople: parted?.report };
   }
 
   const forgotten = hasForgotten ? await screenFolder(call, store, inventory, salvage) : new Set<Digest>();
@@ -140,7 +138,7 @@ async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport
   return {
     ...report,
     items: { ...report.items, leftOut },
-    orphans: report.orphans + (hasForgotten ? inventory.orphans.length - timesCount : 0),
+    orphans: report.orphans + (hasForgotten ? inventory.orphans.length - (times ? 1 : 0) : 0),
     withoutPeople: parted?.report,
   };
 }

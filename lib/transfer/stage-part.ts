@@ -68,7 +68,7 @@ async function markingPeople(ctx: Context, store: string, staging: Staging, byte
     if (!isPersonRecord(id, needs) || isOwn(handle)) return [];
     const marker = markerFor({ id, revision: digest });
     foreign.add(digest).add(sha256(marker.document));
-    return [{ kind: "revision", ...marker }];
+    return [{ kind: "revision", document: marker.document, payload: marker.payload }];
   });
   return { bytes: markers.length > 0 ? encodeRecords([...records, ...markers]) : bytes, foreign };
 }

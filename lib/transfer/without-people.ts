@@ -1,5 +1,6 @@
 import type { Digest } from "../core/digest.ts";
 import type { Inventory } from "../graft/certifier.ts";
+import type { Reference } from "../graft/reference.ts";
 import type { RevisionNode } from "../graft/revision-graph.ts";
 import type { Named } from "../requests/named-item.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
@@ -17,6 +18,8 @@ export interface WithoutPeople {
 
 export interface Parted {
   readonly leftOut: ReadonlySet<Digest>;
+  /** The records of the people, each of which the server gives a marker. */
+  readonly people: readonly Reference[];
   readonly report: WithoutPeople;
 }
 
@@ -26,9 +29,9 @@ const digestsOf = (revisions: readonly RevisionNode[]): Digest[] => revisions.ma
 export function partFromPeople(inventory: Inventory): Parted {
   const isPerson = ({ id, dependencies }: RevisionNode): boolean => isPersonRecord(id, dependencies);
   const reserved = inventory.revisions.filter(({ id }) => id.startsWith(RESERVED_PREFIX));
-  const people = digestsOf(reserved.filter(isPerson));
+  const people = reserved.filter(isPerson);
   const leftOut = withDependents(inventory, digestsOf(reserved.filter((revision) => !isPerson(revision))));
-  const theirs = withDependents(inventory, people);
+  const theirs = withDependents(inventory, digestsOf(people));
   const unattributed = inventory.revisions.filter(
     (revision) => theirs.has(revision.digest) && !leftOut.has(revision.digest) && !isPerson(revision),
   );
@@ -36,5 +39,9 @@ export function partFromPeople(inventory: Inventory): Parted {
   const items = [...namesWhere(inventory, (digest) => leftOut.has(digest)).values()].filter(
     ({ name }) => !name.startsWith(MARKER_PREFIX),
   );
-  return { leftOut, report: { people: people.length, unattributed: unattributed.length, leftOut: items } };
+  return {
+    leftOut,
+    people: people.map(({ id, digest }) => ({ id, revision: digest })),
+    report: { people: people.length, unattributed: unattributed.length, leftOut: items },
+  };
 }

@@ -19,5 +19,6 @@ it("every command of the recovery runbook ends as the page says", { timeout: 300
   }
 
   expect(run('grep -r "a price list" .forgetgate/content').status).toBe(0);
+  expect(run("forgetgate people unattributed notes").stdout).toContain("letter@");
   expect(run('grep -r "a private note" .forgetgate').status).toBe(1);
 });

@@ -52,6 +52,8 @@ describe("a bundle whose whole installation is lost", () => {
       ],
     });
     expect(report).toMatchObject({ added: dryRun.added, withoutPeople: dryRun.withoutPeople });
+    const listed = ({ items }) => items.added.map(({ name, revision }) => `${name}@${revision}`).sort();
+    expect(listed(dryRun)).toEqual(listed(report));
     expect((await store.read(summary)).text()).toBe("short");
     expect(await store.history("reviews")).toMatchObject([{ id: decision.id }]);
     expect(await ids(store.unattributed())).toEqual(["letter", "summary", "template"]);

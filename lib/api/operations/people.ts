@@ -101,7 +101,8 @@ export const recordPersonExport = defineOperation({
 });
 
 export const listUnattributed = defineOperation({
-  summary: "Lists revisions with no person and no dependency, which no erasure of a person reaches",
+  summary:
+    "Lists revisions that no erasure of a person reaches: with no person and no dependency, or whose people were lost",
   method: "POST",
   path: "/stores/{store}/people/unattributed",
   access: ["read", ...REGISTRARS],

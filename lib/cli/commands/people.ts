@@ -108,7 +108,7 @@ export function peopleCommands(program: Command, session: Session): void {
 
   people
     .command("unattributed <store>")
-    .description("list revisions with no person and no dependency")
+    .description("list revisions with no person and no dependency, or whose people were lost")
     .action(async (name: string) => {
       const items = await collect((await session.store(name)).unattributed());
       const rows = items.map((item) => [timestamp(item.savedAt), item.size, marked(item)]);

@@ -38,7 +38,7 @@ export interface PeopleMethods {
    * recorded as an outside copy, unless it is empty.
    */
   exportPerson(who: string, options?: PersonExportOptions): Promise<PersonExport>;
-  /** Revisions with no person and no dependency, where undeclared copies hide. */
+  /** Revisions with no person and no dependency, where undeclared copies hide, and those whose people were lost. */
   unattributed(): AsyncIterable<OutputOf<"listUnattributed">["items"][number]>;
   /** The people in a CSV file or an xlsx workbook. */
   readPeopleList(file: Uint8Array, options?: PeopleListOptions): Promise<PeopleList>;
