@@ -1,19 +1,20 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
-import { DAY } from "../lib/core/time.ts";
 import { type Client, connect, type StoreClient, verifyReceipt } from "../lib/index.ts";
 
 const USAGE = `Usage: npm run smoke -- URL [--approver-profile NAME]
 
-Runs a Forget, a restore and a sweep on a deployment, in new stores named smoke-*, as your AWS identity. The profile
+Runs a Forget, a restore and a closure on a deployment, in new stores named smoke-*, as your AWS identity. The profile
 approves the Forget, and can be left out only if the deployment allows self-approval.`;
 
 const NOTE = "A synthetic private note";
 const SURVIVOR = "Unrelated";
 const REFUSED = { category: "refused" };
-const MONTH_MILLISECONDS = 31 * DAY;
+/** Large enough to be downloaded in parts. */
+const RECORDING_BYTES = 4 * 2 ** 20;
 
 async function assertCompletes(store: StoreClient, request: string): Promise<void> {
   const { status, blocker } = await store.waitFor(request);
@@ -45,17 +46,25 @@ async function restore(store: StoreClient): Promise<void> {
   assert.equal((await store.read(survivor)).text(), SURVIVOR);
 }
 
-/** No retention period is under a day, but the records of an account that closed a month ago are due at once. */
-async function sweep(store: StoreClient): Promise<void> {
+/** Nothing can fall due in under a day, so the sweep must leave the message, and it is then redacted by hand. */
+async function closure(store: StoreClient): Promise<void> {
   const message = await store.messages.record({
     kind: "invitation",
     to: "smoke@example.com",
     body: NOTE,
     delivered: true,
   });
-  assert.equal((await store.messages.get(message)).personal?.body, NOTE);
-  await store.setRetention({ closedAt: Date.now() - MONTH_MILLISECONDS }, { confirm: true });
-  await store.sweep();
+  await store.save("recording", randomBytes(RECORDING_BYTES));
+  await store.setRetention({ closedAt: Date.now() }, { confirm: true });
+  assert.deepEqual((await store.sweep()).requests, []);
+  assert.equal((await store.upcoming({ days: 31 })).messages, 1);
+
+  const archive = store.downloadArchive();
+  assert.ok((await buffer(archive)).length > RECORDING_BYTES, "The archive lacks the recording.");
+  const { messages, artifacts, unreadable } = archive.summary();
+  assert.deepEqual({ messages, artifacts, unreadable }, { messages: 1, artifacts: 1, unreadable: 0 });
+
+  await store.redact([message.id], { reason: "other" });
   for await (const { id } of store.requests()) await assertCompletes(store, id);
   assert.equal((await store.messages.get(message)).personal, undefined);
 }
@@ -89,7 +98,7 @@ async function main(): Promise<number> {
   const results = await Promise.all([
     passes("Forget", forget(client.store(`${prefix}-forget`), approver.store(`${prefix}-forget`), client)),
     passes("restore", restore(client.store(`${prefix}-restore`))),
-    passes("sweep", sweep(client.store(`${prefix}-sweep`))),
+    passes("closure", closure(client.store(`${prefix}-closure`))),
   ]);
   return results.every(Boolean) ? 0 : 1;
 }

@@ -208,6 +208,22 @@ describe("an archive", () => {
     expect(entries["README.txt"].text).toContain("INCOMPLETE. 5 items could not be read");
   });
 
+  it("names what a restore could not bring back", async () => {
+    const { ctx, store, damage } = await world();
+    await store.save("fine", "fine");
+    const backup = await store.backup();
+    const document = (await store.documents.create({ ...agreement, text: "Broken terms" })).id;
+    await store.save("order", "lost payload");
+    for (const text of ["Broken terms", "lost payload"]) damage(text);
+    await store.restore(backup.id);
+
+    const { summary } = await unpacked((await world({ ...ctx })).store.downloadArchive());
+
+    expect(summary.artifacts).toBe(1);
+    expect(summary.leftOut).toContainEqual({ kind: "document", id: document, reason: "lost" });
+    expect(summary.leftOut.at(-1)).toMatchObject({ id: "order", reason: "lost" });
+  });
+
   it("carries on across a Forget, without what it forgot", async () => {
     const { call, store, archiveWith } = await world();
     for (const id of ["forgotten", "kept"]) await store.save(id, Buffer.alloc(4 * MIB, id));

@@ -129,7 +129,7 @@ describe.concurrent("the deployed stack", () => {
     };
     const smoke = ["--import", "tsx", "scripts/smoke.ts", deployment.endpoint.url, "--approver-profile", "approver"];
     const { stdout, code } = await promisify(execFile)(process.execPath, smoke, { env }).catch((error) => error);
-    expect(stdout.trim().split("\n").slice(1).sort()).toEqual(["ok      Forget", "ok      restore", "ok      sweep"]);
+    expect(stdout.trim().split("\n").slice(1).sort()).toEqual(["ok      Forget", "ok      closure", "ok      restore"]);
     expect(code).toBeUndefined();
   });
 
