@@ -2,6 +2,7 @@ import { Alert, Checkbox, List, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import type { OutputOf } from "../../lib/api/registry.ts";
+import { hasCode } from "../../lib/core/errors.ts";
 import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionDialog } from "../parts/action-dialog.tsx";
@@ -47,11 +48,13 @@ export function RestoreDialog({ backup, onClose }: { backup: Backup; onClose: ()
   const unapproved = dryRun.data?.items?.unapproved ?? [];
   const agreed = new Set(giveUp);
   const isAgreed = unapproved.every((key) => agreed.has(key));
+  // A dry run reads every byte, which in a large store outlasts a gateway's patience.
+  const isUnanswered = hasCode(dryRun.error, "unreachable", "bad_response");
   return (
     <ActionDialog
       title="Restore from a backup"
       confirm={salvage ? "Salvage" : "Restore"}
-      disabled={!dryRun.data || !isAgreed}
+      disabled={!(dryRun.data || isUnanswered) || !isAgreed}
       run={() => call("restoreBackup", { ...input, giveUp: unapproved })}
       onDone={({ request }) => request && navigate(requestPath(request))}
       onClose={onClose}
@@ -61,6 +64,9 @@ export function RestoreDialog({ backup, onClose }: { backup: Backup; onClose: ()
         repaired.
       </Text>
       <Failure error={dryRun.error} />
+      {isUnanswered && (
+        <Text>The dry run gave no answer. You can restore without it: nothing is given up unless you name it.</Text>
+      )}
       {dryRun.isPending && <Loading />}
       {dryRun.data?.intake && <IntakeFacts intake={dryRun.data.intake} />}
       {dryRun.data?.items && <IntakeTable items={dryRun.data.items} height={220} />}

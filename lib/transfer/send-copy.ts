@@ -3,7 +3,7 @@ import type { OutputOf } from "../api/registry.ts";
 import { follow } from "../client/follow.ts";
 import type { Call } from "../client/transport.ts";
 import type { Digest } from "../core/digest.ts";
-import { hasCode } from "../core/errors.ts";
+import { hasCode, invalid } from "../core/errors.ts";
 import type { BundleLabels } from "../graft/bundle-descriptor.ts";
 import type { OnFolderProgress } from "../graft/folder-progress.ts";
 import type { OpenedFolder } from "../graft/folder-reader.ts";
@@ -64,6 +64,11 @@ interface Chosen extends Pick<Sending, "isSent" | "forgotten"> {
   readonly times: SaveTimes | undefined;
 }
 
+/** Whether it mends damage, and so needs the role `restore`. */
+function restores({ purpose, salvage = false, withoutPeople = false }: Transfer): boolean {
+  return purpose === "restore" || salvage || withoutPeople;
+}
+
 function timing(folder: OpenedFolder, times: SaveTimes | undefined, takesStamps: boolean): Sending["timeOf"] {
   if (times && takesStamps) return ({ kind, digest }) => (kind === "content" ? undefined : times.stampOf(digest));
   const ranks = ranksOf(folder.inventory.revisions, times);
@@ -72,10 +77,11 @@ function timing(folder: OpenedFolder, times: SaveTimes | undefined, takesStamps:
 
 /** Stages the records and has them adopted. Whatever no request adopts is disposed of before this returns. */
 async function stageAndAdopt(
-  { call, store, purpose, salvage = false, dryRun = false, withoutPeople, giveUp, limit }: Transfer,
+  transfer: Transfer,
   intent: Intent,
   { folder, times, ...choice }: Chosen,
 ): Promise<OutputOf<"importStaged">> {
+  const { call, store, salvage = false, dryRun = false, giveUp, limit } = transfer;
   const terms = await call("startStaging", { store, format: WIRE_FORMAT, ...intent });
   const staged = { store, staging: terms.staging };
   // A discard that fails must not hide the error that led to it. The schedule disposes of what it leaves.
@@ -86,7 +92,7 @@ async function stageAndAdopt(
   const timeOf = timing(folder, times, terms.takesStamps);
   const adopted = await sendParts(call, store, terms, folder, { ...choice, timeOf, dryRun })
     .then((parts) =>
-      salvage || withoutPeople || purpose === "restore"
+      restores(transfer)
         ? call("restoreStaged", { ...staged, parts, dryRun, limit, salvage, giveUp })
         : call("importStaged", { ...staged, parts, dryRun, limit }),
     )
@@ -143,6 +149,11 @@ async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport
   };
 }
 
-export function sendCopy(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
+export async function sendCopy(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
+  if (transfer.giveUp?.length && !restores(transfer)) {
+    throw invalid("invalid_input", "A plain import gives nothing up.", {
+      next: "Add --salvage, which acts as a restore.",
+    });
+  }
   return namingGiveUps(transfer, (dryRun) => restarting(() => attempt({ ...transfer, dryRun }, open)));
 }

@@ -16,8 +16,8 @@ it("the CLI names what a restore does, and gives up only the keys that it is giv
   await client.close();
   const spoil = (text: string, edit: (body: Buffer) => void) => {
     for (const entry of readdirSync(join(home, "content"), { recursive: true, withFileTypes: true })) {
-      const body = entry.isFile() && readFileSync(join(entry.parentPath, entry.name));
-      if (!body || !body.includes(text)) continue;
+      const body = entry.isFile() ? readFileSync(join(entry.parentPath, entry.name)) : undefined;
+      if (!body?.includes(text)) continue;
       edit(body);
       writeFileSync(join(entry.parentPath, entry.name), body);
     }

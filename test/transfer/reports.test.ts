@@ -184,6 +184,12 @@ it("salvaging every store gives up only the objects that it is told to", async (
   expect(await salvageAll(client, { ...options, giveUp: [key] })).toMatchObject([{ report: { dropped: 1 } }]);
 });
 
+it("a plain import refuses to give anything up", async () => {
+  const { store } = await damageableStore();
+
+  await expect(store.import(await folderOf([]), { giveUp: ["key"] })).rejects.toMatchObject({ code: "invalid_input" });
+});
+
 describe("a store with a stub", () => {
   async function stubbed() {
     const product = await damageableStore();

@@ -85,3 +85,19 @@ it("names what a restore repairs and loses, and deletes an unreadable object onl
   await inspect(page, "restored-items");
   expect(await ctx.content.get(unreadable)).toBeUndefined();
 });
+
+it("restores although a gateway has cut the dry run short", async () => {
+  const { store, openAs } = await setUp();
+  await store.save("note", "a");
+  await store.backup();
+  const page = await openAs(["restore"], "backups");
+  await page.route("**/backups/restore", (route) =>
+    route.request().postDataJSON().dryRun ? route.fulfill({ status: 504 }) : route.continue(),
+  );
+
+  await button(page, "Restore…").click();
+  await expectText(page, "The dry run gave no answer");
+  await button(page, "Restore").click();
+
+  await expectText(page, "Signature verified");
+});
