@@ -1,6 +1,6 @@
 import type { Exported, IntakeReport } from "../client/methods/transfer.ts";
 import type { NamedItem } from "../requests/named-item.ts";
-import { RESERVED_PREFIX } from "../store/save.ts";
+import { RESERVED_PREFIX } from "../store/reserved.ts";
 import { inWords } from "../transfer/item-words.ts";
 import { count } from "./format.ts";
 

@@ -8,10 +8,10 @@ import { DEFAULT_LIMITS, enforce } from "../journal/limits.ts";
 import { distinctIdentifiers } from "../subjects/identifier.ts";
 import { type MeasuredPayload, measure, type Payload, payloadSize } from "./payload.ts";
 import { bareReferences, type LooseReference } from "./references.ts";
+import { RESERVED_PREFIX } from "./reserved.ts";
 import { nextSaveTime } from "./save-time.ts";
 
 /** Ids of the product's own artifacts. */
-export const RESERVED_PREFIX = "forgetgate/";
 
 export interface SaveItem {
   readonly id: string;

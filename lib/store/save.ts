@@ -13,7 +13,8 @@ import { putRevisions } from "./put-revisions.ts";
 import { currentReference, type StoreReference } from "./references.ts";
 import { isStoredAt, orderSaves } from "./save-time.ts";
 
-export { RESERVED_PREFIX, type SaveItem } from "./prepare.ts";
+export type { SaveItem } from "./prepare.ts";
+export { RESERVED_PREFIX } from "./reserved.ts";
 
 interface Attempt {
   readonly saves: readonly Prepared[];

@@ -1,0 +1,2 @@
+/** Starts the id of each of Forgetgate's own artifacts. It lies apart so that the CLI need not load the store for it. */
+export const RESERVED_PREFIX = "forgetgate/";
