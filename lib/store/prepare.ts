@@ -11,8 +11,6 @@ import { bareReferences, type LooseReference } from "./references.ts";
 import { RESERVED_PREFIX } from "./reserved.ts";
 import { nextSaveTime } from "./save-time.ts";
 
-/** Ids of the product's own artifacts. */
-
 export interface SaveItem {
   readonly id: string;
   readonly payload: Payload;
