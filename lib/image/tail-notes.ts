@@ -5,6 +5,7 @@ import type { Draft } from "./drafts.ts";
 import { notesUnder, putNote } from "./image-notes.ts";
 import type { Inventory } from "./inventory.ts";
 import { type Site, tailRoot } from "./layout.ts";
+import { indexNote, notedKeys } from "./note-index.ts";
 
 // The journal pins an image's base, but not its tail. So each tail object is noted once it is stored. Nothing deletes
 // from the tail of an image in use, so one that is noted and absent has been lost.
@@ -24,6 +25,7 @@ export async function noteWrite(ctx: Context, key: string, drafts: readonly Draf
   const handles = [...new Set(ends.map(({ entry }) => entry.handle))];
   try {
     await putNote(ctx, key, { records: drafts.length, handles }, handles.length === 0 ? "absent" : undefined);
+    indexNote(ctx, key);
   } catch (error) {
     // The write is durable and can be read, so its caller must not be told that it failed.
     ctx.log("write_not_noted", { code: codeOf(error) });
@@ -37,8 +39,8 @@ export function notedWrites(ctx: Context, prefix: string): Promise<Map<string, W
 
 /** A listing of the tail objects under a prefix, with those that it should show. Reading one that is gone is damage. */
 export async function withNotedWrites(ctx: Context, prefix: string, listing: Promise<string[]>): Promise<string[]> {
-  const [listed, noted] = await Promise.all([listing, notedWrites(ctx, prefix)]);
-  return [...new Set([...listed, ...noted.keys()])].sort();
+  const [listed, noted] = await Promise.all([listing, notedKeys(ctx, prefix)]);
+  return [...new Set([...listed, ...noted])].sort();
 }
 
 /** The keys of the tail objects that should be under a prefix, in order. */

@@ -77,14 +77,16 @@ describe("an old copy of a store", () => {
   });
 
   it("is not merged into a trail that was told again after its events were lost", async () => {
-    const { ctx, create, finish, verify, content } = await signing();
+    const { ctx, create, finish, verify, content, work } = await signing();
     const { id } = await create();
-    const beforeEvents = content.snapshot();
+    const [objects, rows] = [content.snapshot(), work.snapshot()];
     await recordEvent(ctx, STORE, id, { kind: "sent" }, "app");
     await recordEvent(ctx, STORE, id, { kind: "viewed" }, "app");
     const copy = join(folder(), "forked");
     await storeOn(ctx).export(copy);
-    content.restore(beforeEvents);
+    // The work table would show the loss.
+    content.restore(objects);
+    work.restore(rows);
     await storeOn(ctx).cleanup();
     const { document } = await finish({ id }, "void");
 
