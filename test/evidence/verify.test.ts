@@ -3,12 +3,19 @@ import { describe, expect, it } from "vitest";
 import { limitRate, PUBLIC_CALLS_PER_MINUTE } from "../../lib/api/rate-limit.ts";
 import { sha256 } from "../../lib/core/digest.ts";
 import { refused } from "../../lib/core/errors.ts";
+import { PARTITIONS } from "../../lib/core/partitions.ts";
 import { evidenceId } from "../../lib/evidence/names.ts";
 import { verifyDocument } from "../../lib/evidence/verify.ts";
 import { verifyCertificate } from "../../lib/evidence/verify-offline.ts";
 import { evict } from "../../lib/image/cache.ts";
 import { save } from "../../lib/store/save.ts";
 import { ADA, AGREEMENT, BEN, STORE, signing } from "./signing.ts";
+
+/** Deletes objects, and the notes that would show the loss before any verification does. */
+function removeUnnoticed({ content, work }, isDoomed: (key: string, bytes: Buffer) => boolean) {
+  for (const [key, bytes] of content.objects) if (isDoomed(key, bytes)) content.objects.delete(key);
+  work.partitions.delete(PARTITIONS.imageNotes(STORE));
+}
 
 describe("public verification", () => {
   it("matches by code, however it is typed, and by fingerprint, with the work table lost", async () => {
@@ -76,12 +83,12 @@ describe("public verification", () => {
     ["the certificate is deleted", (id) => evidenceId(id, "certificate"), "certificate's signature"],
     ["the sealed PDF's facts are deleted", (id) => evidenceId(id, "sealed-copy"), "fingerprint of the sealed PDF"],
   ])("has diverged when %s behind its back", async (_, idOf, disagreement) => {
-    const { ctx, completed, content } = await signing();
+    const { ctx, completed, content, work } = await signing();
     const { id, sealedCopy } = await completed();
 
-    for (const [key, bytes] of content.objects) if (bytes.includes(`"${idOf(id)}"`)) content.objects.delete(key);
+    removeUnnoticed({ content, work }, (_, bytes) => bytes.includes(`"${idOf(id)}"`));
 
-    const verdict = await verifyDocument(ctx, { fingerprint: sealedCopy.hash });
+    const verdict = await verifyDocument({ ...ctx }, { fingerprint: sealedCopy.hash });
     expect(verdict.status).toBe("diverged");
     expect(verdict.disagrees).toContain(disagreement);
   });
@@ -99,11 +106,11 @@ describe("public verification", () => {
   });
 
   it("has diverged when the personal part is missing with no redaction record", async () => {
-    const { voided, redacted, content, verify } = await signing();
+    const { voided, redacted, content, work, verify } = await signing();
     const document = await voided();
     await redacted(document);
 
-    for (const key of content.objects.keys()) if (key.includes("/tail/")) content.objects.delete(key);
+    removeUnnoticed({ content, work }, (key) => key.includes("/tail/"));
 
     expect(await verify(document)).toMatchObject({
       status: "diverged",
@@ -112,13 +119,13 @@ describe("public verification", () => {
   });
 
   it("does not take another document's redaction record", async () => {
-    const { ctx, voided, redacted, content, get, verify } = await signing();
+    const { ctx, voided, redacted, content, work, get, verify } = await signing();
     const [other, document] = [await voided(), await voided()];
     await redacted(other);
     await redacted(document);
     const { jws } = (await get(other)).redaction;
 
-    for (const key of content.objects.keys()) if (key.includes("/tail/")) content.objects.delete(key);
+    removeUnnoticed({ content, work }, (key) => key.includes("/tail/"));
     await save(ctx, STORE, { id: evidenceId(document.id, "redaction"), payload: jws }, { reserved: true });
 
     expect(await verify(document)).toMatchObject({ status: "diverged", disagrees: ["redaction record"] });
