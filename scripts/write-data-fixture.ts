@@ -4,13 +4,15 @@ import { DEFAULT_TUNING } from "../lib/core/context.ts";
 import { sha256 } from "../lib/core/digest.ts";
 import { saveDocument } from "../lib/demo/sample-documents.ts";
 import { connect, type Reference } from "../lib/index.ts";
+import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
 
 // Writes a data folder that holds every stored format, and beside it what later releases must find there.
 
 const [dir] = process.argv.slice(2);
 if (!dir) throw new Error("Usage: tsx scripts/write-data-fixture.ts DIR");
 
-const client = await connect(dir, { tuning: { ...DEFAULT_TUNING, inlineBytes: 4096, catalogBlockRows: 16 } });
+const clock = adjustableClock();
+const client = await connect(dir, { clock, tuning: { ...DEFAULT_TUNING, inlineBytes: 4096, catalogBlockRows: 16 } });
 const store = client.store("sample");
 const artifacts: (Reference & { sha256: string })[] = [];
 
@@ -42,6 +44,8 @@ const batch = await store.saveMany(Array.from({ length: 40 }, (_, item) => ({ id
 artifacts.push(...batch.slice(0, 1).map((reference) => ({ ...reference, sha256: sha256("") })));
 const awaiting = await store.forget({ revisions: [loose] }, { reason: "A sample reason" });
 
+const eventful = await writeEventfulStore(client, dir, clock);
+
 const expected = {
   writtenAt: Date.now(),
   manifest: (await store.manifest()).id,
@@ -51,6 +55,7 @@ const expected = {
   awaiting: awaiting.id,
   backup: backup.id,
   documents: { redacted, sealed, pdf },
+  eventful,
 };
 await client.close();
 // A data folder keeps itself out of git, and the table engine's diagnostics are no data.

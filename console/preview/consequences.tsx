@@ -1,5 +1,6 @@
 import { Anchor, List, Modal, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
+import { removesArtifacts } from "../../lib/requests/counts.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { count } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";
@@ -94,7 +95,7 @@ const COPIES_SHOWN = 4;
 
 function Outside({ counts, outside: { destinations, copies } }: Explanation): ReactNode {
   const told = (kind: string): string => {
-    if (counts.revisions + counts.held === 0) return "has nothing to erase for this";
+    if (!removesArtifacts(counts) && counts.held === 0) return "has nothing to erase for this";
     return kind === "manual" ? "must be erased by hand" : "is told to erase, and must confirm";
   };
   const shown = copies.listed.slice(0, COPIES_SHOWN);

@@ -1,13 +1,13 @@
+import { itemsIn, type RemovedItems } from "../../lib/requests/counts.ts";
 import { count } from "../parts/format.ts";
-import type { Explanation } from "./groups.ts";
 
-type Removed = Pick<Explanation["counts"], "revisions" | "selections" | "streams">;
+export { itemsIn };
 
-export function itemsIn({ revisions, selections, streams }: Removed): number {
-  return revisions + selections + streams;
-}
-
-export function countsInWords({ revisions, selections, streams }: Removed): string {
-  const others = [selections > 0 && count(selections, "selection"), streams > 0 && count(streams, "stream")];
+export function countsInWords({ revisions, selections, streams, unreadable = 0 }: RemovedItems): string {
+  const others = [
+    selections > 0 && count(selections, "selection"),
+    streams > 0 && count(streams, "stream"),
+    unreadable > 0 && count(unreadable, "unreadable object"),
+  ];
   return [count(revisions, "revision"), ...others].filter(Boolean).join(", ");
 }

@@ -28,6 +28,7 @@ const counts = z.object({
   sharedPayloads: z.int().describe("Payloads that stay because a survivor has the same bytes"),
   siblings: z.int().describe("Surviving revisions of an id that loses one"),
   orphans: z.int().optional().describe("Payloads that go because no revision names them"),
+  unreadable: z.int().optional().describe("Damaged objects that go, of which nothing says what they held"),
   unattributed: z.int().optional().describe("Survivors that derive from a lost record of unknown ancestry"),
 });
 

@@ -1,4 +1,5 @@
 import type { Explanation } from "../client/methods/requests.ts";
+import { itemsIn, type RemovedItems, removesArtifacts } from "../requests/counts.ts";
 import { count, named } from "./format.ts";
 import { outsideLines } from "./outside-lines.ts";
 
@@ -10,12 +11,9 @@ export const SHOWN = 50;
 
 const SHORT_DIGEST = 12;
 
-export function countsInWords({
-  revisions,
-  selections,
-  streams,
-}: Pick<Counts, "revisions" | "selections" | "streams">): string {
-  return `${count(revisions, "revision")}, ${count(selections, "selection")} and ${count(streams, "stream")}`;
+export function countsInWords({ revisions, selections, streams, unreadable }: RemovedItems): string {
+  const known = `${count(revisions, "revision")}, ${count(selections, "selection")} and ${count(streams, "stream")}`;
+  return unreadable ? `${known}, with ${count(unreadable, "unreadable object")}` : known;
 }
 
 /** What an approval covers: the part that goes now, and the part that waits for a hold. */
@@ -26,8 +24,8 @@ export function effectInWords(counts: Counts): string {
 
 export const orphansInWords = (orphans: number): string => `${count(orphans, "payload")} that no revision names`;
 
-export function removesNothing({ revisions, selections, streams }: Counts): boolean {
-  return revisions + selections + streams === 0;
+export function removesNothing(counts: Counts): boolean {
+  return itemsIn(counts) === 0;
 }
 
 function label({ kind, name, revision }: Pick<Item, "kind" | "name" | "revision">): string {
@@ -81,7 +79,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       : `This removes ${countsInWords(counts)} (${count(counts.bytes, "byte")}) from ${store}, for good.`,
     ...(added.length > 0
       ? section("Added since the last approval:", lines(added), added.length, shown)
-      : section("Goes:", lines(going), counts.revisions + counts.selections + counts.streams, shown)),
+      : section("Goes:", lines(going), itemsIn(counts), shown)),
     ...unlistedStreamLines(explanation, added.length > 0 ? added : going, shown),
     ...section(
       `Goes, and is also about ${others?.people === 1 ? "1 other person" : `${others?.people} other people`}:`,
@@ -107,7 +105,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       ? ["", `Stays, derived from a lost record whose sources are unknown: ${count(counts.unattributed, "revision")}.`]
       : []),
     ...evidenceLines(explanation.evidence),
-    ...outsideLines(explanation.outside, counts.revisions + counts.held > 0),
+    ...outsideLines(explanation.outside, removesArtifacts(counts) || counts.held > 0),
     ...(isMoot
       ? []
       : [

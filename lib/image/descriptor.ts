@@ -5,8 +5,10 @@ import type { SortKey } from "./catalog.ts";
 import { damaged } from "./entry.ts";
 import { descriptorKey, type Site } from "./layout.ts";
 
-const OWN_PACKS_FORMAT = 1;
-const POOLED_FORMAT = 2;
+/** Version 1 had no pool of packs, and version 2 no stubs and no save times in its spans. */
+const IMAGE_FORMAT = 3;
+/** Every creator of a store must write the same first base, in any release. */
+const EMPTY_IMAGE_FORMAT = 1;
 
 export interface PinnedRange extends ByteRange {
   readonly sha256: Digest;
@@ -40,7 +42,7 @@ export function checked(key: string, bytes: Buffer | undefined, digest: Digest):
 }
 
 export async function writeDescriptor(site: Site, descriptor: Descriptor, signal?: AbortSignal): Promise<Digest> {
-  const format = descriptor.packs.some(({ key }) => key !== undefined) ? POOLED_FORMAT : OWN_PACKS_FORMAT;
+  const format = descriptor.shards.length > 0 ? IMAGE_FORMAT : EMPTY_IMAGE_FORMAT;
   const bytes = Buffer.from(JSON.stringify({ format, ...descriptor }));
   const digest = sha256(bytes);
   await site.objects.put(descriptorKey(site), bytes, { ifAbsent: true, sha256: digest, signal });
@@ -50,6 +52,6 @@ export async function writeDescriptor(site: Site, descriptor: Descriptor, signal
 export async function readDescriptor(site: Site, digest: Digest): Promise<Descriptor> {
   const key = descriptorKey(site);
   const descriptor = JSON.parse(checked(key, await site.objects.get(key), digest).toString());
-  if (![OWN_PACKS_FORMAT, POOLED_FORMAT].includes(descriptor.format)) throw unknownFormat("Image", descriptor.format);
+  if (![1, 2, IMAGE_FORMAT].includes(descriptor.format)) throw unknownFormat("Image", descriptor.format);
   return descriptor;
 }

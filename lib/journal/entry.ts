@@ -2,8 +2,8 @@ import type { Digest } from "../core/digest.ts";
 import { unknownFormat } from "../core/errors.ts";
 import type { Limits } from "./limits.ts";
 
-/** Version 1 had no pool of packs, and pinned its holds as one layer. */
-export const JOURNAL_FORMAT = 2;
+/** Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no tombstones for superseded saves. */
+export const JOURNAL_FORMAT = 3;
 
 export type Bucket = "content" | "backups";
 
@@ -88,7 +88,7 @@ export type EntryKind =
 
 /** Each entry carries the whole resulting state, so the head is one read. */
 export interface JournalEntry extends StoreState {
-  readonly format: 1 | typeof JOURNAL_FORMAT;
+  readonly format: 1 | 2 | typeof JOURNAL_FORMAT;
   readonly store: string;
   readonly seq: number;
   readonly kind: EntryKind;
@@ -105,7 +105,7 @@ export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome"
 
 export function parseEntry(text: string): JournalEntry {
   const entry = JSON.parse(text) as JournalEntry;
-  if (entry.format !== 1 && entry.format !== JOURNAL_FORMAT) {
+  if (![1, 2, JOURNAL_FORMAT].includes(entry.format)) {
     throw unknownFormat("Journal", entry.format);
   }
   return entry;

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
+import { removesArtifacts } from "../requests/counts.ts";
 import { passCount } from "../requests/passes.ts";
 import type { Request } from "../requests/request.ts";
 import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
@@ -64,7 +65,7 @@ export async function recordManualTasks(
   destinations: readonly Destination[],
 ): Promise<void> {
   const result = results.at(-1);
-  if (!result?.counts.revisions) return;
+  if (!result || !removesArtifacts(result.counts)) return;
   const task = { kind: "manual", generation: result.generationBefore, by, request: id } as const;
   await pMap(
     destinations.filter(({ kind }) => kind === "manual"),

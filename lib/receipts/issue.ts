@@ -9,6 +9,7 @@ import { enter } from "../journal/gate.ts";
 import { endOfAttempt, witnessedEntry } from "../journal/witness.ts";
 import type { Destination } from "../outside/destinations.ts";
 import { outstandingBefore } from "../outside/outstanding.ts";
+import { removesArtifacts } from "../requests/counts.ts";
 import { passCount } from "../requests/passes.ts";
 import type { Counts, Request, Result } from "../requests/request.ts";
 import { storeOfRequest } from "../requests/request-id.ts";
@@ -85,7 +86,7 @@ async function draft(ctx: Context, request: Request, { disposedThrough, destinat
     kind === "forget" && !onlyMetHolds ? oldestBackupAt(ctx, store, disposedThrough) : undefined,
   ]);
   // A pass waits for the calls of earlier Forgets too, but only its own revisions cause any.
-  const called = removed.revisions > 0 ? destinations.filter((each) => each.kind === "webhook") : [];
+  const called = removesArtifacts(removed) ? destinations.filter((each) => each.kind === "webhook") : [];
   const days = ctx.tableRecoveryDays;
   return {
     ...opening,

@@ -38,7 +38,7 @@ export interface Receipt {
   readonly issuedAt: number;
   readonly generationBefore: number;
   readonly generation: number;
-  readonly removed: Removed & Pick<Counts, "orphans">;
+  readonly removed: Removed & Pick<Counts, "orphans" | "unreadable">;
   /** What the request's earlier passes removed together. Absent in a first pass. */
   readonly removedEarlier?: Removed | undefined;
   /** Format 1 lacks `repaired`, `lost` and `held`. */

@@ -1,4 +1,5 @@
 // What a receipt says, in the words that the CLI and the console share. Nothing here may import Node's modules.
+import { removesArtifacts } from "../requests/counts.ts";
 import type { Intake } from "../requests/request.ts";
 import type { Receipt } from "./receipt.ts";
 
@@ -33,7 +34,7 @@ export function verifiedStatements(receipt: Receipt): string[] {
       oldestBackup && kind === "forget" && (image || outcome !== "held"),
       `No managed backup is older than generation ${oldestBackup}.`,
     ),
-    ...provided(acknowledgedBy.length && removed.revisions, `Acknowledged by: ${acknowledgedBy.join(", ")}.`),
+    ...provided(acknowledgedBy.length && removesArtifacts(removed), `Acknowledged by: ${acknowledgedBy.join(", ")}.`),
   ];
 }
 

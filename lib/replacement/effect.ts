@@ -146,5 +146,6 @@ export function countsOf(graph: Graph, { reach, removed }: Effect, stays: Stays)
     held: itemRows(graph, reach.keys()).length - items.length,
     sharedPayloads: stays.shared.length,
     siblings: stays.siblings.length,
+    ...(count("lost") > 0 && { unreadable: count("lost") }),
   };
 }

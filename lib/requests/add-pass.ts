@@ -34,6 +34,7 @@ async function fold(ctx: Context, store: string, results: readonly Result[]): Pr
       streams: total("streams"),
       bytes: total("bytes"),
       orphans: total("orphans") || undefined,
+      unreadable: total("unreadable") || undefined,
     },
     evidence: redacts + spared > 0 ? { redacts, spared } : undefined,
     people: await joinPeople(ctx, store, results),

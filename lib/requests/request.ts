@@ -25,6 +25,8 @@ export interface Counts {
   readonly siblings: number;
   /** Payloads that go because no revision names them. Absent if there are none. */
   readonly orphans?: number | undefined;
+  /** Damaged objects that go, of which nothing says what they held. Absent if there are none. */
+  readonly unreadable?: number | undefined;
   /** Survivors that derive from a lost record whose own ancestry is unknown. Absent if there are none. */
   readonly unattributed?: number | undefined;
 }

@@ -156,6 +156,7 @@ describe("a restore", () => {
 
     await store.releaseHold(hold);
     expect([(await rested(request)).status, traces("the invoice")]).toEqual(["complete", []]);
+    expect((await store.receipts(request)).at(-1).receipt.removed).toMatchObject({ revisions: 0, unreadable: 1 });
   });
 
   it("leaves the other documents listed when one has lost its evidence", async () => {

@@ -68,6 +68,32 @@ describe.each(homes)("the data folder %s", (name) => {
     expect(sha256(await store.documents.pdf(expected.documents.sealed))).toBe(expected.documents.pdf);
   });
 
+  if (expected.eventful)
+    it("has its stubs, its order of saves, its held request and its bundle", async () => {
+      const { held, hold, order, invoice } = expected.eventful;
+      const eventful = client.store("eventful");
+      const text = async (id) => (await eventful.read(await eventful.latest(id))).text();
+      await expect(eventful.read(order, { rebind: true })).rejects.toMatchObject({ code: "lost" });
+      expect((await eventful.read(invoice, { rebind: true })).text()).toBe("Invoice");
+      expect([await eventful.latest("consent"), await text("skewed"), await text("counter")]).toEqual([
+        undefined,
+        "Later",
+        "14",
+      ]);
+      expect(await eventful.retention()).toMatchObject({ closedAt: expect.any(Number) });
+
+      await eventful.releaseHold(hold);
+      expect((await eventful.waitFor(held)).status).toBe("complete");
+      const report = await eventful.restoreFrom(join(FIXTURES, `${name}-bundle`), { salvage: true });
+
+      expect(report).toMatchObject({ added: 0, repaired: 1 });
+      expect([await text("order"), await text("case/file"), await eventful.latest("consent")]).toEqual([
+        "Order text",
+        "Newer",
+        undefined,
+      ]);
+    });
+
   it("keeps its requests when the tables are lost after it was opened", async () => {
     const listed = async () => (await all(store.requests())).map(({ id, status }) => [id, status]);
     const before = await listed();
