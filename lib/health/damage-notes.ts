@@ -1,10 +1,11 @@
+import { at, groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { dropNote, notesUnder, putNote } from "../image/image-notes.ts";
 import type { Inventory } from "../image/inventory.ts";
-import type { Site } from "../image/layout.ts";
+import { IMAGES_ROOT, type Site } from "../image/layout.ts";
 import type { Handle } from "../journal/handles.ts";
 
-// Only a deep check sees changed bytes. It notes them, so that whatever reads no payload does not call the image sound.
+// A deep check or a copy notes the changed bytes that it meets, so that a look that reads no payload knows of them too.
 
 /** Enough to tell whether the damage is still there. A deep check lists the rest. */
 const MAX_NOTED = 100;
@@ -46,4 +47,12 @@ export async function noteReading(
   const handles = rows.slice(0, MAX_NOTED).map((row) => inventory.handle(row));
   const key = `${damageRoot(site)}changed`;
   await (handles.length > 0 ? putNote(ctx, key, handles) : dropNote(ctx, key));
+}
+
+/** Notes damaged rows that a copy met, each with the live image or the backup in which it lies. */
+export async function noteMetDamage(ctx: Context, inventory: Inventory, damaged: readonly number[]): Promise<void> {
+  const siteOf = (row: number): Site => inventory.container(row).site;
+  for (const [prefix, rows] of groupBy(damaged, (row) => siteOf(row).prefix)) {
+    if (prefix.startsWith(IMAGES_ROOT)) await noteReading(ctx, siteOf(at(rows, 0)), inventory, rows, rows);
+  }
 }

@@ -59,7 +59,7 @@ async function dataFindings(ctx: Context, head: JournalEntry, maxRows: number): 
     findings.push({ severity: "damaged", code: "writes_lost", message, next });
   }
   if ((await notedDamage(ctx, liveSite(ctx, head))).changed.length > 0) {
-    const message = `The last deep check found changed bytes. "forgetgate check ${store} --deep" lists them.`;
+    const message = `Changed bytes were found in stored data. "forgetgate check ${store} --deep" lists them.`;
     findings.push({ severity: "damaged", code: "content_changed", message, next });
   }
   if (stubs > 0) {

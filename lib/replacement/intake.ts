@@ -1,5 +1,6 @@
 import type { Context } from "../core/context.ts";
 import { conflict, invalid, notFound, refused } from "../core/errors.ts";
+import { noteMetDamage } from "../health/damage-notes.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { stagingAt } from "../image/layout.ts";
 import { loadSealed, unlessDamaged } from "../image/load-inventory.ts";
@@ -60,8 +61,11 @@ export const takenAt = ({ image, generation, at }: ManagedBackup): Taken => ({
 });
 
 function assertUndamaged(copy: Inventory, damaged: Iterable<number>): void {
-  for (const row of damaged)
-    throw invalid("damaged_source", `The source is damaged: ${copy.name(row)} cannot be read.`);
+  for (const row of damaged) {
+    throw invalid("damaged_source", `The source is damaged: ${copy.name(row)} cannot be read.`, {
+      next: "Use another copy. forgetgate backups STORE gives the condition of each managed one.",
+    });
+  }
 }
 
 async function loadSource(
@@ -84,7 +88,13 @@ async function loadSource(
     );
     const liesInSuspect = (row: number): boolean => objectsOf(copy, [row]).some(({ key }) => suspects.has(key));
     const doubtful = copy.rowsWhere((row) => isDryRun || faults.has(row) || (suspects.size > 0 && liesInSuspect(row)));
-    assertUndamaged(copy, await findDamagedRows(ctx, copy, doubtful));
+    const damaged = await findDamagedRows(ctx, copy, doubtful);
+    await noteMetDamage(
+      ctx,
+      copy,
+      damaged.filter((row) => !faults.has(row)),
+    );
+    assertUndamaged(copy, damaged);
     return { copy, taken: takenAt(backup) };
   }
   await assertOriginCurrent(ctx, source);

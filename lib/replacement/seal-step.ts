@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { invalid } from "../core/errors.ts";
 import { RedactionWriter } from "../evidence/redaction-writer.ts";
+import { noteMetDamage } from "../health/damage-notes.ts";
 import { writeDescriptor } from "../image/descriptor.ts";
 import { findDamagedRows } from "../image/verify-rows.ts";
 import { abortAttempt, append } from "../journal/journal.ts";
@@ -28,6 +29,7 @@ async function noteDamage(ctx: Context, { inventory, claims, head }: Blueprint, 
     (suspects.has(inventory.container(row).key) ||
       (inventory.isExternal(row) && suspects.has(inventory.locate(row).blob ?? "")));
   const rows = await findDamagedRows(ctx, inventory, inventory.rowsWhere(isSuspect));
+  await noteMetDamage(ctx, inventory, rows);
   const distrusted = [...suspects].map((key) => inventory.handles("suspect", key));
   for (const { order, damage: known, suspects: earlier } of claims) {
     const foreign =

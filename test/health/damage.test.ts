@@ -241,6 +241,30 @@ describe("a managed backup", () => {
     expect(await codes()).toEqual([]);
   });
 
+  it.each([{ dryRun: true }, {}])("that a restore with %o found changed is not advised again", async (options) => {
+    const { store, corrupt, remove } = await stocked();
+    const { id } = await store.backup();
+    corrupt("backups", "packed text");
+    remove("content", "packs/s/");
+
+    await expect(store.restore(id, options)).rejects.toMatchObject({ code: "damaged_source" });
+
+    expect((await store.backups()).backups).toMatchObject([{ condition: "damaged" }]);
+    expect((await store.check()).remedy).toBe("forgetgate restore s --from BUNDLE --salvage");
+  });
+
+  it("that changed bytes in the store kept from being made leaves a finding, until a restore", async () => {
+    const { store, corrupt, codes } = await stocked();
+    const { id } = await store.backup();
+    corrupt("content", "packed text");
+
+    await expect(store.backup()).rejects.toMatchObject({ code: "damaged" });
+    expect(await codes()).toEqual(["damaged content_changed"]);
+
+    await store.restore(id);
+    expect(await codes()).toEqual([]);
+  });
+
   it("in which a deep check found changed bytes leaves only a bundle to advise", async () => {
     const { store, corrupt, remove } = await stocked();
     await store.backup();
@@ -277,6 +301,6 @@ describe("requests and schedules", () => {
     corrupt("content", "packed text");
     await forget("s", { ids: ["recent"] });
 
-    expect(await codes()).toEqual(["damaged request_blocked"]);
+    expect(await codes()).toEqual(["damaged content_changed", "damaged request_blocked"]);
   });
 });

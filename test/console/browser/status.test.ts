@@ -64,7 +64,7 @@ it("stops saying that all is well once a check finds changed bytes, and lists a 
 
   await button(page, "Check every byte").click();
   await expectText(page.getByRole("table", { name: "Damage" }), "order");
-  await expectText(page, "The last deep check found changed bytes");
+  await expectText(page, "Changed bytes were found");
 
   await store.restore("latest");
   await button(page, "Check every byte").click();
