@@ -1,5 +1,7 @@
 import { Alert, Group } from "@mantine/core";
 import type { ReactNode } from "react";
+import { unattributedInWords } from "../../lib/receipts/statements.ts";
+import { unattributedLeftBy } from "../../lib/requests/counts.ts";
 import { useCall } from "../api/queries.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { figure } from "../parts/format.ts";
@@ -46,6 +48,7 @@ export function EarlierRequests({ who }: { who: string }): ReactNode {
           <RequestLink request={request} />
           <Day at={receivedAt} />
           <Status request={request} />
+          {unattributedLeftBy(request) > 0 && <span>It left {unattributedInWords(unattributedLeftBy(request))}.</span>}
         </Group>
       ))}
     </Alert>

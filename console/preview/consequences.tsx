@@ -1,5 +1,6 @@
 import { Anchor, List, Modal, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
+import { unattributedInWords } from "../../lib/receipts/statements.ts";
 import { removesArtifacts } from "../../lib/requests/counts.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { count } from "../parts/format.ts";
@@ -69,11 +70,7 @@ function Stays({ counts, stays, items, evidence }: Explanation): ReactNode {
           <ListLink text={count(counts.siblings, "other revision")} rows={stays.siblings} /> of an id that loses one
         </List.Item>
       )}
-      {counts.unattributed && (
-        <List.Item>
-          {count(counts.unattributed, "revision")} derived from a lost record whose sources are unknown
-        </List.Item>
-      )}
+      {counts.unattributed && <List.Item>{unattributedInWords(counts.unattributed)}</List.Item>}
       {evidence && <List.Item>The evidence of signed documents, which names nobody</List.Item>}
       <List.Item>Any copy saved without declaring its source</List.Item>
     </Points>

@@ -29,7 +29,7 @@ const counts = z.object({
   siblings: z.int().describe("Surviving revisions of an id that loses one"),
   orphans: z.int().optional().describe("Payloads that go because no revision names them"),
   unreadable: z.int().optional().describe("Damaged objects that go, of which nothing says what they held"),
-  unattributed: z.int().optional().describe("Survivors that derive from a lost record of unknown ancestry"),
+  unattributed: z.int().optional().describe("Survivors whose people were lost, with a record or with a whole store"),
 });
 
 export const intake = z.object({

@@ -3,6 +3,8 @@ import type { Client } from "../client/client.ts";
 import type { Approver, Explanation, FollowOptions } from "../client/follow.ts";
 import type { RequestsEverywhere } from "../client/methods/everywhere.ts";
 import { ForgetgateError, failed, hasCode, invalid } from "../core/errors.ts";
+import { unattributedInWords } from "../receipts/statements.ts";
+import { unattributedLeftBy } from "../requests/counts.ts";
 import { confirmEffect } from "./confirm-effect.ts";
 import type { EraseFlags, Outcome } from "./erase.ts";
 import { SHOWN } from "./explanation-lines.ts";
@@ -34,6 +36,9 @@ async function previewEverywhere(session: Session, who: string, flags: EraseFlag
 
 const outcomeOf = ({ store, people }: Explanation): StoreOutcome => ({ store, ...people?.[0] });
 
+const staysIn = (store: string, unattributed = 0): string[] =>
+  unattributed > 0 ? [`Stays in ${store}: ${unattributedInWords(unattributed)}.`] : [];
+
 function storeLines(previews: readonly Explanation[]): string[] {
   if (previews.length === 0) return ["No store would be asked."];
   const rows = previews
@@ -44,6 +49,7 @@ function storeLines(previews: readonly Explanation[]): string[] {
     ...previews.flatMap(({ store, removed, counts }) =>
       streamLines(`In ${store}, it`, removed.streams, counts.streams),
     ),
+    ...previews.flatMap(({ store, counts }) => staysIn(store, counts.unattributed)),
   ];
 }
 
@@ -67,6 +73,7 @@ interface Standing {
   readonly request?: string;
   readonly status: string;
   readonly outcome?: string | undefined;
+  readonly unattributed?: number | undefined;
   readonly error?: string;
 }
 
@@ -83,8 +90,9 @@ async function seeThrough(
     if (standing.request === undefined) return standing;
     const store = client.store(standing.store);
     try {
-      const { id, status } = await store.waitFor(standing.request, { ...options, until });
-      return { ...standing, status, outcome: (await store.registerEntry(id)).people[0]?.outcome };
+      const request = await store.waitFor(standing.request, { ...options, until });
+      const outcome = (await store.registerEntry(request.id)).people[0]?.outcome;
+      return { ...standing, status: request.status, outcome, unattributed: unattributedLeftBy(request) || undefined };
     } catch (error) {
       if (!(error instanceof ForgetgateError)) throw error;
       return { store: store.name, status: error.code, error: error.message };
@@ -119,7 +127,8 @@ export async function eraseEverywhere(session: Session, flags: EraseFlags): Prom
     status === "complete" || (requestOnly === true && status === "awaiting");
   if (!stores.every(isDone) || (stores.length === 0 && !wherePresent)) process.exitCode = 1;
   const rows = stores.map((each) => [each.store, each.status, each.outcome ?? "-", each.request ?? each.error ?? ""]);
-  session.result({ stores, everyStore }, () =>
-    rows.length > 0 ? columns([["STORE", "STATUS", "OUTCOME", "REQUEST"], ...rows]) : ["No request was made."],
-  );
+  session.result({ stores, everyStore }, () => [
+    ...(rows.length > 0 ? columns([["STORE", "STATUS", "OUTCOME", "REQUEST"], ...rows]) : ["No request was made."]),
+    ...stores.flatMap(({ store, unattributed }) => staysIn(store, unattributed)),
+  ]);
 }

@@ -1,4 +1,5 @@
 import type { Explanation } from "../client/methods/requests.ts";
+import { unattributedInWords } from "../receipts/statements.ts";
 import { itemsIn, type RemovedItems, removesArtifacts } from "../requests/counts.ts";
 import { count, named } from "./format.ts";
 import { outsideLines } from "./outside-lines.ts";
@@ -101,9 +102,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       damaged.length,
       shown,
     ),
-    ...(counts.unattributed
-      ? ["", `Stays, derived from a lost record whose sources are unknown: ${count(counts.unattributed, "revision")}.`]
-      : []),
+    ...(counts.unattributed ? ["", `Stays: ${unattributedInWords(counts.unattributed)}.`] : []),
     ...evidenceLines(explanation.evidence),
     ...outsideLines(explanation.outside, removesArtifacts(counts) || counts.held > 0),
     ...(isMoot

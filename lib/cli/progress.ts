@@ -46,16 +46,24 @@ const OWN_ACTIVITIES: Partial<Record<Request["kind"], typeof ACTIVITIES>> = {
   restore: { running: "Copying and verifying" },
 };
 
+function activityOf({ kind, status, results }: Request): string {
+  // A pass that built no image has no old copy of its own.
+  if (status === "disposing" && !results.at(-1)?.verified) return "Checking that no dead copy is left";
+  return OWN_ACTIVITIES[kind]?.[status] ?? ACTIVITIES[status] ?? status;
+}
+
 const REMINDER_MILLISECONDS = 4000;
 
 /** Names each stage on stderr, and shows that a long one is still alive. */
 export function progressOn(terminal: Terminal): NonNullable<WaitOptions["onProgress"]> {
   let stage: { readonly status: string; readonly since: number } | undefined;
-  return ({ kind, status }) => {
+  return (request) => {
+    const { status } = request;
     if (stage?.status !== status) stage = { status, since: Date.now() };
     const elapsed = Date.now() - stage.since;
-    const activity = OWN_ACTIVITIES[kind]?.[status] ?? ACTIVITIES[status] ?? status;
-    terminal.note(`${activity}${elapsed > REMINDER_MILLISECONDS ? ` (${Math.round(elapsed / 1000)} s)` : ""}`);
+    terminal.note(
+      `${activityOf(request)}${elapsed > REMINDER_MILLISECONDS ? ` (${Math.round(elapsed / 1000)} s)` : ""}`,
+    );
   };
 }
 

@@ -1,4 +1,6 @@
 import type { Request } from "../client/methods/requests.ts";
+import { unattributedInWords } from "../receipts/statements.ts";
+import { unattributedLeftBy } from "../requests/counts.ts";
 import { hasEnded, hasEndedUndone } from "../requests/status.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { countsInWords, effectInWords, orphansInWords, removesNothing } from "./explanation-lines.ts";
@@ -42,12 +44,27 @@ function whatNext(request: Request): string[] {
   return [`Cause: ${cause}`, ...retry, ...(status === "failed" ? [] : [`Next: forgetgate retry ${id}`])];
 }
 
+export function unattributedLines(request: Request): string[] {
+  const left = request.kind === "forget" ? unattributedLeftBy(request) : 0;
+  if (left === 0) return [];
+  return [
+    `Request ${request.id} left ${unattributedInWords(left)}.`,
+    `  To list them: forgetgate people unattributed ${request.store}`,
+  ];
+}
+
 export function requestLines(request: Request): string[] {
   const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}`;
   const results = request.results.map((result) => resultLine(request, result));
   const hasReceipt = hasEnded(request) || request.status === "held";
   const receipt = hasReceipt ? [`Receipt: forgetgate receipt ${request.id}`] : [];
-  return [`Request ${request.id} ${state}.`, ...results, ...whatNext(request), ...receipt];
+  return [
+    `Request ${request.id} ${state}.`,
+    ...results,
+    ...unattributedLines(request),
+    ...whatNext(request),
+    ...receipt,
+  ];
 }
 
 /** Prints a request that the command meant to see through. Anything short of `complete` is not exit code 0. */

@@ -38,6 +38,11 @@ export function verifiedStatements(receipt: Receipt): string[] {
   ];
 }
 
+/** Their link to a person went with a lost record, or with the store that they were imported from. */
+export function unattributedInWords(revisions: number): string {
+  return `${count(revisions, "unattributed revision")} whose people are unknown, which no erasure of a person reaches`;
+}
+
 /** What stays inside Forgetgate. */
 export function staysStatements({ stays, stopped }: Receipt): string[] {
   const { held, sharedPayloads, siblings, unattributed = 0, evidence, tableRecovery } = stays;
@@ -49,10 +54,7 @@ export function staysStatements({ stays, stopped }: Receipt): string[] {
     ),
     ...provided(sharedPayloads, `${count(sharedPayloads, "payload")} whose bytes a survivor has too.`),
     ...provided(siblings, `${count(siblings, "other revision")} of an id that lost one.`),
-    ...provided(
-      unattributed,
-      `${count(unattributed, "unattributed revision")}, derived from a lost record whose own sources are unknown.`,
-    ),
+    ...provided(unattributed, `${unattributedInWords(unattributed)}.`),
     ...provided(evidence, "The evidence of documents and messages: hashes, times, trails and certificates."),
     ...provided(recovery, `Handles and codes in the provider's table recovery, through ${recovery}.`),
   ];

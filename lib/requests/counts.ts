@@ -7,6 +7,11 @@ export function itemsIn({ revisions, selections, streams, unreadable = 0 }: Remo
   return revisions + selections + streams + unreadable;
 }
 
+/** How many revisions of unknown people a request's last pass left. Any of them may be about someone whom it named. */
+export function unattributedLeftBy({ results }: { readonly results: readonly { readonly counts: Counts }[] }): number {
+  return results.at(-1)?.counts.unattributed ?? 0;
+}
+
 /** Whether destinations have anything to drop. An unreadable object may have been an artifact. */
 export function removesArtifacts({ revisions, unreadable = 0 }: RemovedItems): boolean {
   return revisions + unreadable > 0;

@@ -41,3 +41,25 @@ it("the CLI names what a restore does, and gives up only the keys that it is giv
     stdout: expect.stringContaining(`1 item.\n  order@${order.revision}\n`),
   });
 });
+
+it("the CLI says what an erasure leaves unattributed, wherever it gives the outcome", {
+  timeout: 120_000,
+}, async () => {
+  const [lost, home, bundle] = ["lost", "home", "bundle"].map((name) => join(scratchFolder(), name));
+  const old = await connect(lost);
+  await old.store("s").save("letter", "Dear Ada", { about: ["ada@example.com"] });
+  await old.store("s").backupTo(bundle);
+  await old.close();
+  await runCli(home, ["import", "s", bundle, "--without-people", "--yes"]);
+  const ada = ["--subject", "ada@example.com"];
+
+  for (const command of [
+    ["erase", "s", ...ada, "--dry-run"],
+    ["erase", "--all-stores", ...ada, "--dry-run"],
+    ["erase", "s", ...ada, "--yes"],
+    ["erase", "--all-stores", ...ada, "--yes"],
+    ["people", "show", "s", "ada@example.com"],
+  ]) {
+    expect((await runCli(home, command)).stdout).toContain("1 unattributed revision whose people are unknown");
+  }
+});

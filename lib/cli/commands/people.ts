@@ -7,6 +7,7 @@ import type { EraseFlags } from "../erase.ts";
 import { withFilingFlags } from "../filing.ts";
 import { columns, count, marked, named, timestamp } from "../format.ts";
 import { registerTable } from "../register-lines.ts";
+import { unattributedLines } from "../request-output.ts";
 import type { Session } from "../session.ts";
 
 const STANDINGS = {
@@ -60,6 +61,7 @@ export function peopleCommands(program: Command, session: Session): void {
       session.result(history, () => [
         `${who} ${STANDINGS[history.status]} ${name}.`,
         ...registerTable(history.entries),
+        ...history.entries.flatMap(({ request }) => unattributedLines(request)),
       ]);
     });
 
