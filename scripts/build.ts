@@ -8,7 +8,8 @@ import { bundleLambdas } from "./bundle-lambdas.ts";
 import { NODE_BUNDLE, ROOT } from "./node-bundle.ts";
 
 /** What local commands load. Bundled, these are a few files in place of many hundreds. */
-const BUNDLED = /^(commander|zod|jose|dynalite|p-map|lru-cache|aws-local-stepfunctions|@aws-sdk\/client-dynamodb)/;
+const BUNDLED =
+  /^(commander|zod|email-addresses|libphonenumber-js|jose|dynalite|p-map|lru-cache|aws-local-stepfunctions|@aws-sdk\/client-dynamodb)/;
 const NATIVE = /^classic-level$/;
 
 /** Other packages stay in `node_modules`, where they find their own data files and binaries. */
