@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { numberFault } from "../subjects/spelling/given.ts";
 import { MAX_BATCH } from "./limits.ts";
 import type { Bytes } from "./operation.ts";
 
@@ -13,6 +14,16 @@ export const time = z.number().describe("Milliseconds since the epoch");
 export const generation = z.int().min(1);
 export const base64 = z.string().regex(/^[A-Za-z0-9+/]*={0,2}$/, "Expected base64");
 export const pageLimit = z.int().min(1).max(MAX_BATCH).optional();
+
+/** A person's identifier. Text reaches the core as it was typed, since handles of earlier releases were made from that. */
+export const identifier = z
+  .union([z.string(), z.number()], { error: "Expected a string or a whole number" })
+  .transform((given, context) => {
+    const fault = typeof given === "number" ? numberFault(given) : undefined;
+    if (fault) context.addIssue(fault);
+    return String(given);
+  })
+  .describe("A person, by any of their identifiers. A whole number stands for its digits.");
 
 export const bareReference = z.object({ id: z.string(), revision: digest });
 export const reference = z.object({ store, generation, ...bareReference.shape });

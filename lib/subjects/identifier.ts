@@ -1,11 +1,11 @@
 import { assertText } from "../graft/text.ts";
 import { addressIn, addressVariants, BARE_ADDRESS, canonicalAddress, faultOfAddress } from "./spelling/address.ts";
-import { type Identifier, identifierText } from "./spelling/given.ts";
+import { type GivenIdentifier, identifierText } from "./spelling/given.ts";
 import { trimmed, visible } from "./spelling/invisible.ts";
 import { canonicalPhone, phoneVariants } from "./spelling/phone.ts";
 import { canonicalUuid, uuidVariants } from "./spelling/uuid.ts";
 
-export { type Identifier, trimmed };
+export { trimmed };
 
 /** In one request, and so in one list. */
 export const MAX_PEOPLE = 5000;
@@ -13,7 +13,7 @@ export const MAX_PEOPLE = 5000;
 /** An ordinary id, or a plain address in lower case: text that no rule changes, and that has no other spelling. */
 const ORDINARY = /^(?!.*(?:xn--|-.{4}-.{4}-.{4}-))(?:[\w-]+|[a-z\d][a-z\d._+-]*@[a-z\d.-]*[a-z\d])$/;
 
-function checkedText(given: Identifier): string {
+function checkedText(given: GivenIdentifier): string {
   const typed = identifierText(given);
   const text = typeof typed === "string" ? trimmed(typed) : typed;
   assertText(text, "person's identifier");
@@ -30,7 +30,7 @@ function tidied(text: string): string {
  * The one spelling from which a handle is made. Addresses, UUIDs and international phone numbers each have a rule.
  * Any other id only loses invisible characters and is put in NFC, since ids may differ by case or zeros alone.
  */
-export function normalizeIdentifier(given: Identifier): string {
+export function normalizeIdentifier(given: GivenIdentifier): string {
   let text = checkedText(given);
   if (ORDINARY.test(text)) return text;
   // One rule can uncover work for another, as when a `mailto:` link escapes an invisible character.
@@ -39,7 +39,7 @@ export function normalizeIdentifier(given: Identifier): string {
 }
 
 /** Normalised, without repeats, in order. */
-export function distinctIdentifiers(given: readonly Identifier[]): string[] {
+export function distinctIdentifiers(given: readonly GivenIdentifier[]): string[] {
   return [...new Set(given.map(normalizeIdentifier))];
 }
 
@@ -57,7 +57,7 @@ function likelyVariants(canonical: string): string[] {
  * The other texts from which a stored handle for this identifier may have been made: the former rule's result for the
  * text as typed, and for its likely variants. Hash them as they are.
  */
-export function formerSpellings(given: Identifier): string[] {
+export function formerSpellings(given: GivenIdentifier): string[] {
   const typed = checkedText(given);
   if (ORDINARY.test(typed)) return [];
   const canonical = normalizeIdentifier(typed);
@@ -68,6 +68,6 @@ export function formerSpellings(given: Identifier): string[] {
 }
 
 /** Why the text looks like a broken address or like two, in words that follow it: `"a@" has nothing after its @`. */
-export function addressFault(given: Identifier): string | undefined {
+export function addressFault(given: GivenIdentifier): string | undefined {
   return faultOfAddress(normalizeIdentifier(given));
 }

@@ -18,7 +18,7 @@ import { MAX_BATCH } from "../limits.ts";
 import { defineOperation } from "../operation.ts";
 import { replayRequest } from "../request-access.ts";
 import { requestView } from "../request-schemas.ts";
-import { byteStream, pageLimit, store, time } from "../schemas.ts";
+import { byteStream, identifier, pageLimit, store, time } from "../schemas.ts";
 
 const finished = z.object({
   document: documentRecord.omit({ personal: true, certificate: true }).extend({
@@ -94,7 +94,7 @@ export const listDocuments = defineOperation({
   method: "POST",
   path: "/stores/{store}/documents/list",
   access: ["read", "void", "audit"],
-  input: z.strictObject({ store, subject: z.string().optional(), after: documentId.optional(), limit: pageLimit }),
+  input: z.strictObject({ store, subject: identifier.optional(), after: documentId.optional(), limit: pageLimit }),
   output: z.object({ items: z.array(documentSummary), next: z.string().optional() }),
   handler: (ctx, _caller, { store, subject, ...query }) =>
     subject === undefined

@@ -3,13 +3,13 @@ import { conflict } from "../../core/errors.ts";
 import * as holds from "../../holds/holds.ts";
 import * as listing from "../../holds/list.ts";
 import { defineOperation } from "../operation.ts";
-import { store, time } from "../schemas.ts";
+import { identifier, store, time } from "../schemas.ts";
 
 const hold = z.object({ id: z.string(), scope: z.enum(["store", "id", "subject"]), by: z.string(), at: time });
 
 const target = z.union(
   [
-    z.strictObject({ subject: z.string() }),
+    z.strictObject({ subject: identifier }),
     z.strictObject({ id: z.string() }),
     z.strictObject({ everything: z.literal(true) }),
   ],
@@ -39,7 +39,7 @@ export const listHolds = defineOperation({
   method: "POST",
   path: "/stores/{store}/holds/list",
   access: ["hold", "request", "approve", "audit"],
-  input: z.strictObject({ store, subject: z.string().optional().describe("Only the holds on this person") }),
+  input: z.strictObject({ store, subject: identifier.optional().describe("Only the holds on this person") }),
   output: z.object({ holds: z.array(hold.extend({ target: z.string().optional() })) }),
   handler: async (ctx, _caller, { store, subject }) => ({ holds: await listing.listHolds(ctx, store, subject) }),
 });

@@ -4,13 +4,13 @@ import type { Payload } from "../../store/payload.ts";
 import * as saves from "../../store/save.ts";
 import * as uploads from "../../store/uploads.ts";
 import { type Bytes, defineOperation } from "../operation.ts";
-import { base64, digest, link, looseReference, reference, store } from "../schemas.ts";
+import { base64, digest, identifier, link, looseReference, reference, store } from "../schemas.ts";
 
 const described = {
   id: z.string(),
   mediaType: z.string().optional(),
   about: z
-    .array(z.string())
+    .array(identifier)
     .readonly()
     .optional()
     .describe("The people whom it is about. Erasing one of them forgets it."),

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import type { InputOf, OperationName, OutputOf } from "../../api/registry.ts";
 import { allPages } from "../../core/all-pages.ts";
+import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
 import { follow, type Request, unlessStopped, type WaitOptions } from "../follow.ts";
 import type { Call, CallOptions } from "../transport.ts";
 import { idOf } from "./id-of.ts";
@@ -28,7 +29,7 @@ export interface DocumentMethods {
     void(document: RecordLike, details?: Fields<"voidDocument", "document">): Promise<FinishedDocument>;
     get(document: RecordLike): Promise<DocumentRecord>;
     /** Oldest first. With `subject`, the documents that erasing this person would redact. */
-    list(query?: { readonly subject?: string }): AsyncIterable<DocumentSummary>;
+    list(query?: { readonly subject?: GivenIdentifier }): AsyncIterable<DocumentSummary>;
     /** The sealed PDF or, after the redaction, the redacted one. */
     pdf(document: RecordLike): Promise<Buffer>;
     /** `path` is the PDF's address below the API's URL. */

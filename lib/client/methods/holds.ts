@@ -1,4 +1,5 @@
 import type { InputOf, OutputOf } from "../../api/registry.ts";
+import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
 import type { Call } from "../transport.ts";
 
 export type Hold = OutputOf<"listHolds">["holds"][number];
@@ -7,7 +8,7 @@ export type HoldTarget = InputOf<"placeHold">["target"];
 export interface HoldMethods {
   /** Keeps a person's data, an id or the whole store from being forgotten. An unknown target is refused. */
   hold(target: HoldTarget, options?: { readonly idempotencyKey?: string }): Promise<Hold>;
-  holds(query?: { readonly subject?: string }): Promise<Hold[]>;
+  holds(query?: { readonly subject?: GivenIdentifier }): Promise<Hold[]>;
   /** Requests that waited for the hold go on by themselves. */
   releaseHold(hold: string | Hold): Promise<Hold>;
 }

@@ -3,6 +3,7 @@ import { MAX_INLINE_BYTES, MAX_PAYLOADS_BYTES } from "../../api/limits.ts";
 import type { InputOf } from "../../api/registry.ts";
 import { at } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
+import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
 import type { Artifact } from "../artifact.ts";
 import { type Content, type EncodedContent, encodeContent } from "../content.ts";
 import { readAll } from "../download.ts";
@@ -16,7 +17,7 @@ export interface SaveOptions {
   /** What this was made from. Forgetting any of them forgets this too. */
   readonly dependencies?: readonly RevisionLike[];
   /** The people whom it is about, by any identifier. Erasing one of them forgets it, and refuses later saves. */
-  readonly about?: readonly string[];
+  readonly about?: readonly GivenIdentifier[];
 }
 
 export interface DeriveOptions extends SaveOptions {

@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 
 /** A person's identifier as a caller gives it. A whole number stands for its digits. */
-export type Identifier = string | number | bigint;
+export type GivenIdentifier = string | number;
 
 /** Why a number cannot stand for a person. */
 export function numberFault(given: number): string | undefined {
@@ -11,8 +11,8 @@ export function numberFault(given: number): string | undefined {
 }
 
 /** The digits of a number. Text is left as it was typed. */
-export function identifierText(given: Identifier): string {
+export function identifierText(given: GivenIdentifier): string {
   const fault = typeof given === "number" ? numberFault(given) : undefined;
   if (fault) throw invalid("invalid_text", `The person's identifier ${fault}.`);
-  return typeof given === "number" || typeof given === "bigint" ? String(given) : given;
+  return typeof given === "number" ? String(given) : given;
 }
