@@ -124,6 +124,13 @@ function enforceTotals({ head, inventory, keeps }: Blueprint): void {
   enforce(head.limits, "maxTotalBytes", bytes, "The store's size");
 }
 
+/** False if someone else had ended it. What its plan found missing may then simply have been disposed of. */
+async function abortOwnAttempt(ctx: Context, store: string, image: string): Promise<boolean> {
+  const wasUnderWay = (await enter(ctx, store)).attempt?.image === image;
+  await abortAttempt(ctx, store, image);
+  return wasUnderWay;
+}
+
 async function planAttempt(ctx: Context, leader: Request, image: string, lease: Lease): Promise<Plan | undefined> {
   const { store } = leader;
   const candidate = await Candidate.open(ctx, store, image);
@@ -146,7 +153,7 @@ async function planAttempt(ctx: Context, leader: Request, image: string, lease: 
     store,
     blockers.map((row) => inventory.handle(row)),
   );
-  await abortAttempt(ctx, store, image);
+  if (!(await abortOwnAttempt(ctx, store, image))) return undefined;
   const blocker = { code: "damaged", category: "failed", image: head.image.name } as const;
   for (const { order } of blueprint.claims) await stop(ctx, order.id, blocker, damage);
   return undefined;
@@ -169,9 +176,9 @@ async function lead(ctx: Context, leader: Request, cursor: Cursor, image: string
     await abandon(ctx, store, image);
   } catch (error) {
     // A failed candidate is never reused: the retry gets a fresh image.
-    await abortAttempt(ctx, store, image);
+    const wasUnderWay = await abortOwnAttempt(ctx, store, image);
     if (!isVerdict(error)) throw error;
-    await stop(ctx, id, blockerOf(error));
+    if (wasUnderWay) await stop(ctx, id, blockerOf(error));
   }
   return onward(ctx, cursor);
 }

@@ -71,7 +71,10 @@ async function writeVersion(ctx: Context, request: Request, seen: Row): Promise<
     (await writeRow(ctx, { request, version }, seen)) ??
     despiteRaces(request.id, async () => {
       const row = await readRow(ctx, request.id);
-      return row && row.version > version ? row : writeRow(ctx, over(row), row);
+      if (!row || row.version <= version) return writeRow(ctx, over(row), row);
+      // A later version has kept the table's execution, which this one was to replace.
+      const lacksRun = isHandedOver && row.request.run === seen.request.run && !hasEnded(row.request);
+      return lacksRun ? writeRow(ctx, { ...row, request: { ...row.request, run: request.run } }, row) : row;
     })
   );
 }
