@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build, type Plugin } from "esbuild";
 
@@ -15,12 +15,35 @@ export interface Mutation {
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
+/** The source that the product gets in place of each module that would leave the process, or take real time. */
+const STAND_INS: Record<string, string> = {
+  "node:fs": 'module.exports = require("memfs").fs;',
+  "node:fs/promises": 'module.exports = require("./test/simulation/stand-ins/files.cjs");',
+  "node:timers/promises": "export const setImmediate = async () => {}; export const setTimeout = undefined;",
+  "lib/outside/purge-call.ts": 'export * from "./test/simulation/stand-ins/purge-call.ts";',
+  "lib/pdf/render.ts": 'export * from "./test/simulation/stand-ins/render.ts";',
+};
+
+const standingIn: Plugin = {
+  name: "stand-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:|\.ts$/ }, ({ path, importer, resolveDir }) => {
+      const name = path.startsWith("node:") ? path : relative(ROOT, join(resolveDir, path));
+      return importer.startsWith(join(ROOT, "lib")) && STAND_INS[name] ? { path: name, namespace: "stand-in" } : null;
+    });
+    bundler.onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({
+      contents: STAND_INS[path],
+      resolveDir: ROOT,
+    }));
+  },
+};
+
 function mutating({ file, find, replace }: Mutation): Plugin {
   let isApplied = false;
   return {
     name: "mutate",
     setup(bundler) {
-      bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      bundler.onLoad({ filter: /\.ts$/, namespace: "file" }, async ({ path }) => {
         if (path !== join(ROOT, file)) return undefined;
         const parts = (await readFile(path, "utf8")).split(find);
         isApplied = parts.length === 2;
@@ -39,8 +62,8 @@ export async function loadSimulation(mutation?: Mutation): Promise<Simulation> {
   try {
     await build({
       entryPoints: [join(ROOT, "test/simulation/simulate.ts")],
-      inject: [join(ROOT, "test/simulation/timers.ts")],
-      plugins: mutation ? [mutating(mutation)] : [],
+      inject: [join(ROOT, "test/simulation/world/timers.ts")],
+      plugins: [standingIn, ...(mutation ? [mutating(mutation)] : [])],
       outfile,
       bundle: true,
       platform: "node",

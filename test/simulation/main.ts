@@ -21,8 +21,14 @@ const { runSchedule, scheduleOf, shrink } = await loadSimulation();
 async function replay(seed: number): Promise<void> {
   const schedule = (values.shrink && (await shrink(seed))) || scheduleOf(seed);
   console.log(JSON.stringify(schedule));
-  await runSchedule(schedule, console.log);
-  console.log(`Seed ${seed} keeps every promise.`);
+  try {
+    await runSchedule(schedule, console.log);
+    console.log(`Seed ${seed} keeps every promise.`);
+  } catch (error) {
+    // An uncaught error would end the process before a pipe has taken the whole trace.
+    console.log(error);
+    process.exitCode = 1;
+  }
 }
 
 async function explore(from: number, runs: number): Promise<void> {

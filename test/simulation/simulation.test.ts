@@ -1,13 +1,17 @@
 import { describe, expect, it } from "vitest";
-import { loadSimulation, type Mutation } from "./load.ts";
-import { FAULTS, type Schedule } from "./schedule.ts";
+import { loadSimulation } from "./load.ts";
+import type { RaceSchedule } from "./races/schedule.ts";
+import { SAFEGUARDS } from "./safeguards.ts";
+import type { Schedule } from "./simulate.ts";
+import { BASICS, THEMES } from "./stories/themes.ts";
+import { FAULTS } from "./world/conditions.ts";
 
 const seeds = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
 describe("the simulation", async () => {
   const { runSchedule, scheduleOf } = await loadSimulation();
 
-  it("finds every promise kept, having met every fault and every kind of ending", async () => {
+  it("finds every promise kept, having met every fault, operation and kind of ending", async () => {
     const met = new Set<string>();
     for (const seed of seeds(200)) {
       const counts = await runSchedule(scheduleOf(seed)).catch((cause) => {
@@ -15,18 +19,19 @@ describe("the simulation", async () => {
       });
       for (const what of Object.keys(counts)) met.add(what);
     }
-    expect([...met]).toEqual(
-      expect.arrayContaining([
-        ...FAULTS.map((fault) => `fault: ${fault}`),
-        ...["forget", "cleanup", "backup", "restore"].map((kind) => `${kind}: complete`),
-        "forget: cancelled",
-        "entry: abort",
-        "steps delivered twice",
-      ]),
-    );
+    const wanted = [
+      ...FAULTS.map((fault) => `fault: ${fault}`),
+      ...[BASICS, ...Object.values(THEMES)].flatMap(Object.keys).map((name) => `operation: ${name}`),
+      ...["forget", "cleanup", "backup", "restore", "import"].map((kind) => `${kind}: complete`),
+      ...["cancelled", "rejected", "held", "blocked"].map((status) => `forget: ${status}`),
+      "entry: abort",
+      "steps delivered twice",
+    ];
+    expect(wanted.filter((what) => !met.has(what))).toEqual([]);
   });
 
-  const forgets = (count: number): Schedule => ({
+  const forgets = (count: number): RaceSchedule => ({
+    kind: "race",
     style: "aws",
     chance: 1,
     setup: ["save", "large", "decide"],
@@ -65,61 +70,13 @@ describe("the simulation", async () => {
   });
 });
 
-/** The write deadline matters only to a write that lands late, which few schedules have by chance. */
-const SLOW_SAVES: Partial<Schedule> = {
-  style: "aws",
-  faults: [0, 1, 2, 3, 4, 5].map((number) => ({ kind: "slow-call", among: "saves", number })),
-};
-
-const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
-  [
-    "the writer's second admit",
-    {
-      file: "lib/store/access.ts",
-      find: "const admitted = await enterOpen(ctx, store);",
-      replace: "const admitted = head;",
-    },
-    /^Nothing lost:/,
-  ],
-  [
-    "the witness comparison",
-    { file: "lib/journal/journal.ts", find: "vouched === head.text && following === undefined", replace: "true" },
-    /^(Permanent|Fail closed):/,
-  ],
-  [
-    "a save's tombstone check",
-    { file: "lib/store/save.ts", find: 'isTombstoned(handles("object", save.digest))', replace: "false" },
-    /^(Permanent|Gone):/,
-  ],
-  [
-    "a salvage's tombstone check",
-    { file: "lib/replacement/intake.ts", find: "!forgotten.has(row) && ", replace: "" },
-    /^(Permanent|Gone):/,
-  ],
-  [
-    "the disposal of dead packs",
-    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "false" },
-    /^Gone:/,
-  ],
-  [
-    "the list of live packs",
-    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
-    /^(Nothing lost|Fail closed|Never stuck):/,
-  ],
-  [
-    "the wait for the write deadline",
-    { file: "lib/replacement/purge.ts", find: "at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS", replace: "at" },
-    /^Gone:/,
-    SLOW_SAVES,
-  ],
-];
-
 describe("the simulation of a broken product", () => {
-  it.each(SAFEGUARDS)("notices that %s is missing", async (_, mutation, promise, focus = {}) => {
+  it.each(SAFEGUARDS)("notices that %s is missing", async (_, mutation, promise, focus = { kind: "race" }) => {
     const { runSchedule, scheduleOf } = await loadSimulation(mutation);
     const broken: string[] = [];
     for (let seed = 1; seed <= 3000 && !promise.test(broken.at(-1)); seed++) {
-      await runSchedule({ ...scheduleOf(seed), ...focus }).catch(({ message }) => broken.push(message));
+      const schedule = { ...scheduleOf(seed, focus.kind), ...focus } as Schedule;
+      await runSchedule(schedule).catch(({ message }) => broken.push(message));
     }
     expect(broken.at(-1)).toMatch(promise);
   });

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
-import { type Context, DEFAULT_TUNING, type Keys } from "../../lib/core/context.ts";
-import type { MemoryObjectStore } from "../support/memory-object-store.ts";
-import type { MemoryTable } from "../support/memory-table.ts";
+import { type Context, DEFAULT_TUNING, type Keys } from "../../../lib/core/context.ts";
+import type { MemoryObjectStore } from "../../support/memory-object-store.ts";
+import type { MemoryTable } from "../../support/memory-table.ts";
 import type { World } from "./world.ts";
 
 export class InjectedFault extends Error {
@@ -26,8 +26,6 @@ const tuning = {
   catalogBlockRows: 3,
   longTail: 24,
   writeMilliseconds: 60_000,
-  fenceMilliseconds: 800,
-  attemptMilliseconds: 20_000,
 };
 
 /** A write that no signal can end lands within the margin that disposal adds to the write deadline. */
@@ -44,17 +42,17 @@ interface Call<T> {
 
 /** One Lambda, or the owner of a local folder: a context of its own, whose every call to storage can go wrong. */
 export class Process {
-  readonly ctx: Context;
+  readonly ctx: Context & { post(url: URL, purge): Promise<string | undefined> };
   alive = true;
   readonly #world: World;
   readonly #name: string;
   readonly #callers = new Set<(error: Error) => void>();
 
-  constructor(world: World, name: string) {
+  /** Its clock runs `skew` milliseconds ahead. */
+  constructor(world: World, name: string, skew: number) {
     this.#world = world;
     this.#name = name;
     const { scheduler, storage, executions, isLocal } = world;
-    const skew = isLocal ? 0 : scheduler.below(200);
     this.ctx = {
       content: this.#bucket("content", storage.content),
       backups: this.#bucket("backups", storage.backups),
@@ -67,11 +65,13 @@ export class Process {
         wake: (token) => this.#call({ name: `wake ${token}`, apply: async () => executions.wake(token) }),
         isAlive: (run) => this.#call({ name: `isAlive ${run}`, apply: async () => executions.isAlive(run) }),
       },
+      post: (url, purge) =>
+        this.#call({ name: `post ${url}`, apply: async () => world.receivers.get(url.href).receive(purge) }),
       keys,
       clock: { now: () => scheduler.now + skew, sleep: (milliseconds) => this.#pause(milliseconds) },
       random: (length) => scheduler.bytes(length),
       log: (event, fields) => world.keep(`${event} ${JSON.stringify(fields)}`),
-      tuning,
+      tuning: { ...tuning, ...world.settings.tuning },
       soleOwner: isLocal ? name : undefined,
     };
   }

@@ -15,6 +15,7 @@ export class Scheduler {
   /** Latest first. */
   readonly #queue: Event[] = [];
   #state: number;
+  #onIdle: (() => void) | undefined;
 
   constructor(seed: number) {
     this.#state = seed | 1;
@@ -50,10 +51,17 @@ export class Scheduler {
     return new Promise((resolve) => this.after(milliseconds, resolve));
   }
 
+  /** Resolves when nothing else is left to happen. */
+  idle(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onIdle = resolve;
+    });
+  }
+
   /** Node drains promises and ticks between immediates, so each event has had all its effects before the next. */
   async runUntil(isOver: () => boolean): Promise<void> {
     const step = (): void => {
-      const event = isOver() ? undefined : this.#queue.pop();
+      const event = isOver() ? undefined : (this.#queue.pop() ?? this.#idleEvent());
       if (!event) return;
       this.now = event.at;
       this.events++;
@@ -62,11 +70,19 @@ export class Scheduler {
     do {
       for (let count = 0; count < EVENTS_PER_TURN; count++) setImmediate(step);
       await new Promise(setImmediate);
-    } while (!isOver() && this.#queue.length > 0);
+    } while (!isOver() && (this.#queue.length > 0 || this.#onIdle));
+  }
+
+  #idleEvent(): Event | undefined {
+    const run = this.#onIdle;
+    this.#onIdle = undefined;
+    return run && { at: this.now, run };
   }
 }
 
-/** The bundle puts these in place of the global timers. */
+/** The bundle puts this and the timers below in place of the global ones. */
+export const performance = { now: () => running.now };
+
 export function setTimeout(run: () => void, milliseconds: number) {
   const timer = { event: running.after(milliseconds, run), unref: () => timer };
   return timer;

@@ -1,16 +1,20 @@
-import type { Context } from "../../lib/core/context.ts";
-import { ForgetgateError } from "../../lib/core/errors.ts";
-import type { TableItem } from "../../lib/core/table.ts";
-import type { JournalEntry } from "../../lib/journal/entry.ts";
-import { HandleSet, type Handles } from "../../lib/journal/handles.ts";
-import type { Request } from "../../lib/requests/request.ts";
-import { resumeOpenRequests } from "../../lib/requests/resume.ts";
-import { MemoryObjectStore } from "../support/memory-object-store.ts";
-import { MemoryTable, type TableSnapshot } from "../support/memory-table.ts";
+import { FOLDER_OWNER } from "../../../lib/access/roles.ts";
+import { createClient } from "../../../lib/client/client.ts";
+import { callInProcess } from "../../../lib/client/process-transport.ts";
+import type { Context, Tuning } from "../../../lib/core/context.ts";
+import { ForgetgateError } from "../../../lib/core/errors.ts";
+import type { TableItem } from "../../../lib/core/table.ts";
+import type { JournalEntry } from "../../../lib/journal/entry.ts";
+import { HandleSet, type Handles } from "../../../lib/journal/handles.ts";
+import type { Request } from "../../../lib/requests/request.ts";
+import { resumeOpenRequests } from "../../../lib/requests/resume.ts";
+import { MemoryObjectStore } from "../../support/memory-object-store.ts";
+import { MemoryTable, type TableSnapshot } from "../../support/memory-table.ts";
+import { Violation } from "../violation.ts";
+import type { Conditions, Fault } from "./conditions.ts";
 import { Executions } from "./executions.ts";
-import { check, Model, Violation } from "./model.ts";
 import { InjectedFault, Process } from "./process.ts";
-import type { Fault, Schedule } from "./schedule.ts";
+import type { Receiver } from "./receiver.ts";
 import { Scheduler } from "./scheduler.ts";
 
 export const STORE = "s";
@@ -23,12 +27,30 @@ function isExplained(error): boolean {
   return error instanceof InjectedFault || error instanceof ForgetgateError || error?.name === "AttemptDead";
 }
 
-/** The shared storage, the processes over it, and the model that watches both. */
+/** What differs between the kinds of schedule. */
+export interface Settings {
+  readonly tuning: Partial<Tuning>;
+  /** How far ahead a new process's clock runs, in milliseconds. */
+  skew(world: World): number;
+}
+
+/** Told of each change at the moment that it is stored. What it throws ends the schedule. */
+export interface Observer {
+  onEntry(entry: JournalEntry): void;
+  onStatus(request: Request, before: Request | undefined): void;
+}
+
+/** The shared storage, and the processes over it. */
 export class World {
   readonly scheduler: Scheduler;
   readonly isLocal: boolean;
-  readonly model = new Model();
+  readonly settings: Settings;
   readonly executions = new Executions(this);
+  /** Each of its calls goes to one of the processes. */
+  readonly client = createClient({
+    call: (...call) => this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(...call)),
+    close: async () => {},
+  });
   readonly storage = {
     content: new MemoryObjectStore(),
     backups: new MemoryObjectStore(),
@@ -38,6 +60,8 @@ export class World {
   };
   /** Each request's row, as last written. */
   readonly requests = new Map<string, Request>();
+  /** By URL. */
+  readonly receivers = new Map<string, Receiver>();
   readonly counts: Record<string, number> = {};
   readonly trace: ((line: string) => void) | undefined;
   /** The last entry that the witness took. */
@@ -45,18 +69,20 @@ export class World {
   handles: Handles;
   hasFaults = false;
   violation: Error | undefined;
-  onAwaiting: (id: string) => void;
-  readonly #schedule: Schedule;
+  observer: Observer;
+  readonly #conditions: Conditions;
   readonly #processes: Process[];
   readonly #journals: TableSnapshot[] = [[]];
   readonly #seen = { calls: -1, writes: -1, saves: -1 };
   #kept = "";
   #started = 0;
+  #serial = 0;
 
-  constructor(schedule: Schedule, print?: (line: string) => void) {
-    this.#schedule = schedule;
-    this.scheduler = new Scheduler(schedule.chance);
-    this.isLocal = schedule.style === "local";
+  constructor(conditions: Conditions, settings: Settings, print?: (line: string) => void) {
+    this.#conditions = conditions;
+    this.settings = settings;
+    this.scheduler = new Scheduler(conditions.chance);
+    this.isLocal = conditions.style === "local";
     const start = this.scheduler.now;
     this.trace = print && ((line) => print(`${String(Math.floor(this.scheduler.now - start)).padStart(7)} ${line}`));
     this.#processes = Array.from({ length: this.isLocal ? 1 : LAMBDAS }, () => this.#newProcess());
@@ -64,6 +90,11 @@ export class World {
 
   count(what: string): void {
     this.counts[what] = (this.counts[what] ?? 0) + 1;
+  }
+
+  /** A text that nothing else in this schedule holds. */
+  canary(kind: string): string {
+    return `${kind}-${this.#serial++};`;
   }
 
   /** Logs and execution history, which nobody can erase. */
@@ -95,11 +126,19 @@ export class World {
     this.call((ctx) => resumeOpenRequests(ctx)).catch(() => {});
   }
 
+  /** Every process gives way to a new one, with its own clock and an empty cache. */
+  restart(): void {
+    for (const process of [...this.#processes]) {
+      process.alive = false;
+      this.replace(process);
+    }
+  }
+
   nextFault(call: string, writes: boolean): Fault["kind"] | undefined {
     if (!this.hasFaults) return undefined;
     const isAmong = { calls: true, writes, saves: writes && /\/(tail|uploads)\//.test(call) };
     for (const among in isAmong) if (isAmong[among]) this.#seen[among]++;
-    const kind = this.#schedule.faults.find(
+    const kind = this.#conditions.faults.find(
       ({ among, number }) => isAmong[among] && this.#seen[among] === number,
     )?.kind;
     if (kind) this.count(`fault: ${kind}`);
@@ -107,7 +146,7 @@ export class World {
   }
 
   deliversTwice(): boolean {
-    return this.hasFaults && this.scheduler.below(100) < this.#schedule.twicePercent;
+    return this.hasFaults && this.scheduler.below(100) < this.#conditions.twicePercent;
   }
 
   rollBackJournal(): void {
@@ -116,44 +155,41 @@ export class World {
 
   /** An entry counts from the moment that the witness holds it. */
   onWitnessed(key: string, body: Uint8Array): void {
-    if (!key.startsWith("journal/")) return;
+    if (!key.startsWith(`journal/${STORE}/`)) return;
     const entry: JournalEntry = JSON.parse(body.toString());
     this.head = entry;
     this.count(`entry: ${entry.kind}`);
     this.trace?.(`=== entry ${entry.seq} ${entry.kind} ${entry.attempt?.image ?? entry.image.name}`);
-    if (entry.kind !== "retire") return;
-    const chunks = entry.tombstones.map(({ digest }) => new HandleSet(this.pinned(digest)));
-    const isTombstoned = ({ digest }) => chunks.some((chunk) => chunk.has(this.handles("object", digest)));
-    const outcome = JSON.parse(this.pinned(entry.outcome).toString());
-    this.#watch(() => this.model.retire(entry.generation, outcome, isTombstoned));
+    this.#watch(() => this.observer.onEntry(entry));
   }
 
   onRow(table: string, { partition, value }: TableItem): void {
-    if (table === "journal") this.#journals.push(this.storage.journal.snapshot());
-    if (!partition.startsWith("requests#")) return;
+    if (table === "journal" && this.#conditions.faults.length > 0) this.#journals.push(this.storage.journal.snapshot());
+    if (partition !== `requests#${STORE}`) return;
     const request: Request = JSON.parse(value);
-    const { id, kind, status, results } = request;
-    const before = this.requests.get(id);
-    this.requests.set(id, request);
-    if (before?.status === status) return;
-    this.count(`${kind}: ${status}`);
-    if (status === "awaiting") this.onAwaiting(id);
-    if (status !== "complete" || kind !== "forget") return;
-    this.#watch(() => {
-      for (const item of this.model.forgets.get(id)?.owed ?? []) {
-        check(item.goneIn, "Gone", `${id} is complete, and its root ${item.text} was never forgotten`);
-      }
-      this.checkGone(results.at(-1).generation);
-    });
+    const before = this.requests.get(request.id);
+    this.requests.set(request.id, request);
+    if (before?.status === request.status) return;
+    this.count(`${request.kind}: ${request.status}`);
+    this.#watch(() => this.observer.onStatus(request, before));
+  }
+
+  /** Whether the journal's head has a handle among its tombstones. */
+  tombstones(): (handle: string) => boolean {
+    const chunks = this.head.tombstones.map(({ digest }) => new HandleSet(this.pinned(digest)));
+    return (handle) => chunks.some((chunk) => chunk.has(handle));
+  }
+
+  pinnedJson(digest: string) {
+    return JSON.parse(this.pinned(digest).toString());
   }
 
   pinned(digest: string): Buffer {
     return this.storage.witness.objects.get(`pins/${STORE}/${digest}`);
   }
 
-  checkGone(generation: number): void {
+  checkGone(canaries: readonly string[]): void {
     const { content, backups, witness, journal, work } = this.storage;
-    const canaries = this.model.canaries(generation);
     const search = (place: string, text: string | Buffer): void => {
       const found = canaries.find((canary) => place.includes(canary) || text.includes(canary));
       if (found) throw new Violation("Gone", `${place} still holds ${found}`);
@@ -172,6 +208,6 @@ export class World {
   }
 
   #newProcess(): Process {
-    return new Process(this, `p${this.#started++}`);
+    return new Process(this, `p${this.#started++}`, this.settings.skew(this));
   }
 }

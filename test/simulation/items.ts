@@ -1,0 +1,85 @@
+// What both models are made of. It shares only encodings with the product, and nothing of its planner.
+import { sha256 } from "../../lib/core/digest.ts";
+import { encodeDecision, parseDecision } from "../../lib/graft/decision.ts";
+import { writeFolder } from "../../lib/graft/folder-writer.ts";
+import { dedupeReferences, type Reference } from "../../lib/graft/reference.ts";
+import { encodeRevision } from "../../lib/graft/revision.ts";
+import { encodeSelection } from "../../lib/graft/selection.ts";
+import type { Handles } from "../../lib/journal/handles.ts";
+import { encodeSubject, subjectId } from "../../lib/subjects/record.ts";
+
+export interface Item {
+  readonly kind: "revision" | "selection" | "decision";
+  /** The id, the stream's name, or the selection's digest. */
+  readonly name: string;
+  digest: string;
+  /** The payload or reason. What a user wrote starts with a canary that ends in ";", as their names do. */
+  readonly text?: string;
+  readonly needs: readonly this[];
+}
+
+export const referenceOf = ({ name, digest }: Item): Reference => ({ id: name, revision: digest });
+
+export const describe = ({ kind, name, digest }: Item): string => `${kind} ${name} (${digest?.slice(0, 6)})`;
+
+function documentOf({ name: id, text, needs }: Omit<Item, "digest">): Buffer {
+  const dependencies = dedupeReferences(needs.map(referenceOf));
+  return encodeRevision({ id, payload: sha256(text), size: text.length, mediaType: "text/plain", dependencies });
+}
+
+export function revisionItem(name: string, text: string, needs: Item[]): Item {
+  const item = { kind: "revision", name, text, needs } as const;
+  return { ...item, digest: sha256(documentOf(item)) };
+}
+
+export function writeGraftFolder(path: string, revisions: readonly Item[]): Promise<unknown> {
+  const recordOf = (item: Item) =>
+    ({ kind: "revision", digest: item.digest, document: documentOf(item), payload: Buffer.from(item.text) }) as const;
+  return writeFolder(path, revisions.map(recordOf));
+}
+
+/** The record of a person or, with `person`, of one of their aliases. */
+export function subjectItem(handles: Handles, who: string, admission: number, person?: Item): Item {
+  const id = subjectId(handles, who);
+  const { reference, payload } = encodeSubject({ id, admission, person: person && referenceOf(person) });
+  return { kind: "revision", name: id, digest: reference.revision, text: `${payload}`, needs: person ? [person] : [] };
+}
+
+export function selectionItem(root: Item): Item {
+  const artifacts = dedupeReferences([...closure([root])].map(referenceOf));
+  const digest = sha256(encodeSelection({ roots: [referenceOf(root)], artifacts }));
+  return { kind: "selection", name: digest, digest, needs: [root] };
+}
+
+/** `input` is what the call to accept takes, but for its roots. */
+export function decisionItem(input, sequence: number, selection: Item, needs: Item[]): Item {
+  const { stream, key, actor, reason, purpose, expected: previous } = input;
+  const request = { stream, key, previous, selection: selection.digest, actor, reason, purpose };
+  const { id } = parseDecision(encodeDecision(sequence, { ...request, action: "accept" }));
+  return { kind: "decision", name: stream, digest: id, text: reason, needs };
+}
+
+/** The seeds, with all among `items` that derives from them. A stream goes whole. */
+export function cascade<T extends Item>(items: readonly T[], seeds: Iterable<T>): Set<T> {
+  const reached = new Set(seeds);
+  for (const from of reached) {
+    const isSameStream = ({ name }: T) => from.kind === "decision" && name === from.name;
+    for (const item of items) if (item.needs.includes(from) || isSameStream(item)) reached.add(item);
+  }
+  return reached;
+}
+
+/** The seeds, with all that they need. */
+export function closure<T extends Item>(seeds: Iterable<T>): Set<T> {
+  const closed = new Set(seeds);
+  for (const item of closed) for (const need of item.needs) closed.add(need);
+  return closed;
+}
+
+/** The names, texts and digests that only the items that are gone have. */
+export function canariesOf<T extends Item>(items: readonly T[], isGone: (item: T) => boolean): string[] {
+  const canaryIn = (text = "") => text.slice(0, text.indexOf(";") + 1);
+  const textsOf = ({ name, text, digest }: T) => [canaryIn(name), canaryIn(text), digest].filter(Boolean);
+  const used = new Set(items.filter((item) => !isGone(item)).flatMap(textsOf));
+  return [...new Set(items.filter(isGone).flatMap(textsOf))].filter((text) => !used.has(text));
+}

@@ -1,0 +1,45 @@
+import { requestCleanup, submit } from "../../../../lib/requests/submit.ts";
+import * as schedule from "../../../../lib/schedule/tick.ts";
+import { writeGraftFolder } from "../../items.ts";
+import { Receiver } from "../../world/receiver.ts";
+import { STORE } from "../../world/world.ts";
+import type { Race } from "../race.ts";
+import { acknowledging, freshRevision } from "./writing.ts";
+
+export const cleanup = ({ world }: Race) => world.call((ctx) => requestCleanup(ctx, STORE, "operator"));
+export const backup = ({ world }: Race) => world.call((ctx) => submit(ctx, STORE, { kind: "backup", by: "operator" }));
+export const tick = ({ world }: Race) => world.call(schedule.tick);
+
+export async function restore(race: Race) {
+  const { world } = race;
+  const backup = race.pick(world.head.backups)?.image.name;
+  if (backup) await world.client.call("restoreBackup", { store: STORE, backup, salvage: !race.oneIn(3) });
+}
+
+export async function bundle({ world, bundles }: Race) {
+  const path = `/${world.canary("bundle")}`;
+  await world.client.store(STORE).backupTo(path);
+  bundles.push(path);
+}
+
+export async function salvage(race: Race) {
+  const path = race.pick(race.bundles);
+  if (path) await race.world.client.store(STORE).restoreFrom(path, { salvage: true });
+}
+
+export async function importFolder(race: Race) {
+  const { world } = race;
+  const [path, item] = [`/${world.canary("folder")}`, freshRevision(race)];
+  await writeGraftFolder(path, [item]);
+  await acknowledging(race, [item], async () => {
+    await world.client.store(STORE).import(path);
+    return [item.digest];
+  });
+}
+
+/** Only before the first Forget. */
+export function addDestination({ world }: Race) {
+  const url = "https://index.invalid/";
+  world.receivers.set(url, new Receiver());
+  return world.client.store(STORE).addDestination("index", url);
+}

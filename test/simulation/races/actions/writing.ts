@@ -1,0 +1,96 @@
+import { accept } from "../../../../lib/store/decide.ts";
+import { saveMany } from "../../../../lib/store/save.ts";
+import { addAliases } from "../../../../lib/subjects/admit.ts";
+import { decisionItem, referenceOf, revisionItem, selectionItem, subjectItem } from "../../items.ts";
+import { check } from "../../violation.ts";
+import { STORE } from "../../world/world.ts";
+import type { Item, Save } from "../model.ts";
+import type { Race } from "../race.ts";
+import { history } from "./reading.ts";
+
+export const PEOPLE = ["who-a;", "who-b;"];
+export const aliasOf = (who: string): string => `alias-of-${who}`;
+
+/** The record of a person or, with `person`, of their alias. */
+export function subject({ model, world }: Race, who: string, person?: Item): Item {
+  return model.add({ ...subjectItem(world.handles, who, 1, person), isSubject: true });
+}
+
+export function freshRevision({ model, world }: Race, needs: Item[] = []): Item {
+  return model.add(revisionItem(world.canary("id"), world.canary("payload"), needs));
+}
+
+/** Some share an id or a payload with another, and most depend on something. */
+function newRevision(race: Race, padding = "", people: Item[] = []): Item {
+  const { model, world } = race;
+  const id = race.oneIn(4) ? race.someRevision().name : world.canary("id");
+  const text = race.oneIn(8) ? race.someRevision().text : world.canary("payload") + padding;
+  const needs = Array.from({ length: race.pick([0, 0, 1, 1, 2]) }, () => race.someRevision());
+  return model.add(revisionItem(id, text, [...people, ...needs]));
+}
+
+/** `write` gives the digests under which the items were stored. */
+export async function acknowledging({ model, world }: Race, items: Item[], write: () => Promise<string[]>) {
+  const wasGone = items.some(({ goneIn }) => goneIn);
+  const saves: Save[] = items.map((item) => ({ item, startedAt: world.scheduler.events }));
+  model.saves.push(...saves);
+  const digests = await write();
+  check(!wasGone, "Permanent", `${items[0].text} was written after it, or what it needs, was forgotten`);
+  for (const [index, item] of items.entries()) {
+    check(item.digest === digests[index], "Exact", `${item.text} was stored under another digest`);
+    check(!item.goneIn || item.tombstoned, "Nothing lost", `${item.text} was acknowledged, and no Forget saw it`);
+    for (const each of [item, ...item.needs.filter(({ isSubject }) => isSubject)]) each.acknowledged = true;
+    saves[index].acknowledgedAt = world.scheduler.events;
+  }
+  world.count("acknowledged writes");
+}
+
+function write(race: Race, items: Item[], about?: string[]) {
+  const saves = items.map(({ name, text, needs }) => ({
+    id: name,
+    payload: text,
+    dependencies: needs.filter(({ isSubject }) => !(about && isSubject)).map(referenceOf),
+    about,
+  }));
+  const saving = (ctx) => saveMany(ctx, STORE, saves);
+  return acknowledging(race, items, async () => (await race.world.call(saving)).map(({ revision }) => revision));
+}
+
+export const saveFresh = (race: Race) => write(race, [freshRevision(race)]);
+export const save = (race: Race) => write(race, [newRevision(race)]);
+export const large = (race: Race) => write(race, [newRevision(race, " ".repeat(300))]);
+export const resave = (race: Race) => write(race, [race.someRevision()]);
+
+export function batch(race: Race) {
+  const first = newRevision(race);
+  return write(race, [first, freshRevision(race, [first])]);
+}
+
+export function saveAbout(race: Race) {
+  const who = race.pick(PEOPLE);
+  return write(race, [newRevision(race, "", [subject(race, who)])], [who]);
+}
+
+export function alias(race: Race) {
+  const who = race.pick(PEOPLE);
+  const item = subject(race, aliasOf(who), subject(race, who));
+  return acknowledging(race, [item], async () => {
+    await race.world.call((ctx) => addAliases(ctx, STORE, who, [aliasOf(who)]));
+    return [item.digest];
+  });
+}
+
+export async function decide(race: Race) {
+  const { model, world } = race;
+  const stream = `stream-${race.pick([0, 1])};`;
+  const records = await history(race, stream);
+  const root = race.someRevision();
+  const expected = records.at(-1)?.id ?? null;
+  const reason = world.canary("reason");
+  const input = { stream, expected, key: reason, actor: "a", reason, purpose: "p" };
+  const needs = expected ? [root, model.items.get(expected)] : [root];
+  const item = model.add(decisionItem(input, records.length + 1, selectionItem(root), needs));
+  await acknowledging(race, [item], async () => [
+    (await world.call((ctx) => accept(ctx, STORE, { ...input, roots: [referenceOf(root)] }))).id,
+  ]);
+}

@@ -1,0 +1,110 @@
+import { imagesRoot, poolRoot } from "../../../lib/image/layout.ts";
+import { handlesFor } from "../../../lib/journal/handles.ts";
+import { hasEnded, type Request } from "../../../lib/requests/request.ts";
+import { manifest } from "../../../lib/store/manifest.ts";
+import { check } from "../violation.ts";
+import { type Settings, STORE, type World } from "../world/world.ts";
+import { approve, release } from "./actions/forgetting.ts";
+import { cleanup } from "./actions/operating.ts";
+import { history, latest, list, read } from "./actions/reading.ts";
+import { saveFresh } from "./actions/writing.ts";
+import { attempt } from "./actions.ts";
+import { Race } from "./race.ts";
+import type { Action, RaceSchedule } from "./schedule.ts";
+
+const TICK_MILLISECONDS = 130_000;
+const MAX_TICKS = 12;
+
+/** Short deadlines, so that a slow call often outlasts one. */
+export const RACE_SETTINGS: Settings = {
+  tuning: { fenceMilliseconds: 800, attemptMilliseconds: 20_000 },
+  skew: ({ isLocal, scheduler }) => (isLocal ? 0 : scheduler.below(200)),
+};
+
+const openRequests = (world: World): Request[] => [...world.requests.values()].filter((one) => !hasEnded(one));
+
+const approving = (race: Race, id: string) => attempt(race, "approve", () => approve(race, id));
+
+/** Only the schedule and approvers act: no operator repairs anything. */
+async function letRequestsEnd(race: Race): Promise<void> {
+  const { world } = race;
+  for (let ticks = 0; ; ticks++) {
+    await world.scheduler.sleep(TICK_MILLISECONDS);
+    const open = openRequests(world);
+    if (open.length === 0) return;
+    check(ticks < MAX_TICKS, "Never stuck", open.map(({ id, kind, status }) => `${kind} ${id} stays ${status}`).join());
+    await attempt(race, "tick");
+    for (const { id, status } of open) if (status === "awaiting") await approving(race, id);
+  }
+}
+
+/** With no faults left, every call must work, so nothing here tolerates an error. */
+async function checkEnd(race: Race): Promise<void> {
+  const { model, world } = race;
+  const { requests } = world;
+  await list(race);
+  for (const item of model.where(({ kind }) => kind === "revision")) await read(race, item);
+  const namesOf = (wanted: string) => new Set(model.where(({ kind }) => kind === wanted).map(({ name }) => name));
+  for (const id of namesOf("revision")) await latest(race, id);
+  for (const stream of namesOf("decision")) await history(race, stream);
+  await world.call((ctx) => manifest(ctx, STORE));
+  await saveFresh(race);
+  for (const { id, kind, status, blocker } of requests.values()) {
+    check(status !== "failed" || (kind !== "forget" && blocker), "Never stuck", `${kind} ${id} failed`);
+  }
+  world.checkGone(model.canaries(model.generation));
+}
+
+async function holdsOnlyLivePacks({ storage: { content }, head }: World): Promise<boolean> {
+  const { packs } = JSON.parse(
+    String(await content.get(`${imagesRoot(STORE)}${head.image.name}/base/descriptor.json`)),
+  );
+  return String(content.keysBelow(poolRoot(STORE))) === String(packs.map(({ key }) => key).sort());
+}
+
+/** A crash during a cancellation can leave a candidate, which holds only survivors. The next request takes it away. */
+async function checkTidy(race: Race): Promise<void> {
+  const { world } = race;
+  const { content, backups } = world.storage;
+  const isTidy = async (): Promise<boolean> =>
+    !world.head.attempt &&
+    world.head.dead.length === 0 &&
+    (await content.folders(imagesRoot(STORE))).length === 1 &&
+    (await holdsOnlyLivePacks(world)) &&
+    (await backups.folders(imagesRoot(STORE))).length === world.head.backups.length;
+  if (await isTidy()) return;
+  world.count("candidates left for the next request");
+  await cleanup(race);
+  await letRequestsEnd(race);
+  check(await isTidy(), "Never stuck", "a cleanup left an attempt or a dead image or pack behind");
+}
+
+export async function playRace(world: World, { setup, actors }: RaceSchedule): Promise<void> {
+  const { scheduler } = world;
+  const race = new Race(world);
+  race.onAwaiting = (id) => scheduler.after(scheduler.below(150), () => approving(race, id));
+  world.handles = await world.call((ctx) => handlesFor(ctx, STORE));
+  await saveFresh(race);
+  for (const name of setup) await attempt(race, name);
+  if (setup.includes("backup")) await scheduler.sleep(scheduler.pick([0, 5000]));
+
+  world.hasFaults = true;
+  const perform = async (actions: readonly Action[], index: number): Promise<void> => {
+    if (index === 0) await attempt(race, "forget");
+    for (const { name, pause } of actions) {
+      await scheduler.sleep(pause);
+      await attempt(race, name);
+    }
+  };
+  const performed = Promise.all(actors.map(perform)).then(() => true);
+  // An actor can wait for a request whose execution has died, and only the schedule revives that.
+  while (!(await Promise.race([performed, scheduler.sleep(TICK_MILLISECONDS)]))) await attempt(race, "tick");
+  // Faults go on through the wait for the write deadline, and the disposal that follows it.
+  await scheduler.sleep(TICK_MILLISECONDS);
+  world.hasFaults = false;
+
+  for (const id of [...race.model.holds.keys()]) await release(race, id);
+  await letRequestsEnd(race);
+  await checkTidy(race);
+  await checkEnd(race);
+}

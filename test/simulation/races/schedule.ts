@@ -1,0 +1,33 @@
+import fc from "fast-check";
+import { type Conditions, conditions } from "../world/conditions.ts";
+import { ACTIONS, type ActionName } from "./actions.ts";
+
+export interface Action {
+  readonly name: ActionName;
+  /** Milliseconds to wait first. */
+  readonly pause: number;
+}
+
+/** Users side by side, among faults. The model knows what may have happened, and what must have. */
+export interface RaceSchedule extends Conditions {
+  readonly kind: "race";
+  /** Runs alone and without faults. */
+  readonly setup: readonly ActionName[];
+  /** Run side by side. The first one starts with a Forget. */
+  readonly actors: readonly (readonly Action[])[];
+}
+
+const namesBy = (weightOf: (action: (typeof ACTIONS)[ActionName]) => number) =>
+  fc.constantFrom(...Object.entries(ACTIONS).flatMap(([name, action]) => Array(weightOf(action)).fill(name)));
+
+const action = fc.record({ name: namesBy(([, during]) => during), pause: fc.nat(300) });
+
+export const raceSchedules = fc.record({
+  ...conditions,
+  kind: fc.constant("race"),
+  setup: fc.array(
+    namesBy(([, , before]) => before),
+    { maxLength: 5 },
+  ),
+  actors: fc.array(fc.array(action, { minLength: 1, maxLength: 8 }), { minLength: 2, maxLength: 4 }),
+}) as fc.Arbitrary<RaceSchedule>;

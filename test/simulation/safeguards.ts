@@ -1,0 +1,107 @@
+import type { Mutation } from "./load.ts";
+import type { Schedule } from "./simulate.ts";
+import type { Theme } from "./stories/themes.ts";
+
+/** The write deadline matters only to a write that lands late, which few schedules have by chance. */
+const SLOW_SAVES: Partial<Schedule> = {
+  kind: "race",
+  style: "aws",
+  faults: [0, 1, 2, 3, 4, 5].map((number) => ({ kind: "slow-call", among: "saves", number })),
+};
+
+const about = (...themes: Theme[]): Partial<Schedule> => ({ kind: "story", themes });
+
+/** Each with the mutation that cuts it out, the violation that must follow, and the schedules to try if not races. */
+export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
+  [
+    "the writer's second admit",
+    {
+      file: "lib/store/access.ts",
+      find: "const admitted = await enterOpen(ctx, store);",
+      replace: "const admitted = head;",
+    },
+    /^Nothing lost:/,
+  ],
+  [
+    "the witness comparison",
+    { file: "lib/journal/journal.ts", find: "vouched === head.text && following === undefined", replace: "true" },
+    /^(Permanent|Fail closed):/,
+  ],
+  [
+    "a save's tombstone check",
+    { file: "lib/store/check-saves.ts", find: 'isTombstoned(handles("object", save.digest))', replace: "false" },
+    /^(Permanent|Gone):/,
+  ],
+  [
+    "a salvage's tombstone check",
+    { file: "lib/replacement/merge.ts", find: "!excluded.has(row) && ", replace: "" },
+    /^(Permanent|Gone):/,
+    about("copies"),
+  ],
+  [
+    "the disposal of dead packs",
+    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "false" },
+    /^Gone:/,
+  ],
+  [
+    "the list of live packs",
+    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
+    /^(Nothing lost|Fail closed|Never stuck):/,
+  ],
+  [
+    "the wait for the write deadline",
+    { file: "lib/replacement/purge.ts", find: "at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS", replace: "at" },
+    /^Gone:/,
+    SLOW_SAVES,
+  ],
+  [
+    "a later pass's limit to what was held back",
+    {
+      file: "lib/replacement/claim.ts",
+      find: "inventory.rowsOf([...heldBack, ...roots.barred])",
+      replace: "rootRows(inventory, roots)",
+    },
+    /^Exact: .* no approval reaches it/,
+    about("holds"),
+  ],
+  [
+    "a restore's care for what derives from damage",
+    {
+      file: "lib/replacement/blueprint.ts",
+      find: 'of this.losses.discarded) if (inventory.kind(row) === "lost")',
+      replace: "of [...this.losses.discarded, ...inventory.cascade(this.losses.stubbed).keys()])",
+    },
+    /^Nothing lost: .* is not listed/,
+    about("damage"),
+  ],
+  [
+    "the use of a Forget's roots on older copies",
+    { file: "lib/replacement/screen-copy.ts", find: "bringsMore ? await forgets() : []", replace: "[]" },
+    /^Permanent: .* is back in the store/,
+    about("damage", "people"),
+  ],
+  [
+    "the recovery of requests from the witness",
+    { file: "lib/requests/reconcile.ts", find: "[...versions].filter(isBehind)", replace: "[]" },
+    /^Nothing lost: .* was held, and the register has lost it/,
+    about("outages", "holds"),
+  ],
+  [
+    "a bundle's save times",
+    { file: "lib/transfer/copy-notes.ts", find: '!("objects" in mark)', replace: "false" },
+    /^Exact: .* has a new save time/,
+    about("damage"),
+  ],
+  [
+    "a save's place after those that a faster clock dated",
+    { file: "lib/image/save-order.ts", find: "if (clock > newest) return", replace: "if (true) return" },
+    /^Exact: .* has the value \w+, and must have revision/,
+    about("outages"),
+  ],
+  [
+    "the mark on a value that a forgotten one replaced",
+    { file: "lib/store/list.ts", find: "!isTombstoned(supersededHandle(handles, newest))", replace: "true" },
+    /^Exact: .* must have none/,
+    about(),
+  ],
+];

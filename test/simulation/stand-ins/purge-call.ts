@@ -1,0 +1,6 @@
+// In place of lib/outside/purge-call.ts, so that no socket is opened.
+import type { Process } from "../world/process.ts";
+
+export function callDestination(ctx: Process["ctx"], { url }, event): Promise<string | undefined> {
+  return ctx.post(url, event.data);
+}

@@ -1,0 +1,55 @@
+import { checkSays } from "../../violation.ts";
+import type { Fact } from "../model/facts.ts";
+import { intakeOf } from "../model/intake.ts";
+import type { Model } from "../model/model.ts";
+import type { Story } from "../story.ts";
+import { isOverdue } from "./requests.ts";
+
+const codesIn = (conditions: Record<string, unknown>): string[] =>
+  Object.keys(conditions)
+    .filter((code) => conditions[code])
+    .sort();
+
+/** What the store has lost, and a managed backup can bring back. */
+const onlyInBackups = (model: Model): Fact[] =>
+  model.backups.flatMap((backup) => intakeOf(model, backup).added.filter((fact) => !backup.stubs.includes(fact)));
+
+/** The doctor reads no payload, so it knows of a changed byte only once a deep check has found it. */
+export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}): Promise<void> {
+  const { model, store, world } = story;
+  const { findings } = await store.doctor();
+  world.count("compared: doctor");
+  const has = (kind: Fact["damage"]) => model.live(({ damage }) => damage === kind).length > 0;
+  const damage = {
+    content_lost: model.isContentLost || has("deleted"),
+    content_changed: has("changed") && isAfterDeepCheck,
+    writes_lost: !model.isContentLost && onlyInBackups(model).length > 0,
+  };
+  const codes = codesIn({
+    ...damage,
+    known_losses: has("stub"),
+    request_blocked: story.forgetsThatAre("blocked", "disposing").length > 0,
+    request_overdue: model.forgets.some((forget) => isOverdue(story, forget)),
+  });
+  const said = {
+    codes: [...new Set(findings.map(({ code }) => code))].sort(),
+    isDamaged: findings.some(({ severity }) => severity === "damaged"),
+  };
+  checkSays("the doctor", said, { codes, isDamaged: codesIn(damage).length > 0 });
+}
+
+export async function checkDamageReport({ model, store }: Story): Promise<void> {
+  const { intact, damage, losses } = await store.check({ deep: true });
+  if (model.isContentLost) return checkSays("a deep check", { intact }, { intact: false });
+  const damaged = [...model.live((fact) => fact.damage && fact.damage !== "stub"), ...onlyInBackups(model)];
+  const named = (items: readonly { digest?: string }[]) => [...new Set(items.map(({ digest }) => digest))].sort();
+  checkSays(
+    "a deep check",
+    { intact, damage: named(damage), losses: named(losses) },
+    {
+      intact: damaged.length === 0,
+      damage: named(damaged),
+      losses: named(model.live((fact) => fact.damage === "stub")),
+    },
+  );
+}

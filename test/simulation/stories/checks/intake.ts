@@ -1,0 +1,38 @@
+import type { IntakeReport } from "../../../../lib/transfer/intake-report.ts";
+import { check, checkSays } from "../../violation.ts";
+import type { Fact } from "../model/facts.ts";
+import type { Intake } from "../model/intake.ts";
+import type { Story } from "../story.ts";
+import { receiptsOf } from "./receipts.ts";
+
+const namesIn = (items: readonly { kind?: string; name?: string }[]): string[] =>
+  items.flatMap(({ kind, name }) => (kind === "lost" ? [] : name)).sort();
+
+/** The dry run and the report name what the model does, and they and the receipt count it. */
+export async function checkIntake(story: Story, intake: Intake, reports: Record<"dryRun" | "report", IntakeReport>) {
+  const { repaired, leftOut, lost, held, lingering, divergedStreams, followsTotalLoss } = intake;
+  const added = intake.added.filter((fact) => !lost.includes(fact));
+  const lists: Record<string, readonly Fact[]> = { added, repaired, leftOut, lost, held };
+  const [receipt] = await receiptsOf(story, reports.report.request.id);
+  story.world.count("compared: dry run");
+  if (lingering.length > 0) story.world.count("follow-up requests");
+  for (const [what, figures] of Object.entries({ ...reports, receipt: receipt.intake })) {
+    checkSays(`the ${what} of a restore or import`, figures, {
+      added: added.length,
+      repaired: repaired.length,
+      forgotten: leftOut.length,
+      held: held.length,
+      lingering: lingering.length,
+      divergedStreams: divergedStreams.length,
+      dropped: 0,
+      // What went with the whole content left no trace, so the store can only give the least that is lost.
+      lost: followsTotalLoss ? reports.dryRun.lost : lost.length,
+    });
+    check(figures.lost >= lost.length, "Honest", `the ${what} of a restore counts too little as lost`);
+  }
+  for (const [what, { items }] of Object.entries(reports)) {
+    for (const [list, facts] of Object.entries(lists)) {
+      checkSays(`the ${what} of a restore or import`, { [list]: namesIn(items[list]) }, { [list]: namesIn(facts) });
+    }
+  }
+}

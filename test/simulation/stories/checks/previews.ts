@@ -1,0 +1,47 @@
+import type { Explanation } from "../../../../lib/client/follow.ts";
+import { checkSays } from "../../violation.ts";
+import { countsOf, evidenceOf, namesOf, outcomeOf, peopleOf, whatStays } from "../model/effects.ts";
+import { type Effect, type Fact, isRevision, type Roots } from "../model/facts.ts";
+import type { Story } from "../story.ts";
+
+export const digestsOf = (facts: Iterable<Fact>): string[] =>
+  [...facts]
+    .filter(isRevision)
+    .map(({ digest }) => digest)
+    .sort();
+
+export const revisionsIn = (references: readonly { revision?: string }[]): string[] =>
+  references.map(({ revision }) => revision).sort();
+
+/** A preview of some roots, or the explanation of a request. */
+export function checkPreview({ model }: Story, shown: Explanation, roots: Roots, effect: Effect): void {
+  const { reach, removed } = effect;
+  const label = (fact: Fact) =>
+    `${isRevision(fact) ? fact.digest : fact.name} ${removed.has(fact) ? "goes" : "is held"}`;
+  const said = {
+    ...shown,
+    ...shown.removed,
+    artifacts: revisionsIn(shown.removed.artifacts),
+    items: shown.items.map(({ name, revision, held }) => `${revision ?? name} ${held ? "is held" : "goes"}`).sort(),
+    siblings: revisionsIn(shown.stays.siblings),
+    shared: shown.stays.shared.map(({ revision }) => model.live(({ digest }) => digest === revision)[0]?.text).sort(),
+    destinations: shown.outside.destinations.map(({ name }) => name).sort(),
+    copies: shown.outside.copies.count,
+  };
+  const { sharedTexts, siblings } = whatStays(model, effect);
+  checkSays("a preview", said, {
+    generation: model.generation,
+    artifacts: digestsOf(removed),
+    selections: namesOf(removed, "selection"),
+    streams: namesOf(removed, "decision"),
+    items: [...new Set([...reach].map(label))].sort(),
+    siblings: digestsOf(siblings),
+    shared: sharedTexts.sort(),
+    evidence: evidenceOf(effect),
+    people: roots.people && peopleOf(model, roots, effect).map((person) => outcomeOf([person])),
+    backups: removed.size > 0 ? model.backups.map(({ name }) => name) : [],
+    destinations: model.destinations.map(({ name }) => name).sort(),
+    copies: model.outsideCopies.length,
+  });
+  checkSays("a preview", shown.counts, countsOf(model, effect));
+}

@@ -1,0 +1,60 @@
+import { describe } from "../../items.ts";
+import { check, checkSays } from "../../violation.ts";
+import { STORE } from "../../world/world.ts";
+import { heldBackBy, nextEffect, outcomeOf } from "../model/effects.ts";
+import type { Forget } from "../model/facts.ts";
+import { DAY } from "../model/retention.ts";
+import type { Story } from "../story.ts";
+
+/** A request that names people has a month, and a story waits 20 days at a time. */
+export const isOverdue = (story: Story, forget: Forget): boolean =>
+  forget.roots.people !== undefined &&
+  story.forgetsThatAre("awaiting", "held", "blocked", "disposing").includes(forget) &&
+  story.now - forget.filedAt > 35 * DAY;
+
+/** Once all is quiet, each Forget has a reason for where it stands. */
+export function checkAtRest(story: Story): void {
+  const { model } = story;
+  for (const forget of model.forgets) {
+    const { id, endedAs, passes } = forget;
+    const status = story.statusOf(forget);
+    const hasReason = {
+      awaiting: true,
+      complete: passes.at(-1)?.counts.held === 0,
+      held: passes.at(-1)?.counts.held > 0,
+      blocked: model.isDamaged,
+      disposing: model.isDamaged || model.destinations.some(({ receiver }) => receiver.isDown),
+      rejected: endedAs === "rejected",
+      // A change of settings withdraws the sweep's requests.
+      cancelled: endedAs === "cancelled" || forget.roots.dueDocuments,
+    };
+    check(hasReason[status], "Never stuck", `${id} is ${status} for no reason`);
+    if (status !== "held" || model.isDamaged) continue;
+    // What is lost may yet come back, so its hold goes on keeping what it depends on.
+    const facts = model.facts.filter(
+      ({ state, name }) => state === "live" || (state === "missing" && !name.endsWith("/certificate")),
+    );
+    const { reach, removed } = nextEffect(model, forget, { facts });
+    const freed = heldBackBy(passes.at(-1).effect).find((fact) => removed.has(fact) && fact.state === "live");
+    check(!freed, "Never stuck", `${id} stays held, and nothing keeps ${freed && describe(freed)}`);
+    check(reach.size > 0, "Never stuck", `${id} stays held, and has nothing left`);
+  }
+}
+
+/** The register lists every Forget, with what has become of each person. */
+export async function checkRegister(story: Story): Promise<void> {
+  const { items } = await story.client.call("listRegister", { store: STORE });
+  for (const forget of story.model.forgets) {
+    const { id, roots, passes } = forget;
+    const status = story.statusOf(forget);
+    const entry = items.find(({ request }) => request.id === id);
+    check(entry, "Nothing lost", `${id} was ${status}, and the register has lost it`);
+    const outcomes = (roots.people ?? []).map((_, index) =>
+      passes.length === 0 ? {} : outcomeOf(passes.map(({ people }) => people[index])),
+    );
+    const said = { status: entry.request.status, people: entry.people.map(({ handle: _, ...outcome }) => outcome) };
+    checkSays(`the entry of ${id}`, said, { status, people: outcomes });
+    if (!entry.endedAt) checkSays(`the entry of ${id}`, entry, { overdue: isOverdue(story, forget) });
+  }
+  check(items.length === story.model.forgets.length, "Honest", "the register has a Forget that nobody asked for");
+}

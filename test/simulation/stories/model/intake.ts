@@ -1,0 +1,116 @@
+// What an import, a restore or a new backup takes from a copy, as docs/recovery.md tells it.
+import { cascade, closure } from "../../items.ts";
+import { effectOf, heldAmong, heldBackBy, heldRootsOf } from "./effects.ts";
+import { type Copy, type Fact, type Forget, isRevision } from "./facts.ts";
+import type { Model } from "./model.ts";
+
+export interface Intake {
+  readonly copy: Copy;
+  readonly added: readonly Fact[];
+  readonly repaired: readonly Fact[];
+  readonly leftOut: readonly Fact[];
+  /** Damage that the copy cannot repair. */
+  readonly lost: readonly Fact[];
+  /** Among those added: a Forget reaches them, but something keeps them. */
+  readonly held: readonly Fact[];
+  /** A Forget reaches them, they stay, and so a new request must ask about them. */
+  readonly lingering: readonly Fact[];
+  readonly divergedStreams: readonly string[];
+  readonly followsTotalLoss: boolean;
+}
+
+const isLive = ({ state }: Fact): boolean => state === "live";
+
+/** What a Forget that came after a copy makes of it. It removes nothing unapproved, and holds prevail. */
+function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Copy) {
+  const incoming = [...copy.saves.keys()];
+  const [first, last] = [passes[0], passes.at(-1)];
+  const isFirstPassLater = first.moment > copy.moment;
+  const start = isFirstPassLater ? roots : { names: (fact: Fact) => heldRootsOf(first.effect).includes(fact) };
+  const inCopy = (facts: Iterable<Fact>) => [...facts].filter((fact) => copy.saves.has(fact));
+  const kept = approval ? closure(inCopy([...heldAmong(model, model.live()), ...heldBackBy(last.effect)])) : incoming;
+  const among = { facts: incoming, saveOf: (fact: Fact) => copy.saves.get(fact), kept };
+  const { reach, removed } = effectOf(model, { ...start, dueDocuments: roots.dueDocuments }, among);
+  const awaited = cascade(incoming, inCopy(heldRootsOf(last.effect)));
+  // A person is the same whenever their record was made.
+  const isSavedSince = (fact: Fact) => fact.save.moment > first.moment && !(roots.people && fact.role === "subject");
+  const stays = (fact: Fact) => (isLive(fact) ? !isSavedSince(fact) : !removed.has(fact));
+  return {
+    removed: [...removed].filter((fact) => !isLive(fact)),
+    held: [...reach].filter((fact) => !isLive(fact) && !removed.has(fact)),
+    lingering: [...reach].filter((fact) => stays(fact) && !awaited.has(fact)),
+  };
+}
+
+export function intakeOf(model: Model, copy: Copy): Intake {
+  const incoming = [...copy.saves.keys()];
+  const buried = cascade(
+    incoming,
+    incoming.filter(({ state }) => state === "forgotten"),
+  );
+  const bringsMore = incoming.some((fact) => !isLive(fact) && !buried.has(fact));
+  const later = model.forgets.filter(({ passes }) => bringsMore && passes.at(-1)?.moment > copy.moment);
+  const effects = later.map((forget) => applyToCopy(model, forget, copy));
+  const excluded = cascade(incoming, [...buried, ...effects.flatMap(({ removed }) => removed)]);
+  const leftOut = incoming.filter((fact) => excluded.has(fact) && !isLive(fact));
+  const usable = incoming.filter((fact) => !leftOut.includes(fact) && !buried.has(fact));
+  const isRival = (fact: Fact) =>
+    model.live((own) => own !== fact && own.name === fact.name && own.sequence === fact.sequence).length > 0;
+  const divergedStreams = [...new Set(usable.filter((fact) => fact.sequence && isRival(fact)).map(({ name }) => name))];
+  const added = usable.filter((fact) => !isLive(fact) && !divergedStreams.includes(fact.name));
+  const isIntact = (fact: Fact) => usable.includes(fact) && !copy.stubs.includes(fact);
+  const derivesFromForgotten = (fact: Fact) => buried.has(fact) && isRevision(fact);
+  return {
+    copy,
+    added,
+    repaired: model.live((fact) => fact.damage && isIntact(fact)),
+    leftOut,
+    lost: [...model.live((fact) => fact.damage), ...added].filter((fact) => !isIntact(fact)),
+    held: added.filter((fact) => effects.some(({ held }) => held.includes(fact))),
+    lingering: [...model.live(), ...added].filter(
+      (fact) =>
+        derivesFromForgotten(fact) || (!buried.has(fact) && effects.some(({ lingering }) => lingering.includes(fact))),
+    ),
+    divergedStreams,
+    followsTotalLoss: model.isContentLost,
+  };
+}
+
+export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: Intake): void {
+  for (const fact of added) {
+    model.store(fact);
+    fact.save = copy.saves.get(fact) ?? fact.save;
+  }
+  for (const [fact, save] of copy.saves) {
+    if (fact.state !== "missing" && save?.moment > fact.save?.moment) fact.save = save;
+  }
+  for (const fact of leftOut.filter(({ state, kind }) => state === "missing" && kind !== "selection")) {
+    Object.assign(fact, { state: "forgotten", save: copy.saves.get(fact) });
+  }
+  for (const fact of repaired) fact.damage = undefined;
+  for (const fact of lost) fact.damage = "stub";
+  model.isContentLost = false;
+  // A redaction record comes back with any of its document's evidence.
+  for (const document of new Set(model.live(({ role }) => role === "evidence").map((fact) => fact.document))) {
+    if (model.opening(document).state !== "forgotten") continue;
+    const record = model.piece(document, "evidence", "redaction");
+    if (record.state === "missing") model.store(Object.assign(record, { digest: undefined }));
+  }
+}
+
+/** A new backup holds the live store, and what only older backups still have. */
+export function backUp(model: Model, name: string): Copy {
+  const copy = model.copy(name);
+  const saves = new Map(copy.saves);
+  let { stubs } = copy;
+  for (const older of model.backups.toReversed()) {
+    const { added, repaired } = intakeOf(model, older);
+    const fresh = added.filter((fact) => !saves.has(fact));
+    for (const [fact, save] of older.saves) {
+      if (fresh.includes(fact) || save.moment > saves.get(fact)?.moment) saves.set(fact, save);
+    }
+    const isIntact = (fact: Fact) => [...added, ...repaired].includes(fact) && !older.stubs.includes(fact);
+    stubs = [...stubs, ...fresh].filter((fact) => !isIntact(fact));
+  }
+  return { ...copy, saves, stubs };
+}

@@ -1,0 +1,116 @@
+import type { Handles } from "../../../../lib/journal/handles.ts";
+import { type Item, subjectItem } from "../../items.ts";
+import type { Receiver } from "../../world/receiver.ts";
+import { type Copy, type Document, type Fact, type Forget, type Hold, isRevision } from "./facts.ts";
+
+export interface Destination {
+  readonly name: string;
+  readonly url: string;
+  /** The generation in which it was added. */
+  readonly generation: number;
+  readonly receiver: Receiver;
+}
+
+/** All that has happened in a story, and so what the store must hold and say. */
+export class Model {
+  generation = 1;
+  readonly facts: Fact[] = [];
+  holds: Hold[] = [];
+  readonly documents: Document[] = [];
+  readonly forgets: Forget[] = [];
+  backups: Copy[] = [];
+  readonly bundles: Copy[] = [];
+  /** The generation of each copy that was let out. */
+  readonly outsideCopies: number[] = [];
+  readonly destinations: Destination[] = [];
+  readonly retention: { chats?: number; documents?: number; closesAt?: number } = {};
+  isContentLost = false;
+  readonly #handles: Handles;
+  #moments = 0;
+
+  constructor(handles: Handles) {
+    this.#handles = handles;
+  }
+
+  get isDamaged(): boolean {
+    return this.isContentLost || this.facts.some(({ damage }) => damage && damage !== "stub");
+  }
+
+  /** Orders saves, copies and passes, whatever the clocks say. */
+  moment(): number {
+    return this.#moments++;
+  }
+
+  live(matches: (fact: Fact) => unknown = () => true): Fact[] {
+    return this.facts.filter((fact) => fact.state === "live" && matches(fact));
+  }
+
+  /** The fact about an item, which is "missing" until it is stored. */
+  fact(item: Omit<Item, "digest"> & Partial<Fact>): Fact {
+    const known = item.digest && this.facts.find(({ digest }) => digest === item.digest);
+    if (known) return known;
+    const size = item.kind === "revision" ? item.text?.length : 0;
+    this.facts.push({ role: "data", state: "missing", size, ...item } as Fact);
+    return this.facts.at(-1);
+  }
+
+  store(...facts: Fact[]): void {
+    for (const fact of facts)
+      Object.assign(fact, { state: "live", damage: undefined, save: { moment: this.moment() } });
+  }
+
+  subject(who: string, admission = 1, person?: Fact): Fact {
+    return this.fact({ ...subjectItem(this.#handles, who, admission, person), role: "subject", who });
+  }
+
+  /** The person behind an identifier. */
+  person(who: string): Fact | undefined {
+    const [record] = this.live((fact) => fact.who === who).sort(bySaveOrder);
+    return record?.needs[0] ?? record;
+  }
+
+  standing(who: string): "present" | "erased" | "unknown" {
+    if (this.person(who)) return "present";
+    return this.facts.some((fact) => fact.who === who && fact.state === "forgotten") ? "erased" : "unknown";
+  }
+
+  /** Gives an identifier a record, unless it has one. One that was erased gets its next admission. */
+  admit(who: string, person?: Fact): Fact {
+    if (this.person(who)) return this.person(who);
+    let admission = this.standing(who) === "erased" ? 2 : 1;
+    while (this.subject(who, admission, person).state === "forgotten") admission++;
+    this.store(this.subject(who, admission, person));
+    return this.person(who);
+  }
+
+  /** One part of a document. Each personal piece but the first depends on the first. */
+  piece(document: Document, role: "personal" | "evidence", piece: string, more: Partial<Fact> = {}): Fact {
+    const name = `forgetgate/${role}/${document.id}/${piece}`;
+    const needs = role === "personal" && piece !== "0001" ? [this.opening(document)] : [];
+    const known = this.facts.find((fact) => fact.name === name);
+    return known ?? this.fact({ kind: "revision", name, role, document, needs, size: undefined, ...more });
+  }
+
+  opening(document: Document): Fact {
+    return this.piece(document, "personal", "0001");
+  }
+
+  /** An id's value: its last save, unless a Forget has taken a later one. */
+  latest(id: string): Fact | undefined {
+    const saved = this.facts.filter((fact) => isRevision(fact) && fact.name === id && fact.state !== "missing");
+    const last = saved
+      .filter(({ save }) => save)
+      .sort(bySaveOrder)
+      .at(-1);
+    return last?.state === "live" ? last : undefined;
+  }
+
+  /** The store as it is now. */
+  copy(name: string, facts = this.live()): Copy {
+    const saves = new Map(facts.map((fact) => [fact, fact.save]));
+    const stubs = facts.filter(({ damage }) => damage);
+    return { name, generation: this.generation, moment: this.moment(), saves, stubs };
+  }
+}
+
+export const bySaveOrder = (a: Fact, b: Fact): number => a.save.moment - b.save.moment;

@@ -1,0 +1,37 @@
+import type { HoldTarget } from "../../../../lib/client/methods/holds.ts";
+import type { Operation, Story } from "../story.ts";
+import { thoseWhoAre } from "./people.ts";
+import { isData } from "./saving.ts";
+
+/** A target, and the id that a hold on it names. */
+function someTarget(story: Story): [HoldTarget, string?] {
+  const subject = story.pick(thoseWhoAre(story, "present"));
+  if (subject && story.oneIn(2)) return [{ subject }, story.model.person(subject).name];
+  const id = story.pick(story.model.live(isData))?.name;
+  return !id || story.oneIn(8) ? [{ everything: true }] : [{ id }, id];
+}
+
+export const holds: Record<string, Operation> = {
+  hold: {
+    weight: 2.5,
+    runsDespite: "damage",
+    async run(story) {
+      const [target, name] = someTarget(story);
+      story.note(JSON.stringify(target));
+      const { id, scope } = await story.store.hold(target);
+      story.model.holds.push({ id, scope, name });
+    },
+  },
+
+  release: {
+    weight: 2,
+    when: ({ model }) => model.holds.length > 0,
+    async run(story) {
+      const { model, store } = story;
+      const hold = story.pick(model.holds);
+      story.note(`${hold.scope} ${hold.name}`);
+      model.holds = model.holds.filter((each) => each !== hold);
+      await store.releaseHold(hold.id);
+    },
+  },
+};

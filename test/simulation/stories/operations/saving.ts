@@ -1,0 +1,89 @@
+import { decisionItem, describe, referenceOf, revisionItem, selectionItem } from "../../items.ts";
+import { checkRefused } from "../../violation.ts";
+import { STORE } from "../../world/world.ts";
+import { type Fact, isRevision } from "../model/facts.ts";
+import { CHATS } from "../model/retention.ts";
+import type { Operation, Story } from "../story.ts";
+
+const LARGE = " ".repeat(300);
+
+export const isData = (fact: Fact): boolean => isRevision(fact) && fact.role === "data";
+
+/** Up to two things that something new can derive from: data, or a document's personal part. */
+export function someSources(story: Story): Fact[] {
+  const sources = story.model.live((fact) => !fact.damage && (isData(fact) || /personal.*0001$/.test(fact.name)));
+  const count = sources.length > 0 ? story.pick([0, 0, 1, 1, 2]) : 0;
+  return [...new Set(Array.from({ length: count }, () => story.pick(sources)))];
+}
+
+/** Some share an id or a payload with another. */
+export function someContent(story: Story): { id: string; text: string } {
+  const { model, world } = story;
+  const data = model.live((fact) => isData(fact) && !fact.damage);
+  const fresh = (): string => (story.oneIn(3) ? CHATS : "") + world.canary("id");
+  return {
+    id: data.length > 0 && story.oneIn(3) ? story.pick(data).name : fresh(),
+    text:
+      data.length > 0 && story.oneIn(10)
+        ? story.pick(data).text
+        : `${world.canary("payload")}.${story.oneIn(6) ? LARGE : ""}`,
+  };
+}
+
+export function saveCall({ client }: Story, id: string, text: string, sources: readonly Fact[], about?: string[]) {
+  const items = [{ id, payload: { text }, dependencies: sources.map(referenceOf), about }];
+  return client.call("save", { store: STORE, items });
+}
+
+/** Saves a revision, which the store must refuse if it or one of its sources is gone. */
+export async function saveFact(story: Story, fact: Fact): Promise<void> {
+  story.note(`${describe(fact)} from ${fact.needs.map(describe)}`);
+  const saving = saveCall(story, fact.name, fact.text, fact.needs);
+  if ([fact, ...fact.needs].some(({ state }) => state === "forgotten")) {
+    return checkRefused(saving, "forgotten", "Permanent", `a save of ${describe(fact)}`);
+  }
+  await saving;
+  story.model.store(fact);
+}
+
+const repeatable = ({ model }: Story): Fact[] =>
+  model.facts.filter((fact) => isData(fact) && fact.needs.every(({ state, damage }) => state !== "missing" && !damage));
+
+export const saving: Record<string, Operation> = {
+  save: {
+    weight: 5,
+    run(story) {
+      const { id, text } = someContent(story);
+      return saveFact(story, story.model.fact(revisionItem(id, text, someSources(story))));
+    },
+  },
+
+  saveAgain: {
+    weight: 1,
+    run: (story) => saveFact(story, story.pick(repeatable(story))),
+  },
+
+  decide: {
+    weight: 1.5,
+    when: ({ model }) => model.live(isData).length > 0 && !model.live(({ damage }) => damage).length,
+    async run(story) {
+      const { model, client, world } = story;
+      const stream = `stream-${story.pick([0, 1])};`;
+      const earlier = model.live(({ name }) => name === stream).sort((a, b) => a.sequence - b.sequence);
+      const root = story.pick(model.live(isData));
+      story.note(`${stream} accepts ${describe(root)}`);
+      const reason = world.canary("reason");
+      const input = { stream, expected: earlier.at(-1)?.digest ?? null, key: reason, actor: "a", reason, purpose: "p" };
+      await client.call("accept", { ...input, store: STORE, roots: [referenceOf(root)] });
+      const selection = model.fact(selectionItem(root));
+      const sequence = earlier.length + 1;
+      const decision = decisionItem(input, sequence, selection, [selection, ...earlier.slice(-1)]);
+      model.store(selection, model.fact({ ...decision, sequence }));
+    },
+  },
+
+  cleanUp: {
+    weight: 0.3,
+    run: ({ store }) => store.cleanup(),
+  },
+};

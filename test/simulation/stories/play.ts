@@ -1,0 +1,77 @@
+import { handlesFor } from "../../../lib/journal/handles.ts";
+import { canariesOf } from "../items.ts";
+import { Violation } from "../violation.ts";
+import { type Settings, STORE, type World } from "../world/world.ts";
+import { checkBytes, checkDocuments, checkLatest, checkRevisions, checkStreams } from "./checks/contents.ts";
+import { checkDamageReport, checkDoctor } from "./checks/health.ts";
+import { checkReceipts } from "./checks/receipts.ts";
+import { checkAtRest, checkRegister } from "./checks/requests.ts";
+import { checkStandings } from "./checks/standings.ts";
+import { IDENTIFIERS } from "./operations/people.ts";
+import type { StorySchedule } from "./schedule.ts";
+import { type Operation, Story } from "./story.ts";
+import { BASICS, THEMES } from "./themes.ts";
+import { Watcher } from "./watcher.ts";
+
+export const STORY_SETTINGS: Settings = {
+  tuning: {},
+  skew: ({ scheduler }) => scheduler.pick([0, 0, 60_000, -60_000]),
+};
+
+/** One of these follows each step, and all of them the last. */
+const SPOT_CHECKS = [
+  checkLatest,
+  checkBytes,
+  checkStreams,
+  checkDocuments,
+  checkStandings,
+  checkRegister,
+  checkReceipts,
+  checkDoctor,
+  checkDamageReport,
+];
+
+function canRun(story: Story, { runsDespite, when }: Operation): boolean {
+  const { isContentLost, isDamaged } = story.model;
+  if ((isContentLost && runsDespite !== "loss") || (isDamaged && !runsDespite)) return false;
+  return !when || Boolean(when(story));
+}
+
+function draw(story: Story, operations: Record<string, Operation>): string {
+  const possible = Object.entries(operations).filter(([, operation]) => canRun(story, operation));
+  return story.pick(possible.flatMap(([name, { weight }]) => Array(Math.round(10 * weight)).fill(name)));
+}
+
+async function step(story: Story, name: string, operation: Operation): Promise<void> {
+  story.note(`${name}`.toUpperCase());
+  story.world.count(`operation: ${name}`);
+  await operation.run(story).catch((error) => {
+    throw error.code ? new Violation("Never stuck", `${name} was told ${error.code}: ${error.message}`) : error;
+  });
+  await story.settle();
+  // The schedule takes up what was blocked, if another request has removed the damage.
+  if (story.forgetsThatAre("blocked").length > 0) await story.tickAfter(0);
+  checkAtRest(story);
+  if (story.model.isDamaged) return;
+  await checkRevisions(story);
+  await story.pick(SPOT_CHECKS)(story);
+}
+
+export async function playStory(world: World, { themes, steps }: StorySchedule): Promise<void> {
+  world.handles = await world.call((ctx) => handlesFor(ctx, STORE));
+  const story = new Story(world);
+  const { model } = story;
+  world.observer = new Watcher(story);
+  world.hasFaults = true;
+  const operations: Record<string, Operation> = Object.assign({}, BASICS, ...themes.map((theme) => THEMES[theme]));
+  await step(story, "save", operations.save);
+  for (let count = 0; count < steps || model.isDamaged; count++) {
+    const name = draw(story, operations);
+    await step(story, name, operations[name]);
+  }
+  for (const checkOne of SPOT_CHECKS) await checkOne(story);
+  const ended = story.forgetsThatAre("complete", "rejected", "cancelled");
+  const isDisposing = story.forgetsThatAre("disposing").length > 0;
+  const forgotten = canariesOf(model.facts, ({ state }) => state === "forgotten" && !isDisposing);
+  world.checkGone([...forgotten, ...IDENTIFIERS, ...ended.flatMap(({ reason }) => reason ?? [])]);
+}

@@ -1,0 +1,71 @@
+import type { Client, StoreClient } from "../../../lib/client/client.ts";
+import type { RequestStatus } from "../../../lib/requests/request.ts";
+import { tick } from "../../../lib/schedule/tick.ts";
+import { STORE, type World } from "../world/world.ts";
+import type { Forget } from "./model/facts.ts";
+import type { Intake } from "./model/intake.ts";
+import { Model } from "./model/model.ts";
+
+/** One thing that a user, an operator or bad luck does. It tells the model, and checks the product's answer. */
+export interface Operation {
+  /** How often it is drawn, among those that can run. */
+  readonly weight: number;
+  /** Most operations wait until a restore has dealt with any damage. */
+  readonly runsDespite?: "damage" | "loss";
+  when?(story: Story): unknown;
+  run(story: Story): Promise<unknown>;
+}
+
+/** What an operation or a check works with. */
+export class Story {
+  readonly world: World;
+  readonly model: Model;
+  readonly client: Client;
+  readonly store: StoreClient;
+  /** What the import or restore under way must do. */
+  intake: Intake | undefined;
+
+  constructor(world: World) {
+    this.world = world;
+    this.model = new Model(world.handles);
+    this.client = world.client;
+    this.store = this.client.store(STORE);
+  }
+
+  get now(): number {
+    return this.world.scheduler.now;
+  }
+
+  pick<T>(items: readonly T[]): T {
+    return this.world.scheduler.pick(items);
+  }
+
+  oneIn(count: number): boolean {
+    return this.world.scheduler.below(count) === 0;
+  }
+
+  /** Explains a step in a replay. */
+  note(text: string): void {
+    this.world.trace?.(`--- ${text}`);
+  }
+
+  statusOf({ id }: Forget): RequestStatus {
+    return this.world.requests.get(id).status;
+  }
+
+  forgetsThatAre(...statuses: RequestStatus[]): Forget[] {
+    return this.model.forgets.filter((forget) => statuses.includes(this.statusOf(forget)));
+  }
+
+  /** Until every request has ended, or waits for a person, a hold or a retry. */
+  settle(): Promise<void> {
+    return this.world.scheduler.idle();
+  }
+
+  /** Lets time pass, and then runs the schedule. */
+  async tickAfter(milliseconds: number): Promise<void> {
+    await this.world.scheduler.sleep(milliseconds);
+    await this.world.call(tick);
+    await this.settle();
+  }
+}

@@ -1,0 +1,27 @@
+import { copies } from "./operations/copies.ts";
+import { damage } from "./operations/damage.ts";
+import { destinations } from "./operations/destinations.ts";
+import { documents } from "./operations/documents.ts";
+import { forgetting } from "./operations/forgetting.ts";
+import { holds } from "./operations/holds.ts";
+import { outages } from "./operations/outages.ts";
+import { people } from "./operations/people.ts";
+import { retention } from "./operations/retention.ts";
+import { saving } from "./operations/saving.ts";
+
+/** Every story saves and forgets. */
+export const BASICS = { ...saving, ...forgetting };
+
+/** A story has only some of these, so that their operations meet each other often. */
+export const THEMES = {
+  people,
+  holds,
+  documents,
+  retention,
+  copies,
+  damage: { ...copies, ...damage },
+  outages,
+  destinations,
+};
+
+export type Theme = keyof typeof THEMES;

@@ -1,0 +1,144 @@
+import type { JournalEntry } from "../../../lib/journal/entry.ts";
+import { passCount } from "../../../lib/requests/passes.ts";
+import type { Request, Result } from "../../../lib/requests/request.ts";
+import { canariesOf, describe } from "../items.ts";
+import { check, checkSays } from "../violation.ts";
+import type { Observer } from "../world/world.ts";
+import { countsOf, evidenceOf, isCovered, nextEffect, peopleOf } from "./model/effects.ts";
+import type { Effect, Fact, Forget } from "./model/facts.ts";
+import { backUp, takeIn } from "./model/intake.ts";
+import { dueNow } from "./model/retention.ts";
+import type { Story } from "./story.ts";
+
+/** Moves the model on when the product acts by itself, and so in whichever order its requests take their turns. */
+export class Watcher implements Observer {
+  readonly #story: Story;
+
+  constructor(story: Story) {
+    this.#story = story;
+  }
+
+  onEntry({ kind, outcome, generation, backups }: JournalEntry): void {
+    const { model, world } = this.#story;
+    if (kind === "backup") {
+      const names = backups.map(({ image }) => image.name);
+      model.backups = [...model.backups, backUp(model, names.at(-1))].filter(({ name }) => names.includes(name));
+    }
+    if (kind !== "retire") return;
+    const results: Record<string, Result> = world.pinnedJson(outcome);
+    const kinds = Object.keys(results).map((id) => world.requests.get(id).kind);
+    if (kinds.includes("restore") || kinds.includes("import")) {
+      check(this.#story.intake, "Permanent", "a copy that had to be refused was taken in");
+      takeIn(model, this.#story.intake);
+    } else this.#pass(results, true);
+    check(generation === model.generation, "Permanent", `generation ${generation} should be ${model.generation}`);
+  }
+
+  onStatus(request: Request, before: Request | undefined): void {
+    const { model, world } = this.#story;
+    const { id, kind, status, results } = request;
+    if (kind !== "forget") return;
+    const forget = model.forgets.find((each) => each.id === id) ?? this.#adopt(request);
+    if (passCount(request) > forget.passes.length) this.#pass({ [id]: results.at(-1) }, false);
+    if (status === "awaiting" && before?.status === "running") {
+      check(!isCovered(nextEffect(model, forget), forget.approval), "Never stuck", `${id} asks again for no reason`);
+    }
+    if (status !== "complete") return;
+    const removed = new Set(forget.passes.flatMap(({ effect }) => [...effect.removed]));
+    const canaries = canariesOf(model.facts, (fact) => removed.has(fact) && fact.state === "forgotten");
+    world.checkGone(forget.reason ? [...canaries, forget.reason] : canaries);
+  }
+
+  /** A new request is the one that is being filed, or else a restore's or the sweep's, which may name only what is due. */
+  #adopt({ id, requestedBy, roots }: Request): Forget {
+    const { model, world, now } = this.#story;
+    if (!requestedBy.startsWith("policy:")) return Object.assign(model.forgets.at(-1), { id });
+    const { objects, names, reasons } = world.pinnedJson(roots);
+    const isNamed = ({ name, digest }: Fact) =>
+      objects.includes(world.handles("object", digest)) || names.includes(world.handles("id", name));
+    const named = model.live(isNamed);
+    if (requestedBy === "policy:restore") {
+      const lingering = this.#story.intake?.lingering.map(describe).sort();
+      checkSays("a restore's follow-up", { roots: named.map(describe).sort() }, { roots: lingering });
+      model.forgets.push({ id, roots: { names: (fact) => named.includes(fact) }, filedAt: now, passes: [] });
+      return model.forgets.at(-1);
+    }
+    const due = dueNow(model, now).filter(({ standing }) => standing !== "skipped");
+    for (const fact of named) {
+      check(
+        due.find(({ root }) => root === fact),
+        "Exact",
+        `the sweep asks for ${describe(fact)}, which must stay`,
+      );
+    }
+    model.forgets.push({
+      id,
+      roots: { names: (fact) => named.includes(fact), dueDocuments: Object.keys(reasons) },
+      filedAt: now,
+      approval: { scope: "cascade", shown: new Set() },
+      passes: [],
+    });
+    return model.forgets.at(-1);
+  }
+
+  /** The Forgets among these have made a pass together, with a new image or without. */
+  #pass(results: Record<string, Result>, hasImage: boolean): void {
+    const { model } = this.#story;
+    const forgets = model.forgets.filter(({ id }) => id in results);
+    const effects = forgets.map((forget) => nextEffect(model, forget));
+    const going = new Set(effects.flatMap(({ removed }) => [...removed]));
+    const barred = effects.flatMap((effect) => effect.barred);
+    const generation = model.generation + (going.size > 0 ? 1 : 0);
+    this.#checkTombstones(new Set([...going, ...barred]));
+    for (const [index, forget] of forgets.entries()) {
+      const effect = effects[index];
+      const counts = countsOf(model, effect, going);
+      this.#checkPass(forget, effect, counts);
+      checkSays(`the result of ${forget.id}`, results[forget.id].counts, counts);
+      checkSays(`the result of ${forget.id}`, results[forget.id], { generation, evidence: evidenceOf(effect) });
+      const people = peopleOf(model, forget.roots, effect);
+      forget.passes.push({
+        moment: model.moment(),
+        effect,
+        counts,
+        people,
+        generationBefore: model.generation,
+        generation,
+        hasImage,
+      });
+    }
+    this.#story.note(`removed: ${[...going].map(describe).join(", ")}`);
+    for (const fact of [...going, ...barred]) {
+      // A selection is only a list of revisions, and can be made again.
+      Object.assign(fact, { state: fact.kind === "selection" ? "missing" : "forgotten", damage: undefined });
+      if (fact.role === "personal") model.store(model.piece(fact.document, "evidence", "redaction"));
+    }
+    if (hasImage) for (const fact of model.live(({ damage }) => damage)) fact.damage = "stub";
+    model.generation = generation;
+  }
+
+  #checkPass({ id, approval, endedAs, passes }: Forget, effect: Effect, counts): void {
+    const { removed } = effect;
+    check(!endedAs, "Exact", `${id} made a pass after it was ${endedAs}`);
+    check(removed.size === 0 || isCovered(effect, approval), "Exact", `${id} removed more than was approved`);
+    const changesNothing = passes.length > 0 && removed.size === 0 && counts.held > 0;
+    check(!changesNothing, "Honest", `${id} recorded a later pass that changed nothing`);
+  }
+
+  #checkTombstones(going: ReadonlySet<Fact>): void {
+    const { model, world } = this.#story;
+    const has = world.tombstones();
+    const isTombstoned = ({ digest, name }: Fact) =>
+      has(digest ? world.handles("object", digest) : world.handles("id", name));
+    for (const fact of model.live((each) => each.digest && !going.has(each))) {
+      check(!isTombstoned(fact), "Exact", `${describe(fact)} was removed, though it is held or no approval reaches it`);
+    }
+    for (const fact of going) {
+      check(
+        fact.kind === "selection" || isTombstoned(fact),
+        "Exact",
+        `${describe(fact)} was reached, and is not barred`,
+      );
+    }
+  }
+}

@@ -1,1 +1,0 @@
-export { clearTimeout, setTimeout } from "./scheduler.ts";

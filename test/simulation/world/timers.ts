@@ -1,0 +1,1 @@
+export { clearTimeout, performance, setTimeout } from "./scheduler.ts";
