@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { FOLDER_OWNER } from "../../../lib/access/roles.ts";
 import { createClient } from "../../../lib/client/client.ts";
 import { callInProcess } from "../../../lib/client/process-transport.ts";
@@ -27,6 +29,11 @@ function isExplained(error): boolean {
   return error instanceof InjectedFault || error instanceof ForgetgateError || error?.name === "AttemptDead";
 }
 
+/** A stream would hang if its process died, where a real caller sees the connection break. */
+async function readToEnd(answer) {
+  return answer[Symbol.asyncIterator] ? Readable.from([await buffer(answer)]) : answer;
+}
+
 /** What differs between the kinds of schedule. */
 export interface Settings {
   readonly tuning: Partial<Tuning>;
@@ -48,7 +55,7 @@ export class World {
   readonly executions = new Executions(this);
   /** Each of its calls goes to one of the processes. */
   readonly client = createClient({
-    call: (...call) => this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(...call)),
+    call: (...call) => this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(...call).then(readToEnd)),
     close: async () => {},
   });
   readonly storage = {

@@ -74,7 +74,8 @@ export function nextEffect(model: Model, { roots, passes }: Forget, among?: Amon
   const last = passes.at(-1)?.effect;
   if (!last) return effectOf(model, roots, among);
   const heldBack = heldRootsOf(last);
-  return effectOf(model, { names: (fact) => heldBack.includes(fact), dueDocuments: roots.dueDocuments }, among);
+  const later = effectOf(model, { names: (fact) => heldBack.includes(fact), dueDocuments: roots.dueDocuments }, among);
+  return { ...later, barred: effectOf(model, roots, among).barred };
 }
 
 /** A stream, and a document's personal part, is shown and approved as one. */
@@ -130,9 +131,10 @@ export function factsAbout(model: Model, who: string): Fact[] {
   return [...cascade(model.live(), closure(model.live((fact) => fact.who === who)))].filter(isRevision);
 }
 
-export function peopleOf(model: Model, { people = [] }: Roots, { removed }: Effect): Pass["people"] {
+export function peopleOf(model: Model, { people = [] }: Roots, { reach, removed }: Effect): Pass["people"] {
   return people.map((who) => {
-    const all = factsAbout(model, who);
+    // A later pass does not reach someone who has been readmitted.
+    const all = reach.has(model.person(who)) ? factsAbout(model, who) : [];
     const [records, data] = [true, false].map((isOwn) => all.filter(({ role }) => (role === "subject") === isOwn));
     const gone = data.filter((fact) => removed.has(fact)).length;
     const record = records.length === 0 ? "absent" : records.every((fact) => removed.has(fact)) ? "removed" : "held";

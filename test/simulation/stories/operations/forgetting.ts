@@ -37,7 +37,7 @@ async function approve(story: Story, forget: Forget): Promise<void> {
   const now = nextEffect(story.model, forget);
   const isFreed = heldBackBy(effect).some((fact) => now.removed.has(fact));
   const before = forget.approval;
-  forget.approval = { scope, shown: new Set([...effect.reach].map(unitOf)) };
+  forget.approval = { scope, shown: new Set([...effect.reach, ...effect.barred].map(unitOf)) };
   const approving = story.oneIn(3)
     ? story.client
         .call("approveMany", { store: STORE, approvals: [{ id: forget.id, effect: digest }], scope })
