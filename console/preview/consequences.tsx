@@ -71,6 +71,9 @@ function Stays({ counts, stays, items, evidence }: Explanation): ReactNode {
         </List.Item>
       )}
       {counts.unattributed && <List.Item>{unattributedInWords(counts.unattributed)}</List.Item>}
+      {counts.unexamined && (
+        <List.Item>{count(counts.unexamined, "unreadable object")}, which may hold derived data</List.Item>
+      )}
       {evidence && <List.Item>The evidence of signed documents, which names nobody</List.Item>}
       <List.Item>Any copy saved without declaring its source</List.Item>
     </Points>

@@ -30,6 +30,7 @@ const counts = z.object({
   orphans: z.int().optional().describe("Payloads that go because no revision names them"),
   unreadable: z.int().optional().describe("Damaged objects that go, of which nothing says what they held"),
   unattributed: z.int().optional().describe("Survivors whose people were lost, with a record or with a whole store"),
+  unexamined: z.int().optional().describe("Damaged objects that stay, and may hold what derives from the roots"),
 });
 
 export const intake = z.object({

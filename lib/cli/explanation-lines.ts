@@ -103,6 +103,9 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       shown,
     ),
     ...(counts.unattributed ? ["", `Stays: ${unattributedInWords(counts.unattributed)}.`] : []),
+    ...(counts.unexamined
+      ? ["", `Stays, and may hold derived data: ${count(counts.unexamined, "unreadable object")}.`]
+      : []),
     ...evidenceLines(explanation.evidence),
     ...outsideLines(explanation.outside, removesArtifacts(counts) || counts.held > 0),
     ...(isMoot

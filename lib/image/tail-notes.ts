@@ -17,14 +17,17 @@ interface WriteNote {
   readonly records: number;
   /** Of some of the records. */
   readonly handles: readonly Handle[];
+  /** Of the first record. */
+  readonly savedAt?: number | undefined;
 }
 
 /** Call once the object is stored. `drafts` is empty if the object was there before, and may be another writer's. */
 export async function noteWrite(ctx: Context, key: string, drafts: readonly Draft[]): Promise<void> {
   const ends = [...drafts.slice(0, RECORDS_FROM_EACH_END), ...drafts.slice(-RECORDS_FROM_EACH_END)];
   const handles = [...new Set(ends.map(({ entry }) => entry.handle))];
+  const note: WriteNote = { records: drafts.length, handles, savedAt: drafts[0]?.entry.savedAt };
   try {
-    await putNote(ctx, key, { records: drafts.length, handles }, handles.length === 0 ? "absent" : undefined);
+    await putNote(ctx, key, note, handles.length === 0 ? "absent" : undefined);
     indexNote(ctx, key);
   } catch (error) {
     // The write is durable and can be read, so its caller must not be told that it failed.

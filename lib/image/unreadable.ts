@@ -7,7 +7,13 @@ import type { Graph } from "./graph.ts";
 /** The name handle of every stub that keeps an opaque object. Its name is the key that the object had. */
 export const OPAQUE: Handle = "0".repeat(32);
 
+/** The same for a tail object that was deleted while a hold may have covered it. */
+export const VANISHED: Handle = `${"0".repeat(31)}1`;
+
 export const opaqueRows = (graph: Graph): number[] => graph.byName.all(OPAQUE);
+
+/** The stubs that stand for a whole object, and not for a record. */
+export const objectStubs = (graph: Graph): number[] => graph.rowsNamed([OPAQUE, VANISHED]);
 
 export const isTailKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/tail\//.test(key);
 export const isCatalogKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/base\/(catalog\/|descriptor)/.test(key);
@@ -18,13 +24,30 @@ const SINGLE = /^images\/[^/]+\/[^/]+\/tail\/(revisions|selections|decisions)\/(
 /** The row of the one record that a tail object holds, if its key names one and the graph has it. */
 export function rowAtKey(graph: Graph, key: string): number | undefined {
   const [, folder, first = "", second = ""] = SINGLE.exec(key) ?? [];
-  if (folder === "decisions") return graph.byName.all(first).find((row) => graph.entry(row).sequence === Number(second));
+  if (folder === "decisions")
+    return graph.byName.all(first).find((row) => graph.entry(row).sequence === Number(second));
   return folder === undefined ? undefined : graph.byHandle.first(folder === "revisions" ? second : first);
 }
 
-/** False only if the key rules it out. */
-export function mayHoldId(key: string, id: Handle): boolean {
-  if (isBatchKey(key)) return batchFilter(key)(id);
+/** The handle of the id, if the key is that of one revision. */
+export function idAtKey(key: string): Handle | undefined {
   const [, folder, first] = SINGLE.exec(key) ?? [];
-  return folder === undefined || (folder === "revisions" && first === id);
+  return folder === "revisions" ? first : undefined;
+}
+
+/** For an id or a stream. False only if the key rules it out. */
+export function mayHoldName(key: string, name: Handle): boolean {
+  if (isBatchKey(key)) return batchFilter(key)(name);
+  const [, folder, first] = SINGLE.exec(key) ?? [];
+  return folder === undefined || first === name;
+}
+
+export function mayHoldRevisions(key: string): boolean {
+  return (SINGLE.exec(key)?.[1] ?? "revisions") === "revisions";
+}
+
+/** Whether the key names one of these revisions. A key that names no record gives `otherwise`. */
+export function mayHoldRecord(key: string, revisions: ReadonlySet<Handle>, otherwise: boolean): boolean {
+  const [, folder, , second = ""] = SINGLE.exec(key) ?? [];
+  return folder === undefined ? otherwise : revisions.has(second);
 }

@@ -78,7 +78,7 @@ async function draft(ctx: Context, request: Request, { disposedThrough, destinat
   const opening = heading(ctx, request);
   const result = results.at(-1);
   const { generation = head.generation, generationBefore = generation, verified: image } = result ?? {};
-  const { held, sharedPayloads, siblings, unattributed, ...removed } = result?.counts ?? NOTHING;
+  const { held, sharedPayloads, siblings, unattributed, unexamined, ...removed } = result?.counts ?? NOTHING;
   const onlyMetHolds = held > 0 && !image;
   const [commit, outsideCopies, oldestBackup] = await Promise.all([
     image && endOfAttempt(ctx, store, image.image),
@@ -105,6 +105,7 @@ async function draft(ctx: Context, request: Request, { disposedThrough, destinat
       sharedPayloads,
       siblings,
       unattributed,
+      unexamined,
       evidence: result?.evidence,
       outsideCopies,
       tableRecovery: days === undefined ? undefined : { days, until: opening.issuedAt + days * DAY },

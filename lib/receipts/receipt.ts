@@ -53,7 +53,7 @@ export interface Receipt {
     /** The destinations that answered the purge calls for what this pass removed. That they erased it is their word. */
     readonly acknowledgedBy: readonly string[];
   };
-  readonly stays: Pick<Counts, "held" | "sharedPayloads" | "siblings" | "unattributed"> & {
+  readonly stays: Pick<Counts, "held" | "sharedPayloads" | "siblings" | "unattributed" | "unexamined"> & {
     readonly evidence?: EvidenceCounts | undefined;
     /** Given for a Forget only. */
     readonly outsideCopies?: Outstanding | undefined;

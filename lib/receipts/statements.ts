@@ -45,7 +45,7 @@ export function unattributedInWords(revisions: number): string {
 
 /** What stays inside Forgetgate. */
 export function staysStatements({ stays, stopped }: Receipt): string[] {
-  const { held, sharedPayloads, siblings, unattributed = 0, evidence, tableRecovery } = stays;
+  const { held, sharedPayloads, siblings, unattributed = 0, unexamined = 0, evidence, tableRecovery } = stays;
   const recovery = tableRecovery && new Date(tableRecovery.until).toISOString().slice(0, 10);
   return [
     ...provided(
@@ -55,6 +55,7 @@ export function staysStatements({ stays, stopped }: Receipt): string[] {
     ...provided(sharedPayloads, `${count(sharedPayloads, "payload")} whose bytes a survivor has too.`),
     ...provided(siblings, `${count(siblings, "other revision")} of an id that lost one.`),
     ...provided(unattributed, `${unattributedInWords(unattributed)}.`),
+    ...provided(unexamined, `${count(unexamined, "unreadable object")}, whose contents could not be examined.`),
     ...provided(evidence, "The evidence of documents and messages: hashes, times, trails and certificates."),
     ...provided(recovery, `Handles and codes in the provider's table recovery, through ${recovery}.`),
   ];

@@ -1,4 +1,5 @@
 import type { Context } from "../core/context.ts";
+import { screenRoots } from "../evidence/planning.ts";
 import { cached, type Weighed } from "../image/cache.ts";
 import { imageAt } from "../image/layout.ts";
 import { loadSealed } from "../image/load-inventory.ts";
@@ -6,6 +7,8 @@ import type { JournalEntry, ManagedBackup } from "../journal/entry.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Hold } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
+import type { StoredRoots } from "../requests/roots.ts";
+import { rootRows } from "./effect.ts";
 import { coveredRows } from "./held-rows.ts";
 
 // The store may have lost a held item that its backup still has. Forgetting what that item depends on would take it
@@ -43,4 +46,16 @@ export async function heldInBackup(ctx: Context, head: JournalEntry, holds: read
   if (!backup || holds.length === 0 || holds.some(({ scope }) => scope === "store")) return new Map();
   const { prefix } = imageAt(ctx, "backups", head.store, backup.image.name);
   return cached(ctx, `${prefix}held/${head.generation}/${head.holds}`, () => findHeld(ctx, head, backup, holds));
+}
+
+/** Whether the newest backup, which has all the survivors of the others, has a root that is not forgotten yet. */
+export async function hasRootInBackup(ctx: Context, head: JournalEntry, roots: StoredRoots): Promise<boolean> {
+  const newest = head.backups.at(-1);
+  if (!newest) return false;
+  const [backup, isTombstoned] = await Promise.all([
+    loadSealed(ctx, head.store, "backups", newest.image),
+    tombstonesOf(ctx, head),
+  ]);
+  const { seeds } = screenRoots(backup, rootRows(backup, roots), roots.barred);
+  return seeds.some((row) => !backup.lost.has(row) && !isTombstoned(backup.handle(row)));
 }

@@ -5,6 +5,7 @@ import { personalParts } from "../evidence/planning.ts";
 import type { Container, Inventory } from "../image/inventory.ts";
 import { stubDamaged } from "../image/remains.ts";
 import { unattributedRows } from "../image/stubs.ts";
+import { opaqueRows } from "../image/unreadable.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
@@ -136,7 +137,15 @@ export class Blueprint {
   }
 
   counts(claim: Claim): Counts {
-    return { ...countsOf(this.inventory, claim.effect, this.stays(claim)), ...this.#sharedCounts() };
+    const { inventory, keeps } = this;
+    const { order, effect } = claim;
+    const staying = order.kind === "forget" ? opaqueRows(inventory).filter(keeps) : [];
+    const unexamined = staying.filter((row) => !effect.reach.has(row)).length;
+    return {
+      ...countsOf(inventory, effect, this.stays(claim)),
+      ...this.#sharedCounts(),
+      ...(unexamined > 0 && { unexamined }),
+    };
   }
 
   /** The counts that are the same for every claim. */

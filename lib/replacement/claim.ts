@@ -7,6 +7,7 @@ import type { Request } from "../requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
 import { type Effect, itemHandle, planEffect, rootRows } from "./effect.ts";
 import type { HeldBy } from "./held-rows.ts";
+import { objectRoots } from "./object-roots.ts";
 
 /** The part of a request that a plan depends on. A dry run has one without any request. */
 export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects"> & {
@@ -53,7 +54,11 @@ export async function claimOf(ctx: Context, store: string, order: Order): Promis
 
 /** A later pass starts from what was held back. An id, a time range or "everything" would match newer data too. */
 function startRows(inventory: Inventory, { order, roots, heldBack, seen }: Claim): number[] {
-  if (heldBack) return inventory.rowsOf([...heldBack, ...roots.barred]);
+  if (heldBack) {
+    const objects = [...heldBack];
+    const unreadable = objectRoots(inventory, { ...NO_ROOTS, objects, subjects: roots.subjects });
+    return [...inventory.rowsOf([...objects, ...roots.barred]), ...unreadable];
+  }
   const rows = rootRows(inventory, roots);
   const [first] = order.results ?? [];
   if (!first) return rows;

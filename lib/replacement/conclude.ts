@@ -13,6 +13,7 @@ import type { Sealed } from "./candidate.ts";
 import type { Claim } from "./claim.ts";
 import { tombstonesOfRows } from "./effect.ts";
 import { intakeResult } from "./intake-outcome.ts";
+import { supersededByLostSaves } from "./lost-saves.ts";
 import { resultOf } from "./pass-result.ts";
 import { newestSaves, supersededHandles } from "./superseded.ts";
 
@@ -45,8 +46,10 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   const saves: ForgottenSaves = new Map();
   for (const { effect } of claims) newestSaves(inventory, effect.removed.keys(), saves);
   const isBackup = head.attempt?.bucket === "backups";
+  // A restore is asked to go back to what can be had, and says what it has lost.
+  const superseded = claims[0]?.order.kind === "restore" ? [] : await supersededByLostSaves(ctx, blueprint);
   const [tombstones, outcome] = await Promise.all([
-    addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves)),
+    addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded)),
     pinJson(ctx, head.store, Object.fromEntries(results)),
     removedKeys && pin(ctx, head.store, keys),
     keepForgottenSaves(ctx, head.store, saves),

@@ -4,12 +4,12 @@ import { holdRecords, partRoot, screenRoots } from "../evidence/planning.ts";
 import { FIELD } from "../image/catalog.ts";
 import { type Graph, type Reach, ROOT } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { opaqueRows } from "../image/unreadable.ts";
 import { type Handle, HandleSet } from "../journal/handles.ts";
 import type { Counts, Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { isSubjectRow, personRows } from "../subjects/record.ts";
 import type { HeldBy } from "./held-rows.ts";
+import { objectRoots } from "./object-roots.ts";
 
 export interface Effect {
   /** All that the roots lead to, held or not. This is what an approver approves. */
@@ -25,10 +25,8 @@ export interface Effect {
   readonly spared: number;
 }
 
-export function rootRows(
-  graph: Graph,
-  { objects, names, barred, subjects = [], saved, everything }: StoredRoots,
-): number[] {
+export function rootRows(graph: Graph, roots: StoredRoots): number[] {
+  const { objects, names, barred, subjects = [], saved, everything } = roots;
   if (everything) return graph.rowsWhere((row) => graph.kind(row) !== "content");
   const { from = -Infinity, before = Infinity } = saved ?? {};
   const isInRange = (row: number): boolean =>
@@ -37,8 +35,7 @@ export function rootRows(
     ...graph.rowsOf([...objects, ...barred]),
     ...graph.rowsNamed(names),
     ...personRows(graph, subjects),
-    // An object whose records cannot be told may be about anyone.
-    ...(subjects.length > 0 ? opaqueRows(graph) : []),
+    ...objectRoots(graph, roots),
     // A person is as old as their first save, and would take all their newer data along.
     ...(saved ? graph.rowsWhere((row) => isInRange(row) && !isSubjectRow(graph, row)) : []),
   ];

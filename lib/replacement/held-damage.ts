@@ -3,7 +3,7 @@ import { NO_BYTES } from "../graft/record.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { relink } from "../image/relink.ts";
 import { measureObject, remainsOf, stubDamaged, stubOpaque } from "../image/remains.ts";
-import { isCatalogKey, isTailKey } from "../image/unreadable.ts";
+import { isCatalogKey, isTailKey, VANISHED } from "../image/unreadable.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import type { Hold } from "../journal/holds.ts";
 import { heldRows, objectHolds } from "./held-rows.ts";
@@ -11,12 +11,13 @@ import { type Losses, lostRowsWhere, markDamage, recoverTail, straysOf, stubPrer
 import { liveSite } from "./seen-tail.ts";
 
 /** Keeps a tail object that cannot be read as a stub, with its bytes if it still has any. */
-export async function keepUnreadable(ctx: Context, head: JournalEntry, inventory: Inventory, row: number): Promise<void> {
+async function keepUnreadable(ctx: Context, head: JournalEntry, inventory: Inventory, row: number): Promise<void> {
   const site = liveSite(ctx, head);
   const key = inventory.name(row);
   const remains = await measureObject(ctx, { bucket: "content", key });
   if (remains) stubOpaque(inventory, site, key, remains);
-  else inventory.setStub(row, { ...inventory.entry(row), ...remainsOf(NO_BYTES) }, undefined, site);
+  else
+    inventory.setStub(row, { ...inventory.entry(row), ...remainsOf(NO_BYTES), nameHandle: VANISHED }, undefined, site);
 }
 
 /**

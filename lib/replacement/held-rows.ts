@@ -1,6 +1,6 @@
 import type { Graph } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { isBatchKey, mayHoldId, opaqueRows, rowAtKey } from "../image/unreadable.ts";
+import { isBatchKey, mayHoldName, objectStubs, rowAtKey } from "../image/unreadable.ts";
 import type { Hold } from "../journal/holds.ts";
 import { holdOf, personRows } from "../subjects/record.ts";
 import type { BackupHolds } from "./backup-holds.ts";
@@ -22,7 +22,7 @@ export function objectHolds(inventory: Inventory, holds: readonly Hold[]): (key:
     // What the id depends on is held too, and a part of that which is missing could lie anywhere.
     const missesSome = [...kept].some(isMissing);
     return (key) =>
-      mayHoldId(key, hold.name) || (missesSome && isBatchKey(key)) || kept.has(rowAtKey(inventory, key) ?? -1);
+      mayHoldName(key, hold.name) || (missesSome && isBatchKey(key)) || kept.has(rowAtKey(inventory, key) ?? -1);
   });
   return (key) => holds[tests.findIndex((covers) => covers(key))]?.id;
 }
@@ -35,7 +35,7 @@ export function heldRows(inventory: Inventory, holds: readonly Hold[], inBackup:
     if (hold.scope === "store") return () => hold.id;
     for (const row of inventory.closure(coveredRows(inventory, hold))) held.set(row, hold.id);
   }
-  const unknown = holds.length > 0 ? [...opaqueRows(inventory), ...inventory.obscuring] : [];
+  const unknown = holds.length > 0 ? [...objectStubs(inventory), ...inventory.obscuring] : [];
   const holdOnObject = objectHolds(inventory, unknown.length > 0 ? holds : []);
   for (const row of unknown) {
     const hold = holdOnObject(inventory.name(row));

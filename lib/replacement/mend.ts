@@ -74,7 +74,11 @@ async function settleTail(
     losses.discarded.add(row);
     if (record !== undefined && !live.isStub(record)) continue;
     if (await measureObject(ctx, { bucket: "content", key })) opaque.set(key, [key, ...strays.uploads]);
-    else if (record === undefined && lacking.get(key) !== 0) losses.vanished.set(key, lacking.get(key) ?? 1);
+    else if (lacking.get(key) !== 0) {
+      if (record === undefined) losses.vanished.set(key, lacking.get(key) ?? 1);
+      // A large payload is an object of its own, and outlasts the record that named it.
+      if (strays.uploads.length > 0) opaque.set(key, strays.uploads);
+    }
   }
   return opaque;
 }

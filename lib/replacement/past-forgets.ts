@@ -63,7 +63,13 @@ async function effectOn(
   const startRows = async (): Promise<number[]> => {
     const older = isOlder(taken, first);
     if (older) return rootRows(copy, roots);
-    if (older === false) return pinnedRows(first.heldBack?.roots);
+    if (older === false) {
+      const held = await pinnedRows(first.heldBack?.roots);
+      // The store could not read an object that it held back, but the copy may have what was in it.
+      const isPartlyUnknown = held.some((row) => copy.kind(row) === "lost");
+      const unseen = isPartlyUnknown ? rootRows(copy, roots).filter((row) => copy.clockTime(row) <= first.at) : [];
+      return [...held, ...unseen];
+    }
     // A barred identifier can only be admitted again, so a first admission is older than the bar.
     return personRows(copy, roots.subjects ?? []).filter((row) => isFirstAdmission(copy, row));
   };
@@ -86,6 +92,8 @@ export async function pastEffects(
   taken: Taken,
   legalHolds: HeldBy,
 ): Promise<PastEffect[]> {
-  const effects = await pMap(forgets, (request) => effectOn(ctx, copy, taken, request, legalHolds), { concurrency: 16 });
+  const effects = await pMap(forgets, (request) => effectOn(ctx, copy, taken, request, legalHolds), {
+    concurrency: 16,
+  });
   return effects.filter((effect) => effect !== undefined);
 }

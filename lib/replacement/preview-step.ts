@@ -16,6 +16,7 @@ import { resumeRequest } from "../requests/resume.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
 import { readingAfresh } from "../store/access.ts";
+import { hasRootInBackup } from "./backup-holds.ts";
 import { Blueprint } from "./blueprint.ts";
 import type { Cursor } from "./cursor.ts";
 import { blockerOf, onward, ownedStep, stop } from "./flow.ts";
@@ -68,8 +69,10 @@ const assess = ownedStep(async (ctx, request, cursor) => {
     if ((await enter(ctx, store)).image.name === head.image.name) await noteTail(ctx, head, inventory, lease);
   });
   const preview = await previewOf(ctx, blueprint, claim);
-  // A first pass that only meets holds still needs its approval, which then covers the later ones.
-  const needsNoApproval = claim.effect.reach.size === 0 || request.results.length > 0;
+  // A first pass that only meets holds still needs its approval, which then covers the later ones. So does one that
+  // finds nothing but what the store has lost, because only an approved Forget takes that out of the backups.
+  const needsNoApproval =
+    request.results.length > 0 || (claim.effect.reach.size === 0 && !(await hasRootInBackup(ctx, head, claim.roots)));
   const isMoot = needsNoApproval && blueprint.isWhole && !(await blueprint.hasWork(ctx, claim));
   const assessed = await updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;

@@ -3,7 +3,7 @@ import { recordOf } from "../evidence/names.ts";
 import { isPersonal } from "../evidence/planning.ts";
 import type { RedactionReason } from "../evidence/vocabulary.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { opaqueRows } from "../image/unreadable.ts";
+import { objectStubs } from "../image/unreadable.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import type { Hold } from "../journal/holds.ts";
 import type { Tombstones } from "../journal/tombstones.ts";
@@ -71,10 +71,10 @@ export async function screenCopy(
   const bringsMore = taken !== undefined && copy.rowsWhere((row) => !buried.has(row) && !isLive(row)).length > 0;
   const past = bringsMore ? await forgets() : [];
   const heldBy = bringsMore && past.length > 0 ? holdsOnCopy(live, copy, holds) : undefined;
-  const opaque = new Set(heldBy ? opaqueRows(copy) : []);
+  const objects = new Set(heldBy ? objectStubs(copy) : []);
   for (const effect of taken && heldBy ? await pastEffects(ctx, past, copy, taken, heldBy) : []) {
     for (const row of effect.reach.keys()) {
-      if (buried.has(row) || opaque.has(row)) continue;
+      if (buried.has(row) || objects.has(row)) continue;
       const goes = effect.removed.has(row);
       const twin = isLive(row) ? twinOf(row) : undefined;
       if (twin === undefined) (goes ? excluded : held).add(row);
@@ -86,7 +86,8 @@ export async function screenCopy(
     }
   }
   // One Forget may have held back what another takes.
-  for (const row of copy.cascade(excluded.size > buried.size ? excluded : []).keys()) if (!isLive(row)) excluded.add(row);
+  for (const row of copy.cascade(excluded.size > buried.size ? excluded : []).keys())
+    if (!isLive(row)) excluded.add(row);
   const forgotten = [...excluded].filter((row) => !isLive(row));
   return {
     excluded,

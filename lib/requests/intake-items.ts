@@ -2,6 +2,7 @@ import type { Context } from "../core/context.ts";
 import { conflict } from "../core/errors.ts";
 import type { Graph } from "../image/graph.ts";
 import { loadSealed } from "../image/load-inventory.ts";
+import { idAtKey } from "../image/unreadable.ts";
 import { pinnedJson } from "../journal/pins.ts";
 import { cutItems, type IntakeItems, intakeOf, mapItems } from "../replacement/intake-outcome.ts";
 import { Merge } from "../replacement/merge.ts";
@@ -23,13 +24,21 @@ export async function previewIntake(
 ): Promise<{ intake: Intake; items: IntakeItems }> {
   const blueprint = await draftBlueprint(ctx, store, { id: "", kind, source, isDryRun: true });
   const { intake, items } = intakeOf(blueprint, blueprint.merge ?? new Merge());
-  return { intake, items: cutItems(items, limit) };
+  const lost = items.lost.map((item) => withId(blueprint.inventory, item));
+  return { intake, items: cutItems({ ...items, lost }, limit) };
+}
+
+/** The key of a lost save tells its id, if that has other revisions. One of those may be current now. */
+function withId(graph: Graph, item: NamedItem): NamedItem {
+  const id = item.kind === "lost" ? idAtKey(item.name ?? "") : undefined;
+  const sibling = id === undefined ? undefined : graph.byName.first(id);
+  return sibling === undefined ? item : { ...item, name: `a revision of ${graph.name(sibling)}` };
 }
 
 function withNames(graph: Graph, items: readonly NamedItem[]): NamedItem[] {
   return items.map((item) => {
     const row = graph.byHandle.first(item.key);
-    return row === undefined ? item : namedItem(graph, row);
+    return withId(graph, row === undefined ? item : namedItem(graph, row));
   });
 }
 

@@ -29,6 +29,8 @@ export interface Counts {
   readonly unreadable?: number | undefined;
   /** Survivors that derive from a lost record whose own ancestry is unknown. Absent if there are none. */
   readonly unattributed?: number | undefined;
+  /** Damaged objects that stay, and may hold something that derives from the roots. Absent if there are none. */
+  readonly unexamined?: number | undefined;
 }
 
 /** Given only for a Forget that meets documents or messages. */

@@ -115,7 +115,7 @@ export async function currentValue(ctx: Context, store: string, id: string): Pro
     const newest = entries.at(-1);
     if (newest && !isTombstoned(supersededHandle(handles, newest))) return { latest: listed(head, newest) };
     if (newest) {
-      const reason = `The latest revision of "${id}" was forgotten, so it has no current value until it is saved again. Older revisions can still be read by reference.`;
+      const reason = `The latest revision of "${id}" was forgotten or lost, so it has no current value until it is saved again. Older revisions can still be read by reference.`;
       return { latest: null, forgotten: true, reason };
     }
     return isTombstoned(handles("id", id))
