@@ -1,13 +1,13 @@
-import { Group, NativeSelect, SegmentedControl, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { Group, SegmentedControl, Stack, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
-import type { Regime } from "../../lib/register/particulars.ts";
 import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
-import { ActionButton, PRIMARY, timeOf } from "../parts/action-dialog.tsx";
+import { ActionButton, PRIMARY } from "../parts/action-dialog.tsx";
 import { Page, Panel } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Preview } from "../preview/preview.tsx";
+import { FilingFields, filingOf } from "../requests/filing-fields.tsx";
 import { requestPath } from "../requests/status.tsx";
 import { useStore } from "../session/session.ts";
 import { ListUpload } from "./list-upload.tsx";
@@ -21,12 +21,6 @@ const WAYS: { value: NameKind | "list"; label: string }[] = [
   { value: "list", label: "A list of people" },
   { value: "ids", label: "An artifact" },
   { value: "streams", label: "A stream" },
-];
-
-const REGIMES: { value: Regime; label: string }[] = [
-  { value: "gdpr", label: "GDPR: one month" },
-  { value: "ccpa", label: "CCPA: 45 days" },
-  { value: "none", label: "None" },
 ];
 
 function FileRequest({ roots }: { roots: Roots }): ReactNode {
@@ -43,21 +37,10 @@ function FileRequest({ roots }: { roots: Roots }): ReactNode {
         button={PRIMARY}
         title="Request this Forget"
         confirm="Send for approval"
-        run={({ reason, ticket, regime, received }, idempotencyKey) =>
-          call(
-            "forget",
-            { store, roots, reason, ticket, regime: regime as Regime, receivedAt: timeOf(received) },
-            { idempotencyKey },
-          )
-        }
+        run={(fields, idempotencyKey) => call("forget", { store, roots, ...filingOf(fields) }, { idempotencyKey })}
         onDone={(request) => navigate(requestPath(request))}
       >
-        <TextInput name="ticket" label="Ticket" description="Optional. Your own reference, to find it by later." />
-        <Textarea name="reason" label="Reason" description="Optional. Kept only until the request ends." rows={3} />
-        <Group grow>
-          <NativeSelect name="regime" label="Deadline" data={REGIMES} defaultValue={roots.subjects ? "gdpr" : "none"} />
-          <TextInput name="received" type="date" label="Received on, if not today" />
-        </Group>
+        <FilingFields regime={roots.subjects ? "gdpr" : "none"} />
       </ActionButton>
     </Group>
   );

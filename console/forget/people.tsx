@@ -1,10 +1,10 @@
-import { Alert, Group } from "@mantine/core";
+import { Alert, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { unattributedInWords } from "../../lib/receipts/statements.ts";
 import { unattributedLeftBy } from "../../lib/requests/counts.ts";
 import { useCall } from "../api/queries.ts";
 import { DataTable } from "../parts/data-table.tsx";
-import { figure } from "../parts/format.ts";
+import { figure, words } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";
 import { Failure } from "../parts/states.tsx";
 import { Day, Name } from "../parts/values.tsx";
@@ -46,11 +46,17 @@ export function EarlierRequests({ who }: { who: string }): ReactNode {
       {data.entries.map(({ request, receivedAt }) => (
         <Group key={request.id} gap="sm">
           <RequestLink request={request} />
+          {words(request.kind)}
           <Day at={receivedAt} />
           <Status request={request} />
           {unattributedLeftBy(request) > 0 && <span>It left {unattributedInWords(unattributedLeftBy(request))}.</span>}
         </Group>
       ))}
+      {data.entries.some(({ request }) => request.status === "open") && data.status === "present" && (
+        <Text mt="xs">
+          They are waiting for a copy of their data. Answer that first: an erasure leaves nothing to export.
+        </Text>
+      )}
     </Alert>
   );
 }

@@ -11,6 +11,7 @@ export type Request = OutputOf<"forget">;
 export const LIST_REFRESH = { refetchInterval: 5000 };
 
 const STATUSES: Record<Request["status"], [label: string, color: string]> = {
+  open: ["Awaiting an answer", "yellow"],
   previewing: ["Previewing", "blue"],
   awaiting: ["Awaiting approval", "yellow"],
   approved: ["Approved", "blue"],
@@ -24,9 +25,9 @@ const STATUSES: Record<Request["status"], [label: string, color: string]> = {
   failed: ["Failed", "red"],
 };
 
-export function Status({ request: { status, blocker } }: { request: Request }): ReactNode {
+export function Status({ request: { kind, status, blocker } }: { request: Request }): ReactNode {
   const [label, color] = status === "disposing" && blocker ? ["Disposal blocked", "red"] : STATUSES[status];
-  return <Badge color={color}>{label}</Badge>;
+  return <Badge color={color}>{kind === "access" && status === "complete" ? "Answered" : label}</Badge>;
 }
 
 export function requestPath({ store, id }: Pick<Request, "store" | "id">): string {

@@ -21,6 +21,7 @@ function resultLine({ kind, store }: Request, result: Request["results"][number]
 
 function whatNext(request: Request): string[] {
   const { id, store, status, blocker, preview, results } = request;
+  if (status === "open") return [`Next: forgetgate access answer ${id} DIR`];
   if (status === "awaiting" && preview) {
     return [`It would remove ${effectInWords(preview.counts)}.`, `Next: forgetgate approve ${id}`];
   }
@@ -56,6 +57,13 @@ export function unattributedLines(request: Request): string[] {
 export function requestLines(request: Request): string[] {
   const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}`;
   const results = request.results.map((result) => resultLine(request, result));
+  if (request.kind === "access") {
+    return [
+      `Access request ${request.id} ${state}.`,
+      `Entry: forgetgate register show ${request.id}`,
+      ...whatNext(request),
+    ];
+  }
   const hasReceipt = hasEnded(request) || request.status === "held";
   const receipt = hasReceipt ? [`Receipt: forgetgate receipt ${request.id}`] : [];
   return [

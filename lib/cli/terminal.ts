@@ -64,12 +64,17 @@ export class Terminal {
         next: "Run the command again with --yes.",
       });
     }
+    return /^y(es)?$/i.test((await this.ask(`${question} [y/N]`)) ?? "");
+  }
+
+  /** One line from the terminal, trimmed. Nothing, if the input has ended. */
+  async ask(question: string): Promise<string | undefined> {
     const { createInterface } = await import("node:readline");
     const prompt = createInterface({ input: process.stdin, terminal: false });
-    this.#write(process.stderr, `${printable(question)} [y/N] `);
-    const [answer = ""] = await Promise.race([once(prompt, "line"), once(prompt, "close")]);
+    this.#write(process.stderr, `${printable(question)} `);
+    const [answer] = await Promise.race([once(prompt, "line"), once(prompt, "close")]);
     prompt.close();
-    return /^y(es)?$/i.test(answer.trim());
+    return answer?.trim();
   }
 
   #write(stream: Writable, text: string): void {

@@ -11,6 +11,7 @@ import { restart } from "./resume.ts";
 import type { StoredRoots } from "./roots.ts";
 import { settleRequest } from "./settle.ts";
 import { withHeldState } from "./shown.ts";
+import { mayBecome } from "./status.ts";
 import { requestDisposal } from "./submit.ts";
 
 export interface ApprovalInput {
@@ -37,6 +38,11 @@ export async function recordApproval(ctx: Context, id: string, input: ApprovalIn
   const { by, effect, scope = "exact", secondPerson } = input;
   await withHeldState(ctx, await getRequest(ctx, id));
   return updateRequest(ctx, id, (request) => {
+    if (request.kind === "access") {
+      throw conflict("wrong_kind", `Request ${id} asks for access. It is answered by an export, and erases nothing.`, {
+        next: `forgetgate access answer ${id} DIR`,
+      });
+    }
     if (request.status !== "awaiting") {
       const isRepeat = request.approval?.effect === effect && !request.endedBy;
       if (isRepeat) return undefined;
@@ -62,7 +68,7 @@ export async function approve(ctx: Context, id: string, input: ApprovalInput): P
 export async function reject(ctx: Context, id: string, by: string): Promise<Request> {
   const request = await updateRequest(ctx, id, (current) => {
     if (current.status === "rejected") return undefined;
-    if (current.status !== "awaiting") throw wrongStatus(current, "rejected");
+    if (!mayBecome(current, "rejected")) throw wrongStatus(current, "rejected");
     return { status: "rejected", endedBy: by };
   });
   if (request.register?.hasNote) await requestDisposal(ctx, request.store);

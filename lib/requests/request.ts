@@ -7,8 +7,8 @@ export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./stat
 
 export const REQUEST_FORMAT = 2;
 
-/** A "disposal" only deletes what an abandoned attempt or import left behind. */
-export const REQUEST_KINDS = ["forget", "cleanup", "import", "restore", "backup", "disposal"] as const;
+/** A "disposal" only deletes what an abandoned attempt or import left behind. An "access" request changes no data. */
+export const REQUEST_KINDS = ["forget", "cleanup", "import", "restore", "backup", "disposal", "access"] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];
 
 export interface Counts {

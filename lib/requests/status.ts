@@ -1,6 +1,7 @@
 // The console uses this too, so nothing here may import Node's modules.
 
 export const REQUEST_STATUSES = [
+  "open",
   "previewing",
   "awaiting",
   "approved",
@@ -17,12 +18,13 @@ export type RequestStatus = (typeof REQUEST_STATUSES)[number];
 
 interface StatusRule {
   /** What takes the request further. A "change" is the release of a hold, or the passing of an obstacle. */
-  readonly waitsFor?: "execution" | "approver" | "change";
+  readonly waitsFor?: "execution" | "approver" | "change" | "export";
   /** The statuses that may follow. With none, the request has ended. */
   readonly next: readonly RequestStatus[];
 }
 
 export const STATUS_RULES: Readonly<Record<RequestStatus, StatusRule>> = {
+  open: { waitsFor: "export", next: ["complete", "rejected", "cancelled"] },
   previewing: {
     waitsFor: "execution",
     next: ["awaiting", "approved", "disposing", "held", "blocked", "cancelled", "failed"],

@@ -9,6 +9,13 @@ import type { StoredRoots } from "./roots.ts";
 /** Beyond its roots, a policy removes at most this many objects before a person has to look. */
 export const DEFAULT_CASCADE_LIMIT = 10_000;
 
+/** Any other kind is approved by being asked for. */
+const FIRST_STATUS: Partial<Record<RequestKind, Request["status"]>> = {
+  forget: "previewing",
+  disposal: "disposing",
+  access: "open",
+};
+
 export interface Submission {
   readonly kind: RequestKind;
   /** An opaque principal, or `policy:<name>`. */
@@ -31,12 +38,13 @@ export async function record(
   await enter(ctx, store);
   const id = names?.id ?? newRequestId(ctx, store);
   const now = ctx.clock.now();
+  const isApproved = kind === "forget" ? standing !== undefined : kind !== "access";
   const request: Request = {
     format: REQUEST_FORMAT,
     id,
     store,
     kind,
-    status: kind === "forget" ? "previewing" : kind === "disposal" ? "disposing" : "approved",
+    status: FIRST_STATUS[kind] ?? "approved",
     requestedBy: by,
     requestedAt: now,
     updatedAt: now,
@@ -44,7 +52,7 @@ export async function record(
     roots: roots && (await pinJson(ctx, store, roots)),
     source,
     register: submission.register,
-    approval: kind !== "forget" || standing ? { by, at: now, scope: "cascade", ...standing } : undefined,
+    approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,
     tries: 0,
     results: [],
   };

@@ -1,0 +1,29 @@
+import { Group, NativeSelect, Textarea, TextInput } from "@mantine/core";
+import type { ReactNode } from "react";
+import type { Filing } from "../../lib/register/file-request.ts";
+import type { Regime } from "../../lib/register/particulars.ts";
+import { type Fields, timeOf } from "../parts/action-dialog.tsx";
+
+const REGIMES: { value: Regime; label: string }[] = [
+  { value: "gdpr", label: "GDPR: one month" },
+  { value: "ccpa", label: "CCPA: 45 days" },
+  { value: "none", label: "None" },
+];
+
+/** What the register asks of any request. */
+export function FilingFields({ regime }: { regime: Regime }): ReactNode {
+  return (
+    <>
+      <TextInput name="ticket" label="Ticket" description="Optional. Your own reference, to find it by later." />
+      <Textarea name="reason" label="Reason" description="Optional. Kept only until the request ends." rows={3} />
+      <Group grow>
+        <NativeSelect name="regime" label="Deadline" data={REGIMES} defaultValue={regime} />
+        <TextInput name="received" type="date" label="Received on, if not today" />
+      </Group>
+    </>
+  );
+}
+
+export function filingOf({ reason, ticket, regime, received }: Fields): Filing {
+  return { reason, ticket, regime: regime as Regime, receivedAt: timeOf(received) };
+}
