@@ -12,7 +12,13 @@ import type { Explanation } from "../preview/groups.ts";
 import { RequestLink, Status } from "../requests/status.tsx";
 import { useStore } from "../session/session.ts";
 
-const OUTCOMES = { erased: "To erase", partly: "Partly on hold", held: "On hold", "nothing-found": "Nothing found" };
+const OUTCOMES = {
+  erased: "To erase",
+  partly: "Partly on hold",
+  held: "On hold",
+  "already-erased": "Erased before",
+  "nothing-found": "Nothing found",
+};
 
 export function PeopleTable(props: { named: readonly string[]; people: Explanation["people"] }): ReactNode {
   const rows = props.people?.map((person, index) => ({ ...person, who: props.named[index] ?? "" })) ?? [];

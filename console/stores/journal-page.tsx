@@ -21,6 +21,7 @@ const MEANINGS: Record<EntryKind, string> = {
   switch: "The new copy began to serve",
   backup: "A backup was verified and closed",
   dispose: "Dead copies were deleted",
+  people: "People were merged, or an identifier was taken from its person",
   holds: "The legal holds changed",
   limits: "The limits changed",
   schedule: "The backup schedule changed",

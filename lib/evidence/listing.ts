@@ -3,10 +3,11 @@ import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Located } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
-import { reading } from "../store/access.ts";
+import { reading, readingAfresh } from "../store/access.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
 import { type Page, pageSize } from "../store/list.ts";
-import { personRows, subjectHandle } from "../subjects/record.ts";
+import { personRows } from "../subjects/person-rows.ts";
+import { identifierOf, namesOf } from "../subjects/spellings.ts";
 import type { DeliveryFacts, MessageFacts, TrailEvent } from "./formats.ts";
 import { DELIVERY, type MessageSummary, summarizeMessage } from "./messages.ts";
 import { EVIDENCE_PREFIX, evidenceId, isDocumentId, isEventId, OPENING, type Piece, recordOf } from "./names.ts";
@@ -151,9 +152,9 @@ export function documentsAbout(
   { after = "", limit }: RecordQuery = {},
 ): Promise<Page<DocumentSummary, string>> {
   const size = pageSize(limit);
-  return reading(ctx, store, async (image) => {
+  return readingAfresh(ctx, store, async (image) => {
     const records = await lookInInventory(image, (inventory) => {
-      const reach = inventory.cascade(personRows(inventory, [subjectHandle(image.handles, who)]));
+      const reach = inventory.cascade(personRows(inventory, namesOf(image.handles, identifierOf(who))));
       return [...personalParts(inventory, reach.keys()).keys()];
     });
     const ids = records.filter((id) => isDocumentId(id) && id > after).sort();

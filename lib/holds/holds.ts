@@ -3,27 +3,31 @@ import { notFound } from "../core/errors.ts";
 import { assertText } from "../graft/text.ts";
 import { ImageReader } from "../image/image-reader.ts";
 import { unlessDamaged } from "../image/load-inventory.ts";
-import { handlesFor } from "../journal/handles.ts";
+import { type Handle, handlesFor } from "../journal/handles.ts";
 import { changeHolds, type Hold, holdsOf } from "../journal/holds.ts";
 import { append } from "../journal/journal.ts";
 import { resumeOpenRequests } from "../requests/resume.ts";
-import { subjectId } from "../subjects/record.ts";
+import { identifierOf } from "../subjects/spellings.ts";
 import { standingOf, unknownPerson } from "../subjects/standing.ts";
 
 export type HoldTarget = { readonly subject: string } | { readonly id: string } | { readonly everything: true };
 
 /** A hold on an alias is a hold on the person. */
-async function heldId(image: ImageReader, target: Exclude<HoldTarget, { everything: true }>): Promise<string> {
-  const { store } = image.head;
+async function resolveTarget(
+  image: ImageReader,
+  target: Exclude<HoldTarget, { everything: true }>,
+): Promise<{ scope: "id" | "subject"; name: Handle; people?: readonly Handle[] }> {
+  const { head, handles } = image;
   if ("subject" in target) {
-    const standing = await standingOf(image, subjectId(image.handles, target.subject));
-    if (standing.status !== "present") throw unknownPerson(store, target.subject);
-    return standing.person.id;
+    const standing = await standingOf(image, identifierOf(target.subject));
+    if (standing.status !== "present") throw unknownPerson(head.store, target.subject);
+    return { scope: "subject", name: handles("id", standing.person.id), people: standing.people };
   }
   assertText(target.id, "id");
   // An id that is damaged can be held, and needs it most.
-  if ((await unlessDamaged(image.revisionsOf(target.id)))?.length !== 0) return target.id;
-  throw notFound("unknown_id", `Store ${store} has no id "${target.id}" to hold.`);
+  if ((await unlessDamaged(image.revisionsOf(target.id)))?.length !== 0)
+    return { scope: "id", name: handles("id", target.id) };
+  throw notFound("unknown_id", `Store ${head.store} has no id "${target.id}" to hold.`);
 }
 
 /**
@@ -38,8 +42,7 @@ export async function placeHold(ctx: Context, store: string, target: HoldTarget,
     const holds = await holdsOf(ctx, head);
     if (holds.some(({ id }) => id === placing.id)) return undefined;
     if (!("everything" in target)) {
-      const name = handles("id", await heldId(new ImageReader(ctx, head, handles), target));
-      hold = { ...placing, scope: "subject" in target ? "subject" : "id", name };
+      hold = { ...placing, ...(await resolveTarget(new ImageReader(ctx, head, handles), target)) };
     }
     return { kind: "holds", holds: await changeHolds(ctx, head, hold) };
   });

@@ -1,10 +1,11 @@
 import type { Context } from "../core/context.ts";
 import { enter } from "../journal/gate.ts";
-import type { Handle } from "../journal/handles.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
-import { reading } from "../store/access.ts";
+import { heldPeople } from "../replacement/held-rows.ts";
+import { readingAfresh } from "../store/access.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
-import { personRows, subjectHandle } from "../subjects/record.ts";
+import { personRows } from "../subjects/person-rows.ts";
+import { identifierOf, namesOf } from "../subjects/spellings.ts";
 
 export type NamedHold = Pick<Hold, "id" | "scope" | "by" | "at"> & {
   /** The held id. For a person, the id of their record: no identifier is kept. */
@@ -15,15 +16,16 @@ export type NamedHold = Pick<Hold, "id" | "scope" | "by" | "at"> & {
 export async function listHolds(ctx: Context, store: string, subject?: string): Promise<NamedHold[]> {
   const holds = await holdsOf(ctx, await enter(ctx, store));
   if (holds.every(({ scope }) => scope === "store")) return subject === undefined ? holds : [];
-  return reading(ctx, store, (image) =>
+  return readingAfresh(ctx, store, (image) =>
     lookInInventory(image, (inventory) => {
-      const wanted = subject === undefined ? undefined : personRows(inventory, [subjectHandle(image.handles, subject)]);
-      const isWanted = (name: Handle): boolean => wanted?.some((row) => inventory.nameHandle(row) === name) ?? true;
+      const names = subject === undefined ? undefined : namesOf(image.handles, identifierOf(subject));
+      const wanted = names && personRows(inventory, names);
       return holds.flatMap((hold): NamedHold[] => {
         if (hold.scope === "store") return wanted ? [] : [hold];
-        const { name, ...rest } = hold;
-        const row = inventory.byName.first(name);
-        return isWanted(name) ? [{ ...rest, target: row === undefined ? undefined : inventory.name(row) }] : [];
+        const { id, scope, by, at, name } = hold;
+        const rows = scope === "subject" ? heldPeople(inventory, hold) : inventory.byName.all(name);
+        if (wanted && !rows.some((row) => wanted.includes(row))) return [];
+        return [{ id, scope, by, at, target: rows[0] === undefined ? undefined : inventory.name(rows[0]) }];
       });
     }),
   );

@@ -1,5 +1,6 @@
 import { at } from "../core/collections.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
+import { NO_PEOPLE_CHANGES, type PeopleChanges } from "../journal/people.ts";
 import { FIELD } from "./catalog.ts";
 import type { Pack } from "./descriptor.ts";
 import { lostEntry } from "./drafts.ts";
@@ -39,6 +40,9 @@ export class Inventory extends Graph {
   readonly damaged = new Set<number>();
   /** The objects in which such rows lay. */
   readonly damagedKeys = new Set<string>();
+  /** The merges and unaliases that apply to it, and how many of the merges its edges show. */
+  people: PeopleChanges = NO_PEOPLE_CHANGES;
+  linkedMerges = 0;
   readonly #uploads = new Map<number, string>();
 
   constructor(handles: Handles, capacity?: number) {

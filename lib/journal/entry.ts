@@ -2,7 +2,7 @@ import type { Digest } from "../core/digest.ts";
 import { unknownFormat } from "../core/errors.ts";
 import type { Limits } from "./limits.ts";
 
-/** Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no tombstones for superseded saves. */
+/** Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no merges or unaliases, and tombstones only for objects and names. */
 export const JOURNAL_FORMAT = 3;
 
 export type Bucket = "content" | "backups";
@@ -61,6 +61,10 @@ interface StoreState {
   readonly tombstones: readonly TombstoneChunk[];
   /** Pins the list of legal holds. */
   readonly holds?: Digest | undefined;
+  /** Pins the people who were merged. */
+  readonly merges?: Digest | undefined;
+  /** Pins the identifiers that were taken from their people. */
+  readonly unaliases?: Digest | undefined;
   /** Pins the retention settings. */
   readonly retention?: Digest | undefined;
   readonly backups: readonly ManagedBackup[];
@@ -82,6 +86,7 @@ export type EntryKind =
   | "backup"
   | "dispose"
   | "holds"
+  | "people"
   | "limits"
   | "schedule"
   | "retention";

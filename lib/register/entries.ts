@@ -1,12 +1,13 @@
 import pMap from "p-map";
+import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { enter } from "../journal/gate.ts";
 import { type Handle, handlesFor } from "../journal/handles.ts";
 import { ensureReconciled } from "../requests/reconcile.ts";
 import { hasEnded, type Request } from "../requests/request.ts";
 import { getRequest, listRequests, openRequests } from "../requests/request-table.ts";
-import { reading } from "../store/access.ts";
-import { subjectId } from "../subjects/record.ts";
+import { readingAfresh } from "../store/access.ts";
+import { identifierOf, namesOf } from "../subjects/spellings.ts";
 import { type SubjectStanding, standingOf } from "../subjects/standing.ts";
 import { dueAt } from "./deadline.ts";
 import { mentionsOf } from "./handle-index.ts";
@@ -103,18 +104,19 @@ export interface PersonHistory {
 
 /** Answers "did you erase me?" from handles, so the identifier need not have been kept. */
 export async function lookUpPerson(ctx: Context, store: string, who: string): Promise<PersonHistory> {
-  const { status, handle } = await reading(ctx, store, async (image) => {
-    const id = subjectId(image.handles, who);
-    return { status: (await standingOf(image, id)).status, handle: image.handles("id", id) };
-  });
+  const identifier = identifierOf(who);
+  const { status, names } = await readingAfresh(ctx, store, async (image) => ({
+    status: (await standingOf(image, identifier)).status,
+    names: namesOf(image.handles, identifier),
+  }));
   await ensureReconciled(ctx, store);
   const entries = await pMap(
-    await mentionsOf(ctx, store, handle),
+    (await pMap(names, (name) => mentionsOf(ctx, store, name))).flat().sort((a, b) => (a.request < b.request ? 1 : -1)),
     async ({ request, position = 0 }) => {
       const entry = await entryOf(ctx, await getRequest(ctx, request));
       return { ...entry, people: entry.people.slice(position, position + 1) };
     },
     { concurrency: 16 },
   );
-  return { status, handle, entries };
+  return { status, handle: at(names, 0), entries };
 }

@@ -7,20 +7,16 @@ import type { Blueprint } from "../replacement/blueprint.ts";
 import type { Claim } from "../replacement/claim.ts";
 import type { Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
-import { type PersonEffect, type PersonSummary, personEffect, summarize } from "../subjects/reach.ts";
+import { type PersonEffect, type PersonSummary, summarize } from "../subjects/reach.ts";
 import { indexRequest } from "./handle-index.ts";
 
 /** There is no outcome until the request has made its first pass. */
 export type RegisteredPerson = { readonly handle: Handle } & Partial<PersonSummary>;
 
 /** Pins what a pass does to each person. It can only be worked out while their data is still there. */
-export async function pinPeople(
-  ctx: Context,
-  { head, inventory }: Blueprint,
-  claim: Claim,
-): Promise<Digest | undefined> {
-  const people = claim.roots.subjects?.map((subject) => personEffect(inventory, claim.effect, subject));
-  return people && pinJson(ctx, head.store, people);
+export async function pinPeople(ctx: Context, blueprint: Blueprint, claim: Claim): Promise<Digest | undefined> {
+  const people = blueprint.people(claim);
+  return people && pinJson(ctx, blueprint.head.store, people);
 }
 
 function passesOf(ctx: Context, { store, results }: Request): Promise<PersonEffect[][]> {

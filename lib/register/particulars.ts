@@ -12,6 +12,8 @@ export interface Particulars {
     | { readonly by: string; readonly at: number; readonly notifiedAt?: number | undefined }
     | undefined;
   readonly ticket?: Handle | undefined;
+  /** The erasure that found nobody, because the person was not yet linked to the identifier that it named. */
+  readonly follows?: string | undefined;
   /** It has free text, which must be disposed of when it ends. */
   readonly hasNote: boolean;
   /** When it was last reported as overdue. */

@@ -8,7 +8,8 @@ import type { Handle } from "../journal/handles.ts";
 import type { Hold } from "../journal/holds.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import type { StoredRoots } from "../requests/roots.ts";
-import { rootRows } from "./effect.ts";
+import { withLinks } from "../subjects/links.ts";
+import { startOf } from "./effect.ts";
 import { coveredRows } from "./held-rows.ts";
 
 // The store may have lost a held item that its backup still has. Forgetting what that item depends on would take it
@@ -26,7 +27,7 @@ async function findHeld(
   holds: readonly Hold[],
 ): Promise<Weighed<BackupHolds>> {
   const [backup, isTombstoned] = await Promise.all([
-    loadSealed(ctx, head.store, "backups", image),
+    loadSealed(ctx, head.store, "backups", image).then((sealed) => withLinks(ctx, head, sealed)),
     tombstonesOf(ctx, head),
   ]);
   const held = new Map<Handle, string>();
@@ -45,7 +46,9 @@ export async function heldInBackup(ctx: Context, head: JournalEntry, holds: read
   const backup = head.backups.at(-1);
   if (!backup || holds.length === 0 || holds.some(({ scope }) => scope === "store")) return new Map();
   const { prefix } = imageAt(ctx, "backups", head.store, backup.image.name);
-  return cached(ctx, `${prefix}held/${head.generation}/${head.holds}`, () => findHeld(ctx, head, backup, holds));
+  return cached(ctx, `${prefix}held/${head.generation}/${head.holds}/${head.merges}`, () =>
+    findHeld(ctx, head, backup, holds),
+  );
 }
 
 /** Whether the newest backup, which has all the survivors of the others, has a root that is not forgotten yet. */
@@ -53,9 +56,9 @@ export async function hasRootInBackup(ctx: Context, head: JournalEntry, roots: S
   const newest = head.backups.at(-1);
   if (!newest) return false;
   const [backup, isTombstoned] = await Promise.all([
-    loadSealed(ctx, head.store, "backups", newest.image),
+    loadSealed(ctx, head.store, "backups", newest.image).then((sealed) => withLinks(ctx, head, sealed)),
     tombstonesOf(ctx, head),
   ]);
-  const { seeds } = screenRoots(backup, rootRows(backup, roots), roots.barred);
+  const { seeds } = screenRoots(backup, startOf(backup, roots).rows, roots.barred);
   return seeds.some((row) => !backup.lost.has(row) && !isTombstoned(backup.handle(row)));
 }

@@ -99,7 +99,7 @@ async function releaseIdleClaims(ctx: Context, blueprint: Blueprint, image: stri
     all,
     async (claim) => {
       const isAuthorized = blueprint.isAuthorized(claim);
-      if (isAuthorized && (!isWhole || (await blueprint.hasWork(ctx, claim)))) return true;
+      if (isAuthorized && (!isWhole || blueprint.hasWork(claim))) return true;
       const preview = isAuthorized ? undefined : await previewOf(ctx, blueprint, claim);
       const released = await updateRequest(ctx, claim.order.id, (request) => {
         if (request.attempt !== image) return undefined;

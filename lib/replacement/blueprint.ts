@@ -8,8 +8,11 @@ import { unattributedRows } from "../image/stubs.ts";
 import { opaqueRows } from "../image/unreadable.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
-import { tombstonesOf } from "../journal/tombstones.ts";
+import { type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import type { Counts, EvidenceCounts } from "../requests/request.ts";
+import { Endings } from "../subjects/endings.ts";
+import { link } from "../subjects/links.ts";
+import { type PersonEffect, peopleEffects } from "../subjects/reach.ts";
 import { type BackupHolds, heldInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
 import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
@@ -18,6 +21,7 @@ import { heldRows } from "./held-rows.ts";
 import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./intake.ts";
 import { Losses } from "./losses.ts";
 import type { Merge } from "./merge.ts";
+import { peopleTombstones, wasErased } from "./people-tombstones.ts";
 import { liveSite, loadExpectedInventory } from "./seen-tail.ts";
 
 const AWAITED_DOCUMENTS = 20;
@@ -52,12 +56,13 @@ export class Blueprint {
   /** Rows that an earlier attempt found damaged, and that nothing has replaced. */
   readonly #damaged: readonly number[];
   readonly #inBackup: BackupHolds;
+  readonly #isTombstoned: Tombstones;
   #excluded = new Uint8Array(0);
   #dropsOrphans = false;
   #remainder: Pick<Counts, "orphans" | "unattributed"> | undefined;
 
   private constructor(
-    { head, live, holds, losses, isSuspect }: Target,
+    { head, live, holds, losses, isSuspect, isTombstoned }: Target,
     claims: Claim[],
     { damaged, inBackup, merge }: { damaged: number[]; inBackup: BackupHolds; merge: Merge | undefined },
   ) {
@@ -69,6 +74,7 @@ export class Blueprint {
     this.claims = claims;
     this.#damaged = damaged;
     this.#inBackup = inBackup;
+    this.#isTombstoned = isTombstoned;
     this.isSuspect = ({ key }) => live.damagedKeys.has(key) || isSuspect(key);
     this.plan();
   }
@@ -78,15 +84,18 @@ export class Blueprint {
     const holds = await holdsOf(ctx, head);
     // First, so that the backup's catalog and the store's are not in memory together.
     const inBackup = await heldInBackup(ctx, head, orders.some(({ kind }) => kind === "forget") ? holds : []);
-    const [live, claims] = await Promise.all([
+    const [isTombstoned, live, claims] = await Promise.all([
+      tombstonesOf(ctx, head),
       loadExpectedInventory(ctx, head),
       pMap(orders, (order) => claimOf(ctx, head.store, order), { concurrency: 16 }),
     ]);
     const damage = [...new Set(claims.flatMap((claim) => claim.damage))];
     const suspects = new Set(claims.flatMap((claim) => claim.suspects));
     const isSuspect = (key: string): boolean => suspects.size > 0 && suspects.has(live.handles("suspect", key));
-    const target = { head, live, holds, damage, isSuspect, losses: new Losses() };
+    const target = { head, live, holds, damage, isSuspect, isTombstoned, losses: new Losses() };
     const merge = await prepare(ctx, target, orders[0]);
+    // Mending rows from their documents takes away the edges that no document has.
+    if (live.damagedKeys.size + live.lost.size + target.losses.stubbed.length > 0) link(live, live.people);
     const { prefix } = liveSite(ctx, head);
     const isAsFound = (row: number): boolean =>
       !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
@@ -168,11 +177,27 @@ export class Blueprint {
     return effect.unfinished.length > 0 ? effect.unfinished.slice(0, AWAITED_DOCUMENTS) : undefined;
   }
 
+  get endings(): Endings {
+    return new Endings(this.inventory.handles, this.#isTombstoned, this.inventory.people.unaliases);
+  }
+
+  /** Nothing, unless the claim names people. */
+  people(claim: Claim): PersonEffect[] | undefined {
+    const { endings, inventory } = this;
+    const { subjects } = claim.roots;
+    return (
+      subjects && peopleEffects(inventory, claim.effect, subjects, (position) => wasErased(endings, claim, position))
+    );
+  }
+
   /** Whether a Forget has anything left to remove or to bar. */
-  async hasWork(ctx: Context, { order, effect }: Claim): Promise<boolean> {
+  hasWork(claim: Claim): boolean {
+    const { order, effect } = claim;
     if (order.kind !== "forget" || effect.removed.size > 0) return true;
     // As in Graft, even a Forget with no roots drops orphans.
     if (this.#sharedCounts().orphans) return true;
-    return !effect.absent.every(await tombstonesOf(ctx, this.head));
+    return (
+      !effect.absent.every(this.#isTombstoned) || peopleTombstones(this.inventory, this.endings, [claim]).length > 0
+    );
   }
 }

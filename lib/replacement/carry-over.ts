@@ -13,6 +13,8 @@ import { readBlocks } from "../image/shards.ts";
 import { encodeTailObject, singleKey, TAIL_CONCURRENCY } from "../image/tail.ts";
 import { noteWrite } from "../image/tail-notes.ts";
 import type { Lease } from "../journal/lease.ts";
+import { peopleChangesOf } from "../journal/people.ts";
+import { linkLate } from "../subjects/links.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
 import { isFork } from "./merge.ts";
@@ -51,12 +53,13 @@ export class CarryOver {
     }
   }
 
-  /** Takes in what was written since the last look, and returns how many records that is. */
-  async catchUp(): Promise<number> {
+  /** Takes in what was written since the last look, and the people as `entry` has them. Returns how many changes that is. */
+  async catchUp(entry = this.#blueprint.head): Promise<number> {
     const { inventory, head } = this.#blueprint;
     const { ctx } = this.#candidate;
     const late = await loadTail(ctx, inventory, liveSite(ctx, head));
-    if (late.length === 0) return 0;
+    const changes = late.length + Number(linkLate(inventory, await peopleChangesOf(ctx, entry), late));
+    if (changes === 0) return 0;
     for (const stream of new Set(
       late.flatMap((row) => (inventory.kind(row) === "decision" ? inventory.nameHandle(row) : [])),
     )) {
@@ -66,7 +69,7 @@ export class CarryOver {
     }
     this.#blueprint.plan();
     await this.reconcile();
-    return late.length;
+    return changes;
   }
 
   /** Adds what the candidate lacks. Nothing can be taken out of it, so that means a fresh attempt. */

@@ -5,7 +5,8 @@ import { type Handle, HandleSet } from "../journal/handles.ts";
 import { pinned, pinnedJson } from "../journal/pins.ts";
 import type { Request } from "../requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
-import { type Effect, itemHandle, planEffect, rootRows } from "./effect.ts";
+import { barredBy, namedPeople } from "../subjects/roots.ts";
+import { type Effect, itemHandle, planEffect, type Start, startOf } from "./effect.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
 
@@ -32,6 +33,7 @@ export interface Claim {
 const NO_EFFECT: Effect = {
   reach: new Map(),
   removed: new Map(),
+  people: [],
   absent: [],
   heldBy: () => undefined,
   unfinished: [],
@@ -53,19 +55,26 @@ export async function claimOf(ctx: Context, store: string, order: Order): Promis
 }
 
 /** A later pass starts from what was held back. An id, a time range or "everything" would match newer data too. */
-function startRows(inventory: Inventory, { order, roots, heldBack, seen }: Claim): number[] {
+function startOfPass(inventory: Inventory, { order, roots, heldBack, seen }: Claim): Start {
   if (heldBack) {
+    const people = namedPeople(inventory, roots, seen);
+    // A person who was held back may have been merged with another since.
+    const stillHeld = people.filter((rows) => rows.some((row) => heldBack.has(inventory.handle(row))));
     const objects = [...heldBack];
     const unreadable = objectRoots(inventory, { ...NO_ROOTS, objects, subjects: roots.subjects });
-    return [...inventory.rowsOf([...objects, ...roots.barred]), ...unreadable];
+    return {
+      people,
+      rows: [...inventory.rowsOf([...objects, ...barredBy(inventory, roots)]), ...stillHeld.flat(), ...unreadable],
+    };
   }
-  const rows = rootRows(inventory, roots);
+  const start = startOf(inventory, roots, seen);
   const [first] = order.results ?? [];
-  if (!first) return rows;
+  if (!first) return start;
   // A pass of request format 1 did not note what it held back, which is those of its roots that it met and that remain.
-  return rows.filter((row) => inventory.clockTime(row) <= first.at || seen.has(itemHandle(inventory, row)));
+  const wasMet = (row: number): boolean => inventory.clockTime(row) <= first.at || seen.has(itemHandle(inventory, row));
+  return { ...start, rows: start.rows.filter(wasMet) };
 }
 
 export function planClaim(inventory: Inventory, claim: Claim, heldBy: HeldBy): Effect {
-  return planEffect(inventory, claim.roots, heldBy, startRows(inventory, claim));
+  return planEffect(inventory, claim.roots, heldBy, startOfPass(inventory, claim));
 }

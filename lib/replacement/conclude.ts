@@ -15,14 +15,16 @@ import { tombstonesOfRows } from "./effect.ts";
 import { intakeResult } from "./intake-outcome.ts";
 import { supersededByLostSaves } from "./lost-saves.ts";
 import { resultOf } from "./pass-result.ts";
+import { peopleTombstones } from "./people-tombstones.ts";
 import { newestSaves, supersededHandles } from "./superseded.ts";
 
-function newTombstones({ inventory, claims, merge, keeps }: Blueprint, saves: ForgottenSaves): Handle[] {
+function newTombstones({ inventory, claims, merge, keeps, endings }: Blueprint, saves: ForgottenSaves): Handle[] {
   const removed = claims.flatMap(({ effect }) => tombstonesOfRows(inventory, effect.removed.keys()));
   // A writer may have saved the same revision while the restore ran.
   const leftOut = merge?.buried.filter(([object]) => inventory.byHandle.first(object) === undefined) ?? [];
   const absent = claims.flatMap(({ effect }) => effect.absent);
-  return [...absent, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
+  const people = peopleTombstones(inventory, endings, claims, merge);
+  return [...absent, ...people, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
 }
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */

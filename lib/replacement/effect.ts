@@ -7,7 +7,9 @@ import type { Inventory } from "../image/inventory.ts";
 import { type Handle, HandleSet } from "../journal/handles.ts";
 import type { Counts, Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
-import { isSubjectRow, personRows } from "../subjects/record.ts";
+import { isBookkeeping } from "../subjects/nameless.ts";
+import { isPersonRow } from "../subjects/person-rows.ts";
+import { barredBy, namedPeople } from "../subjects/roots.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
 
@@ -15,6 +17,8 @@ export interface Effect {
   /** All that the roots lead to, held or not. This is what an approver approves. */
   readonly reach: Reach;
   readonly removed: Reach;
+  /** For each person whom the roots name, the rows of their records that it reaches. */
+  readonly people: readonly (readonly number[])[];
   /** Barred handles that have no row. */
   readonly absent: readonly Handle[];
   /** Legal holds, and what a document or message adds to them. */
@@ -25,19 +29,31 @@ export interface Effect {
   readonly spared: number;
 }
 
-export function rootRows(graph: Graph, roots: StoredRoots): number[] {
-  const { objects, names, barred, subjects = [], saved, everything } = roots;
+/** Where a pass starts. */
+export interface Start {
+  readonly rows: readonly number[];
+  /** As `namedPeople` gives them. */
+  readonly people: readonly (readonly number[])[];
+}
+
+export function startOf(graph: Inventory, roots: StoredRoots, seen?: HandleSet): Start {
+  const people = namedPeople(graph, roots, seen);
+  return { people, rows: rootRows(graph, roots, people.flat()) };
+}
+
+function rootRows(graph: Inventory, roots: StoredRoots, people: readonly number[]): number[] {
+  const { objects, names, saved, everything } = roots;
   if (everything) return graph.rowsWhere((row) => graph.kind(row) !== "content");
   const { from = -Infinity, before = Infinity } = saved ?? {};
   const isInRange = (row: number): boolean =>
     graph.kind(row) === "revision" && graph.clockTime(row) >= from && graph.clockTime(row) < before;
   return [
-    ...graph.rowsOf([...objects, ...barred]),
+    ...graph.rowsOf([...objects, ...barredBy(graph, roots)]),
     ...graph.rowsNamed(names),
-    ...personRows(graph, subjects),
+    ...people,
     ...objectRoots(graph, roots),
     // A person is as old as their first save, and would take all their newer data along.
-    ...(saved ? graph.rowsWhere((row) => isInRange(row) && !isSubjectRow(graph, row)) : []),
+    ...(saved ? graph.rowsWhere((row) => isInRange(row) && !isBookkeeping(graph, row)) : []),
   ];
 }
 
@@ -45,13 +61,15 @@ export function planEffect(
   graph: Inventory,
   roots: StoredRoots,
   legalHolds: HeldBy,
-  start = rootRows(graph, roots),
+  start = startOf(graph, roots),
 ): Effect {
-  const { seeds, spared } = screenRoots(graph, start, roots.barred);
+  const { seeds, spared } = screenRoots(graph, start.rows, roots.barred);
   const reach = graph.cascade(seeds);
   const { heldBy, unfinished } = holdRecords(graph, reach, legalHolds, roots);
-  const absent = roots.barred.filter((handle) => graph.byHandle.first(handle) === undefined);
-  const effect = { reach, absent, heldBy, unfinished, spared };
+  const absent = barredBy(graph, roots).filter((handle) => graph.byHandle.first(handle) === undefined);
+  // Someone whom an earlier pass erased may have been readmitted, and a later pass does not reach them.
+  const people = start.people.map((rows) => rows.filter((row) => reach.has(row)));
+  const effect = { reach, people, absent, heldBy, unfinished, spared };
   const reached = [...reach.keys()];
   if (!reached.some((row) => heldBy(row) !== undefined)) return { ...effect, removed: reach };
   // A selection or stream goes only for its own sake, or for the sake of a revision that really goes.
@@ -89,8 +107,8 @@ export function effectHandles(graph: Inventory, effect: Effect): HandleSet {
 }
 
 export function isCovered(
-  graph: Graph,
-  { reach, removed }: Effect,
+  graph: Inventory,
+  { reach, removed, people }: Effect,
   { approval, hasRested }: Pick<Request, "approval" | "hasRested">,
   seen: HandleSet,
 ): boolean {
@@ -103,6 +121,8 @@ export function isCovered(
     if (isSeen(row)) continue;
     if (approval.scope === "exact" || graph.kind(row) === "decision" || !lineage.has(row)) return false;
     if (graph.isStub(row) && graph.kind(row) === "lost") return false;
+    // An alias or a merge can lead to a person whom the approver never saw. Only "everything" covers newcomers.
+    if (isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT)) return false;
     if (reach.get(row) !== ROOT && partRoot(graph, row) === row) derived++;
   }
   return derived <= (approval.cascadeLimit ?? Infinity);

@@ -1,16 +1,24 @@
-import type { Graph } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { isBatchKey, mayHoldName, objectStubs, rowAtKey } from "../image/unreadable.ts";
 import type { Hold } from "../journal/holds.ts";
-import { holdOf, personRows } from "../subjects/record.ts";
+import { holdOf, personRows, rowsOfPeople } from "../subjects/person-rows.ts";
 import type { BackupHolds } from "./backup-holds.ts";
 
 /** The id of what keeps a row from being forgotten for now, if anything does. */
 export type HeldBy = (row: number) => string | undefined;
 
+/** The rows of the people on whom a hold was placed, whatever has become of their identifiers. */
+export function heldPeople(inventory: Inventory, { name, people }: Hold & { scope: "id" | "subject" }): number[] {
+  if (people) return rowsOfPeople(inventory, people);
+  // It is older than any unalias, so it was placed on the identifier's first owner.
+  const [first] = inventory.people.unaliases.of(name);
+  return first ? rowsOfPeople(inventory, [first.record]) : personRows(inventory, [name]);
+}
+
 /** A hold on a person covers all that erasing them would take, their selections and streams included. */
-export function coveredRows(graph: Graph, { scope, name }: Hold & { scope: "id" | "subject" }): number[] {
-  return scope === "subject" ? [...graph.cascade(personRows(graph, [name])).keys()] : graph.byName.all(name);
+export function coveredRows(inventory: Inventory, hold: Hold & { scope: "id" | "subject" }): number[] {
+  if (hold.scope === "id") return inventory.byName.all(hold.name);
+  return [...inventory.cascade(heldPeople(inventory, hold)).keys()];
 }
 
 /** For the key of an object whose records cannot be told: a hold that may cover one of them. */

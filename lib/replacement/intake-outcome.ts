@@ -96,7 +96,7 @@ export async function intakeResult(
   const lingering = merge.lingering.map((row) => inventory.handle(row));
   const [intakeItems, followUp] = await Promise.all([
     pinJson(ctx, head.store, nameless),
-    lingering.length > 0 ? followUpFor(ctx, head.store, lingering) : undefined,
+    lingering.length > 0 ? followUpFor(ctx, head.store, lingering, [...merge.lingeringPeople]) : undefined,
   ]);
   return { intake, intakeItems, followUp };
 }

@@ -11,11 +11,13 @@ import { structuralFaults } from "../image/structure.ts";
 import { findDamagedRows, objectsOf } from "../image/verify-rows.ts";
 import { firstNamedAt, type JournalEntry, type ManagedBackup } from "../journal/entry.ts";
 import { assertCurrent } from "../journal/gate.ts";
-import type { Handle } from "../journal/handles.ts";
+import { type Handle, handlesFor } from "../journal/handles.ts";
 import type { Hold } from "../journal/holds.ts";
+import { unaliasesOf } from "../journal/people.ts";
 import { pinnedJson } from "../journal/pins.ts";
-import { epochOf, tombstonesOf } from "../journal/tombstones.ts";
+import { epochOf, type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import type { Request, Source, Taken } from "../requests/request.ts";
+import { Endings } from "../subjects/endings.ts";
 import { assertOriginCurrent } from "../transfer/origin.ts";
 import { type Losses, markDamage, stubPrerequisites } from "./losses.ts";
 import { settleDamage, surveyDamage } from "./mend.ts";
@@ -32,6 +34,7 @@ export interface Target {
   readonly damage: readonly Handle[];
   /** Whether an earlier attempt found that an object does not match its digest. */
   isSuspect(key: string): boolean;
+  readonly isTombstoned: Tombstones;
   readonly losses: Losses;
 }
 
@@ -44,11 +47,17 @@ export function damageHandle(inventory: Inventory, row: number): Handle {
 }
 
 export async function rulesFor(ctx: Context, { head, holds }: Pick<Target, "head" | "holds">): Promise<Rules> {
+  const [handles, isTombstoned, unaliases] = await Promise.all([
+    handlesFor(ctx, head.store),
+    tombstonesOf(ctx, head),
+    unaliasesOf(ctx, head),
+  ]);
   let forgets: Promise<Request[]> | undefined;
   return {
     head,
     holds,
-    isTombstoned: head.tombstones.length > 0 ? await tombstonesOf(ctx, head) : undefined,
+    isTombstoned: head.tombstones.length > 0 ? isTombstoned : undefined,
+    endings: new Endings(handles, isTombstoned, unaliases),
     forgets: () => (forgets ??= pastForgets(ctx, head)),
   };
 }
@@ -118,10 +127,8 @@ async function mergeSource(
   isDryRun = false,
 ): Promise<[Merge, Taken | undefined]> {
   const { live } = target;
-  const [rules, { copy, taken }] = await Promise.all([
-    rulesFor(ctx, target),
-    loadSource(ctx, target, source, isDryRun),
-  ]);
+  const rules = await rulesFor(ctx, target);
+  const { copy, taken } = await loadSource(ctx, target, source, isDryRun);
   const screening = await screenCopy(ctx, live, copy, taken, rules);
   for (const row of source.salvage ? [] : screening.forgotten) {
     throw refused("forgotten", `The source holds ${copy.kind(row)} ${copy.digest(row)}, which was forgotten.`, {

@@ -11,6 +11,9 @@ import { type ForgottenSaves, readForgottenSaves } from "../journal/forgotten-sa
 import type { Handle } from "../journal/handles.ts";
 import { MAX_LISTED_ITEMS, type NamedItem, namedItem } from "../requests/named-item.ts";
 import type { Taken } from "../requests/request.ts";
+import { link } from "../subjects/links.ts";
+import { isUnaliased } from "../subjects/person-rows.ts";
+import { isSubjectRow } from "../subjects/record.ts";
 import { tombstonesOfRows } from "./effect.ts";
 import { heldRows } from "./held-rows.ts";
 import { orderBeforeLaterSaves } from "./restored-order.ts";
@@ -30,6 +33,10 @@ export class Merge {
   readonly divergedStreams = new Set<string>();
   /** For what a Forget reaches only in the copy: each object's handle, and its name's. */
   buried: (readonly [object: Handle, name: Handle])[] = [];
+  /** The identifiers among those, and whether an erasure named their person. */
+  readonly leftOutPeople: { readonly name: Handle; readonly isNamed: boolean }[] = [];
+  /** The identifiers of named people who linger. */
+  readonly lingeringPeople = new Set<Handle>();
   readonly redactions = new Map<string, RedactionReason>();
   /** Objects of a restored backup that the store does not need. They are read too, so that a damaged backup is refused. */
   spare: BlobAddress[] = [];
@@ -94,6 +101,14 @@ export function merge(
   into.orphans += usable.length - rows.length;
   into.buried = into.buried.concat(tombstonesOfRows(copy, screening.newlyFound));
   for (const [record, reason] of screening.redactions) into.redactions.set(record, reason);
+  const isIdentifier = (row: number): boolean => isSubjectRow(copy, row) && !isUnaliased(copy, row);
+  for (const row of screening.newlyFound.filter(isIdentifier)) {
+    into.leftOutPeople.push({ name: copy.nameHandle(row), isNamed: screening.named.has(row) });
+  }
+  for (const row of screening.lingering.filter((each) => screening.named.has(each) && isIdentifier(each))) {
+    into.lingeringPeople.add(copy.nameHandle(row));
+  }
+  link(live, live.people);
   return added.concat(retimed);
 }
 

@@ -9,8 +9,8 @@ import type { Request, Result, Taken } from "../requests/request.ts";
 import { everyRequest } from "../requests/request-table.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { settleRequest } from "../requests/settle.ts";
-import { isFirstAdmission, personRows } from "../subjects/record.ts";
-import { type Effect, planEffect, rootRows } from "./effect.ts";
+import { isFirstAdmission } from "../subjects/record.ts";
+import { type Effect, planEffect, startOf } from "./effect.ts";
 import type { HeldBy } from "./held-rows.ts";
 
 // Tombstones name only what a Forget found. A copy can hold more that its roots cover, because the store had lost it
@@ -21,7 +21,7 @@ const HELD_BACK = "held-back";
 const UNAPPROVED = "unapproved";
 
 /** What one past Forget makes of a copy. */
-export interface PastEffect extends Pick<Effect, "reach" | "removed"> {
+export interface PastEffect extends Pick<Effect, "reach" | "removed" | "people"> {
   readonly roots: StoredRoots;
   /** When it took effect. */
   readonly at: number;
@@ -60,29 +60,31 @@ async function effectOn(
   const roots = taken.hasTimes ? stored : { ...stored, saved: undefined };
   const pinnedRows = async (digest: Digest | undefined): Promise<number[]> =>
     digest === undefined ? [] : copy.rowsOf([...new HandleSet(await pinned(ctx, store, digest))]);
-  const startRows = async (): Promise<number[]> => {
+  const seen = approval?.effect ? new HandleSet(await pinned(ctx, store, approval.effect)) : undefined;
+  const { rows: all, people: named } = startOf(copy, roots, seen);
+  const startRows = async (): Promise<readonly number[]> => {
     const older = isOlder(taken, first);
-    if (older) return rootRows(copy, roots);
+    if (older) return all;
     if (older === false) {
       const held = await pinnedRows(first.heldBack?.roots);
       // The store could not read an object that it held back, but the copy may have what was in it.
       const isPartlyUnknown = held.some((row) => copy.kind(row) === "lost");
-      const unseen = isPartlyUnknown ? rootRows(copy, roots).filter((row) => copy.clockTime(row) <= first.at) : [];
+      const unseen = isPartlyUnknown ? all.filter((row) => copy.clockTime(row) <= first.at) : [];
       return [...held, ...unseen];
     }
     // A barred identifier can only be admitted again, so a first admission is older than the bar.
-    return personRows(copy, roots.subjects ?? []).filter((row) => isFirstAdmission(copy, row));
+    return named.flat().filter((row) => isFirstAdmission(copy, row));
   };
   const start = await startRows();
   if (start.length === 0) return undefined;
   const kept = copy.closure(await pinnedRows(last.heldBack?.items));
   // A request that found nothing ended without an approver, and so may remove nothing.
   const heldBy: HeldBy = (row) => legalHolds(row) ?? (kept.has(row) ? HELD_BACK : approval ? undefined : UNAPPROVED);
-  const { reach, removed } = planEffect(copy, roots, heldBy, start);
+  const { reach, removed, people } = planEffect(copy, roots, heldBy, { rows: start, people: named });
   // Request format 1 did not note what it held back.
   const isUntold = last.counts.held > 0 && !last.heldBack;
   const heldBack = isUntold ? reach : copy.cascade(await pinnedRows(last.heldBack?.roots));
-  return { reach, removed, roots, at: first.at, heldBack };
+  return { reach, removed, people, roots, at: first.at, heldBack };
 }
 
 export async function pastEffects(

@@ -73,7 +73,7 @@ const assess = ownedStep(async (ctx, request, cursor) => {
   // finds nothing but what the store has lost, because only an approved Forget takes that out of the backups.
   const needsNoApproval =
     request.results.length > 0 || (claim.effect.reach.size === 0 && !(await hasRootInBackup(ctx, head, claim.roots)));
-  const isMoot = needsNoApproval && blueprint.isWhole && !(await blueprint.hasWork(ctx, claim));
+  const isMoot = needsNoApproval && blueprint.isWhole && !blueprint.hasWork(claim);
   const assessed = await updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
     if (isMoot) return { preview, ...(await nothingToDo(ctx, blueprint, claim, current)) };

@@ -8,6 +8,9 @@ import type { JournalEntry } from "../journal/entry.ts";
 import type { Hold } from "../journal/holds.ts";
 import type { Tombstones } from "../journal/tombstones.ts";
 import type { Request, Taken } from "../requests/request.ts";
+import type { Endings } from "../subjects/endings.ts";
+import { link } from "../subjects/links.ts";
+import { isUnaliased } from "../subjects/person-rows.ts";
 import { isSubjectRow } from "../subjects/record.ts";
 import { type HeldBy, heldRows } from "./held-rows.ts";
 import { type PastEffect, pastEffects } from "./past-forgets.ts";
@@ -16,6 +19,7 @@ export interface Rules {
   readonly head: JournalEntry;
   readonly holds: readonly Hold[];
   readonly isTombstoned: Tombstones | undefined;
+  readonly endings: Endings;
   forgets(): Promise<readonly Request[]>;
 }
 
@@ -31,6 +35,8 @@ export interface Screening {
   readonly held: number[];
   /** A Forget reaches them, they stay in the store, and no request is going to take them. */
   readonly lingering: number[];
+  /** The records of people whom an erasure named, and their aliases. */
+  readonly named: ReadonlySet<number>;
   /** The documents and messages whose personal part is newly found. */
   readonly redactions: Map<string, RedactionReason>;
 }
@@ -59,20 +65,27 @@ export async function screenCopy(
   live: Inventory,
   copy: Inventory,
   taken: Taken | undefined,
-  { holds, isTombstoned, forgets }: Rules,
+  { holds, isTombstoned, endings, forgets }: Rules,
 ): Promise<Screening> {
+  link(copy, live.people);
   const twinOf = (row: number): number | undefined => live.byHandle.match(copy, row);
   const isLive = (row: number): boolean => !live.lost.has(twinOf(row) ?? -1) && twinOf(row) !== undefined;
   const buried = copy.cascade(isTombstoned ? copy.rowsWhere((row) => isTombstoned(copy.handle(row))) : []);
   const excluded = new Set(buried.keys());
   const lingering = new Set([...excluded].filter((row) => isLive(row) && copy.kind(row) === "revision"));
   const held = new Set<number>();
+  const isErased = (row: number): boolean =>
+    isSubjectRow(copy, row) &&
+    isTombstoned?.(copy.handle(row)) === true &&
+    endings.statusOf(copy.nameHandle(row)) === "erased";
+  const erased = [...excluded].filter((row) => isErased(row) && !isUnaliased(copy, row));
   const redactions = new Map<string, RedactionReason>();
   const bringsMore = taken !== undefined && copy.rowsWhere((row) => !buried.has(row) && !isLive(row)).length > 0;
   const past = bringsMore ? await forgets() : [];
   const heldBy = bringsMore && past.length > 0 ? holdsOnCopy(live, copy, holds) : undefined;
   const objects = new Set(heldBy ? objectStubs(copy) : []);
   for (const effect of taken && heldBy ? await pastEffects(ctx, past, copy, taken, heldBy) : []) {
+    for (const row of effect.people.flat()) erased.push(row);
     for (const row of effect.reach.keys()) {
       if (buried.has(row) || objects.has(row)) continue;
       const goes = effect.removed.has(row);
@@ -95,6 +108,7 @@ export async function screenCopy(
     newlyFound: forgotten.filter((row) => !isTombstoned?.(copy.handle(row))),
     held: [...held].filter((row) => !excluded.has(row)),
     lingering: [...lingering].filter((row) => isLive(row) || !excluded.has(row)),
+    named: new Set([...copy.cascade(erased).keys()].filter((row) => isSubjectRow(copy, row))),
     redactions,
   };
 }

@@ -5,6 +5,7 @@ import { RedactionWriter } from "../evidence/redaction-writer.ts";
 import { noteMetDamage } from "../health/damage-notes.ts";
 import { writeDescriptor } from "../image/descriptor.ts";
 import { findDamagedRows } from "../image/verify-rows.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import { abortAttempt, append } from "../journal/journal.ts";
 import { type Lease, leased } from "../journal/lease.ts";
 import { pinJson } from "../journal/pins.ts";
@@ -43,7 +44,7 @@ async function noteDamage(ctx: Context, { inventory, claims, head }: Blueprint, 
 }
 
 /** `allowance` is for planning again, which takes long enough to matter only when the effect is huge. */
-async function fence({ ctx, head, name }: Candidate, allowance: number): Promise<void> {
+async function fence({ ctx, head, name }: Candidate, allowance: number): Promise<JournalEntry> {
   const fenced = await append(ctx, head.store, ({ attempt, phase }) => {
     if (attempt?.image !== name || phase !== "open") return undefined;
     return {
@@ -53,6 +54,7 @@ async function fence({ ctx, head, name }: Candidate, allowance: number): Promise
     };
   });
   if (fenced.attempt?.image !== name) throw new AttemptDead("The attempt has ended.");
+  return fenced;
 }
 
 async function rangeResults(candidate: Candidate, { ranges }: Plan): Promise<RangeResult[]> {
@@ -91,8 +93,8 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   const concludingAt = ctx.clock.now();
   let sealed: Sealed | undefined = await conclude(ctx, blueprint, image);
   const concluding = ctx.clock.now() - concludingAt;
-  const catchUp = async (): Promise<number> => {
-    const late = await carryOver.catchUp();
+  const catchUp = async (entry?: JournalEntry): Promise<number> => {
+    const late = await carryOver.catchUp(entry);
     if (late === 0) return late;
     sealed = undefined;
     await redactions.catchUp();
@@ -102,8 +104,7 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   if (site.bucket === "content") {
     for (let round = 0; round < MAX_CATCH_UPS && (await catchUp()) > FEW_WRITES; round++);
     await candidate.write("carried", [...blueprint.inventory.tailKeys], lease);
-    await fence(candidate, 3 * concluding);
-    await catchUp();
+    await catchUp(await fence(candidate, 3 * concluding));
   }
   await candidate.write("sealed", sealed ?? (await conclude(ctx, blueprint, image)), lease);
 }

@@ -7,6 +7,7 @@ import { notedWrites } from "../image/tail-notes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { handlesFor } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
+import { withLinks } from "../subjects/links.ts";
 
 export function liveSite(ctx: Context, head: JournalEntry): Site {
   return imageAt(ctx, "content", head.store, head.image.name);
@@ -39,5 +40,5 @@ export async function loadExpectedInventory(ctx: Context, head: JournalEntry): P
   // A listing is not a snapshot, so an object counts as lost only if a second one misses it too.
   const unlisted = expected.filter((key) => !inventory.tailKeys.has(key));
   if (unlisted.length > 0) await loadTail(ctx, inventory, liveSite(ctx, head), unlisted);
-  return inventory;
+  return withLinks(ctx, head, inventory);
 }

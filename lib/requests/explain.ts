@@ -11,7 +11,7 @@ import { type Outside, outsideOf } from "../outside/outstanding.ts";
 import type { Blueprint } from "../replacement/blueprint.ts";
 import { effectHandles, itemHandle, itemRows } from "../replacement/effect.ts";
 import { previewOf } from "../replacement/pass-result.ts";
-import { othersCaughtUp, type PersonSummary, personEffect, summarize } from "../subjects/reach.ts";
+import { othersCaughtUp, type PersonSummary, summarize } from "../subjects/reach.ts";
 import { type Named, named } from "./named-item.ts";
 import { type Counts, type EvidenceCounts, hasEnded } from "./request.ts";
 import { getRequest } from "./request-table.ts";
@@ -119,7 +119,7 @@ async function explain(
     backups: removed.size > 0 ? head.backups.map(({ image }) => image.name) : [],
     evidence: blueprint.evidence(claim),
     outside: await outsideOf(ctx, head.store, head.generation),
-    people: subjects?.map((subject) => summarize([personEffect(inventory, claim.effect, subject)])),
+    people: blueprint.people(claim)?.map((person) => summarize([person])),
     others: others && { people: others.people, revisions: others.rows.length, items: references(others.rows) },
     truncated,
   };

@@ -12,9 +12,15 @@ import { record } from "./submit.ts";
 
 const FILER = "policy:restore";
 
-/** An earlier restore may have asked for the same already. */
-export async function followUpFor(ctx: Context, store: string, lingering: readonly Handle[]): Promise<FollowUp> {
-  const roots = await pinJson(ctx, store, { ...NO_ROOTS, objects: [...HandleSet.of(lingering)] });
+/** An earlier restore may have asked for the same already. Naming `people` again bars all their identifiers. */
+export async function followUpFor(
+  ctx: Context,
+  store: string,
+  lingering: readonly Handle[],
+  people: readonly Handle[],
+): Promise<FollowUp> {
+  const subjects = people.length > 0 ? [...HandleSet.of(people)] : undefined;
+  const roots = await pinJson(ctx, store, { ...NO_ROOTS, objects: [...HandleSet.of(lingering)], subjects });
   const open = (await openRequests(ctx, store)).find((request) => request.roots === roots);
   return { roots, request: open?.id ?? newRequestId(ctx, store) };
 }

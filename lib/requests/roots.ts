@@ -9,9 +9,12 @@ import { loadLive, unlessDamaged } from "../image/load-inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import { enforce } from "../journal/limits.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
-import { reading } from "../store/access.ts";
+import { readingAfresh } from "../store/access.ts";
 import { bareReferences, type LooseReference, missing, standingsOf } from "../store/references.ts";
+import { addressFault } from "../subjects/identifier.ts";
 import { subjectRoots } from "../subjects/roots.ts";
+import { type Identifier, identifiersOf } from "../subjects/spellings.ts";
+import { standingOf } from "../subjects/standing.ts";
 
 const FEW_ROOTS = 64;
 
@@ -47,6 +50,8 @@ export interface StoredRoots {
   readonly sparesDocuments?: boolean | undefined;
   /** Of people's identifiers, in the order given. An alias brings its person. */
   readonly subjects?: readonly Handle[] | undefined;
+  /** For each of those, the handles under which an earlier release may have stored it. */
+  readonly spellings?: readonly (readonly Handle[])[] | undefined;
   readonly saved?: TimeRange | undefined;
   readonly everything?: boolean | undefined;
 }
@@ -89,16 +94,26 @@ async function firstUnknown(image: ImageReader, revisions: readonly Reference[])
   });
 }
 
+/** Erasing it would find nobody and report success, while the person whom it was meant for stays. */
+async function refuseBrokenAddress(image: ImageReader, person: Identifier): Promise<void> {
+  const fault = addressFault(person.typed);
+  if (fault === undefined || ["present", "erased"].includes((await standingOf(image, person)).status)) return;
+  throw invalid("invalid_identifier", `Store ${image.head.store} knows nobody as "${person.typed}": ${fault}`, {
+    next: "Correct it, and give each person by themselves.",
+  });
+}
+
 /** Refuses by name a root that is unknown and was never forgotten. Damage is left for the preview to report. */
 export async function resolveRoots(ctx: Context, store: string, roots: Roots): Promise<StoredRoots> {
   const { ids = [], streams = [], everything } = roots;
   const revisions = bareReferences(store, roots.revisions ?? []);
-  const people = [...(roots.subject === undefined ? [] : [roots.subject]), ...(roots.subjects ?? [])];
+  const people = identifiersOf([...(roots.subject === undefined ? [] : [roots.subject]), ...(roots.subjects ?? [])]);
   const saved = roots.saved && checkRange(roots.saved);
-  return reading(ctx, store, async (image) => {
+  return readingAfresh(ctx, store, async (image) => {
     enforce(image.head.limits, "maxArtifacts", revisions.length + ids.length + streams.length, "The number of roots");
     const unknown = await firstUnknown(image, revisions);
     if (unknown) throw notFound("unknown_root", missing(store, unknown).message);
+    await pMap(people, (person) => refuseBrokenAddress(image, person), { concurrency: 16 });
     return {
       ...subjectRoots(image.handles, people),
       objects: revisions.map(({ revision }) => image.handles("object", revision)),

@@ -12,6 +12,7 @@ import { NO_ROOTS } from "../requests/roots.ts";
 import { DEFAULT_CASCADE_LIMIT } from "../requests/submit.ts";
 import { readingAfresh } from "../store/access.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
+import { withLinks } from "../subjects/links.ts";
 import { type Deadline, Deadlines } from "./deadlines.ts";
 import { type Ending, endingOf } from "./period.ts";
 import { type Policy, type PolicyInForce, ruleFinder } from "./policy.ts";
@@ -106,7 +107,7 @@ export async function survey(ctx: Context, store: string, policy: PolicyInForce,
   }
   if (found.length === 0 && policy.prefixes.length === 0) return { due: [], pieces: 0, derived: 0, next };
   const [inventory, holds] = await readingAfresh(ctx, store, ({ head }) =>
-    Promise.all([loadLive(ctx, head), holdsOf(ctx, head)]),
+    Promise.all([loadLive(ctx, head).then((live) => withLinks(ctx, head, live)), holdsOf(ctx, head)]),
   );
   considerArtifacts(inventory, policy, consider);
   return { ...weigh(inventory, holds, found, staying), next };

@@ -4,7 +4,9 @@ import { MINUTE } from "../core/time.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { loadTail } from "../image/load-inventory.ts";
+import { peopleChangesOf } from "../journal/people.ts";
 import { loadExpectedInventory } from "../replacement/seen-tail.ts";
+import { linkLate } from "../subjects/links.ts";
 
 const keptOf = perContext(() => new LRUCache<string, Inventory>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
 const queuesOf = perContext(() => new Map<string, Promise<unknown>>());
@@ -31,7 +33,7 @@ async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => 
   const known = kept.get(site.prefix);
   // Taken out, so that no other call sees it half updated, and another image's is not held beside this one.
   kept.clear();
-  if (known) await loadTail(ctx, known, site);
+  if (known) linkLate(known, await peopleChangesOf(ctx, head), await loadTail(ctx, known, site));
   const inventory = known ?? (await loadExpectedInventory(ctx, head));
   if (inventory.lost.size === 0) kept.set(site.prefix, inventory);
   for (const key of inventory.tailKeys) image.met.add(key);

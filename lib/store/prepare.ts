@@ -5,7 +5,6 @@ import type { Reference } from "../graft/reference.ts";
 import { encodeRevision, type Revision } from "../graft/revision.ts";
 import { assertText } from "../graft/text.ts";
 import { DEFAULT_LIMITS, enforce } from "../journal/limits.ts";
-import { distinctIdentifiers } from "../subjects/identifier.ts";
 import { type MeasuredPayload, measure, type Payload, payloadSize } from "./payload.ts";
 import { bareReferences, type LooseReference } from "./references.ts";
 import { RESERVED_PREFIX } from "./reserved.ts";
@@ -33,7 +32,7 @@ export interface MeasuredItem {
   readonly mediaType: string;
   readonly payload: MeasuredPayload;
   readonly dependencies: readonly (LooseReference | number)[];
-  /** Normalised. */
+  /** As typed. */
   readonly about: readonly string[];
   readonly startedAt: number;
 }
@@ -59,7 +58,7 @@ export async function measureItems(
       throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are reserved for Forgetgate's own artifacts.`);
     }
     enforce(DEFAULT_LIMITS, "maxPayloadBytes", payloadSize(item.payload), `The size of "${id}"`);
-    const about = item.about ? distinctIdentifiers(item.about) : [];
+    const about = item.about ?? [];
     const payload = await measure(item.payload, ctx.tuning.inlineBytes);
     const dependencies = item.dependencies ?? [];
     measured.push({ id, mediaType, payload, dependencies, about, startedAt: nextSaveTime(ctx) });

@@ -3,28 +3,34 @@ import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
+import { normalizeIdentifier } from "./identifier.ts";
 import { admitFound, type Found, isNewcomer, lookUpIdentifiers, personBehind } from "./newcomers.ts";
-import { subjectId } from "./record.ts";
+import { subjectIdOf } from "./record.ts";
+import { type Identifier, identifiersOf } from "./spellings.ts";
 
 type Attributed = { readonly about: readonly string[] };
 
-const identifiersIn = (items: readonly Attributed[]): string[] => [...new Set(items.flatMap(({ about }) => about))];
+const identifiersIn = (items: readonly Attributed[]): Identifier[] =>
+  identifiersOf(items.flatMap(({ about }) => about));
 
 /** The people whom some saves are about. A new person's reference is known before anything of theirs is written. */
 export class People {
   readonly references: readonly Reference[];
   /** How many of them have no record yet. */
   readonly newcomers: number;
-  readonly #identifiers: readonly string[];
+  readonly #identifiers: readonly Identifier[];
   readonly #found: readonly Found[];
   readonly #indexOf: ReadonlyMap<string, number>;
 
-  private constructor(identifiers: readonly string[], found: readonly Found[]) {
+  private constructor(identifiers: readonly Identifier[], found: readonly Found[]) {
     this.references = found.map(personBehind);
     this.newcomers = found.filter(isNewcomer).length;
     this.#identifiers = identifiers;
     this.#found = found;
-    this.#indexOf = new Map(identifiers.map((identifier, index) => [identifier, index]));
+    const spellings = identifiers.flatMap(({ typed, canonical }, index) =>
+      [typed, canonical].map((text) => [text, index] as const),
+    );
+    this.#indexOf = new Map(spellings);
   }
 
   /** Writes nothing. An erased person is refused with `subject_erased`. */
@@ -37,11 +43,12 @@ export class People {
     const identifiers = identifiersIn(items);
     return new People(
       identifiers,
-      identifiers.map((identifier) => ({ id: subjectId(handles, identifier), admission: 1 })),
+      identifiers.map(({ canonical }) => ({ id: subjectIdOf(handles, canonical), admission: 1 })),
     );
   }
 
-  readonly personOf = (identifier: string): Reference => at(this.references, this.#indexOf.get(identifier) ?? -1);
+  readonly personOf = (typed: string): Reference =>
+    at(this.references, this.#indexOf.get(typed) ?? this.#indexOf.get(normalizeIdentifier(typed)) ?? -1);
 
   /** Creates the newcomers. Gives other people in place of these if a rival has made one of them an alias. */
   async admit(image: ImageReader, lease: Lease): Promise<People | undefined> {

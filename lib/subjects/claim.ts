@@ -3,6 +3,7 @@ import { revisionDraft } from "../image/drafts.ts";
 import { decodeHead, encodeFrame } from "../image/frame.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Lease } from "../journal/lease.ts";
+import { unaliasesOf } from "../journal/people.ts";
 import { putRevisions } from "../store/put-revisions.ts";
 import { nextSaveTime } from "../store/save-time.ts";
 import { encodeSubject, type SubjectRecord } from "./record.ts";
@@ -13,7 +14,10 @@ import { encodeSubject, type SubjectRecord } from "./record.ts";
  */
 export async function claim(image: ImageReader, wanted: SubjectRecord, lease: Lease): Promise<SubjectRecord> {
   const { site, handles } = image;
-  const key = `${site.prefix}claims/${handles("id", wanted.id)}`;
+  const name = handles("id", wanted.id);
+  // An unalias frees the identifier within one image, so each has a claim of its own after it.
+  const { length: freed } = (await unaliasesOf(image.ctx, image.head)).of(name);
+  const key = `${site.prefix}claims/${name}${freed > 0 ? `.${freed}` : ""}`;
   const outcome = await site.objects.put(key, encodeFrame(handles, wanted), { ifAbsent: true, signal: lease() });
   if (outcome === "written") return wanted;
   const bytes = await site.objects.get(key);

@@ -6,13 +6,16 @@ import { damaged } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { unattributedRows } from "../image/stubs.ts";
-import { reading } from "../store/access.ts";
+import { reading, readingAfresh } from "../store/access.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
 import { type ListedRevision, listed, type Page, pageSize } from "../store/list.ts";
 import { pageOfListing } from "../store/long-listing.ts";
 import { RESERVED_PREFIX } from "../store/save.ts";
+import { isBookkeeping } from "./nameless.ts";
+import { personRows } from "./person-rows.ts";
 import { othersCaughtUp } from "./reach.ts";
-import { isSubjectRow, personRows, subjectHandle } from "./record.ts";
+import { isSubjectRow } from "./record.ts";
+import { identifierOf, namesOf } from "./spellings.ts";
 
 export interface PageQuery {
   readonly after?: Reference | undefined;
@@ -60,21 +63,22 @@ export function listAbout(
   who: string,
   query: PageQuery = {},
 ): Promise<Page<PersonalRevision, Reference>> {
-  return reading(ctx, store, (image) => {
-    const subject = subjectHandle(image.handles, who);
-    return pageOf(image, `about/${subject}`, query, (inventory) => {
-      const reach = inventory.cascade(personRows(inventory, [subject]));
+  return readingAfresh(ctx, store, (image) => {
+    const { head, handles } = image;
+    const names = namesOf(handles, identifierOf(who));
+    return pageOf(image, `about/${names}/${head.merges}/${head.unaliases}`, query, (inventory) => {
+      const reach = inventory.cascade(personRows(inventory, names));
       const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
       return [...reach.keys()]
-        .filter((row) => inventory.kind(row) === "revision" && !isSubjectRow(inventory, row))
+        .filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row))
         .map((row) => ({ ...listed(image.head, inventory.locate(row)), aboutOthers: shared.has(row) }));
     });
   });
 }
 
 /**
- * Revisions that no erasure of a person reaches: those with no person and no dependency, where undeclared copies
- * hide, and those whose people are unknown.
+ * Revisions that no erasure of a person reaches: those with no path to anyone, where undeclared copies hide, and
+ * those whose people are unknown.
  */
 export function listUnattributed(
   ctx: Context,
@@ -83,10 +87,9 @@ export function listUnattributed(
 ): Promise<Page<ListedRevision, Reference>> {
   return reading(ctx, store, (image) =>
     pageOf(image, "unattributed", query, (inventory) => {
+      const attributed = inventory.cascade(inventory.rowsWhere((row) => isSubjectRow(inventory, row)));
       const isLoose = (row: number): boolean =>
-        inventory.kind(row) === "revision" &&
-        inventory.needs(row).length === 0 &&
-        !inventory.name(row).startsWith(RESERVED_PREFIX);
+        inventory.kind(row) === "revision" && !attributed.has(row) && !inventory.name(row).startsWith(RESERVED_PREFIX);
       const rows = new Set([...inventory.rowsWhere(isLoose), ...unattributedRows(inventory)]);
       return Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
     }),

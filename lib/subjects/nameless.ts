@@ -2,6 +2,7 @@ import { sha256 } from "../core/digest.ts";
 import type { Reference } from "../graft/reference.ts";
 import { encodeRevision } from "../graft/revision.ts";
 import type { Graph } from "../image/graph.ts";
+import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow, SUBJECT_PREFIX } from "./record.ts";
 
 // A person's record from another store is keyed by that store, so no identifier leads to it here. It is kept all the
@@ -29,8 +30,9 @@ export function markerFor(person: Reference): {
 const isMarker = (graph: Graph, row: number): boolean =>
   graph.names.startsWith(row, MARKER_PREFIX) && graph.kind(row) === "revision";
 
-/** A person's record, an alias or a marker, as opposed to anyone's data. */
-export const isBookkeeping = (graph: Graph, row: number): boolean => isSubjectRow(graph, row) || isMarker(graph, row);
+/** A person's record, an alias, an attribution or a marker, as opposed to anyone's data. */
+export const isBookkeeping = (graph: Graph, row: number): boolean =>
+  isSubjectRow(graph, row) || isAttributionRow(graph, row) || isMarker(graph, row);
 
 /** The records of the people who came in without their names. */
 export function namelessRows(graph: Graph): number[] {

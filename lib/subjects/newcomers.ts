@@ -4,26 +4,14 @@ import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Lease } from "../journal/lease.ts";
 import { enforce } from "../journal/limits.ts";
+import { unaliasesOf } from "../journal/people.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import { claim, saveClaimed } from "./claim.ts";
-import { encodeSubject, revisionHandle, type SubjectRecord, subjectId } from "./record.ts";
-import { erasedPerson, standingOf } from "./standing.ts";
+import { encodeSubject, revisionHandle, type SubjectRecord } from "./record.ts";
+import type { Identifier } from "./spellings.ts";
+import { absentStatusOf, barredPerson, endingsOf, type SubjectStanding, standingOf } from "./standing.ts";
 
 const CONCURRENCY = 32;
-
-export interface Terms {
-  /** Whose aliases the identifiers must be. Without it, each new one is a person. */
-  readonly person?: Reference | undefined;
-  /** Let in identifiers that were erased. */
-  readonly readmit?: boolean | undefined;
-}
-
-async function readmitted(image: ImageReader, id: string, person: Reference | undefined): Promise<SubjectRecord> {
-  const isTombstoned = await tombstonesOf(image.ctx, image.head);
-  let admission = 2;
-  while (isTombstoned(revisionHandle(image.handles, { id, admission, person }))) admission++;
-  return { id, admission, person };
-}
 
 /** The person whom an identifier stands for, or the record that it would be given. */
 export type Found = Reference | SubjectRecord;
@@ -35,29 +23,48 @@ export function personBehind(found: Found): Reference {
 }
 
 export function aliasTaken(store: string, identifier: string): Error {
-  return conflict("alias_taken", `"${identifier}" already stands for another person in store ${store}.`);
+  return conflict("alias_taken", `"${identifier}" already stands for another person in store ${store}.`, {
+    next: `If they are the same person: forgetgate people merge ${store} WHO OTHER. If it has passed on: forgetgate people unalias ${store} WHO`,
+  });
 }
 
-/** Writes nothing, so that a refusal leaves nothing behind. */
-export function lookUpIdentifiers(
-  image: ImageReader,
-  identifiers: readonly string[],
-  { person, readmit }: Terms = {},
-): Promise<Found[]> {
-  const { store, limits } = image.head;
-  enforce(limits, "maxArtifacts", identifiers.length, "The number of people");
-  const lookUp = async (identifier: string): Promise<Found> => {
-    const id = subjectId(image.handles, identifier);
-    const standing = await standingOf(image, id);
-    if (standing.status === "present") {
-      if (person && person.revision !== standing.person.revision) throw aliasTaken(store, identifier);
-      return standing.person;
-    }
-    if (standing.status === "unknown") return { id, admission: 1, person };
-    if (!readmit) throw erasedPerson(store, identifier);
-    return readmitted(image, id, person);
+/** A record for an identifier that has none. It differs from each that was forgotten or unaliased. */
+export async function newRecord(
+  { ctx, head, handles }: ImageReader,
+  { id, status }: SubjectStanding,
+  person?: Reference,
+): Promise<SubjectRecord> {
+  if (head.tombstones.length === 0 && head.unaliases === undefined) return { id, admission: 1, person };
+  const [isTombstoned, unaliases] = await Promise.all([tombstonesOf(ctx, head), unaliasesOf(ctx, head)]);
+  const name = handles("id", id);
+  const isSpent = (admission: number): boolean => {
+    const record = revisionHandle(handles, { id, admission, person });
+    return isTombstoned(record) || unaliases.has(record);
   };
-  return pMap(identifiers, lookUp, { concurrency: CONCURRENCY });
+  const wasUsed = ["erased", "not-found"].includes(status) || isTombstoned(name) || unaliases.of(name).length > 0;
+  let admission = wasUsed ? 2 : 1;
+  while (isSpent(admission)) admission++;
+  return { id, admission, person };
+}
+
+export function standingsOf(image: ImageReader, identifiers: readonly Identifier[]): Promise<SubjectStanding[]> {
+  enforce(image.head.limits, "maxArtifacts", identifiers.length, "The number of people");
+  return pMap(identifiers, (identifier) => standingOf(image, identifier), { concurrency: CONCURRENCY });
+}
+
+/** Whom data about an identifier depends on. It writes nothing, so that a refusal leaves nothing behind. */
+export async function foundFor(image: ImageReader, { canonical }: Identifier, standing: SubjectStanding): Promise<Found> {
+  if (standing.status === "unknown") return newRecord(image, standing);
+  if (standing.status !== "present") throw barredPerson(image.head.store, canonical, standing.status);
+  const { id, matches, person } = standing;
+  if (matches.some(({ record }) => record.name === id)) return person;
+  // It is stored under a former spelling. The canonical one becomes an alias, so that any spelling finds the person.
+  return absentStatusOf(image, await endingsOf(image), id) === "unknown" ? newRecord(image, standing, person) : person;
+}
+
+export async function lookUpIdentifiers(image: ImageReader, identifiers: readonly Identifier[]): Promise<Found[]> {
+  const standings = await standingsOf(image, identifiers);
+  return pMap(identifiers, (identifier, index) => foundFor(image, identifier, standings[index] as SubjectStanding));
 }
 
 /** Gives each newcomer a record, and says who stands behind each identifier: a rival may have decided that first. */

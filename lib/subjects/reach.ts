@@ -1,12 +1,15 @@
 import { sum } from "../core/collections.ts";
 import type { Graph } from "../image/graph.ts";
+import type { Inventory } from "../image/inventory.ts";
 import { opaqueRows } from "../image/unreadable.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Effect } from "../replacement/effect.ts";
-import { isSubjectRow, personRows } from "./record.ts";
+import { isBookkeeping } from "./nameless.ts";
+import { isUnaliased } from "./person-rows.ts";
+import { isSubjectRow } from "./record.ts";
 
-export const OUTCOMES = ["erased", "partly", "held", "nothing-found"] as const;
-type PersonOutcome = (typeof OUTCOMES)[number];
+export const OUTCOMES = ["erased", "partly", "held", "nothing-found", "already-erased"] as const;
+export type PersonOutcome = (typeof OUTCOMES)[number];
 
 /** What one pass does to one person. The counts are of revisions, without their own record and aliases. */
 export interface PersonEffect {
@@ -16,30 +19,54 @@ export interface PersonEffect {
   readonly record: "removed" | "held" | "absent";
   /** Their other identifiers. */
   readonly aliases: readonly Handle[];
+  /** An earlier request had erased them. */
+  readonly wasErased?: boolean | undefined;
+  /** The place of an earlier identifier in the request that stands for the same person. */
+  readonly sameAs?: number | undefined;
 }
 
-export function personEffect(graph: Graph, { reach, removed }: Effect, subject: Handle): PersonEffect {
-  // Someone whom an earlier pass erased may have been readmitted, and a later pass does not reach them.
-  const reached = [...graph.cascade(personRows(graph, [subject]).filter((row) => reach.has(row))).keys()];
-  const own = new Set(reached.filter((row) => isSubjectRow(graph, row)));
-  const data = reached.filter((row) => graph.kind(row) === "revision" && !own.has(row));
-  const gone = data.filter((row) => removed.has(row)).length;
+/** What an effect does to each of the people whom its roots name. */
+export function peopleEffects(
+  inventory: Inventory,
+  { reach, removed, people }: Effect,
+  subjects: readonly Handle[],
+  wasErased: (position: number) => boolean,
+): PersonEffect[] {
   // An object whose records cannot be told may be theirs, so they are not erased while it stays.
-  const opaque = opaqueRows(graph).filter((row) => reach.has(row) && !removed.has(row));
-  return {
-    removed: gone,
-    held: data.length - gone + opaque.length,
-    record: own.size === 0 ? "absent" : [...own].every((row) => removed.has(row)) ? "removed" : "held",
-    aliases: [...own].map((row) => graph.nameHandle(row)).filter((handle) => handle !== subject),
-  };
+  const opaque = opaqueRows(inventory).filter((row) => reach.has(row) && !removed.has(row));
+  const firstAt = new Map<string, number>();
+  return people.map((rows, position) => {
+    const reached = [...inventory.cascade(rows).keys()];
+    const own = reached.filter((row) => isSubjectRow(inventory, row));
+    const data = reached.filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row));
+    const gone = data.filter((row) => removed.has(row)).length;
+    const person = rows
+      .filter((row) => inventory.needs(row).length === 0)
+      .sort()
+      .join();
+    const sameAs = firstAt.get(person);
+    if (rows.length > 0 && sameAs === undefined) firstAt.set(person, position);
+    const names = own.filter((row) => !isUnaliased(inventory, row)).map((row) => inventory.nameHandle(row));
+    return {
+      removed: gone,
+      held: data.length - gone + opaque.length,
+      record: own.length === 0 ? "absent" : own.every((row) => removed.has(row)) ? "removed" : "held",
+      aliases: names.filter((name) => name !== subjects[position]),
+      ...(own.length === 0 && wasErased(position) && { wasErased: true }),
+      ...(sameAs !== undefined && { sameAs }),
+    };
+  });
 }
 
 /** What several passes, oldest first, did in all. */
 export function joinPasses(passes: readonly PersonEffect[]): PersonEffect {
+  const last = passes.at(-1)?.record ?? "absent";
   return {
+    ...passes[0],
     removed: sum(passes, ({ removed }) => removed),
     held: passes.at(-1)?.held ?? 0,
-    record: passes.findLast(({ record }) => record !== "absent")?.record ?? "absent",
+    // A record that was held and is absent now has gone with another request.
+    record: last === "absent" && passes.some(({ record }) => record !== "absent") ? "removed" : last,
     aliases: [...new Set(passes.flatMap(({ aliases }) => aliases))],
   };
 }
@@ -48,15 +75,27 @@ export interface PersonSummary {
   readonly outcome: PersonOutcome;
   readonly removed: number;
   readonly held: number;
+  readonly sameAs?: number | undefined;
+}
+
+function outcomeOf({ removed, held, record, wasErased }: PersonEffect): PersonOutcome {
+  if (record === "held" || held > 0) return removed > 0 ? "partly" : "held";
+  if (record === "removed") return "erased";
+  return wasErased ? "already-erased" : "nothing-found";
 }
 
 /** One outcome from all the passes of a request, oldest first. */
 export function summarize(passes: readonly PersonEffect[]): PersonSummary {
-  const removed = sum(passes, (pass) => pass.removed);
-  const last = passes.at(-1);
-  if (last && (last.record === "held" || last.held > 0))
-    return { outcome: removed > 0 ? "partly" : "held", removed, held: last.held };
-  return { outcome: passes.some(({ record }) => record !== "absent") ? "erased" : "nothing-found", removed, held: 0 };
+  const all = joinPasses(passes);
+  const { removed, held, sameAs } = all;
+  return { outcome: outcomeOf(all), removed, held, ...(sameAs !== undefined && { sameAs }) };
+}
+
+/** How many people had each outcome. Someone who was named twice counts once. */
+export function countOutcomes(people: readonly Partial<PersonSummary>[]): Record<PersonOutcome, number> {
+  const count = (outcome: PersonOutcome): number =>
+    people.filter((person) => person.outcome === outcome && person.sameAs === undefined).length;
+  return Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)])) as Record<PersonOutcome, number>;
 }
 
 /** The removed revisions that are also about someone whom the roots do not reach, and how many such people there are. */
@@ -67,5 +106,8 @@ export function othersCaughtUp(
   const revisions = [...removed.keys()].filter((row) => graph.kind(row) === "revision");
   const others = [...graph.closure(revisions)].filter((row) => !reach.has(row) && isSubjectRow(graph, row));
   const theirs = graph.cascade(others);
-  return { people: others.length, rows: revisions.filter((row) => theirs.has(row)) };
+  return {
+    people: others.filter((row) => graph.needs(row).length === 0).length,
+    rows: revisions.filter((row) => theirs.has(row)),
+  };
 }

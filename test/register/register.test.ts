@@ -100,7 +100,7 @@ describe("free text", () => {
 
     const repeat = await erase([ADA], filing);
 
-    expect([repeat.status, await outcomes(repeat), traces("CANARY")]).toEqual(["complete", ["nothing-found"], []]);
+    expect([repeat.status, await outcomes(repeat), traces("CANARY")]).toEqual(["complete", ["already-erased"], []]);
   });
 });
 

@@ -10,7 +10,7 @@ export const BOB = "bob@example.org";
 
 /** The person behind each identifier, who is created if new. */
 export const aboutReferences = (ctx, store: string, people: string[]) =>
-  Promise.all(people.map((who) => addAliases(ctx, store, who, [])));
+  Promise.all(people.map((who) => addAliases(ctx, store, who, []).then(({ person }) => person)));
 
 /** An installation with shorthands for people in the store "s". */
 export async function peopleWorld(overrides?: Parameters<typeof installation>[0]) {

@@ -39,7 +39,7 @@ describe("a person", () => {
   it.each(["user-1", ADA])("is erased by %s, with every alias and all that derives from their data", async (who) => {
     const { ctx, put, erase, ids, traces } = await peopleWorld();
     const chat = await put("chat", ["user-1"]);
-    const person = await addAliases(ctx, "s", "user-1", [ADA, "+1 555 0100"]);
+    const { person } = await addAliases(ctx, "s", "user-1", [ADA, "+1 555 0100"]);
     await put("mail", [ADA]);
     await put("summary", [], chat);
     await put("other", [BOB]);
@@ -65,7 +65,7 @@ describe("a person", () => {
     expect(await outcomes(await erase([ADA]))).toEqual(["nothing-found"]);
 
     await expect(put("late", [ADA])).rejects.toMatchObject({ code: "subject_erased" });
-    await expect(addAliases(ctx, "s", BOB, [ADA])).rejects.toMatchObject({ code: "subject_erased" });
+    await expect(addAliases(ctx, "s", "newcomer", [ADA])).rejects.toMatchObject({ code: "subject_erased" });
     expect((await enter(ctx, "s")).generation).toBe(1);
   });
 
@@ -145,7 +145,7 @@ describe("an alias", () => {
     const race = await Promise.allSettled(people.map((who) => addAliases(ctx, "s", who, [ADA])));
     await rested(await requestCleanup(ctx, "s", "operator"));
 
-    const winners = race.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+    const winners = race.flatMap((result) => (result.status === "fulfilled" ? result.value.person : []));
     expect(await aboutReferences(ctx, "s", [ADA])).toEqual(winners);
     expect(race.flatMap((result) => result.reason?.code ?? [])).toEqual(Array(3).fill("alias_taken"));
   });
@@ -203,6 +203,6 @@ describe("what is held", () => {
       { id: "b", aboutOthers: true },
     ]);
     expect(second).toEqual({ items: [expect.objectContaining({ id: "c" })] });
-    expect((await listUnattributed(ctx, "s")).items).toMatchObject([{ id: "loose" }]);
+    expect((await listUnattributed(ctx, "s")).items).toMatchObject([{ id: "copy" }, { id: "loose" }]);
   });
 });

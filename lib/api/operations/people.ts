@@ -41,7 +41,7 @@ export const addAliases = defineOperation({
     const onlyReadmit = !hasRole(caller, store, "write");
     if (onlyReadmit && !readmit) throw forbidden("role_missing", `This needs the role write in store ${store}.`);
     const readmitBy = readmit ? caller.principal : undefined;
-    return { person: await admissions.addAliases(ctx, store, who, aliases, { readmitBy, onlyReadmit }) };
+    return admissions.addAliases(ctx, store, who, aliases, { readmitBy, onlyReadmit, by: caller.principal });
   },
 });
 
@@ -64,7 +64,7 @@ export const lookUpPerson = defineOperation({
   access: REGISTRARS,
   input: z.strictObject({ store, who }),
   output: z.object({
-    status: z.enum(["present", "erased", "unknown"]),
+    status: z.enum(["present", "erased", "not-found", "unknown"]),
     handle: z.string(),
     entries: z.array(registerEntry),
   }),

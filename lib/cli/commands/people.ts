@@ -13,6 +13,7 @@ import type { Session } from "../session.ts";
 const STANDINGS = {
   present: "is known to",
   erased: "was erased from",
+  "not-found": "was named by an erasure that found nobody, and is barred",
   unknown: "is not known to",
 };
 

@@ -1,0 +1,73 @@
+import type { Inventory } from "../image/inventory.ts";
+import type { Handle } from "../journal/handles.ts";
+import type { Ending, Endings } from "../subjects/endings.ts";
+import { isUnaliased } from "../subjects/person-rows.ts";
+import { isSubjectRow } from "../subjects/record.ts";
+import { namesAt } from "../subjects/roots.ts";
+import type { Claim } from "./claim.ts";
+import type { Merge } from "./merge.ts";
+
+/** By the handle of an identifier, how a replacement ends its use. */
+type Ended = Map<Handle, Ending>;
+
+function end(ended: Ended, name: Handle, kind: Ending): void {
+  if (ended.get(name) !== "erased" && !(kind === "released" && ended.has(name))) ended.set(name, kind);
+}
+
+/** Whether an erasure before this one removed the person whom an identifier stood for. */
+export function wasErased(endings: Endings, { roots }: Claim, position: number): boolean {
+  return namesAt(roots, position).some((name) => endings.statusOf(name) === "erased");
+}
+
+/** The records that go. Only those of a person whom the request names are barred. */
+function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Handle[] {
+  const named = inventory.cascade(effect.people.flat());
+  const lost: Handle[] = [];
+  for (const row of [...effect.removed.keys()].filter((each) => isSubjectRow(inventory, each))) {
+    const kind = named.has(row) ? "erased" : "released";
+    if (!isUnaliased(inventory, row)) end(ended, inventory.nameHandle(row), kind);
+    // The store may have lost someone with whom this person was merged, and a backup may still have them.
+    for (const { record, name } of inventory.people.merges.groupOf(inventory.handle(row))) {
+      if (inventory.byHandle.first(record) !== undefined) continue;
+      lost.push(record);
+      if (!inventory.people.unaliases.has(record)) end(ended, name, kind);
+    }
+  }
+  return lost;
+}
+
+/** The identifiers that the request names and that have no record under their canonical spelling. */
+function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: Ended): void {
+  const { roots, effect, order } = claim;
+  for (const [position, rows] of effect.people.entries()) {
+    const [name = ""] = namesAt(roots, position);
+    const hasRecord = inventory.byName.all(name).some((row) => !isUnaliased(inventory, row) || rows.includes(row));
+    const status = endings.statusOf(name, roots.barred[position]);
+    if (hasRecord || status === "erased") continue;
+    if (rows.length > 0) {
+      if (rows.every((row) => effect.removed.has(row))) end(ended, name, "erased");
+    } else if (!order.results?.length) {
+      if (wasErased(endings, claim, position)) end(ended, name, "erased");
+      else if (status === "unknown") end(ended, name, "not-found");
+    }
+  }
+}
+
+/** The identifiers whose records a past Forget reaches only in a copy. One that is in use again is left alone. */
+function endLeftOut(inventory: Inventory, endings: Endings, { leftOutPeople }: Merge, ended: Ended): void {
+  for (const { name, isNamed } of leftOutPeople) {
+    if (inventory.byName.all(name).some((row) => !isUnaliased(inventory, row))) continue;
+    const status = endings.statusOf(name);
+    if (isNamed && status !== "erased") end(ended, name, "erased");
+    else if (!isNamed && status === "unknown") end(ended, name, "released");
+  }
+}
+
+/** The tombstones that say what a replacement makes of people's identifiers. */
+export function peopleTombstones(inventory: Inventory, endings: Endings, claims: readonly Claim[], merge?: Merge): Handle[] {
+  const ended: Ended = new Map();
+  const lost = claims.flatMap((claim) => endRemoved(inventory, claim, ended));
+  for (const claim of claims) endNamed(inventory, endings, claim, ended);
+  if (merge) endLeftOut(inventory, endings, merge, ended);
+  return [...lost, ...Array.from(ended, ([name, kind]) => endings.next(name, kind))];
+}
