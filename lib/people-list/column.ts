@@ -1,81 +1,106 @@
 import { at } from "../core/collections.ts";
-import { invalid } from "../core/errors.ts";
-import { isAddress } from "./address.ts";
-import { type Cell, type Sheet, textOf } from "./sheet.ts";
+import { type ForgetgateError, invalid } from "../core/errors.ts";
+import { isHiddenColumn } from "./hidden.ts";
+import {
+  folded,
+  hasDigit,
+  isAddress,
+  isPlaceholder,
+  isPlainHeader,
+  looksLikeIdentifier,
+  mayBeHeader,
+} from "./looks.ts";
+import type { ListOptions } from "./options.ts";
+import { type Cell, columnLetters, columnNumber, type Row, type Sheet, textAt } from "./sheet.ts";
 
 /** Where the people are in a sheet. */
 export interface Column {
-  readonly index: number;
-  /** The index of the header's row, or -1. Rows above it are titles. */
-  readonly headerRow: number;
+  readonly number: number;
+  readonly header: Row | undefined;
 }
 
-const EMAIL_HEADER = /\b(e[-_ ]?)?mail|courriel|correo/i;
-/** Not a valid address, but surely meant as one, unlike the header `user.email`. */
-const NEAR_ADDRESS = /@|[\p{L}\p{N}]\.(?!e?mail$)\p{L}{2,}$/iu;
+const COLUMNS_NAMED = 10;
+const MAX_TITLE_ROWS = 100;
 
-const CHOOSE = "Name one with --column, by its header or its number.";
-
-/** Headers match whatever their case, spacing and punctuation. */
-export const folded = (text: string): string =>
-  text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_.:*-]/g, "");
-
-const filled = (row: readonly Cell[]): number => row.filter((cell) => cell !== "").length;
-
-/** For each column that holds an address, the index of the first row that does. */
-function addressColumns({ rows }: Sheet): Map<number, number> {
-  const firstRows = new Map<number, number>();
-  for (const [row, cells] of rows.entries()) {
-    for (const [index, cell] of cells.entries()) {
-      if (!firstRows.has(index) && isAddress(textOf(cell))) firstRows.set(index, row);
-    }
-  }
-  return firstRows;
+function ambiguous(message: string): ForgetgateError {
+  return invalid("ambiguous_column", message, { next: "Name one with --column, by its header, letter or number." });
 }
 
-/** The header above a column's first address. A row below it that has no address is then a bad row, not a title. */
-function headerAbove({ rows }: Sheet, index: number, firstAddress: number): number {
-  const above = rows.slice(0, firstAddress);
-  const nearMiss = above.findIndex((row) => !/\s/.test(textOf(row[index])) && NEAR_ADDRESS.test(textOf(row[index])));
-  const titles = nearMiss < 0 ? above : above.slice(0, nearMiss);
-  const named = titles.findLastIndex((row) => textOf(row[index]).length < 40 && EMAIL_HEADER.test(textOf(row[index])));
-  if (named >= 0) return named;
-  const width = filled(at(rows, firstAddress));
-  const asWide = titles.findIndex((row) => textOf(row[index]) !== "" && filled(row) >= width);
-  return width > 1 && asWide >= 0 ? asWide : titles.findLastIndex((row) => filled(row) > 0);
+/** A row is a header only if its words say so. Any other first row is judged like the rest, and so is never dropped. */
+function headerOf({ rows }: Sheet, column: number): Row | undefined {
+  const firstAddress = rows.findIndex((row) => isAddress(textAt(row, column)));
+  const firstId = rows.findIndex((row) => hasDigit(textAt(row, column)) && isPersonLike(row, column));
+  const end = firstAddress >= 0 ? firstAddress : firstId;
+  // Among user names, only the plainest word in the first row is a header.
+  if (end < 0) return rows.slice(0, 1).find((row) => isPlainHeader(textAt(row, column)));
+  const above = rows.slice(0, Math.min(end, MAX_TITLE_ROWS)).filter((row) => row.cells.has(column));
+  // A word such as "customer" heads its column only if it is not also a value there.
+  const headsColumn = ([number, { text }]: [number, Cell]): boolean =>
+    isPlainHeader(text) && !rows.slice(end, end + MAX_TITLE_ROWS).some((other) => textAt(other, number) === text);
+  const isBesideHeader = (row: Row): boolean =>
+    !isPlaceholder(textAt(row, column)) && !isPersonLike(row, column) && [...row.cells].some(headsColumn);
+  const likely = above.filter((row) => mayBeHeader(textAt(row, column)) || isBesideHeader(row));
+  const width = rows[end]?.cells.size ?? 0;
+  const isPlain = (row: Row | undefined): boolean => isPlainHeader(textAt(row, column));
+  return (
+    // A title such as "Customers" can be as plain as the header under it.
+    above.find((row, index) => isPlain(row) && !isPlain(above[index + 1])) ??
+    likely.find(({ cells }) => cells.size >= width) ??
+    likely.at(-1)
+  );
 }
 
-function describe(sheet: Sheet, index: number, firstAddress: number): string {
-  const header = textOf(sheet.rows[headerAbove(sheet, index, firstAddress)]?.[index]);
-  return `column ${index + 1} (${header ? `"${header}", ` : ""}from row ${firstAddress + 1})`;
+function isPersonLike({ cells }: Row, column: number): boolean {
+  const cell = cells.get(column);
+  return cell !== undefined && looksLikeIdentifier(cell);
 }
 
 function byHeader({ rows }: Sheet, name: string): Column | undefined {
   const wanted = folded(name);
-  for (const [headerRow, cells] of rows.entries()) {
-    const matches = cells.flatMap((cell, index) => (cell !== "" && folded(textOf(cell)) === wanted ? index : []));
-    if (matches.length === 1) return { index: at(matches, 0), headerRow };
-    if (matches.length === 0) continue;
-    const numbers = matches.map((index) => index + 1).join(" and ");
-    throw invalid("ambiguous_column", `Columns ${numbers} are both headed "${name}".`, { next: CHOOSE });
+  for (const header of rows) {
+    const matches = [...header.cells].filter(([, { text }]) => folded(text) === wanted).map(([number]) => number);
+    if (matches.length === 1) return { number: at(matches, 0), header };
+    if (matches.length > 1)
+      throw ambiguous(`Columns ${matches.map(columnLetters).join(" and ")} are headed "${name}".`);
   }
   return undefined;
 }
 
-/** The column that was asked for, or else the only one with email addresses. */
-export function findColumn(sheet: Sheet, wanted: string | undefined): Column | undefined {
-  if (wanted !== undefined && !/^[1-9]\d*$/.test(wanted)) return byHeader(sheet, wanted);
-  const columns = addressColumns(sheet);
-  if (wanted === undefined && columns.size > 1) {
-    const found = [...columns].slice(0, 10).map(([index, row]) => describe(sheet, index, row));
-    throw invalid("ambiguous_column", `There are email addresses in ${found.join(" and in ")}.`, { next: CHOOSE });
+function byPosition(sheet: Sheet, number: number): Column | undefined {
+  return sheet.rows.some(({ cells }) => cells.has(number)) ? { number, header: headerOf(sheet, number) } : undefined;
+}
+
+function byName(sheet: Sheet, name: string): Column | undefined {
+  if (/^[1-9]\d*$/.test(name)) return byPosition(sheet, Number(name));
+  const lettered = /^[A-Z]{1,3}$/i.test(name) ? byPosition(sheet, columnNumber(name)) : undefined;
+  const headed = byHeader(sheet, name);
+  if (!lettered || !headed?.header) return lettered ?? headed;
+  // Further down, a cell that reads "B" is a value, such as an initial.
+  if (headed.header.number > (lettered.header ?? at(sheet.rows, 0)).number) return lettered;
+  if (lettered.number === headed.number) return headed;
+  throw ambiguous(`"${name}" is the letter of column ${lettered.number}, and the header of column ${headed.number}.`);
+}
+
+function byAddresses(sheet: Sheet, { hidden, skipRows }: ListOptions): Column | undefined {
+  const skipped = new Set(skipRows);
+  const firstRows = new Map<number, number>();
+  for (const row of sheet.rows) {
+    if (skipped.has(row.number) || (row.hidden && hidden === "skip")) continue;
+    for (const [number, { text }] of row.cells) {
+      if (!firstRows.has(number) && isAddress(text)) firstRows.set(number, row.number);
+    }
   }
-  const index = wanted === undefined ? [...columns.keys()][0] : Number(wanted) - 1;
-  if (index === undefined || sheet.rows.every((row) => textOf(row[index]) === "")) return undefined;
-  const firstAddress = columns.get(index);
-  // Nothing tells a header from an id, so a column of ids that is chosen by number has none.
-  return { index, headerRow: firstAddress === undefined ? -1 : headerAbove(sheet, index, firstAddress) };
+  const found = [...firstRows.keys()].filter((number) => hidden !== "skip" || !isHiddenColumn(sheet, number));
+  if (found.length < 2) return found[0] === undefined ? undefined : byPosition(sheet, found[0]);
+  const described = found.slice(0, COLUMNS_NAMED).map((number) => {
+    const header = textAt(headerOf(sheet, number), number);
+    const facts = [header && `"${header}"`, isHiddenColumn(sheet, number) && "hidden"].filter(Boolean);
+    return `column ${columnLetters(number)} (${[...facts, `from row ${firstRows.get(number)}`].join(", ")})`;
+  });
+  throw ambiguous(`There are email addresses in ${described.join(" and in ")}.`);
+}
+
+/** The column that was asked for, or else the only one with email addresses. */
+export function findColumn(sheet: Sheet, options: ListOptions): Column | undefined {
+  return options.column === undefined ? byAddresses(sheet, options) : byName(sheet, options.column.trim());
 }

@@ -2,10 +2,20 @@ import Papa from "papaparse";
 import { at, sum } from "../core/collections.ts";
 import { type ForgetgateError, invalid } from "../core/errors.ts";
 import { trimmed } from "../subjects/identifier.ts";
-import { isAddress } from "./address.ts";
-import { listTooLarge, MAX_ROWS, type Sheet } from "./sheet.ts";
+import { hasDigit, isAddress } from "./looks.ts";
+import { addRow, type Cell, LAST_COLUMN, listTooLarge, type Row, type Sheet, textsOf } from "./sheet.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+/** How exporters keep a spreadsheet from dropping zeros. It displays what is between the quotes. */
+const TEXT_FORMULA = /^="([^"]*)"$/;
+/** An id from a sign-in provider, such as `auth0|5f7c8e`. */
+const PROVIDER_ID = /^[a-z][\w-]*\|[^\s|]+$/;
+
+interface Reading {
+  readonly delimiter: string;
+  readonly rows: Row[];
+  readonly badQuoteRow: number | undefined;
+}
 
 function unreadable(encoding: string, cause?: unknown): ForgetgateError {
   return invalid("unreadable_list", `The file is neither an xlsx workbook nor text in the encoding ${encoding}.`, {
@@ -24,22 +34,55 @@ function decode(bytes: Uint8Array, encoding: string): string {
   }
 }
 
+function cellsOf(fields: readonly string[]): Map<number, Cell> {
+  if (fields.length > LAST_COLUMN) throw listTooLarge(`it has more than ${LAST_COLUMN} columns`);
+  const cells = new Map<number, Cell>();
+  for (const [index, field] of fields.entries()) {
+    const text = trimmed(trimmed(field).replace(TEXT_FORMULA, "$1"));
+    if (text !== "") cells.set(index + 1, { text });
+  }
+  return cells;
+}
+
+function parse(text: string, delimiter: string): Reading {
+  const rows: Row[] = [];
+  let number = 0;
+  let badQuoteRow: number | undefined;
+  Papa.parse<string[]>(text, {
+    delimiter,
+    newline: "\n",
+    step({ data, errors }) {
+      addRow(rows, { number: ++number, cells: cellsOf(data) });
+      if (errors.length > 0) badQuoteRow ??= number;
+    },
+  });
+  return { delimiter, rows, badQuoteRow };
+}
+
 /** A title or a single column misleads a guess from the first lines, so each delimiter is tried on the whole. */
+function bestReading(text: string): Reading {
+  const isProviderId = (line: string): boolean =>
+    PROVIDER_ID.test(line.trim()) && hasDigit(line) && !line.includes("@");
+  const occurs = (delimiter: string): boolean =>
+    text.includes(delimiter) &&
+    (delimiter !== "|" || text.split("\n").some((line) => line.includes("|") && !isProviderId(line)));
+  const candidates = DELIMITERS.filter(occurs);
+  if (candidates.length < 2) return parse(text, candidates[0] ?? ",");
+  const scored = candidates.map((delimiter) => {
+    const reading = parse(text, delimiter);
+    const addresses = sum(reading.rows, (row) => textsOf(row).filter(isAddress).length);
+    const splitRows = reading.rows.filter(({ cells }) => cells.size > 1 || !cells.has(1)).length;
+    return { reading, addresses, splitRows };
+  });
+  scored.sort((a, b) => b.addresses - a.addresses || b.splitRows - a.splitRows);
+  return at(scored, 0).reading;
+}
+
 export function readCsv(bytes: Uint8Array, encoding = "utf-8"): Sheet {
   const text = decode(bytes, encoding).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw unreadable(encoding);
-  const readings = DELIMITERS.map((delimiter) => {
-    const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n", preview: MAX_ROWS + 1 });
-    const rows = data.map((row) => row.map(trimmed));
-    const addresses = sum(rows, (row) => row.filter(isAddress).length);
-    return { rows, errors, addresses, splitRows: rows.filter((row) => row.length > 1).length };
-  });
-  const { rows, errors } = at(
-    readings.sort((a, b) => b.addresses - a.addresses || b.splitRows - a.splitRows),
-    0,
-  );
-  if (rows.length > MAX_ROWS) throw listTooLarge(`it has more than ${MAX_ROWS} rows`);
-  // An unclosed quote swallows the rows after it.
-  for (const { row = 0 } of errors) throw invalid("bad_rows", `Row ${row + 1} has a misplaced or unclosed quote.`);
-  return { rows };
+  const { rows, delimiter, badQuoteRow } = bestReading(text);
+  // An unclosed quote swallows the rows after it, so this row cannot be skipped.
+  if (badQuoteRow) throw invalid("bad_rows", `Row ${badQuoteRow} has a misplaced or unclosed quote.`);
+  return { rows, delimiter, hiddenColumns: [], merged: [] };
 }

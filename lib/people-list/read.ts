@@ -1,118 +1,134 @@
-import { at } from "../core/collections.ts";
-import { ForgetgateError, invalid } from "../core/errors.ts";
-import { MAX_PEOPLE, normalizeIdentifier } from "../subjects/identifier.ts";
-import { isAddress } from "./address.ts";
-import { type Column, findColumn, folded } from "./column.ts";
-import { readCsv } from "./csv.ts";
-import { type Cell, checkListSize, listTooLarge, type Sheet, textOf } from "./sheet.ts";
+import { at, groupBy } from "../core/collections.ts";
+import { type ForgetgateError, invalid } from "../core/errors.ts";
+import { formerSpellings, MAX_PEOPLE, normalizeIdentifier } from "../subjects/identifier.ts";
+import { hiddenPeople, hiddenRows } from "./hidden.ts";
+import { type Fault, RowJudge } from "./judge.ts";
+import { locate, type Place } from "./locate.ts";
+import { openList } from "./open.ts";
+import type { ListOptions } from "./options.ts";
+import { formatRows, rowsInWords } from "./row-numbers.ts";
+import { listTooLarge, type Row, type Sheet, textAt, textsOf } from "./sheet.ts";
 
-const ROWS_NAMED = 20;
+const ROWS_QUOTED = 20;
 const SHOWN_CHARACTERS = 80;
-const ZIP_SIGNATURE = "PK\x03\x04";
-/** What a spreadsheet leaves of a long number, or of a failed formula. */
-const MANGLED = /^(\d([.,]\d+)?E\+\d+|#(N\/A|[A-Z/0]+[!?]))$/;
 
-export interface ListOptions {
-  /** A header, or a number from 1. Needed unless exactly one column holds email addresses. */
-  readonly column?: string | undefined;
-  readonly sheet?: string | undefined;
-  /** Of a text file. The default is UTF-8. */
-  readonly encoding?: string | undefined;
-}
-
+/** Each row that is not blank is in exactly one of `people`, `duplicates`, `headings`, `skipped` and `hidden`. */
 export interface PeopleList {
-  /** Normalised and distinct, each with the first row that names them. Rows count from 1. */
+  /** Distinct and as typed, each with the first row that names them. Rows count from 1. */
   readonly people: { readonly identifier: string; readonly row: number }[];
+  /** What to erase: the same in order, and then other spellings from repeats, under which older data may lie. */
+  readonly subjects: string[];
   readonly sheet: string | undefined;
   readonly column: number;
-  /** Rows that were taken as a title or header. With `people`, `duplicates` and blank rows, that is every row. */
   readonly headings: { readonly row: number; readonly text: string }[];
   readonly duplicates: number[];
+  readonly skipped: number[];
+  /** Hidden rows that were left out. */
+  readonly hidden: number[];
+  /** Sheets that hold something, and were not read. */
+  readonly otherSheets: string[];
 }
 
-const shown = (cells: readonly (Cell | undefined)[]): string =>
-  cells.map(textOf).filter(Boolean).join(" | ").slice(0, SHOWN_CHARACTERS);
-
-async function readSheets(bytes: Uint8Array, { encoding, sheet: wanted }: ListOptions): Promise<Sheet[]> {
-  checkListSize(bytes);
-  const isWorkbook = Buffer.from(bytes.subarray(0, 4)).toString("latin1") === ZIP_SIGNATURE;
-  const sheets = isWorkbook ? await (await import("./xlsx.ts")).readXlsx(bytes) : [readCsv(bytes, encoding)];
-  if (wanted === undefined) return sheets;
-  const chosen = sheets.filter(({ name }) => name?.toLowerCase() === wanted.toLowerCase());
-  if (chosen.length === 0) throw invalid("unknown_sheet", `The file has no sheet named "${wanted}".`);
-  return chosen;
+export interface ListReading {
+  readonly list: PeopleList;
+  readonly sheets: readonly Sheet[];
+  readonly place: Place;
+  /** For each of the list's people, all the rows that name them. */
+  readonly rowsOfPeople: number[][];
 }
 
-function locate(sheets: readonly Sheet[], wanted: string | undefined): { sheet: Sheet; column: Column } {
-  const found = sheets.flatMap((sheet) => {
-    const column = findColumn(sheet, wanted);
-    return column ? [{ sheet, column }] : [];
-  });
-  if (found.length > 1) {
-    const names = found.map(({ sheet }) => `"${sheet.name}"`).join(" and ");
-    throw invalid("ambiguous_sheet", `There are people in the sheets ${names}.`, { next: "Name one with --sheet." });
-  }
-  if (found.length === 1) return at(found, 0);
-  throw invalid("no_column", wanted ? `The list has no column "${wanted}".` : "The list has no email addresses.", {
-    next: "For other identifiers, give --column with its header, or with its number if the list has no header.",
-  });
-}
+const numbersOf = (rows: readonly Row[]): number[] => rows.map(({ number }) => number);
+const shown = (texts: readonly string[]): string => texts.join(" | ").slice(0, SHOWN_CHARACTERS);
 
-function faultOf(cell: Cell, needsAddress: boolean): string | undefined {
-  const text = textOf(cell);
-  if (!/[\p{L}\p{N}]/u.test(text)) return "names nobody";
-  if (typeof cell !== "string" || MANGLED.test(text)) return "was changed by the spreadsheet; format it as text";
-  if (needsAddress && !isAddress(text)) return "is not one email address";
-  try {
-    normalizeIdentifier(text);
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof ForgetgateError)) throw error;
-    return "is too long, or holds a control character";
+function checkNamedRows({ rows }: Sheet, skip: ReadonlySet<number>, take: ReadonlySet<number>): void {
+  const last = rows.at(-1)?.number ?? 0;
+  for (const row of [...skip, ...take]) {
+    if (row > last) throw invalid("invalid_rows", `The list has no row ${row}: it ends with row ${last}.`);
+    if (skip.has(row) && take.has(row)) throw invalid("invalid_rows", `Row ${row} cannot be both skipped and taken.`);
   }
 }
 
-function badRows(faults: readonly string[]): ForgetgateError {
-  const more = faults.length > ROWS_NAMED ? ` And ${faults.length - ROWS_NAMED} more.` : "";
-  return invalid("bad_rows", `${faults.slice(0, ROWS_NAMED).join(" ")}${more}`, {
-    next: "Correct or remove those rows. Nobody was erased.",
+function badRows(faults: readonly (Fault & { row: Row })[], column: number): ForgetgateError {
+  const rows = faults.map(({ row }) => row.number);
+  const quoted = faults.slice(0, ROWS_QUOTED).map(({ row, why }) => {
+    const texts = row.cells.has(column) ? [textAt(row, column)] : textsOf(row);
+    return `Row ${row.number} ("${shown(texts)}") ${why}.`;
+  });
+  if (rows.length > ROWS_QUOTED) quoted.push(`There are more, in ${rowsInWords(rows.slice(ROWS_QUOTED))}.`);
+  const orTake = faults.some(({ isDoubt }) => isDoubt)
+    ? " If a row names a person as it is, give it in --take-rows."
+    : "";
+  return invalid("bad_rows", quoted.join(" "), {
+    next: `Nobody was erased. Correct those rows, or leave them out with --skip-rows ${formatRows(rows)}.${orTake}`,
   });
 }
 
-/** The people in a CSV file or an xlsx workbook. Any doubt is an error that names the rows or columns. */
-export async function readPeopleList(bytes: Uint8Array, options: ListOptions = {}): Promise<PeopleList> {
-  const { sheet, column } = locate(await readSheets(bytes, options), options.column);
-  const header = folded(textOf(sheet.rows[column.headerRow]?.[column.index]));
-  const rows = sheet.rows
-    .map((cells, index) => ({ row: index + 1, cells, cell: cells[column.index] ?? "" }))
-    .filter(({ cells }) => cells.some((cell) => cell !== ""));
-  // Lists that were joined repeat their header.
-  const isHeading = ({ row, cell }: (typeof rows)[number]): boolean =>
-    row <= column.headerRow + 1 || (header !== "" && folded(textOf(cell)) === header);
-  const data = rows.filter((row) => !isHeading(row));
-  const addresses = data.filter(({ cell }) => isAddress(textOf(cell))).length;
-  const needsAddress = options.column === undefined || addresses * 2 > data.length;
-  const faults = data.flatMap(({ row, cells, cell }) => {
-    const fault = faultOf(cell, needsAddress);
-    return fault ? `Row ${row} ("${shown(cell === "" ? cells : [cell])}") ${fault}.` : [];
-  });
-  if (faults.length > 0) throw badRows(faults);
-
-  const firstRows = new Map<string, number>();
-  const duplicates: number[] = [];
-  for (const { row, cell } of data) {
-    const identifier = normalizeIdentifier(textOf(cell));
-    if (firstRows.has(identifier)) duplicates.push(row);
-    else firstRows.set(identifier, row);
+/** Sorts the rows, and refuses the list if that leaves any in doubt. */
+function sortRows(place: Place, options: ListOptions): Record<"named" | "headings" | "skipped" | "hidden", Row[]> {
+  const { sheet, column } = place;
+  const [skip, take] = [new Set(options.skipRows), new Set(options.takeRows)];
+  checkNamedRows(sheet, skip, take);
+  const unseen = options.hidden === "include" ? new Set<Row>() : hiddenRows(sheet, column.number);
+  const isHidden = (row: Row): boolean => unseen.has(row) && !take.has(row.number) && row !== column.header;
+  const wanted = sheet.rows.filter(({ number }) => !skip.has(number));
+  const rows = wanted.filter((row) => !isHidden(row));
+  const hidden = wanted.filter(isHidden);
+  if (hidden.length > 0 && options.hidden === undefined) {
+    throw hiddenPeople(`The sheet hides or filters out ${rowsInWords(numbersOf(hidden))}.`);
   }
-  if (firstRows.size === 0) throw invalid("empty_list", "The list has a header and nobody under it.");
-  if (firstRows.size > MAX_PEOPLE)
-    throw listTooLarge(`it names ${firstRows.size} people, and the most is ${MAX_PEOPLE}`);
-  return {
-    people: Array.from(firstRows, ([identifier, row]) => ({ identifier, row })),
-    sheet: sheet.name,
-    column: column.index + 1,
-    headings: rows.filter(isHeading).map(({ row, cells }) => ({ row, text: shown(cells) })),
-    duplicates,
+
+  const judge = new RowJudge(place, rows, options.column === undefined);
+  const byHeading = groupBy(rows, (row) => !take.has(row.number) && judge.isHeading(row));
+  const named = byHeading.get(false) ?? [];
+  const faults = named.flatMap((row, index) => {
+    const fault = judge.faultOf(row, index === 0);
+    return !fault || (fault.isDoubt && take.has(row.number)) ? [] : { ...fault, row };
+  });
+  if (faults.length > 0) throw badRows(faults, column.number);
+  const skipped = sheet.rows.filter(({ number }) => skip.has(number));
+  return { named, headings: byHeading.get(true) ?? [], skipped, hidden };
+}
+
+/** Of one identifier's spellings, the later ones that lead to data which the earlier ones would miss. */
+function furtherSpellings(spellings: readonly string[]): string[] {
+  if (spellings.length === 1) return [];
+  const covered = new Set<string>();
+  return spellings.filter((spelling, index) => {
+    const before = covered.size;
+    for (const former of formerSpellings(spelling)) covered.add(former);
+    return index > 0 && covered.size > before;
+  });
+}
+
+/** The people in a CSV file or an xlsx workbook. Any doubt is an error that names the rows, columns or sheets. */
+export async function readList(bytes: Uint8Array, options: ListOptions = {}): Promise<ListReading> {
+  const sheets = await openList(bytes, options.encoding);
+  const place = locate(sheets, options);
+  const { named, headings, skipped, hidden } = sortRows(place, options);
+  const typed = (row: Row): string => textAt(row, place.column.number);
+  const groups = [...groupBy(named, (row) => normalizeIdentifier(typed(row))).values()];
+  if (groups.length === 0) throw invalid("empty_list", "The list has only headings, and rows that are left out.");
+  const people = groups.map((rows) => ({ identifier: typed(at(rows, 0)), row: at(rows, 0).number }));
+  const subjects = [
+    ...people.map(({ identifier }) => identifier),
+    ...groups.flatMap((rows) => furtherSpellings(rows.map(typed))),
+  ];
+  if (subjects.length > MAX_PEOPLE) {
+    throw listTooLarge(`it names ${subjects.length} people, and the most is ${MAX_PEOPLE}`);
+  }
+  const list: PeopleList = {
+    people,
+    subjects,
+    sheet: place.sheet.name,
+    column: place.column.number,
+    headings: headings.map((row) => ({ row: row.number, text: shown(textsOf(row)) })),
+    duplicates: groups.flatMap((rows) => numbersOf(rows.slice(1))).sort((a, b) => a - b),
+    skipped: numbersOf(skipped),
+    hidden: numbersOf(hidden),
+    otherSheets: sheets.flatMap((sheet) => (sheet !== place.sheet && sheet.rows.length > 0 && sheet.name) || []),
   };
+  return { list, sheets, place, rowsOfPeople: groups.map(numbersOf) };
 }
+
+export const readPeopleList = async (bytes: Uint8Array, options?: ListOptions): Promise<PeopleList> =>
+  (await readList(bytes, options)).list;

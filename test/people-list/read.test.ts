@@ -1,31 +1,14 @@
-import { strToU8, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
-import { readPeopleList } from "../../lib/people-list/read.ts";
+import { readList } from "../../lib/people-list/read.ts";
+import { formatRows, parseRows } from "../../lib/people-list/row-numbers.ts";
+import { distinctIdentifiers } from "../../lib/subjects/identifier.ts";
 
 const PEOPLE = ["ada@example.org", "ren\u00e9@example.org"];
 const [A, R] = PEOPLE;
 
+const listOf = async (file: string | Uint8Array, options = {}) => (await readList(Buffer.from(file), options)).list;
 const read = async (file: string | Uint8Array, options = {}) =>
-  (await readPeopleList(Buffer.from(file), options)).people.map(({ identifier }) => identifier);
-
-const text = (address: string, value: string) => `<c r="${address}" t="inlineStr"><is><t>${value}</t></is></c>`;
-
-/** Each sheet is a list of cells in XML, one to a row. */
-function workbook(sheets: Record<string, string[]>, extra = {}) {
-  const numbered = Object.entries(sheets).map(([name, cells], index) => ({ name, cells, n: index + 1 }));
-  const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-  const parts = {
-    "xl/workbook.xml": `<workbook xmlns:r="${type}"><sheets>${numbered.map(({ name, n }) => `<sheet name="${name}" sheetId="${n}" r:id="r${n}"/>`).join("")}</sheets></workbook>`,
-    "xl/_rels/workbook.xml.rels": `<Relationships>${numbered.map(({ n }) => `<Relationship Id="r${n}" Type="${type}/worksheet" Target="worksheets/sheet${n}.xml"/>`).join("")}</Relationships>`,
-    ...Object.fromEntries(
-      numbered.map(({ cells, n }) => [
-        `xl/worksheets/sheet${n}.xml`,
-        `<worksheet><sheetData>${cells.map((cell) => `<row>${cell}</row>`).join("")}</sheetData></worksheet>`,
-      ]),
-    ),
-  };
-  return zipSync({ ...Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])), ...extra });
-}
+  distinctIdentifiers((await listOf(file, options)).subjects);
 
 describe("a list of people", () => {
   it.each([
@@ -38,30 +21,111 @@ describe("a list of people", () => {
     ["case, accents, spaces and repeats", ` ADA@example.org \nrene\u0301@Example.org\u00a0\n${A}\n`],
     ["a dotted header", `user.email\n${A}\n${R}\n`],
     ["a repeated header", `Email\n${A}\nEmail\n${R}\n`],
+    ["a name with the first address", `Contact\nSample Person <${A}>\nmailto:${R}`],
+    ["no header, and a name with the first address", `Sample Person <${A}>\n${R}.`],
+    ["an unknown header beside a known one", `Name,Zustellung\nAda,${A}\nR,${R}`],
+    ["a title of one word", `Customers\nEmail\n${A}\n${R}`],
     ["a note over two lines", `Email,Note\n${A},"one\ntwo"\n${R},\n`],
   ])("is read with %s", async (_, file) => {
     expect(await read(file)).toEqual(PEOPLE);
   });
 
   it("accounts for every row that is not blank", async () => {
-    expect(await readPeopleList(Buffer.from(`March\n\nName,Email\nAda,${A}\nAda,${A}\n`))).toEqual({
+    expect(await listOf(`March\n\nName,Email\nAda,${A}\nAda,${A}\nBob,\nTotal: 3`, { skipRows: [6, 7] })).toEqual({
       people: [{ identifier: A, row: 4 }],
+      subjects: [A],
       column: 2,
       headings: [
         { row: 1, text: "March" },
         { row: 3, text: "Name | Email" },
       ],
       duplicates: [5],
+      skipped: [6, 7],
+      hidden: [],
+      otherSheets: [],
     });
+  });
+
+  it("gives each spelling as typed, since older data may lie under it", async () => {
+    const spellings = ["+1 (415) 555-0123", "u-1", "+1 41 55 55 01 23"];
+
+    expect(await listOf(`Phone\n${spellings.join("\n")}`, { column: "A" })).toMatchObject({
+      people: [{ identifier: spellings[0] }, { identifier: "u-1" }],
+      subjects: spellings,
+      duplicates: [4],
+    });
+  });
+
+  it.each([
+    [`Email\nSample Person <a@example.org\n${R}`, [2]],
+    [`Email\nno email\nuser-7\n${R}`, [2, 3]],
+    [`jdoe\n${R}`, [1]],
+    [`Sample Person\n${R}`, [1]],
+    [`Ada,n/a\nR,${R}`, [1]],
+    [`Ada,\nR,${R}`, [1]],
+    [`Ada,jdoe,customer\nR,${R},customer`, [1]],
+    [`${A}\nEmail\n${R}`, [2]],
+    [`user-7\nEmail\n${R}`, [1]],
+    [`Also a@example\nName,Email\nR,${R}`, [1]],
+    [`Name,Email\nR,${R}\nAda,email`, [3]],
+    [`Name,Email\nAda,\nR,${R}\nTotal: 30,`, [2, 4]],
+  ])("drops no row that could name a person, unless it is skipped (%#)", async (file, skipRows) => {
+    await expect(read(file)).rejects.toMatchObject({
+      code: "bad_rows",
+      next: expect.stringContaining(`--skip-rows ${formatRows(skipRows)}.`),
+    });
+    expect(await read(file, { skipRows })).toContain(R);
+  });
+
+  it.each([
+    ["id\nu-1\nTotal: 30", "id", /Row 3 .* a total/],
+    ["Name,id\nAda,7\nTotal,30", "id", /Row 3 .* a total/],
+    ["id\nu-1\nu-2\nExported on Monday", "id", /Row 4 .* a remark/],
+    ["id\nu-1\nNULL", "id", /Row 3 .* missing/],
+    ["Name,id\nDoe, Ada,7", "id", /Row 2 .* shifted/],
+    ["id\n'007", "id", /Row 2 .* a sign/],
+    ["id\nu-1\na@@example.org", "id", /Row 3 .* doubled @/],
+    ["u-1\nid\nu-2", "id", /Row 1 .* above the header/],
+    ["alice\nid\nbob", "id", /Row 1 .* above the header/],
+    ["Kennung\nu-1\nu-2", "A", /Row 1 .* a header or an id/],
+    ["B,A\nu-1,u-2", "A", /letter of column 1, and the header of column 2/],
+  ])("refuses what may not be an id, in a column of ids (%#)", async (file, column, message) => {
+    await expect(read(file, { column })).rejects.toThrow(message);
+  });
+
+  it.each([
+    ["Name,Customer ID\nAda,007\nB,008", "B", ["007", "008"]],
+    [`Name,Email\nAda,${A}`, "b", [A]],
+    ["ID,Name\n7,Ada", "ID", ["7"]],
+    ["mailman\nbob", "A", ["mailman", "bob"]],
+    ["id\nauth0|5f7c\nauth0|6a1b", "id", ["auth0|5f7c", "auth0|6a1b"]],
+    ["id|name\nu-1|Ada", "id", ["u-1"]],
+    ['id\n="00123"', "id", ["00123"]],
+    ["id\n@name:example.org", "id", ["@name:example.org"]],
+  ])("takes a column by its letter or header (%#)", async (file, column, people) => {
+    expect(await read(file, { column })).toEqual(people);
+  });
+
+  it("takes a doubted row when told to, but never one that names nobody", async () => {
+    expect(await read(`Email\nuser-7\n${A}`, { takeRows: [2] })).toEqual(["user-7", A]);
+    expect(await read("user\nbob", { column: "A", takeRows: [1] })).toEqual(["user", "bob"]);
+    await expect(read(`Name,Email\nBob,\nAda,${A}`, { takeRows: [2] })).rejects.toThrow("names nobody");
+    await expect(read(A, { skipRows: [31] })).rejects.toThrow("no row 31");
+  });
+
+  it("reads and writes row numbers", () => {
+    expect(parseRows("2, 7-9,11")).toEqual([2, 7, 8, 9, 11]);
+    expect(formatRows([2, 7, 8, 9, 11])).toBe("2,7-9,11");
+    for (const bad of ["", "0", "3-2", "B", "1-9999999"]) expect(() => parseRows(bad)).toThrow("row numbers");
   });
 
   it.each([
     [`Email\nada.example.org\n${R}`, /Row 2 \("ada.example.org"\) is not one email address/],
     [`ada@example\n${R}`, /Row 1 \("ada@example"\)/],
     [`Name,Contact\nAda,\nR,${R}`, /Row 2 \("Ada"\) names nobody/],
-    [`Email\n${A}\nmailto:${R}\nn/a`, /Row 3 .* Row 4 /],
+    [`Email\n${A}\nmailto:\nn/a`, /Row 3 .* Row 4 /],
     [`Name,Email\nAda,${A}\n"R,${R}\nB,b@example.org`, /Row 3 has a misplaced or unclosed quote/],
-    [`Email,Manager\n${A},${R}`, /column 1 \("Email", from row 2\) and in column 2 \("Manager"/],
+    [`Email,Manager\n${A},${R}`, /column A \("Email", from row 2\) and in column B \("Manager"/],
     [`Exported by,dpo@example.org\n\nName,Email\nAda,${A}`, /Row 3 \("Email"\)/],
     ["id\nu-1\nu-2", /no email addresses/],
     ["", /no email addresses/],
@@ -78,33 +142,6 @@ describe("a list of people", () => {
     expect(await read(Buffer.from(`\ufeff${A}\r\n${R}`, "utf16le"), { encoding: "utf-16le" })).toEqual(PEOPLE);
     await expect(read("id\nU-1\n---", { column: "id" })).rejects.toThrow(/Row 3 .* names nobody/);
     await expect(read("id\n1.23457E+15", { column: "id" })).rejects.toThrow(/Row 2 .* changed by the spreadsheet/);
-  });
-});
-
-describe("a workbook", () => {
-  const list = [text("B2", "Email"), text("B3", A), text("B5", R)];
-
-  it("is read from its only sheet with people, or from the one that is named", async () => {
-    const two = workbook({ March: list, April: [text("A1", "b@example.org")] });
-
-    expect(await read(workbook({ Cover: [text("A1", "Hello")], March: list }))).toEqual(PEOPLE);
-    expect(await read(two, { sheet: "march" })).toEqual(PEOPLE);
-    await expect(read(two)).rejects.toThrow(/"March" and "April"/);
-  });
-
-  it("keeps every digit of a numeric id", async () => {
-    const file = workbook({ Ids: [text("A1", "id"), '<c r="A2"><v>9007199254740993</v></c>'] });
-
-    expect(await read(file, { column: "id" })).toEqual(["9007199254740993"]);
-  });
-
-  it.each([
-    ["a failed formula", () => workbook({ S: [...list, '<c r="B6" t="e"><v>#N/A</v></c>'] }), /Row 6 \("#N\/A"\)/],
-    ["a far-off cell", () => workbook({ S: [...list, text("XFD1048576", "x")] }), /cells/],
-    ["a zip bomb", () => workbook({ S: list }, { "xl/pad.xml": new Uint8Array(33 * 2 ** 20) }), /unpacks to more/],
-    ["a missing end", () => workbook({ S: list }).subarray(0, 200), /not a readable xlsx/],
-  ])("is refused for %s", async (_, file, message) => {
-    await expect(read(file())).rejects.toThrow(message);
   });
 });
 

@@ -62,7 +62,7 @@ export function peopleMethods(call: Call, store: string): PeopleMethods {
     },
     unattributed: () => allPages((after: Position) => call("listUnattributed", { store, after })),
     async readPeopleList(file, options) {
-      checkListSize(file);
+      checkListSize(file.length);
       return call("readPeopleList", { ...options, store, base64: Buffer.from(file).toString("base64") });
     },
   };
