@@ -11,7 +11,7 @@ import { LIST_REFRESH, RequestLink, Status } from "./status.tsx";
 export function ActivityPage(): ReactNode {
   const pages = usePages("listRequests", { store: useStore(), limit: 100 }, LIST_REFRESH);
   return (
-    <Page title="Activity" about="Forgets, backups, restores, imports and cleanups.">
+    <Page title="Activity" about="Forgets, access requests, backups, restores, imports and cleanups.">
       <Panel flush title="Newest first">
         <PagedTable
           label="Activity"

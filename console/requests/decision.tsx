@@ -34,6 +34,23 @@ export function CancelButton({ request: { store, id, requestedBy } }: { request:
   );
 }
 
+export function RejectButton({ request: { store, id, kind } }: { request: Request }): ReactNode {
+  if (!useMay()("reject")) return null;
+  return (
+    <ActionButton
+      label="Reject"
+      title="Reject this request?"
+      confirm="Reject the request"
+      run={() => call("reject", { store, request: id })}
+    >
+      <Text>
+        {kind === "access" ? "It gets no export" : "The data stays"}, and the register records that you rejected the
+        request.
+      </Text>
+    </ActionButton>
+  );
+}
+
 function ApproveButton({ request, explanation }: { request: Request; explanation: Explanation }): ReactNode {
   const { store, counts, effect, others, evidence } = explanation;
   const items = count(itemsIn(counts), "item");
@@ -94,16 +111,7 @@ export function Decision({ request, explanation }: { request: Request; explanati
       </Stack>
       <Group gap="xs">
         <CancelButton request={request} />
-        {may("reject") && (
-          <ActionButton
-            label="Reject"
-            title="Reject this request?"
-            confirm="Reject the request"
-            run={() => call("reject", { store: request.store, request: request.id })}
-          >
-            <Text>The data stays, and the register records that you rejected the request.</Text>
-          </ActionButton>
-        )}
+        <RejectButton request={request} />
         {mayApprove && <ApproveButton request={request} explanation={explanation} />}
       </Group>
     </Group>

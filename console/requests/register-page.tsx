@@ -6,12 +6,13 @@ import { usePages } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { PagedTable } from "../parts/data-table.tsx";
 import { DownloadButton } from "../parts/download-button.tsx";
-import { count, figure, shortId } from "../parts/format.ts";
+import { count, figure, shortId, words } from "../parts/format.ts";
 import { Page, Panel } from "../parts/layout.tsx";
 import { SearchForm } from "../parts/search-form.tsx";
 import { Day, Name } from "../parts/values.tsx";
 import { itemsIn } from "../preview/counts.ts";
 import { useMay, useStore } from "../session/session.ts";
+import { accessOutcome, FileAccessButton } from "./access.tsx";
 import { BulkDecision, type Decided, itemsOf } from "./bulk-decision.tsx";
 import { useMayApprove } from "./decision.tsx";
 import { Due, type Entry, outcomesInWords } from "./particulars.tsx";
@@ -31,9 +32,16 @@ async function registerCsv(store: string): Promise<string> {
 }
 
 function extentOf(entry: Entry): string {
-  const { status, results } = entry.request;
+  const { kind, status, results } = entry.request;
+  if (kind === "access") return entry.answer ? figure(entry.answer.exported) : "–";
   if (results.length > 0) return figure(results.reduce((total, { counts }) => total + itemsIn(counts), 0));
   return status === "previewing" || !isOpen(entry.request) ? "–" : figure(itemsOf(entry));
+}
+
+function peopleIn(entry: Entry): ReactNode {
+  const { request, people } = entry;
+  if (request.kind === "access") return accessOutcome(entry);
+  return outcomesInWords(people) || (people.length > 0 && `${figure(people.length)} named`);
 }
 
 function Refusals({ decided }: { decided: Decided | undefined }): ReactNode {
@@ -75,12 +83,13 @@ export function RegisterPage(): ReactNode {
   return (
     <Page
       title="Requests"
-      about="Every Forget in this store, with its deadline and what came of it."
+      about="Every Forget and access request in this store, with its deadline and what came of it."
       actions={
         <>
           <DownloadButton file={`${store}-register.csv`} content={() => registerCsv(store)}>
             Export for an auditor
           </DownloadButton>
+          {may("requestAccess") && <FileAccessButton />}
           {may("forget") && (
             <Button component={Link} to={`/stores/${store}/forget`}>
               Start a Forget
@@ -108,16 +117,14 @@ export function RegisterPage(): ReactNode {
         <PagedTable
           label="Register"
           pages={pages}
-          empty={view === "All" && !ticket ? "Nobody has requested a Forget yet." : "No request matches."}
+          empty={view === "All" && !ticket ? "Nobody has requested a Forget or their data yet." : "No request matches."}
           columns={[
             decidable.length > 0 && { title: "Select", width: 64, cell: (entry) => isDecidable(entry) && tick(entry) },
             { title: "Request", width: 104, cell: ({ request }) => <RequestLink request={request} /> },
+            { title: "Kind", width: 76, cell: ({ request }) => words(request.kind) },
             { title: "Status", width: 166, cell: ({ request }) => <Status request={request} /> },
             { title: "Ticket", width: "12%", cell: ({ ticket }) => ticket && <Name>{ticket}</Name> },
-            {
-              title: "People",
-              cell: ({ people }) => outcomesInWords(people) || (people.length > 0 && `${figure(people.length)} named`),
-            },
+            { title: "People", cell: peopleIn },
             { title: "Items", width: 80, right: true, cell: extentOf },
             { title: "Received", width: 124, cell: ({ receivedAt }) => <Day at={receivedAt} /> },
             { title: "Due", width: 216, cell: (entry) => <Due entry={entry} /> },

@@ -10,8 +10,9 @@ import { Name, When } from "../parts/values.tsx";
 import type { Explanation } from "../preview/groups.ts";
 import { Preview } from "../preview/preview.tsx";
 import { useMay, useStore } from "../session/session.ts";
+import { AccessPanel } from "./access.tsx";
 import { Blocker } from "./blocker.tsx";
-import { CancelButton, Decision } from "./decision.tsx";
+import { CancelButton, Decision, RejectButton } from "./decision.tsx";
 import { IntakePanel } from "./intake-items.tsx";
 import { Due, type Entry, ExtendButton, outcomesInWords } from "./particulars.tsx";
 import { Progress } from "./progress.tsx";
@@ -71,11 +72,14 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
   const may = useMay();
   const path = { store, request: id };
   const isForget = kind === "forget";
-  const entry = useCall("getRegisterEntry", path, { enabled: isForget && may("getRegisterEntry") }, request.updatedAt);
+  const isAccess = kind === "access";
+  const showsEntry = (isForget || isAccess) && may("getRegisterEntry");
+  const entry = useCall("getRegisterEntry", path, { enabled: showsEntry }, request.updatedAt);
   const showsEffect = isForget && may("explainRequest") && ["awaiting", "held", "blocked"].includes(status);
   // What an approver is reading must not change by itself.
   const explanation = useCall("explainRequest", path, { enabled: showsEffect, refetchOnWindowFocus: false }, status);
   const showsIntake = status === "complete" && ["import", "restore"].includes(kind) && may("intakeItems");
+  const hasReceipts = !isAccess && (request.results.length > 0 || !isOpen(request));
   const isStoppable = isOpen(request) && status !== "disposing" && !(showsEffect && status === "awaiting");
   return (
     <Page
@@ -85,6 +89,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
       actions={
         <>
           {entry.data && <ExtendButton entry={entry.data} />}
+          {status === "open" && <RejectButton request={request} />}
           {isStoppable && <CancelButton request={request} />}
         </>
       }
@@ -96,9 +101,9 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
           Reason: <Name>{entry.data.reason}</Name>
         </Text>
       )}
-      <Progress request={request} />
+      {isAccess ? entry.data && <AccessPanel entry={entry.data} /> : <Progress request={request} />}
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
-      {(request.results.length > 0 || !isOpen(request)) && may("getReceipts") && <Receipts request={request} />}
+      {hasReceipts && may("getReceipts") && <Receipts request={request} />}
       {showsIntake && <IntakePanel request={request} />}
       {showsEffect && (
         <Loaded query={explanation}>

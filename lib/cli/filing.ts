@@ -9,7 +9,7 @@ export type FilingFlags = Omit<Filing, "receivedAt"> & { readonly received?: num
 export function withFilingFlags(command: Command): Command {
   const regime = new Option("--regime <law>", "sets the due date; default: gdpr if people are named");
   return command
-    .option("--reason <text>", "shown to the approver, and erased when the request ends")
+    .option("--reason <text>", "shown in the register, and erased when the request ends")
     .option("--ticket <reference>", "your own reference, by which the register finds the request")
     .option("--received <date>", "when the person asked; default: now", instant)
     .addOption(regime.choices(["gdpr", "ccpa", "none"]));

@@ -1,3 +1,4 @@
+import { ASKER_ERASED, answerInWords, answerOutcome } from "../access-requests/words.ts";
 import type { RegisterEntry } from "../client/methods/register.ts";
 import { groupBy } from "../core/collections.ts";
 import { dayOf } from "../core/time.ts";
@@ -18,26 +19,36 @@ function due({ dueAt, extension, overdue, endedAt }: RegisterEntry): string {
   return `${day(dueAt)}${extension ? " extended" : ""}${overdue ? warning : ""}`;
 }
 
+function outcomes({ request, people, answer, askerErased }: RegisterEntry): string {
+  if (request.kind !== "access") return tally(people) || "-";
+  if (answer) return answerOutcome(answer).replace("-", " ");
+  return askerErased ? "not answered, erased since" : "not answered";
+}
+
 export function registerTable(entries: readonly RegisterEntry[]): string[] {
   if (entries.length === 0) return ["No requests."];
   const rows = entries.map((entry) => {
-    const { request, receivedAt, people, ticket } = entry;
-    return [request.id, request.status, day(receivedAt), due(entry), tally(people) || "-", ticket ?? "-"];
+    const { request, receivedAt, ticket } = entry;
+    return [request.id, request.kind, request.status, day(receivedAt), due(entry), outcomes(entry), ticket ?? "-"];
   });
-  return columns([["REQUEST", "STATUS", "RECEIVED", "DUE", "PEOPLE", "TICKET"], ...rows]);
+  return columns([["REQUEST", "KIND", "STATUS", "RECEIVED", "DUE", "PEOPLE", "TICKET"], ...rows]);
 }
 
 export function entryLines(entry: RegisterEntry): string[] {
-  const { request, regime, receivedAt, endedAt, ticket, reason, people } = entry;
+  const { request, regime, receivedAt, endedAt, ticket, reason, people, answer, askerErased } = entry;
   const facts = [
     ["Request", `${request.id} (${request.status})`],
+    ["Kind", request.kind],
     ["Regime", regime],
     ["Received", day(receivedAt)],
     ["Due", due(entry)],
     ["Ended", day(endedAt)],
     ...(ticket ? [["Ticket", ticket]] : []),
     ...(reason ? [["Reason", reason]] : []),
+    ...(answer ? [["Answer", answerInWords(answer)]] : []),
+    ...(askerErased ? [["Person", ASKER_ERASED]] : []),
   ];
+  if (request.kind === "access") return columns([...facts, ...people.map(({ handle }) => ["Handle", handle])]);
   const rows = people.map((person) => [person.handle, outcomeInWords(person), person.removed ?? "", person.held ?? ""]);
   return [
     ...columns(facts),

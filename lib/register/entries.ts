@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { isAskerErased } from "../access-requests/erased-asker.ts";
 import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { enter } from "../journal/gate.ts";
@@ -11,16 +12,19 @@ import { identifierOf, namesOf } from "../subjects/spellings.ts";
 import { type SubjectStanding, standingOf } from "../subjects/standing.ts";
 import { dueAt } from "./deadline.ts";
 import { mentionsOf } from "./handle-index.ts";
+import { requestsAbout } from "./history.ts";
 import { type Note, readNote } from "./notes.ts";
 import { peopleOf, type RegisteredPerson } from "./outcomes.ts";
 import { isOverdue } from "./overdue.ts";
 import { type Particulars, type Regime, ticketHandle } from "./particulars.ts";
 
+export const REGISTERED_KINDS = ["forget", "access"] as const;
+
 const PAGE_REQUESTS = 200;
 /** With one more list of the largest size, a page still fits in a Lambda's answer. */
 const PAGE_PEOPLE = 2000;
 
-/** A Forget as the register shows it. `reason` and `ticket` are there only while it is open. */
+/** A Forget or an access request as the register shows it. `reason` and `ticket` are there only while it is open. */
 export interface RegisterEntry extends Note {
   readonly request: Request;
   readonly regime: Regime;
@@ -31,6 +35,11 @@ export interface RegisterEntry extends Note {
   readonly overdue: boolean;
   readonly ticketHandle: Handle | undefined;
   readonly people: readonly RegisteredPerson[];
+  readonly answer: Particulars["answer"];
+  /** Of an access request: whether its identifier led to anyone. */
+  readonly askerKnown: boolean | undefined;
+  /** An access request is still open, and the person who asked has been erased since. */
+  readonly askerErased: boolean | undefined;
 }
 
 export async function entryOf(ctx: Context, request: Request): Promise<RegisterEntry> {
@@ -47,10 +56,14 @@ export async function entryOf(ctx: Context, request: Request): Promise<RegisterE
     overdue: isOverdue(request, ctx.clock.now()),
     ticketHandle: register?.ticket,
     people,
+    answer: register?.answer,
+    askerKnown: register?.askers && register.askers.length > 0,
+    askerErased: (!hasEnded(request) && (await isAskerErased(ctx, request))) || undefined,
   };
 }
 
 export interface RegisterQuery {
+  readonly kind?: (typeof REGISTERED_KINDS)[number] | undefined;
   readonly open?: boolean | undefined;
   readonly overdue?: boolean | undefined;
   readonly ticket?: string | undefined;
@@ -73,7 +86,7 @@ async function candidates(ctx: Context, store: string, { open, ticket, after }: 
   return { items, next: older.length > items.length ? items.at(-1)?.id : undefined };
 }
 
-/** A store's Forgets, newest first. A page can be empty and still have a `next`. */
+/** A store's Forgets and access requests, newest first. A page can be empty and still have a `next`. */
 export async function listRegister(
   ctx: Context,
   store: string,
@@ -82,7 +95,7 @@ export async function listRegister(
   await enter(ctx, store);
   const page = await candidates(ctx, store, query);
   const matches = (request: Request): boolean =>
-    request.kind === "forget" &&
+    (query.kind ? [query.kind] : REGISTERED_KINDS).some((kind) => kind === request.kind) &&
     !(query.open && hasEnded(request)) &&
     (!query.overdue || isOverdue(request, ctx.clock.now()));
   const entries = await pMap(page.items.filter(matches), (request) => entryOf(ctx, request), { concurrency: 16 });
@@ -98,22 +111,23 @@ export interface PersonHistory {
   readonly status: SubjectStanding["status"];
   /** What stands for this identifier in the register and its export. */
   readonly handle: Handle;
-  /** Newest first. The `people` of each is this person alone. */
+  /** Erasures and access requests, newest first. The `people` of each is this person alone. */
   readonly entries: RegisterEntry[];
 }
 
 /** Answers "did you erase me?" from handles, so the identifier need not have been kept. */
 export async function lookUpPerson(ctx: Context, store: string, who: string): Promise<PersonHistory> {
   const identifier = identifierOf(who);
-  const { status, names } = await readingAfresh(ctx, store, async (image) => ({
-    status: (await standingOf(image, identifier)).status,
+  const { standing, names } = await readingAfresh(ctx, store, async (image) => ({
+    standing: await standingOf(image, identifier),
     names: namesOf(image.handles, identifier),
   }));
-  await ensureReconciled(ctx, store);
+  const { status } = standing;
+  const people = status === "present" ? standing.people : [];
   const entries = await pMap(
-    (await pMap(names, (name) => mentionsOf(ctx, store, name))).flat().sort((a, b) => (a.request < b.request ? 1 : -1)),
-    async ({ request, position = 0 }) => {
-      const entry = await entryOf(ctx, await getRequest(ctx, request));
+    await requestsAbout(ctx, store, { names, people, isErased: status === "erased" }),
+    async ({ request, position }) => {
+      const entry = await entryOf(ctx, request);
       return { ...entry, people: entry.people.slice(position, position + 1) };
     },
     { concurrency: 16 },

@@ -1,4 +1,5 @@
 import Papa from "papaparse";
+import { answerOutcome } from "../access-requests/words.ts";
 import { sum } from "../core/collections.ts";
 import { dayOf } from "../core/time.ts";
 import type { Request } from "../requests/request.ts";
@@ -37,10 +38,16 @@ const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisteredPerson | 
   ended_by: ({ request }) => request.endedBy,
   ticket_handle: ({ ticketHandle }) => asText(ticketHandle),
   person_handle: (_, person) => asText(person?.handle),
-  outcome: (_, person) => person?.outcome,
+  outcome: ({ answer }, person) => (answer ? answerOutcome(answer) : person?.outcome),
   revisions_removed: ({ request }, person) =>
     person ? person.removed : sum(request.results, ({ counts }) => counts.revisions),
   held: ({ request }, person) => (person ? person.held : request.results.at(-1)?.counts.held),
+  kind: ({ request }) => request.kind,
+  answered_by: ({ answer }) => answer?.by,
+  revisions_exported: ({ answer }) => answer?.exported,
+  shared_included: ({ answer }) => answer?.shared,
+  withheld: ({ answer }) => answer?.withheld,
+  lost: ({ answer }) => answer?.lost,
 };
 
 /** One row for each person, or for a request that names none. */

@@ -5,6 +5,7 @@ import { handlesFor } from "../journal/handles.ts";
 import type { Request } from "../requests/request.ts";
 import { type Roots, resolveRoots } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
+import { pinNamedPeople } from "./named-people.ts";
 import { type Note, writeNote } from "./notes.ts";
 import { type Particulars, type Regime, ticketHandle } from "./particulars.ts";
 
@@ -20,26 +21,40 @@ export interface Filing extends Note {
   readonly receivedAt?: number | undefined;
 }
 
+/** What the register will keep of a filing. */
+export async function particularsOf(
+  ctx: Context,
+  store: string,
+  { reason, ticket, regime, receivedAt = ctx.clock.now() }: Filing,
+  defaultRegime: Regime,
+): Promise<Particulars> {
+  if (!(receivedAt >= EARLIEST_RECEIPT && receivedAt <= ctx.clock.now() + TIME_ZONE_MILLISECONDS)) {
+    throw invalid("invalid_date", "The date of receipt must lie between the year 2000 and today.");
+  }
+  return {
+    regime: regime ?? defaultRegime,
+    receivedAt,
+    ticket: ticket ? ticketHandle(await handlesFor(ctx, store), ticket) : undefined,
+    hasNote: Boolean(reason || ticket),
+  };
+}
+
 /** Starts a Forget and enters it in the register. */
 export async function fileRequest(
   ctx: Context,
   store: string,
   given: Roots,
   by: string,
-  { reason, ticket, regime, receivedAt = ctx.clock.now() }: Filing = {},
+  filing: Filing = {},
 ): Promise<Request> {
-  if (!(receivedAt >= EARLIEST_RECEIPT && receivedAt <= ctx.clock.now() + TIME_ZONE_MILLISECONDS)) {
-    throw invalid("invalid_date", "The date of receipt must lie between the year 2000 and today.");
-  }
   const roots = await resolveRoots(ctx, store, given);
-  const register: Particulars = {
-    regime: regime ?? (roots.subjects ? "gdpr" : "none"),
-    receivedAt,
-    ticket: ticket ? ticketHandle(await handlesFor(ctx, store), ticket) : undefined,
-    hasNote: Boolean(reason || ticket),
+  const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
+  const register = {
+    ...(await particularsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
+    named: await pinNamedPeople(ctx, store, people),
   };
   const request = await record(ctx, store, { kind: "forget", by, roots, register });
-  if (register.hasNote) await writeNote(ctx, request, { reason, ticket });
+  if (register.hasNote) await writeNote(ctx, request, filing);
   await ctx.workflow.start(request.id, request.run);
   return request;
 }

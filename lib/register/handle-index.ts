@@ -6,8 +6,9 @@ import { pinnedJson } from "../journal/pins.ts";
 import type { Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import type { PersonEffect } from "../subjects/reach.ts";
+import { namedPeople } from "./named-people.ts";
 
-/** A ticket or an identifier that a request names. `position` is the person's place among its subjects. */
+/** A ticket, an identifier or a person's record that a request names. `position` is the person's place among its subjects. */
 interface Mention {
   readonly handle: Handle;
   readonly position?: number | undefined;
@@ -30,6 +31,11 @@ async function namedBy(ctx: Context, { store, roots, register }: Request): Promi
   return register.ticket ? [...people, { handle: register.ticket }] : people;
 }
 
+async function recordsNamedBy(ctx: Context, request: Request): Promise<Mention[]> {
+  const people = await namedPeople(ctx, request);
+  return people.flatMap((records, position) => records.map((handle) => ({ handle, position })));
+}
+
 async function aliasesTakenBy(ctx: Context, { store, results }: Request): Promise<Mention[]> {
   const passes = await pMap(results, ({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : []));
   return passes.flatMap((people) =>
@@ -43,6 +49,8 @@ export async function indexRequest(
   request: Request,
   { named, aliases }: { readonly named?: boolean; readonly aliases?: boolean },
 ): Promise<void> {
+  // An access request that found nobody at first gets its asker only when it is answered.
+  if (named || request.kind === "access") await addMentions(ctx, request, await recordsNamedBy(ctx, request));
   if (named) await addMentions(ctx, request, await namedBy(ctx, request));
   if (aliases) await addMentions(ctx, request, await aliasesTakenBy(ctx, request));
 }

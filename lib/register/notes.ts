@@ -1,11 +1,12 @@
 import pMap from "p-map";
+import { isAskerErased, namesAsker } from "../access-requests/erased-asker.ts";
 import type { Context } from "../core/context.ts";
 import { ignoring } from "../core/errors.ts";
 import { sharedRun } from "../core/shared-run.ts";
 import { decodeHead, encodeFrame } from "../image/frame.ts";
 import { handlesFor } from "../journal/handles.ts";
 import { hasEnded, type Request } from "../requests/request.ts";
-import { getRequest, openRequestIds } from "../requests/request-table.ts";
+import { getRequest, openRequestIds, openRequests } from "../requests/request-table.ts";
 import { requestDisposal } from "../requests/submit.ts";
 
 /**
@@ -21,10 +22,11 @@ const notesRoot = (store: string): string => `notes/${store}/`;
 const noteKey = ({ store, id }: Request): string => `${notesRoot(store)}${id}/note`;
 
 /** The request must exist already: a note with no open request is disposed of. */
-export async function writeNote(ctx: Context, request: Request, note: Note): Promise<void> {
-  await ctx.content.put(noteKey(request), encodeFrame(await handlesFor(ctx, request.store), note));
-  // This writer may have slept while the schedule took the request up.
-  if ((await getRequest(ctx, request.id)).status !== "previewing") await requestDisposal(ctx, request.store);
+export async function writeNote(ctx: Context, request: Request, { reason, ticket }: Note): Promise<void> {
+  await ctx.content.put(noteKey(request), encodeFrame(await handlesFor(ctx, request.store), { reason, ticket }));
+  // This writer may have slept while the request was taken up, or while its asker was erased.
+  const hasMoved = (await getRequest(ctx, request.id)).status !== request.status;
+  if (hasMoved || (await isAskerErased(ctx, request))) await requestDisposal(ctx, request.store);
 }
 
 export async function readNote(ctx: Context, request: Request): Promise<Note> {
@@ -51,14 +53,24 @@ export async function notedRequests(ctx: Context, store: string): Promise<{ open
 }
 
 /** Gives the open requests that have a note. */
-async function purgeEndedNotes(ctx: Context, store: string): Promise<Set<string>> {
+async function purgeEndedNotes(ctx: Context, store: string): Promise<{ open: Set<string>; access: Request[] }> {
   const { open, ended } = await notedRequests(ctx, store);
   await pMap(ended, (request) => purgeNote(ctx, store, request), { concurrency: 8 });
-  return open;
+  const requests = open.size > 0 ? await openRequests(ctx, store) : [];
+  return { open, access: requests.filter(({ id, kind }) => kind === "access" && open.has(id)) };
 }
 
-/** For the dispose step: erases the notes of ended requests, and that of the one about to complete. */
-export async function purgeNotes(ctx: Context, { id, store, results }: Request): Promise<void> {
-  const noted = await sharedRun(ctx, `notes/${store}`, () => purgeEndedNotes(ctx, store));
-  if (noted.has(id) && !results.at(-1)?.counts.held) await purgeNote(ctx, store, id);
+/**
+ * For the dispose step: erases the notes of ended requests, and that of the one about to complete. An access request
+ * can stay open after its asker's erasure, but its note cannot.
+ */
+export async function purgeNotes(ctx: Context, request: Request): Promise<void> {
+  const { id, store, results } = request;
+  const { open, access } = await sharedRun(ctx, `notes/${store}`, () => purgeEndedNotes(ctx, store));
+  if (open.has(id) && !results.at(-1)?.counts.held) await purgeNote(ctx, store, id);
+  const purgeIfErased = async (asked: Request): Promise<void> => {
+    const isErased = (await isAskerErased(ctx, asked)) || (await namesAsker(ctx, request, asked));
+    if (isErased) await purgeNote(ctx, store, asked.id);
+  };
+  await pMap(access, purgeIfErased, { concurrency: 8 });
 }

@@ -1,11 +1,13 @@
+import type { AccessParticulars } from "../access-requests/record.ts";
+import type { Digest } from "../core/digest.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import { trimmed } from "../subjects/identifier.ts";
 
 export const REGIMES = ["gdpr", "ccpa", "none"] as const;
 export type Regime = (typeof REGIMES)[number];
 
-/** What the register keeps of a Forget for good, as part of its request. */
-export interface Particulars {
+/** What the register keeps of a Forget or an access request for good, as part of that request. */
+export interface Particulars extends AccessParticulars {
   readonly regime: Regime;
   readonly receivedAt: number;
   readonly extension?:
@@ -14,6 +16,8 @@ export interface Particulars {
   readonly ticket?: Handle | undefined;
   /** The erasure that found nobody, because the person was not yet linked to the identifier that it named. */
   readonly follows?: string | undefined;
+  /** Pins the records for which each identifier stood when it was filed, so that their other identifiers find it. */
+  readonly named?: Digest | undefined;
   /** It has free text, which must be disposed of when it ends. */
   readonly hasNote: boolean;
   /** When it was last reported as overdue. */

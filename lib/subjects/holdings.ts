@@ -56,6 +56,23 @@ function pageOf<Item extends ListedRevision>(
   });
 }
 
+/** By id. `who` names the listing, and `rowsOf` gives the rows of the person's records. */
+export function pageAbout(
+  image: ImageReader,
+  who: string,
+  query: PageQuery,
+  rowsOf: (inventory: Inventory) => number[],
+): Promise<Page<PersonalRevision, Reference>> {
+  const { head } = image;
+  return pageOf(image, `about/${who}/${head.merges}/${head.unaliases}`, query, (inventory) => {
+    const reach = inventory.cascade(rowsOf(inventory));
+    const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
+    return [...reach.keys()]
+      .filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row))
+      .map((row) => ({ ...listed(head, inventory.locate(row)), aboutOthers: shared.has(row) }));
+  });
+}
+
 /** Every revision that is about a person or derives from one that is, by id. */
 export function listAbout(
   ctx: Context,
@@ -64,15 +81,8 @@ export function listAbout(
   query: PageQuery = {},
 ): Promise<Page<PersonalRevision, Reference>> {
   return readingAfresh(ctx, store, (image) => {
-    const { head, handles } = image;
-    const names = namesOf(handles, identifierOf(who));
-    return pageOf(image, `about/${names}/${head.merges}/${head.unaliases}`, query, (inventory) => {
-      const reach = inventory.cascade(personRows(inventory, names));
-      const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
-      return [...reach.keys()]
-        .filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row))
-        .map((row) => ({ ...listed(image.head, inventory.locate(row)), aboutOthers: shared.has(row) }));
-    });
+    const names = namesOf(image.handles, identifierOf(who));
+    return pageAbout(image, names.join(), query, (inventory) => personRows(inventory, names));
   });
 }
 

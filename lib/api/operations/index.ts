@@ -1,5 +1,6 @@
 // The registry. Whatever these files export is an operation, named by its export.
 
+export * from "./access-requests.ts";
 export * from "./archive.ts";
 export * from "./backups.ts";
 export * from "./documents.ts";

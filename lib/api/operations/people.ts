@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { EVERY_STORE, hasRole } from "../../access/roles.ts";
 import { forbidden } from "../../core/errors.ts";
-import { enter } from "../../journal/gate.ts";
 import { listStores } from "../../journal/stores.ts";
-import { recordOutsideCopy } from "../../outside/copies.ts";
 import { attemptEach } from "../../register/bulk.ts";
 import * as entries from "../../register/entries.ts";
 import { fileRequest } from "../../register/file-request.ts";
@@ -82,22 +80,6 @@ export const listAbout = defineOperation({
     next: bareReference.optional(),
   }),
   handler: (ctx, _caller, { store, who, ...query }) => holdings.listAbout(ctx, store, who, query),
-});
-
-export const recordPersonExport = defineOperation({
-  summary: "Notes that a person's data is about to be copied out, so that later receipts list the copy",
-  method: "POST",
-  path: "/stores/{store}/people/exports",
-  access: ["read"],
-  input: z.strictObject({ store }),
-  output: z.object({ copy: z.string() }),
-  async handler(ctx, caller, { store }) {
-    const { generation } = await enter(ctx, store);
-    return {
-      copy: (await recordOutsideCopy(ctx, store, { kind: "subject-export", generation, by: caller.principal })).id,
-    };
-  },
-  replay: { remember: ({ copy }) => copy, recall: async (_ctx, _input, copy) => ({ copy }) },
 });
 
 export const listUnattributed = defineOperation({

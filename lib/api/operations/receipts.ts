@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { conflict } from "../../core/errors.ts";
 import { receiptsOf } from "../../receipts/issue.ts";
 import { journalPage } from "../../receipts/journal-export.ts";
-import { getRequest } from "../../requests/request-table.ts";
+import { findRequest, getRequest } from "../../requests/request-table.ts";
 import { defineOperation } from "../operation.ts";
 import { inRequestPath, requestIdOf } from "../request-access.ts";
 import { store } from "../schemas.ts";
@@ -15,6 +16,11 @@ export const getReceipts = defineOperation({
   output: z.object({ receipts: z.array(z.string().describe("A compact JWS")) }),
   async handler(ctx, _caller, path) {
     const id = requestIdOf(path);
+    if ((await findRequest(ctx, id))?.kind === "access") {
+      throw conflict("wrong_kind", `Request ${id} asks for access, which removes nothing and so has no receipt.`, {
+        next: `forgetgate register show ${id}`,
+      });
+    }
     const receipts = await receiptsOf(ctx, id);
     // Refuses a request that does not exist, where an empty list would say "not finished yet".
     if (receipts.length === 0) await getRequest(ctx, id);

@@ -19,6 +19,7 @@ const LAMBDA_STREAM_NAMES = 4000;
 
 const query = z.strictObject({
   store,
+  kind: z.enum(entries.REGISTERED_KINDS).optional(),
   open: z.boolean().optional(),
   overdue: z.boolean().optional(),
   ticket: ticket.optional(),
@@ -29,7 +30,7 @@ const ids = z.strictObject({ store, requests: z.array(z.string()).max(MAX_DECISI
 const decided = z.object({ items: z.array(attempted({ id: z.string() })) });
 
 export const listRegister = defineOperation({
-  summary: "Lists a store's Forgets, newest first, with their due dates and an outcome for each person",
+  summary: "Lists a store's Forgets and access requests, newest first, with their due dates and outcomes",
   method: "POST",
   path: "/stores/{store}/register",
   access: REGISTRARS,
@@ -119,7 +120,7 @@ export const approveMany = defineOperation({
 });
 
 export const rejectMany = defineOperation({
-  summary: "Rejects requests that await approval. Each is refused by itself.",
+  summary: "Rejects requests that await approval or an answer. Each is refused by itself.",
   method: "POST",
   path: "/stores/{store}/register/reject",
   access: ["approve"],

@@ -1,5 +1,6 @@
 // Each file exports only functions `(program, session) => void`. All of them load for `--help`, so they import
 // anything heavy inside an action.
+export * from "./access-requests.ts";
 export * from "./artifacts.ts";
 export * from "./backups.ts";
 export * from "./demo.ts";

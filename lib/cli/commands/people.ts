@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
-import type { PersonExportOptions } from "../../client/methods/people.ts";
 import { collect } from "../../client/pages.ts";
 import { invalid } from "../../core/errors.ts";
+import type { ExportFlags } from "../answer-access.ts";
 import { repeated } from "../arguments.ts";
 import type { EraseFlags } from "../erase.ts";
+import { withExportFlags } from "../export-flags.ts";
 import { withFilingFlags } from "../filing.ts";
-import { columns, count, marked, named, timestamp } from "../format.ts";
+import { columns, marked, timestamp } from "../format.ts";
 import { registerTable } from "../register-lines.ts";
 import { unattributedLines } from "../request-output.ts";
 import type { Session } from "../session.ts";
@@ -83,30 +84,12 @@ export function peopleCommands(program: Command, session: Session): void {
       session.result({ person }, () => [`Data about ${who} can be saved. What was erased stays erased.`]);
     });
 
-  people
-    .command("export <store> <who> <dir>")
-    .description("write what is held about a person into a new folder")
-    .option("--include-shared", "also write what is about other people too, as shared-*")
-    .action(async (name: string, who: string, dir: string, options: PersonExportOptions) => {
-      const { exportPerson } = await import("../export-person.ts");
-      const { files, withheld, lost } = await exportPerson(await session.store(name), who, dir, options);
-      if (withheld.length > 0) {
-        session.note(
-          `Left out ${count(withheld.length, "revision")} with other people's data too. --include-shared writes:`,
-          ...withheld.map((item) => `  ${named(item)}`),
-        );
-      }
-      if (lost.length > 0) {
-        session.note(
-          `Left out ${count(lost.length, "revision")} whose bytes are lost:`,
-          ...lost.map((item) => `  ${named(item)}`),
-        );
-      }
-      const shared = files.filter(({ aboutOthers }) => aboutOthers).length;
-      if (shared > 0) session.note(`Check ${count(shared, "file")} named shared-*: other people's data is there too.`);
-      session.result({ files, withheld, lost }, () => [
-        `Wrote ${count(files.length, "file")} to ${dir}. No erasure reaches this copy.`,
-      ]);
+  withFilingFlags(withExportFlags(people.command("export <store> <who> <dir>")))
+    .description("write what is held about a person into a new folder, which answers their open access request")
+    .option("--request <request>", "the access request that it answers; default: their oldest open one")
+    .action(async (name: string, who: string, dir: string, flags: ExportFlags & { request?: string }) => {
+      const { exportToFolder } = await import("../answer-access.ts");
+      await exportToFolder(session, name, { who, request: flags.request }, dir, flags);
     });
 
   people

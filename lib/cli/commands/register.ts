@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { StoreClient } from "../../client/client.ts";
 import type { Decided, RegisterQuery } from "../../client/methods/register.ts";
 import type { Request } from "../../client/methods/requests.ts";
@@ -22,6 +22,7 @@ type Verb = keyof typeof ENDINGS;
 
 const withQueryFlags = (command: Command): Command =>
   command
+    .addOption(new Option("--kind <kind>", "only Forgets, or only access requests").choices(["forget", "access"]))
     .option("--open", "only requests that have not ended")
     .option("--overdue", "only requests that are open past their due date, or ended after it")
     .option("--ticket <reference>", "only requests with this ticket");
@@ -71,7 +72,7 @@ export function registerCommands(program: Command, session: Session): void {
   const register = program.command("register").description("due dates, outcomes, and decisions on many requests");
 
   withQueryFlags(register.command("list <store>"))
-    .description("list Forgets with their due dates and outcomes, newest first")
+    .description("list Forgets and access requests with their due dates and outcomes, newest first")
     .action(async (name: string, query: RegisterQuery) => {
       const entries = await collect((await session.store(name)).register(query));
       const overdue = entries.filter(({ overdue, endedAt }) => overdue && endedAt === undefined).length;

@@ -1,25 +1,12 @@
 import type { InputOf, OutputOf } from "../../api/registry.ts";
 import { allPages } from "../../core/all-pages.ts";
 import { checkListSize } from "../../people-list/sheet.ts";
-import { collect } from "../pages.ts";
 import type { Call } from "../transport.ts";
 
 export type PersonHistory = OutputOf<"lookUpPerson">;
 export type PersonalRevision = OutputOf<"listAbout">["items"][number];
 export type PeopleList = OutputOf<"readPeopleList">;
 export type PeopleListOptions = Omit<InputOf<"readPeopleList">, "store" | "base64">;
-
-export interface PersonExportOptions {
-  readonly includeShared?: boolean | undefined;
-}
-
-export interface PersonExport {
-  readonly copy?: string;
-  readonly revisions: PersonalRevision[];
-  readonly withheld: PersonalRevision[];
-  /** Theirs too, but it can no longer be read. */
-  readonly lost: PersonalRevision[];
-}
 
 type PersonRecord = OutputOf<"readmit">["person"];
 type Position = InputOf<"listAbout">["after"];
@@ -33,11 +20,6 @@ export interface PeopleMethods {
   person(who: string): Promise<PersonHistory>;
   /** All that is about a person or derives from it. Each item can be read as a reference. */
   about(who: string): AsyncIterable<PersonalRevision>;
-  /**
-   * The same list, for handing over. What is also about other people is `withheld`, unless you ask for it. The rest is
-   * recorded as an outside copy, unless it is empty.
-   */
-  exportPerson(who: string, options?: PersonExportOptions): Promise<PersonExport>;
   /** Revisions with no person and no dependency, where undeclared copies hide, and those whose people were lost. */
   unattributed(): AsyncIterable<OutputOf<"listUnattributed">["items"][number]>;
   /** The people in a CSV file or an xlsx workbook. */
@@ -52,14 +34,6 @@ export function peopleMethods(call: Call, store: string): PeopleMethods {
     readmit: async (who) => (await call("readmit", { store, who })).person,
     person: (who) => call("lookUpPerson", { store, who }),
     about,
-    async exportPerson(who, { includeShared = false } = {}) {
-      const listed = await collect(about(who));
-      const lost = listed.filter((item) => item.lost);
-      const all = listed.filter((item) => !item.lost);
-      const revisions = all.filter(({ aboutOthers }) => includeShared || !aboutOthers);
-      const withheld = all.filter(({ aboutOthers }) => !includeShared && aboutOthers);
-      return { ...(revisions.length > 0 && (await call("recordPersonExport", { store }))), revisions, withheld, lost };
-    },
     unattributed: () => allPages((after: Position) => call("listUnattributed", { store, after })),
     async readPeopleList(file, options) {
       checkListSize(file.length);

@@ -1,4 +1,5 @@
 // The methods of `client.store(name)`. Each file exports only types, and functions `(call, store) => methods`.
+export * from "./access-requests.ts";
 export * from "./backups.ts";
 export * from "./documents.ts";
 export * from "./gate.ts";

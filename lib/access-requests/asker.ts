@@ -1,0 +1,42 @@
+import { at } from "../core/collections.ts";
+import type { Context } from "../core/context.ts";
+import { enter } from "../journal/gate.ts";
+import type { Handle } from "../journal/handles.ts";
+import { mergesOf } from "../journal/people.ts";
+import { readingAfresh } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
+import { personRows } from "../subjects/person-rows.ts";
+import { resolvePeople } from "../subjects/standing.ts";
+
+/** Whose data is asked for. */
+export interface Asker {
+  /** The handle of the identifier that they gave. */
+  readonly identifier: Handle;
+  /** The handles of their records: none if nobody is known by it, and several after a merge. */
+  readonly people: readonly Handle[];
+}
+
+export const isSamePerson = (a: readonly Handle[], b: readonly Handle[]): boolean =>
+  a.some((record) => b.includes(record));
+
+/** These people's records, and those of everyone who has been merged with them. */
+export async function withMerged(ctx: Context, store: string, records: readonly Handle[]): Promise<Handle[]> {
+  if (records.length === 0) return [];
+  const merges = await mergesOf(ctx, await enter(ctx, store));
+  return [...new Set([...records, ...records.flatMap((each) => merges.groupOf(each).map(({ record }) => record))])];
+}
+
+export function findAsker(ctx: Context, store: string, who: string): Promise<Asker> {
+  return readingAfresh(ctx, store, async (image) => {
+    const standing = at(await resolvePeople(image, [who]), 0);
+    const people = standing.status === "present" ? await withMerged(ctx, store, standing.people) : [];
+    return { identifier: image.handles("id", standing.id), people };
+  });
+}
+
+/** Whether an identifier, of which only the handle was kept, stands for anyone now. */
+export function isInUse(ctx: Context, store: string, identifier: Handle): Promise<boolean> {
+  return readingAfresh(ctx, store, (image) =>
+    lookInInventory(image, (inventory) => personRows(inventory, [identifier]).length > 0),
+  );
+}

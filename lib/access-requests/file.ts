@@ -1,0 +1,33 @@
+import type { Context } from "../core/context.ts";
+import { type Filing, particularsOf } from "../register/file-request.ts";
+import { writeNote } from "../register/notes.ts";
+import type { Request } from "../requests/request.ts";
+import { NO_ROOTS } from "../requests/roots.ts";
+import { record } from "../requests/submit.ts";
+import { type Asker, findAsker } from "./asker.ts";
+
+/** Its roots only name the person for the register. It has no execution, so nothing ever plans or removes them. */
+export async function enterAccess(
+  ctx: Context,
+  store: string,
+  { identifier, people }: Asker,
+  by: string,
+  filing: Filing,
+): Promise<Request> {
+  const register = { ...(await particularsOf(ctx, store, filing, "gdpr")), askers: people };
+  const roots = { ...NO_ROOTS, subjects: [identifier] };
+  const request = await record(ctx, store, { kind: "access", by, roots, register });
+  if (register.hasNote) await writeNote(ctx, request, filing);
+  return request;
+}
+
+/** Enters a request for access, to be answered later. Someone whom the store does not know is owed an answer too. */
+export async function fileAccess(
+  ctx: Context,
+  store: string,
+  who: string,
+  by: string,
+  filing: Filing = {},
+): Promise<Request> {
+  return enterAccess(ctx, store, await findAsker(ctx, store, who), by, filing);
+}

@@ -1,0 +1,81 @@
+import pMap from "p-map";
+import { isSamePerson, withMerged } from "../access-requests/asker.ts";
+import type { Context } from "../core/context.ts";
+import { enter } from "../journal/gate.ts";
+import type { Handle } from "../journal/handles.ts";
+import { type PeopleChanges, peopleChangesOf } from "../journal/people.ts";
+import { pinnedJson } from "../journal/pins.ts";
+import { ensureReconciled } from "../requests/reconcile.ts";
+import type { Request } from "../requests/request.ts";
+import { getRequest } from "../requests/request-table.ts";
+import type { StoredRoots } from "../requests/roots.ts";
+import type { PersonEffect } from "../subjects/reach.ts";
+import { mentionsOf } from "./handle-index.ts";
+import { namedPeople } from "./named-people.ts";
+
+/** A request, and the place of one person among those whom it names. */
+export interface Mentioned {
+  readonly request: Request;
+  readonly position: number;
+}
+
+/** One person, as handles of identifiers and of records. */
+interface Traces {
+  readonly names: readonly Handle[];
+  readonly people: readonly Handle[];
+}
+
+/** Newest first, and each request once, under the first handle that it names. */
+async function mentioning(ctx: Context, store: string, handles: readonly Handle[]): Promise<Mentioned[]> {
+  const mentions = (await pMap(new Set(handles), (each) => mentionsOf(ctx, store, each), { concurrency: 16 })).flat();
+  const positions = new Map(mentions.reverse().map(({ request, position = 0 }) => [request, position]));
+  const load = async (id: string): Promise<Mentioned> => ({
+    request: await getRequest(ctx, id),
+    position: positions.get(id) ?? 0,
+  });
+  return pMap([...positions.keys()].sort().reverse(), load, { concurrency: 16 });
+}
+
+/** What an erasure knew of one person, which is all that still joins their identifiers. */
+async function tracesIn(ctx: Context, { request, position }: Mentioned): Promise<Traces> {
+  const { store, roots, results } = request;
+  const [stored, passes, named] = await Promise.all([
+    roots === undefined ? undefined : pinnedJson<StoredRoots>(ctx, store, roots),
+    pMap(results, ({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : [])),
+    namedPeople(ctx, request),
+  ]);
+  const aliases = passes.flatMap((pass) => pass[position]?.aliases ?? []);
+  return {
+    names: [...(stored?.subjects?.slice(position, position + 1) ?? []), ...aliases],
+    people: named[position] ?? [],
+  };
+}
+
+const wasPassedOn = ({ unaliases }: PeopleChanges, name: Handle): boolean => unaliases.of(name).length > 0;
+
+/**
+ * The requests of the person behind an identifier, under any identifier that is or was theirs. `names` are its
+ * spellings, and `people` the records for which it stands now.
+ */
+export async function requestsAbout(
+  ctx: Context,
+  store: string,
+  { names, people, isErased }: Traces & { readonly isErased: boolean },
+): Promise<Mentioned[]> {
+  const [changes] = await Promise.all([peopleChangesOf(ctx, await enter(ctx, store)), ensureReconciled(ctx, store)]);
+  const direct = await mentioning(ctx, store, names);
+  const erasures = direct.filter(({ request }) => request.results.length > 0);
+  // An identifier that has changed hands says nothing of whom an earlier erasure took.
+  const theirs = names.some((name) => wasPassedOn(changes, name)) ? erasures.slice(0, isErased ? 1 : 0) : erasures;
+  const traces = await pMap(theirs, (erasure) => tracesIn(ctx, erasure), { concurrency: 16 });
+  const allPeople = await withMerged(ctx, store, [...people, ...traces.flatMap((trace) => trace.people)]);
+  const allNames = [...new Set([...names, ...traces.flatMap((trace) => trace.names)])];
+  const hasChangedHands = allNames.some((name) => wasPassedOn(changes, name));
+  const isSomeoneElses = ({ register }: Request): boolean =>
+    hasChangedHands && Boolean(register?.askers?.length) && !isSamePerson(register?.askers ?? [], allPeople);
+  const known = new Set(direct.map(({ request }) => request.id));
+  const further = await mentioning(ctx, store, [...allNames.filter((name) => !names.includes(name)), ...allPeople]);
+  return [...direct, ...further.filter(({ request }) => !known.has(request.id))]
+    .filter(({ request }) => !isSomeoneElses(request))
+    .sort((a, b) => (a.request.id < b.request.id ? 1 : -1));
+}
