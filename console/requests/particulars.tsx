@@ -1,23 +1,18 @@
 import { Badge, Group, Text, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../lib/api/registry.ts";
+import { countOutcomes, peopleInWords } from "../../lib/register/outcome-words.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, timeOf } from "../parts/action-dialog.tsx";
-import { figure } from "../parts/format.ts";
 import { Day } from "../parts/values.tsx";
 import { useMay } from "../session/session.ts";
 import { isOpen } from "./status.tsx";
 
 export type Entry = OutputOf<"getRegisterEntry">;
 
-const OUTCOMES = { erased: "erased", partly: "partly erased", held: "on hold", "nothing-found": "not found" };
-
 /** Such as "3 erased, 1 on hold". It is empty before the first pass. */
 export function outcomesInWords(people: Entry["people"]): string {
-  return Object.entries(OUTCOMES)
-    .map(([outcome, label]) => [people.filter((person) => person.outcome === outcome).length, label] as const)
-    .flatMap(([total, label]) => (total > 0 ? `${figure(total)} ${label}` : []))
-    .join(", ");
+  return peopleInWords(countOutcomes(people));
 }
 
 export function Due({ entry: { dueAt, overdue, regime, extension, request } }: { entry: Entry }): ReactNode {

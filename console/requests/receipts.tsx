@@ -11,6 +11,7 @@ import {
   verifiedStatements,
 } from "../../lib/receipts/statements.ts";
 import { verifyReceipt } from "../../lib/receipts/verify-receipt.ts";
+import { peopleInWords } from "../../lib/register/outcome-words.ts";
 import { passCount } from "../../lib/requests/passes.ts";
 import { call } from "../api/transport.ts";
 import { DownloadButton } from "../parts/download-button.tsx";
@@ -72,6 +73,7 @@ function passFacts(receipt: Receipt): Record<string, ReactNode> {
   const redacts = stays.evidence?.redacts ?? 0;
   return {
     Erased: kind === "forget" && amount(removed),
+    People: receipt.people && peopleInWords(receipt.people),
     Redacted: redacts > 0 && count(redacts, "signing record"),
     Dropped: removed.orphans && count(removed.orphans, "unused payload"),
     [tookEffect(receipt) ? "In effect from" : "Checked"]: <When at={receipt.effectiveAt} />,

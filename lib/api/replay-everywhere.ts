@@ -1,10 +1,12 @@
 import { type Caller, hasRole } from "../access/roles.ts";
 import type { Context } from "../core/context.ts";
 import type { Attempted } from "../register/bulk.ts";
+import type { FiledInStores, Standing } from "../register/everywhere.ts";
 import { getRequest } from "../requests/request-table.ts";
 
 interface Page<Outcome> {
-  readonly items: readonly ({ readonly store: string } & Outcome)[];
+  readonly items: readonly ({ readonly store: string; readonly standing?: Standing | undefined } & Outcome)[];
+  readonly skipped?: Readonly<FiledInStores["skipped"]>;
   readonly next?: string | undefined;
   readonly everyStore: boolean;
 }
@@ -16,23 +18,29 @@ const REFUSED_BEFORE = "The first call with this idempotency key was refused her
 
 /** The `replay` of a Forget in many stores: a repeat gives the first call's requests as they now stand. */
 export const replayEverywhere = {
-  remember({ items, next, everyStore }: Page<{ request: { id: string } } | { error: { code: string } }>): string {
-    const outcomes = items.map(({ store, ...item }) =>
-      "request" in item ? { store, id: item.request.id } : { store, code: item.error.code },
+  remember({
+    items,
+    skipped,
+    next,
+    everyStore,
+  }: Page<{ request: { id: string } } | { error: { code: string } }>): string {
+    const outcomes = items.map(({ store, standing, ...item }) =>
+      "request" in item ? { store, standing, id: item.request.id } : { store, standing, code: item.error.code },
     );
-    return JSON.stringify({ items: outcomes, next, everyStore } satisfies Remembered);
+    return JSON.stringify({ items: outcomes, skipped, next, everyStore } satisfies Remembered);
   },
 
   async recall(ctx: Context, _input: unknown, remembered: string, caller: Caller): Promise<Page<Attempted>> {
     const page: Remembered = JSON.parse(remembered);
     // The route asks for no role, and the caller may have lost one since.
+    const isAllowed = ({ store }: { store: string }): boolean => hasRole(caller, store, "request");
     const items = page.items
-      .filter(({ store }) => hasRole(caller, store, "request"))
-      .map(async ({ store, ...item }) =>
+      .filter(isAllowed)
+      .map(async ({ store, standing, ...item }) =>
         "id" in item
-          ? { store, request: await getRequest(ctx, item.id) }
-          : { store, error: { code: item.code, message: REFUSED_BEFORE } },
+          ? { store, standing, request: await getRequest(ctx, item.id) }
+          : { store, standing, error: { code: item.code, message: REFUSED_BEFORE } },
       );
-    return { ...page, items: await Promise.all(items) };
+    return { ...page, items: await Promise.all(items), skipped: page.skipped?.filter(isAllowed) };
   },
 };

@@ -3,15 +3,15 @@ import { REQUEST_KINDS, REQUEST_STATUSES } from "../requests/request.ts";
 import { MAX_PEOPLE } from "../subjects/identifier.ts";
 import { OUTCOMES } from "../subjects/reach.ts";
 import { outside } from "./outside-schemas.ts";
-import { bareReference, digest, generation, looseReference, store, time } from "./schemas.ts";
+import { bareReference, digest, generation, identifier, looseReference, store, time } from "./schemas.ts";
 
 export const roots = z
   .strictObject({
     revisions: z.array(looseReference).optional(),
     ids: z.array(z.string()).optional().describe("Every revision of each"),
     streams: z.array(z.string()).optional(),
-    subject: z.string().optional().describe("A person, by any of their identifiers"),
-    subjects: z.array(z.string()).max(MAX_PEOPLE).readonly().optional(),
+    subject: identifier.optional(),
+    subjects: z.array(identifier).max(MAX_PEOPLE).readonly().optional(),
     saved: z.strictObject({ from: time.optional(), before: time.optional() }).optional(),
     everything: z.boolean().optional(),
   })
@@ -59,6 +59,10 @@ const result = z.object({
   generationBefore: generation,
   generation,
   counts,
+  peopleCounts: z
+    .record(z.enum(OUTCOMES), z.int())
+    .optional()
+    .describe("How many of the people named had each outcome, after this pass and all before it"),
   intake: intake.optional(),
   followUp: z.object({ request: z.string() }).optional().describe("The Forget that a restore filed for what lingers"),
   evidence,
@@ -95,9 +99,10 @@ const named = z.object({
 });
 
 export const personSummary = z.object({
-  outcome: z.enum(OUTCOMES),
+  outcome: z.enum(OUTCOMES).describe("With `nothing-found`, data under another identifier may remain"),
   removed: z.int().describe("Revisions of their data"),
   held: z.int(),
+  sameAs: z.int().optional().describe("The index of an earlier entry for the same person"),
 });
 
 export const explanation = z.object({

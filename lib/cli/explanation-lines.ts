@@ -1,7 +1,9 @@
 import type { Explanation } from "../client/methods/requests.ts";
 import { unattributedInWords } from "../receipts/statements.ts";
+import { countOutcomes } from "../register/outcome-words.ts";
 import { itemsIn, type RemovedItems, removesArtifacts } from "../requests/counts.ts";
 import { count, named } from "./format.ts";
+import { notFoundLines } from "./not-found.ts";
 import { outsideLines } from "./outside-lines.ts";
 
 type Item = Explanation["items"][number];
@@ -70,7 +72,8 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
   const going = items.filter(({ held }) => !held);
   const added = going.filter((item) => item.added);
   const isMoot = removesNothing(counts);
-  const cause = explanation.evidence ? "" : ": what was named is already forgotten, or empty";
+  const notFound = countOutcomes(explanation.people ?? [])["nothing-found"];
+  const cause = explanation.evidence || notFound > 0 ? "" : ": what was named is already forgotten, or empty";
   const nothing = counts.orphans
     ? `This removes only ${orphansInWords(counts.orphans)} from ${store}, for good.`
     : `Nothing in ${store} would be removed${counts.held > 0 ? " for now" : cause}.`;
@@ -102,6 +105,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       damaged.length,
       shown,
     ),
+    ...(notFound > 0 ? ["", ...notFoundLines(store, notFound)] : []),
     ...(counts.unattributed ? ["", `Stays: ${unattributedInWords(counts.unattributed)}.`] : []),
     ...(counts.unexamined
       ? ["", `Stays, and may hold derived data: ${count(counts.unexamined, "unreadable object")}.`]

@@ -6,6 +6,7 @@ import {
   tookEffect,
   verifiedStatements,
 } from "../receipts/statements.ts";
+import { peopleInWords } from "../register/outcome-words.ts";
 import { countsInWords, orphansInWords } from "./explanation-lines.ts";
 import { count, timestamp } from "./format.ts";
 import { outstandingLines } from "./outside-lines.ts";
@@ -31,6 +32,7 @@ function passLines(receipt: Receipt): string[] {
   return [
     `${when}, and signed at ${timestamp(receipt.issuedAt)}.`,
     ...provided(kind === "forget", `Removed ${amount(removed)}.`),
+    ...(receipt.people ? [`People: ${peopleInWords(receipt.people)}.`] : []),
     ...provided(redacts, `Redacted ${count(redacts, "signing record")}.`),
     ...provided(removed.orphans, `Dropped ${orphansInWords(removed.orphans ?? 0)}.`),
     ...(intake ? intakeFigures(intake, kind).map(([label, figure]) => `${label}: ${figure}.`) : []),

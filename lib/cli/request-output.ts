@@ -1,20 +1,23 @@
 import type { Request } from "../client/methods/requests.ts";
 import { unattributedInWords } from "../receipts/statements.ts";
+import { peopleInWords } from "../register/outcome-words.ts";
 import { unattributedLeftBy } from "../requests/counts.ts";
 import { hasEnded, hasEndedUndone } from "../requests/status.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { countsInWords, effectInWords, orphansInWords, removesNothing } from "./explanation-lines.ts";
 import { count, timestamp } from "./format.ts";
+import { notFoundLines } from "./not-found.ts";
 import type { TakenStreams } from "./taken-streams.ts";
 import type { Terminal } from "./terminal.ts";
 
 function resultLine({ kind, store }: Request, result: Request["results"][number]): string {
-  const { counts, generation, generationBefore, evidence } = result;
+  const { counts, generation, generationBefore, evidence, peopleCounts } = result;
   const standing = `${store} ${generation === generationBefore ? "stayed at" : "went to"} generation ${generation}.`;
   if (kind !== "forget") return `The ${kind} took effect. ${standing}`;
   if (!removesNothing(counts)) return `Forgot ${countsInWords(counts)}. ${standing}`;
   if (counts.orphans) return `Dropped only ${orphansInWords(counts.orphans)}. ${standing}`;
-  const moot = evidence ? "No Forget takes evidence" : "Already forgotten, or never stored";
+  const absent = peopleCounts?.["nothing-found"] ? "Not found" : "Already forgotten, or never stored";
+  const moot = evidence ? "No Forget takes evidence" : absent;
   const reason = counts.held > 0 ? "A hold kept all of it" : `${moot}: there was nothing to remove`;
   return `${reason}. ${standing}`;
 }
@@ -54,6 +57,11 @@ export function unattributedLines(request: Request): string[] {
   ];
 }
 
+function peopleLines({ store, results }: Request): string[] {
+  const counts = results.at(-1)?.peopleCounts;
+  return counts ? [`People: ${peopleInWords(counts)}.`, ...notFoundLines(store, counts["nothing-found"])] : [];
+}
+
 export function requestLines(request: Request): string[] {
   const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}`;
   const results = request.results.map((result) => resultLine(request, result));
@@ -69,6 +77,7 @@ export function requestLines(request: Request): string[] {
   return [
     `Request ${request.id} ${state}.`,
     ...results,
+    ...peopleLines(request),
     ...unattributedLines(request),
     ...whatNext(request),
     ...receipt,

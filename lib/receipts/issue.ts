@@ -9,6 +9,7 @@ import { enter } from "../journal/gate.ts";
 import { endOfAttempt, witnessedEntry } from "../journal/witness.ts";
 import type { Destination } from "../outside/destinations.ts";
 import { outstandingBefore } from "../outside/outstanding.ts";
+import { notFoundInWords } from "../register/outcome-words.ts";
 import { removesArtifacts } from "../requests/counts.ts";
 import { passCount } from "../requests/passes.ts";
 import type { Counts, Request, Result } from "../requests/request.ts";
@@ -87,6 +88,7 @@ async function draft(ctx: Context, request: Request, { disposedThrough, destinat
   ]);
   // A pass waits for the calls of earlier Forgets too, but only its own revisions cause any.
   const called = removesArtifacts(removed) ? destinations.filter((each) => each.kind === "webhook") : [];
+  const notFound = result?.peopleCounts?.["nothing-found"] ?? 0;
   const days = ctx.tableRecoveryDays;
   return {
     ...opening,
@@ -98,6 +100,7 @@ async function draft(ctx: Context, request: Request, { disposedThrough, destinat
     generation,
     removed,
     removedEarlier: totalRemoved(results.slice(0, -1)),
+    people: result?.peopleCounts,
     intake: result?.intake,
     verified: { image, disposedThrough, oldestBackup, acknowledgedBy: called.map(({ name }) => name) },
     stays: {
@@ -111,7 +114,7 @@ async function draft(ctx: Context, request: Request, { disposedThrough, destinat
       tableRecovery: days === undefined ? undefined : { days, until: opening.issuedAt + days * DAY },
     },
     journal: { commit: commit && (await markOf(ctx, store, commit.seq)), head: await markOf(ctx, store, head.seq) },
-    notClaimed: NOT_CLAIMED,
+    notClaimed: notFound > 0 ? [notFoundInWords(notFound), ...NOT_CLAIMED] : NOT_CLAIMED,
   };
 }
 

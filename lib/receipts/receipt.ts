@@ -1,5 +1,6 @@
 import type { Digest } from "../core/digest.ts";
 import type { Outstanding } from "../outside/outstanding.ts";
+import type { PeopleCounts } from "../register/outcome-words.ts";
 import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } from "../requests/request.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
@@ -41,6 +42,8 @@ export interface Receipt {
   readonly removed: Removed & Pick<Counts, "orphans" | "unreadable">;
   /** What the request's earlier passes removed together. Absent in a first pass. */
   readonly removedEarlier?: Removed | undefined;
+  /** If it names people: how many had each outcome, after this pass and all before it. Format 1 lacks it. */
+  readonly people?: PeopleCounts | undefined;
   /** Format 1 lacks `repaired`, `lost` and `held`. */
   readonly intake?: Intake | undefined;
   readonly verified: {

@@ -2,18 +2,23 @@ import pMap from "p-map";
 import { at, sum } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
-import { joinPasses, type PersonEffect } from "../subjects/reach.ts";
+import { countOutcomes } from "../register/outcome-words.ts";
+import { joinPasses, type PersonEffect, summarize } from "../subjects/reach.ts";
 import { passCount } from "./passes.ts";
 import type { Blocker, Counts, Request, Result } from "./request.ts";
 
 /** Keeps a request's row small, however many holds are released one by one. Each pass still has its own receipt. */
 const MAX_RESULTS = 20;
 
-async function joinPeople(ctx: Context, store: string, results: readonly Result[]): Promise<Result["people"]> {
+/** What these passes together did to each person, if the request names any. */
+async function joinPeople(
+  ctx: Context,
+  store: string,
+  results: readonly Result[],
+): Promise<PersonEffect[] | undefined> {
   const pins = results.flatMap(({ people }) => people ?? []);
   const passes = await pMap(pins, (people) => pinnedJson<PersonEffect[]>(ctx, store, people), { concurrency: 16 });
-  const people = passes[0]?.map((_, position) => joinPasses(passes.map((pass) => at(pass, position))));
-  return people && pinJson(ctx, store, people);
+  return passes[0]?.map((_, position) => joinPasses(passes.map((pass) => at(pass, position))));
 }
 
 /** One result for a request's oldest passes. It keeps the first one's time and place, and what that held back. */
@@ -23,6 +28,7 @@ async function fold(ctx: Context, store: string, results: readonly Result[]): Pr
   const redacts = sum(results, ({ evidence }) => evidence?.redacts ?? 0);
   const first = at(results, 0);
   const spared = first.evidence?.spared ?? 0;
+  const people = await joinPeople(ctx, store, results);
   return {
     ...first,
     pass: passCount({ results }),
@@ -37,13 +43,16 @@ async function fold(ctx: Context, store: string, results: readonly Result[]): Pr
       unreadable: total("unreadable") || undefined,
     },
     evidence: redacts + spared > 0 ? { redacts, spared } : undefined,
-    people: await joinPeople(ctx, store, results),
+    people: people && (await pinJson(ctx, store, people)),
+    peopleCounts: last.peopleCounts,
   };
 }
 
 /** A request's results with that of one more pass. */
 export async function withPass(ctx: Context, request: Request, result: Result): Promise<Result[]> {
-  const results = [...request.results, { ...result, pass: passCount(request) + 1 }];
+  const people = await joinPeople(ctx, request.store, [...request.results, result]);
+  const peopleCounts = people && countOutcomes(people.map((person) => summarize([person])));
+  const results = [...request.results, { ...result, pass: passCount(request) + 1, peopleCounts }];
   if (results.length <= MAX_RESULTS) return results;
   const recent = results.splice(1 - MAX_RESULTS);
   return [await fold(ctx, request.store, results), ...recent];

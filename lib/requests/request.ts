@@ -1,5 +1,6 @@
 import type { Digest } from "../core/digest.ts";
 import type { ErrorCategory } from "../core/errors.ts";
+import type { PeopleCounts } from "../register/outcome-words.ts";
 import type { Particulars } from "../register/particulars.ts";
 import type { RequestStatus } from "./status.ts";
 
@@ -143,6 +144,8 @@ export interface Result {
   readonly removedKeys?: Digest | undefined;
   /** Pins what it did to each person that the request names. */
   readonly people?: Digest | undefined;
+  /** The outcomes of those people after this pass and all before it. */
+  readonly peopleCounts?: PeopleCounts | undefined;
   /** The image that was built and read back. Absent if there was nothing to do. */
   readonly verified?: {
     readonly image: string;

@@ -98,7 +98,7 @@ async function firstUnknown(image: ImageReader, revisions: readonly Reference[])
 async function refuseBrokenAddress(image: ImageReader, person: Identifier): Promise<void> {
   const fault = addressFault(person.typed);
   if (fault === undefined || ["present", "erased"].includes((await standingOf(image, person)).status)) return;
-  throw invalid("invalid_identifier", `Store ${image.head.store} knows nobody as "${person.typed}": ${fault}`, {
+  throw invalid("invalid_identifier", `Store ${image.head.store} knows nobody as "${person.typed}", which ${fault}.`, {
     next: "Correct it, and give each person by themselves.",
   });
 }

@@ -67,6 +67,12 @@ export function formerSpellings(given: GivenIdentifier): string[] {
   return [...new Set([formerRule(typed), ...theirs])].filter((spelling) => spelling !== canonical);
 }
 
+/** Whether it is a way to reach someone, which tends to outlast their user id. */
+export function isAddressOrPhone(given: GivenIdentifier): boolean {
+  const canonical = normalizeIdentifier(given);
+  return BARE_ADDRESS.test(canonical) || canonicalPhone(canonical) !== undefined;
+}
+
 /** Why the text looks like a broken address or like two, in words that follow it: `"a@" has nothing after its @`. */
 export function addressFault(given: GivenIdentifier): string | undefined {
   return faultOfAddress(normalizeIdentifier(given));

@@ -19,6 +19,8 @@ export interface PersonEffect {
   readonly record: "removed" | "held" | "absent";
   /** Their other identifiers. */
   readonly aliases: readonly Handle[];
+  /** Those of their identifiers that were no alias. Version 0.1 did not note them. */
+  readonly ownNames?: readonly Handle[] | undefined;
   /** An earlier request had erased them. */
   readonly wasErased?: boolean | undefined;
   /** The place of an earlier identifier in the request that stands for the same person. */
@@ -52,6 +54,7 @@ export function peopleEffects(
       held: data.length - gone + opaque.length,
       record: own.length === 0 ? "absent" : own.every((row) => removed.has(row)) ? "removed" : "held",
       aliases: names.filter((name) => name !== subjects[position]),
+      ownNames: own.filter((row) => inventory.needs(row).length === 0).map((row) => inventory.nameHandle(row)),
       ...(own.length === 0 && wasErased(position) && { wasErased: true }),
       ...(sameAs !== undefined && { sameAs }),
     };
@@ -89,13 +92,6 @@ export function summarize(passes: readonly PersonEffect[]): PersonSummary {
   const all = joinPasses(passes);
   const { removed, held, sameAs } = all;
   return { outcome: outcomeOf(all), removed, held, ...(sameAs !== undefined && { sameAs }) };
-}
-
-/** How many people had each outcome. Someone who was named twice counts once. */
-export function countOutcomes(people: readonly Partial<PersonSummary>[]): Record<PersonOutcome, number> {
-  const count = (outcome: PersonOutcome): number =>
-    people.filter((person) => person.outcome === outcome && person.sameAs === undefined).length;
-  return Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)])) as Record<PersonOutcome, number>;
 }
 
 /** The removed revisions that are also about someone whom the roots do not reach, and how many such people there are. */
