@@ -2,25 +2,34 @@ import { z } from "zod";
 import { EVERY_STORE, hasRole } from "../../access/roles.ts";
 import { forbidden } from "../../core/errors.ts";
 import { listStores } from "../../journal/stores.ts";
-import { attemptEach } from "../../register/bulk.ts";
 import * as entries from "../../register/entries.ts";
-import { fileRequest } from "../../register/file-request.ts";
+import { forgetInStores } from "../../register/everywhere.ts";
+import { refuseIfItWasLinked } from "../../register/readmission.ts";
 import * as admissions from "../../subjects/admit.ts";
+import * as attribution from "../../subjects/attribute.ts";
+import * as changes from "../../subjects/change-people.ts";
 import * as holdings from "../../subjects/holdings.ts";
-import { normalizeIdentifier } from "../../subjects/identifier.ts";
 import { MAX_BATCH } from "../limits.ts";
 import { listedRevision } from "../listing-schemas.ts";
 import { defineOperation } from "../operation.ts";
 import { attempted, filing, REGISTRARS, registerEntry } from "../register-schemas.ts";
 import { replayEverywhere } from "../replay-everywhere.ts";
-import { bareReference, base64, pageLimit, store } from "../schemas.ts";
+import { bareReference, base64, identifier, looseReference, pageLimit, store } from "../schemas.ts";
 
 const STORES_PER_CALL = 50;
 /** Who may lift a bar, in whichever way. */
 const READMITTERS = ["write", "approve"] as const;
 
-const who = z.string().describe("A person, by any of their identifiers");
+const who = identifier;
 const person = z.object({ person: bareReference.describe("The record on which their data depends") });
+const linked = person.extend({
+  followUps: z
+    .array(z.string())
+    .describe("Erasures that now await approval, because an earlier one missed this person"),
+});
+const standing = z
+  .enum(["present", "erased", "not-found", "unknown"])
+  .describe("`not-found`: an erasure named the identifier and found nobody. It is barred, like one that is `erased`.");
 const page = { after: bareReference.optional(), limit: pageLimit };
 
 export const addAliases = defineOperation({
@@ -31,10 +40,13 @@ export const addAliases = defineOperation({
   input: z.strictObject({
     store,
     who,
-    aliases: z.array(z.string()).min(1).max(MAX_BATCH).readonly(),
-    readmit: z.boolean().optional().describe("Accept aliases that were erased. The role approve can add no others."),
+    aliases: z.array(identifier).min(1).max(MAX_BATCH).readonly(),
+    readmit: z
+      .boolean()
+      .optional()
+      .describe("For someone who signs up again: accept aliases that are barred. The role approve can add no others."),
   }),
-  output: person,
+  output: linked,
   async handler(ctx, caller, { store, who, aliases, readmit }) {
     const onlyReadmit = !hasRole(caller, store, "write");
     if (onlyReadmit && !readmit) throw forbidden("role_missing", `This needs the role write in store ${store}.`);
@@ -44,25 +56,69 @@ export const addAliases = defineOperation({
 });
 
 export const readmit = defineOperation({
-  summary: "Lets data about an erased person be saved again. What was erased stays erased.",
+  summary:
+    "Makes a barred identifier a person of its own. For someone who signs up again, use addAliases with `readmit`.",
   method: "POST",
   path: "/stores/{store}/people/readmit",
   access: READMITTERS,
-  input: z.strictObject({ store, who }),
-  output: person,
-  handler: async (ctx, caller, { store, who }) => ({
-    person: await admissions.readmit(ctx, store, who, caller.principal),
+  input: z.strictObject({
+    store,
+    who,
+    ownPerson: z.boolean().optional().describe("Accept an identifier that was linked to another when it was erased"),
   }),
+  output: person,
+  async handler(ctx, caller, { store, who, ownPerson }) {
+    if (!ownPerson) await refuseIfItWasLinked(ctx, store, who);
+    return { person: await admissions.readmit(ctx, store, who, caller.principal) };
+  },
+});
+
+export const mergePeople = defineOperation({
+  summary: "Makes two people one, for erasures, holds and exports. It cannot be undone.",
+  method: "POST",
+  path: "/stores/{store}/people/merge",
+  access: ["write"],
+  input: z.strictObject({ store, who, other: identifier }),
+  output: linked,
+  handler: (ctx, caller, { store, who, other }) => changes.mergePeople(ctx, store, who, other, caller.principal),
+});
+
+export const unalias = defineOperation({
+  summary: "Frees an identifier for someone else. Its person keeps their data, and nothing is barred.",
+  method: "POST",
+  path: "/stores/{store}/people/unalias",
+  access: ["write"],
+  input: z.strictObject({ store, who: identifier.describe("The identifier to free") }),
+  output: z.object({}),
+  async handler(ctx, caller, { store, who }) {
+    await changes.unalias(ctx, store, who, caller.principal);
+    return {};
+  },
+  // Run again, it would take the identifier from its next owner.
+  replay: { remember: () => "done", recall: async () => ({}) },
+});
+
+export const attribute = defineOperation({
+  summary: "Makes a stored revision about these people, as if it had been saved so",
+  method: "POST",
+  path: "/stores/{store}/people/attribute",
+  access: ["write"],
+  input: z.strictObject({ store, reference: looseReference, about: z.array(identifier).min(1).readonly() }),
+  output: z.object({}),
+  async handler(ctx, _caller, { store, reference, about }) {
+    await attribution.attribute(ctx, store, reference, about);
+    return {};
+  },
 });
 
 export const lookUpPerson = defineOperation({
-  summary: "Says whether a person is present, erased or unknown, and gives the requests that named them",
+  summary: "Says whether a person is present, erased, not found or unknown, and gives the requests that named them",
   method: "POST",
   path: "/stores/{store}/people/look-up",
   access: REGISTRARS,
   input: z.strictObject({ store, who }),
   output: z.object({
-    status: z.enum(["present", "erased", "not-found", "unknown"]),
+    status: standing,
     handle: z.string(),
     entries: z.array(registerEntry),
   }),
@@ -83,8 +139,7 @@ export const listAbout = defineOperation({
 });
 
 export const listUnattributed = defineOperation({
-  summary:
-    "Lists revisions that no erasure of a person reaches: with no person and no dependency, or whose people were lost",
+  summary: "Lists the revisions with no path to any person, which no erasure of a person reaches",
   method: "POST",
   path: "/stores/{store}/people/unattributed",
   access: ["read", ...REGISTRARS],
@@ -133,23 +188,21 @@ export const forgetEverywhere = defineOperation({
     after: store.optional(),
   }),
   output: z.object({
-    items: z.array(attempted({ store })),
+    items: z.array(
+      attempted({
+        store,
+        standing: standing.optional().describe("Before this request. Only `present` leads to any data."),
+      }),
+    ),
+    skipped: z.array(z.object({ store, standing })).default([]).describe("The stores that `wherePresent` left out"),
     next: store.optional(),
     everyStore: z.boolean().describe("False if the caller's roles may leave stores out"),
   }),
   async handler(ctx, caller, { who, wherePresent, after = "", ...filed }) {
-    const subject = normalizeIdentifier(who);
     const allowed = (await listStores(ctx)).filter((name) => name > after && hasRole(caller, name, "request"));
     const names = allowed.slice(0, STORES_PER_CALL);
-    const items = await attemptEach(
-      names.map((store) => ({ store })),
-      async ({ store }) => {
-        if (wherePresent && (await entries.lookUpPerson(ctx, store, subject)).status !== "present") return undefined;
-        return fileRequest(ctx, store, { subject }, caller.principal, filed);
-      },
-    );
     return {
-      items,
+      ...(await forgetInStores(ctx, names, who, { by: caller.principal, wherePresent, filing: filed })),
       next: allowed.length > names.length ? names.at(-1) : undefined,
       everyStore: hasRole(caller, EVERY_STORE, "request"),
     };

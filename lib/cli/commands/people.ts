@@ -7,16 +7,11 @@ import type { EraseFlags } from "../erase.ts";
 import { withExportFlags } from "../export-flags.ts";
 import { withFilingFlags } from "../filing.ts";
 import { columns, marked, timestamp } from "../format.ts";
+import { standingLines } from "../not-found.ts";
 import { registerTable } from "../register-lines.ts";
 import { unattributedLines } from "../request-output.ts";
 import type { Session } from "../session.ts";
-
-const STANDINGS = {
-  present: "is known to",
-  erased: "was erased from",
-  "not-found": "was named by an erasure that found nobody, and is barred",
-  unknown: "is not known to",
-};
+import { addPeopleChanges } from "./people-changes.ts";
 
 async function erase(session: Session, name: string | undefined, flags: EraseFlags): Promise<void> {
   if ((name === undefined) !== (flags.allStores === true)) throw invalid("usage", "Give a store, or --all-stores.");
@@ -53,36 +48,23 @@ export function eraseCommand(program: Command, session: Session): void {
 
 export function peopleCommands(program: Command, session: Session): void {
   program.commandsGroup("People:");
-  const people = program.command("people").description("aliases, readmission, and what is held about a person");
+  const people = program
+    .command("people")
+    .description("aliases, merges, signing up again, and what is held about a person");
 
   people
     .command("show <store> <who>")
-    .description("say whether a person is known or was erased, and by which request")
+    .description("say whether a person is known, was erased or was not found, and by which request")
     .action(async (name: string, who: string) => {
       const history = await (await session.store(name)).person(who);
       session.result(history, () => [
-        `${who} ${STANDINGS[history.status]} ${name}.`,
+        ...standingLines(name, who, history.status),
         ...registerTable(history.entries),
         ...history.entries.flatMap(({ request }) => unattributedLines(request)),
       ]);
     });
 
-  people
-    .command("alias <store> <who> <aliases...>")
-    .description("make other identifiers stand for a person")
-    .option("--readmit", "accept aliases that were erased")
-    .action(async (name: string, who: string, aliases: string[], options: { readmit?: boolean }) => {
-      const person = await (await session.store(name)).alias(who, aliases, options);
-      session.result({ person }, () => [`${who} is also known as ${aliases.join(", ")}.`]);
-    });
-
-  people
-    .command("readmit <store> <who>")
-    .description("let data about an erased person be saved again")
-    .action(async (name: string, who: string) => {
-      const person = await (await session.store(name)).readmit(who);
-      session.result({ person }, () => [`Data about ${who} can be saved. What was erased stays erased.`]);
-    });
+  addPeopleChanges(people, session);
 
   withFilingFlags(withExportFlags(people.command("export <store> <who> <dir>")))
     .description("write what is held about a person into a new folder, which answers their open access request")
@@ -94,12 +76,17 @@ export function peopleCommands(program: Command, session: Session): void {
 
   people
     .command("unattributed <store>")
-    .description("list revisions with no person and no dependency, or whose people were lost")
+    .description("list the revisions with no path to any person, which no erasure of a person reaches")
     .action(async (name: string) => {
       const items = await collect((await session.store(name)).unattributed());
       const rows = items.map((item) => [timestamp(item.savedAt), item.size, marked(item)]);
       session.result(items, () =>
-        rows.length > 0 ? columns([["SAVED", "BYTES", "REVISION"], ...rows]) : ["No unattributed revisions."],
+        rows.length > 0
+          ? [
+              ...columns([["SAVED", "BYTES", "REVISION"], ...rows]),
+              `To link one to a person: forgetgate people attribute ${name} REVISION WHO`,
+            ]
+          : ["No unattributed revisions."],
       );
     });
 }

@@ -1,4 +1,5 @@
 import type { InputOf, OutputOf } from "../../api/registry.ts";
+import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
 import type { Call } from "../transport.ts";
 
 export type RequestsEverywhere = Omit<OutputOf<"forgetEverywhere">, "next">;
@@ -6,10 +7,11 @@ export type RequestsEverywhere = Omit<OutputOf<"forgetEverywhere">, "next">;
 export interface EverywhereMethods {
   /**
    * Requests a person's erasure in each store where the caller has the role `request`. Each request awaits approval
-   * in its own store. Check `everyStore`, and each item for an `error`.
+   * in its own store. Check `everyStore`, and each item for an `error`. Only where its `standing` is
+   * "present" does the identifier lead to any data.
    */
   forgetEverywhere(
-    who: string,
+    who: GivenIdentifier,
     options?: Omit<InputOf<"forgetEverywhere">, "who" | "after">,
   ): Promise<RequestsEverywhere>;
 }
@@ -18,10 +20,12 @@ export function everywhereMethods(call: Call): EverywhereMethods {
   return {
     async forgetEverywhere(who, options) {
       const items: RequestsEverywhere["items"] = [];
+      const skipped: RequestsEverywhere["skipped"] = [];
       for (let after: string | undefined; ; ) {
         const page = await call("forgetEverywhere", { ...options, who, after });
         items.push(...page.items);
-        if (page.next === undefined) return { items, everyStore: page.everyStore };
+        skipped.push(...page.skipped);
+        if (page.next === undefined) return { items, skipped, everyStore: page.everyStore };
         after = page.next;
       }
     },

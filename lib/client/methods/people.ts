@@ -1,6 +1,8 @@
 import type { InputOf, OutputOf } from "../../api/registry.ts";
 import { allPages } from "../../core/all-pages.ts";
 import { checkListSize } from "../../people-list/sheet.ts";
+import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
+import { type RevisionLike, toReference } from "../reference.ts";
 import type { Call } from "../transport.ts";
 
 export type PersonHistory = OutputOf<"lookUpPerson">;
@@ -9,29 +11,56 @@ export type PeopleList = OutputOf<"readPeopleList">;
 export type PeopleListOptions = Omit<InputOf<"readPeopleList">, "store" | "base64">;
 
 type PersonRecord = OutputOf<"readmit">["person"];
+/** `followUps` are erasures that now await approval, because an earlier one missed this person. */
+export type LinkedPerson = PersonRecord & { readonly followUps: string[] };
 type Position = InputOf<"listAbout">["after"];
 
 export interface PeopleMethods {
-  /** Makes other identifiers stand for a person. One that stands for someone else is refused. */
-  alias(who: string, aliases: readonly string[], options?: { readonly readmit?: boolean }): Promise<PersonRecord>;
-  /** Lets data about an erased person be saved again. What was erased stays erased. */
-  readmit(who: string): Promise<PersonRecord>;
-  /** Whether a person is present, erased or unknown, and the requests that named them. */
-  person(who: string): Promise<PersonHistory>;
+  /**
+   * Makes other identifiers stand for a person. One that stands for someone else is refused. When an erased person
+   * signs up again, call `alias(newUserId, [address], { readmit: true })`.
+   */
+  alias(
+    who: GivenIdentifier,
+    aliases: readonly GivenIdentifier[],
+    options?: { readonly readmit?: boolean },
+  ): Promise<LinkedPerson>;
+  /** Makes two people one, for erasures, holds and exports. It cannot be undone. */
+  merge(who: GivenIdentifier, other: GivenIdentifier): Promise<LinkedPerson>;
+  /** Frees an identifier for someone else. Its person keeps their data, and nothing is barred. */
+  unalias(identifier: GivenIdentifier, options?: { readonly idempotencyKey?: string }): Promise<void>;
+  /**
+   * Makes a barred identifier a person of its own. What was erased stays erased. An alias, address or phone number of
+   * someone who had other identifiers needs `ownPerson`: for someone who signs up again, use `alias`.
+   */
+  readmit(who: GivenIdentifier, options?: { readonly ownPerson?: boolean }): Promise<PersonRecord>;
+  /** Makes a stored revision about these people, as if it had been saved so. Its reference stays the same. */
+  attribute(reference: RevisionLike, about: readonly GivenIdentifier[]): Promise<void>;
+  /** Whether a person is present, erased, not found by an erasure or unknown, and the requests that named them. */
+  person(who: GivenIdentifier): Promise<PersonHistory>;
   /** All that is about a person or derives from it. Each item can be read as a reference. */
-  about(who: string): AsyncIterable<PersonalRevision>;
-  /** Revisions with no person and no dependency, where undeclared copies hide, and those whose people were lost. */
+  about(who: GivenIdentifier): AsyncIterable<PersonalRevision>;
+  /** The revisions with no path to any person, which no erasure of a person reaches. */
   unattributed(): AsyncIterable<OutputOf<"listUnattributed">["items"][number]>;
   /** The people in a CSV file or an xlsx workbook. */
   readPeopleList(file: Uint8Array, options?: PeopleListOptions): Promise<PeopleList>;
 }
 
+const linked = ({ person, followUps }: OutputOf<"addAliases">): LinkedPerson => ({ ...person, followUps });
+
 export function peopleMethods(call: Call, store: string): PeopleMethods {
   const about: PeopleMethods["about"] = (who) =>
     allPages((after: Position) => call("listAbout", { store, who, after }));
   return {
-    alias: async (who, aliases, options) => (await call("addAliases", { ...options, store, who, aliases })).person,
-    readmit: async (who) => (await call("readmit", { store, who })).person,
+    alias: async (who, aliases, options) => linked(await call("addAliases", { ...options, store, who, aliases })),
+    merge: async (who, other) => linked(await call("mergePeople", { store, who, other })),
+    async unalias(who, options) {
+      await call("unalias", { store, who }, options);
+    },
+    async attribute(reference, about) {
+      await call("attribute", { store, reference: toReference(reference), about });
+    },
+    readmit: async (who, options) => (await call("readmit", { ...options, store, who })).person,
     person: (who) => call("lookUpPerson", { store, who }),
     about,
     unattributed: () => allPages((after: Position) => call("listUnattributed", { store, after })),
