@@ -6,7 +6,7 @@ import { EXIT_CODES } from "./exit-codes.ts";
 import { type GlobalOptions, Session } from "./session.ts";
 
 /** Names of commands, at any depth, that only look into a store. */
-const LOOK_UPS = /^(read|list|show|latest|lineage|preview|status|manifest|requests?|streams|history|recall)$/;
+const LOOK_UPS = /^(read|list|show|latest|lineage|preview|review|status|manifest|requests?|streams|history|recall)$/;
 
 function createProgram(): Command {
   return new Command("forgetgate")

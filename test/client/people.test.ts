@@ -89,7 +89,10 @@ describeClients("people", ({ newStore }) => {
     await store.releaseHold(hold);
 
     expect((await store.waitFor(request)).status).toBe("complete");
-    expect(await store.person(ADA)).toMatchObject({ status: "erased", entries: [{ people: [{ removed: 3 }] }] });
+    expect(await store.person(ADA)).toMatchObject({
+      status: "erased",
+      entries: [{ people: [{ removed: 3 }] }, { answer: { exported: 3 } }],
+    });
     await expect(store.save("late", "x", { about: [ADA] })).rejects.toMatchObject({ code: "subject_erased" });
     await store.readmit(ADA);
     await store.save("new", "x", { about: [ADA] });
