@@ -10,7 +10,7 @@ import { Preview } from "../preview/preview.tsx";
 import { FilingFields, filingOf } from "../requests/filing-fields.tsx";
 import { requestPath } from "../requests/status.tsx";
 import { useStore } from "../session/session.ts";
-import { ListUpload } from "./list-upload.tsx";
+import { ListUpload, type PeopleList } from "./list-upload.tsx";
 import { type NameKind, NameSearch } from "./name-search.tsx";
 import { EarlierRequests, PeopleTable } from "./people.tsx";
 
@@ -23,7 +23,12 @@ const WAYS: { value: NameKind | "list"; label: string }[] = [
   { value: "streams", label: "A stream" },
 ];
 
-function FileRequest({ roots }: { roots: Roots }): ReactNode {
+interface Chosen {
+  readonly roots: Roots;
+  readonly list?: PeopleList | undefined;
+}
+
+function FileRequest({ roots, list }: Chosen): ReactNode {
   const store = useStore();
   const navigate = useNavigate();
   return (
@@ -37,7 +42,9 @@ function FileRequest({ roots }: { roots: Roots }): ReactNode {
         button={PRIMARY}
         title="Request this Forget"
         confirm="Send for approval"
-        run={(fields, idempotencyKey) => call("forget", { store, roots, ...filingOf(fields) }, { idempotencyKey })}
+        run={(fields, idempotencyKey) =>
+          call("forget", { store, roots, rowMap: list?.rowMap, ...filingOf(fields) }, { idempotencyKey })
+        }
         onDone={(request) => navigate(requestPath(request))}
       >
         <FilingFields regime={roots.subjects ? "gdpr" : "none"} />
@@ -46,7 +53,7 @@ function FileRequest({ roots }: { roots: Roots }): ReactNode {
   );
 }
 
-function Draft({ roots }: { roots: Roots }): ReactNode {
+function Draft({ roots, list }: Chosen): ReactNode {
   const preview = useCall("preview", { store: useStore(), roots }, { refetchOnWindowFocus: false });
   const [first, second] = roots.subjects ?? [];
   return (
@@ -54,9 +61,9 @@ function Draft({ roots }: { roots: Roots }): ReactNode {
       {(explanation) => (
         <>
           {first && !second && <EarlierRequests who={first} />}
-          {roots.subjects && second && <PeopleTable named={roots.subjects} people={explanation.people} />}
+          {list && <PeopleTable named={list.people} people={explanation.people} />}
           <Preview explanation={explanation} />
-          <FileRequest roots={roots} />
+          <FileRequest roots={roots} list={list} />
         </>
       )}
     </Loaded>
@@ -65,10 +72,10 @@ function Draft({ roots }: { roots: Roots }): ReactNode {
 
 export function ForgetPage(): ReactNode {
   const [way, setWay] = useState<NameKind | "list">("subjects");
-  const [roots, setRoots] = useState<Roots>();
-  const choose = (chosen: typeof way): void => {
-    setWay(chosen);
-    setRoots(undefined);
+  const [chosen, setChosen] = useState<Chosen>();
+  const choose = (next: typeof way): void => {
+    setWay(next);
+    setChosen(undefined);
   };
   return (
     <Page title="Start a Forget" about="A Forget erases what you name, and everything that was derived from it.">
@@ -77,12 +84,16 @@ export function ForgetPage(): ReactNode {
         actions={<SegmentedControl aria-label="What to forget" data={WAYS} value={way} onChange={choose} />}
       >
         {way === "list" ? (
-          <ListUpload onPeople={(subjects) => setRoots(subjects && { subjects })} />
+          <ListUpload onList={(list) => setChosen(list && { roots: { subjects: list.subjects }, list })} />
         ) : (
-          <NameSearch key={way} kind={way} onName={(name) => setRoots(name ? { [way]: [name] } : undefined)} />
+          <NameSearch
+            key={way}
+            kind={way}
+            onName={(name) => setChosen(name ? { roots: { [way]: [name] } } : undefined)}
+          />
         )}
       </Panel>
-      {roots && <Draft roots={roots} />}
+      {chosen && <Draft {...chosen} />}
     </Page>
   );
 }

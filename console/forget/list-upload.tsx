@@ -1,48 +1,94 @@
 import { Button, Group, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useRef, useState } from "react";
-import { bodyTooLarge, MAX_BODY_BYTES } from "../../lib/api/limits.ts";
+import { type ReactNode, useState } from "react";
+import type { OutputOf } from "../../lib/api/registry.ts";
+import { hasCode } from "../../lib/core/errors.ts";
+import type { ListOptions } from "../../lib/people-list/options.ts";
+import { parseRows } from "../../lib/people-list/row-numbers.ts";
+import { columnLetters } from "../../lib/people-list/sheet.ts";
+import { leftOutInWords } from "../../lib/people-list/words.ts";
 import { call } from "../api/transport.ts";
-import { fieldsOf } from "../parts/action-dialog.tsx";
 import { FileDrop } from "../parts/file-drop.tsx";
 import { count } from "../parts/format.ts";
 import { Failure } from "../parts/states.tsx";
 import { Name } from "../parts/values.tsx";
 import { useStore } from "../session/session.ts";
+import { base64Of, LIST_FILE_TYPES } from "./list-file.ts";
+
+export type PeopleList = OutputOf<"readPeopleList">;
 
 const ENCODINGS = ["utf-8", "windows-1252", "utf-16le"];
+const HIDDEN = [
+  { value: "", label: "Ask me" },
+  { value: "skip", label: "Skip them" },
+  { value: "include", label: "Include them" },
+];
 
-async function base64Of(file: File): Promise<string> {
-  if (file.size > MAX_BODY_BYTES) throw bodyTooLarge();
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+/** A choice of rows fits one file only. Kept for the next, it would leave out other people. */
+const NO_ROWS_CHOSEN = { hidden: "", skipRows: "", takeRows: "" };
+const BLANK = { column: "", sheet: "", encoding: "utf-8", ...NO_ROWS_CHOSEN };
+type Settings = typeof BLANK;
+
+function optionsOf({ column, sheet, encoding, hidden, skipRows, takeRows }: Settings): ListOptions {
+  return {
+    column: column.trim() || undefined,
+    sheet: sheet || undefined,
+    encoding,
+    hidden: (hidden || undefined) as ListOptions["hidden"],
+    skipRows: skipRows.trim() ? parseRows(skipRows) : undefined,
+    takeRows: takeRows.trim() ? parseRows(takeRows) : undefined,
+  };
 }
 
-export function ListUpload({ onPeople }: { onPeople: (people?: string[]) => void }): ReactNode {
+function Reading({ file, list }: { file: File; list: PeopleList }): ReactNode {
+  return (
+    <Stack role="status" gap={2}>
+      <Text>
+        <Name>{file.name}</Name> has {count(list.people.length, "identifier")} in column {columnLetters(list.column)}
+        {list.duplicates.length > 0 && `, and ${count(list.duplicates.length, "repeat")}`}.
+      </Text>
+      {leftOutInWords(list).map((line) => (
+        <Text key={line} className="name">
+          {line}
+        </Text>
+      ))}
+    </Stack>
+  );
+}
+
+export function ListUpload({ onList }: { onList: (list?: PeopleList) => void }): ReactNode {
   const store = useStore();
-  const form = useRef<HTMLFormElement>(null);
   const [file, setFile] = useState<File>();
+  const [settings, setSettings] = useState(BLANK);
   const list = useMutation({
-    async mutationFn(chosen: File) {
-      onPeople();
-      const { column, sheet, encoding } = fieldsOf(form.current as HTMLFormElement);
-      return call("readPeopleList", { store, base64: await base64Of(chosen), column, sheet, encoding });
+    mutationFn: async (given: { file: File; settings: Settings }) =>
+      call("readPeopleList", { store, ...optionsOf(given.settings), base64: await base64Of(given.file) }),
+  });
+  const read = (chosen: File, changes: Partial<Settings> = {}): void => {
+    const changed = { ...settings, ...changes };
+    setFile(chosen);
+    setSettings(changed);
+    onList();
+    list.mutate({ file: chosen, settings: changed }, { onSuccess: (result) => onList(result) });
+  };
+  const field = (name: keyof Settings): { value: string; onChange(event: { target: { value: string } }): void } => ({
+    value: settings[name],
+    onChange({ target }) {
+      setSettings({ ...settings, [name]: target.value });
+      // What was read with other settings must not be filed. A refusal stays, since it says what to enter.
+      if (!list.isError) list.reset();
+      onList();
     },
   });
-  const read = (chosen: File): void => {
-    setFile(chosen);
-    list.mutate(chosen, { onSuccess: ({ people }) => onPeople(people.map(({ identifier }) => identifier)) });
-  };
   return (
     <Stack>
       <FileDrop
         label="Choose a list"
-        hint="Or drop a CSV or xlsx file here. The file is read once, and not kept."
-        accept=".csv,.tsv,.txt,.xlsx"
-        onFile={read}
+        hint="Or drop a CSV or xlsx file here. It is not kept, so keep it yourself to get each row's outcome."
+        accept={LIST_FILE_TYPES}
+        onFile={(chosen) => read(chosen, NO_ROWS_CHOSEN)}
       />
       <form
-        ref={form}
         autoComplete="off"
         onSubmit={(event) => {
           event.preventDefault();
@@ -50,28 +96,36 @@ export function ListUpload({ onPeople }: { onPeople: (people?: string[]) => void
         }}
       >
         <Group align="end" gap="xs">
-          <TextInput name="column" label="Column" placeholder="The one with emails" />
-          <TextInput name="sheet" label="Sheet" placeholder="The one with people" />
-          <NativeSelect name="encoding" label="Encoding" data={ENCODINGS} />
+          <TextInput label="Column" placeholder="Its header or letter" {...field("column")} />
+          <TextInput label="Sheet" placeholder="The one with people" {...field("sheet")} />
+          <NativeSelect label="Encoding" data={ENCODINGS} {...field("encoding")} />
+          {file && (
+            <>
+              <NativeSelect label="Hidden rows, columns, sheets" data={HIDDEN} {...field("hidden")} />
+              <TextInput label="Skip rows" placeholder="2,7-9" w={110} {...field("skipRows")} />
+              <TextInput label="Take rows as they are" placeholder="2,7-9" w={150} {...field("takeRows")} />
+            </>
+          )}
           <Button type="submit" variant="default" disabled={!file} loading={list.isPending}>
             Read again
           </Button>
         </Group>
       </form>
       <Failure error={list.error} />
-      {file && list.data && (
-        <Text role="status">
-          <Name>{file.name}</Name> names {count(list.data.people.length, "person", "people")} in column{" "}
-          {list.data.column}.{" "}
-          {list.data.duplicates.length > 0 && `${count(list.data.duplicates.length, "repeat")} left out. `}
-          {list.data.headings.length > 0 && (
-            <>
-              Taken as headings:{" "}
-              <Name>{list.data.headings.map(({ row, text }) => `row ${row} (${text})`).join(", ")}</Name>
-            </>
-          )}
-        </Text>
+      {hasCode(list.error, "bad_rows") && (
+        <Text>Correct the file, or enter those rows under “Skip rows” or “Take rows as they are”.</Text>
       )}
+      {file && hasCode(list.error, "hidden_people") && (
+        <Group gap="xs">
+          <Button variant="default" onClick={() => read(file, { hidden: "skip" })}>
+            Use only what is displayed
+          </Button>
+          <Button variant="default" onClick={() => read(file, { hidden: "include" })}>
+            Include what is hidden
+          </Button>
+        </Group>
+      )}
+      {file && list.data && <Reading file={file} list={list.data} />}
     </Stack>
   );
 }

@@ -4,13 +4,14 @@ import { unattributedInWords } from "../../lib/receipts/statements.ts";
 import { unattributedLeftBy } from "../../lib/requests/counts.ts";
 import { useCall } from "../api/queries.ts";
 import { DataTable } from "../parts/data-table.tsx";
-import { figure, words } from "../parts/format.ts";
+import { count, figure, words } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";
 import { Failure } from "../parts/states.tsx";
 import { Day, Name } from "../parts/values.tsx";
 import type { Explanation } from "../preview/groups.ts";
 import { RequestLink, Status } from "../requests/status.tsx";
 import { useStore } from "../session/session.ts";
+import type { PeopleList } from "./list-upload.tsx";
 
 const OUTCOMES = {
   erased: "To erase",
@@ -20,20 +21,32 @@ const OUTCOMES = {
   "nothing-found": "Nothing found",
 };
 
-export function PeopleTable(props: { named: readonly string[]; people: Explanation["people"] }): ReactNode {
-  const rows = props.people?.map((person, index) => ({ ...person, who: props.named[index] ?? "" })) ?? [];
+export function PeopleTable(props: { named: PeopleList["people"]; people: Explanation["people"] }): ReactNode {
+  const rows = props.people?.map((person, index) => ({ ...person, ...props.named[index] })) ?? [];
+  const people = rows.filter(({ sameAs }) => sameAs === undefined).length;
   return (
-    <Panel flush title="People in the list">
+    <Panel flush title="People in the list" about={count(people, "person", "people")}>
       <DataTable
         label="People"
         rows={rows}
         height={300}
         empty="The list names nobody."
         columns={[
-          { title: "Person", cell: ({ who }) => <Name>{who}</Name> },
-          { title: "Outcome", width: 180, cell: ({ outcome }) => OUTCOMES[outcome] },
-          { title: "To erase", width: 110, right: true, cell: ({ removed }) => figure(removed) },
-          { title: "On hold", width: 110, right: true, cell: ({ held }) => figure(held) },
+          { title: "Row", width: 80, right: true, cell: ({ row }) => row },
+          { title: "Person", cell: ({ identifier = "" }) => <Name>{identifier}</Name> },
+          {
+            title: "Outcome",
+            width: 220,
+            cell: ({ outcome, sameAs }) =>
+              sameAs === undefined ? OUTCOMES[outcome] : `Same person as row ${rows[sameAs]?.row}`,
+          },
+          {
+            title: "To erase",
+            width: 110,
+            right: true,
+            cell: (row) => row.sameAs === undefined && figure(row.removed),
+          },
+          { title: "On hold", width: 110, right: true, cell: (row) => row.sameAs === undefined && figure(row.held) },
         ]}
       />
     </Panel>

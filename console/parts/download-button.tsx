@@ -25,7 +25,7 @@ async function blobsOf(content: Exclude<Content, string>): Promise<Blob[]> {
 }
 
 /** Nothing is offered before the content has ended, so a download that fails leaves no file. */
-async function save(name: string, content: Content): Promise<void> {
+export async function save(name: string, content: Content): Promise<void> {
   const parts = typeof content === "string" ? [content] : await blobsOf(content);
   // With its own media type, stored content could be opened as a page of this origin.
   const file = new Blob(parts, { type: "application/octet-stream" });

@@ -14,6 +14,7 @@ import { AccessPanel } from "./access.tsx";
 import { Blocker } from "./blocker.tsx";
 import { CancelButton, Decision, RejectButton } from "./decision.tsx";
 import { IntakePanel } from "./intake-items.tsx";
+import { ListOutcomes } from "./list-outcomes.tsx";
 import { Due, type Entry, ExtendButton, outcomesInWords } from "./particulars.tsx";
 import { Progress } from "./progress.tsx";
 import { Receipts } from "./receipts.tsx";
@@ -104,6 +105,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
       {isAccess ? entry.data && <AccessPanel entry={entry.data} /> : <Progress request={request} />}
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
       {hasReceipts && may("getReceipts") && <Receipts request={request} />}
+      {entry.data && <ListOutcomes entry={entry.data} />}
       {showsIntake && <IntakePanel request={request} />}
       {showsEffect && (
         <Loaded query={explanation}>

@@ -40,7 +40,12 @@ export const registerEntry = z.object({
   ticket: z.string().optional(),
   ticketHandle: z.string().optional(),
   people: z
-    .array(personSummary.partial().extend({ handle: z.string() }))
+    .array(
+      personSummary.partial().extend({
+        handle: z.string(),
+        rows: z.array(z.int()).readonly().optional().describe("Those that name the person, in the list that was filed"),
+      }),
+    )
     .describe("In the order named. There is no outcome before the first pass, or in an access request."),
   answer: answer.optional().describe("The export that closed an access request"),
   askerKnown: z.boolean().optional().describe("Of an access request: whether its identifier led to anyone"),

@@ -1,8 +1,10 @@
 import type { StoreClient } from "../client/client.ts";
-import type { PeopleListOptions } from "../client/methods/people.ts";
+import type { PeopleListOptions } from "../client/methods/lists.ts";
 import type { RegisterEntry } from "../client/methods/register.ts";
 import type { Explanation, Request } from "../client/methods/requests.ts";
 import { failed } from "../core/errors.ts";
+import { columnLetters } from "../people-list/sheet.ts";
+import { leftOutInWords } from "../people-list/words.ts";
 import { distinctIdentifiers } from "../subjects/identifier.ts";
 import { explanationLines, SHOWN } from "./explanation-lines.ts";
 import { readWhole } from "./files.ts";
@@ -25,35 +27,52 @@ export interface EraseFlags extends FilingFlags, PeopleListOptions {
 }
 
 export type Outcome = Omit<RegisterEntry["people"][number], "handle">;
-type Named = Outcome & { readonly identifier: string };
+type Named = Outcome & { readonly identifier: string; readonly row?: number | undefined };
 
-async function peopleFrom(session: Session, store: StoreClient, flags: EraseFlags): Promise<string[]> {
-  const { subjects: file, subject = [], column, sheet, encoding } = flags;
-  if (file === undefined) return distinctIdentifiers(subject);
-  const list = await store.readPeopleList(await readWhole(file), { column, sheet, encoding });
-  const place = `column ${list.column}${list.sheet ? ` of sheet "${list.sheet}"` : ""}`;
-  session.note(
-    `Read ${count(list.people.length, "identifier")} from ${place}, and ${count(list.duplicates.length, "repeat")}.`,
-    ...list.headings.map(({ row, text }) => `Row ${row} was taken as a heading: ${text}`),
-  );
-  return distinctIdentifiers([...list.people.map(({ identifier }) => identifier), ...subject]);
+interface People {
+  /** As typed, repeats included. Those of a list come first. */
+  readonly subjects: string[];
+  /** The first row of each of a list's people. */
+  readonly rows: readonly number[];
+  readonly rowMap?: string;
 }
 
-/** The server keeps no identifiers, and answers in the order in which they were sent. */
-const named = (people: readonly string[], outcomes: readonly Outcome[] = []): Named[] =>
-  people.map((identifier, index) => ({ identifier, ...outcomes[index] }));
+async function peopleFrom(session: Session, store: StoreClient, flags: EraseFlags): Promise<People> {
+  const { subjects: file, subject = [], column, sheet, encoding, hidden, skipRows, takeRows } = flags;
+  if (file === undefined) return { subjects: subject, rows: [] };
+  const list = await store.readPeopleList(await readWhole(file), {
+    column,
+    sheet,
+    encoding,
+    hidden,
+    skipRows,
+    takeRows,
+  });
+  const place = `column ${columnLetters(list.column)}${list.sheet ? ` of sheet "${list.sheet}"` : ""}`;
+  session.note(
+    `Read ${count(list.people.length, "identifier")} from ${place}, and ${count(list.duplicates.length, "repeat")}.`,
+    ...leftOutInWords(list),
+  );
+  return { subjects: [...list.subjects, ...subject], rows: list.people.map(({ row }) => row), rowMap: list.rowMap };
+}
+
+/** The server keeps no identifiers, and answers once for each, in the order in which they were sent. */
+const named = ({ subjects, rows }: People, outcomes: readonly Outcome[] = []): Named[] =>
+  distinctIdentifiers(subjects).map((identifier, index) => ({ identifier, row: rows[index], ...outcomes[index] }));
 
 function peopleLines(people: readonly Named[], heading: string): string[] {
   const rows = people.map((person) => [
+    person.row ?? "",
     person.identifier,
-    outcomeInWords(person),
-    person.removed ?? "",
-    person.held ?? "",
+    ...(person.sameAs === undefined
+      ? [outcomeInWords(person), person.removed ?? "", person.held ?? ""]
+      : [`same person as ${people[person.sameAs]?.identifier}`, "", ""]),
   ]);
-  return [...columns([["PERSON", heading, "REMOVED", "HELD"], ...rows]), tally(people)];
+  const table = [["ROW", "PERSON", heading, "REMOVED", "HELD"], ...rows];
+  return [...columns(people[0]?.row ? table : table.map((row) => row.slice(1))), tally(people)];
 }
 
-function previewLines(people: readonly string[], explanation: Explanation): string[] {
+function previewLines(people: People, explanation: Explanation): string[] {
   return [...explanationLines(explanation), "", ...peopleLines(named(people, explanation.people), "WOULD BE")];
 }
 
@@ -61,37 +80,40 @@ function previewLines(people: readonly string[], explanation: Explanation): stri
 async function askAndErase(
   session: Session,
   store: StoreClient,
-  people: string[],
+  people: People,
   flags: EraseFlags,
   taken: TakenStreams,
 ): Promise<Request> {
+  const { subjects, rowMap } = people;
   const confirm = (explanation: Explanation): Promise<boolean> => {
     session.note(...previewLines(people, explanation), "");
     return session.confirm("This cannot be undone, and later saves about them will be refused. Go ahead?");
   };
-  const shown = flags.yes ? undefined : await store.preview({ subjects: people }, { limit: SHOWN });
+  const shown = flags.yes ? undefined : await store.preview({ subjects }, { limit: SHOWN });
   if (shown && !(await confirm(shown))) throw failed("declined", "Nobody was erased.");
   const approve = shown ? (now: Explanation) => now.effect === shown.effect || confirm(now) : true;
   const watching = { onProgress: progressOn(session), onStreams: taken.add };
-  return store.forget({ subjects: people }, { ...filingFrom(flags), ...watching, approve });
+  return store.forget({ subjects }, { ...filingFrom(flags), ...watching, rowMap, approve });
 }
 
 export async function eraseInStore(session: Session, name: string, flags: EraseFlags): Promise<void> {
   const store = await session.store(name);
-  const subjects = await peopleFrom(session, store, flags);
+  const given = await peopleFrom(session, store, flags);
+  const { subjects, rowMap } = given;
   if (flags.dryRun) {
     const preview = await store.preview({ subjects }, { limit: SHOWN });
-    const result = { ...preview, people: named(subjects, preview.people) };
-    return session.result(result, () => [...previewLines(subjects, preview), "Nothing was changed."]);
+    const result = { ...preview, people: named(given, preview.people) };
+    return session.result(result, () => [...previewLines(given, preview), "Nothing was changed."]);
   }
   const taken = new TakenStreams(session);
   const request = flags.requestOnly
-    ? await store.forget({ subjects }, filingFrom(flags))
-    : await askAndErase(session, store, subjects, flags, taken);
-  const people = named(subjects, (await store.registerEntry(request)).people);
+    ? await store.forget({ subjects }, { ...filingFrom(flags), rowMap })
+    : await askAndErase(session, store, given, flags, taken);
+  const people = named(given, (await store.registerEntry(request)).people);
   if (!flags.requestOnly && request.status !== "complete") process.exitCode = 1;
   session.result({ ...request, people, streams: flags.yes && taken.of(request.id) }, () => [
     ...(request.results.length > 0 ? [...peopleLines(people, "OUTCOME"), ""] : []),
     ...requestLines(request),
+    ...(rowMap ? [`For your list with its outcomes: forgetgate register outcomes ${request.id} LIST NEW_FILE`] : []),
   ]);
 }

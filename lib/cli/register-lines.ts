@@ -10,7 +10,9 @@ const day = (time: number | undefined): string => (time === undefined ? "-" : da
 
 export const outcomeInWords = ({ outcome }: Person): string => outcome?.replace("-", " ") ?? "not erased";
 
-export function tally(people: readonly Person[]): string {
+/** Someone who is named by two identifiers counts once. */
+export function tally(named: readonly Person[]): string {
+  const people = named.filter(({ sameAs }) => sameAs === undefined);
   return Array.from(groupBy(people, outcomeInWords), ([outcome, group]) => `${group.length} ${outcome}`).join(", ");
 }
 
@@ -49,9 +51,17 @@ export function entryLines(entry: RegisterEntry): string[] {
     ...(askerErased ? [["Person", ASKER_ERASED]] : []),
   ];
   if (request.kind === "access") return columns([...facts, ...people.map(({ handle }) => ["Handle", handle])]);
-  const rows = people.map((person) => [person.handle, outcomeInWords(person), person.removed ?? "", person.held ?? ""]);
+  const rows = people.map((person) => [
+    person.handle,
+    outcomeInWords(person),
+    person.removed ?? "",
+    person.held ?? "",
+    person.rows?.join(",") ?? "",
+  ]);
   return [
     ...columns(facts),
-    ...(rows.length > 0 ? ["", ...columns([["HANDLE", "OUTCOME", "REMOVED", "HELD"], ...rows])] : []),
+    ...(rows.length > 0
+      ? ["", ...columns([["HANDLE", "OUTCOME", "REMOVED", "HELD", people[0]?.rows ? "ROWS" : ""], ...rows])]
+      : []),
   ];
 }

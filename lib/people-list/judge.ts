@@ -86,6 +86,7 @@ export class RowJudge {
       return "looks like a total";
     }
     if (/^['=]/.test(text)) return "starts with a sign that a spreadsheet may have added";
+    if (/[０-９]/.test(text)) return "has full-width digits, which make it another id";
     if (sheet.delimiter && column.header && lastColumnOf(row) > lastColumnOf(column.header)) {
       return "has more cells than the header, so its columns may have shifted";
     }

@@ -1,7 +1,7 @@
 import { type ForgetgateError, invalid } from "../core/errors.ts";
 import { type Column, findColumn } from "./column.ts";
 import { hiddenPeople, isHiddenColumn } from "./hidden.ts";
-import { isAddress, isPlainHeader, looksLikeIdentifier } from "./looks.ts";
+import { isPlainHeader, looksLikeIdentifier } from "./looks.ts";
 import type { ListOptions } from "./options.ts";
 import { columnLetters, type Sheet, textAt, textsOf } from "./sheet.ts";
 
@@ -21,9 +21,11 @@ function candidates(sheets: readonly Sheet[], { sheet: wanted, hidden }: ListOpt
   throw invalid("unknown_sheet", `The file has no sheet named "${wanted}".${others}`);
 }
 
-/** Beside a list of addresses, a cover sheet of plain words names nobody. Beside a list of ids, any word could. */
+/** A cover sheet of plain words names nobody, unless the list's own people are plain words, as user names are. */
 function couldNamePeople({ rows }: Sheet, { sheet, column }: Place): boolean {
-  if (!sheet.rows.some((row) => isAddress(textAt(row, column.number)))) return rows.length > 0;
+  const own = sheet.rows.filter(({ number }) => number > (column.header?.number ?? 0));
+  const distinctive = own.filter((row) => /[@\p{N}]/u.test(textAt(row, column.number)));
+  if (distinctive.length * 2 <= own.length) return rows.length > 0;
   const hasTable = rows.slice(0, -1).some((row) => textsOf(row).some(isPlainHeader));
   return hasTable || rows.some(({ cells }) => [...cells.values()].some(looksLikeIdentifier));
 }
@@ -45,6 +47,7 @@ function firstPlace(sheets: readonly Sheet[], options: ListOptions): Place {
 
 /** The one sheet and column to read. Another sheet is passed over only if it was ruled out, or cannot name anyone. */
 export function locate(all: readonly Sheet[], options: ListOptions): Place {
+  if (all.every(({ rows }) => rows.length === 0)) throw invalid("empty_list", "The file is empty.");
   const sheets = candidates(all, options);
   const place = firstPlace(sheets, options);
   const { sheet, column } = place;

@@ -18,7 +18,7 @@ const HEADER_WORDS = new Set(
   électronique post contact contacts kontakt contacto name names nom nome nombre naam vorname nachname first last full
   user users username userid login customer customers kunde kundennummer client cliente account member employee person
   people subject subjects recipient recipients requester subscriber id ids identifier identifiers uid uuid guid key
-  number no nr ref reference phone mobile tel telephone work home primary personal external data`.split(/\s+/),
+  number no nr ref reference phone mobile tel telephone work home primary personal external data who`.split(/\s+/),
 );
 const TITLE_WORD = /^(erase|erasures?|delete|deletions?|requests?|list|export|gdpr|ccpa)$/;
 const PLACEHOLDER = /^(n\/?a|n\.a\.|none|null|nil|nan|undefined|unknown|missing|tbd|tbc|(no|not|without) .*)$/i;

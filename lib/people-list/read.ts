@@ -1,6 +1,7 @@
 import { at, groupBy } from "../core/collections.ts";
 import { type ForgetgateError, invalid } from "../core/errors.ts";
 import { formerSpellings, MAX_PEOPLE, normalizeIdentifier } from "../subjects/identifier.ts";
+import type { Column } from "./column.ts";
 import { hiddenPeople, hiddenRows } from "./hidden.ts";
 import { type Fault, RowJudge } from "./judge.ts";
 import { locate, type Place } from "./locate.ts";
@@ -48,7 +49,7 @@ function checkNamedRows({ rows }: Sheet, skip: ReadonlySet<number>, take: Readon
   }
 }
 
-function badRows(faults: readonly (Fault & { row: Row })[], column: number): ForgetgateError {
+function badRows(faults: readonly (Fault & { row: Row })[], { number: column, header }: Column): ForgetgateError {
   const rows = faults.map(({ row }) => row.number);
   const quoted = faults.slice(0, ROWS_QUOTED).map(({ row, why }) => {
     const texts = row.cells.has(column) ? [textAt(row, column)] : textsOf(row);
@@ -58,8 +59,9 @@ function badRows(faults: readonly (Fault & { row: Row })[], column: number): For
   const orTake = faults.some(({ isDoubt }) => isDoubt)
     ? " If a row names a person as it is, give it in --take-rows."
     : "";
+  const orHeader = header ? "" : " If a row is the header, give its text in --column.";
   return invalid("bad_rows", quoted.join(" "), {
-    next: `Nobody was erased. Correct those rows, or leave them out with --skip-rows ${formatRows(rows)}.${orTake}`,
+    next: `Nobody was erased. Correct those rows, or leave them out with --skip-rows ${formatRows(rows)}.${orTake}${orHeader}`,
   });
 }
 
@@ -84,7 +86,7 @@ function sortRows(place: Place, options: ListOptions): Record<"named" | "heading
     const fault = judge.faultOf(row, index === 0);
     return !fault || (fault.isDoubt && take.has(row.number)) ? [] : { ...fault, row };
   });
-  if (faults.length > 0) throw badRows(faults, column.number);
+  if (faults.length > 0) throw badRows(faults, column);
   const skipped = sheet.rows.filter(({ number }) => skip.has(number));
   return { named, headings: byHeading.get(true) ?? [], skipped, hidden };
 }
@@ -129,6 +131,3 @@ export async function readList(bytes: Uint8Array, options: ListOptions = {}): Pr
   };
   return { list, sheets, place, rowsOfPeople: groups.map(numbersOf) };
 }
-
-export const readPeopleList = async (bytes: Uint8Array, options?: ListOptions): Promise<PeopleList> =>
-  (await readList(bytes, options)).list;

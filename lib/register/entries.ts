@@ -13,6 +13,7 @@ import { type SubjectStanding, standingOf } from "../subjects/standing.ts";
 import { dueAt } from "./deadline.ts";
 import { mentionsOf } from "./handle-index.ts";
 import { requestsAbout } from "./history.ts";
+import { listRowsOf } from "./list-rows.ts";
 import { type Note, readNote } from "./notes.ts";
 import { peopleOf, type RegisteredPerson } from "./outcomes.ts";
 import { isOverdue } from "./overdue.ts";
@@ -34,7 +35,7 @@ export interface RegisterEntry extends Note {
   readonly endedAt: number | undefined;
   readonly overdue: boolean;
   readonly ticketHandle: Handle | undefined;
-  readonly people: readonly RegisteredPerson[];
+  readonly people: readonly (RegisteredPerson & { readonly rows?: readonly number[] | undefined })[];
   readonly answer: Particulars["answer"];
   /** Of an access request: whether its identifier led to anyone. */
   readonly askerKnown: boolean | undefined;
@@ -44,7 +45,11 @@ export interface RegisterEntry extends Note {
 
 export async function entryOf(ctx: Context, request: Request): Promise<RegisterEntry> {
   const { register, requestedAt, updatedAt } = request;
-  const [note, people] = await Promise.all([readNote(ctx, request), peopleOf(ctx, request)]);
+  const [note, people, list] = await Promise.all([
+    readNote(ctx, request),
+    peopleOf(ctx, request),
+    listRowsOf(ctx, request),
+  ]);
   return {
     ...note,
     request,
@@ -55,7 +60,7 @@ export async function entryOf(ctx: Context, request: Request): Promise<RegisterE
     endedAt: hasEnded(request) ? updatedAt : undefined,
     overdue: isOverdue(request, ctx.clock.now()),
     ticketHandle: register?.ticket,
-    people,
+    people: list ? people.map((person, position) => ({ ...person, rows: list.people[position] })) : people,
     answer: register?.answer,
     askerKnown: register?.askers && register.askers.length > 0,
     askerErased: (!hasEnded(request) && (await isAskerErased(ctx, request))) || undefined,

@@ -4,7 +4,6 @@ import { sum } from "../core/collections.ts";
 import { dayOf } from "../core/time.ts";
 import type { Request } from "../requests/request.ts";
 import type { RegisterEntry } from "./entries.ts";
-import type { RegisteredPerson } from "./outcomes.ts";
 
 type Cell = string | number | boolean | undefined;
 
@@ -19,7 +18,7 @@ const standingApproval = ({ status, approval }: Request): Request["approval"] =>
   status === "awaiting" || status === "rejected" ? undefined : approval;
 
 /** No free text: an export is a copy that no Forget reaches. */
-const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisteredPerson | undefined) => Cell> = {
+const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisterEntry["people"][number] | undefined) => Cell> = {
   request: ({ request }) => request.id,
   store: ({ request }) => request.store,
   status: ({ request }) => request.status,
@@ -48,6 +47,7 @@ const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisteredPerson | 
   shared_included: ({ answer }) => answer?.shared,
   withheld: ({ answer }) => answer?.withheld,
   lost: ({ answer }) => answer?.lost,
+  list_rows: (_, person) => person?.rows?.join(","),
 };
 
 /** One row for each person, or for a request that names none. */

@@ -5,6 +5,7 @@ import { handlesFor } from "../journal/handles.ts";
 import type { Request } from "../requests/request.ts";
 import { type Roots, resolveRoots } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
+import { pinRowMap } from "./list-rows.ts";
 import { pinNamedPeople } from "./named-people.ts";
 import { type Note, writeNote } from "./notes.ts";
 import { type Particulars, type Regime, ticketHandle } from "./particulars.ts";
@@ -45,12 +46,13 @@ export async function fileRequest(
   store: string,
   given: Roots,
   by: string,
-  filing: Filing = {},
+  { rowMap, ...filing }: Filing & { readonly rowMap?: string | undefined } = {},
 ): Promise<Request> {
   const roots = await resolveRoots(ctx, store, given);
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
   const register = {
     ...(await particularsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
+    list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };
   const request = await record(ctx, store, { kind: "forget", by, roots, register });

@@ -18,6 +18,8 @@ export interface Particulars extends AccessParticulars {
   readonly follows?: string | undefined;
   /** Pins the records for which each identifier stood when it was filed, so that their other identifiers find it. */
   readonly named?: Digest | undefined;
+  /** Pins the `ListRows` of a request that was filed from a list. */
+  readonly list?: Digest | undefined;
   /** It has free text, which must be disposed of when it ends. */
   readonly hasNote: boolean;
   /** When it was last reported as overdue. */

@@ -68,7 +68,12 @@ describe("a workbook", () => {
     await expect(read(savedWorkbook("formats", "openpyxl"), options)).rejects.toThrow(/Row 14 .* no result/);
   });
 
-  it("is read past a cover sheet", async () => {
+  it("is read past a cover sheet, unless its words could be user names", async () => {
+    const ids = (id: string) =>
+      workbook({ Cover: rows(text("A1", "Hello")), S: rows(text("A1", "id"), text("A2", id)) });
+
+    expect(await read(ids("u-1"), { column: "id" })).toEqual(["u-1"]);
+    await expect(read(ids("alice"), { column: "id" })).rejects.toThrow('"Cover" and "S"');
     expect(await read(workbook({ Cover: rows(text("A1", "Hello")), S: rows(...list) }))).toEqual(addresses("ab"));
   });
 

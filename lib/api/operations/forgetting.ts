@@ -47,7 +47,12 @@ export const forget = defineOperation({
   method: "POST",
   path: "/stores/{store}/forget",
   access: ["request"],
-  input: z.strictObject({ store, roots, ...filing }),
+  input: z.strictObject({
+    store,
+    roots,
+    ...filing,
+    rowMap: z.string().optional().describe("From `readPeopleList`, whose `subjects` must come first in the roots"),
+  }),
   output: requestView,
   handler: (ctx, caller, { store, roots, ...filed }) => fileRequest(ctx, store, roots, caller.principal, filed),
   replay: replayRequest,

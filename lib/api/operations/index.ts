@@ -11,6 +11,7 @@ export * from "./health.ts";
 export * from "./holds.ts";
 export * from "./importing.ts";
 export * from "./lineage.ts";
+export * from "./lists.ts";
 export * from "./messages.ts";
 export * from "./outside.ts";
 export * from "./people.ts";

@@ -14,7 +14,7 @@ import { listedRevision } from "../listing-schemas.ts";
 import { defineOperation } from "../operation.ts";
 import { attempted, filing, REGISTRARS, registerEntry } from "../register-schemas.ts";
 import { replayEverywhere } from "../replay-everywhere.ts";
-import { bareReference, base64, identifier, looseReference, pageLimit, store } from "../schemas.ts";
+import { bareReference, identifier, looseReference, pageLimit, store } from "../schemas.ts";
 
 const STORES_PER_CALL = 50;
 /** Who may lift a bar, in whichever way. */
@@ -146,31 +146,6 @@ export const listUnattributed = defineOperation({
   input: z.strictObject({ store, ...page }),
   output: z.object({ items: z.array(listedRevision), next: bareReference.optional() }),
   handler: (ctx, _caller, { store, ...query }) => holdings.listUnattributed(ctx, store, query),
-});
-
-export const readPeopleList = defineOperation({
-  summary: "Reads the people in a CSV file or an xlsx workbook. Keeps nothing.",
-  method: "POST",
-  path: "/stores/{store}/people/read-list",
-  access: REGISTRARS,
-  input: z.strictObject({
-    store,
-    base64,
-    column: z.string().min(1).max(256).optional().describe("A header, or a number from 1"),
-    sheet: z.string().max(256).optional(),
-    encoding: z.string().max(32).optional().describe("Of a text file. The default is utf-8."),
-  }),
-  output: z.object({
-    people: z.array(z.object({ identifier: z.string(), row: z.int() })),
-    sheet: z.string().optional(),
-    column: z.int(),
-    headings: z.array(z.object({ row: z.int(), text: z.string() })).describe("Rows taken as a title or header"),
-    duplicates: z.array(z.int()).describe("Rows that repeat an earlier person"),
-  }),
-  async handler(_ctx, _caller, { store: _store, base64, ...options }) {
-    const reader = await import("../../people-list/read.ts");
-    return reader.readPeopleList(Buffer.from(base64, "base64"), options);
-  },
 });
 
 export const forgetEverywhere = defineOperation({

@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import { collect } from "../../client/pages.ts";
 import { invalid } from "../../core/errors.ts";
+import { HIDDEN_CHOICES } from "../../people-list/options.ts";
+import { parseRows } from "../../people-list/row-numbers.ts";
 import type { ExportFlags } from "../answer-access.ts";
 import { repeated } from "../arguments.ts";
 import type { EraseFlags } from "../erase.ts";
@@ -17,6 +19,9 @@ async function erase(session: Session, name: string | undefined, flags: EraseFla
   if ((name === undefined) !== (flags.allStores === true)) throw invalid("usage", "Give a store, or --all-stores.");
   if (flags.wherePresent && !flags.allStores) throw invalid("usage", "--where-present goes with --all-stores.");
   if (flags.subjects === undefined && !flags.subject) throw invalid("usage", "Give --subjects FILE or --subject WHO.");
+  if (flags.subjects === undefined && (flags.skipRows || flags.takeRows || flags.hidden)) {
+    throw invalid("usage", "--skip-rows, --take-rows and --hidden go with --subjects FILE.");
+  }
   return name === undefined
     ? (await import("../erase-everywhere.ts")).eraseEverywhere(session, flags)
     : (await import("../erase.ts")).eraseInStore(session, name, flags);
@@ -28,6 +33,8 @@ function once(file: string, earlier: string | undefined): string {
   return file;
 }
 
+const rowNumbers = (text: string, earlier: readonly number[] = []): number[] => [...earlier, ...parseRows(text)];
+
 export function eraseCommand(program: Command, session: Session): void {
   program.commandsGroup("People:");
 
@@ -35,9 +42,14 @@ export function eraseCommand(program: Command, session: Session): void {
     .description("erase people and all that derives from their data, in one replacement")
     .option("--subjects <file>", "a list of people, as CSV or xlsx", once)
     .option("--subject <who>", "one person; repeat it for more", repeated)
-    .option("--column <header|number>", "default: the only column with email addresses")
+    .option("--column <header|letter|number>", "default: the only column with email addresses")
     .option("--sheet <name>", "default: the only sheet with people")
     .option("--encoding <name>", "of a text file; default: utf-8")
+    .option("--skip-rows <rows>", "leave these rows of the list out, such as 2,7-9", rowNumbers)
+    .option("--take-rows <rows>", "read these rows as people, although they would be refused", rowNumbers)
+    .addOption(
+      new Option("--hidden <choice>", "for hidden or filtered rows, columns and sheets").choices(HIDDEN_CHOICES),
+    )
     .option("--dry-run", "show what would happen, and change nothing")
     .option("-y, --yes", "approve without asking")
     .option("--request-only", "make the request and leave it for an approver")

@@ -4,6 +4,7 @@ import type { Decided, RegisterQuery } from "../../client/methods/register.ts";
 import type { Request } from "../../client/methods/requests.ts";
 import { collect } from "../../client/pages.ts";
 import { failed, invalid } from "../../core/errors.ts";
+import { LIST_FORMATS } from "../../people-list/options.ts";
 import { storeOfRequest } from "../../requests/request-id.ts";
 import { instant } from "../arguments.ts";
 import { approveAll, confirmMany, effectTable } from "../bulk-approval.ts";
@@ -86,6 +87,18 @@ export function registerCommands(program: Command, session: Session): void {
     .action(async (id: string) => {
       const entry = await (await session.store(storeOfRequest(id))).registerEntry(id);
       session.result(entry, () => entryLines(entry));
+    });
+
+  register
+    .command("outcomes <request> <list> <new-file>")
+    .description("write the list from which a request was filed, with each row's outcome, as CSV or xlsx")
+    .action(async (id: string, list: string, file: string) => {
+      const { readWhole, writeNewFile } = await import("../files.ts");
+      const store = await session.store(storeOfRequest(id));
+      const wanted = LIST_FORMATS.find((format) => file.toLowerCase().endsWith(`.${format}`));
+      const { format, bytes } = await store.listWithOutcomes(id, await readWhole(list), { format: wanted });
+      await writeNewFile(file, [bytes]);
+      session.result({ file, format }, () => [`Wrote ${file} as ${format}. No erasure reaches this copy.`]);
     });
 
   register

@@ -1,14 +1,11 @@
 import type { InputOf, OutputOf } from "../../api/registry.ts";
 import { allPages } from "../../core/all-pages.ts";
-import { checkListSize } from "../../people-list/sheet.ts";
 import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
 import { type RevisionLike, toReference } from "../reference.ts";
 import type { Call } from "../transport.ts";
 
 export type PersonHistory = OutputOf<"lookUpPerson">;
 export type PersonalRevision = OutputOf<"listAbout">["items"][number];
-export type PeopleList = OutputOf<"readPeopleList">;
-export type PeopleListOptions = Omit<InputOf<"readPeopleList">, "store" | "base64">;
 
 type PersonRecord = OutputOf<"readmit">["person"];
 /** `followUps` are erasures that now await approval, because an earlier one missed this person. */
@@ -42,8 +39,6 @@ export interface PeopleMethods {
   about(who: GivenIdentifier): AsyncIterable<PersonalRevision>;
   /** The revisions with no path to any person, which no erasure of a person reaches. */
   unattributed(): AsyncIterable<OutputOf<"listUnattributed">["items"][number]>;
-  /** The people in a CSV file or an xlsx workbook. */
-  readPeopleList(file: Uint8Array, options?: PeopleListOptions): Promise<PeopleList>;
 }
 
 const linked = ({ person, followUps }: OutputOf<"addAliases">): LinkedPerson => ({ ...person, followUps });
@@ -64,9 +59,5 @@ export function peopleMethods(call: Call, store: string): PeopleMethods {
     person: (who) => call("lookUpPerson", { store, who }),
     about,
     unattributed: () => allPages((after: Position) => call("listUnattributed", { store, after })),
-    async readPeopleList(file, options) {
-      checkListSize(file.length);
-      return call("readPeopleList", { ...options, store, base64: Buffer.from(file).toString("base64") });
-    },
   };
 }

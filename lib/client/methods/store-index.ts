@@ -6,6 +6,7 @@ export * from "./gate.ts";
 export * from "./health.ts";
 export * from "./holds.ts";
 export * from "./lineage.ts";
+export * from "./lists.ts";
 export * from "./outside.ts";
 export * from "./people.ts";
 export * from "./reading.ts";
