@@ -1,7 +1,8 @@
-import { Alert } from "@mantine/core";
+import { Alert, Group } from "@mantine/core";
 import type { ReactNode } from "react";
 import { count, figure } from "../parts/format.ts";
 import { Figure } from "../parts/layout.tsx";
+import { RequestLink } from "../requests/status.tsx";
 import { Consequences, ListLink } from "./consequences.tsx";
 import { countsInWords, itemsIn } from "./counts.ts";
 import type { Explanation } from "./groups.ts";
@@ -42,7 +43,7 @@ function Figures({ counts, others, outside }: Explanation): ReactNode {
   );
 }
 
-function Cautions({ counts, items, damaged, evidence, truncated }: Explanation): ReactNode {
+function Cautions({ store, counts, items, damaged, evidence, unanswered, truncated }: Explanation): ReactNode {
   const added = items.filter((item) => item.added).length;
   return (
     <>
@@ -66,6 +67,16 @@ function Cautions({ counts, items, damaged, evidence, truncated }: Explanation):
           title={`This redacts ${count(evidence.redacts, "signed document or message", "signed documents or messages")}`}
         >
           Each loses its text and all its people, other signers included. Trails and certificates stay.
+        </Alert>
+      )}
+      {unanswered && (
+        <Alert color="yellow" title="Someone whom this erases is waiting for a copy of their data">
+          <Group gap="xs">
+            Answer this first, or there will be nothing left to export:
+            {unanswered.map((id) => (
+              <RequestLink key={id} request={{ store, id }} />
+            ))}
+          </Group>
         </Alert>
       )}
       {truncated && (

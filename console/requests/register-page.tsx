@@ -121,7 +121,7 @@ export function RegisterPage(): ReactNode {
           columns={[
             decidable.length > 0 && { title: "Select", width: 64, cell: (entry) => isDecidable(entry) && tick(entry) },
             { title: "Request", width: 104, cell: ({ request }) => <RequestLink request={request} /> },
-            { title: "Kind", width: 76, cell: ({ request }) => words(request.kind) },
+            { title: "Kind", width: 88, cell: ({ request }) => words(request.kind) },
             { title: "Status", width: 166, cell: ({ request }) => <Status request={request} /> },
             { title: "Ticket", width: "12%", cell: ({ ticket }) => ticket && <Name>{ticket}</Name> },
             { title: "People", cell: peopleIn },

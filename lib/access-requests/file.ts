@@ -2,8 +2,10 @@ import type { Context } from "../core/context.ts";
 import { type Filing, particularsOf } from "../register/file-request.ts";
 import { writeNote } from "../register/notes.ts";
 import type { Request } from "../requests/request.ts";
-import { NO_ROOTS } from "../requests/roots.ts";
+import { NO_ROOTS, refuseBrokenAddress } from "../requests/roots.ts";
 import { record } from "../requests/submit.ts";
+import { readingAfresh } from "../store/access.ts";
+import { identifierOf } from "../subjects/spellings.ts";
 import { type Asker, findAsker } from "./asker.ts";
 
 /** Its roots only name the person for the register. It has no execution, so nothing ever plans or removes them. */
@@ -29,5 +31,6 @@ export async function fileAccess(
   by: string,
   filing: Filing = {},
 ): Promise<Request> {
+  await readingAfresh(ctx, store, (image) => refuseBrokenAddress(image, identifierOf(who)));
   return enterAccess(ctx, store, await findAsker(ctx, store, who), by, filing);
 }

@@ -130,5 +130,6 @@ export const explanation = z.object({
     .optional()
     .describe("Revisions that go and are also about people who stay"),
   evidence,
+  unanswered: z.array(z.string()).optional().describe("Open access requests of people whom it erases"),
   truncated: z.boolean().describe("Some list was cut at `limit`. The counts never are."),
 });

@@ -110,6 +110,10 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
     ...(counts.unexamined
       ? ["", `Stays, and may hold derived data: ${count(counts.unexamined, "unreadable object")}.`]
       : []),
+    ...(explanation.unanswered ?? []).flatMap((id, index) => [
+      ...(index === 0 ? ["", "Answer these access requests first, or there will be nothing left to export:"] : []),
+      `  ${id}`,
+    ]),
     ...evidenceLines(explanation.evidence),
     ...outsideLines(explanation.outside, removesArtifacts(counts) || counts.held > 0),
     ...(isMoot

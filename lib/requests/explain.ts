@@ -1,3 +1,4 @@
+import { unansweredIn } from "../access-requests/unanswered.ts";
 import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
@@ -51,6 +52,8 @@ export interface Explanation {
   readonly people?: PersonSummary[] | undefined;
   /** If it names people: the revisions that go and are also about people who stay, and how many those are. */
   readonly others?: { readonly people: number; readonly revisions: number; readonly items: Reference[] } | undefined;
+  /** Open access requests of people whom it erases. Absent if there are none. */
+  readonly unanswered?: string[] | undefined;
   /** Some list was cut at `limit`. The counts never are. */
   readonly truncated: boolean;
 }
@@ -75,7 +78,7 @@ async function explain(
   const claim = at(blueprint.claims, 0);
   const { reach, removed } = claim.effect;
   let truncated = false;
-  const cut = (rows: number[]): number[] => {
+  const cut = <Row>(rows: Row[]): Row[] => {
     truncated ||= rows.length > limit;
     return rows.slice(0, limit);
   };
@@ -103,6 +106,7 @@ async function explain(
   const artifacts = references(gone.filter((row) => inventory.kind(row) === "revision"));
   const { subjects } = claim.roots;
   const others = subjects && othersCaughtUp(inventory, claim.effect);
+  const unanswered = await unansweredIn(ctx, head.store, inventory, claim.effect);
   return {
     store: head.store,
     generation: head.generation,
@@ -121,6 +125,7 @@ async function explain(
     outside: await outsideOf(ctx, head.store, head.generation),
     people: blueprint.people(claim)?.map((person) => summarize([person])),
     others: others && { people: others.people, revisions: others.rows.length, items: references(others.rows) },
+    unanswered: unanswered.length > 0 ? cut(unanswered) : undefined,
     truncated,
   };
 }

@@ -94,8 +94,8 @@ async function firstUnknown(image: ImageReader, revisions: readonly Reference[])
   });
 }
 
-/** Erasing it would find nobody and report success, while the person whom it was meant for stays. */
-async function refuseBrokenAddress(image: ImageReader, person: Identifier): Promise<void> {
+/** A request for it would find nobody and report success, and miss the person whom it was meant for. */
+export async function refuseBrokenAddress(image: ImageReader, person: Identifier): Promise<void> {
   const fault = addressFault(person.typed);
   if (fault === undefined || ["present", "erased"].includes((await standingOf(image, person)).status)) return;
   throw invalid("invalid_identifier", `Store ${image.head.store} knows nobody as "${person.typed}", which ${fault}.`, {

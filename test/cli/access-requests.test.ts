@@ -1,10 +1,29 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ExportFolder } from "../../lib/cli/export-person.ts";
+import { choiceFrom } from "../../lib/cli/shared-review.ts";
+import { Terminal } from "../../lib/cli/terminal.ts";
+import { collect } from "../../lib/client/pages.ts";
 import { connect } from "../../lib/index.ts";
 import { runCli } from "../support/cli.ts";
 import { suiteFolder } from "../support/clients.ts";
+
+/** Someone at a terminal, whose input ends after these answers. */
+class Reviewer extends Terminal {
+  screen = "";
+  answers: string[];
+  constructor(answers: string[]) {
+    super(() => false);
+    this.answers = answers;
+  }
+  note(...lines: string[]) {
+    this.screen += lines.join("\n");
+  }
+  async ask() {
+    return this.answers.shift();
+  }
+}
 
 describe("the commands for access requests", { timeout: 120_000 }, () => {
   const folder = suiteFolder();
@@ -50,6 +69,28 @@ describe("the commands for access requests", { timeout: 120_000 }, () => {
 
     expect([files.length, await count()]).toEqual([2, before + 1]);
     expect((await run("people show s bob@example.org")).stdout).toMatch(/access +complete.*answered/);
+  });
+
+  it("show each shared item to a reviewer, and include only those that get a yes", async () => {
+    const client = await connect(path("review-home"));
+    const store = client.store("s");
+    for (const id of "abcd") await store.save(id, `text of ${id}`, { about: ["user-1", "user-2"] });
+    const review = async (answers: string[]) => {
+      const reviewer = new Reviewer(answers);
+      const { revisions } = await store.exportPerson("user-1", await choiceFrom(reviewer, store, { review: true }));
+      return [revisions.map(({ id }) => id), reviewer.screen.match(/text of \w/g)];
+    };
+    const { isTTY } = process.stdin;
+    onTestFinished(async () => {
+      process.stdin.isTTY = isTTY;
+      await client.close();
+    });
+    process.stdin.isTTY = true;
+
+    expect(await review(["", "what?", "Y", "d"])).toEqual([["b"], ["text of a", "text of b", "text of c"]]);
+    await expect(review(["y", "q"])).rejects.toMatchObject({ code: "declined" });
+    await expect(review(["y"])).rejects.toMatchObject({ code: "declined" });
+    expect(await collect(store.register())).toHaveLength(1);
   });
 
   it("leave no part of an export that failed, and keep its request open", async () => {

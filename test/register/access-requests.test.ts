@@ -5,6 +5,7 @@ import { planExport } from "../../lib/access-requests/plan.ts";
 import { DAY } from "../../lib/core/time.ts";
 import { diagnose } from "../../lib/health/doctor.ts";
 import { entryOf, listRegister, lookUpPerson } from "../../lib/register/entries.ts";
+import { previewForget } from "../../lib/requests/explain.ts";
 import { getRequest } from "../../lib/requests/request-table.ts";
 import { tick } from "../../lib/schedule/tick.ts";
 import { addAliases } from "../../lib/subjects/admit.ts";
@@ -81,6 +82,23 @@ describe("an access request", () => {
     expect(await entryOf(ctx, await getRequest(ctx, request.id))).toMatchObject({ endedAt: undefined, askerErased });
     expect((await listRegister(ctx, "s", { ticket: filing.ticket, open: true })).items).toHaveLength(1);
     expect((await answer(request)).register.answer).toMatchObject({ known: false, exported: 0 });
+  });
+
+  it("is named by the preview of its person's erasure, while it is open", async () => {
+    const { ctx, put, file, answer } = await accessWorld();
+    await put("chat/8", [ADA, BOB]);
+    const request = await file(ADA);
+    const unanswered = async (subject: string) => (await previewForget(ctx, "s", { subject })).unanswered;
+
+    expect([await unanswered("user-1"), await unanswered(BOB)]).toEqual([[request.id], undefined]);
+    await answer(request);
+    expect(await unanswered("user-1")).toBeUndefined();
+  });
+
+  it("is refused for a broken address that stands for nobody", async () => {
+    const { file } = await accessWorld();
+
+    await expect(file(`${ADA}, ${BOB}`)).rejects.toMatchObject({ code: "invalid_identifier" });
   });
 
   it("cannot be closed by a listing that was not followed to its end", async () => {
