@@ -1,4 +1,4 @@
-import { Alert, Group, Text } from "@mantine/core";
+import { Alert, Group } from "@mantine/core";
 import type { ReactNode } from "react";
 import { unattributedInWords } from "../../lib/receipts/statements.ts";
 import { unattributedLeftBy } from "../../lib/requests/counts.ts";
@@ -71,11 +71,6 @@ export function EarlierRequests({ who }: { who: string }): ReactNode {
           {unattributedLeftBy(request) > 0 && <span>It left {unattributedInWords(unattributedLeftBy(request))}.</span>}
         </Group>
       ))}
-      {data.entries.some(({ request }) => request.status === "open") && data.status === "present" && (
-        <Text mt="xs">
-          They are waiting for a copy of their data. Answer that first: an erasure leaves nothing to export.
-        </Text>
-      )}
     </Alert>
   );
 }

@@ -19,7 +19,7 @@ describe("the commands for people", { timeout: 120_000 }, () => {
 
     expect((await run(`erase s --subjects ${list} --dry-run`)).stdout).toContain("1 erased, 1 held, 1 nothing found");
     expect((await run(`erase s --subjects ${list}`)).code).toBe(2);
-    expect((await run("register list s --json")).json()).toEqual([]);
+    expect((await run("register list s --kind forget --json")).json()).toEqual([]);
 
     const erased = await run(`erase s --subjects ${list} --ticket T-1 --yes --json`);
     expect([erased.code, erased.json().people[0]]).toMatchObject([
