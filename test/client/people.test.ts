@@ -94,7 +94,7 @@ describeClients("people", ({ newStore }) => {
       entries: [{ people: [{ removed: 3 }] }, { answer: { exported: 3 } }],
     });
     await expect(store.save("late", "x", { about: [ADA] })).rejects.toMatchObject({ code: "subject_erased" });
-    await store.readmit(ADA);
+    await store.readmit(ADA, { ownPerson: true });
     await store.save("new", "x", { about: [ADA] });
     expect(await collect(store.about(ADA))).toMatchObject([{ id: "new" }]);
   });

@@ -18,6 +18,7 @@ async function erased(role: Role) {
   const name = randomUUID();
   const owner = await connect(folder());
   await owner.store(name).save("chat", "text", { about: ["user-1"] });
+  await owner.store(name).save("order", "text", { about: [ADA] });
   await owner.store(name).forget({ subject: ADA }, { approve: true });
   const token = await owner.issueToken({ subject: role, grants: [`${name}:${role}`] });
   const client = await connect(server.url, { token });

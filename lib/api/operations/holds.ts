@@ -13,7 +13,12 @@ const target = z.union(
     z.strictObject({ id: z.string() }),
     z.strictObject({ everything: z.literal(true) }),
   ],
-  { error: "Expected exactly one of {subject}, {id} and {everything: true}" },
+  {
+    // A number that can name nobody has a message of its own.
+    error: ({ errors }) =>
+      errors.flat().find(({ code }) => code === "custom")?.message ??
+      "Expected exactly one of {subject}, {id} and {everything: true}",
+  },
 );
 
 export const placeHold = defineOperation({
