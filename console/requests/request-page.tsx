@@ -105,7 +105,6 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
       {isAccess ? entry.data && <AccessPanel entry={entry.data} /> : <Progress request={request} />}
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
       {hasReceipts && may("getReceipts") && <Receipts request={request} />}
-      {entry.data && <ListOutcomes entry={entry.data} />}
       {showsIntake && <IntakePanel request={request} />}
       {showsEffect && (
         <Loaded query={explanation}>
@@ -118,6 +117,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
           }
         </Loaded>
       )}
+      {entry.data && <ListOutcomes entry={entry.data} />}
     </Page>
   );
 }

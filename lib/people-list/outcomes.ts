@@ -50,11 +50,12 @@ function asCsv(table: Table, delimiter = ","): Uint8Array {
 }
 
 async function asXlsx(table: Table, sheet: string | undefined): Promise<Uint8Array> {
-  const { default: writeXlsx } = await import("write-excel-file/universal");
+  // Its other entry points compress in worker threads, which fail once the code is bundled for Lambda.
+  const { default: writeXlsx } = await import("write-excel-file/node");
   // The text format keeps a cell from becoming a formula or a number when it is edited.
   const cells = table.map((row) => row.map((value) => (value ? { value, type: String, format: "@" } : null)));
   const name = sheet && /^[^[\]/\\:*?]{1,31}$/.test(sheet) ? sheet : "Outcomes";
-  return new Uint8Array(await (await writeXlsx(cells, { sheet: name }).toBlob()).arrayBuffer());
+  return writeXlsx(cells, { sheet: name }).toBuffer();
 }
 
 /** The filed sheet as it is displayed, with each row's outcome after its last column. */
