@@ -21,6 +21,13 @@ const OUTCOMES = {
   "nothing-found": "Nothing found",
 };
 
+const STANDINGS = {
+  present: "This person was named before",
+  unknown: "This identifier was named before",
+  erased: "This person has been erased",
+  "not-found": "An earlier erasure found nobody by this identifier",
+};
+
 export function PeopleTable(props: { named: PeopleList["people"]; people: Explanation["people"] }): ReactNode {
   const rows = props.people?.map((person, index) => ({ ...person, ...props.named[index] })) ?? [];
   const people = rows.filter(({ sameAs }) => sameAs === undefined).length;
@@ -56,12 +63,10 @@ export function PeopleTable(props: { named: PeopleList["people"]; people: Explan
 /** Answers "did you erase me?", and shows a request that already exists before a second is made. */
 export function EarlierRequests({ who }: { who: string }): ReactNode {
   const { data, error } = useCall("lookUpPerson", { store: useStore(), who });
-  if (!data || (data.entries.length === 0 && data.status !== "erased")) return <Failure error={error} />;
+  const isBarred = data?.status === "erased" || data?.status === "not-found";
+  if (!data || (data.entries.length === 0 && !isBarred)) return <Failure error={error} />;
   return (
-    <Alert
-      color="blue"
-      title={data.status === "erased" ? "This person has been erased" : "This person was named before"}
-    >
+    <Alert color="blue" title={STANDINGS[data.status]}>
       {data.entries.map(({ request, receivedAt }) => (
         <Group key={request.id} gap="sm">
           <RequestLink request={request} />

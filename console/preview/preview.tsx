@@ -1,5 +1,6 @@
 import { Alert, Group } from "@mantine/core";
 import type { ReactNode } from "react";
+import { countOutcomes, notFoundInWords } from "../../lib/register/outcome-words.ts";
 import { count, figure } from "../parts/format.ts";
 import { Figure } from "../parts/layout.tsx";
 import { RequestLink } from "../requests/status.tsx";
@@ -43,7 +44,8 @@ function Figures({ counts, others, outside }: Explanation): ReactNode {
   );
 }
 
-function Cautions({ store, counts, items, damaged, evidence, unanswered, truncated }: Explanation): ReactNode {
+function Cautions({ store, counts, items, damaged, evidence, unanswered, people, truncated }: Explanation): ReactNode {
+  const notFound = countOutcomes(people ?? [])["nothing-found"];
   const added = items.filter((item) => item.added).length;
   return (
     <>
@@ -77,6 +79,11 @@ function Cautions({ store, counts, items, damaged, evidence, unanswered, truncat
               <RequestLink key={id} request={{ store, id }} />
             ))}
           </Group>
+        </Alert>
+      )}
+      {notFound > 0 && (
+        <Alert color="yellow" title="Not found">
+          {notFoundInWords(notFound)} Check the spelling, or try their user id or another store.
         </Alert>
       )}
       {truncated && (

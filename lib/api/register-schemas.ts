@@ -39,6 +39,7 @@ export const registerEntry = z.object({
   reason: z.string().optional(),
   ticket: z.string().optional(),
   ticketHandle: z.string().optional(),
+  follows: z.string().optional().describe("Of a follow-up: the erasure that found nobody, for want of an alias"),
   people: z
     .array(
       personSummary.partial().extend({

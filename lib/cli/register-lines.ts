@@ -37,7 +37,7 @@ export function registerTable(entries: readonly RegisterEntry[]): string[] {
 }
 
 export function entryLines(entry: RegisterEntry): string[] {
-  const { request, regime, receivedAt, endedAt, ticket, reason, people, answer, askerErased } = entry;
+  const { request, regime, receivedAt, endedAt, ticket, reason, people, answer, askerErased, follows } = entry;
   const facts = [
     ["Request", `${request.id} (${request.status})`],
     ["Kind", request.kind],
@@ -45,6 +45,7 @@ export function entryLines(entry: RegisterEntry): string[] {
     ["Received", day(receivedAt)],
     ["Due", due(entry)],
     ["Ended", day(endedAt)],
+    ...(follows ? [["Follows", `${follows}, which did not find this person`]] : []),
     ...(ticket ? [["Ticket", ticket]] : []),
     ...(reason ? [["Reason", reason]] : []),
     ...(answer ? [["Answer", answerInWords(answer)]] : []),

@@ -35,6 +35,7 @@ export interface RegisterEntry extends Note {
   readonly endedAt: number | undefined;
   readonly overdue: boolean;
   readonly ticketHandle: Handle | undefined;
+  readonly follows: Particulars["follows"];
   readonly people: readonly (RegisteredPerson & { readonly rows?: readonly number[] | undefined })[];
   readonly answer: Particulars["answer"];
   /** Of an access request: whether its identifier led to anyone. */
@@ -60,6 +61,7 @@ export async function entryOf(ctx: Context, request: Request): Promise<RegisterE
     endedAt: hasEnded(request) ? updatedAt : undefined,
     overdue: isOverdue(request, ctx.clock.now()),
     ticketHandle: register?.ticket,
+    follows: register?.follows,
     people: list ? people.map((person, position) => ({ ...person, rows: list.people[position] })) : people,
     answer: register?.answer,
     askerKnown: register?.askers && register.askers.length > 0,

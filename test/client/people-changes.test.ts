@@ -35,6 +35,8 @@ describeClients("people", ({ client, newStore }) => {
     const { followUps } = await store.alias("user-1", [ADA]);
     expect((await store.alias("user-1", [ADA])).followUps).toEqual(followUps);
     expect((await store.waitFor(followUps[0])).status).toBe("awaiting");
+    const { dueAt } = await store.registerEntry(missed);
+    expect(await store.registerEntry(followUps[0])).toMatchObject({ follows: missed.id, dueAt });
     expect(await idsOf(store.about(ADA))).toEqual(["chat"]);
 
     await store.waitFor(followUps[0], { approve: true });

@@ -83,6 +83,13 @@ describe("people saved under the former spelling rule", { timeout: 120_000 }, ()
     expect(await idsOf(store.about("user-9"))).toEqual(["again"]);
   });
 
+  it("are found by the plain spelling once something new is saved under the unusual one", async () => {
+    const store = await open();
+    await store.save("since", "text", { about: ["stop@example.org."] });
+
+    expect(await idsOf(store.about("stop@example.org"))).toEqual(["since", "stop"]);
+  });
+
   it("are followed up if an erasure of that time missed them", async () => {
     const store = await open();
     expect((await store.person("missed@example.org")).status).toBe("not-found");
