@@ -1,12 +1,12 @@
+import { count } from "../../lib/core/count.ts";
+
+export { count };
+
 const NUMBER = new Intl.NumberFormat("en");
 const BYTE_UNITS = ["bytes", "kB", "MB", "GB", "TB"];
 
 export function figure(value: number): string {
   return NUMBER.format(value);
-}
-
-export function count(value: number, one: string, many = `${one}s`): string {
-  return `${figure(value)} ${value === 1 ? one : many}`;
 }
 
 export function size(bytes: number): string {

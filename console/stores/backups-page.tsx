@@ -58,7 +58,7 @@ export function BackupsPage(): ReactNode {
       rows={backups}
       empty="This store has no managed backup."
       columns={[
-        { title: "Made", cell: ({ at }) => <When at={at} /> },
+        { title: "Made", width: 180, cell: ({ at }) => <When at={at} /> },
         { title: "Standing", cell: (backup) => <Standing backup={backup} current={current} /> },
         { title: "Generation", right: true, cell: ({ generation }) => generation },
         { title: "Objects", right: true, cell: ({ objects }) => figure(objects) },

@@ -1,6 +1,4 @@
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}
+export { count } from "../core/count.ts";
 
 /** Pads each column but the last to its widest cell. */
 export function columns(rows: readonly (readonly (string | number)[])[]): string[] {

@@ -1,4 +1,5 @@
 import type { ArchiveFile } from "../../archive/files.ts";
+import { count } from "../../core/count.ts";
 
 export const ARCHIVE_FORMAT = "forgetgate-archive/1";
 
@@ -29,12 +30,9 @@ export interface ArchiveSummary {
   readonly leftOut: readonly LeftOut[];
 }
 
-const counted = (amount: number, noun: string): string =>
-  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-
 export function contentsInWords({ documents, pdfs, messages, artifacts }: ArchiveSummary): string {
-  const records = [counted(documents, "document"), counted(pdfs, "PDF"), counted(messages, "message")];
-  return `${records.join(", ")} and ${counted(artifacts, "artifact revision")}`;
+  const records = [count(documents, "document"), count(pdfs, "PDF"), count(messages, "message")];
+  return `${records.join(", ")} and ${count(artifacts, "artifact revision")}`;
 }
 
 /** A sentence for each kind of thing that the archive lacks. */
@@ -45,9 +43,7 @@ export function omissionsInWords({ artifactsWithheld, unreadable }: ArchiveSumma
   }
   if (unreadable > 0) {
     const verb = unreadable === 1 ? "was" : "were";
-    sentences.push(
-      `${counted(unreadable, "item")} could not be read and ${verb} left out. See leftOut in index.jsonl.`,
-    );
+    sentences.push(`${count(unreadable, "item")} could not be read and ${verb} left out. See leftOut in index.jsonl.`);
   }
   return sentences;
 }
