@@ -1,10 +1,8 @@
 // What a receipt says, in the words that the CLI and the console share. Nothing here may import Node's modules.
+import { count } from "../core/count.ts";
 import { removesArtifacts } from "../requests/counts.ts";
 import type { Intake } from "../requests/request.ts";
 import type { Receipt } from "./receipt.ts";
-
-const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 const provided = (condition: unknown, line: string): string[] => (condition ? [line] : []);
 
@@ -40,7 +38,7 @@ export function verifiedStatements(receipt: Receipt): string[] {
 
 /** Their link to a person went with a lost record, or with the store that they were imported from. */
 export function unattributedInWords(revisions: number): string {
-  return `${count(revisions, "unattributed revision")} whose people are unknown, which no erasure of a person reaches`;
+  return `${count(revisions, "unattributed revision")} whose people are unknown, which an erasure of a person can miss`;
 }
 
 /** What stays inside Forgetgate. */
