@@ -55,9 +55,8 @@ export async function claimOf(ctx: Context, store: string, order: Order): Promis
 /** A later pass starts from what was held back. An id, a time range or "everything" would match newer data too. */
 function startRows(inventory: Inventory, { order, roots, heldBack, seen }: Claim): number[] {
   if (heldBack) {
-    const objects = [...heldBack];
-    const unreadable = objectRoots(inventory, { ...NO_ROOTS, objects, subjects: roots.subjects });
-    return [...inventory.rowsOf([...objects, ...roots.barred]), ...unreadable];
+    const unreadable = objectRoots(inventory, { ...NO_ROOTS, objects: [...heldBack], subjects: roots.subjects });
+    return inventory.rowsOf([...heldBack, ...roots.barred]).concat(unreadable);
   }
   const rows = rootRows(inventory, roots);
   const [first] = order.results ?? [];

@@ -9,7 +9,9 @@ import { loadLive, unlessDamaged } from "../image/load-inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import { enforce } from "../journal/limits.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
+import { objectRoots } from "../replacement/object-roots.ts";
 import { reading } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
 import { bareReferences, type LooseReference, missing, standingsOf } from "../store/references.ts";
 import { subjectRoots } from "../subjects/roots.ts";
 
@@ -61,6 +63,12 @@ function checkRange({ from, before }: TimeRange): TimeRange {
   return { from, before };
 }
 
+/** A root that no record has is still known, if an unreadable object that was kept may hold it. */
+async function mayLieInObject(image: ImageReader, roots: Partial<StoredRoots>): Promise<boolean> {
+  const look = lookInInventory(image, (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0);
+  return (await unlessDamaged(look)) ?? false;
+}
+
 async function resolveNames(image: ImageReader, domain: "id" | "stream", given: readonly string[]): Promise<Handle[]> {
   const wasForgotten = await tombstonesOf(image.ctx, image.head);
   const resolve = async (name: string): Promise<Handle> => {
@@ -68,8 +76,8 @@ async function resolveNames(image: ImageReader, domain: "id" | "stream", given: 
     const handle = image.handles(domain, name);
     if (wasForgotten(handle)) return handle;
     const records = await unlessDamaged(domain === "id" ? image.revisionsOf(name) : image.decisionsOf(name));
-    if (records?.length === 0) throw notFound("unknown_root", `Store ${image.head.store} has no ${domain} "${name}".`);
-    return handle;
+    if (records?.length !== 0 || (await mayLieInObject(image, { names: [handle] }))) return handle;
+    throw notFound("unknown_root", `Store ${image.head.store} has no ${domain} "${name}".`);
   };
   return pMap(new Set(given), resolve, { concurrency: 16 });
 }
@@ -98,7 +106,9 @@ export async function resolveRoots(ctx: Context, store: string, roots: Roots): P
   return reading(ctx, store, async (image) => {
     enforce(image.head.limits, "maxArtifacts", revisions.length + ids.length + streams.length, "The number of roots");
     const unknown = await firstUnknown(image, revisions);
-    if (unknown) throw notFound("unknown_root", missing(store, unknown).message);
+    if (unknown && !(await mayLieInObject(image, { objects: [image.handles("object", unknown.revision)] }))) {
+      throw notFound("unknown_root", missing(store, unknown).message);
+    }
     return {
       ...subjectRoots(image.handles, people),
       objects: revisions.map(({ revision }) => image.handles("object", revision)),

@@ -42,6 +42,18 @@ describe.each(Object.keys(ROOTS))("a Forget by %s", (by) => {
       expect([await statusOnRelease(request), traces("the order")]).toEqual(["complete", []]);
     },
   );
+
+  it("reaches such a write after a restore has kept it", async () => {
+    const { store, keyOf, garble, restore, traces, statusOnRelease } = await story();
+    const order = await store.save("order", "the order");
+    const from = Math.floor((await store.latest("order")).savedAt);
+    garble(keyOf("the order"));
+    await restore();
+
+    const request = await store.forget(ROOTS[by](order, from), { approve: true });
+
+    expect([await statusOnRelease(request), traces("the order")]).toEqual(["complete", []]);
+  });
 });
 
 describe("a Forget", () => {
