@@ -1,7 +1,7 @@
-import { stubRows } from "../image/stubs.ts";
 import { groupBy } from "../core/collections.ts";
 import type { Graph, Reach } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
+import { stubRows } from "../image/stubs.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { HeldBy } from "../replacement/held-rows.ts";
 import type { StoredRoots } from "../requests/roots.ts";
@@ -66,9 +66,12 @@ function canStillBeSigned(inventory: Inventory, record: string, isDamaged: boole
 }
 
 /** One that has lost an event, or the root of its personal part, can never finish either. */
-function recordsWithStubs(graph: Graph): string[] {
-  const isVital = (row: number): boolean => isEvidence(graph, row) || (isPersonal(graph, row) && partRoot(graph, row) === row);
-  return stubRows(graph).filter(isVital).map((row) => recordOf(graph.name(row)));
+export function recordsWithStubs(graph: Graph): string[] {
+  const isVital = (row: number): boolean =>
+    isEvidence(graph, row) || (isPersonal(graph, row) && partRoot(graph, row) === row);
+  return stubRows(graph)
+    .filter(isVital)
+    .map((row) => recordOf(graph.name(row)));
 }
 
 export interface RecordHolds {

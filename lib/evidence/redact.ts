@@ -7,10 +7,12 @@ import type { Request } from "../requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
 import { DEFAULT_CASCADE_LIMIT, submit } from "../requests/submit.ts";
 import { reading } from "../store/access.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
 import { EVIDENCE_FORMAT } from "./formats.ts";
 import { checked, note as noteInput } from "./inputs.ts";
 import { requireMessage } from "./messages.ts";
 import { evidenceId, idPattern, OPENING, personalId } from "./names.ts";
+import { recordsWithStubs } from "./planning.ts";
 import { unfinished } from "./record.ts";
 import { fillSlot, findPiece, jsonBytes, referenceTo } from "./slots.ts";
 import { unknownDocument } from "./trail.ts";
@@ -41,9 +43,9 @@ async function checkTarget(image: ImageReader, { id, reason, note }: RedactionTa
   if (idPattern("msg").test(id)) return void (await requireMessage(image, id));
   const isKnown = idPattern("doc").test(id);
   if (isKnown && (await findPiece(image, evidenceId(id, "certificate")))) return;
-  throw isKnown && (await findPiece(image, evidenceId(id, OPENING)))
-    ? unfinished(id)
-    : unknownDocument(image.head.store, id);
+  if (!isKnown || !(await findPiece(image, evidenceId(id, OPENING)))) throw unknownDocument(image.head.store, id);
+  // A document that has lost part of its trail cannot be given an outcome, so it need not have one.
+  if (!(await lookInInventory(image, recordsWithStubs)).includes(id)) throw unfinished(id);
 }
 
 async function keepNote(ctx: Context, store: string, { id, note }: RedactionTarget): Promise<void> {

@@ -174,6 +174,19 @@ describe("a restore", () => {
     expect((await store.forget({ subject: ADA }, { approve: true })).status).toBe("complete");
   });
 
+  it.each(["bodyHash", "the title"])("leaves an open document that lost %s free to be redacted", async (text) => {
+    const { store, flip, restore, traces } = await story();
+    const signers = [{ name: "Ada Sample", address: ADA }];
+    const document = await store.documents.create({ title: "the title", text: "the terms", signers });
+    await store.cleanup();
+    flip(text);
+    await restore();
+
+    const { status } = await store.redact([document.id], { reason: "other" });
+
+    expect([status, traces("the terms")]).toEqual(["complete", []]);
+  });
+
   it("keeps a stream that has lost records, and it takes new ones", async () => {
     const { store, keys, lose, restore, order } = await story();
     const terms = { roots: [order], actor: "a", reason: "r", purpose: "p" };
