@@ -71,9 +71,9 @@ const assess = ownedStep(async (ctx, request, cursor) => {
   const preview = await previewOf(ctx, blueprint, claim);
   // A first pass that only meets holds still needs its approval, which then covers the later ones. So does one that
   // finds nothing but what the store has lost, because only an approved Forget takes that out of the backups.
-  const needsNoApproval =
+  const needsNoApproval = async (): Promise<boolean> =>
     request.results.length > 0 || (claim.effect.reach.size === 0 && !(await hasRootInBackup(ctx, head, claim.roots)));
-  const isMoot = needsNoApproval && blueprint.isWhole && !(await blueprint.hasWork(ctx, claim));
+  const isMoot = blueprint.isWhole && !(await blueprint.hasWork(ctx, claim)) && (await needsNoApproval());
   const assessed = await updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
     if (isMoot) return { preview, ...(await nothingToDo(ctx, blueprint, claim, current)) };
