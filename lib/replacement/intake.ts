@@ -1,3 +1,4 @@
+import { at } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { conflict, invalid, notFound, refused } from "../core/errors.ts";
 import { noteMetDamage } from "../health/damage-notes.ts";
@@ -22,6 +23,9 @@ import { settleDamage, surveyDamage } from "./mend.ts";
 import { laterForgottenSaves, Merge, merge, type Offer } from "./merge.ts";
 import { pastForgets } from "./past-forgets.ts";
 import { type Rules, screenCopy } from "./screen-copy.ts";
+
+const ANOTHER_COPY = "Use another copy: forgetgate backups STORE gives the condition of each managed one.";
+const NAMED_KEYS = 100;
 
 /** The live image, and what is known of its state. */
 export interface Target {
@@ -63,9 +67,25 @@ export const takenAt = ({ image, generation, at }: ManagedBackup): Taken => ({
 function assertUndamaged(copy: Inventory, damaged: Iterable<number>): void {
   for (const row of damaged) {
     throw invalid("damaged_source", `The source is damaged: ${copy.name(row)} cannot be read.`, {
-      next: "Use another copy. forgetgate backups STORE gives the condition of each managed one.",
+      next: ANOTHER_COPY,
     });
   }
+}
+
+async function givenUpBy(ctx: Context, { store }: JournalEntry, { giveUp }: Source): Promise<Set<string>> {
+  return new Set(typeof giveUp === "string" ? await pinnedJson<string[]>(ctx, store, giveUp) : giveUp);
+}
+
+/** A backup that is the last copy must not be lost to one changed byte. Its caller names the objects that are damaged. */
+function acceptDamage(backup: Inventory, rows: readonly number[], givenUp: ReadonlySet<string>): void {
+  const keyOf = (row: number): string => backup.locate(row).blob ?? backup.container(row).key;
+  const unnamed = [...new Set(rows.map(keyOf))].filter((key) => !givenUp.has(key));
+  if (unnamed.length > 0) {
+    throw invalid("damaged_source", `The source is damaged: ${backup.name(at(rows, 0))} cannot be read.`, {
+      next: `${ANOTHER_COPY} If there is none, this takes in what still reads: --give-up ${unnamed.slice(0, NAMED_KEYS).join(" ")}`,
+    });
+  }
+  for (const row of rows) backup.markDamaged(row);
 }
 
 async function loadSource(
@@ -94,7 +114,7 @@ async function loadSource(
       copy,
       damaged.filter((row) => !faults.has(row)),
     );
-    assertUndamaged(copy, damaged);
+    acceptDamage(copy, damaged, await givenUpBy(ctx, head, source));
     return { copy, taken: takenAt(backup) };
   }
   await assertOriginCurrent(ctx, source);
@@ -153,9 +173,7 @@ export async function takeInRestore(ctx: Context, target: Target, source: Source
   const { head, live, holds, damage, losses } = target;
   const survey = await surveyDamage(ctx, head, live, isDryRun ? live.rows() : live.rowsOf(damage), losses);
   const [result, taken] = await mergeSource(ctx, target, source, "restore", isDryRun);
-  const keys =
-    typeof source.giveUp === "string" ? await pinnedJson<string[]>(ctx, head.store, source.giveUp) : source.giveUp;
-  const terms = { holds, taken, giveUp: new Set(keys), added: result.added.length };
+  const terms = { holds, taken, giveUp: await givenUpBy(ctx, head, source), added: result.added.length };
   await settleDamage(ctx, head, live, survey, terms, losses);
   return result;
 }

@@ -32,8 +32,9 @@ async function noteDamage(ctx: Context, { inventory, claims, head }: Blueprint, 
   await noteMetDamage(ctx, inventory, rows);
   const distrusted = [...suspects].map((key) => inventory.handles("suspect", key));
   for (const { order, damage: known, suspects: earlier } of claims) {
-    const foreign =
-      order.source && rows.find((row) => inventory.container(row).site.prefix !== liveSite(ctx, head).prefix);
+    // The next attempt judges a backup's damage, which its caller may have accepted.
+    const isForeign = (row: number): boolean => inventory.container(row).site.prefix !== liveSite(ctx, head).prefix;
+    const foreign = order.source?.kind === "staged" ? rows.find(isForeign) : undefined;
     if (foreign !== undefined) throw invalid("damaged_source", `${inventory.container(foreign).key} is damaged.`);
     const damage = await pinJson(ctx, head.store, [...known, ...rows.map((row) => damageHandle(inventory, row))]);
     const pinnedSuspects = await pinJson(ctx, head.store, [...earlier, ...distrusted]);

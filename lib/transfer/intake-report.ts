@@ -75,7 +75,7 @@ function explainFailure({ store, kind, status, blocker, id }: Request): void {
   }
   if (blocker?.code === "damaged_source") {
     throw invalid("damaged_source", "The copy is missing or does not match its digests, so none of it was taken in.", {
-      next: `Use another copy. forgetgate backups ${store} lists the managed ones.`,
+      next: `Use another copy. forgetgate backups ${store} lists the managed ones. If there is none, a dry run says how to take in what still reads.`,
     });
   }
   if (blocker?.code === "damaged") {

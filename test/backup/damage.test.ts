@@ -85,6 +85,20 @@ describe("a restore", () => {
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: 6 });
   });
 
+  it("takes what still reads from a damaged last copy, once its damaged objects are named", async () => {
+    const { store, corrupt, lose, invoice } = await story();
+    await store.backup();
+    corrupt("backups", "the order");
+    lose();
+
+    await expect(store.restore("latest")).rejects.toMatchObject({ code: "damaged_source" });
+    const { next } = await store.restore("latest", { dryRun: true }).catch((error) => error);
+    const report = await store.restore("latest", { giveUp: next.split("--give-up ")[1].split(" ") });
+
+    expect([report.added, report.lost, names(report.items.lost)]).toEqual([5, 1, ["order"]]);
+    expect((await store.read(invoice)).text()).toBe("the invoice");
+  });
+
   it("says how much at least is lost when the content is gone and the backup is older", async () => {
     const { lose, restore } = await story({ packed: true });
     lose();
