@@ -5,7 +5,7 @@ import { manifest } from "../../../lib/store/manifest.ts";
 import { check } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
 import { approve, release } from "./actions/forgetting.ts";
-import { cleanup } from "./actions/operating.ts";
+import { addDestination, cleanup } from "./actions/operating.ts";
 import { history, latest, list, read } from "./actions/reading.ts";
 import { saveFresh } from "./actions/writing.ts";
 import { attempt } from "./actions.ts";
@@ -103,6 +103,8 @@ export async function playRace(world: World, { setup, actors }: RaceSchedule): P
   await scheduler.sleep(TICK_MILLISECONDS);
   world.hasFaults = false;
 
+  // A destination's URL goes with the tables, and its owner gives it again.
+  if (world.receivers.size > 0) await addDestination(race);
   for (const id of [...race.model.holds.keys()]) await release(race, id);
   await letRequestsEnd(race);
   await checkTidy(race);

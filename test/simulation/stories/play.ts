@@ -7,6 +7,7 @@ import { checkDamageReport, checkDoctor } from "./checks/health.ts";
 import { checkReceipts } from "./checks/receipts.ts";
 import { checkAtRest, checkRegister } from "./checks/requests.ts";
 import { checkStandings } from "./checks/standings.ts";
+import type { Fact } from "./model/facts.ts";
 import { IDENTIFIERS } from "./operations/people.ts";
 import type { StorySchedule } from "./schedule.ts";
 import { type Operation, Story } from "./story.ts";
@@ -32,8 +33,8 @@ const SPOT_CHECKS = [
 ];
 
 function canRun(story: Story, { runsDespite, when }: Operation): boolean {
-  const { isContentLost, isDamaged } = story.model;
-  if ((isContentLost && runsDespite !== "loss") || (isDamaged && !runsDespite)) return false;
+  const { hasLoss, isDamaged } = story.model;
+  if ((hasLoss && runsDespite !== "loss") || (isDamaged && !runsDespite)) return false;
   return !when || Boolean(when(story));
 }
 
@@ -62,16 +63,19 @@ export async function playStory(world: World, { themes, steps }: StorySchedule):
   const story = new Story(world);
   const { model } = story;
   world.observer = new Watcher(story);
-  world.hasFaults = true;
   const operations: Record<string, Operation> = Object.assign({}, BASICS, ...themes.map((theme) => THEMES[theme]));
   await step(story, "save", operations.save);
   for (let count = 0; count < steps || model.isDamaged; count++) {
     const name = draw(story, operations);
     await step(story, name, operations[name]);
   }
+  // Lets what waits go on.
+  for (const name of ["release", "startDestinations"]) {
+    while (operations[name] && canRun(story, operations[name])) await step(story, name, operations[name]);
+  }
   for (const checkOne of SPOT_CHECKS) await checkOne(story);
-  const ended = story.forgetsThatAre("complete", "rejected", "cancelled");
-  const isDisposing = story.forgetsThatAre("disposing").length > 0;
-  const forgotten = canariesOf(model.facts, ({ state }) => state === "forgotten" && !isDisposing);
-  world.checkGone([...forgotten, ...IDENTIFIERS, ...ended.flatMap(({ reason }) => reason ?? [])]);
+  const isStored = (fact: Fact) =>
+    fact.state === "live" || (fact.state === "missing" && model.backups.some(({ saves }) => saves.has(fact)));
+  const reasons = story.forgetsThatAre("complete", "rejected", "cancelled").flatMap(({ reason }) => reason ?? []);
+  world.checkGone([...canariesOf(model.facts, (fact) => !isStored(fact)), ...IDENTIFIERS, ...reasons]);
 }

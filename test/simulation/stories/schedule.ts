@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { type Conditions, conditions } from "../world/conditions.ts";
+import { type Conditions, conditions, type Fault } from "../world/conditions.ts";
 import { THEMES, type Theme } from "./themes.ts";
 
 /** One operation at a time, each of which settles before the next, so the model knows every answer. */
@@ -9,11 +9,14 @@ export interface StorySchedule extends Conditions {
   readonly steps: number;
 }
 
+/** A story makes more calls than a race, and loses its tables by an operation, which the model is told of. */
+const spreadOut = (faults: Fault[]): Fault[] =>
+  faults.filter(({ kind }) => kind !== "lose-tables").map((fault) => ({ ...fault, number: 3 * fault.number }));
+
 export const storySchedules = fc.record({
   ...conditions,
   kind: fc.constant("story"),
-  faults: fc.constant([]),
-  twicePercent: fc.constant(0),
+  faults: fc.oneof(fc.constant([]), conditions.faults.map(spreadOut)),
   themes: fc.subarray(Object.keys(THEMES), { minLength: 2, maxLength: 5 }),
   steps: fc.integer({ min: 12, max: 30 }),
 }) as fc.Arbitrary<StorySchedule>;

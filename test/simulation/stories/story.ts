@@ -1,10 +1,13 @@
 import type { Client, StoreClient } from "../../../lib/client/client.ts";
 import type { RequestStatus } from "../../../lib/requests/request.ts";
 import { tick } from "../../../lib/schedule/tick.ts";
+import type { TableSnapshot } from "../../support/memory-table.ts";
 import { STORE, type World } from "../world/world.ts";
 import type { Forget } from "./model/facts.ts";
 import type { Intake } from "./model/intake.ts";
 import { Model } from "./model/model.ts";
+
+const RECOVERY_MILLISECONDS = 600_000;
 
 /** One thing that a user, an operator or bad luck does. It tells the model, and checks the product's answer. */
 export interface Operation {
@@ -22,6 +25,7 @@ export class Story {
   readonly model: Model;
   readonly client: Client;
   readonly store: StoreClient;
+  readonly earlierTables: [journal: TableSnapshot, work: TableSnapshot][] = [[[], []]];
   /** What the import or restore under way must do. */
   intake: Intake | undefined;
 
@@ -57,9 +61,21 @@ export class Story {
     return this.model.forgets.filter((forget) => statuses.includes(this.statusOf(forget)));
   }
 
-  /** Until every request has ended, or waits for a person, a hold or a retry. */
-  settle(): Promise<void> {
-    return this.world.scheduler.idle();
+  /**
+   * Until every request has ended, or waits for a person, a hold or an obstacle. Faults strike only here, between
+   * users' calls, so that each of those has one right answer.
+   */
+  async settle(): Promise<void> {
+    const { world } = this;
+    const before = world.disturbances;
+    world.hasFaults = true;
+    await world.scheduler.idle();
+    world.hasFaults = false;
+    if (world.disturbances === before) return;
+    // The schedule picks up what a fault has interrupted.
+    await world.scheduler.sleep(RECOVERY_MILLISECONDS);
+    await world.call(tick);
+    await world.scheduler.idle();
   }
 
   /** Lets time pass, and then runs the schedule. */

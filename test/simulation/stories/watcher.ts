@@ -4,7 +4,7 @@ import type { Request, Result } from "../../../lib/requests/request.ts";
 import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
 import type { Observer } from "../world/world.ts";
-import { countsOf, evidenceOf, isCovered, nextEffect, peopleOf } from "./model/effects.ts";
+import { countsOf, evidenceOf, heldAmong, isCovered, nextEffect, peopleOf } from "./model/effects.ts";
 import type { Effect, Fact, Forget } from "./model/facts.ts";
 import { backUp, takeIn } from "./model/intake.ts";
 import { dueNow } from "./model/retention.ts";
@@ -41,7 +41,13 @@ export class Watcher implements Observer {
     const forget = model.forgets.find((each) => each.id === id) ?? this.#adopt(request);
     if (passCount(request) > forget.passes.length) this.#pass({ [id]: results.at(-1) }, false);
     if (status === "awaiting" && before?.status === "running") {
-      check(!isCovered(nextEffect(model, forget), forget.approval), "Never stuck", `${id} asks again for no reason`);
+      check(!isCovered(nextEffect(model, forget), forget), "Never stuck", `${id} asks again for no reason`);
+    }
+    forget.wasBlocked ||= status === "blocked";
+    if (request.blocker?.code === "damaged") {
+      const held = heldAmong(model, model.live());
+      const blocks = model.live((fact) => fact.damage && fact.damage !== "stub" && !held.has(fact));
+      check(blocks.length > 0, "Never stuck", `${id} is blocked by damage, and all damage is under a hold`);
     }
     if (status !== "complete") return;
     const removed = new Set(forget.passes.flatMap(({ effect }) => [...effect.removed]));
@@ -117,10 +123,11 @@ export class Watcher implements Observer {
     model.generation = generation;
   }
 
-  #checkPass({ id, approval, endedAs, passes }: Forget, effect: Effect, counts): void {
+  #checkPass(forget: Forget, effect: Effect, counts): void {
+    const { id, endedAs, passes } = forget;
     const { removed } = effect;
     check(!endedAs, "Exact", `${id} made a pass after it was ${endedAs}`);
-    check(removed.size === 0 || isCovered(effect, approval), "Exact", `${id} removed more than was approved`);
+    check(removed.size === 0 || isCovered(effect, forget), "Exact", `${id} removed more than was approved`);
     const changesNothing = passes.length > 0 && removed.size === 0 && counts.held > 0;
     check(!changesNothing, "Honest", `${id} recorded a later pass that changed nothing`);
   }

@@ -10,6 +10,7 @@ export const FAULTS = [
   "slow-call",
   "slow-reply",
   "rollback",
+  "lose-tables",
   "stop-execution",
 ] as const;
 

@@ -112,7 +112,6 @@ export class Executions {
       return world.call((ctx) => runStep(steps, ctx, { step, input }));
     };
     if (world.deliversTwice()) {
-      world.count("steps delivered twice");
       scheduler.after(scheduler.below(scheduler.pick([5, 200, 3000])), () => void invoke().catch(() => {}));
     }
     return invoke();

@@ -110,6 +110,7 @@ export class Process {
     const delay = Math.min(scheduler.pick(DELAYS), longest);
     if (fault === "crash-before") return this.#crash();
     if (fault === "rollback") world.rollBackJournal();
+    if (fault === "lose-tables") world.loseTables();
     if (fault === "stop-execution") world.executions.stopOne();
     if (fault === "slow-call") await this.#pause(delay);
     // A local write ends with its call, but a request to AWS can arrive after its caller has given up.

@@ -75,6 +75,8 @@ export class World {
   head: JournalEntry;
   handles: Handles;
   hasFaults = false;
+  /** Counts the faults, and the steps that were delivered twice. */
+  disturbances = 0;
   violation: Error | undefined;
   observer: Observer;
   readonly #conditions: Conditions;
@@ -148,16 +150,23 @@ export class World {
     const kind = this.#conditions.faults.find(
       ({ among, number }) => isAmong[among] && this.#seen[among] === number,
     )?.kind;
-    if (kind) this.count(`fault: ${kind}`);
+    if (kind) this.#disturb(`fault: ${kind}`);
     return kind;
   }
 
   deliversTwice(): boolean {
-    return this.hasFaults && this.scheduler.below(100) < this.#conditions.twicePercent;
+    const isTwice = this.hasFaults && this.scheduler.below(100) < this.#conditions.twicePercent;
+    if (isTwice) this.#disturb("steps delivered twice");
+    return isTwice;
   }
 
   rollBackJournal(): void {
     this.storage.journal.restore(this.scheduler.pick(this.#journals));
+  }
+
+  loseTables(): void {
+    this.storage.journal.restore([]);
+    this.storage.work.restore([]);
   }
 
   /** An entry counts from the moment that the witness holds it. */
@@ -204,6 +213,11 @@ export class World {
     for (const bucket of [content, backups, witness]) for (const [key, body] of bucket.objects) search(key, body);
     for (const { key, value } of [...journal.snapshot(), ...work.snapshot()]) search(key, value);
     search("a log or an execution's history", this.#kept);
+  }
+
+  #disturb(what: string): void {
+    this.disturbances++;
+    this.count(what);
   }
 
   #watch(observe: () => void): void {

@@ -37,9 +37,9 @@ export async function importFolder(race: Race) {
   });
 }
 
-/** Only before the first Forget. */
+/** First called before any Forget, so the destination is told of them all. */
 export function addDestination({ world }: Race) {
   const url = "https://index.invalid/";
-  world.receivers.set(url, new Receiver());
+  if (!world.receivers.has(url)) world.receivers.set(url, new Receiver());
   return world.client.store(STORE).addDestination("index", url);
 }

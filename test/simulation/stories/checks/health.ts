@@ -12,7 +12,10 @@ const codesIn = (conditions: Record<string, unknown>): string[] =>
 
 /** What the store has lost, and a managed backup can bring back. */
 const onlyInBackups = (model: Model): Fact[] =>
-  model.backups.flatMap((backup) => intakeOf(model, backup).added.filter((fact) => !backup.stubs.includes(fact)));
+  model.backups.flatMap((backup) => {
+    const { added, found } = intakeOf(model, backup);
+    return [...added, ...found].filter((fact) => !backup.stubs.includes(fact));
+  });
 
 /** The doctor reads no payload, so it knows of a changed byte only once a deep check has found it. */
 export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}): Promise<void> {
@@ -21,9 +24,10 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
   world.count("compared: doctor");
   const has = (kind: Fact["damage"]) => model.live(({ damage }) => damage === kind).length > 0;
   const damage = {
-    content_lost: model.isContentLost || has("deleted"),
+    content_lost: model.hasLoss || has("deleted"),
     content_changed: has("changed") && isAfterDeepCheck,
     writes_lost: !model.isContentLost && onlyInBackups(model).length > 0,
+    backup_lost: model.areBackupsLost,
   };
   const codes = codesIn({
     ...damage,
@@ -40,7 +44,7 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
 
 export async function checkDamageReport({ model, store }: Story): Promise<void> {
   const { intact, damage, losses } = await store.check({ deep: true });
-  if (model.isContentLost) return checkSays("a deep check", { intact }, { intact: false });
+  if (model.hasLoss) return checkSays("a deep check", { intact }, { intact: false });
   const damaged = [...model.live((fact) => fact.damage && fact.damage !== "stub"), ...onlyInBackups(model)];
   const named = (items: readonly { digest?: string }[]) => [...new Set(items.map(({ digest }) => digest))].sort();
   checkSays(

@@ -10,8 +10,12 @@ const namesIn = (items: readonly { kind?: string; name?: string }[]): string[] =
 
 /** The dry run and the report name what the model does, and they and the receipt count it. */
 export async function checkIntake(story: Story, intake: Intake, reports: Record<"dryRun" | "report", IntakeReport>) {
-  const { repaired, leftOut, lost, held, lingering, divergedStreams, followsTotalLoss } = intake;
-  const added = intake.added.filter((fact) => !lost.includes(fact));
+  const { leftOut, held, lingering, divergedStreams, givenUp, followsTotalLoss } = intake;
+  const added = [...intake.added.filter((fact) => !intake.lost.includes(fact)), ...intake.found];
+  const repaired = intake.repaired.filter((fact) => !intake.found.includes(fact));
+  // The store cannot name a record that is gone and that nothing needs. If it was garbled, it counts as given up.
+  const lost = intake.lost.filter(({ state }) => state !== "missing");
+  const nameless = givenUp > 0 ? 0 : intake.lost.length - lost.length;
   const lists: Record<string, readonly Fact[]> = { added, repaired, leftOut, lost, held };
   const [receipt] = await receiptsOf(story, reports.report.request.id);
   story.world.count("compared: dry run");
@@ -24,9 +28,9 @@ export async function checkIntake(story: Story, intake: Intake, reports: Record<
       held: held.length,
       lingering: lingering.length,
       divergedStreams: divergedStreams.length,
-      dropped: 0,
+      dropped: givenUp,
       // What went with the whole content left no trace, so the store can only give the least that is lost.
-      lost: followsTotalLoss ? reports.dryRun.lost : lost.length,
+      lost: followsTotalLoss ? reports.dryRun.lost : lost.length + nameless,
     });
     check(figures.lost >= lost.length, "Honest", `the ${what} of a restore counts too little as lost`);
   }

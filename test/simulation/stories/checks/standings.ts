@@ -1,6 +1,6 @@
 import { checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
-import { factsAbout } from "../model/effects.ts";
+import { factsAbout, unattributedOf } from "../model/effects.ts";
 import { isRevision } from "../model/facts.ts";
 import type { Story } from "../story.ts";
 import { digestsOf, revisionsIn } from "./previews.ts";
@@ -16,5 +16,9 @@ export async function checkStandings({ model, client, store }: Story): Promise<v
   }
   const { items } = await client.call("listUnattributed", { store: STORE });
   const loose = model.live((fact) => isRevision(fact) && fact.role === "data" && fact.needs.length === 0);
-  checkSays("the list of what is unattributed", { items: revisionsIn(items) }, { items: digestsOf(loose) });
+  checkSays(
+    "the list of what is unattributed",
+    { items: revisionsIn(items) },
+    { items: digestsOf([...loose, ...unattributedOf(model)]) },
+  );
 }

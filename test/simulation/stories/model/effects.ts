@@ -1,15 +1,6 @@
 // What a Forget does, as docs/concepts.md, holds.md, people.md and evidence.md tell it.
 import { cascade, closure } from "../../items.ts";
-import {
-  type Approval,
-  type Effect,
-  type Fact,
-  type Forget,
-  isRevision,
-  type Pass,
-  type Roots,
-  type Save,
-} from "./facts.ts";
+import { type Effect, type Fact, type Forget, isRevision, type Pass, type Roots, type Save } from "./facts.ts";
 import type { Model } from "./model.ts";
 
 const withAliases = (facts: readonly Fact[], held: Set<Fact>): Set<Fact> =>
@@ -82,10 +73,14 @@ export function nextEffect(model: Model, { roots, passes }: Forget, among?: Amon
 export const unitOf = (fact: Fact): unknown =>
   fact.kind === "decision" ? fact.name : fact.role === "personal" ? fact.document : fact;
 
-export function isCovered({ removed }: Effect, approval: Approval | undefined): boolean {
-  const covers = (fact: Fact) =>
-    approval.shown.has(unitOf(fact)) || (approval.scope === "cascade" && fact.kind !== "decision");
-  return approval !== undefined && [...removed].every(covers);
+/** After a request has been blocked, a person's cascade approval covers no root that they did not see. */
+export function isCovered({ reach, removed }: Effect, { approval, wasBlocked }: Forget): boolean {
+  if (!approval) return false;
+  const { scope, shown } = approval;
+  const isShown = (fact: Fact) => shown.has(unitOf(fact));
+  const lineage = wasBlocked && shown.size > 0 ? cascade([...reach], [...reach].filter(isShown)) : reach;
+  const cascades = (fact: Fact) => scope === "cascade" && fact.kind !== "decision" && lineage.has(fact);
+  return [...removed].every((fact) => isShown(fact) || cascades(fact));
 }
 
 export const namesOf = (facts: Iterable<Fact>, kind: Fact["kind"]): string[] =>
@@ -105,6 +100,15 @@ export function whatStays(model: Model, { removed }: Effect, going = removed) {
   };
 }
 
+/** Intact revisions that derive from a stub of unknown ancestry. */
+export function unattributedOf(model: Model): Fact[] {
+  const derived = cascade(
+    model.live(),
+    model.live(({ hasLostEdges }) => hasLostEdges),
+  );
+  return [...derived].filter((fact) => isRevision(fact) && fact.damage !== "stub");
+}
+
 /** It leaves `bytes` out if a piece goes before any listing has shown its size. */
 export function countsOf(model: Model, effect: Effect, going = effect.removed): Record<string, number> {
   const { reach, removed } = effect;
@@ -118,6 +122,7 @@ export function countsOf(model: Model, effect: Effect, going = effect.removed): 
     held: countItems(reach) - countItems(removed),
     sharedPayloads: sharedTexts.length,
     siblings: siblings.length,
+    unattributed: unattributedOf(model).filter((fact) => !going.has(fact)).length || undefined,
   };
 }
 

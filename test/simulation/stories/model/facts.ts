@@ -18,8 +18,13 @@ export interface Fact extends Item {
   state: "live" | "missing" | "forgotten";
   save?: Save;
   size?: number;
-  /** Its stored bytes were changed or deleted. A "stub" is what a replacement keeps of damage. */
-  damage?: "changed" | "deleted" | "stub";
+  /**
+   * Its payload was "changed" or "deleted", or its whole tail object has "vanished" or is "garbled". A "stub" is what a
+   * replacement keeps of damage.
+   */
+  damage?: "changed" | "deleted" | "vanished" | "garbled" | "stub";
+  /** A stub whose record went whole, so that nothing says what it derived from. */
+  hasLostEdges?: boolean;
   /** The identifier that a subject's record stands for. */
   readonly who?: string;
   readonly document?: Document;
@@ -83,8 +88,11 @@ export interface Forget {
   approval?: Approval;
   /** What an approver has looked at, and may approve later. */
   shown?: { readonly digest: string; readonly effect: Effect };
+  wasBlocked?: boolean;
   endedAs?: "rejected" | "cancelled";
   readonly passes: Pass[];
 }
+
+export const isRecordGone = ({ damage }: Fact): boolean => damage === "vanished" || damage === "garbled";
 
 export const isRevision = ({ kind }: Fact): boolean => kind === "revision";

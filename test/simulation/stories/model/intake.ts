@@ -1,13 +1,15 @@
 // What an import, a restore or a new backup takes from a copy, as docs/recovery.md tells it.
 import { cascade, closure } from "../../items.ts";
 import { effectOf, heldAmong, heldBackBy, heldRootsOf } from "./effects.ts";
-import { type Copy, type Fact, type Forget, isRevision } from "./facts.ts";
+import { type Copy, type Fact, type Forget, isRecordGone, isRevision } from "./facts.ts";
 import type { Model } from "./model.ts";
 
 export interface Intake {
   readonly copy: Copy;
   readonly added: readonly Fact[];
   readonly repaired: readonly Fact[];
+  /** Among those repaired: the store had nothing left of them, so it counts them as added. */
+  readonly found: readonly Fact[];
   readonly leftOut: readonly Fact[];
   /** Damage that the copy cannot repair. */
   readonly lost: readonly Fact[];
@@ -16,6 +18,8 @@ export interface Intake {
   /** A Forget reaches them, they stay, and so a new request must ask about them. */
   readonly lingering: readonly Fact[];
   readonly divergedStreams: readonly string[];
+  /** Garbled objects, which go only if the caller names them. */
+  readonly givenUp: number;
   readonly followsTotalLoss: boolean;
 }
 
@@ -64,6 +68,7 @@ export function intakeOf(model: Model, copy: Copy): Intake {
     copy,
     added,
     repaired: model.live((fact) => fact.damage && isIntact(fact)),
+    found: model.live((fact) => isRecordGone(fact) && isIntact(fact)),
     leftOut,
     lost: [...model.live((fact) => fact.damage), ...added].filter((fact) => !isIntact(fact)),
     held: added.filter((fact) => effects.some(({ held }) => held.includes(fact))),
@@ -72,6 +77,7 @@ export function intakeOf(model: Model, copy: Copy): Intake {
         derivesFromForgotten(fact) || (!buried.has(fact) && effects.some(({ lingering }) => lingering.includes(fact))),
     ),
     divergedStreams,
+    givenUp: model.live((fact) => fact.damage === "garbled" && !isIntact(fact)).length,
     followsTotalLoss: model.isContentLost,
   };
 }
@@ -88,7 +94,12 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: I
     Object.assign(fact, { state: "forgotten", save: copy.saves.get(fact) });
   }
   for (const fact of repaired) fact.damage = undefined;
-  for (const fact of lost) fact.damage = "stub";
+  for (const fact of lost) {
+    const isNeeded = model.live(({ needs }) => needs.includes(fact)).length > 0;
+    if (!isRecordGone(fact)) fact.damage = "stub";
+    else if (!isNeeded) Object.assign(fact, { state: "missing", damage: undefined });
+    else Object.assign(fact, { damage: "stub", hasLostEdges: true, needs: [], save: { moment: fact.save.moment } });
+  }
   model.isContentLost = false;
   // A redaction record comes back with any of its document's evidence.
   for (const document of new Set(model.live(({ role }) => role === "evidence").map((fact) => fact.document))) {

@@ -1,7 +1,7 @@
 import type { Handles } from "../../../../lib/journal/handles.ts";
 import { type Item, subjectItem } from "../../items.ts";
 import type { Receiver } from "../../world/receiver.ts";
-import { type Copy, type Document, type Fact, type Forget, type Hold, isRevision } from "./facts.ts";
+import { type Copy, type Document, type Fact, type Forget, type Hold, isRecordGone, isRevision } from "./facts.ts";
 
 export interface Destination {
   readonly name: string;
@@ -25,11 +25,19 @@ export class Model {
   readonly destinations: Destination[] = [];
   readonly retention: { chats?: number; documents?: number; closesAt?: number } = {};
   isContentLost = false;
+  areBackupsLost = false;
+  /** With them go the notes by which a deleted tail object is noticed. */
+  hasLostTables = false;
   readonly #handles: Handles;
   #moments = 0;
 
   constructor(handles: Handles) {
     this.#handles = handles;
+  }
+
+  /** Records are gone, and not only their payloads. */
+  get hasLoss(): boolean {
+    return this.isContentLost || this.facts.some(isRecordGone);
   }
 
   get isDamaged(): boolean {

@@ -1,5 +1,5 @@
 import type { IntakeOptions, IntakeReport } from "../../../../lib/transfer/send-folder.ts";
-import { closure, describe, revisionItem, writeGraftFolder } from "../../items.ts";
+import { cascade, closure, describe, revisionItem, writeGraftFolder } from "../../items.ts";
 import { checkRefused } from "../../violation.ts";
 import { checkLatest, checkRevisions, checkStreams } from "../checks/contents.ts";
 import { checkIntake } from "../checks/intake.ts";
@@ -22,9 +22,12 @@ async function takeIn(story: Story, copy: Copy, send: Send): Promise<void> {
     `${copy.name}, salvage: ${salvage}, adds ${intake.added.map(describe)}, leaves ${intake.leftOut.map(describe)}`,
   );
   if (refusal && !salvage) return checkRefused(send({ dryRun: story.oneIn(2) }), refusal, "Permanent", "an old copy");
-  const dryRun = await send({ salvage, dryRun: true });
+  let dryRun = await send({ salvage, dryRun: true });
+  if (intake.givenUp > 0) await checkRefused(send({ salvage }), "would_give_up", "Exact", "a restore that deletes");
+  const terms = { salvage, giveUp: [...dryRun.items.unapproved] };
+  if (intake.givenUp > 0) dryRun = await send({ ...terms, dryRun: true });
   story.intake = intake;
-  const report = await send({ salvage });
+  const report = await send(terms);
   await story.settle();
   story.intake = undefined;
   // What the store holds comes first, since harm there matters more than a wrong figure.
@@ -60,10 +63,19 @@ export const copies: Record<string, Operation> = {
 
   bundle: {
     weight: 2,
-    when: ({ model }) => model.live(({ damage }) => damage).length === 0,
     async run({ model, store }) {
-      const copy = model.copy(`/bundle-${model.bundles.length}`);
-      await store.backupTo(copy.name);
+      const omitted = cascade(
+        model.live(),
+        model.live(({ damage }) => damage),
+      );
+      const copy = model.copy(
+        `/bundle-${model.bundles.length}`,
+        model.live((fact) => !omitted.has(fact)),
+      );
+      const omitLost = omitted.size > 0;
+      if (omitLost)
+        await checkRefused(store.backupTo(copy.name), "lost", "Honest", "a bundle that would lack something");
+      await store.backupTo(copy.name, { omitLost });
       model.bundles.push(copy);
       model.outsideCopies.push(model.generation);
     },

@@ -1,6 +1,7 @@
-import { describe } from "../../items.ts";
+import { cascade, describe } from "../../items.ts";
+import { checkRefused } from "../../violation.ts";
 import { checkDamageReport, checkDoctor } from "../checks/health.ts";
-import type { Fact } from "../model/facts.ts";
+import { type Fact, isRevision } from "../model/facts.ts";
 import type { Operation, Story } from "../story.ts";
 import { ownCopies } from "./copies.ts";
 import { file } from "./forgetting.ts";
@@ -17,6 +18,28 @@ const lostToCopies = ({ model }: Story): Fact[] =>
   ownCopies(model)
     .flatMap(({ saves }) => [...saves.keys()])
     .filter((fact) => fact.state === "missing" && (isData(fact) || fact.who));
+
+/** The tail objects that hold a revision alone. */
+function tailKeysOf({ world }: Story, { digest }: Fact): string[] {
+  const handle = world.handles("object", digest);
+  return [...world.storage.content.objects.keys()].filter(
+    (key) => key.includes("/tail/revisions/") && key.includes(handle),
+  );
+}
+
+/** Saved once since the last replacement, under an id of its own, and in all copies or in none. */
+function recentWrites(story: Story): Fact[] {
+  const { model, world } = story;
+  const places = ({ text }: Fact) => [...world.storage.content.objects.values()].filter((body) => body.includes(text));
+  return withOwnPayload(story).filter(
+    (fact) =>
+      tailKeysOf(story, fact).length === 1 &&
+      places(fact).length === 1 &&
+      model.facts.every((other) => other === fact || other.name !== fact.name) &&
+      [...cascade(model.live(), [fact])].every(isRevision) &&
+      new Set(ownCopies(model).map(({ saves }) => saves.has(fact))).size === 1,
+  );
+}
 
 async function examine(story: Story): Promise<void> {
   story.world.restart();
@@ -44,6 +67,40 @@ export const damage: Record<string, Operation> = {
         else objects.set(key, Buffer.from(changed, "latin1"));
       }
       return examine(story);
+    },
+  },
+
+  /** A hold changes what becomes of such an object, which tests of their own cover. */
+  damageRecentWrite: {
+    weight: 2,
+    when: (story) => story.model.holds.length === 0 && !story.model.hasLostTables && recentWrites(story).length > 0,
+    run(story) {
+      const fact = story.pick(recentWrites(story));
+      const { objects } = story.world.storage.content;
+      const [key] = tailKeysOf(story, fact);
+      fact.damage = story.pick(["vanished", "garbled"] as const);
+      story.note(`${describe(fact)} is ${fact.damage}`);
+      if (fact.damage === "vanished") objects.delete(key);
+      else objects.set(key, Buffer.alloc(objects.get(key).length, "?"));
+      return examine(story);
+    },
+  },
+
+  /** No lost backup may be restored, and a new one takes their place. */
+  loseBackups: {
+    weight: 0.5,
+    when: ({ model }) => model.backups.length > 0,
+    async run(story) {
+      const { model, store, world } = story;
+      const { name } = story.pick(model.backups);
+      world.storage.backups.objects.clear();
+      Object.assign(model, { backups: [], areBackupsLost: true });
+      world.restart();
+      await checkDoctor(story);
+      const restoring = store.restore(name, { salvage: true, dryRun: story.oneIn(2) });
+      await checkRefused(restoring, "damaged_source", "Fail closed", "a restore of a lost backup");
+      await store.backup();
+      model.areBackupsLost = false;
     },
   },
 

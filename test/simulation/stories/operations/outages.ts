@@ -1,6 +1,9 @@
 import { checkRegister } from "../checks/requests.ts";
 import type { Operation } from "../story.ts";
 
+/** Listings notice a rollback within five minutes. */
+const CATCH_UP_MILLISECONDS = 8 * 60_000;
+
 export const outages: Record<string, Operation> = {
   /** New processes have new clocks, up to a minute fast or slow. */
   restart: {
@@ -8,16 +11,21 @@ export const outages: Record<string, Operation> = {
     run: async ({ world }) => world.restart(),
   },
 
+  /** The tables are lost, or put back as they were at an earlier such time. */
   loseTables: {
-    weight: 1,
+    weight: 1.5,
     async run(story) {
       const { model, store, world } = story;
-      world.storage.journal.restore([]);
-      world.storage.work.restore([]);
+      const { journal, work } = world.storage;
+      const [journalRows, workRows] = story.pick(story.earlierTables);
+      story.earlierTables.push([journal.snapshot(), work.snapshot()]);
+      journal.restore(journalRows);
+      work.restore(workRows);
+      model.hasLostTables = true;
       world.restart();
       // A URL may hold a secret, so only the table has it, and an operator gives it again.
       for (const { name, url } of model.destinations) await store.addDestination(name, url);
-      await story.tickAfter(0);
+      await story.tickAfter(workRows.length > 0 ? CATCH_UP_MILLISECONDS : 0);
       await checkRegister(story);
     },
   },

@@ -1,9 +1,12 @@
+import { buffer } from "node:stream/consumers";
+import { unzipSync } from "fflate";
 import type { RetentionChanges, RetentionOutlook } from "../../../../lib/client/methods/retention.ts";
 import { describe } from "../../items.ts";
 import { check, checkRefused, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { CHATS, DAY, dueNow } from "../model/retention.ts";
 import type { Operation, Story } from "../story.ts";
+import { isData } from "./saving.ts";
 
 const WAIT = 20 * DAY;
 
@@ -77,6 +80,31 @@ export const retention: Record<string, Operation> = {
       const known = model.live(({ name }) => /evidence.*0001$/.test(name)).map(({ document }) => document.id);
       checkSays("the download", { ids }, { ids: known.sort() });
       if (ids.length > 0) model.outsideCopies.push(model.generation);
+    },
+  },
+
+  /** It holds all that the closure will destroy. A finished document that has no PDF yet gets one. */
+  downloadArchive: {
+    weight: 1,
+    when: ({ model, now }) =>
+      now < model.retention.closesAt &&
+      model.facts.every(({ state, save, damage }) => !damage && !(save && state === "missing")),
+    async run({ model, store }) {
+      const files = Object.entries(unzipSync(await buffer(store.downloadArchive())));
+      model.outsideCopies.push(model.generation);
+      const has = (text: string, ending = "") =>
+        files.some(([name, bytes]) => name.endsWith(ending) && Buffer.from(bytes).includes(text));
+      for (const fact of model.live(isData))
+        check(has(fact.text), "Nothing lost", `the archive lacks ${describe(fact)}`);
+      for (const document of model.documents.filter(({ finishedAt }) => finishedAt)) {
+        const { state, text } = model.opening(document);
+        check(has(text, ".pdf") === (state === "live"), "Honest", `the archive has the wrong PDF of ${document.id}`);
+        const pieces =
+          state === "live"
+            ? [model.piece(document, "evidence", "sealed-copy"), model.piece(document, "personal", "sealed-copy.pdf")]
+            : ["redacted-copy", "redacted-copy.pdf"].map((piece) => model.piece(document, "evidence", piece));
+        model.store(...pieces.filter((piece) => piece.state === "missing"));
+      }
     },
   },
 

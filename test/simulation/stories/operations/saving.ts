@@ -47,7 +47,10 @@ export async function saveFact(story: Story, fact: Fact): Promise<void> {
 }
 
 const repeatable = ({ model }: Story): Fact[] =>
-  model.facts.filter((fact) => isData(fact) && fact.needs.every(({ state, damage }) => state !== "missing" && !damage));
+  model.facts.filter(
+    (fact) =>
+      isData(fact) && !fact.hasLostEdges && fact.needs.every(({ state, damage }) => state !== "missing" && !damage),
+  );
 
 export const saving: Record<string, Operation> = {
   save: {
