@@ -1,4 +1,3 @@
-import { fileFollowUp } from "./follow-up.ts";
 import type { Context } from "../core/context.ts";
 import { HOUR, MINUTE } from "../core/time.ts";
 import { DESTINATION_DOWN, purgeDestinations } from "../outside/delivery.ts";
@@ -8,6 +7,7 @@ import { purgeNotes } from "../register/notes.ts";
 import { indexAliases } from "../register/outcomes.ts";
 import { visitAfterIntake } from "../retention/visits.ts";
 import { heldBlocker } from "./add-pass.ts";
+import { fileFollowUp } from "./follow-up.ts";
 import { passCount } from "./passes.ts";
 import type { Request } from "./request.ts";
 import { updateRequest } from "./request-table.ts";

@@ -5,9 +5,11 @@ import { PARTITIONS } from "../core/partitions.ts";
 import { sharedRun } from "../core/shared-run.ts";
 import type { TableItem } from "../core/table.ts";
 import { DAY, MINUTE, sortableTime } from "../core/time.ts";
+import { indexRequest } from "../register/handle-index.ts";
 import { isHandStarted } from "./hand-started.ts";
+import type { Request } from "./request.ts";
 import { newRun, storeOfRequest, timeInId } from "./request-id.ts";
-import { currentRow, type Row, readRow, rowOf, writeRow } from "./request-rows.ts";
+import { currentRow, noteAsOpen, type Row, readRow, rowOf, writeRow } from "./request-rows.ts";
 import { listVersions, offerVersion, periodOf, storesWithRequests } from "./request-versions.ts";
 import { hasEnded, isActive } from "./status.ts";
 
@@ -70,6 +72,19 @@ async function witnessRow(ctx: Context, id: string): Promise<void> {
   if (!hasEnded(row.request)) await currentRow(ctx, id);
 }
 
+/** A table that is lost between a request's index entries and its row leaves a row that nothing would ever resume. */
+async function relistOpen(ctx: Context, store: string, rows: readonly Row[]): Promise<void> {
+  const open = rows.map(({ request }) => request).filter((request) => !hasEnded(request));
+  if (open.length === 0) return;
+  const listed = new Set((await readOpenIndex(ctx, store)).map(({ key }) => key));
+  const unlisted = open.filter(({ id }) => !listed.has(id));
+  const relist = async (request: Request): Promise<void> => {
+    await indexRequest(ctx, request, { named: true, aliases: true });
+    await noteAsOpen(ctx, request);
+  };
+  await pMap(unlisted, relist, { concurrency: 16 });
+}
+
 async function mend(ctx: Context, store: string, versions: Map<string, number>, rows: readonly Row[]): Promise<void> {
   const stored = new Map(rows.map((row) => [row.request.id, row]));
   const isBehind = ([id, version]: [string, number]): boolean => {
@@ -81,6 +96,7 @@ async function mend(ctx: Context, store: string, versions: Map<string, number>, 
   if (behind.length > 0) ctx.log("requests_restored", { store, count: behind.length });
   const unwitnessed = rows.filter(({ request, version }) => version === 0 && !versions.has(request.id));
   await pMap(unwitnessed, ({ request }) => witnessRow(ctx, request.id), { concurrency: 16 });
+  await relistOpen(ctx, store, rows);
 }
 
 async function rowsFrom(ctx: Context, store: string, from?: string): Promise<Row[]> {

@@ -70,7 +70,8 @@ async function writeVersion(ctx: Context, request: Request, seen: Row): Promise<
   return (
     (await writeRow(ctx, { request, version }, seen)) ??
     despiteRaces(request.id, async () => {
-      const row = await readRow(ctx, request.id);
+      // A row that has gone with its table must get its indexes back too.
+      const row = (await readRow(ctx, request.id)) ?? (await currentRow(ctx, request.id));
       if (!row || row.version <= version) return writeRow(ctx, over(row), row);
       // A later version has kept the table's execution, which this one was to replace.
       const lacksRun = isHandedOver && row.request.run === seen.request.run && !hasEnded(row.request);

@@ -1,10 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { enter } from "../../lib/journal/gate.ts";
 import { abortAttempt } from "../../lib/journal/journal.ts";
-import { getRequest, updateRequest } from "../../lib/requests/request-table.ts";
+import { lookUpPerson } from "../../lib/register/entries.ts";
+import { fileRequest } from "../../lib/register/file-request.ts";
+import { getRequest, openRequestIds, updateRequest } from "../../lib/requests/request-table.ts";
 import { restart, waitForRequest } from "../../lib/requests/resume.ts";
 import { submit } from "../../lib/requests/submit.ts";
-import { holdBack } from "./intercept.ts";
+import { holdBack, intercept } from "./intercept.ts";
 import { story } from "./story.ts";
 
 describe("work that others overtake", () => {
@@ -38,5 +40,22 @@ describe("work that others overtake", () => {
 
     expect((await getRequest(ctx, id)).run).not.toBe(run);
     expect((await rested({ id })).status).toBe("complete");
+  });
+});
+
+describe("a work table that is lost in the middle of a request's write", () => {
+  it.each([
+    ["its first row", /previewing/],
+    ["a later row", /awaiting/],
+  ])("still lists the request as open: %s", async (_, row) => {
+    const { ctx, work, rested } = await story();
+    intercept(work, "put", row, (put) => {
+      work.restore([]);
+      return put();
+    });
+    const { id } = await rested(await fileRequest(ctx, "s", { subject: "ada" }, "requester"));
+
+    expect(await openRequestIds(ctx, "s")).toEqual([id]);
+    expect((await lookUpPerson(ctx, "s", "ada")).entries).toMatchObject([{ request: { id, status: "awaiting" } }]);
   });
 });
