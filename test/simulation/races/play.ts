@@ -1,3 +1,4 @@
+import { DAY } from "../../../lib/core/time.ts";
 import { imagesRoot, poolRoot } from "../../../lib/image/layout.ts";
 import { handlesFor } from "../../../lib/journal/handles.ts";
 import { hasEnded, type Request } from "../../../lib/requests/request.ts";
@@ -33,6 +34,8 @@ async function letRequestsEnd(race: Race): Promise<void> {
     const open = openRequests(world);
     if (open.length === 0) return;
     check(ticks < MAX_TICKS, "Never stuck", open.map(({ id, kind, status }) => `${kind} ${id} stays ${status}`).join());
+    // Tables that are lost while they are being compared with the witness are put right by the daily pass.
+    if (ticks === MAX_TICKS / 2 && world.counts["fault: lose-tables"]) await world.scheduler.sleep(DAY);
     await attempt(race, "tick");
     for (const { id, status } of open) if (status === "awaiting") await approving(race, id);
   }

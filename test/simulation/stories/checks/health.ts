@@ -1,5 +1,5 @@
 import { checkSays } from "../../violation.ts";
-import type { Fact } from "../model/facts.ts";
+import { type Fact, isRecordGone } from "../model/facts.ts";
 import { intakeOf } from "../model/intake.ts";
 import type { Model } from "../model/model.ts";
 import type { Story } from "../story.ts";
@@ -24,7 +24,10 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
   world.count("compared: doctor");
   const has = (kind: Fact["damage"]) => model.live(({ damage }) => damage === kind).length > 0;
   const damage = {
-    content_lost: model.hasLoss || has("deleted"),
+    content_lost:
+      model.isContentLost ||
+      has("deleted") ||
+      model.live(isRecordGone).some((fact) => !onlyInBackups(model).includes(fact)),
     content_changed: has("changed") && isAfterDeepCheck,
     writes_lost: !model.isContentLost && onlyInBackups(model).length > 0,
     backup_lost: model.areBackupsLost,

@@ -2,7 +2,7 @@ import { describe } from "../../items.ts";
 import { check, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { heldBackBy, nextEffect, outcomeOf } from "../model/effects.ts";
-import type { Forget } from "../model/facts.ts";
+import { type Forget, isRevision } from "../model/facts.ts";
 import { DAY } from "../model/retention.ts";
 import type { Story } from "../story.ts";
 
@@ -34,8 +34,10 @@ export function checkAtRest(story: Story): void {
     const facts = model.facts.filter(
       ({ state, name }) => state === "live" || (state === "missing" && !name.endsWith("/certificate")),
     );
-    const { reach, removed } = nextEffect(model, forget, { facts });
-    const freed = heldBackBy(passes.at(-1).effect).find((fact) => removed.has(fact) && fact.state === "live");
+    const { seeds, reach, removed } = nextEffect(model, forget, { facts });
+    const freed = heldBackBy(passes.at(-1).effect).find(
+      (fact) => removed.has(fact) && fact.state === "live" && (isRevision(fact) || seeds.has(fact)),
+    );
     check(!freed, "Never stuck", `${id} stays held, and nothing keeps ${freed && describe(freed)}`);
     check(reach.size > 0, "Never stuck", `${id} stays held, and has nothing left`);
   }
