@@ -55,7 +55,7 @@ export class World {
   readonly executions = new Executions(this);
   /** Each of its calls goes to one of the processes. */
   readonly client = createClient({
-    call: (...call) => this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(...call).then(readToEnd)),
+    call: (name, input, options) => this.#callApi(name, input, options),
     close: async () => {},
   });
   readonly storage = {
@@ -213,6 +213,14 @@ export class World {
     for (const bucket of [content, backups, witness]) for (const [key, body] of bucket.objects) search(key, body);
     for (const { key, value } of [...journal.snapshot(), ...work.snapshot()]) search(key, value);
     search("a log or an execution's history", this.#kept);
+  }
+
+  /** A wait for a request is one sleep here, where the product would poll hundreds of times. */
+  async #callApi(name, input, options) {
+    const isWaiting = name === "getRequest" && input.wait > 0;
+    if (isWaiting) await this.scheduler.sleep(this.isLocal ? 500 : 15_000);
+    const given = isWaiting ? { ...input, wait: 0 } : input;
+    return this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(name, given, options).then(readToEnd));
   }
 
   #disturb(what: string): void {
