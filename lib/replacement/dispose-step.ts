@@ -1,6 +1,3 @@
-import { draftBlueprint } from "../requests/shown.ts";
-import { takenAt } from "./intake.ts";
-import { isOlder } from "./past-forgets.ts";
 import type { Context } from "../core/context.ts";
 import { failed } from "../core/errors.ts";
 import { sharedRun } from "../core/shared-run.ts";
@@ -11,8 +8,11 @@ import { finishRequest } from "../requests/finish.ts";
 import { isActive, type Request, type Result } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { resumeOpenRequests, waitForRequest } from "../requests/resume.ts";
+import { draftBlueprint } from "../requests/shown.ts";
 import { submitOnce } from "../requests/submit.ts";
 import { onward, ownedStep } from "./flow.ts";
+import { takenAt } from "./intake.ts";
+import { isOlder } from "./past-forgets.ts";
 import { purgeDead, quietAt } from "./purge.ts";
 
 const PATIENCE_MILLISECONDS = 20_000;

@@ -1,6 +1,6 @@
 import type { Context } from "../core/context.ts";
 import { recordOf } from "../evidence/names.ts";
-import { isPersonal } from "../evidence/planning.ts";
+import { isPersonal, partRoot } from "../evidence/planning.ts";
 import type { RedactionReason } from "../evidence/vocabulary.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { objectStubs } from "../image/unreadable.ts";
@@ -89,10 +89,16 @@ export async function screenCopy(
   for (const row of copy.cascade(excluded.size > buried.size ? excluded : []).keys())
     if (!isLive(row)) excluded.add(row);
   const forgotten = [...excluded].filter((row) => !isLive(row));
+  const newlyFound = forgotten.filter((row) => !isTombstoned?.(copy.handle(row)));
+  // A personal part also goes with a forgotten signer or source, and no Forget has signed for one that was lost.
+  for (const row of newlyFound.filter((each) => isPersonal(copy, each) && partRoot(copy, each) === each)) {
+    const record = recordOf(copy.name(row));
+    redactions.set(record, redactions.get(record) ?? "forget");
+  }
   return {
     excluded,
     forgotten,
-    newlyFound: forgotten.filter((row) => !isTombstoned?.(copy.handle(row))),
+    newlyFound,
     held: [...held].filter((row) => !excluded.has(row)),
     lingering: [...lingering].filter((row) => isLive(row) || !excluded.has(row)),
     redactions,

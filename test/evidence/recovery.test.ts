@@ -42,6 +42,24 @@ describe("an old copy of a store", () => {
     expect(traces(ADA.name)).toEqual([]);
   });
 
+  it("gets a redaction record for a lost document whose signer was erased meanwhile", async () => {
+    const { ctx, voided, forget, verify, content, traces } = await signing();
+    const [before, after] = [join(folder(), "before"), join(folder(), "after")];
+    await save(ctx, STORE, { id: "cv", payload: "CV", about: [ADA.address] });
+    await storeOn(ctx).backupTo(before);
+    const document = await voided();
+    await storeOn(ctx).backupTo(after);
+    content.objects.clear();
+    evict(ctx, "");
+    await storeOn(ctx).restoreFrom(before);
+    await forget(STORE, { subject: ADA.address });
+
+    await storeOn(ctx).restoreFrom(after, { salvage: true });
+
+    expect((await verify(document)).status).toBe("redacted");
+    expect(traces(ADA.name)).toEqual([]);
+  });
+
   it("adds no second redaction record to a store that has the first", async () => {
     const { ctx, voided, redacted, verify } = await signing();
     const document = await voided();
