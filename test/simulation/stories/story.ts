@@ -71,11 +71,12 @@ export class Story {
     world.hasFaults = true;
     await world.scheduler.idle();
     world.hasFaults = false;
-    if (world.disturbances === before) return;
-    // The schedule picks up what a fault has interrupted.
-    await world.scheduler.sleep(RECOVERY_MILLISECONDS);
-    await world.call(tick);
-    await world.scheduler.idle();
+    // The schedule picks up what a fault has interrupted, which may then be blocked for a minute before it goes on.
+    for (let ticks = 0; ticks < 2 && world.disturbances > before; ticks++) {
+      await world.scheduler.sleep(RECOVERY_MILLISECONDS);
+      await world.call(tick);
+      await world.scheduler.idle();
+    }
   }
 
   /** Lets time pass, and then runs the schedule. */

@@ -76,6 +76,12 @@ export const copies: Record<string, Operation> = {
       if (omitLost)
         await checkRefused(store.backupTo(copy.name), "lost", "Honest", "a bundle that would lack something");
       await store.backupTo(copy.name, { omitLost });
+      // Two bundles with the same bytes cannot be told apart, and the store still held all of it the second time.
+      const isSame = ({ generation, saves }: Copy) =>
+        generation === copy.generation &&
+        saves.size === copy.saves.size &&
+        [...saves].every(([fact, save]) => copy.saves.get(fact) === save);
+      for (const twin of model.bundles.filter(isSame)) Object.assign(twin, { moment: copy.moment });
       model.bundles.push(copy);
       model.outsideCopies.push(model.generation);
     },

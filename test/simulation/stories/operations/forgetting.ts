@@ -18,7 +18,7 @@ function someRoots(story: Story): [GivenRoots, Roots] {
   if (story.oneIn(2)) return [{ ids: [fact.name] }, byName];
   if (!story.oneIn(4)) return [{ revisions: [referenceOf(fact)] }, { names: (each) => each === fact }];
   const before = fact.save.savedAt + 1;
-  const names: Roots["names"] = (each, save) => isRevision(each) && each.role !== "subject" && save.savedAt < before;
+  const names: Roots["names"] = (each, save) => isRevision(each) && each.role !== "subject" && save?.savedAt < before;
   return [{ saved: { before } }, { names }];
 }
 
