@@ -66,7 +66,7 @@ function canStillBeSigned(inventory: Inventory, record: string, isDamaged: boole
 }
 
 /** One that has lost an event, or the root of its personal part, can never finish either. */
-function recordsWithStubs(graph: Graph): string[] {
+export function recordsWithStubs(graph: Graph): string[] {
   const isVital = (row: number): boolean =>
     isEvidence(graph, row) || (isPersonal(graph, row) && partRoot(graph, row) === row);
   return stubRows(graph)

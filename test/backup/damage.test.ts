@@ -85,6 +85,20 @@ describe("a restore", () => {
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: 6 });
   });
 
+  it("takes what still reads from a damaged last copy, once its damaged objects are named", async () => {
+    const { store, corrupt, lose, invoice } = await story();
+    await store.backup();
+    corrupt("backups", "the order");
+    lose();
+
+    await expect(store.restore("latest")).rejects.toMatchObject({ code: "damaged_source" });
+    const { next } = await store.restore("latest", { dryRun: true }).catch((error) => error);
+    const report = await store.restore("latest", { giveUp: next.split("--give-up ")[1].split(" ") });
+
+    expect([report.added, report.lost, names(report.items.lost)]).toEqual([5, 1, ["order"]]);
+    expect((await store.read(invoice)).text()).toBe("the invoice");
+  });
+
   it("says how much at least is lost when the content is gone and the backup is older", async () => {
     const { lose, restore } = await story({ packed: true });
     lose();
@@ -172,6 +186,19 @@ describe("a restore", () => {
     expect((await all(store.documents.list())).map(({ id }) => id)).toEqual([intact.id]);
     await store.documents.void(intact);
     expect((await store.forget({ subject: ADA }, { approve: true })).status).toBe("complete");
+  });
+
+  it.each(["bodyHash", "the title"])("leaves an open document that lost %s free to be redacted", async (text) => {
+    const { store, flip, restore, traces } = await story();
+    const signers = [{ name: "Ada Sample", address: ADA }];
+    const document = await store.documents.create({ title: "the title", text: "the terms", signers });
+    await store.cleanup();
+    flip(text);
+    await restore();
+
+    const { status } = await store.redact([document.id], { reason: "other" });
+
+    expect([status, traces("the terms")]).toEqual(["complete", []]);
   });
 
   it("keeps a stream that has lost records, and it takes new ones", async () => {

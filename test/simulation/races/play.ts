@@ -1,3 +1,4 @@
+import { DAY } from "../../../lib/core/time.ts";
 import { imagesRoot, poolRoot } from "../../../lib/image/layout.ts";
 import { handlesFor } from "../../../lib/journal/handles.ts";
 import { hasEnded, type Request } from "../../../lib/requests/request.ts";
@@ -5,7 +6,7 @@ import { manifest } from "../../../lib/store/manifest.ts";
 import { check } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
 import { approve, release } from "./actions/forgetting.ts";
-import { cleanup } from "./actions/operating.ts";
+import { addDestination, cleanup } from "./actions/operating.ts";
 import { history, latest, list, read } from "./actions/reading.ts";
 import { saveFresh } from "./actions/writing.ts";
 import { attempt } from "./actions.ts";
@@ -33,6 +34,8 @@ async function letRequestsEnd(race: Race): Promise<void> {
     const open = openRequests(world);
     if (open.length === 0) return;
     check(ticks < MAX_TICKS, "Never stuck", open.map(({ id, kind, status }) => `${kind} ${id} stays ${status}`).join());
+    // Tables that are lost while they are being compared with the witness are put right by the daily pass.
+    if (ticks === MAX_TICKS / 2 && world.counts["fault: lose-tables"]) await world.scheduler.sleep(DAY);
     await attempt(race, "tick");
     for (const { id, status } of open) if (status === "awaiting") await approving(race, id);
   }
@@ -103,6 +106,8 @@ export async function playRace(world: World, { setup, actors }: RaceSchedule): P
   await scheduler.sleep(TICK_MILLISECONDS);
   world.hasFaults = false;
 
+  // A destination's URL goes with the tables, and its owner gives it again.
+  if (world.receivers.size > 0) await addDestination(race);
   for (const id of [...race.model.holds.keys()]) await release(race, id);
   await letRequestsEnd(race);
   await checkTidy(race);

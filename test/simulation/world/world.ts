@@ -55,7 +55,7 @@ export class World {
   readonly executions = new Executions(this);
   /** Each of its calls goes to one of the processes. */
   readonly client = createClient({
-    call: (...call) => this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(...call).then(readToEnd)),
+    call: (name, input, options) => this.#callApi(name, input, options),
     close: async () => {},
   });
   readonly storage = {
@@ -75,6 +75,8 @@ export class World {
   head: JournalEntry;
   handles: Handles;
   hasFaults = false;
+  /** Counts the faults, and the steps that were delivered twice. */
+  disturbances = 0;
   violation: Error | undefined;
   observer: Observer;
   readonly #conditions: Conditions;
@@ -148,16 +150,23 @@ export class World {
     const kind = this.#conditions.faults.find(
       ({ among, number }) => isAmong[among] && this.#seen[among] === number,
     )?.kind;
-    if (kind) this.count(`fault: ${kind}`);
+    if (kind) this.#disturb(`fault: ${kind}`);
     return kind;
   }
 
   deliversTwice(): boolean {
-    return this.hasFaults && this.scheduler.below(100) < this.#conditions.twicePercent;
+    const isTwice = this.hasFaults && this.scheduler.below(100) < this.#conditions.twicePercent;
+    if (isTwice) this.#disturb("steps delivered twice");
+    return isTwice;
   }
 
   rollBackJournal(): void {
     this.storage.journal.restore(this.scheduler.pick(this.#journals));
+  }
+
+  loseTables(): void {
+    this.storage.journal.restore([]);
+    this.storage.work.restore([]);
   }
 
   /** An entry counts from the moment that the witness holds it. */
@@ -204,6 +213,19 @@ export class World {
     for (const bucket of [content, backups, witness]) for (const [key, body] of bucket.objects) search(key, body);
     for (const { key, value } of [...journal.snapshot(), ...work.snapshot()]) search(key, value);
     search("a log or an execution's history", this.#kept);
+  }
+
+  /** A wait for a request is one sleep here, where the product would poll hundreds of times. */
+  async #callApi(name, input, options) {
+    const isWaiting = name === "getRequest" && input.wait > 0;
+    if (isWaiting) await this.scheduler.sleep(this.isLocal ? 500 : 15_000);
+    const given = isWaiting ? { ...input, wait: 0 } : input;
+    return this.call((ctx) => callInProcess(ctx, () => FOLDER_OWNER)(name, given, options).then(readToEnd));
+  }
+
+  #disturb(what: string): void {
+    this.disturbances++;
+    this.count(what);
   }
 
   #watch(observe: () => void): void {
