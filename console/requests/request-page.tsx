@@ -18,7 +18,7 @@ import { ListOutcomes } from "./list-outcomes.tsx";
 import { Due, type Entry, ExtendButton, outcomesInWords } from "./particulars.tsx";
 import { Progress } from "./progress.tsx";
 import { Receipts } from "./receipts.tsx";
-import { isOpen, type Request, Status } from "./status.tsx";
+import { isOpen, type Request, RequestLink, Status } from "./status.tsx";
 
 const POLL_MILLISECONDS = { moving: 1000, waiting: 5000 };
 
@@ -42,6 +42,11 @@ function Summary({ request, entry }: { request: Request; entry: Entry | undefine
       {entry?.dueAt && (
         <span>
           Due <Due entry={entry} />
+        </span>
+      )}
+      {entry?.follows && (
+        <span>
+          Follows <RequestLink request={{ store: request.store, id: entry.follows }} />, which did not find this person
         </span>
       )}
       {outcomes && <span>People: {outcomes}</span>}

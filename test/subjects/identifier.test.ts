@@ -91,6 +91,11 @@ describe("an identifier", () => {
     expect(() => normalizeIdentifier(given)).toThrow(words);
   });
 
+  it("is left as it is if it nests more comments than any address does", () => {
+    const nested = `a@example.org ${"(".repeat(100)}${")".repeat(100)}`;
+    expect(normalizeIdentifier(nested)).toBe(nested);
+  });
+
   const pieces = [
     ..."aZ09@@.,;<>()[]{}\"' +-%?üİßΣ。＠\u0308\u200b\u200d\u00ad\ufe0f👩",
     "mailto:",

@@ -4,6 +4,7 @@ import emailAddresses from "email-addresses";
 /** Looser than RFC 5322, since logins such as `ada@host_1` and some carriers' addresses break it. */
 export const BARE_ADDRESS = /^[^\s@,;<>]+@[^\s@,;<>]+$/u;
 const MAX_ADDRESS_LENGTH = 320;
+const MAX_COMMENTS = 2;
 
 const MAILTO = /^mailto: ?([^?]+)(?:\?(.*))?$/i;
 const MORE_RECIPIENTS = /(?:^|&)(?:to|cc|bcc)=/i;
@@ -42,7 +43,9 @@ function namedAddress(name: string, inside: string): string | undefined {
 
 /** The rest of RFC 5322: a comment after the address, or a name that has brackets inside its quotes. */
 function mailboxIn(text: string): string | undefined {
-  if (text.indexOf("@") !== text.lastIndexOf("@")) return undefined;
+  if (!/[)>]$/.test(text) || text.indexOf("@") !== text.lastIndexOf("@")) return undefined;
+  // The parser backtracks, and takes far too long over long text or deeply nested comments.
+  if (text.length > MAX_ADDRESS_LENGTH || text.split("(").length - 1 > MAX_COMMENTS) return undefined;
   const mailbox = emailAddresses.parseOneAddress({ input: text, rfc6532: true });
   if (mailbox?.type !== "mailbox") return undefined;
   return BARE_ADDRESS.test(mailbox.address) && text.includes(mailbox.address) ? mailbox.address : undefined;
@@ -57,8 +60,8 @@ export function addressIn(given: string): string | undefined {
   const [, name, angled, bracketed] = NAMED.exec(text) ?? [];
   if (name !== undefined) return namedAddress(name, angled ?? bracketed ?? "");
   const [, quoted] = QUOTED.exec(text) ?? [];
-  const unquoted = quoted === undefined ? undefined : addressIn(quoted);
-  return unquoted ?? (BARE_ADDRESS.test(text) ? text : mailboxIn(text));
+  const bare = BARE_ADDRESS.test(text) ? text : undefined;
+  return quoted === undefined ? (bare ?? mailboxIn(text)) : (addressIn(quoted) ?? bare);
 }
 
 function withDomain(address: string, convert: (domain: string) => string): string {
