@@ -1,8 +1,8 @@
-import { type ForgetgateError, failed } from "../core/errors.ts";
 import { createHash } from "node:crypto";
 import { at, runsOf } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
+import { type ForgetgateError, failed } from "../core/errors.ts";
 import type { Visit } from "../core/object-store.ts";
 import { damaged, hasPayload, type Located, recordSize } from "./entry.ts";
 import { type Fetchable, fetchRecords } from "./fetch-records.ts";
@@ -16,7 +16,8 @@ export interface StoredRecord {
 
 export function isIntact(entry: Located, bytes: Buffer): boolean {
   if (bytes.length !== recordSize(entry)) return false;
-  if (entry.kind !== "content" && !entry.stub && sha256(bytes.subarray(0, entry.documentSize)) !== entry.digest) return false;
+  if (entry.kind !== "content" && !entry.stub && sha256(bytes.subarray(0, entry.documentSize)) !== entry.digest)
+    return false;
   return entry.external || !hasPayload(entry.kind) || sha256(bytes.subarray(entry.documentSize)) === entry.content;
 }
 

@@ -1,6 +1,6 @@
-import { DAY } from "../core/time.ts";
 import type { Context } from "../core/context.ts";
 import { ForgetgateError } from "../core/errors.ts";
+import { DAY } from "../core/time.ts";
 import { NO_BYTES } from "../graft/record.ts";
 import type { Handles } from "../journal/handles.ts";
 import { documentDraft, type TailEntry } from "./drafts.ts";

@@ -40,7 +40,9 @@ export async function relink(ctx: Context, inventory: Inventory): Promise<Map<nu
   const { handles, lost } = inventory;
   const identities = new Map<number, Identity>();
   if (lost.size === 0) return identities;
-  const rows = inventory.rowsWhere((row) => !inventory.isStub(row) && inventory.needs(row).some((need) => lost.has(need)));
+  const rows = inventory.rowsWhere(
+    (row) => !inventory.isStub(row) && inventory.needs(row).some((need) => lost.has(need)),
+  );
   const read = async (row: number): Promise<Identity[] | undefined> => {
     const parse = (document: Buffer, entry: Located): Identity[] => identitiesIn(handles, document, entry);
     return (await unlessDamaged(readDocuments(ctx, [inventory.locate(row)], parse)))?.[0];
