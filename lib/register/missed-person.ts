@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
+import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { clockTimeOf } from "../image/save-order.ts";
-import type { Reference } from "../graft/reference.ts";
 import { ensureReconciled } from "../requests/reconcile.ts";
 import type { Request } from "../requests/request.ts";
 import { getRequest } from "../requests/request-table.ts";
@@ -33,26 +33,38 @@ export async function missOf(
   const { ctx, head, handles } = image;
   if (head.tombstones.length === 0) return undefined;
   const endings = await endingsOf(image);
-  if (!recordIdsOf(handles, identifier).some((id) => absentStatusOf(image, endings, id) === "not-found")) return undefined;
+  if (!recordIdsOf(handles, identifier).some((id) => absentStatusOf(image, endings, id) === "not-found"))
+    return undefined;
   await ensureReconciled(ctx, head.store);
   const mentions = await pMap(namesOf(handles, identifier), (name) => mentionsOf(ctx, head.store, name));
   const ids = [...new Set(mentions.flat().map(({ request }) => request))].sort().reverse();
-  const erasures = (await pMap(ids, (id) => getRequest(ctx, id), { concurrency: 8 })).filter(({ kind }) => kind === "forget");
+  const erasures = (await pMap(ids, (id) => getRequest(ctx, id), { concurrency: 8 })).filter(
+    ({ kind }) => kind === "forget",
+  );
   const request = erasures.find(({ results, requestedBy }) => results.length > 0 && requestedBy !== FILER);
   const tookEffectAt = request?.results[0]?.at;
   if (!request || tookEffectAt === undefined) return undefined;
   const records = await pMap(people, (person) => image.findRevision(person));
   if (!records.some((record) => record && clockTimeOf(record) <= tookEffectAt)) return undefined;
-  const followUp = erasures.find(({ requestedBy, register }) => requestedBy === FILER && register?.follows === request.id);
+  const followUp = erasures.find(
+    ({ requestedBy, register }) => requestedBy === FILER && register?.follows === request.id,
+  );
   return { identifier, request, followUp };
 }
 
 /** Files a request for each miss that has none, with the first one's due date and ticket. Gives the requests' ids. */
 export function followUp({ ctx, head, handles }: ImageReader, misses: readonly Miss[]): Promise<string[]> {
-  return pMap(misses, async (miss) => (miss.followUp ?? (await file(ctx, head.store, handles, miss))).id, { concurrency: 8 });
+  return pMap(misses, async (miss) => (miss.followUp ?? (await file(ctx, head.store, handles, miss))).id, {
+    concurrency: 8,
+  });
 }
 
-function file(ctx: Context, store: string, handles: ImageReader["handles"], { identifier, request }: Miss): Promise<Request> {
+function file(
+  ctx: Context,
+  store: string,
+  handles: ImageReader["handles"],
+  { identifier, request }: Miss,
+): Promise<Request> {
   const { regime = "gdpr", receivedAt = request.requestedAt, extension, ticket } = request.register ?? {};
   const register = { regime, receivedAt, extension, ticket, hasNote: false, follows: request.id };
   return submit(ctx, store, { kind: "forget", by: FILER, roots: subjectRoots(handles, [identifier]), register });

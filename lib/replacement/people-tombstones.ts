@@ -64,7 +64,12 @@ function endLeftOut(inventory: Inventory, endings: Endings, { leftOutPeople }: M
 }
 
 /** The tombstones that say what a replacement makes of people's identifiers. */
-export function peopleTombstones(inventory: Inventory, endings: Endings, claims: readonly Claim[], merge?: Merge): Handle[] {
+export function peopleTombstones(
+  inventory: Inventory,
+  endings: Endings,
+  claims: readonly Claim[],
+  merge?: Merge,
+): Handle[] {
   const ended: Ended = new Map();
   const lost = claims.flatMap((claim) => endRemoved(inventory, claim, ended));
   for (const claim of claims) endNamed(inventory, endings, claim, ended);

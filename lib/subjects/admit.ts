@@ -10,7 +10,16 @@ import { mergesOf } from "../journal/people.ts";
 import { followUp, type Miss, missOf } from "../register/missed-person.ts";
 import { writing } from "../store/access.ts";
 import { creating } from "../store/new-store.ts";
-import { admitFound, aliasTaken, type Found, foundFor, isNewcomer, newRecord, personBehind, standingsOf } from "./newcomers.ts";
+import {
+  admitFound,
+  aliasTaken,
+  type Found,
+  foundFor,
+  isNewcomer,
+  newRecord,
+  personBehind,
+  standingsOf,
+} from "./newcomers.ts";
 import { type Identifier, identifierOf, identifiersOf } from "./spellings.ts";
 import { barredPerson, type SubjectStanding, standingOf, unknownPerson } from "./standing.ts";
 
@@ -106,10 +115,18 @@ export async function addAliases(
 ): Promise<Linked> {
   const [own = identifierOf(who), ...others] = identifiersOf([who, ...aliases]);
   const log = readmissionLog(ctx, store, readmitBy ?? by);
-  const write = async (image: ImageReader, lease: Lease): Promise<{ image: ImageReader; person: Reference; misses: Miss[] }> => {
+  const write = async (
+    image: ImageReader,
+    lease: Lease,
+  ): Promise<{ image: ImageReader; person: Reference; misses: Miss[] }> => {
     const [ownStanding, standings] = await Promise.all([standingOf(image, own), standingsOf(image, others)]);
     const aliasesOf = (person: Reference): Promise<Alias[]> =>
-      pMap(others, (other, index) => planAlias(image, other, at(standings, index), { person, mayReadmit: readmitBy !== undefined }), { concurrency: 32 });
+      pMap(
+        others,
+        (other, index) =>
+          planAlias(image, other, at(standings, index), { person, mayReadmit: readmitBy !== undefined }),
+        { concurrency: 32 },
+      );
     const owner = await foundFor(image, own, ownStanding);
     const expected = personBehind(owner);
     let planned = await aliasesOf(expected);
@@ -120,7 +137,11 @@ export async function addAliases(
     const person = at(await admitFound(image, [owner], lease), 0);
     if (person.revision !== expected.revision) planned = await aliasesOf(person);
     log(standings);
-    const settled = await admitFound(image, planned.map(({ found }) => found), lease);
+    const settled = await admitFound(
+      image,
+      planned.map(({ found }) => found),
+      lease,
+    );
     const lost = (await pMap(settled, (each) => areOnePerson(image, each, person))).indexOf(false);
     if (lost >= 0) throw aliasTaken(store, at(others, lost).canonical);
     return { image, person, misses: planned.flatMap(({ miss }) => miss ?? []) };

@@ -105,16 +105,27 @@ export async function unalias(ctx: Context, store: string, who: string, by: stri
     const standing = await standingOf(image, identifier);
     const matches = standing.status === "present" ? standing.matches : [];
     // After a race, the record may be gone or have a successor. A successor is not what the caller meant.
-    const records = matches.filter(({ record }) => chosen.length === 0 || chosen.some((each) => each.record === record.handle));
+    const records = matches.filter(
+      ({ record }) => chosen.length === 0 || chosen.some((each) => each.record === record.handle),
+    );
     if (records.length === 0 && (chosen.length > 0 || (await wasUnaliased(image, identifier)))) return undefined;
     if (records.length === 0) throw unknownPerson(store, who);
     if (!(await stayReachable(image, records))) {
-      throw conflict("last_identifier", `"${who}" is its person's only identifier, so nothing else would find their data.`, {
-        next: `Give them another first: forgetgate people alias ${store} WHO ALIAS. Or erase them.`,
-      });
+      throw conflict(
+        "last_identifier",
+        `"${who}" is its person's only identifier, so nothing else would find their data.`,
+        {
+          next: `Give them another first: forgetgate people alias ${store} WHO ALIAS. Or erase them.`,
+        },
+      );
     }
     const endings = await endingsOf(image);
-    chosen = records.map(({ record: { handle: record, nameHandle: name } }) => ({ record, name, endings: endings.last(name).count, by }));
+    chosen = records.map(({ record: { handle: record, nameHandle: name } }) => ({
+      record,
+      name,
+      endings: endings.last(name).count,
+      by,
+    }));
     return { unaliases: await addLayer(ctx, store, head.unaliases, chosen) };
   });
   if (chosen.length > 0) ctx.log("person_unaliased", { store, by });

@@ -40,7 +40,10 @@ export function link(inventory: Inventory, people: PeopleChanges, rows?: readonl
     const group = merges.groupOf(inventory.handle(row));
     if (group.length === 0 || linked.has(group)) continue;
     linked.add(group);
-    linkMerged(inventory, group.map(({ record }) => record));
+    linkMerged(
+      inventory,
+      group.map(({ record }) => record),
+    );
   }
   inventory.linkedMerges = merges.changes;
 }

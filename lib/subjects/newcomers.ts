@@ -53,7 +53,11 @@ export function standingsOf(image: ImageReader, identifiers: readonly Identifier
 }
 
 /** Whom data about an identifier depends on. It writes nothing, so that a refusal leaves nothing behind. */
-export async function foundFor(image: ImageReader, { canonical }: Identifier, standing: SubjectStanding): Promise<Found> {
+export async function foundFor(
+  image: ImageReader,
+  { canonical }: Identifier,
+  standing: SubjectStanding,
+): Promise<Found> {
   if (standing.status === "unknown") return newRecord(image, standing);
   if (standing.status !== "present") throw barredPerson(image.head.store, canonical, standing.status);
   const { id, matches, person } = standing;

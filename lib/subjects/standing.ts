@@ -54,7 +54,10 @@ function personInCatalog(image: ImageReader, { handle, name, digest }: Entry): P
 async function matchOf(image: ImageReader, record: Located): Promise<Match> {
   const [stored] = (await unlessDamaged(readRecords(image.ctx, [record]))) ?? [];
   if (!stored) return { record, person: await personInCatalog(image, record) };
-  return { record, person: parseRevision(stored.document).dependencies[0] ?? { id: record.name, revision: record.digest } };
+  return {
+    record,
+    person: parseRevision(stored.document).dependencies[0] ?? { id: record.name, revision: record.digest },
+  };
 }
 
 export async function endingsOf({ ctx, head, handles }: ImageReader): Promise<Endings> {
@@ -100,9 +103,13 @@ export function barredPerson(store: string, identifier: string, status: "erased"
       next: `If this person has signed up again: ${link} --readmit. If they have no other identifier: ${readmit}`,
     });
   }
-  return refused("subject_erased", `An erasure named "${identifier}" and found nobody in store ${store}. It is barred.`, {
-    next: `If their data is under another identifier: ${link}. If they have signed up since, add --readmit, or run: ${readmit}`,
-  });
+  return refused(
+    "subject_erased",
+    `An erasure named "${identifier}" and found nobody in store ${store}. It is barred.`,
+    {
+      next: `If their data is under another identifier: ${link}. If they have signed up since, add --readmit, or run: ${readmit}`,
+    },
+  );
 }
 
 export function unknownPerson(store: string, identifier: string): ForgetgateError {

@@ -36,7 +36,10 @@ async function guestAndAccount() {
 describe("a merge", () => {
   it.each([ADA, "user-1", PHONE])("makes two people one for an export and an erasure by %s", async (who) => {
     const { merge, alias, about, erase, ids, status } = await guestAndAccount();
-    await expect(alias("user-1", ADA)).rejects.toMatchObject({ code: "alias_taken", next: expect.stringContaining("merge") });
+    await expect(alias("user-1", ADA)).rejects.toMatchObject({
+      code: "alias_taken",
+      next: expect.stringContaining("merge"),
+    });
 
     await merge(ADA, "user-1");
     await merge(PHONE, ADA);
@@ -158,7 +161,11 @@ describe("an unalias", () => {
 
     await releaseHold(ctx, "s", placed.id, "counsel");
 
-    expect([(await rested(request)).status, await ids(), await status(PHONE)]).toEqual(["complete", ["new"], "present"]);
+    expect([(await rested(request)).status, await ids(), await status(PHONE)]).toEqual([
+      "complete",
+      ["new"],
+      "present",
+    ]);
   });
 
   it.each(SHAPES)("of %s between approval and run erases whom the approver saw", async (_, identifiers) => {

@@ -46,7 +46,10 @@ describe("an identifier that an erasure did not find", () => {
 
     const { followUps } = await mergePeople(ctx, "s", "user-1", ADA, "operator");
 
-    expect(await rested({ id: followUps[0] })).toMatchObject({ status: "awaiting", preview: { counts: { revisions: 3 } } });
+    expect(await rested({ id: followUps[0] })).toMatchObject({
+      status: "awaiting",
+      preview: { counts: { revisions: 3 } },
+    });
   });
 
   it("needs a readmission, and files nothing, for a person who came later", async () => {
