@@ -5,6 +5,7 @@ import { sha256 } from "../lib/core/digest.ts";
 import { saveDocument } from "../lib/demo/sample-documents.ts";
 import { connect, type Reference } from "../lib/index.ts";
 import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
+import { writePeopleStore } from "./people-store.ts";
 
 // Writes a data folder that holds every stored format, and beside it what later releases must find there.
 
@@ -56,6 +57,7 @@ const expected = {
   backup: backup.id,
   documents: { redacted, sealed, pdf },
   eventful,
+  people: await writePeopleStore(client),
 };
 await client.close();
 // A data folder keeps itself out of git, and the table engine's diagnostics are no data.

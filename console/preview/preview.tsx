@@ -44,7 +44,17 @@ function Figures({ counts, others, outside }: Explanation): ReactNode {
   );
 }
 
-function Cautions({ store, counts, items, damaged, evidence, unanswered, people, truncated }: Explanation): ReactNode {
+function Cautions({
+  store,
+  counts,
+  items,
+  damaged,
+  evidence,
+  unanswered,
+  people,
+  truncated,
+  backups,
+}: Explanation): ReactNode {
   const notFound = countOutcomes(people ?? [])["nothing-found"];
   const added = items.filter((item) => item.added).length;
   return (
@@ -91,7 +101,12 @@ function Cautions({ store, counts, items, damaged, evidence, unanswered, people,
           The totals are complete, and an approval covers all of them.
         </Alert>
       )}
-      {itemsIn(counts) + counts.held === 0 && (
+      {itemsIn(counts) === 0 && backups.length > 0 && (
+        <Alert color="yellow" title="Only the managed backups still have this">
+          The store has lost it. Approving removes it from the backups, for good.
+        </Alert>
+      )}
+      {itemsIn(counts) + counts.held + backups.length === 0 && (
         <Alert
           color="blue"
           title={

@@ -74,9 +74,13 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
   const isMoot = removesNothing(counts);
   const notFound = countOutcomes(explanation.people ?? [])["nothing-found"];
   const cause = explanation.evidence || notFound > 0 ? "" : ": what was named is already forgotten, or empty";
-  const nothing = counts.orphans
-    ? `This removes only ${orphansInWords(counts.orphans)} from ${store}, for good.`
-    : `Nothing in ${store} would be removed${counts.held > 0 ? " for now" : cause}.`;
+  const onlyInBackups = `${store} has lost what was named, but its managed backups have it. This removes it there, for good.`;
+  const nothing =
+    backups.length > 0
+      ? onlyInBackups
+      : counts.orphans
+        ? `This removes only ${orphansInWords(counts.orphans)} from ${store}, for good.`
+        : `Nothing in ${store} would be removed${counts.held > 0 ? " for now" : cause}.`;
   return [
     isMoot
       ? nothing

@@ -9,6 +9,7 @@ import { FIELD } from "../image/catalog.ts";
 import { ROOT } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { type Outside, outsideOf } from "../outside/outstanding.ts";
+import { hasRootInBackup } from "../replacement/backup-holds.ts";
 import type { Blueprint } from "../replacement/blueprint.ts";
 import { effectHandles, itemHandle, itemRows } from "../replacement/effect.ts";
 import { previewOf } from "../replacement/pass-result.ts";
@@ -44,7 +45,7 @@ export interface Explanation {
   readonly stays: { readonly shared: Reference[]; readonly siblings: Reference[] };
   /** These block the Forget until they are restored or added to its roots. `key` is the stored object. */
   readonly damaged: (Named & { readonly key: string })[];
-  /** The managed backups that are retired with the generation. */
+  /** The managed backups that are replaced: with the generation, or because only they still have a root. */
   readonly backups: string[];
   readonly evidence?: EvidenceCounts | undefined;
   readonly outside: Outside;
@@ -107,6 +108,7 @@ async function explain(
   const { subjects } = claim.roots;
   const others = subjects && othersCaughtUp(inventory, claim.effect);
   const unanswered = await unansweredIn(ctx, head.store, inventory, claim.effect);
+  const replacesBackups = removed.size > 0 || (reach.size === 0 && (await hasRootInBackup(ctx, head, claim.roots)));
   return {
     store: head.store,
     generation: head.generation,
@@ -120,7 +122,7 @@ async function explain(
     items,
     stays: { shared: references(shared), siblings: references(siblings) },
     damaged: cut(blueprint.blockers()).map((row) => damageOf(inventory, row)),
-    backups: removed.size > 0 ? head.backups.map(({ image }) => image.name) : [],
+    backups: replacesBackups ? head.backups.map(({ image }) => image.name) : [],
     evidence: blueprint.evidence(claim),
     outside: await outsideOf(ctx, head.store, head.generation),
     people: blueprint.people(claim)?.map((person) => summarize([person])),

@@ -98,6 +98,7 @@ describe("a Forget made while the store had lost data", () => {
       await store.backup();
     });
 
+    expect((await store.preview(roots)).backups).toHaveLength(1);
     expect((await store.forget(roots, { approve: true })).status).toBe("complete");
 
     expect(traces("canary")).toEqual([]);

@@ -94,6 +94,30 @@ describe.each(homes)("the data folder %s", (name) => {
       ]);
     });
 
+  if (expected.people)
+    it("has its merges, unaliases, attributions, bars, lists and access requests", async () => {
+      const { list, erasure, access } = expected.people;
+      const people = client.store("people");
+      const about = async (who) => (await all(people.about(who))).map(({ id }) => id);
+      const status = async (name) => (await people.person(`${name}@example.com`)).status;
+
+      expect([await about("guest@example.com"), await about("+14155550123")]).toEqual([
+        ["order", "profile", "scan"],
+        ["call"],
+      ]);
+      expect(await Promise.all(["erased", "missed", "released"].map(status))).toEqual([
+        "erased",
+        "not-found",
+        "unknown",
+      ]);
+      expect((await people.preview({ subject: "user-1" })).counts.revisions).toBe(0);
+      const { bytes } = await people.listWithOutcomes(erasure, Buffer.from(list));
+      expect(Buffer.from(bytes).toString()).toMatch(/erased@example.com,erased/);
+      expect(await all(people.register({ ticket: "SAMPLE-2" }))).toMatchObject([
+        { request: { id: access, status: "open" } },
+      ]);
+    });
+
   it("keeps its requests when the tables are lost after it was opened", async () => {
     const listed = async () => (await all(store.requests())).map(({ id, status }) => [id, status]);
     const before = await listed();
