@@ -1,3 +1,4 @@
+import { at } from "../core/collections.ts";
 import type { Inventory } from "../image/inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Ending, Endings } from "../subjects/endings.ts";
@@ -13,6 +14,9 @@ type Ended = Map<Handle, Ending>;
 function end(ended: Ended, name: Handle, kind: Ending): void {
   if (ended.get(name) !== "erased" && !(kind === "released" && ended.has(name))) ended.set(name, kind);
 }
+
+const isInUse = (inventory: Inventory, name: Handle): boolean =>
+  inventory.byName.all(name).some((row) => !isUnaliased(inventory, row));
 
 /** Whether an erasure before this one removed the person whom an identifier stood for. */
 export function wasErased(endings: Endings, { roots }: Claim, position: number): boolean {
@@ -40,10 +44,11 @@ function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Hand
 function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: Ended): void {
   const { roots, effect, order } = claim;
   for (const [position, rows] of effect.people.entries()) {
-    const [name = ""] = namesAt(roots, position);
-    const hasRecord = inventory.byName.all(name).some((row) => !isUnaliased(inventory, row) || rows.includes(row));
+    const names = namesAt(roots, position);
+    const name = at(names, 0);
+    const hasLeftPerson = inventory.rowsNamed(names).some((row) => isUnaliased(inventory, row) && rows.includes(row));
     const status = endings.statusOf(name, roots.barred[position]);
-    if (hasRecord || status === "erased") continue;
+    if (isInUse(inventory, name) || hasLeftPerson || status === "erased") continue;
     if (rows.length > 0) {
       if (rows.every((row) => effect.removed.has(row))) end(ended, name, "erased");
     } else if (!order.results?.length) {
@@ -56,7 +61,7 @@ function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: E
 /** The identifiers whose records a past Forget reaches only in a copy. One that is in use again is left alone. */
 function endLeftOut(inventory: Inventory, endings: Endings, { leftOutPeople }: Merge, ended: Ended): void {
   for (const { name, isNamed } of leftOutPeople) {
-    if (inventory.byName.all(name).some((row) => !isUnaliased(inventory, row))) continue;
+    if (isInUse(inventory, name)) continue;
     const status = endings.statusOf(name);
     if (isNamed && status !== "erased") end(ended, name, "erased");
     else if (!isNamed && status === "unknown") end(ended, name, "released");

@@ -1,17 +1,41 @@
+import pMap from "p-map";
 import { at } from "../core/collections.ts";
 import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import type { Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import { normalizeIdentifier } from "./identifier.ts";
-import { admitFound, type Found, isNewcomer, lookUpIdentifiers, personBehind } from "./newcomers.ts";
+import { admitFound, type Found, foundFor, isNewcomer, personBehind, standingsOf } from "./newcomers.ts";
 import { subjectIdOf } from "./record.ts";
 import { type Identifier, identifiersOf } from "./spellings.ts";
+import { personAsTyped, type SubjectStanding } from "./standing.ts";
 
 type Attributed = { readonly about: readonly string[] };
 
 const identifiersIn = (items: readonly Attributed[]): Identifier[] =>
   identifiersOf(items.flatMap(({ about }) => about));
+
+/** For an identifier that version 0.1 stored as several people, the person behind each way in which it is typed here. */
+function peopleBySpelling(
+  handles: Handles,
+  items: readonly Attributed[],
+  identifiers: readonly Identifier[],
+  standings: readonly SubjectStanding[],
+): Map<string, Reference> {
+  const split = new Map(
+    standings.flatMap((standing, index) =>
+      standing.status === "present" && standing.people.length > 1
+        ? [[at(identifiers, index).canonical, standing.matches] as const]
+        : [],
+    ),
+  );
+  const people = new Map<string, Reference>();
+  for (const typed of split.size > 0 ? items.flatMap(({ about }) => about) : []) {
+    const matches = split.get(normalizeIdentifier(typed));
+    if (matches) people.set(typed, personAsTyped(handles, matches, typed));
+  }
+  return people;
+}
 
 /** The people whom some saves are about. A new person's reference is known before anything of theirs is written. */
 export class People {
@@ -21,9 +45,15 @@ export class People {
   readonly #identifiers: readonly Identifier[];
   readonly #found: readonly Found[];
   readonly #indexOf: ReadonlyMap<string, number>;
+  readonly #bySpelling: ReadonlyMap<string, Reference>;
 
-  private constructor(identifiers: readonly Identifier[], found: readonly Found[]) {
-    this.references = found.map(personBehind);
+  private constructor(
+    identifiers: readonly Identifier[],
+    found: readonly Found[],
+    bySpelling: ReadonlyMap<string, Reference> = new Map(),
+  ) {
+    this.references = [...found.map(personBehind), ...bySpelling.values()];
+    this.#bySpelling = bySpelling;
     this.newcomers = found.filter(isNewcomer).length;
     this.#identifiers = identifiers;
     this.#found = found;
@@ -36,7 +66,9 @@ export class People {
   /** Writes nothing. An erased person is refused with `subject_erased`. */
   static async lookUp(image: ImageReader, items: readonly Attributed[]): Promise<People> {
     const identifiers = identifiersIn(items);
-    return new People(identifiers, await lookUpIdentifiers(image, identifiers));
+    const standings = await standingsOf(image, identifiers);
+    const found = await pMap(identifiers, (identifier, index) => foundFor(image, identifier, at(standings, index)));
+    return new People(identifiers, found, peopleBySpelling(image.handles, items, identifiers, standings));
   }
 
   static ofNewStore(handles: Handles, items: readonly Attributed[]): People {
@@ -48,6 +80,7 @@ export class People {
   }
 
   readonly personOf = (typed: string): Reference =>
+    this.#bySpelling.get(typed) ??
     at(this.references, this.#indexOf.get(typed) ?? this.#indexOf.get(normalizeIdentifier(typed)) ?? -1);
 
   /** Creates the newcomers. Gives other people in place of these if a rival has made one of them an alias. */
@@ -55,6 +88,6 @@ export class People {
     if (this.newcomers === 0) return undefined;
     const settled = await admitFound(image, this.#found, lease);
     const isAsExpected = settled.every(({ revision }, index) => revision === at(this.references, index).revision);
-    return isAsExpected ? undefined : new People(this.#identifiers, settled);
+    return isAsExpected ? undefined : new People(this.#identifiers, settled, this.#bySpelling);
   }
 }

@@ -7,13 +7,20 @@ import { enterOpen } from "../journal/gate.ts";
 import { handlesFor } from "../journal/handles.ts";
 import { append } from "../journal/journal.ts";
 import { addLayer } from "../journal/layers.ts";
-import { type MergeChange, mergesOf, rememberMerge, type UnaliasChange, unaliasesOf } from "../journal/people.ts";
+import {
+  type MergeChange,
+  mergesOf,
+  type RecordHandles,
+  rememberMerge,
+  type UnaliasChange,
+  unaliasesOf,
+} from "../journal/people.ts";
 import { followUp, missOf } from "../register/missed-person.ts";
 import { readingAfresh } from "../store/access.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
 import type { Linked } from "./admit.ts";
 import { isUnaliased, rowsOfPeople } from "./person-rows.ts";
-import { isSubjectRow } from "./record.ts";
+import { isSubjectRow, revisionHandle } from "./record.ts";
 import { type Identifier, identifierOf, namesOf } from "./spellings.ts";
 import { endingsOf, type Match, type SubjectStanding, standingOf, unknownPerson } from "./standing.ts";
 
@@ -91,6 +98,16 @@ function stayReachable(image: ImageReader, matches: readonly Match[]): Promise<b
   });
 }
 
+/**
+ * The records to free. If they all have former spellings, the canonical spelling's first record is freed too. It was
+ * never made, but an erasure of the earlier owner bars it, and would take it from the next owner.
+ */
+function recordsToFree({ handles }: ImageReader, id: string, matches: readonly Match[]): RecordHandles[] {
+  const stored = matches.map(({ record }) => ({ record: record.handle, name: record.nameHandle }));
+  if (matches.some(({ record }) => record.name === id)) return stored;
+  return [...stored, { record: revisionHandle(handles, { id, admission: 1 }), name: handles("id", id) }];
+}
+
 async function wasUnaliased({ ctx, head, handles }: ImageReader, identifier: Identifier): Promise<boolean> {
   const unaliases = await unaliasesOf(ctx, head);
   return namesOf(handles, identifier).some((name) => unaliases.of(name).length > 0);
@@ -120,7 +137,7 @@ export async function unalias(ctx: Context, store: string, who: string, by: stri
       );
     }
     const endings = await endingsOf(image);
-    chosen = records.map(({ record: { handle: record, nameHandle: name } }) => ({
+    chosen = recordsToFree(image, standing.id, records).map(({ record, name }) => ({
       record,
       name,
       endings: endings.last(name).count,

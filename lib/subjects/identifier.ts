@@ -48,6 +48,11 @@ function formerRule(text: string): string {
   return (BARE_ADDRESS.test(text) ? text.toLowerCase() : text).normalize("NFC");
 }
 
+/** What version 0.1 made of the text as typed. */
+export function formerSpelling(given: GivenIdentifier): string {
+  return formerRule(checkedText(given));
+}
+
 function likelyVariants(canonical: string): string[] {
   if (canonicalUuid(canonical)) return uuidVariants(canonical);
   return canonicalPhone(canonical) ? phoneVariants(canonical) : addressVariants(canonical);

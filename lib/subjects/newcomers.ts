@@ -66,11 +66,6 @@ export async function foundFor(
   return absentStatusOf(image, await endingsOf(image), id) === "unknown" ? newRecord(image, standing, person) : person;
 }
 
-export async function lookUpIdentifiers(image: ImageReader, identifiers: readonly Identifier[]): Promise<Found[]> {
-  const standings = await standingsOf(image, identifiers);
-  return pMap(identifiers, (identifier, index) => foundFor(image, identifier, standings[index] as SubjectStanding));
-}
-
 /** Gives each newcomer a record, and says who stands behind each identifier: a rival may have decided that first. */
 export async function admitFound(image: ImageReader, found: readonly Found[], lease: Lease): Promise<Reference[]> {
   const settled = await pMap(found, async (each) => (isNewcomer(each) ? claim(image, each, lease) : each), {

@@ -7,13 +7,14 @@ import type { Entry, Located } from "../image/entry.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { unlessDamaged } from "../image/load-inventory.ts";
 import { readRecords } from "../image/records.ts";
-import type { Handle } from "../journal/handles.ts";
+import type { Handle, Handles } from "../journal/handles.ts";
 import { unaliasesOf } from "../journal/people.ts";
 import { tombstonesOf } from "../journal/tombstones.ts";
 import { lookInInventory } from "../store/kept-inventory.ts";
 import { type AbsentStatus, Endings } from "./endings.ts";
+import { formerSpelling } from "./identifier.ts";
 import { isPersonRow } from "./person-rows.ts";
-import { revisionHandle } from "./record.ts";
+import { revisionHandle, subjectIdOf } from "./record.ts";
 import { type Identifier, identifierOf, recordIdsOf } from "./spellings.ts";
 
 const CONCURRENCY = 32;
@@ -60,6 +61,15 @@ async function matchOf(image: ImageReader, record: Located): Promise<Match> {
   };
 }
 
+/**
+ * Version 0.1 may have made a person of each spelling. New data goes to the one that is spelt as typed, as it did then,
+ * so that this person's aliases and open requests still reach it.
+ */
+export function personAsTyped(handles: Handles, matches: readonly Match[], typed: string): Reference {
+  const id = matches.length > 1 ? subjectIdOf(handles, formerSpelling(typed)) : undefined;
+  return (matches.find(({ record }) => record.name === id) ?? at(matches, 0)).person;
+}
+
 export async function endingsOf({ ctx, head, handles }: ImageReader): Promise<Endings> {
   const [isTombstoned, unaliases] = await Promise.all([tombstonesOf(ctx, head), unaliasesOf(ctx, head)]);
   return new Endings(handles, isTombstoned, unaliases);
@@ -80,7 +90,7 @@ export async function standingOf(image: ImageReader, identifier: Identifier): Pr
   if (records.length > 0) {
     const matches = await pMap(records, (record) => matchOf(image, record));
     const people = [...new Set(matches.map(({ person }) => handles("object", person.revision)))];
-    return { id, status: "present", person: at(matches, 0).person, matches, people };
+    return { id, status: "present", person: personAsTyped(handles, matches, identifier.typed), matches, people };
   }
   if (head.tombstones.length === 0) return { id, status: "unknown" };
   const endings = await endingsOf(image);

@@ -90,6 +90,38 @@ describe("people saved under the former spelling rule", { timeout: 120_000 }, ()
     expect(await idsOf(store.about("stop@example.org"))).toEqual(["since", "stop"]);
   });
 
+  it("each get what is saved under their own spelling, so that their aliases reach it", async () => {
+    const store = await open();
+    const lower = "0e980097-59fd-4047-b609-366c6d5bb1b3";
+    const upper = lower.toUpperCase();
+    await store.alias(upper, ["upper@example.org"]);
+
+    await store.saveMany([
+      { id: "since/lower", content: "text", about: [lower] },
+      { id: "since/upper", content: "text", about: [upper] },
+    ]);
+
+    expect(await idsOf(store.about("upper@example.org"))).toEqual(["since/upper", "uuid/upper"]);
+    await store.merge(upper, lower);
+    expect(await idsOf(store.about("upper@example.org"))).toHaveLength(4);
+  });
+
+  it.each([[[]], [["next"]]])("pass a number on while their erasure is held, and it then has %j", async (saved) => {
+    const store = await open();
+    const phone = "+14155550124";
+    const request = await store.forget({ subject: phone }, { approve: true });
+    await store.alias(phone, ["user-9"]);
+
+    await store.unalias(phone);
+    for (const id of saved) await store.save(id, "text", { about: [phone] });
+    for (const hold of await store.holds({ subject: "user-9" })) await store.releaseHold(hold);
+    await store.waitFor(request.id, { until: ({ status }) => status === "complete" });
+
+    expect((await store.person("user-9")).status).toBe("erased");
+    expect((await store.person(phone)).status).toBe(saved.length > 0 ? "present" : "unknown");
+    expect(await idsOf(store.about(phone))).toEqual(saved);
+  });
+
   it("are followed up if an erasure of that time missed them", async () => {
     const store = await open();
     expect((await store.person("missed@example.org")).status).toBe("not-found");
