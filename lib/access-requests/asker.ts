@@ -22,8 +22,7 @@ export const isSamePerson = (a: readonly Handle[], b: readonly Handle[]): boolea
 /** These people's records, and those of everyone who has been merged with them. */
 export async function withMerged(ctx: Context, store: string, records: readonly Handle[]): Promise<Handle[]> {
   if (records.length === 0) return [];
-  const merges = await mergesOf(ctx, await enter(ctx, store));
-  return [...new Set([...records, ...records.flatMap((each) => merges.groupOf(each).map(({ record }) => record))])];
+  return (await mergesOf(ctx, await enter(ctx, store))).widen(records);
 }
 
 export function findAsker(ctx: Context, store: string, who: string): Promise<Asker> {

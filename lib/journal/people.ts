@@ -47,6 +47,16 @@ export class Merges {
     return this.#groups.get(record) ?? [];
   }
 
+  /** Everyone in the groups of these records, once each. */
+  membersWith(records: readonly Handle[]): RecordHandles[] {
+    return [...new Set(records.map((record) => this.groupOf(record)))].flat();
+  }
+
+  /** These records, and all that were merged with them. */
+  widen(records: readonly Handle[]): Handle[] {
+    return [...new Set([...records, ...this.membersWith(records).map(({ record }) => record)])];
+  }
+
   /** The merged records that were made for an identifier. */
   recordsNamed(name: Handle): readonly Handle[] {
     return this.#byName.get(name) ?? [];

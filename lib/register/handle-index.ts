@@ -36,14 +36,16 @@ async function recordsNamedBy(ctx: Context, request: Request): Promise<Mention[]
   return people.flatMap((records, position) => records.map((handle) => ({ handle, position })));
 }
 
-async function aliasesTakenBy(ctx: Context, { store, results }: Request): Promise<Mention[]> {
+async function takenBy(ctx: Context, { store, results }: Request): Promise<Mention[]> {
   const passes = await pMap(results, ({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : []));
   return passes.flatMap((people) =>
-    people.flatMap(({ aliases }, position) => aliases.map((handle) => ({ handle, position }))),
+    people.flatMap(({ aliases, records = [] }, position) =>
+      [...aliases, ...records].map((handle) => ({ handle, position })),
+    ),
   );
 }
 
-/** Lets a request be found by the ticket and people that it names, or by the aliases that it took. */
+/** Lets a request be found by the ticket and people that it names, or by the aliases and records that it took. */
 export async function indexRequest(
   ctx: Context,
   request: Request,
@@ -52,7 +54,7 @@ export async function indexRequest(
   // An access request that found nobody at first gets its asker only when it is answered.
   if (named || request.kind === "access") await addMentions(ctx, request, await recordsNamedBy(ctx, request));
   if (named) await addMentions(ctx, request, await namedBy(ctx, request));
-  if (aliases) await addMentions(ctx, request, await aliasesTakenBy(ctx, request));
+  if (aliases) await addMentions(ctx, request, await takenBy(ctx, request));
 }
 
 /** The requests that name a handle, newest first. */

@@ -9,7 +9,7 @@ import { ensureReconciled } from "../requests/reconcile.ts";
 import type { Request } from "../requests/request.ts";
 import { getRequest } from "../requests/request-table.ts";
 import type { StoredRoots } from "../requests/roots.ts";
-import type { PersonEffect } from "../subjects/reach.ts";
+import { joinPasses, type PersonEffect } from "../subjects/reach.ts";
 import { mentionsOf } from "./handle-index.ts";
 import { namedPeople } from "./named-people.ts";
 
@@ -36,7 +36,7 @@ async function mentioning(ctx: Context, store: string, handles: readonly Handle[
   return pMap([...positions.keys()].sort().reverse(), load, { concurrency: 16 });
 }
 
-/** What an erasure knew of one person, which is all that still joins their identifiers. */
+/** What a request knew of one person. After an erasure, it is all that still joins their identifiers. */
 async function tracesIn(ctx: Context, { request, position }: Mentioned): Promise<Traces> {
   const { store, roots, results } = request;
   const [stored, passes, named] = await Promise.all([
@@ -44,10 +44,10 @@ async function tracesIn(ctx: Context, { request, position }: Mentioned): Promise
     pMap(results, ({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : [])),
     namedPeople(ctx, request),
   ]);
-  const aliases = passes.flatMap((pass) => pass[position]?.aliases ?? []);
+  const { aliases, records = [] } = joinPasses(passes.flatMap((pass) => pass[position] ?? []));
   return {
     names: [...(stored?.subjects?.slice(position, position + 1) ?? []), ...aliases],
-    people: named[position] ?? [],
+    people: records.length > 0 ? records : (named[position] ?? []),
   };
 }
 
@@ -70,12 +70,17 @@ export async function requestsAbout(
   const traces = await pMap(theirs, (erasure) => tracesIn(ctx, erasure), { concurrency: 16 });
   const allPeople = await withMerged(ctx, store, [...people, ...traces.flatMap((trace) => trace.people)]);
   const allNames = [...new Set([...names, ...traces.flatMap((trace) => trace.names)])];
-  const hasChangedHands = allNames.some((name) => wasPassedOn(changes, name));
-  const isSomeoneElses = ({ register }: Request): boolean =>
-    hasChangedHands && Boolean(register?.askers?.length) && !isSamePerson(register?.askers ?? [], allPeople);
   const known = new Set(direct.map(({ request }) => request.id));
+  const isTheirs = async (mention: Mentioned): Promise<boolean> => {
+    // Until it is approved, an erasure is for whoever has its identifier.
+    const { id, status, results } = mention.request;
+    if (known.has(id) && status === "awaiting" && results.length === 0) return true;
+    const trace = await tracesIn(ctx, mention);
+    const hasChangedHands = [...allNames, ...trace.names].some((name) => wasPassedOn(changes, name));
+    return !hasChangedHands || trace.people.length === 0 || isSamePerson(trace.people, allPeople);
+  };
   const further = await mentioning(ctx, store, [...allNames.filter((name) => !names.includes(name)), ...allPeople]);
-  return [...direct, ...further.filter(({ request }) => !known.has(request.id))]
-    .filter(({ request }) => !isSomeoneElses(request))
-    .sort((a, b) => (a.request.id < b.request.id ? 1 : -1));
+  const found = [...direct, ...further.filter(({ request }) => !known.has(request.id))];
+  const verdicts = await pMap(found, isTheirs, { concurrency: 16 });
+  return found.filter((_, index) => verdicts[index]).sort((a, b) => (a.request.id < b.request.id ? 1 : -1));
 }

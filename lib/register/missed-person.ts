@@ -3,10 +3,12 @@ import type { Context } from "../core/context.ts";
 import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { clockTimeOf } from "../image/save-order.ts";
+import { mergesOf } from "../journal/people.ts";
 import { ensureReconciled } from "../requests/reconcile.ts";
 import type { Request } from "../requests/request.ts";
 import { getRequest } from "../requests/request-table.ts";
 import { submit } from "../requests/submit.ts";
+import { lookInInventory } from "../store/kept-inventory.ts";
 import { subjectRoots } from "../subjects/roots.ts";
 import { type Identifier, namesOf, recordIdsOf } from "../subjects/spellings.ts";
 import { absentStatusOf, endingsOf } from "../subjects/standing.ts";
@@ -22,6 +24,18 @@ export interface Miss {
   readonly identifier: Identifier;
   readonly request: Request;
   readonly followUp: Request | undefined;
+}
+
+/** Whether any of these people, or anyone merged with them, was in the store at that time. */
+async function existedAt(image: ImageReader, people: readonly Reference[], time: number): Promise<boolean> {
+  const records = await pMap(people, (person) => image.findRevision(person));
+  if (records.some((record) => record && clockTimeOf(record) <= time)) return true;
+  const own = people.map(({ revision }) => image.handles("object", revision));
+  const merged = (await mergesOf(image.ctx, image.head)).membersWith(own).map(({ record }) => record);
+  if (merged.length === 0) return false;
+  return lookInInventory(image, (inventory) =>
+    inventory.rowsOf(merged).some((row) => inventory.clockTime(row) <= time),
+  );
 }
 
 /** The erasure that named the identifier and found nobody, if one of these people was in the store by then. */
@@ -44,8 +58,7 @@ export async function missOf(
   const request = erasures.find(({ results, requestedBy }) => results.length > 0 && requestedBy !== FILER);
   const tookEffectAt = request?.results[0]?.at;
   if (!request || tookEffectAt === undefined) return undefined;
-  const records = await pMap(people, (person) => image.findRevision(person));
-  if (!records.some((record) => record && clockTimeOf(record) <= tookEffectAt)) return undefined;
+  if (!(await existedAt(image, people, tookEffectAt))) return undefined;
   const followUp = erasures.find(
     ({ requestedBy, register }) => requestedBy === FILER && register?.follows === request.id,
   );

@@ -26,12 +26,13 @@ export function wasErased(endings: Endings, { roots }: Claim, position: number):
 /** The records that go. Only those of a person whom the request names are barred. */
 function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Handle[] {
   const named = inventory.cascade(effect.people.flat());
+  const removed = [...effect.removed.keys()].filter((row) => isSubjectRow(inventory, row));
   const lost: Handle[] = [];
-  for (const row of [...effect.removed.keys()].filter((each) => isSubjectRow(inventory, each))) {
-    const kind = named.has(row) ? "erased" : "released";
-    if (!isUnaliased(inventory, row)) end(ended, inventory.nameHandle(row), kind);
-    // The store may have lost someone with whom this person was merged, and a backup may still have them.
-    for (const { record, name } of inventory.people.merges.groupOf(inventory.handle(row))) {
+  for (const kind of ["erased", "released"] as const) {
+    const rows = removed.filter((row) => named.has(row) === (kind === "erased"));
+    for (const row of rows) if (!isUnaliased(inventory, row)) end(ended, inventory.nameHandle(row), kind);
+    // The store may have lost someone with whom these people were merged, and a backup may still have them.
+    for (const { record, name } of inventory.people.merges.membersWith(rows.map((row) => inventory.handle(row)))) {
       if (inventory.byHandle.first(record) !== undefined) continue;
       lost.push(record);
       if (!inventory.people.unaliases.has(record)) end(ended, name, kind);

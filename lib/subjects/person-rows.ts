@@ -17,8 +17,7 @@ export const isUnaliased = (inventory: Inventory, row: number): boolean =>
 
 /** The rows of these records and of the people behind them. A merge leads to them even if the record itself is lost. */
 export function rowsOfPeople(inventory: Inventory, records: readonly Handle[]): number[] {
-  const merged = records.flatMap((record) => inventory.people.merges.groupOf(record).map((member) => member.record));
-  return [...inventory.closure(inventory.rowsOf([...records, ...merged]))];
+  return [...inventory.closure(inventory.rowsOf(inventory.people.merges.widen(records)))];
 }
 
 /** The handles of every record that was made for one of these identifiers, those that were unaliased included. */

@@ -5,7 +5,7 @@ import { opaqueRows } from "../image/unreadable.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Effect } from "../replacement/effect.ts";
 import { isBookkeeping } from "./nameless.ts";
-import { isUnaliased } from "./person-rows.ts";
+import { isPersonRow, isUnaliased } from "./person-rows.ts";
 import { isSubjectRow } from "./record.ts";
 
 export const OUTCOMES = ["erased", "partly", "held", "nothing-found", "already-erased"] as const;
@@ -21,6 +21,8 @@ export interface PersonEffect {
   readonly aliases: readonly Handle[];
   /** Those of their identifiers that were no alias. Version 0.1 did not note them. */
   readonly ownNames?: readonly Handle[] | undefined;
+  /** The handles of their own records. If the identifier changed hands, not those that it had when it was filed. */
+  readonly records?: readonly Handle[] | undefined;
   /** An earlier request had erased them. */
   readonly wasErased?: boolean | undefined;
   /** The place of an earlier identifier in the request that stands for the same person. */
@@ -55,6 +57,7 @@ export function peopleEffects(
       record: own.length === 0 ? "absent" : own.every((row) => removed.has(row)) ? "removed" : "held",
       aliases: names.filter((name) => name !== subjects[position]),
       ownNames: own.filter((row) => inventory.needs(row).length === 0).map((row) => inventory.nameHandle(row)),
+      records: own.filter((row) => isPersonRow(inventory, row)).map((row) => inventory.handle(row)),
       ...(own.length === 0 && wasErased(position) && { wasErased: true }),
       ...(sameAs !== undefined && { sameAs }),
     };
@@ -71,6 +74,7 @@ export function joinPasses(passes: readonly PersonEffect[]): PersonEffect {
     // A record that was held and is absent now has gone with another request.
     record: last === "absent" && passes.some(({ record }) => record !== "absent") ? "removed" : last,
     aliases: [...new Set(passes.flatMap(({ aliases }) => aliases))],
+    records: [...new Set(passes.flatMap(({ records = [] }) => records))],
   };
 }
 

@@ -1,7 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { fileAccess } from "../../lib/access-requests/file.ts";
 import { placeHold, releaseHold } from "../../lib/holds/holds.ts";
 import { listHolds } from "../../lib/holds/list.ts";
-import { entryOf } from "../../lib/register/entries.ts";
+import { entryOf, lookUpPerson } from "../../lib/register/entries.ts";
+import { approve } from "../../lib/requests/decisions.ts";
+import { explainRequest } from "../../lib/requests/explain.ts";
 import { addAliases, readmit } from "../../lib/subjects/admit.ts";
 import { mergePeople, unalias } from "../../lib/subjects/change-people.ts";
 import { listAbout } from "../../lib/subjects/holdings.ts";
@@ -20,6 +23,7 @@ async function story() {
     merge: (a, b) => mergePeople(ctx, "s", a, b, "operator"),
     unalias: (who) => unalias(ctx, "s", who, "operator"),
     hold: (target) => placeHold(ctx, "s", target, "counsel"),
+    history: async (who) => (await lookUpPerson(ctx, "s", who)).entries.map(({ request }) => request.id),
     about: async (who) => (await listAbout(ctx, "s", who)).items.map(({ id }) => id),
   };
 }
@@ -176,6 +180,31 @@ describe("an unalias", () => {
     });
 
     expect([(await erase([PHONE])).status, await ids()]).toEqual(["complete", ["new"]]);
+  });
+
+  it.each(SHAPES)("of %s keeps the earlier owner's erasure out of the next one's history", async (_, identifiers) => {
+    const { unalias, put, hold, erase, history } = await owner(identifiers);
+    await hold({ subject: PHONE });
+    const request = await erase([PHONE]);
+
+    await unalias(PHONE);
+    await put("new", [PHONE]);
+
+    expect([await history(PHONE), await history("user-1")]).toEqual([[], [request.id]]);
+  });
+
+  it("before an approval puts the erasure in the history of the person whom it took", async () => {
+    const { ctx, unalias, alias, ask, rested, history, ids } = await owner(["user-1", PHONE]);
+    const access = await fileAccess(ctx, "s", "user-1", "requester");
+    const request = await ask([PHONE]);
+    await unalias(PHONE);
+    await alias("user-2", PHONE);
+
+    const { effect } = await explainRequest(ctx, request.id);
+    await rested(await approve(ctx, request.id, { by: "approver", effect }));
+
+    expect([await ids(), await history("user-1")]).toEqual([["old"], [access.id]]);
+    expect([await history("user-2"), await history(PHONE)]).toEqual([[request.id], [request.id]]);
   });
 
   it("can be followed by giving it back", async () => {

@@ -52,6 +52,14 @@ describe("an identifier that an erasure did not find", () => {
     });
   });
 
+  it("files one when it is linked to a later account that is merged with such a person", async () => {
+    const { ctx, put } = await missed();
+    await put("profile", ["user-2"]);
+    await mergePeople(ctx, "s", "user-2", "user-1", "operator");
+
+    expect((await addAliases(ctx, "s", "user-2", [ADA])).followUps).toHaveLength(1);
+  });
+
   it("needs a readmission, and files nothing, for a person who came later", async () => {
     const { ctx, put } = await missed();
     await put("profile", ["user-2"]);
