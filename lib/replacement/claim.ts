@@ -5,7 +5,8 @@ import { type Handle, HandleSet } from "../journal/handles.ts";
 import { pinned, pinnedJson } from "../journal/pins.ts";
 import type { Request } from "../requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
-import { barredBy, namedPeople } from "../subjects/roots.ts";
+import type { PersonEffect } from "../subjects/reach.ts";
+import { barredBy, namedPeople, namesAt } from "../subjects/roots.ts";
 import { type Effect, itemHandle, planEffect, type Start, startOf } from "./effect.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
@@ -23,6 +24,8 @@ export interface Claim {
   readonly roots: StoredRoots;
   /** The roots that its last pass held back. */
   readonly heldBack: HandleSet | undefined;
+  /** The identifiers of the people whom its last pass held back. */
+  readonly heldNames: readonly Handle[];
   /** What its approver saw. */
   readonly seen: HandleSet;
   readonly damage: readonly Handle[];
@@ -42,10 +45,15 @@ const NO_EFFECT: Effect = {
 
 export async function claimOf(ctx: Context, store: string, order: Order): Promise<Claim> {
   const { roots = NO_ROOTS, approval, damage, suspects, results } = order;
-  const heldBack = results?.at(-1)?.heldBack;
+  const { heldBack, people } = results?.at(-1) ?? {};
+  const stored = typeof roots === "string" ? await pinnedJson<StoredRoots>(ctx, store, roots) : roots;
+  const effects = people ? await pinnedJson<PersonEffect[]>(ctx, store, people) : [];
   return {
     order,
-    roots: typeof roots === "string" ? await pinnedJson<StoredRoots>(ctx, store, roots) : roots,
+    roots: stored,
+    heldNames: effects.flatMap(({ record, aliases }, position) =>
+      record === "held" ? [...namesAt(stored, position), ...aliases] : [],
+    ),
     heldBack: heldBack && new HandleSet(await pinned(ctx, store, heldBack.roots)),
     seen: new HandleSet(approval?.effect ? await pinned(ctx, store, approval.effect) : NO_BYTES),
     damage: damage ? await pinnedJson<Handle[]>(ctx, store, damage) : [],

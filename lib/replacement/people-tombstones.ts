@@ -59,6 +59,15 @@ function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: E
   }
 }
 
+/** The people whom an earlier pass held back, and whom a Forget that named nobody has taken since. */
+function endOvertaken(inventory: Inventory, endings: Endings, { heldNames }: Claim, ended: Ended): void {
+  for (const name of heldNames) {
+    const hasChangedHands = inventory.people.unaliases.of(name).length > 0;
+    if (endings.last(name).kind === "released" && !isInUse(inventory, name) && !hasChangedHands)
+      end(ended, name, "erased");
+  }
+}
+
 /** The identifiers whose records a past Forget reaches only in a copy. One that is in use again is left alone. */
 function endLeftOut(inventory: Inventory, endings: Endings, { leftOutPeople }: Merge, ended: Ended): void {
   for (const { name, isNamed } of leftOutPeople) {
@@ -78,7 +87,10 @@ export function peopleTombstones(
 ): Handle[] {
   const ended: Ended = new Map();
   const lost = claims.flatMap((claim) => endRemoved(inventory, claim, ended));
-  for (const claim of claims) endNamed(inventory, endings, claim, ended);
+  for (const claim of claims) {
+    endNamed(inventory, endings, claim, ended);
+    endOvertaken(inventory, endings, claim, ended);
+  }
   if (merge) endLeftOut(inventory, endings, merge, ended);
   return [...lost, ...Array.from(ended, ([name, kind]) => endings.next(name, kind))];
 }

@@ -57,7 +57,8 @@ export async function withLinks(ctx: Context, head: JournalEntry, inventory: Inv
 export function linkLate(inventory: Inventory, people: PeopleChanges, late: readonly number[]): boolean {
   const hasMerged = people.merges.changes !== inventory.linkedMerges;
   const hasChanged = hasMerged || people.unaliases !== inventory.people.unaliases;
-  // A late row can be the target of a link that was read before it.
-  link(inventory, people, hasMerged || late.some((row) => row < inventory.length - late.length) ? undefined : late);
+  // A late record that fills an older row, as one that was lost, can be the target of a link that was read before it.
+  const hasFilledOlderRow = late.some((row) => row < inventory.length - late.length);
+  link(inventory, people, hasMerged || hasFilledOlderRow ? undefined : late);
   return hasChanged;
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { placeHold, releaseHold } from "../../lib/holds/holds.ts";
 import { entryOf } from "../../lib/register/entries.ts";
 import { addAliases, readmit } from "../../lib/subjects/admit.ts";
 import { mergePeople } from "../../lib/subjects/change-people.ts";
@@ -101,6 +102,25 @@ describe("emptying a store", () => {
     await forget("s", { everything: true, subject: "user-1" });
 
     expect(await Promise.all([ADA, BOB, "user-1"].map(status))).toEqual(["erased", "unknown", "erased"]);
+  });
+
+  it("leaves a held erasure to bar its person, though it takes them first", async () => {
+    const { ctx, put, forget, status, erase, rested, approveShown, outcomes } = await peopleWorld();
+    await put("chat", ["user-1"]);
+    await put("order", ["guest"]);
+    await put("other", [BOB]);
+    await addAliases(ctx, "s", "user-1", [ADA]);
+    const hold = await placeHold(ctx, "s", { subject: ADA }, "counsel");
+    const request = await erase([ADA]);
+    await mergePeople(ctx, "s", "user-1", "guest", "operator");
+    await releaseHold(ctx, "s", hold.id, "counsel");
+    expect((await rested(request)).status).toBe("awaiting");
+
+    await forget("s", { everything: true });
+    const ended = await rested(await approveShown(request));
+
+    expect([ended.status, await outcomes(ended)]).toEqual(["complete", ["erased"]]);
+    expect(await Promise.all([ADA, "user-1", BOB].map(status))).toEqual(["erased", "erased", "unknown"]);
   });
 
   it("leaves a later erasure of one of its people to bar them", async () => {
