@@ -3,6 +3,7 @@ import type { Context } from "../core/context.ts";
 import type { Reference } from "../graft/reference.ts";
 import type { ImageReader } from "../image/image-reader.ts";
 import { clockTimeOf } from "../image/save-order.ts";
+import type { Handle } from "../journal/handles.ts";
 import { mergesOf } from "../journal/people.ts";
 import { ensureReconciled } from "../requests/reconcile.ts";
 import type { Request } from "../requests/request.ts";
@@ -13,6 +14,7 @@ import { subjectRoots } from "../subjects/roots.ts";
 import { type Identifier, namesOf, recordIdsOf } from "../subjects/spellings.ts";
 import { absentStatusOf, endingsOf } from "../subjects/standing.ts";
 import { mentionsOf } from "./handle-index.ts";
+import { peopleOf } from "./outcomes.ts";
 
 // An erasure can find nobody only because the identifier was never linked to its person. When that link is made, the
 // person's erasure is still owed.
@@ -38,6 +40,19 @@ async function existedAt(image: ImageReader, people: readonly Reference[], time:
   );
 }
 
+/** The first of these that found nobody by one of the names. Another may have found their later owner. */
+async function firstThatMissed(
+  ctx: Context,
+  erasures: readonly Request[],
+  names: readonly Handle[],
+): Promise<Request | undefined> {
+  for (const request of erasures.filter(({ requestedBy }) => requestedBy !== FILER)) {
+    const people = await peopleOf(ctx, request);
+    if (people.some(({ handle, outcome }) => outcome === "nothing-found" && names.includes(handle))) return request;
+  }
+  return undefined;
+}
+
 /** The erasure that named the identifier and found nobody, if one of these people was in the store by then. */
 export async function missOf(
   image: ImageReader,
@@ -50,12 +65,13 @@ export async function missOf(
   if (!recordIdsOf(handles, identifier).some((id) => absentStatusOf(image, endings, id) === "not-found"))
     return undefined;
   await ensureReconciled(ctx, head.store);
-  const mentions = await pMap(namesOf(handles, identifier), (name) => mentionsOf(ctx, head.store, name));
+  const names = namesOf(handles, identifier);
+  const mentions = await pMap(names, (name) => mentionsOf(ctx, head.store, name));
   const ids = [...new Set(mentions.flat().map(({ request }) => request))].sort().reverse();
   const erasures = (await pMap(ids, (id) => getRequest(ctx, id), { concurrency: 8 })).filter(
     ({ kind }) => kind === "forget",
   );
-  const request = erasures.find(({ results, requestedBy }) => results.length > 0 && requestedBy !== FILER);
+  const request = await firstThatMissed(ctx, erasures, names);
   const tookEffectAt = request?.results[0]?.at;
   if (!request || tookEffectAt === undefined) return undefined;
   if (!(await existedAt(image, people, tookEffectAt))) return undefined;

@@ -9,7 +9,7 @@ import type { Counts, Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { isBookkeeping } from "../subjects/nameless.ts";
 import { isPersonRow } from "../subjects/person-rows.ts";
-import { barredBy, namedPeople } from "../subjects/roots.ts";
+import { barredBy, namedPeople, passedOnMarks } from "../subjects/roots.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
 
@@ -99,11 +99,15 @@ export function heldStateHandle(graph: Inventory, held: readonly number[]): Hand
   return graph.handles("held", sha256(HandleSet.of(held.map((row) => itemHandle(graph, row))).bytes));
 }
 
-/** What an approval names: the items, and which of them are held. */
-export function effectHandles(graph: Inventory, effect: Effect): HandleSet {
+/** What an approval names: the items, which of them are held, and whom its identifiers no longer stand for. */
+export function effectHandles(
+  graph: Inventory,
+  { effect, roots, seen }: { effect: Effect; roots: StoredRoots; seen: HandleSet },
+): HandleSet {
   const held = heldBackRows(effect);
   const items = Array.from(effect.reach.keys(), (row) => itemHandle(graph, row));
-  return HandleSet.of([...effect.absent, ...items, ...(held.length > 0 ? [heldStateHandle(graph, held)] : [])]);
+  const heldState = held.length > 0 ? [heldStateHandle(graph, held)] : [];
+  return HandleSet.of([...effect.absent, ...items, ...heldState, ...passedOnMarks(graph, roots, seen)]);
 }
 
 export function isCovered(

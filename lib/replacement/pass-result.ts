@@ -13,7 +13,7 @@ import { effectHandles, heldBackRows } from "./effect.ts";
 export async function previewOf(ctx: Context, blueprint: Blueprint, claim: Claim): Promise<Preview> {
   const { head, inventory } = blueprint;
   return {
-    effect: await pin(ctx, head.store, effectHandles(inventory, claim.effect).bytes),
+    effect: await pin(ctx, head.store, effectHandles(inventory, claim).bytes),
     counts: blueprint.counts(claim),
     at: ctx.clock.now(),
     holds: head.holds,

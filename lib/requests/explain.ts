@@ -112,7 +112,7 @@ async function explain(
   return {
     store: head.store,
     generation: head.generation,
-    effect: sha256(effectHandles(inventory, claim.effect).bytes),
+    effect: sha256(effectHandles(inventory, claim).bytes),
     counts: blueprint.counts(claim),
     removed: {
       artifacts: artifacts.sort((a, b) => compareUtf8(a.revision, b.revision)),

@@ -28,6 +28,30 @@ export function namesAt({ subjects = [], spellings }: StoredRoots, position: num
   return [at(subjects, position), ...(spellings?.[position] ?? [])];
 }
 
+const passedOnMark = (inventory: Inventory, record: Handle): Handle => inventory.handles("passed-on", record);
+
+/** The records for which these identifiers stood when an approver saw them. */
+function shownRecords(inventory: Inventory, names: readonly Handle[], seen?: HandleSet): Handle[] {
+  if (!seen?.size) return [];
+  return recordsNamed(inventory, names).filter(
+    (record) => seen.has(record) && !seen.has(passedOnMark(inventory, record)),
+  );
+}
+
+/**
+ * A preview can hold an identifier's earlier owner for another reason, such as a second name in the request. These
+ * marks go into what is approved, so that the identifier is not taken to mean that person.
+ */
+export function passedOnMarks(inventory: Inventory, roots: StoredRoots, seen?: HandleSet): Handle[] {
+  const { unaliases } = inventory.people;
+  return (roots.subjects ?? []).flatMap((_, position) => {
+    const names = namesAt(roots, position);
+    const left = names.flatMap((name) => unaliases.of(name)).map(({ record }) => record);
+    const bound = left.length > 0 ? shownRecords(inventory, names, seen) : [];
+    return left.filter((record) => !bound.includes(record)).map((record) => passedOnMark(inventory, record));
+  });
+}
+
 /**
  * For each of the roots' subjects, the rows of its records and its person. An identifier can pass to someone else, so
  * once an approver has `seen` a record of it, that one counts and no other.
@@ -35,7 +59,7 @@ export function namesAt({ subjects = [], spellings }: StoredRoots, position: num
 export function namedPeople(inventory: Inventory, roots: StoredRoots, seen?: HandleSet): number[][] {
   return (roots.subjects ?? []).map((_, position) => {
     const names = namesAt(roots, position);
-    const shown = seen?.size ? recordsNamed(inventory, names).filter((record) => seen.has(record)) : [];
+    const shown = shownRecords(inventory, names, seen);
     return shown.length > 0 ? rowsOfPeople(inventory, shown) : personRows(inventory, names);
   });
 }

@@ -1,0 +1,46 @@
+import { describe, expect, it } from "vitest";
+import { placeHold } from "../../lib/holds/holds.ts";
+import { addAliases } from "../../lib/subjects/admit.ts";
+import { unalias } from "../../lib/subjects/change-people.ts";
+import { ADA, peopleWorld } from "./people.ts";
+
+describe("an erasure that names an identifier and its earlier owner", () => {
+  async function freed() {
+    const world = await peopleWorld();
+    await world.put("chat", ["user-1"]);
+    await addAliases(world.ctx, "s", "user-1", [ADA]);
+    await unalias(world.ctx, "s", ADA, "operator");
+    return world;
+  }
+
+  it("finds nobody by the identifier, and bars it", async () => {
+    const { erase, outcomes, status } = await freed();
+
+    const request = await erase(["user-1", ADA]);
+
+    expect([await outcomes(request), await status(ADA)]).toEqual([["erased", "nothing-found"], "not-found"]);
+  });
+
+  it("gives its next owner an outcome of their own", async () => {
+    const { ctx, put, erase, outcomes } = await freed();
+    await put("profile", [ADA]);
+    await placeHold(ctx, "s", { subject: ADA }, "counsel");
+
+    expect(await outcomes(await erase(["user-1", ADA]))).toEqual(["erased", "held"]);
+  });
+});
+
+describe("an erasure that found its person, who is held", () => {
+  it.each([false, true])("gets no follow-up when their alias is repeated (not found before: %s)", async (wasMissed) => {
+    const { ctx, put, erase, outcomes } = await peopleWorld();
+    await put("other", []);
+    if (wasMissed) await erase([ADA]);
+    await ctx.clock.sleep(5);
+    await addAliases(ctx, "s", "user-2", [ADA], { readmitBy: "operator" });
+    await placeHold(ctx, "s", { subject: "user-2" }, "counsel");
+    await ctx.clock.sleep(5);
+    expect(await outcomes(await erase([ADA]))).toEqual(["held"]);
+
+    expect((await addAliases(ctx, "s", "user-2", [ADA])).followUps).toEqual([]);
+  });
+});
