@@ -74,10 +74,11 @@ export async function screenCopy(
   const excluded = new Set(buried.keys());
   const lingering = new Set([...excluded].filter((row) => isLive(row) && copy.kind(row) === "revision"));
   const held = new Set<number>();
+  // An erasure that found nobody, because the store had lost them, named them all the same.
   const isErased = (row: number): boolean =>
     isSubjectRow(copy, row) &&
     isTombstoned?.(copy.handle(row)) === true &&
-    endings.statusOf(copy.nameHandle(row)) === "erased";
+    endings.statusOf(copy.nameHandle(row)) !== "unknown";
   const erased = [...excluded].filter((row) => isErased(row) && !isUnaliased(copy, row));
   const redactions = new Map<string, RedactionReason>();
   const bringsMore = taken !== undefined && copy.rowsWhere((row) => !buried.has(row) && !isLive(row)).length > 0;

@@ -2,6 +2,8 @@ import { describe, expect, it } from "vitest";
 import { placeHold } from "../../lib/holds/holds.ts";
 import { addAliases } from "../../lib/subjects/admit.ts";
 import { unalias } from "../../lib/subjects/change-people.ts";
+import { damageableStore } from "../backup/damaged-store.ts";
+import { newPath } from "../transfer/fixtures.ts";
 import { ADA, peopleWorld } from "./people.ts";
 
 describe("an erasure that names an identifier and its earlier owner", () => {
@@ -42,5 +44,24 @@ describe("an erasure that found its person, who is held", () => {
     expect(await outcomes(await erase([ADA]))).toEqual(["held"]);
 
     expect((await addAliases(ctx, "s", "user-2", [ADA])).followUps).toEqual([]);
+  });
+});
+
+describe("an erasure of someone whom only a bundle still has", () => {
+  it("bars their aliases when the bundle comes in, though it brings nothing else", async () => {
+    const { store, lose } = await damageableStore();
+    const [before, after] = [newPath(), newPath()];
+    await store.save("other", "nobody's");
+    await store.backupTo(before);
+    await store.save("profile", "a profile", { about: ["user-1"] });
+    await store.alias("user-1", [ADA]);
+    await store.backupTo(after);
+    lose();
+    await store.restoreFrom(before, { salvage: true });
+    await store.forget({ subject: "user-1" }, { approve: true });
+
+    await store.restoreFrom(after, { salvage: true });
+
+    expect((await store.person(ADA)).status).toBe("erased");
   });
 });
