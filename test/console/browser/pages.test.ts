@@ -50,7 +50,7 @@ it("leads from the stores to a preview with holds, other people and outside copi
 
 it.each([
   ["On hold", "Part of this request is on hold"],
-  ["Rejected", "It changed nothing"],
+  ["Rejected", "It erased nothing"],
 ])("explains a request that is %s", async (status, text) => {
   const page = await openAs("owner", "/stores/sample-assistant/requests");
   await page.getByRole("row", { name: status }).getByRole("link").click();
