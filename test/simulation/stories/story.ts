@@ -7,7 +7,7 @@ import type { Forget } from "./model/facts.ts";
 import type { Intake } from "./model/intake.ts";
 import { Model } from "./model/model.ts";
 
-const RECOVERY_MILLISECONDS = 600_000;
+const TICK_MILLISECONDS = 300_000;
 
 /** One thing that a user, an operator or bad luck does. It tells the model, and checks the product's answer. */
 export interface Operation {
@@ -69,13 +69,13 @@ export class Story {
     const { world } = this;
     const before = world.disturbances;
     world.hasFaults = true;
-    await world.scheduler.idle();
+    let isIdle = await world.scheduler.idle(TICK_MILLISECONDS);
     world.hasFaults = false;
     // The schedule picks up what a fault has interrupted, which may then be blocked for a minute before it goes on.
-    for (let ticks = 0; ticks < 2 && world.disturbances > before; ticks++) {
-      await world.scheduler.sleep(RECOVERY_MILLISECONDS);
+    for (let ticks = world.disturbances > before ? 2 : 0; ticks > 0 || !isIdle; ticks--) {
+      if (isIdle) await world.scheduler.sleep(TICK_MILLISECONDS);
       await world.call(tick);
-      await world.scheduler.idle();
+      isIdle = await world.scheduler.idle(TICK_MILLISECONDS);
     }
   }
 

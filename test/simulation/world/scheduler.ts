@@ -51,17 +51,24 @@ export class Scheduler {
     return new Promise((resolve) => this.after(milliseconds, resolve));
   }
 
-  /** Resolves when nothing else is left to happen. */
-  idle(): Promise<void> {
+  /** True once nothing else is left to happen, or false if something still is after `patience` milliseconds. */
+  idle(patience: number): Promise<boolean> {
     return new Promise((resolve) => {
-      this.#onIdle = resolve;
+      const timeout = this.after(patience, () => {
+        this.#onIdle = undefined;
+        resolve(false);
+      });
+      this.#onIdle = () => {
+        this.cancel(timeout);
+        resolve(true);
+      };
     });
   }
 
   /** Node drains promises and ticks between immediates, so each event has had all its effects before the next. */
   async runUntil(isOver: () => boolean): Promise<void> {
     const step = (): void => {
-      const event = isOver() ? undefined : (this.#queue.pop() ?? this.#idleEvent());
+      const event = isOver() ? undefined : this.#next();
       if (!event) return;
       this.now = event.at;
       this.events++;
@@ -70,13 +77,15 @@ export class Scheduler {
     do {
       for (let count = 0; count < EVENTS_PER_TURN; count++) setImmediate(step);
       await new Promise(setImmediate);
-    } while (!isOver() && (this.#queue.length > 0 || this.#onIdle));
+    } while (!isOver() && this.#queue.length > 0);
   }
 
-  #idleEvent(): Event | undefined {
+  /** While someone waits for quiet, the queue holds their timeout. */
+  #next(): Event | undefined {
     const run = this.#onIdle;
+    if (!run || this.#queue.length > 1) return this.#queue.pop();
     this.#onIdle = undefined;
-    return run && { at: this.now, run };
+    return { at: this.now, run };
   }
 }
 

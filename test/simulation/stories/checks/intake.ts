@@ -5,9 +5,6 @@ import type { Intake } from "../model/intake.ts";
 import type { Story } from "../story.ts";
 import { receiptsOf } from "./receipts.ts";
 
-const namesIn = (items: readonly { kind?: string; name?: string }[]): string[] =>
-  items.flatMap(({ kind, name }) => (kind === "lost" ? [] : name)).sort();
-
 /** The dry run and the report name what the model does, and they and the receipt count it. */
 export async function checkIntake(story: Story, intake: Intake, reports: Record<"dryRun" | "report", IntakeReport>) {
   const { leftOut, held, lingering, divergedStreams, givenUp, followsTotalLoss } = intake;
@@ -18,8 +15,9 @@ export async function checkIntake(story: Story, intake: Intake, reports: Record<
   const nameless = givenUp > 0 ? 0 : intake.lost.length - lost.length;
   const lists: Record<string, readonly Fact[]> = { added, repaired, leftOut, lost, held };
   const [receipt] = await receiptsOf(story, reports.report.request.id);
-  story.world.count("compared: dry run");
-  if (lingering.length > 0) story.world.count("follow-up requests");
+  const { world } = story;
+  world.count("compared: dry run");
+  if (lingering.length > 0) world.count("follow-up requests");
   for (const [what, figures] of Object.entries({ ...reports, receipt: receipt.intake })) {
     checkSays(`the ${what} of a restore or import`, figures, {
       added: added.length,
@@ -36,7 +34,21 @@ export async function checkIntake(story: Story, intake: Intake, reports: Record<
   }
   for (const [what, { items }] of Object.entries(reports)) {
     for (const [list, facts] of Object.entries(lists)) {
-      checkSays(`the ${what} of a restore or import`, { [list]: namesIn(items[list]) }, { [list]: namesIn(facts) });
+      // Names are looked up after the run, and a request may have forgotten the item by then.
+      const nameOf = ({ key, name }: { key: string; name?: string }) =>
+        name ??
+        facts.find(
+          (fact) => list !== "leftOut" && fact.state !== "live" && world.handles("object", fact.digest) === key,
+        )?.name;
+      const said = items[list]
+        .filter(({ kind }) => kind !== "lost")
+        .map(nameOf)
+        .sort();
+      checkSays(
+        `the ${what} of a restore or import`,
+        { [list]: said },
+        { [list]: facts.map(({ name }) => name).sort() },
+      );
     }
   }
 }

@@ -15,6 +15,12 @@ export function heldAmong({ holds }: Model, facts: readonly Fact[]): Set<Fact> {
   return withAliases(facts, closure(covered));
 }
 
+/** A held item that the store has lost, and that its newest backup has, still keeps what it depends on. */
+function heldInStore(model: Model): Set<Fact> {
+  const lost = [...(model.backups.at(-1)?.saves.keys() ?? [])].filter(({ state }) => state === "missing");
+  return heldAmong(model, [...model.live(), ...lost]);
+}
+
 /** A personal part stays whole while its document can be signed, or while any piece of it is held. */
 function keptFrom(facts: readonly Fact[], held: Set<Fact>, reach: Set<Fact>, { dueDocuments }: Roots): Set<Fact> {
   const mustStay = ({ document }: Fact) =>
@@ -49,7 +55,12 @@ export function effectOf(model: Model, roots: Roots, among: Among = {}): Effect 
   const openings = taken.filter(({ role }) => role === "personal").map(({ document }) => model.opening(document));
   const seeds = new Set([...taken, ...openings]);
   const reach = cascade(facts, seeds);
-  const kept = keptFrom(facts, new Set([...heldAmong(model, facts), ...(among.kept ?? [])]), reach, roots);
+  const kept = keptFrom(
+    facts,
+    new Set([...heldAmong(model, facts), ...(among.kept ?? heldInStore(model))]),
+    reach,
+    roots,
+  );
   // A selection or stream goes for its own sake, or for the sake of a revision that goes.
   const going = [...reach].filter((fact) => !kept.has(fact) && (isRevision(fact) || seeds.has(fact)));
   const barred = people.map((who) => model.subject(who)).filter((record) => !facts.includes(record));

@@ -1,6 +1,6 @@
 import type { IntakeOptions, IntakeReport } from "../../../../lib/transfer/send-folder.ts";
 import { cascade, closure, describe, revisionItem, writeGraftFolder } from "../../items.ts";
-import { checkRefused } from "../../violation.ts";
+import { checkRefused, checkSays } from "../../violation.ts";
 import { checkLatest, checkRevisions, checkStreams } from "../checks/contents.ts";
 import { checkIntake } from "../checks/intake.ts";
 import type { Copy } from "../model/facts.ts";
@@ -23,6 +23,7 @@ async function takeIn(story: Story, copy: Copy, send: Send): Promise<void> {
   );
   if (refusal && !salvage) return checkRefused(send({ dryRun: story.oneIn(2) }), refusal, "Permanent", "an old copy");
   let dryRun = await send({ salvage, dryRun: true });
+  checkSays("a dry run", { unapproved: dryRun.items.unapproved.length }, { unapproved: intake.givenUp });
   if (intake.givenUp > 0) await checkRefused(send({ salvage }), "would_give_up", "Exact", "a restore that deletes");
   const terms = { salvage, giveUp: [...dryRun.items.unapproved] };
   if (intake.givenUp > 0) dryRun = await send({ ...terms, dryRun: true });

@@ -19,6 +19,9 @@ const lostToCopies = ({ model }: Story): Fact[] =>
     .flatMap(({ saves }) => [...saves.keys()])
     .filter((fact) => fact.state === "missing" && (isData(fact) || fact.who));
 
+const placesOf = ({ world }: Story, { text }: Fact): Buffer[] =>
+  [...world.storage.content.objects.values()].filter((body) => body.includes(text));
+
 /** The tail objects that hold a revision alone. */
 function tailKeysOf({ world }: Story, { digest }: Fact): string[] {
   const handle = world.handles("object", digest);
@@ -29,12 +32,11 @@ function tailKeysOf({ world }: Story, { digest }: Fact): string[] {
 
 /** Saved once since the last replacement, under an id of its own, and in all copies or in none. */
 function recentWrites(story: Story): Fact[] {
-  const { model, world } = story;
-  const places = ({ text }: Fact) => [...world.storage.content.objects.values()].filter((body) => body.includes(text));
+  const { model } = story;
   return withOwnPayload(story).filter(
     (fact) =>
       tailKeysOf(story, fact).length === 1 &&
-      places(fact).length === 1 &&
+      placesOf(story, fact).length === 1 &&
       model.facts.every((other) => other === fact || other.name !== fact.name) &&
       [...cascade(model.live(), [fact])].every(isRevision) &&
       new Set(ownCopies(model).map(({ saves }) => saves.has(fact))).size === 1,
@@ -57,7 +59,7 @@ export const damage: Record<string, Operation> = {
     run(story) {
       const fact = story.pick(withOwnPayload(story));
       const { objects } = story.world.storage.content;
-      const isApart = [...objects.values()].some((body) => body.toString() === fact.text);
+      const isApart = placesOf(story, fact).some((body) => body.toString() === fact.text);
       fact.damage = isApart && story.oneIn(2) ? "deleted" : "changed";
       story.note(`${describe(fact)} is ${fact.damage}`);
       for (const [key, body] of objects) {
@@ -78,10 +80,12 @@ export const damage: Record<string, Operation> = {
       const fact = story.pick(recentWrites(story));
       const { objects } = story.world.storage.content;
       const [key] = tailKeysOf(story, fact);
-      fact.damage = story.pick(["vanished", "garbled"] as const);
-      story.note(`${describe(fact)} is ${fact.damage}`);
-      if (fact.damage === "vanished") objects.delete(key);
+      const vanishes = story.oneIn(2);
+      if (vanishes) objects.delete(key);
       else objects.set(key, Buffer.alloc(objects.get(key).length, "?"));
+      // A large payload outlasts its record, as bytes that nothing accounts for.
+      fact.damage = vanishes && placesOf(story, fact).length === 0 ? "vanished" : "garbled";
+      story.note(`${describe(fact)} is ${fact.damage}`);
       return examine(story);
     },
   },

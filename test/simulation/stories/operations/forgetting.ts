@@ -30,7 +30,7 @@ async function look(story: Story, forget: Forget): Promise<void> {
 }
 
 /** Approves what was last shown. That must fail if something shown as held would now go. */
-async function approve(story: Story, forget: Forget): Promise<void> {
+async function approve(story: Story, forget: Forget, isFresh: boolean): Promise<void> {
   const { digest, effect } = forget.shown;
   const scope = story.pick(["exact", "cascade"] as const);
   story.note(`${forget.id} is approved: ${scope}`);
@@ -50,8 +50,7 @@ async function approve(story: Story, forget: Forget): Promise<void> {
   check(refusal || !isFreed, "Exact", `${forget.id} was approved with an item shown as held that is not`);
   if (!refusal) return;
   forget.approval = before;
-  await look(story, forget);
-  check(forget.shown.digest !== digest, "Never stuck", `${forget.id} refuses the effect that it shows`);
+  check(!isFresh, "Never stuck", `${forget.id} refuses the effect that it shows`);
 }
 
 /** Previews and files a Forget. Most are approved at once. */
@@ -66,7 +65,7 @@ export async function file(story: Story, given: GivenRoots, roots: Roots): Promi
   await story.settle();
   if (story.statusOf(forget) !== "awaiting") return;
   await look(story, forget);
-  if (!story.oneIn(4)) await approve(story, forget);
+  if (!story.oneIn(4)) await approve(story, forget, true);
 }
 
 const awaiting = (story: Story): Forget[] => story.forgetsThatAre("awaiting");
@@ -83,8 +82,9 @@ export const forgetting: Record<string, Operation> = {
     when: (story) => awaiting(story).length > 0,
     async run(story) {
       const forget = story.pick(awaiting(story));
-      if (!forget.shown || story.oneIn(2)) await look(story, forget);
-      await approve(story, forget);
+      const isFresh = !forget.shown || story.oneIn(2);
+      if (isFresh) await look(story, forget);
+      await approve(story, forget, isFresh);
     },
   },
 
