@@ -7,12 +7,10 @@ import { receiptsOf } from "./receipts.ts";
 
 /** The dry run and the report name what the model does, and they and the receipt count it. */
 export async function checkIntake(story: Story, intake: Intake, reports: Record<"dryRun" | "report", IntakeReport>) {
-  const { leftOut, held, lingering, divergedStreams, givenUp, followsTotalLoss } = intake;
+  const { leftOut, held, lingering, divergedStreams, givenUp, nameless, followsTotalLoss } = intake;
   const added = [...intake.added.filter((fact) => !intake.lost.includes(fact)), ...intake.found];
   const repaired = intake.repaired.filter((fact) => !intake.found.includes(fact));
-  // The store cannot name a record that is gone and that nothing needs. If it was garbled, it counts as given up.
   const lost = intake.lost.filter(({ state }) => state !== "missing");
-  const nameless = givenUp > 0 ? 0 : intake.lost.length - lost.length;
   const lists: Record<string, readonly Fact[]> = { added, repaired, leftOut, lost, held };
   const [receipt] = await receiptsOf(story, reports.report.request.id);
   const { world } = story;

@@ -23,6 +23,8 @@ export interface Fact extends Item {
    * replacement keeps of damage.
    */
   damage?: "changed" | "deleted" | "vanished" | "garbled" | "stub";
+  /** Its record is gone, but a garbled object or its large payload is still stored. */
+  leavesBytes?: boolean;
   /** A stub whose record went whole, so that nothing says what it derived from. */
   hasLostEdges?: boolean;
   /** The identifier that a subject's record stands for. */

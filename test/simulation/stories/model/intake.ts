@@ -18,12 +18,16 @@ export interface Intake {
   /** A Forget reaches them, they stay, and so a new request must ask about them. */
   readonly lingering: readonly Fact[];
   readonly divergedStreams: readonly string[];
-  /** Garbled objects, which go only if the caller names them. */
+  /** Objects whose records cannot be told, which go only if the caller names them. */
   readonly givenUp: number;
+  /** Records that are gone and that nothing needs, which the store can count but not name. */
+  readonly nameless: number;
   readonly followsTotalLoss: boolean;
 }
 
 const isLive = ({ state }: Fact): boolean => state === "live";
+
+const isNeeded = (model: Model, fact: Fact): boolean => model.live(({ needs }) => needs.includes(fact)).length > 0;
 
 /** What a Forget that came after a copy makes of it. It removes nothing unapproved, and holds prevail. */
 function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Copy) {
@@ -77,7 +81,8 @@ export function intakeOf(model: Model, copy: Copy): Intake {
         derivesFromForgotten(fact) || (!buried.has(fact) && effects.some(({ lingering }) => lingering.includes(fact))),
     ),
     divergedStreams,
-    givenUp: model.live((fact) => fact.damage === "garbled" && !isIntact(fact)).length,
+    givenUp: model.live((fact) => isRecordGone(fact) && fact.leavesBytes && !isIntact(fact)).length,
+    nameless: model.live((fact) => fact.damage === "vanished" && !isIntact(fact) && !isNeeded(model, fact)).length,
     followsTotalLoss: model.isContentLost,
   };
 }
@@ -95,9 +100,8 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: I
   }
   for (const fact of repaired) fact.damage = undefined;
   for (const fact of lost) {
-    const isNeeded = model.live(({ needs }) => needs.includes(fact)).length > 0;
     if (!isRecordGone(fact)) fact.damage = "stub";
-    else if (!isNeeded) Object.assign(fact, { state: "missing", damage: undefined });
+    else if (!isNeeded(model, fact)) Object.assign(fact, { state: "missing", damage: undefined });
     else Object.assign(fact, { damage: "stub", hasLostEdges: true, needs: [], save: { moment: fact.save.moment } });
   }
   model.isContentLost = false;

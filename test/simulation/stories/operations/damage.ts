@@ -80,11 +80,10 @@ export const damage: Record<string, Operation> = {
       const fact = story.pick(recentWrites(story));
       const { objects } = story.world.storage.content;
       const [key] = tailKeysOf(story, fact);
-      const vanishes = story.oneIn(2);
-      if (vanishes) objects.delete(key);
+      fact.damage = story.pick(["vanished", "garbled"] as const);
+      if (fact.damage === "vanished") objects.delete(key);
       else objects.set(key, Buffer.alloc(objects.get(key).length, "?"));
-      // A large payload outlasts its record, as bytes that nothing accounts for.
-      fact.damage = vanishes && placesOf(story, fact).length === 0 ? "vanished" : "garbled";
+      fact.leavesBytes = fact.damage === "garbled" || placesOf(story, fact).length > 0;
       story.note(`${describe(fact)} is ${fact.damage}`);
       return examine(story);
     },
