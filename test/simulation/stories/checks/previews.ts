@@ -14,7 +14,8 @@ export const revisionsIn = (references: readonly { revision?: string }[]): strin
   references.map(({ revision }) => revision).sort();
 
 /** A preview of some roots, or the explanation of a request. */
-export function checkPreview({ model }: Story, shown: Explanation, roots: Roots, effect: Effect): void {
+export function checkPreview({ model, world }: Story, shown: Explanation, roots: Roots, effect: Effect): void {
+  world.count("compared: preview");
   const { reach, removed } = effect;
   const label = (fact: Fact) =>
     `${isRevision(fact) ? fact.digest : fact.name} ${removed.has(fact) ? "goes" : "is held"}`;

@@ -5,8 +5,9 @@ import { isRevision } from "../model/facts.ts";
 import type { Story } from "../story.ts";
 import { digestsOf, revisionsIn } from "./previews.ts";
 
-export async function checkStandings({ model, client, store }: Story): Promise<void> {
+export async function checkStandings({ model, client, store, world }: Story): Promise<void> {
   for (const who of new Set(model.facts.flatMap((fact) => fact.who ?? []))) {
+    world.count("compared: standing");
     const status = model.standing(who);
     checkSays(`the standing of ${who}`, await store.person(who), { status });
     if (status !== "present") continue;
