@@ -12,6 +12,7 @@ import { openRequests } from "../requests/request-table.ts";
 import { retryRequest } from "../requests/resume.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
 import { DEFAULT_CASCADE_LIMIT } from "../requests/submit.ts";
+import { isSkipped } from "./outlook.ts";
 import { SWEEPER } from "./policy.ts";
 import type { Due, Survey } from "./survey.ts";
 
@@ -56,7 +57,7 @@ export async function expire(
   if (open.some(({ status }) => status === "blocked")) return [];
   const asked = await askedFor(ctx, open);
   // A request that spared a document hears nothing when that document goes.
-  if (due.some(({ standing, handle }) => standing === "free" && asked.has(handle))) {
+  if (due.some((item) => !isSkipped(item) && asked.has(item.handle))) {
     for (const { id } of open.filter(({ status }) => status === "held")) await retryRequest(ctx, id);
   }
   // Every record that is due, because a request can reach one that it has no room to name.

@@ -104,6 +104,24 @@ describe("the sweep", () => {
     expect((await acme.requests()).map(({ status }) => status).sort()).toEqual(["cancelled", "complete"]);
   });
 
+  it("goes on with an approved request that a document kept, once that document has gone", async () => {
+    const acme = await tenant();
+    await acme.set(chat());
+    const source = await acme.save("chat/1");
+    const decision = { stream: "s", key: "k", actor: "a", reason: "r", purpose: "p", expected: null };
+    await accept(acme.ctx, "acme", { ...decision, roots: [source] });
+    await acme.sweepAt(START + 30 * DAY);
+    const [request] = await acme.requests();
+    await acme.document({ outcome: "expired", dependencies: [source] });
+    expect((await acme.rested(await acme.approveShown(request))).status).toBe("held");
+    await acme.forget("acme", { subject: "signer@example.com" });
+
+    await acme.sweepAt(START + 30 * DAY + HOUR);
+
+    expect((await acme.rested(request)).status).toBe("complete");
+    expect(await acme.ids()).toEqual([]);
+  });
+
   it("leaves a very large cascade to an approver, and only the roots that cause it", async () => {
     const acme = await tenant();
     await acme.set(chat());
