@@ -26,10 +26,11 @@ const openRequests = (world: World): Request[] => [...world.requests.values()].f
 
 const approving = (race: Race, id: string) => attempt(race, "approve", () => approve(race, id));
 
-/** Only the schedule and approvers act: no operator repairs anything. */
+/** Holds are released, and then only the schedule and approvers act: no operator repairs anything. */
 async function letRequestsEnd(race: Race): Promise<void> {
   const { world } = race;
   for (let ticks = 0; ; ticks++) {
+    for (const id of [...race.model.holds.keys()]) await attempt(race, "release", () => release(race, id));
     await world.scheduler.sleep(TICK_MILLISECONDS);
     const open = openRequests(world);
     if (open.length === 0) return;
@@ -108,7 +109,6 @@ export async function playRace(world: World, { setup, actors }: RaceSchedule): P
 
   // A destination's URL goes with the tables, and its owner gives it again.
   if (world.receivers.size > 0) await addDestination(race);
-  for (const id of [...race.model.holds.keys()]) await release(race, id);
   await letRequestsEnd(race);
   await checkTidy(race);
   await checkEnd(race);

@@ -21,6 +21,7 @@ export class Watcher implements Observer {
   onEntry({ kind, outcome, generation, backups }: JournalEntry): void {
     const { model, world } = this.#story;
     if (kind === "backup") {
+      model.areBackupsLost = false;
       const names = backups.map(({ image }) => image.name);
       model.backups = [...model.backups, backUp(model, names.at(-1))].filter(({ name }) => names.includes(name));
     }

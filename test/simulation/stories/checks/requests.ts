@@ -13,7 +13,7 @@ export const isOverdue = (story: Story, forget: Forget): boolean =>
   story.now - forget.filedAt > 35 * DAY;
 
 /** Once all is quiet, each Forget has a reason for where it stands. */
-export function checkAtRest(story: Story): void {
+export function checkAtRest(story: Story, { isAfterSweep = false } = {}): void {
   const { model } = story;
   for (const forget of model.forgets) {
     const { id, endedAs, passes } = forget;
@@ -29,7 +29,8 @@ export function checkAtRest(story: Story): void {
       cancelled: endedAs === "cancelled" || forget.roots.dueDocuments,
     };
     check(hasReason[status], "Never stuck", `${id} is ${status} for no reason`);
-    if (status !== "held" || model.isDamaged) continue;
+    // The sweep's request learns only from the next sweep that a document which it spared has gone.
+    if (status !== "held" || model.isDamaged || (forget.roots.dueDocuments && !isAfterSweep)) continue;
     // What is lost may yet come back, so its hold goes on keeping what it depends on.
     const facts = model.facts.filter(
       ({ state, name }) => state === "live" || (state === "missing" && !name.endsWith("/certificate")),

@@ -99,11 +99,11 @@ export const damage: Record<string, Operation> = {
       world.storage.backups.objects.clear();
       Object.assign(model, { backups: [], areBackupsLost: true });
       world.restart();
+      await story.settle();
       await checkDoctor(story);
       const restoring = store.restore(name, { salvage: true, dryRun: story.oneIn(2) });
       await checkRefused(restoring, "damaged_source", "Fail closed", "a restore of a lost backup");
       await store.backup();
-      model.areBackupsLost = false;
     },
   },
 

@@ -4,6 +4,7 @@ import type { RetentionChanges, RetentionOutlook } from "../../../../lib/client/
 import { describe } from "../../items.ts";
 import { check, checkRefused, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
+import { checkAtRest } from "../checks/requests.ts";
 import { CHATS, DAY, dueNow } from "../model/retention.ts";
 import type { Operation, Story } from "../story.ts";
 import { isData } from "./saving.ts";
@@ -116,6 +117,7 @@ export const retention: Record<string, Operation> = {
       checkOutlook(story, (await store.sweep({ dryRun: true })).outlook);
       const free = dueNow(model, story.now).filter(({ standing }) => standing === "free");
       await story.tickAfter(0);
+      checkAtRest(story, { isAfterSweep: true });
       const open = story.forgetsThatAre("awaiting", "held", "disposing").filter(({ roots }) => roots.dueDocuments);
       for (const { root } of free) {
         const isAskedFor = open.some(({ roots }) => roots.names(root, root.save));
