@@ -3,7 +3,7 @@ import { loadSimulation } from "./load.ts";
 import type { RaceSchedule } from "./races/schedule.ts";
 import { SAFEGUARDS } from "./safeguards.ts";
 import type { Schedule } from "./simulate.ts";
-import { BASICS, THEMES } from "./stories/themes.ts";
+import { BASICS, THEMES, type Theme } from "./stories/themes.ts";
 import { FAULTS } from "./world/conditions.ts";
 
 const seeds = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
@@ -11,7 +11,7 @@ const seeds = (count: number) => Array.from({ length: count }, (_, index) => ind
 describe("the simulation", async () => {
   const { runSchedule, scheduleOf } = await loadSimulation();
 
-  it("finds every promise kept, having met every fault, operation and kind of ending", async () => {
+  it("finds every promise kept, having met every fault and every kind of ending", async () => {
     const met = new Set<string>();
     for (const seed of seeds(200)) {
       const counts = await runSchedule(scheduleOf(seed)).catch((cause) => {
@@ -21,13 +21,24 @@ describe("the simulation", async () => {
     }
     const wanted = [
       ...FAULTS.map((fault) => `fault: ${fault}`),
-      ...[BASICS, ...Object.values(THEMES)].flatMap(Object.keys).map((name) => `operation: ${name}`),
+
       ...["forget", "cleanup", "backup", "restore", "import"].map((kind) => `${kind}: complete`),
       ...["cancelled", "rejected", "held", "blocked"].map((status) => `forget: ${status}`),
       "entry: abort",
       "steps delivered twice",
     ];
     expect(wanted.filter((what) => !met.has(what))).toEqual([]);
+  });
+
+  it.each(Object.keys(THEMES) as Theme[])("draws every operation of the theme %s", async (theme) => {
+    let undrawn = Object.keys({ ...BASICS, ...THEMES[theme] });
+    for (let seed = 1; seed <= 500 && undrawn.length > 0; seed++) {
+      // Closing an account needs a document, and a salvage needs a loss.
+      const themes: Theme[] = [theme, theme === "retention" ? "documents" : "damage"];
+      const counts = await runSchedule({ ...scheduleOf(seed, "story"), themes } as Schedule);
+      undrawn = undrawn.filter((name) => !counts[`operation: ${name}`]);
+    }
+    expect(undrawn).toEqual([]);
   });
 
   const forgets = (count: number): RaceSchedule => ({
