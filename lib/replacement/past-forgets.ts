@@ -33,9 +33,8 @@ export interface PastEffect extends Pick<Effect, "reach" | "removed"> {
 export function isOlder(taken: Taken, { seq, at, generation, verified }: Result): boolean | undefined {
   if (taken.generation !== generation) return taken.generation < generation;
   const effectiveSeq = seq ?? (verified && firstNamedAt(verified.image));
-  if (taken.seq !== undefined && effectiveSeq !== undefined && (verified || taken.seq !== effectiveSeq)) {
-    return taken.seq < effectiveSeq;
-  }
+  // At one and the same entry, the pass saw all that an older copy holds. So a tie needs no clock, which could be wrong.
+  if (taken.seq !== undefined && effectiveSeq !== undefined) return taken.seq < effectiveSeq;
   return taken.at === undefined ? undefined : taken.at < at;
 }
 

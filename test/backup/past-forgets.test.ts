@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { newPath } from "../transfer/fixtures.ts";
 import { ADA, damageableStore } from "./damaged-store.ts";
 
@@ -155,5 +155,21 @@ describe("an id whose current revision was forgotten", () => {
     await store.restoreFrom(bundles[which], { salvage: true });
 
     expect([await ids(), await store.latest("consent")]).toEqual([["consent"], undefined]);
+  });
+});
+
+describe("a Forget that found nothing", () => {
+  it("does not reach a later bundle that a slower clock dated", async () => {
+    const { store, lose } = await damageableStore();
+    await store.save("terms", "first terms");
+    await store.forget({ everything: true }, { approve: true });
+    const fastClock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+    await store.forget({ everything: true }, { approve: true }).finally(() => fastClock.mockRestore());
+    await store.save("prices", "saved afterwards");
+    const bundle = newPath();
+    await store.backupTo(bundle);
+    lose();
+
+    expect(await store.restoreFrom(bundle)).toMatchObject({ added: 1, held: 0, lingering: 0 });
   });
 });
