@@ -106,6 +106,7 @@ export class Watcher implements Observer {
       const people = peopleOf(model, forget.roots, effect);
       forget.passes.push({
         moment: model.moment(),
+        seq: this.#story.world.head.seq,
         effect,
         counts,
         people,

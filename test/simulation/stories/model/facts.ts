@@ -46,6 +46,8 @@ export interface Copy {
   readonly generation?: number;
   /** When it was taken. Absent if it is not this store's own. */
   readonly moment?: number;
+  /** The last journal entry at that moment. */
+  readonly seq?: number;
   readonly stubs: readonly Fact[];
   readonly saves: ReadonlyMap<Fact, Save | undefined>;
 }
@@ -72,6 +74,7 @@ export interface Effect {
 }
 
 export interface Pass {
+  readonly seq: number;
   readonly moment: number;
   readonly effect: Effect;
   readonly counts: Record<string, number>;

@@ -1,7 +1,7 @@
 // What an import, a restore or a new backup takes from a copy, as docs/recovery.md tells it.
 import { cascade, closure } from "../../items.ts";
 import { effectOf, heldAmong, heldBackBy, heldRootsOf } from "./effects.ts";
-import { type Copy, type Fact, type Forget, isRecordGone, isRevision } from "./facts.ts";
+import { type Copy, type Fact, type Forget, isRecordGone, isRevision, type Pass } from "./facts.ts";
 import type { Model } from "./model.ts";
 
 export interface Intake {
@@ -29,11 +29,14 @@ const isLive = ({ state }: Fact): boolean => state === "live";
 
 const isNeeded = (model: Model, fact: Fact): boolean => model.live(({ needs }) => needs.includes(fact)).length > 0;
 
+/** With no journal entry between them, a pass has seen all that the copy holds, and has nothing more to say of it. */
+const isAfter = (pass: Pass, copy: Copy): boolean => pass.moment > copy.moment && pass.seq !== copy.seq;
+
 /** What a Forget that came after a copy makes of it. It removes nothing unapproved, and holds prevail. */
 function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Copy) {
   const incoming = [...copy.saves.keys()];
   const [first, last] = [passes[0], passes.at(-1)];
-  const isFirstPassLater = first.moment > copy.moment;
+  const isFirstPassLater = isAfter(first, copy);
   const start = isFirstPassLater ? roots : { names: (fact: Fact) => heldRootsOf(first.effect).includes(fact) };
   const inCopy = (facts: Iterable<Fact>) => [...facts].filter((fact) => copy.saves.has(fact));
   const kept = approval ? closure(inCopy([...heldAmong(model, model.live()), ...heldBackBy(last.effect)])) : incoming;
@@ -57,7 +60,7 @@ export function intakeOf(model: Model, copy: Copy): Intake {
     incoming.filter(({ state }) => state === "forgotten"),
   );
   const bringsMore = incoming.some((fact) => !isLive(fact) && !buried.has(fact));
-  const later = model.forgets.filter(({ passes }) => bringsMore && passes.at(-1)?.moment > copy.moment);
+  const later = model.forgets.filter(({ passes }) => bringsMore && passes.length > 0 && isAfter(passes.at(-1), copy));
   const effects = later.map((forget) => applyToCopy(model, forget, copy));
   const excluded = cascade(incoming, [...buried, ...effects.flatMap(({ removed }) => removed)]);
   const leftOut = incoming.filter((fact) => excluded.has(fact) && !isLive(fact));

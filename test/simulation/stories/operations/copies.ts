@@ -64,7 +64,7 @@ export const copies: Record<string, Operation> = {
 
   bundle: {
     weight: 2,
-    async run({ model, store }) {
+    async run({ model, store, world }) {
       const omitted = cascade(
         model.live(),
         model.live(({ damage }) => damage),
@@ -82,8 +82,9 @@ export const copies: Record<string, Operation> = {
         generation === copy.generation &&
         saves.size === copy.saves.size &&
         [...saves].every(([fact, save]) => copy.saves.get(fact) === save);
-      for (const twin of model.bundles.filter(isSame)) Object.assign(twin, { moment: copy.moment });
-      model.bundles.push(copy);
+      for (const twin of model.bundles.filter(isSame))
+        Object.assign(twin, { moment: copy.moment, seq: world.head.seq });
+      model.bundles.push({ ...copy, seq: world.head.seq });
       model.outsideCopies.push(model.generation);
     },
   },
