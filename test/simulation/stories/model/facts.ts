@@ -23,6 +23,8 @@ export interface Fact extends Item {
    * replacement keeps of damage.
    */
   damage?: "changed" | "deleted" | "vanished" | "garbled" | "stub";
+  /** Its record is gone, but a garbled object or its large payload is still stored. */
+  leavesBytes?: boolean;
   /** A stub whose record went whole, so that nothing says what it derived from. */
   hasLostEdges?: boolean;
   /** The identifier that a subject's record stands for. */
@@ -44,6 +46,8 @@ export interface Copy {
   readonly generation?: number;
   /** When it was taken. Absent if it is not this store's own. */
   readonly moment?: number;
+  /** The last journal entry at that moment. */
+  readonly seq?: number;
   readonly stubs: readonly Fact[];
   readonly saves: ReadonlyMap<Fact, Save | undefined>;
 }
@@ -70,6 +74,7 @@ export interface Effect {
 }
 
 export interface Pass {
+  readonly seq: number;
   readonly moment: number;
   readonly effect: Effect;
   readonly counts: Record<string, number>;

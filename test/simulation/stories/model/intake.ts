@@ -1,7 +1,7 @@
 // What an import, a restore or a new backup takes from a copy, as docs/recovery.md tells it.
 import { cascade, closure } from "../../items.ts";
 import { effectOf, heldAmong, heldBackBy, heldRootsOf } from "./effects.ts";
-import { type Copy, type Fact, type Forget, isRecordGone, isRevision } from "./facts.ts";
+import { type Copy, type Fact, type Forget, isRecordGone, isRevision, type Pass } from "./facts.ts";
 import type { Model } from "./model.ts";
 
 export interface Intake {
@@ -18,18 +18,25 @@ export interface Intake {
   /** A Forget reaches them, they stay, and so a new request must ask about them. */
   readonly lingering: readonly Fact[];
   readonly divergedStreams: readonly string[];
-  /** Garbled objects, which go only if the caller names them. */
+  /** Objects whose records cannot be told, which go only if the caller names them. */
   readonly givenUp: number;
+  /** Records that are gone and that nothing needs, which the store can count but not name. */
+  readonly nameless: number;
   readonly followsTotalLoss: boolean;
 }
 
 const isLive = ({ state }: Fact): boolean => state === "live";
 
+const isNeeded = (model: Model, fact: Fact): boolean => model.live(({ needs }) => needs.includes(fact)).length > 0;
+
+/** With no journal entry between them, a pass has seen all that the copy holds, and has nothing more to say of it. */
+const isAfter = (pass: Pass, copy: Copy): boolean => pass.moment > copy.moment && pass.seq !== copy.seq;
+
 /** What a Forget that came after a copy makes of it. It removes nothing unapproved, and holds prevail. */
 function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Copy) {
   const incoming = [...copy.saves.keys()];
   const [first, last] = [passes[0], passes.at(-1)];
-  const isFirstPassLater = first.moment > copy.moment;
+  const isFirstPassLater = isAfter(first, copy);
   const start = isFirstPassLater ? roots : { names: (fact: Fact) => heldRootsOf(first.effect).includes(fact) };
   const inCopy = (facts: Iterable<Fact>) => [...facts].filter((fact) => copy.saves.has(fact));
   const kept = approval ? closure(inCopy([...heldAmong(model, model.live()), ...heldBackBy(last.effect)])) : incoming;
@@ -53,7 +60,7 @@ export function intakeOf(model: Model, copy: Copy): Intake {
     incoming.filter(({ state }) => state === "forgotten"),
   );
   const bringsMore = incoming.some((fact) => !isLive(fact) && !buried.has(fact));
-  const later = model.forgets.filter(({ passes }) => bringsMore && passes.at(-1)?.moment > copy.moment);
+  const later = model.forgets.filter(({ passes }) => bringsMore && passes.length > 0 && isAfter(passes.at(-1), copy));
   const effects = later.map((forget) => applyToCopy(model, forget, copy));
   const excluded = cascade(incoming, [...buried, ...effects.flatMap(({ removed }) => removed)]);
   const leftOut = incoming.filter((fact) => excluded.has(fact) && !isLive(fact));
@@ -77,7 +84,8 @@ export function intakeOf(model: Model, copy: Copy): Intake {
         derivesFromForgotten(fact) || (!buried.has(fact) && effects.some(({ lingering }) => lingering.includes(fact))),
     ),
     divergedStreams,
-    givenUp: model.live((fact) => fact.damage === "garbled" && !isIntact(fact)).length,
+    givenUp: model.live((fact) => isRecordGone(fact) && fact.leavesBytes && !isIntact(fact)).length,
+    nameless: model.live((fact) => fact.damage === "vanished" && !isIntact(fact) && !isNeeded(model, fact)).length,
     followsTotalLoss: model.isContentLost,
   };
 }
@@ -95,9 +103,8 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: I
   }
   for (const fact of repaired) fact.damage = undefined;
   for (const fact of lost) {
-    const isNeeded = model.live(({ needs }) => needs.includes(fact)).length > 0;
     if (!isRecordGone(fact)) fact.damage = "stub";
-    else if (!isNeeded) Object.assign(fact, { state: "missing", damage: undefined });
+    else if (!isNeeded(model, fact)) Object.assign(fact, { state: "missing", damage: undefined });
     else Object.assign(fact, { damage: "stub", hasLostEdges: true, needs: [], save: { moment: fact.save.moment } });
   }
   model.isContentLost = false;
