@@ -48,7 +48,9 @@ export async function noteAsOpen(ctx: Context, { id, requestedAt }: Request): Pr
 
 /** Its execution may wait on a task token that went with the table, and that nobody can answer any more. */
 function hasLostToken(ctx: Context, { request, version }: Versioned, stale: Row | undefined): boolean {
-  const mayWait = request.status === "awaiting" || (request.status === "approved" && !!request.approval?.effect);
+  // An approver can die before waking the execution, and another request's replacement then carries this one along.
+  const mayBeUnwoken = isActive(request) && !request.blocker && !!request.approval?.effect;
+  const mayWait = request.status === "awaiting" || mayBeUnwoken;
   const isBeingWritten = stale?.version === version - 1 && ctx.clock.now() - request.updatedAt < MINUTE;
   return mayWait && !isBeingWritten && stale?.request.token === undefined;
 }
