@@ -82,7 +82,10 @@ async function effectOn(
   const { reach, removed, people } = planEffect(copy, roots, heldBy, { rows: start, people: named });
   // Request format 1 did not note what it held back.
   const isUntold = last.counts.held > 0 && !last.heldBack;
-  const heldBack = isUntold ? reach : copy.cascade(await pinnedRows(last.heldBack?.roots));
+  const heldRoots = new Set(await pinnedRows(last.heldBack?.roots));
+  // Its next pass also asks about anyone who has been merged with a person whom it held back.
+  const stillHeld = named.filter((rows) => rows.some((row) => heldRoots.has(row)));
+  const heldBack = isUntold ? reach : copy.cascade([...heldRoots, ...stillHeld.flat()]);
   return { reach, removed, people, roots, at: first.at, heldBack };
 }
 

@@ -65,3 +65,22 @@ describe("an erasure of someone whom only a bundle still has", () => {
     expect((await store.person(ADA)).status).toBe("erased");
   });
 });
+
+describe("a held person who is merged with another", () => {
+  it.each([
+    ["user-1", "user-2"],
+    ["user-2", "user-1"],
+  ])("gets no second request from a restore (%s)", async (erased, other) => {
+    const { store, lose } = await damageableStore();
+    const path = newPath();
+    for (const who of [erased, other]) await store.save(`profile of ${who}`, who, { about: [who] });
+    await store.backupTo(path);
+    await store.hold({ subject: erased });
+    await store.save("later", "moves the journal on");
+    await store.forget({ subject: erased }, { approve: true });
+    await store.merge(erased, other);
+    lose();
+
+    expect((await store.restoreFrom(path, { salvage: true })).lingering).toBe(0);
+  });
+});
