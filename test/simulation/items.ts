@@ -6,7 +6,7 @@ import { dedupeReferences, type Reference } from "../../lib/graft/reference.ts";
 import { encodeRevision } from "../../lib/graft/revision.ts";
 import { encodeSelection } from "../../lib/graft/selection.ts";
 import type { Handles } from "../../lib/journal/handles.ts";
-import { encodeSubject, subjectId } from "../../lib/subjects/record.ts";
+import { encodeSubject, subjectIdOf } from "../../lib/subjects/record.ts";
 
 export interface Item {
   readonly kind: "revision" | "selection" | "decision";
@@ -16,15 +16,19 @@ export interface Item {
   /** The payload or reason. What a user wrote starts with a canary that ends in ";", as their names do. */
   readonly text?: string;
   readonly needs: readonly this[];
+  /** For a person who was merged: all the people who are now one. */
+  merged?: readonly this[];
+  /** For an attribution: the revision that it is for. Its other needs are people. */
+  readonly target?: this;
 }
 
 export const referenceOf = ({ name, digest }: Item): Reference => ({ id: name, revision: digest });
 
 export const describe = ({ kind, name, digest }: Item): string => `${kind} ${name} (${digest?.slice(0, 6)})`;
 
-function documentOf({ name: id, text, needs }: Omit<Item, "digest">): Buffer {
+function documentOf({ name: id, text, needs }: Omit<Item, "digest">, mediaType = "text/plain"): Buffer {
   const dependencies = dedupeReferences(needs.map(referenceOf));
-  return encodeRevision({ id, payload: sha256(text), size: text.length, mediaType: "text/plain", dependencies });
+  return encodeRevision({ id, payload: sha256(text), size: text.length, mediaType, dependencies });
 }
 
 export function revisionItem(name: string, text: string, needs: Item[]): Item {
@@ -40,9 +44,16 @@ export function writeGraftFolder(path: string, revisions: readonly Item[]): Prom
 
 /** The record of a person or, with `person`, of one of their aliases. */
 export function subjectItem(handles: Handles, who: string, admission: number, person?: Item): Item {
-  const id = subjectId(handles, who);
+  const id = subjectIdOf(handles, who);
   const { reference, payload } = encodeSubject({ id, admission, person: person && referenceOf(person) });
   return { kind: "revision", name: id, digest: reference.revision, text: `${payload}`, needs: person ? [person] : [] };
+}
+
+export function attributionItem<T extends Item>(handles: Handles, target: T, people: readonly T[]) {
+  const name = `forgetgate/attribution/${handles("object", target.digest)}`;
+  const text = JSON.stringify({ format: 1, id: name });
+  const item = { kind: "revision", name, text, needs: [...people, target], target } as const;
+  return { ...item, digest: sha256(documentOf(item, "application/json")) };
 }
 
 export function selectionItem(root: Item): Item {
@@ -59,12 +70,15 @@ export function decisionItem(input, sequence: number, selection: Item, needs: It
   return { kind: "decision", name: stream, digest: id, text: reason, needs };
 }
 
-/** The seeds, with all among `items` that derives from them. A stream goes whole. */
+/** The seeds, with all among `items` that derives from them. A stream goes whole, and so do merged people. */
 export function cascade<T extends Item>(items: readonly T[], seeds: Iterable<T>): Set<T> {
   const reached = new Set(seeds);
   for (const from of reached) {
     const isSameStream = ({ name }: T) => from.kind === "decision" && name === from.name;
-    for (const item of items) if (item.needs.includes(from) || isSameStream(item)) reached.add(item);
+    for (const item of items) {
+      if (item.needs.includes(from) || isSameStream(item) || from.merged?.includes(item)) reached.add(item);
+      if (item.target && item.needs.includes(from) && items.includes(item.target)) reached.add(item.target);
+    }
   }
   return reached;
 }
@@ -74,6 +88,23 @@ export function closure<T extends Item>(seeds: Iterable<T>): Set<T> {
   const closed = new Set(seeds);
   for (const item of closed) for (const need of item.needs) closed.add(need);
   return closed;
+}
+
+/** The same, with the people among `items` to whom merges and attributions lead. */
+export function closureAmong<T extends Item>(items: readonly T[], seeds: Iterable<T>): Set<T> {
+  const closed = new Set(seeds);
+  for (const item of closed) {
+    const partners = item.merged?.filter((partner) => items.includes(partner)) ?? [];
+    const attributed = items.filter(({ target }) => target === item).flatMap(({ needs }) => needs);
+    for (const need of [...item.needs, ...partners, ...attributed]) closed.add(need);
+  }
+  return closed;
+}
+
+/** What is held, with the aliases of its people and the attributions of its revisions. */
+export function withBookkeeping<T extends Item>(items: readonly T[], held: ReadonlySet<T>): Set<T> {
+  const ownerOf = ({ name, needs, target }: T) => (name.startsWith("forgetgate/subject/") ? needs[0] : target);
+  return new Set([...held, ...items.filter((item) => held.has(ownerOf(item)))]);
 }
 
 /** The names, texts and digests that only the items that are gone have. */

@@ -1,5 +1,6 @@
 import type { Mutation } from "./load.ts";
 import type { Schedule } from "./simulate.ts";
+import type { PlotName } from "./stories/plots.ts";
 import type { Theme } from "./stories/themes.ts";
 
 /** The write deadline matters only to a write that lands late, which few schedules have by chance. */
@@ -9,7 +10,9 @@ const SLOW_SAVES: Partial<Schedule> = {
   faults: [0, 1, 2, 3, 4, 5].map((number) => ({ kind: "slow-call", among: "saves", number })),
 };
 
-const about = (...themes: Theme[]): Partial<Schedule> => ({ kind: "story", themes });
+const about = (...themes: Theme[]): Partial<Schedule> => ({ kind: "story", themes, plot: "none" });
+
+const opening = (plot: PlotName): Partial<Schedule> => ({ kind: "story", themes: [], plot, steps: 12 });
 
 /** Each with the mutation that cuts it out, the violation that must follow, and the schedules to try if not races. */
 export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
@@ -58,8 +61,8 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "a later pass's limit to what was held back",
     {
       file: "lib/replacement/claim.ts",
-      find: "inventory.rowsOf([...heldBack, ...roots.barred])",
-      replace: "rootRows(inventory, roots)",
+      find: "inventory.rowsOf([...objects, ...barredBy(inventory, roots)])",
+      replace: "startOf(inventory, roots, seen).rows",
     },
     /^Exact: .* no approval reaches it/,
     about("holds"),
@@ -103,5 +106,83 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     { file: "lib/store/list.ts", find: "!isTombstoned(supersededHandle(handles, newest))", replace: "true" },
     /^Exact: .* must have none/,
     about(),
+  ],
+  [
+    "the use of merges on an older copy",
+    {
+      file: "lib/replacement/screen-copy.ts",
+      find: "link(copy, live.people);",
+      replace: "link(copy, { ...live.people, merges: copy.people.merges });",
+    },
+    /^(Exact|Permanent|Honest):/,
+    opening("mergeThenLoss"),
+  ],
+  [
+    "the use of unaliases on an older copy",
+    {
+      file: "lib/replacement/screen-copy.ts",
+      find: "link(copy, live.people);",
+      replace: "link(copy, { ...live.people, unaliases: copy.people.unaliases });",
+    },
+    /^(Exact|Permanent|Honest|Nothing lost):/,
+    opening("unaliasThenLoss"),
+  ],
+  [
+    "the new approval for a merge that widens a request",
+    {
+      file: "lib/replacement/effect.ts",
+      find: "isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT)",
+      replace: "false",
+    },
+    /^Exact: .* removed more than was approved/,
+    opening("changeWhileHeld"),
+  ],
+  [
+    "a request's tie to the people whom its approver saw",
+    { file: "lib/subjects/roots.ts", find: "shown.length > 0 ?", replace: "false ?" },
+    /^(Exact|Honest):/,
+    opening("changeWhileHeld"),
+  ],
+  [
+    "a hold's tie to the person on whom it was placed",
+    {
+      file: "lib/replacement/held-rows.ts",
+      find: "if (people) return rowsOfPeople(inventory, people);",
+      replace: "if (people) return personRows(inventory, [name]);",
+    },
+    /^(Exact|Honest):/,
+    opening("changeWhileHeld"),
+  ],
+  [
+    "an access request's tie to the person who asked",
+    {
+      file: "lib/access-requests/scope.ts",
+      find: "const bound = register?.askers ?? [];",
+      replace: "const bound = [];",
+    },
+    /^(Honest|Never stuck): (the export|answerAccess)/,
+    opening("changeWhileAsking"),
+  ],
+  [
+    "the follow-up of an erasure that missed someone",
+    { file: "lib/subjects/admit.ts", find: "await followUp(image, misses)", replace: "[]" },
+    /^Honest: a link gives followUps/,
+    about("people"),
+  ],
+  [
+    "the rule that only naming a person bars them",
+    {
+      file: "lib/replacement/people-tombstones.ts",
+      find: 'named.has(row) === (kind === "erased")',
+      replace: 'kind === "erased"',
+    },
+    /^(Honest: the standing|Never stuck: .* subject_erased)/,
+    about("people"),
+  ],
+  [
+    "an attribution's link to its person",
+    { file: "lib/subjects/links.ts", find: "addNeeds(inventory, target, people)", replace: "{}" },
+    /^(Exact|Honest):/,
+    about("changes"),
   ],
 ];

@@ -1,5 +1,6 @@
 import { hasCode } from "../../../lib/core/errors.ts";
 import { Violation } from "../violation.ts";
+import * as changing from "./actions/changing.ts";
 import * as forgetting from "./actions/forgetting.ts";
 import * as operating from "./actions/operating.ts";
 import * as reading from "./actions/reading.ts";
@@ -16,6 +17,12 @@ export const ACTIONS = {
   resave: [writing.resave, 6, 0],
   saveAbout: [writing.saveAbout, 4, 4],
   alias: [writing.alias, 1, 1],
+  meetPeople: [changing.meetPeople, 1, 8],
+  merge: [changing.merge, 3, 1],
+  passNumberOn: [changing.passNumberOn, 4, 0],
+  attribute: [changing.attribute, 2, 2],
+  eraseByNumber: [changing.eraseByNumber, 3, 0],
+  holdByNumber: [changing.holdByNumber, 1, 1],
   decide: [writing.decide, 6, 4],
   read: [reading.read, 8, 0],
   latest: [reading.latest, 3, 0],

@@ -1,8 +1,9 @@
-import { type Item as BareItem, canariesOf, cascade, closure } from "../items.ts";
+import { type Item as BareItem, canariesOf, cascade, closureAmong, withBookkeeping } from "../items.ts";
 import { check } from "../violation.ts";
 
 /** A revision or decision that someone has tried to write. Until it is acknowledged, it may or may not be stored. */
 export interface Item extends BareItem {
+  /** A person's record, an alias or an attribution. */
   readonly isSubject?: boolean;
   acknowledged?: boolean;
   /** The generation that came of forgetting it, or something that it needs. */
@@ -35,6 +36,8 @@ export interface Save {
   acknowledgedAt?: number;
 }
 
+const isPerson = ({ isSubject, needs }: Item): boolean => isSubject && needs.length === 0;
+
 /** How a preview names it. */
 export const labelOf = ({ kind, name, digest }: Item): string => (kind === "decision" ? name : digest);
 
@@ -66,6 +69,8 @@ export class Model {
       check(!isTombstoned(item), "Exact", `${item.text} was removed under a hold`);
     const mayBeHeld = this.#held(possible);
     const stored = possible.filter((item) => item.kind === "revision" || removed.includes(item));
+    // An attribution that was never acknowledged may lead to nothing.
+    const linked = stored.filter((item) => !item.target || item.acknowledged || removed.includes(item));
     const authorized = new Set<Item>();
     for (const [id, { counts }] of Object.entries(results)) {
       const forget = this.forgets.get(id);
@@ -79,9 +84,11 @@ export class Model {
         check(isTombstoned(item), "Exact", `${id} left ${item.text}, which derives from its roots`);
       const effect = [...cascade(stored, firstRoots ?? stored.filter(names))].filter((item) => removed.includes(item));
       const covers = ({ scope, shown }, item: Item) =>
-        shown.has(labelOf(item)) || (scope === "cascade" && item.kind === "revision");
+        shown.has(labelOf(item)) || (scope === "cascade" && item.kind === "revision" && !isPerson(item));
       // A later pass may share a replacement with a request that takes more, so only the first is known exactly.
-      const own = firstRoots ? [...due] : effect;
+      const own = firstRoots
+        ? [...due]
+        : [...cascade(linked, linked.filter(names))].filter((item) => removed.includes(item));
       const isApproved = approvals.some((approval) => own.every((item) => covers(approval, item)));
       check(isApproved, "Exact", `${id} removed more than was approved`);
       const [least, most] = [own, effect].map((items) => items.filter(({ kind }) => kind === "revision").length);
@@ -124,8 +131,7 @@ export class Model {
       const named = items.filter((item) => name === undefined || item.name === name);
       return isOnPerson ? [...cascade(items, named)] : named;
     });
-    const held = closure(covered);
-    return new Set([...held, ...items.filter(({ isSubject, needs }) => isSubject && held.has(needs[0]))]);
+    return withBookkeeping(items, closureAmong(items, covered));
   }
 
   #inheritLoss(item: Item): void {

@@ -3,6 +3,7 @@ import type { Request } from "../../../lib/requests/request.ts";
 import { check } from "../violation.ts";
 import type { Observer, World } from "../world/world.ts";
 import { type Forget, type Hold, type Item, Model } from "./model.ts";
+import { erasureByNumber, PEOPLE, subject } from "./people.ts";
 
 /** What an action works with. It moves the model on as the journal and the requests change. */
 export class Race implements Observer {
@@ -12,6 +13,8 @@ export class Race implements Observer {
   readonly filed = new Map<string, Forget>();
   readonly placed = new Map<string, Hold>();
   readonly bundles: string[] = [];
+  /** How many people the number has been offered to. */
+  numberTurns = 0;
   onAwaiting: (id: string) => void;
 
   constructor(world: World) {
@@ -31,12 +34,17 @@ export class Race implements Observer {
     return this.pick(this.model.where(({ kind, isSubject }) => kind === "revision" && !isSubject));
   }
 
-  onEntry({ kind, generation, outcome, holds, released }: JournalEntry): void {
+  onEntry({ kind, generation, outcome, holds, released, merges, unaliases }: JournalEntry): void {
     const { model, world } = this;
     if (released) model.holds.delete(released.hold);
     else if (kind === "holds") {
       const { id, by } = world.pinnedJson(holds).at(-1);
-      model.holds.set(id, this.placed.get(by));
+      const owner = () => ({ name: subject(this, PEOPLE[unaliases ? 1 : 0]).name, isOnPerson: true });
+      model.holds.set(id, by === "by-number" ? owner() : this.placed.get(by));
+    }
+    if (kind === "people" && merges) {
+      const merged = PEOPLE.map((who) => subject(this, who));
+      for (const person of merged) Object.assign(person, { merged, acknowledged: true });
     }
     if (kind !== "retire") return;
     const has = world.tombstones();
@@ -46,7 +54,10 @@ export class Race implements Observer {
   onStatus({ id, kind, status, requestedBy, results }: Request): void {
     const { model, world } = this;
     if (kind !== "forget") return;
-    model.forgets.set(id, this.filed.get(requestedBy));
+    // Only the number can be not found, and so be followed up.
+    const isByNumber = ["by-number", "policy:follow-up"].includes(requestedBy);
+    if (!model.forgets.has(id))
+      model.forgets.set(id, isByNumber ? erasureByNumber(this, id) : this.filed.get(requestedBy));
     if (status === "awaiting") this.onAwaiting(id);
     if (status === "disposing") model.notePass(id);
     if (status !== "complete") return;

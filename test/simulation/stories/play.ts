@@ -8,8 +8,9 @@ import { checkReceipts } from "./checks/receipts.ts";
 import { checkAtRest, checkRegister } from "./checks/requests.ts";
 import { checkStandings } from "./checks/standings.ts";
 import type { Fact } from "./model/facts.ts";
-import { IDENTIFIERS } from "./operations/people.ts";
+import { PLOTS, type Plot } from "./plots.ts";
 import type { StorySchedule } from "./schedule.ts";
+import { ALL_SPELLINGS } from "./spellings.ts";
 import { type Operation, Story } from "./story.ts";
 import { BASICS, THEMES } from "./themes.ts";
 import { Watcher } from "./watcher.ts";
@@ -58,14 +59,17 @@ async function step(story: Story, name: string, operation: Operation): Promise<v
   await story.pick(SPOT_CHECKS)(story);
 }
 
-export async function playStory(world: World, { themes, steps }: StorySchedule): Promise<void> {
+export async function playStory(world: World, { themes, plot, steps }: StorySchedule): Promise<void> {
   world.handles = await world.call((ctx) => handlesFor(ctx, STORE));
   const story = new Story(world);
   const { model } = story;
   world.observer = new Watcher(story);
-  const operations: Record<string, Operation> = Object.assign({}, BASICS, ...themes.map((theme) => THEMES[theme]));
+  const opening: Plot = PLOTS[plot];
+  const drawn = [...themes, ...opening.themes].map((theme) => THEMES[theme]);
+  const operations: Record<string, Operation> = Object.assign({}, BASICS, ...drawn);
   await step(story, "save", operations.save);
-  for (let count = 0; count < steps || model.isDamaged; count++) {
+  for (const name of opening.operations) if (canRun(story, operations[name])) await step(story, name, operations[name]);
+  for (let count = opening.operations.length; count < steps || model.isDamaged; count++) {
     const name = draw(story, operations);
     await step(story, name, operations[name]);
   }
@@ -77,5 +81,5 @@ export async function playStory(world: World, { themes, steps }: StorySchedule):
   const isStored = (fact: Fact) =>
     fact.state === "live" || (fact.state === "missing" && model.backups.some(({ saves }) => saves.has(fact)));
   const reasons = story.forgetsThatAre("complete", "rejected", "cancelled").flatMap(({ reason }) => reason ?? []);
-  world.checkGone([...canariesOf(model.facts, (fact) => !isStored(fact)), ...IDENTIFIERS, ...reasons]);
+  world.checkGone([...canariesOf(model.facts, (fact) => !isStored(fact)), ...ALL_SPELLINGS, ...reasons]);
 }

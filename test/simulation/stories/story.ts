@@ -28,6 +28,8 @@ export class Story {
   readonly earlierTables: [journal: TableSnapshot, work: TableSnapshot][] = [[[], []]];
   /** What the import or restore under way must do. */
   intake: Intake | undefined;
+  /** What the alias or merge under way must file. */
+  followUps: Forget[] = [];
 
   constructor(world: World) {
     this.world = world;

@@ -1,3 +1,5 @@
+import { access } from "./operations/access.ts";
+import { changes } from "./operations/changes.ts";
 import { copies } from "./operations/copies.ts";
 import { damage } from "./operations/damage.ts";
 import { destinations } from "./operations/destinations.ts";
@@ -15,6 +17,8 @@ export const BASICS = { ...saving, ...forgetting };
 /** A story has only some of these, so that their operations meet each other often. */
 export const THEMES = {
   people,
+  changes: { ...people, ...changes },
+  access: { ...people, ...access },
   holds,
   documents,
   retention,

@@ -4,10 +4,12 @@ import type { Request, Result } from "../../../lib/requests/request.ts";
 import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
 import type { Observer } from "../world/world.ts";
-import { countsOf, evidenceOf, heldAmong, isCovered, nextEffect, peopleOf } from "./model/effects.ts";
+import { countsOf, evidenceOf, heldAmong, isCovered, nextEffect } from "./model/effects.ts";
 import type { Effect, Fact, Forget } from "./model/facts.ts";
 import { backUp, takeIn } from "./model/intake.ts";
+import { endIdentifiers, lostPartners, overtaken, peopleOf } from "./model/people.ts";
 import { dueNow } from "./model/retention.ts";
+import { IDENTIFIERS } from "./spellings.ts";
 import type { Story } from "./story.ts";
 
 /** Moves the model on when the product acts by itself, and so in whichever order its requests take their turns. */
@@ -44,6 +46,7 @@ export class Watcher implements Observer {
     if (status === "awaiting" && before?.status === "running") {
       check(!isCovered(nextEffect(model, forget), forget), "Never stuck", `${id} asks again for no reason`);
     }
+    forget.tookEffectAt = results[0]?.at;
     forget.wasBlocked ||= status === "blocked";
     if (request.blocker?.code === "damaged") {
       const held = heldAmong(model, model.live());
@@ -56,18 +59,33 @@ export class Watcher implements Observer {
     world.checkGone(forget.reason ? [...canaries, forget.reason] : canaries);
   }
 
-  /** A new request is the one that is being filed, or else a restore's or the sweep's, which may name only what is due. */
+  /** A new request is the one that is being filed, a follow-up that is owed, or the sweep's for what is due. */
   #adopt({ id, requestedBy, roots }: Request): Forget {
     const { model, world, now } = this.#story;
     if (!requestedBy.startsWith("policy:")) return Object.assign(model.forgets.at(-1), { id });
-    const { objects, names, reasons } = world.pinnedJson(roots);
+    const { objects, names, reasons, subjects } = world.pinnedJson(roots);
+    const nameOf = (who: string) => world.handles("id", model.subject(who).name);
+    const people = subjects?.map((name: string) => IDENTIFIERS.find((who) => nameOf(who) === name));
+    if (requestedBy === "policy:follow-up") {
+      const owed = this.#story.followUps.find((each) => String(each.roots.people) === String(people) && !each.id);
+      check(owed, "Exact", `${id} follows up an erasure of ${people} that missed nobody`);
+      model.forgets.push(Object.assign(owed, { id }));
+      return owed;
+    }
     const isNamed = ({ name, digest }: Fact) =>
       objects.includes(world.handles("object", digest)) || names.includes(world.handles("id", name));
     const named = model.live(isNamed);
     if (requestedBy === "policy:restore") {
       const lingering = this.#story.intake?.lingering.map(describe).sort();
       checkSays("a restore's follow-up", { roots: named.map(describe).sort() }, { roots: lingering });
-      model.forgets.push({ id, roots: { names: (fact) => named.includes(fact) }, filedAt: now, passes: [] });
+      const erased = this.#story.intake.named.filter((record) => named.includes(record)).map(({ who }) => who);
+      checkSays("a restore's follow-up", { people: people?.toSorted() ?? [] }, { people: [...new Set(erased)].sort() });
+      model.forgets.push({
+        id,
+        roots: { names: (fact) => named.includes(fact), people, isOfRestore: true },
+        filedAt: now,
+        passes: [],
+      });
       return model.forgets.at(-1);
     }
     const due = dueNow(model, now).filter(({ standing }) => standing !== "skipped");
@@ -94,9 +112,10 @@ export class Watcher implements Observer {
     const forgets = model.forgets.filter(({ id }) => id in results);
     const effects = forgets.map((forget) => nextEffect(model, forget));
     const going = new Set(effects.flatMap(({ removed }) => [...removed]));
-    const barred = effects.flatMap((effect) => effect.barred);
+    const barred = effects.flatMap((effect) => [...effect.barred, ...lostPartners(effect)]);
     const generation = model.generation + (going.size > 0 ? 1 : 0);
     this.#checkTombstones(new Set([...going, ...barred]));
+    const passes = forgets.map((forget, index) => [{ ...forget, passes: [...forget.passes] }, effects[index]] as const);
     for (const [index, forget] of forgets.entries()) {
       const effect = effects[index];
       const counts = countsOf(model, effect, going);
@@ -115,7 +134,9 @@ export class Watcher implements Observer {
         hasImage,
       });
     }
-    this.#story.note(`removed: ${[...going].map(describe).join(", ")}`);
+    this.#story.note(`${forgets.map(({ id }) => id)} removed: ${[...going].map(describe).join(", ")}`);
+    endIdentifiers(model, passes);
+    for (const { who } of going) if (who) model.usedUp.add(who);
     for (const fact of [...going, ...barred]) {
       // A selection is only a list of revisions, and can be made again.
       Object.assign(fact, { state: fact.kind === "selection" ? "missing" : "forgotten", damage: undefined });
@@ -130,7 +151,8 @@ export class Watcher implements Observer {
     const { removed } = effect;
     check(!endedAs, "Exact", `${id} made a pass after it was ${endedAs}`);
     check(removed.size === 0 || isCovered(effect, forget), "Exact", `${id} removed more than was approved`);
-    const changesNothing = passes.length > 0 && removed.size === 0 && counts.held > 0;
+    const barsSome = overtaken(this.#story.model, passes).length > 0;
+    const changesNothing = passes.length > 0 && removed.size === 0 && !barsSome && counts.held > 0;
     check(!changesNothing, "Honest", `${id} recorded a later pass that changed nothing`);
   }
 

@@ -8,8 +8,8 @@ import { referenceOf } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { type Item, labelOf } from "../model.ts";
+import { aliasOf, PEOPLE, subject } from "../people.ts";
 import type { Race } from "../race.ts";
-import { aliasOf, PEOPLE, subject } from "./writing.ts";
 
 function file({ model, world, filed }: Race, roots: Roots, names: (item: Item) => boolean) {
   const by = world.canary("requester");

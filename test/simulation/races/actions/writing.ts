@@ -1,20 +1,13 @@
 import { accept } from "../../../../lib/store/decide.ts";
 import { saveMany } from "../../../../lib/store/save.ts";
 import { addAliases } from "../../../../lib/subjects/admit.ts";
-import { decisionItem, referenceOf, revisionItem, selectionItem, subjectItem } from "../../items.ts";
+import { decisionItem, referenceOf, revisionItem, selectionItem } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import type { Item, Save } from "../model.ts";
+import { aliasOf, PEOPLE, subject } from "../people.ts";
 import type { Race } from "../race.ts";
 import { history } from "./reading.ts";
-
-export const PEOPLE = ["who-a;", "who-b;"];
-export const aliasOf = (who: string): string => `alias-of-${who}`;
-
-/** The record of a person or, with `person`, of their alias. */
-export function subject({ model, world }: Race, who: string, person?: Item): Item {
-  return model.add({ ...subjectItem(world.handles, who, 1, person), isSubject: true });
-}
 
 export function freshRevision({ model, world }: Race, needs: Item[] = []): Item {
   return model.add(revisionItem(world.canary("id"), world.canary("payload"), needs));
@@ -33,7 +26,8 @@ function newRevision(race: Race, padding = "", people: Item[] = []): Item {
 export async function acknowledging({ model, world }: Race, items: Item[], write: () => Promise<string[]>) {
   const wasGone = items.some(({ goneIn }) => goneIn);
   const saves: Save[] = items.map((item) => ({ item, startedAt: world.scheduler.events }));
-  model.saves.push(...saves);
+  // The product's own records are no id's value, and one that is there is not saved again.
+  model.saves.push(...saves.filter(({ item }) => !item.isSubject));
   const digests = await write();
   check(!wasGone, "Permanent", `${items[0].text} was written after it, or what it needs, was forgotten`);
   for (const [index, item] of items.entries()) {

@@ -3,7 +3,7 @@ import { type Fact, isRecordGone } from "../model/facts.ts";
 import { intakeOf } from "../model/intake.ts";
 import type { Model } from "../model/model.ts";
 import type { Story } from "../story.ts";
-import { isOverdue } from "./requests.ts";
+import { isLate, isOverdue } from "./requests.ts";
 
 const codesIn = (conditions: Record<string, unknown>): string[] =>
   Object.keys(conditions)
@@ -36,7 +36,9 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
     ...damage,
     known_losses: has("stub"),
     request_blocked: story.forgetsThatAre("blocked", "disposing").length > 0,
-    request_overdue: model.forgets.some((forget) => isOverdue(story, forget)),
+    request_overdue:
+      model.forgets.some((forget) => isOverdue(story, forget)) ||
+      model.accesses.some((access) => !access.answer && isLate(story, access)),
   });
   const said = {
     codes: [...new Set(findings.map(({ code }) => code))].sort(),

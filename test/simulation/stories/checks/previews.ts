@@ -1,7 +1,8 @@
 import type { Explanation } from "../../../../lib/client/follow.ts";
 import { checkSays } from "../../violation.ts";
-import { countsOf, evidenceOf, namesOf, outcomeOf, peopleOf, whatStays } from "../model/effects.ts";
+import { countsOf, effectOf, evidenceOf, namesOf, whatStays } from "../model/effects.ts";
 import { type Effect, type Fact, isRevision, type Roots } from "../model/facts.ts";
+import { outcomeOf, peopleOf } from "../model/people.ts";
 import type { Story } from "../story.ts";
 
 export const digestsOf = (facts: Iterable<Fact>): string[] =>
@@ -30,6 +31,9 @@ export function checkPreview({ model, world }: Story, shown: Explanation, roots:
     copies: shown.outside.copies.count,
   };
   const { sharedTexts, siblings } = whatStays(model, effect);
+  const backup = model.backups.at(-1)?.saves ?? new Map();
+  const { seeds } = effectOf(model, roots, { facts: [...backup.keys()], saveOf: (fact) => backup.get(fact) });
+  const isOnlyInBackups = reach.size === 0 && [...seeds].some(({ state }) => state !== "forgotten");
   checkSays("a preview", said, {
     generation: model.generation,
     artifacts: digestsOf(removed),
@@ -40,7 +44,7 @@ export function checkPreview({ model, world }: Story, shown: Explanation, roots:
     shared: sharedTexts.sort(),
     evidence: evidenceOf(effect),
     people: roots.people && peopleOf(model, roots, effect).map((person) => outcomeOf([person])),
-    backups: removed.size > 0 ? model.backups.map(({ name }) => name) : [],
+    backups: removed.size > 0 || isOnlyInBackups ? model.backups.map(({ name }) => name) : [],
     destinations: model.destinations.map(({ name }) => name).sort(),
     copies: model.outsideCopies.length,
   });

@@ -1,16 +1,21 @@
 import { describe } from "../../items.ts";
 import { check, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
-import { heldBackBy, nextEffect, outcomeOf } from "../model/effects.ts";
-import { type Forget, isRevision } from "../model/facts.ts";
+import { heldBackBy, nextEffect } from "../model/effects.ts";
+import { type Access, type Forget, isRevision } from "../model/facts.ts";
+import { outcomeOf } from "../model/people.ts";
 import { DAY } from "../model/retention.ts";
 import type { Story } from "../story.ts";
 
 /** A request that names people has a month, and a story waits 20 days at a time. */
 export const isOverdue = (story: Story, forget: Forget): boolean =>
   forget.roots.people !== undefined &&
+  !forget.roots.isOfRestore &&
   story.forgetsThatAre("awaiting", "held", "blocked", "disposing").includes(forget) &&
   story.now - forget.filedAt > 35 * DAY;
+
+export const isLate = ({ now }: Story, { answeredAt = now, filedAt }: Access): boolean =>
+  answeredAt - filedAt > 35 * DAY;
 
 /** Once all is quiet, each Forget has a reason for where it stands. */
 export function checkAtRest(story: Story, { isAfterSweep = false } = {}): void {
@@ -44,7 +49,7 @@ export function checkAtRest(story: Story, { isAfterSweep = false } = {}): void {
   }
 }
 
-/** The register lists every Forget, with what has become of each person. */
+/** The register lists every Forget, with what has become of each person, and every access request. */
 export async function checkRegister(story: Story): Promise<void> {
   const { items } = await story.client.call("listRegister", { store: STORE });
   for (const forget of story.model.forgets) {
@@ -57,7 +62,27 @@ export async function checkRegister(story: Story): Promise<void> {
     );
     const said = { status: entry.request.status, people: entry.people.map(({ handle: _, ...outcome }) => outcome) };
     checkSays(`the entry of ${id}`, said, { status, people: outcomes });
+    checkSays(`the entry of ${id}`, entry, { follows: forget.follows?.id });
     if (!entry.endedAt) checkSays(`the entry of ${id}`, entry, { overdue: isOverdue(story, forget) });
   }
-  check(items.length === story.model.forgets.length, "Honest", "the register has a Forget that nobody asked for");
+  for (const access of story.model.accesses) {
+    const { id, answer, people } = access;
+    const entry = items.find(({ request }) => request.id === id);
+    check(entry, "Nothing lost", `the register has lost the access request ${id}`);
+    const isErased =
+      people.length > 0 && people.flatMap((one) => one.merged ?? one).every(({ state }) => state === "forgotten");
+    checkSays(
+      `the entry of ${id}`,
+      { ...entry, ...entry.answer, status: entry.request.status },
+      {
+        ...answer,
+        status: answer ? "complete" : "open",
+        overdue: isLate(story, access),
+        askerKnown: people.length > 0,
+        askerErased: (!answer && isErased) || undefined,
+      },
+    );
+  }
+  const known = story.model.forgets.length + story.model.accesses.length;
+  check(items.length === known, "Honest", "the register has a request that nobody made");
 }

@@ -1,25 +1,32 @@
+import { cascade } from "../../items.ts";
 import { checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
-import { factsAbout, unattributedOf } from "../model/effects.ts";
+import { unattributedOf } from "../model/effects.ts";
 import { isRevision } from "../model/facts.ts";
+import { dataAbout } from "../model/people.ts";
+import { spell } from "../spellings.ts";
 import type { Story } from "../story.ts";
 import { digestsOf, revisionsIn } from "./previews.ts";
 
-export async function checkStandings({ model, client, store, world }: Story): Promise<void> {
+export async function checkStandings(story: Story): Promise<void> {
+  const { model, client, store, world } = story;
   for (const who of new Set(model.facts.flatMap((fact) => fact.who ?? []))) {
     world.count("compared: standing");
     const status = model.standing(who);
-    checkSays(`the standing of ${who}`, await store.person(who), { status });
-    if (status !== "present") continue;
-    const { items } = await client.call("listAbout", { store: STORE, who });
-    const data = factsAbout(model, who).filter(({ role }) => role !== "subject");
+    checkSays(`the standing of ${who}`, await store.person(spell(story, who)), { status });
+    const { items } = await client.call("listAbout", { store: STORE, who: spell(story, who) });
+    const data = dataAbout(model, who);
     checkSays(`the data of ${who}`, { items: revisionsIn(items) }, { items: digestsOf(data) });
   }
   const { items } = await client.call("listUnattributed", { store: STORE });
-  const loose = model.live((fact) => isRevision(fact) && fact.role === "data" && fact.needs.length === 0);
+  const owned = cascade(
+    model.live(),
+    model.live(({ who }) => who),
+  );
+  const loose = model.live((fact) => isRevision(fact) && fact.role === "data" && !owned.has(fact));
   checkSays(
     "the list of what is unattributed",
     { items: revisionsIn(items) },
-    { items: digestsOf([...loose, ...unattributedOf(model)]) },
+    { items: digestsOf(new Set([...loose, ...unattributedOf(model)])) },
   );
 }

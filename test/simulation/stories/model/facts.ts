@@ -3,6 +3,8 @@ import type { Item } from "../../items.ts";
 export interface Document {
   readonly id: string;
   finishedAt?: number;
+  /** A Forget reached its personal part while only a backup had that. */
+  isRedactedInBackups?: boolean;
 }
 
 /** Where a save stands among the others, and the time that the store gave it once a listing has shown that. */
@@ -13,7 +15,7 @@ export interface Save {
 
 /** An item, with what has become of it. The product's own pieces get their digest and size from the first listing. */
 export interface Fact extends Item {
-  readonly role: "data" | "subject" | "personal" | "evidence" | "label";
+  readonly role: "data" | "subject" | "attribution" | "personal" | "evidence" | "label";
   /** "missing" is not in the store, but nothing keeps it out. */
   state: "live" | "missing" | "forgotten";
   save?: Save;
@@ -29,6 +31,8 @@ export interface Fact extends Item {
   hasLostEdges?: boolean;
   /** The identifier that a subject's record stands for. */
   readonly who?: string;
+  /** That identifier has left this record's person. */
+  isUnaliased?: boolean;
   readonly document?: Document;
   readonly sequence?: number;
 }
@@ -36,8 +40,10 @@ export interface Fact extends Item {
 export interface Hold {
   readonly id: string;
   readonly scope: "store" | "id" | "subject";
-  /** The held id, or the id of the held person's record. */
+  /** The held id. */
   readonly name?: string;
+  /** The people for whom the held identifier stood. */
+  readonly people?: readonly Fact[];
 }
 
 /** A managed backup, a bundle, or a folder from elsewhere. */
@@ -55,6 +61,8 @@ export interface Copy {
 export interface Roots {
   readonly names: (fact: Fact, save: Save | undefined) => boolean;
   readonly people?: readonly string[];
+  /** A restore filed it, for what its copy showed to linger. */
+  readonly isOfRestore?: boolean;
   /** For the sweep: a document that is not among these counts as held. */
   readonly dueDocuments?: readonly string[];
 }
@@ -62,15 +70,30 @@ export interface Roots {
 export interface Approval {
   readonly scope: "exact" | "cascade";
   readonly shown: ReadonlySet<unknown>;
+  /** The records for which its identifiers stood when it was shown. */
+  readonly named?: ReadonlySet<Fact>;
 }
 
 export interface Effect {
   readonly seeds: ReadonlySet<Fact>;
   readonly reach: ReadonlySet<Fact>;
   readonly removed: ReadonlySet<Fact>;
+  /** The records that the roots' identifiers lead to first. */
+  readonly named: readonly Fact[];
+  /** For each of those identifiers, all the records of its person. */
+  readonly people: readonly (readonly Fact[])[];
   /** People's first records that the store does not hold, and that are barred all the same. */
   readonly barred: readonly Fact[];
   readonly spared: number;
+}
+
+export interface PersonInPass {
+  readonly removed: number;
+  readonly held: number;
+  readonly record: "removed" | "held" | "absent";
+  readonly wasErased: boolean;
+  /** The place of an earlier identifier of the same person. */
+  readonly sameAs: number | undefined;
 }
 
 export interface Pass {
@@ -78,7 +101,7 @@ export interface Pass {
   readonly moment: number;
   readonly effect: Effect;
   readonly counts: Record<string, number>;
-  readonly people: readonly { removed: number; held: number; record: "removed" | "held" | "absent" }[];
+  readonly people: readonly PersonInPass[];
   readonly generationBefore: number;
   readonly generation: number;
   readonly hasImage: boolean;
@@ -88,15 +111,31 @@ export interface Forget {
   id?: string;
   readonly roots: Roots;
   readonly filedAt: number;
+  /** The erasure that missed this one's person, and whose due date it has. */
+  readonly follows?: Forget;
   /** The canary in its reason. */
   readonly reason?: string;
   approval?: Approval;
   /** What an approver has looked at, and may approve later. */
   shown?: { readonly digest: string; readonly effect: Effect };
+  /** When its first pass took effect, by the clock of the process that made it. */
+  tookEffectAt?: number;
   wasBlocked?: boolean;
   endedAs?: "rejected" | "cancelled";
   readonly passes: Pass[];
 }
+
+export interface Access {
+  readonly id: string;
+  readonly who: string;
+  /** For whom the identifier stood when the request was filed. */
+  readonly people: readonly Fact[];
+  readonly filedAt: number;
+  answeredAt?: number;
+  answer?: Record<"exported" | "withheld" | "lost", number>;
+}
+
+export const isBookkeeping = ({ role }: Fact): boolean => role === "subject" || role === "attribution";
 
 export const isRecordGone = ({ damage }: Fact): boolean => damage === "vanished" || damage === "garbled";
 

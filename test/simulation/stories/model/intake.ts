@@ -1,8 +1,9 @@
 // What an import, a restore or a new backup takes from a copy, as docs/recovery.md tells it.
-import { cascade, closure } from "../../items.ts";
+import { cascade, closureAmong } from "../../items.ts";
 import { effectOf, heldAmong, heldBackBy, heldRootsOf } from "./effects.ts";
 import { type Copy, type Fact, type Forget, isRecordGone, isRevision, type Pass } from "./facts.ts";
 import type { Model } from "./model.ts";
+import { isIdentifier } from "./people.ts";
 
 export interface Intake {
   readonly copy: Copy;
@@ -17,6 +18,8 @@ export interface Intake {
   readonly held: readonly Fact[];
   /** A Forget reaches them, they stay, and so a new request must ask about them. */
   readonly lingering: readonly Fact[];
+  /** The copy's records of people whom an erasure named. */
+  readonly named: readonly Fact[];
   readonly divergedStreams: readonly string[];
   /** Objects whose records cannot be told, which go only if the caller names them. */
   readonly givenUp: number;
@@ -39,14 +42,19 @@ function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Co
   const isFirstPassLater = isAfter(first, copy);
   const start = isFirstPassLater ? roots : { names: (fact: Fact) => heldRootsOf(first.effect).includes(fact) };
   const inCopy = (facts: Iterable<Fact>) => [...facts].filter((fact) => copy.saves.has(fact));
-  const kept = approval ? closure(inCopy([...heldAmong(model, model.live()), ...heldBackBy(last.effect)])) : incoming;
-  const among = { facts: incoming, saveOf: (fact: Fact) => copy.saves.get(fact), kept };
+  const kept = approval
+    ? closureAmong(incoming, inCopy([...heldAmong(model, model.live()), ...heldBackBy(last.effect)]))
+    : incoming;
+  const among = { facts: incoming, saveOf: (fact: Fact) => copy.saves.get(fact), kept, bound: approval?.named };
   const { reach, removed } = effectOf(model, { ...start, dueDocuments: roots.dueDocuments }, among);
   const awaited = cascade(incoming, inCopy(heldRootsOf(last.effect)));
   // A person is the same whenever their record was made.
   const isSavedSince = (fact: Fact) => fact.save.moment > first.moment && !(roots.people && fact.role === "subject");
   const stays = (fact: Fact) => (isLive(fact) ? !isSavedSince(fact) : !removed.has(fact));
   return {
+    named: effectOf(model, roots, among)
+      .people.flat()
+      .filter((record) => reach.has(record)),
     removed: [...removed].filter((fact) => !isLive(fact)),
     held: [...reach].filter((fact) => !isLive(fact) && !removed.has(fact)),
     lingering: [...reach].filter((fact) => stays(fact) && !awaited.has(fact)),
@@ -71,8 +79,12 @@ export function intakeOf(model: Model, copy: Copy): Intake {
   const added = usable.filter((fact) => !isLive(fact) && !divergedStreams.includes(fact.name));
   const isIntact = (fact: Fact) => usable.includes(fact) && !copy.stubs.includes(fact);
   const derivesFromForgotten = (fact: Fact) => buried.has(fact) && isRevision(fact);
+  const erased = incoming.filter(
+    (fact) => isIdentifier(fact) && fact.state === "forgotten" && (model.bars.get(fact.who) ?? "unknown") !== "unknown",
+  );
   return {
     copy,
+    named: [...cascade(incoming, [...erased, ...effects.flatMap(({ named }) => named)])].filter(isIdentifier),
     added,
     repaired: model.live((fact) => fact.damage && isIntact(fact)),
     found: model.live((fact) => isRecordGone(fact) && isIntact(fact)),
@@ -90,7 +102,7 @@ export function intakeOf(model: Model, copy: Copy): Intake {
   };
 }
 
-export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: Intake): void {
+export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, named }: Intake): void {
   for (const fact of added) {
     model.store(fact);
     fact.save = copy.saves.get(fact) ?? fact.save;
@@ -100,6 +112,10 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: I
   }
   for (const fact of leftOut.filter(({ state, kind }) => state === "missing" && kind !== "selection")) {
     Object.assign(fact, { state: "forgotten", save: copy.saves.get(fact) });
+    if (fact.who) model.usedUp.add(fact.who);
+    // An identifier that is in use again is left alone.
+    if (!isIdentifier(fact) || model.person(fact.who)) continue;
+    model.bars.set(fact.who, named.includes(fact) ? "erased" : (model.bars.get(fact.who) ?? "unknown"));
   }
   for (const fact of repaired) fact.damage = undefined;
   for (const fact of lost) {
@@ -110,7 +126,8 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut }: I
   model.isContentLost = false;
   // A redaction record comes back with any of its document's evidence.
   for (const document of new Set(model.live(({ role }) => role === "evidence").map((fact) => fact.document))) {
-    if (model.opening(document).state !== "forgotten") continue;
+    const { state } = model.opening(document);
+    if (state !== "forgotten" && !(state === "missing" && document.isRedactedInBackups)) continue;
     const record = model.piece(document, "evidence", "redaction");
     if (record.state === "missing") model.store(Object.assign(record, { digest: undefined }));
   }
@@ -122,11 +139,12 @@ export function backUp(model: Model, name: string): Copy {
   const saves = new Map(copy.saves);
   let { stubs } = copy;
   for (const older of model.backups.toReversed()) {
-    const { added, repaired } = intakeOf(model, older);
+    const { added, repaired, leftOut } = intakeOf(model, older);
     const fresh = added.filter((fact) => !saves.has(fact));
     for (const [fact, save] of older.saves) {
       if (fresh.includes(fact) || save.moment > saves.get(fact)?.moment) saves.set(fact, save);
     }
+    for (const { role, document } of leftOut) if (role === "personal") document.isRedactedInBackups = true;
     const isIntact = (fact: Fact) => [...added, ...repaired].includes(fact) && !older.stubs.includes(fact);
     stubs = [...stubs, ...fresh].filter((fact) => !isIntact(fact));
   }

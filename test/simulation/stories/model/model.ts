@@ -1,7 +1,16 @@
 import type { Handles } from "../../../../lib/journal/handles.ts";
 import { type Item, subjectItem } from "../../items.ts";
 import type { Receiver } from "../../world/receiver.ts";
-import { type Copy, type Document, type Fact, type Forget, type Hold, isRecordGone, isRevision } from "./facts.ts";
+import {
+  type Access,
+  type Copy,
+  type Document,
+  type Fact,
+  type Forget,
+  type Hold,
+  isRecordGone,
+  isRevision,
+} from "./facts.ts";
 
 export interface Destination {
   readonly name: string;
@@ -18,6 +27,11 @@ export class Model {
   holds: Hold[] = [];
   readonly documents: Document[] = [];
   readonly forgets: Forget[] = [];
+  readonly accesses: Access[] = [];
+  /** How each identifier's use last ended. It counts while the store has no record for it. */
+  readonly bars = new Map<string, "erased" | "not-found" | "unknown">();
+  /** Identifiers that have lost a record to a Forget or an unalias, so that their next is another. */
+  readonly usedUp = new Set<string>();
   backups: Copy[] = [];
   readonly bundles: Copy[] = [];
   /** The generation of each copy that was let out. */
@@ -71,23 +85,42 @@ export class Model {
     return this.fact({ ...subjectItem(this.#handles, who, admission, person), role: "subject", who });
   }
 
-  /** The person behind an identifier. */
+  /** An identifier has several only if a restore has brought back one that the store had lost. */
+  records(who: string): Fact[] {
+    return this.live((fact) => fact.who === who && !fact.isUnaliased).sort(bySaveOrder);
+  }
+
+  people(who: string): Fact[] {
+    return this.records(who).map((record) => record.needs[0] ?? record);
+  }
+
+  /** On whom a save about an identifier depends. */
   person(who: string): Fact | undefined {
-    const [record] = this.live((fact) => fact.who === who).sort(bySaveOrder);
-    return record?.needs[0] ?? record;
+    return this.people(who)[0];
   }
 
-  standing(who: string): "present" | "erased" | "unknown" {
-    if (this.person(who)) return "present";
-    return this.facts.some((fact) => fact.who === who && fact.state === "forgotten") ? "erased" : "unknown";
+  standing(who: string): "present" | "erased" | "not-found" | "unknown" {
+    return this.person(who) ? "present" : this.bar(who);
   }
 
-  /** Gives an identifier a record, unless it has one. One that was erased gets its next admission. */
+  /** Its standing while it has no record. */
+  bar(who: string): "erased" | "not-found" | "unknown" {
+    // An erasure named it while it was held, and the store has lost its record since.
+    const wasNamed = this.facts.some((fact) => fact.who === who && fact.state === "forgotten");
+    return this.bars.get(who) ?? (wasNamed ? "not-found" : "unknown");
+  }
+
+  /** The record that an identifier would get. One that was used before gets its next admission. */
+  nextRecord(who: string, person?: Fact): Fact {
+    const isSpent = ({ state, isUnaliased }: Fact) => state === "forgotten" || isUnaliased;
+    let admission = this.standing(who) !== "unknown" || this.usedUp.has(who) ? 2 : 1;
+    while (isSpent(this.subject(who, admission, person))) admission++;
+    return this.subject(who, admission, person);
+  }
+
+  /** Gives an identifier a record, unless it has one. */
   admit(who: string, person?: Fact): Fact {
-    if (this.person(who)) return this.person(who);
-    let admission = this.standing(who) === "erased" ? 2 : 1;
-    while (this.subject(who, admission, person).state === "forgotten") admission++;
-    this.store(this.subject(who, admission, person));
+    if (!this.person(who)) this.store(this.nextRecord(who, person));
     return this.person(who);
   }
 

@@ -2,8 +2,9 @@ import { describe, referenceOf } from "../../items.ts";
 import { checkRefused } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import type { Document } from "../model/facts.ts";
+import { spell } from "../spellings.ts";
 import type { Operation, Story } from "../story.ts";
-import { somePeople, thoseWhoAre } from "./people.ts";
+import { areBarred, somePeople } from "./people.ts";
 import { someSources } from "./saving.ts";
 
 const intactDocuments = ({ model }: Story, isFinished: boolean): Document[] =>
@@ -26,10 +27,10 @@ export const documents: Record<string, Operation> = {
       const creating = store.documents.create({
         title: text,
         text,
-        signers: signers.map((subject) => ({ name: text, address: text, subject })),
+        signers: signers.map((who) => ({ name: text, address: text, subject: spell(story, who) })),
         dependencies: sources.map(referenceOf),
       });
-      if (thoseWhoAre(story, "erased", signers).length > 0) {
+      if (areBarred(story, signers)) {
         return checkRefused(creating, "subject_erased", "Permanent", "a document for someone erased");
       }
       const { id, personal } = await creating;

@@ -4,7 +4,7 @@ import { check, checkRefused } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { checkPreview } from "../checks/previews.ts";
 import { effectOf, heldBackBy, nextEffect, unitOf } from "../model/effects.ts";
-import { type Forget, isRevision, type Roots } from "../model/facts.ts";
+import { type Forget, isBookkeeping, isRevision, type Roots } from "../model/facts.ts";
 import type { Operation, Story } from "../story.ts";
 import { isData } from "./saving.ts";
 
@@ -18,7 +18,7 @@ function someRoots(story: Story): [GivenRoots, Roots] {
   if (story.oneIn(2)) return [{ ids: [fact.name] }, byName];
   if (!story.oneIn(4)) return [{ revisions: [referenceOf(fact)] }, { names: (each) => each === fact }];
   const before = fact.save.savedAt + 1;
-  const names: Roots["names"] = (each, save) => isRevision(each) && each.role !== "subject" && save?.savedAt < before;
+  const names: Roots["names"] = (each, save) => isRevision(each) && !isBookkeeping(each) && save?.savedAt < before;
   return [{ saved: { before } }, { names }];
 }
 
@@ -37,7 +37,11 @@ async function approve(story: Story, forget: Forget, isFresh: boolean): Promise<
   const now = nextEffect(story.model, forget);
   const isFreed = heldBackBy(effect).some((fact) => now.removed.has(fact));
   const before = forget.approval;
-  forget.approval = { scope, shown: new Set([...effect.reach, ...effect.barred].map(unitOf)) };
+  forget.approval = {
+    scope,
+    shown: new Set([...effect.reach, ...effect.barred].map(unitOf)),
+    named: new Set([...effect.named, ...effect.barred]),
+  };
   const approving = story.oneIn(3)
     ? story.client
         .call("approveMany", { store: STORE, approvals: [{ id: forget.id, effect: digest }], scope })

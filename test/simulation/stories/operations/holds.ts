@@ -1,14 +1,16 @@
 import type { HoldTarget } from "../../../../lib/client/methods/holds.ts";
+import type { Hold } from "../model/facts.ts";
+import { spell } from "../spellings.ts";
 import type { Operation, Story } from "../story.ts";
 import { thoseWhoAre } from "./people.ts";
 import { isData } from "./saving.ts";
 
-/** A target, and the id that a hold on it names. */
-function someTarget(story: Story): [HoldTarget, string?] {
+/** A target, and what a hold on it is bound to. */
+function someTarget(story: Story): [HoldTarget, Pick<Hold, "name" | "people">?] {
   const subject = story.pick(thoseWhoAre(story, "present"));
-  if (subject && story.oneIn(2)) return [{ subject }, story.model.person(subject).name];
+  if (subject && story.oneIn(2)) return [{ subject: spell(story, subject) }, { people: story.model.people(subject) }];
   const id = story.pick(story.model.live(isData))?.name;
-  return !id || story.oneIn(8) ? [{ everything: true }] : [{ id }, id];
+  return !id || story.oneIn(8) ? [{ everything: true }] : [{ id }, { name: id }];
 }
 
 export const holds: Record<string, Operation> = {
@@ -16,10 +18,10 @@ export const holds: Record<string, Operation> = {
     weight: 2.5,
     runsDespite: "damage",
     async run(story) {
-      const [target, name] = someTarget(story);
+      const [target, kept] = someTarget(story);
       story.note(JSON.stringify(target));
       const { id, scope } = await story.store.hold(target);
-      story.model.holds.push({ id, scope, name });
+      story.model.holds.push({ id, scope, ...kept });
     },
   },
 

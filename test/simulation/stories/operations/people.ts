@@ -1,11 +1,11 @@
 import { describe, revisionItem } from "../../items.ts";
-import { checkRefused } from "../../violation.ts";
+import { checkRefused, checkSays } from "../../violation.ts";
+import type { Fact, Forget } from "../model/facts.ts";
+import { missedBy } from "../model/people.ts";
+import { IDENTIFIERS, spell, spellAll } from "../spellings.ts";
 import type { Operation, Story } from "../story.ts";
 import { file } from "./forgetting.ts";
 import { saveCall, someContent, someSources } from "./saving.ts";
-
-/** No identifier is ever stored, so each is a canary from the start. */
-export const IDENTIFIERS = ["who-a;", "who-b;", "who-c;", "who-d;"];
 
 export const somePeople = (story: Story): string[] => [
   ...new Set(Array.from({ length: story.pick([1, 1, 1, 2]) }, () => story.pick(IDENTIFIERS))),
@@ -13,6 +13,48 @@ export const somePeople = (story: Story): string[] => [
 
 export const thoseWhoAre = ({ model }: Story, standing: string, among = IDENTIFIERS): string[] =>
   among.filter((who) => model.standing(who) === standing);
+
+const thoseBarred = (story: Story, among?: string[]): string[] =>
+  ["erased", "not-found"].flatMap((standing) => thoseWhoAre(story, standing, among));
+
+export const areBarred = (story: Story, among: string[]): boolean => thoseBarred(story, among).length > 0;
+
+/** `link` joins each identifier to some people. An erasure that missed them must be followed up, and only once. */
+export async function expectFollowUps(
+  story: Story,
+  links: Record<string, Fact[]>,
+  link: () => Promise<{ followUps: string[] }>,
+): Promise<void> {
+  const { model, world } = story;
+  story.followUps = Object.entries(links).flatMap(([who, people]): Forget[] => {
+    const follows = missedBy(model, who, people);
+    if (!follows) return [];
+    world.count("follow-ups of a missed person");
+    const filed = model.forgets.find((each) => each.follows === follows && each.roots.people.includes(who));
+    return [filed ?? { roots: { names: () => false, people: [who] }, filedAt: follows.filedAt, follows, passes: [] }];
+  });
+  checkSays("a link", await link(), { followUps: story.followUps.map(({ id }) => id ?? "a new request") });
+  story.followUps = [];
+}
+
+async function addAlias(story: Story, who: string, alias: string, readmit: boolean): Promise<void> {
+  const { model, store } = story;
+  story.note(`${alias} for ${who}, readmit: ${readmit}`);
+  const add = () => store.alias(spell(story, who), [spell(story, alias)], { readmit });
+  if (areBarred(story, [who])) return checkRefused(add(), "subject_erased", "Permanent", "an alias for someone barred");
+  if (who === alias) return add().then(() => void model.admit(who));
+  const expected = model.person(who) ?? model.nextRecord(who);
+  if (model.people(alias).some((other) => other !== expected && !other.merged?.includes(expected))) {
+    return checkRefused(add(), "alias_taken", "Exact", "someone else's alias");
+  }
+  const links = { [alias]: [expected] };
+  if (areBarred(story, [alias]) && !readmit && !missedBy(model, alias, links[alias])) {
+    return checkRefused(add(), "subject_erased", "Permanent", "an alias that is barred");
+  }
+  // The model goes first, because a follow-up is previewed before the call returns.
+  model.admit(alias, model.admit(who));
+  await expectFollowUps(story, links, add);
+}
 
 export const people: Record<string, Operation> = {
   saveAbout: {
@@ -23,8 +65,8 @@ export const people: Record<string, Operation> = {
       const text = `${world.canary("payload")}.`;
       const [about, sources] = [somePeople(story), someSources(story)];
       story.note(`${id} about ${about} from ${sources.map(describe)}`);
-      const saving = saveCall(story, id, text, sources, about);
-      if (thoseWhoAre(story, "erased", about).length > 0) {
+      const saving = saveCall(story, id, text, sources, spellAll(story, about));
+      if (areBarred(story, about)) {
         return checkRefused(saving, "subject_erased", "Permanent", "a save about someone erased");
       }
       await saving;
@@ -36,19 +78,28 @@ export const people: Record<string, Operation> = {
   alias: {
     weight: 2,
     when: (story) => thoseWhoAre(story, "present").length > 0,
-    async run(story) {
-      const { model, store } = story;
-      const [who, alias] = [story.pick(thoseWhoAre(story, "present")), story.pick(IDENTIFIERS)];
-      const readmit = story.oneIn(2);
-      story.note(`${alias} for ${who}, readmit: ${readmit}`);
-      const adding = store.alias(who, [alias], { readmit });
-      const person = model.person(who);
-      if ((model.person(alias) ?? person) !== person) return checkRefused(adding, "alias_taken", "Exact", "an alias");
-      if (model.standing(alias) === "erased" && !readmit) {
-        return checkRefused(adding, "subject_erased", "Permanent", "an alias that was erased");
-      }
-      await adding;
-      model.admit(alias, person);
+    run: (story) => addAlias(story, story.pick(thoseWhoAre(story, "present")), story.pick(IDENTIFIERS), story.oneIn(2)),
+  },
+
+  /** The link that an erasure lacked, or a newcomer's claim to the identifier. */
+  linkNotFound: {
+    weight: 2,
+    when: (story) => thoseWhoAre(story, "not-found").length > 0 && thoseWhoAre(story, "present").length > 0,
+    run: (story) =>
+      addAlias(
+        story,
+        story.pick(thoseWhoAre(story, "present")),
+        story.pick(thoseWhoAre(story, "not-found")),
+        story.oneIn(4),
+      ),
+  },
+
+  signUpAgain: {
+    weight: 1.5,
+    when: (story) => areBarred(story, IDENTIFIERS),
+    run(story) {
+      const newId = story.pick(thoseWhoAre(story, "unknown")) ?? story.pick(IDENTIFIERS);
+      return addAlias(story, newId, story.pick(thoseBarred(story)), true);
     },
   },
 
@@ -57,17 +108,17 @@ export const people: Record<string, Operation> = {
     runsDespite: "damage",
     run(story) {
       const subjects = somePeople(story);
-      return file(story, { subjects }, { names: () => false, people: subjects });
+      return file(story, { subjects: spellAll(story, subjects) }, { names: () => false, people: subjects });
     },
   },
 
   readmit: {
     weight: 1,
-    when: (story) => thoseWhoAre(story, "erased").length > 0,
+    when: (story) => areBarred(story, IDENTIFIERS),
     async run(story) {
-      const who = story.pick(thoseWhoAre(story, "erased"));
+      const who = story.pick(thoseBarred(story));
       story.note(who);
-      await story.store.readmit(who);
+      await story.store.readmit(spell(story, who), { ownPerson: true });
       story.model.admit(who);
     },
   },
