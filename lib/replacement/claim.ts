@@ -69,10 +69,11 @@ function startOfPass(inventory: Inventory, { order, roots, heldBack, seen }: Cla
     // A person who was held back may have been merged with another since.
     const stillHeld = people.filter((rows) => rows.some((row) => heldBack.has(inventory.handle(row))));
     const objects = [...heldBack];
+    const withMerged = inventory.people.merges.widen(objects);
     const unreadable = objectRoots(inventory, { ...NO_ROOTS, objects, subjects: roots.subjects });
     return {
       people,
-      rows: [...inventory.rowsOf([...objects, ...barredBy(inventory, roots)]), ...stillHeld.flat(), ...unreadable],
+      rows: [...inventory.rowsOf([...withMerged, ...barredBy(inventory, roots)]), ...stillHeld.flat(), ...unreadable],
     };
   }
   const start = startOf(inventory, roots, seen);

@@ -54,7 +54,7 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
     addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded)),
     pinJson(ctx, head.store, Object.fromEntries(results)),
     removedKeys && pin(ctx, head.store, keys),
-    keepForgottenSaves(ctx, head.store, saves),
+    keepForgottenSaves(ctx, head.store, merge && !isBackup ? merge.buriedSaves : saves),
   ]);
   return { image, generation, tombstones, holds: head.holds, outcome, leavesOut: (merge?.forgotten ?? 0) > 0 };
 }

@@ -126,7 +126,8 @@ export function isCovered(
     if (approval.scope === "exact" || graph.kind(row) === "decision" || !lineage.has(row)) return false;
     if (graph.isStub(row) && graph.kind(row) === "lost") return false;
     // An alias or a merge can lead to a person whom the approver never saw. Only "everything" covers newcomers.
-    if (isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT)) return false;
+    const isMerged = graph.people.merges.groupOf(graph.handle(row)).length > 0;
+    if (isMerged || (isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT))) return false;
     if (reach.get(row) !== ROOT && partRoot(graph, row) === row) derived++;
   }
   return derived <= (approval.cascadeLimit ?? Infinity);

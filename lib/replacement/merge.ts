@@ -33,6 +33,8 @@ export class Merge {
   readonly divergedStreams = new Set<string>();
   /** For what a Forget reaches only in the copy: each object's handle, and its name's. */
   buried: (readonly [object: Handle, name: Handle])[] = [];
+  /** When those were saved, so that no later restore makes an older save current. */
+  readonly buriedSaves: ForgottenSaves = new Map();
   /** The identifiers among those, and whether an erasure named their person. */
   readonly leftOutPeople: { readonly name: Handle; readonly isNamed: boolean }[] = [];
   /** The identifiers of named people who linger. */
@@ -100,6 +102,7 @@ export function merge(
   into.leftOut = into.leftOut.concat(named);
   into.orphans += usable.length - rows.length;
   into.buried = into.buried.concat(tombstonesOfRows(copy, screening.newlyFound));
+  if (taken?.hasTimes) newestSaves(copy, screening.newlyFound, into.buriedSaves);
   for (const [record, reason] of screening.redactions) into.redactions.set(record, reason);
   const isIdentifier = (row: number): boolean => isSubjectRow(copy, row) && !isUnaliased(copy, row);
   for (const row of screening.newlyFound.filter(isIdentifier)) {

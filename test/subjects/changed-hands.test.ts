@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { placeHold } from "../../lib/holds/holds.ts";
+import { placeHold, releaseHold } from "../../lib/holds/holds.ts";
 import { addAliases } from "../../lib/subjects/admit.ts";
-import { unalias } from "../../lib/subjects/change-people.ts";
+import { mergePeople, unalias } from "../../lib/subjects/change-people.ts";
 import { damageableStore } from "../backup/damaged-store.ts";
 import { newPath } from "../transfer/fixtures.ts";
 import { ADA, peopleWorld } from "./people.ts";
@@ -82,5 +82,44 @@ describe("a held person who is merged with another", () => {
     lose();
 
     expect((await store.restoreFrom(path, { salvage: true })).lingering).toBe(0);
+  });
+});
+
+describe("a save that an erasure reached only in a bundle", () => {
+  it("keeps the value that it replaced from coming back with an older bundle", async () => {
+    const { store, lose } = await damageableStore();
+    const [before, after] = [newPath(), newPath()];
+    await store.save("page", "first");
+    await store.backupTo(before);
+    await store.save("page", "second", { about: ["user-1"] });
+    await store.save("page", "third");
+    await store.backupTo(after);
+    lose();
+    await store.restoreFrom(before, { salvage: true });
+    await store.forget({ subject: "user-1" }, { approve: true });
+    await store.restoreFrom(after, { salvage: true });
+    lose();
+
+    await store.restoreFrom(before, { salvage: true });
+
+    expect(await store.latest("page")).toBeUndefined();
+  });
+});
+
+describe("a Forget of the whole store that holds someone back", () => {
+  it.each([
+    ["user-1", "user-2"],
+    ["user-2", "user-1"],
+  ])("asks again once they are merged with a newcomer (%s)", async (held, newcomer) => {
+    const { ctx, put, forget, rested, ids } = await peopleWorld();
+    await put("old", [held]);
+    const hold = await placeHold(ctx, "s", { subject: held }, "counsel");
+    const request = await forget("s", { everything: true }, "cascade");
+    await put("new", [newcomer]);
+    await mergePeople(ctx, "s", held, newcomer, "operator");
+
+    await releaseHold(ctx, "s", hold.id, "counsel");
+
+    expect([(await rested(request)).status, (await ids()).sort()]).toEqual(["awaiting", ["new", "old"]]);
   });
 });
