@@ -61,7 +61,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "a later pass's limit to what was held back",
     {
       file: "lib/replacement/claim.ts",
-      find: "inventory.rowsOf([...objects, ...barredBy(inventory, roots)])",
+      find: "inventory.rowsOf([...withMerged, ...barredBy(inventory, roots)])",
       replace: "startOf(inventory, roots, seen).rows",
     },
     /^Exact: .* no approval reaches it/,
@@ -131,7 +131,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "the new approval for a merge that widens a request",
     {
       file: "lib/replacement/effect.ts",
-      find: "isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT)",
+      find: "isMerged || (isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT))",
       replace: "false",
     },
     /^Exact: .* removed more than was approved/,

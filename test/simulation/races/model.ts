@@ -14,6 +14,8 @@ export interface Item extends BareItem {
 export interface Forget {
   /** Whether the roots name an item. */
   readonly names: (item: Item) => boolean;
+  /** What a pass may hold back, if that is more than an approver has seen so far. */
+  readonly mayName?: (item: Item) => boolean;
   /** The roots that had been acknowledged when it was requested. */
   readonly owed: readonly Item[];
   /** Set before the call to approve, which may take effect though it fails. */
@@ -110,7 +112,7 @@ export class Model {
 
   notePass(id: string): void {
     const forget = this.forgets.get(id);
-    forget.firstRoots ??= this.where(forget.names);
+    forget.firstRoots ??= this.where(forget.mayName ?? forget.names);
   }
 
   /** Whether a save of another revision began after each save of this one had been acknowledged, and ended by `time`. */

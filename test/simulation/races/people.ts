@@ -27,5 +27,6 @@ export function erasureByNumber(race: Race, id: string): Forget {
     return approval && new HandleSet(world.pinned(approval.effect)).has(world.handles("object", digest));
   };
   const names = (item: Item) => records.some((record) => record.needs[0] === item && isSeen(record));
-  return { names, owed: [], approvals: [] };
+  const mayName = (item: Item) => records.some((record) => record.needs[0] === item);
+  return { names, mayName, owed: [], approvals: [] };
 }

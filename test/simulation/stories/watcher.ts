@@ -118,7 +118,7 @@ export class Watcher implements Observer {
     const passes = forgets.map((forget, index) => [{ ...forget, passes: [...forget.passes] }, effects[index]] as const);
     for (const [index, forget] of forgets.entries()) {
       const effect = effects[index];
-      const counts = countsOf(model, effect, going);
+      const counts = countsOf(model, effect, going, hasImage);
       this.#checkPass(forget, effect, counts);
       checkSays(`the result of ${forget.id}`, results[forget.id].counts, counts);
       checkSays(`the result of ${forget.id}`, results[forget.id], { generation, evidence: evidenceOf(effect) });

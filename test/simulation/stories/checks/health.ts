@@ -1,4 +1,6 @@
+import { imagesRoot } from "../../../../lib/image/layout.ts";
 import { checkSays } from "../../violation.ts";
+import { STORE, type World } from "../../world/world.ts";
 import { type Fact, isRecordGone } from "../model/facts.ts";
 import { intakeOf } from "../model/intake.ts";
 import type { Model } from "../model/model.ts";
@@ -17,9 +19,16 @@ const onlyInBackups = (model: Model): Fact[] =>
     return [...added, ...found].filter((fact) => !backup.stubs.includes(fact));
   });
 
+/** A fault just after an abort can leave a candidate, which holds only survivors. */
+async function hasLeftCandidate({ storage, head, disturbances }: World): Promise<boolean> {
+  const names = await storage.content.folders(imagesRoot(STORE));
+  return disturbances > 0 && !head.attempt && (head.dead.length > 0 || names.some((name) => name !== head.image.name));
+}
+
 /** The doctor reads no payload, so it knows of a changed byte only once a deep check has found it. */
 export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}): Promise<void> {
   const { model, store, world } = story;
+  const isUntidy = await hasLeftCandidate(world);
   const { findings } = await store.doctor();
   world.count("compared: doctor");
   const has = (kind: Fact["damage"]) => model.live(({ damage }) => damage === kind).length > 0;
@@ -34,6 +43,7 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
   };
   const codes = codesIn({
     ...damage,
+    dead_copies: isUntidy,
     known_losses: has("stub"),
     request_blocked: story.forgetsThatAre("blocked", "disposing").length > 0,
     request_overdue:

@@ -103,7 +103,7 @@ export function isCovered({ seeds, reach, removed }: Effect, { roots, approval, 
   const { scope, shown } = approval;
   const isShown = (fact: Fact) => shown.has(unitOf(fact));
   const lineage = wasBlocked && shown.size > 0 ? cascade([...reach], [...reach].filter(isShown)) : reach;
-  const isStranger = (fact: Fact) => isPerson(fact) && (roots.people || !seeds.has(fact));
+  const isStranger = (fact: Fact) => isPerson(fact) && (roots.people || fact.merged || !seeds.has(fact));
   const cascades = (fact: Fact) =>
     scope === "cascade" && fact.kind !== "decision" && lineage.has(fact) && !isStranger(fact);
   return [...removed].every((fact) => isShown(fact) || cascades(fact));
@@ -138,9 +138,16 @@ export function unattributedOf(model: Model): Fact[] {
 }
 
 /** It leaves `bytes` out if a piece goes before any listing has shown its size. */
-export function countsOf(model: Model, effect: Effect, going = effect.removed): Record<string, number> {
+export function countsOf(
+  model: Model,
+  effect: Effect,
+  going = effect.removed,
+  hasImage = false,
+): Record<string, number> {
   const { reach, removed } = effect;
   const { sharedTexts, siblings } = whatStays(model, effect, going);
+  // A new image keeps only a stub of what is damaged.
+  const becomesStub = (fact: Fact) => hasImage && fact.damage;
   const bytes = [...removed].reduce((total, { size }) => total + size, 0);
   return {
     revisions: [...removed].filter(isRevision).length,
@@ -150,7 +157,7 @@ export function countsOf(model: Model, effect: Effect, going = effect.removed): 
     held: countItems(reach) - countItems(removed),
     sharedPayloads: sharedTexts.length,
     siblings: siblings.length,
-    unattributed: unattributedOf(model).filter((fact) => !going.has(fact)).length || undefined,
+    unattributed: unattributedOf(model).filter((fact) => !going.has(fact) && !becomesStub(fact)).length || undefined,
   };
 }
 

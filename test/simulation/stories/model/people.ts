@@ -62,7 +62,7 @@ export function outcomeOf(passes: Pass["people"]) {
 
 /** Those who were merged with a person who goes, and whom only a copy still has. */
 export const lostPartners = ({ removed }: Effect): Fact[] =>
-  [...removed].flatMap(({ merged = [] }) => merged).filter(({ state }) => state === "missing");
+  [...removed].flatMap(({ merged = [] }) => merged).filter(({ state }) => state !== "live");
 
 /** The identifiers of people whom the last pass held back, and whom a Forget that named nobody has taken since. */
 export function overtaken(model: Model, passes: readonly Pass[]): string[] {
