@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
-import { ForgetgateError, failed, invalid, notFound, refused } from "../core/errors.ts";
+import { ForgetgateError, failed, hasCode, invalid, notFound, refused } from "../core/errors.ts";
 import { perContext } from "../core/per-context.ts";
 import { imagesRoot, poolRoot } from "../image/layout.ts";
 import { markDue } from "../schedule/due.ts";
@@ -139,7 +139,14 @@ export async function append(
     if (headText === undefined) throw unknownStore(store);
     const head = parseEntry(headText);
     // Only `switch` may follow `retire`.
-    const change = head.phase === "retired" ? switchOver(ctx, head) : await decide(head);
+    let change: Change | undefined;
+    try {
+      change = head.phase === "retired" ? switchOver(ctx, head) : await decide(head);
+    } catch (error) {
+      // The image that it looked in may have been replaced and disposed of meanwhile.
+      if (hasCode(error, "damaged") && (await readHead(ctx, store)) !== headText) continue;
+      throw error;
+    }
     if (!change) return head;
     const entry: JournalEntry = {
       ...head,
