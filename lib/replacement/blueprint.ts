@@ -7,6 +7,7 @@ import { stubDamaged } from "../image/remains.ts";
 import { unattributedRows } from "../image/stubs.ts";
 import { opaqueRows } from "../image/unreadable.ts";
 import type { JournalEntry } from "../journal/entry.ts";
+import type { Handle } from "../journal/handles.ts";
 import { type Hold, holdsOf } from "../journal/holds.ts";
 import { type Tombstones, tombstonesOf } from "../journal/tombstones.ts";
 import type { Counts, EvidenceCounts } from "../requests/request.ts";
@@ -197,7 +198,23 @@ export class Blueprint {
     // As in Graft, even a Forget with no roots drops orphans.
     if (this.#sharedCounts().orphans) return true;
     return (
-      !effect.absent.every(this.#isTombstoned) || peopleTombstones(this.inventory, this.endings, [claim]).length > 0
+      !this.barred(claim).every(this.#isTombstoned) ||
+      peopleTombstones(this.inventory, this.endings, [claim]).length > 0
     );
+  }
+
+  /**
+   * The absent records that a Forget tombstones. A tombstone buries all that a copy has about the person, so a lost
+   * one whom a hold may cover gets none. Their identifier is barred all the same.
+   */
+  barred({ effect }: Claim): Handle[] {
+    const { inventory, holds } = this;
+    if (holds.some(({ scope }) => scope === "store")) return [];
+    const held = new Set(holds.flatMap((hold) => (hold.scope === "subject" ? (hold.people ?? []) : [])));
+    return effect.absent.filter((record) => {
+      const person = inventory.people.merges.widen([record]);
+      const isHeld = person.some((each) => held.has(each) || this.#inBackup.has(each));
+      return !isHeld && inventory.rowsOf(person).every((row) => effect.heldBy(row) === undefined);
+    });
   }
 }

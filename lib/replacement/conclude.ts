@@ -18,11 +18,12 @@ import { resultOf } from "./pass-result.ts";
 import { peopleTombstones } from "./people-tombstones.ts";
 import { newestSaves, supersededHandles } from "./superseded.ts";
 
-function newTombstones({ inventory, claims, merge, keeps, endings }: Blueprint, saves: ForgottenSaves): Handle[] {
+function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
+  const { inventory, claims, merge, keeps, endings } = blueprint;
   const removed = claims.flatMap(({ effect }) => tombstonesOfRows(inventory, effect.removed.keys()));
   // A writer may have saved the same revision while the restore ran.
   const leftOut = merge?.buried.filter(([object]) => inventory.byHandle.first(object) === undefined) ?? [];
-  const absent = claims.flatMap(({ effect }) => effect.absent);
+  const absent = claims.flatMap((claim) => blueprint.barred(claim));
   const people = peopleTombstones(inventory, endings, claims, merge);
   return [...absent, ...people, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
 }

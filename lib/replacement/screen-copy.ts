@@ -70,16 +70,19 @@ export async function screenCopy(
   link(copy, live.people);
   const twinOf = (row: number): number | undefined => live.byHandle.match(copy, row);
   const isLive = (row: number): boolean => !live.lost.has(twinOf(row) ?? -1) && twinOf(row) !== undefined;
-  const buried = copy.cascade(isTombstoned ? copy.rowsWhere((row) => isTombstoned(copy.handle(row))) : []);
+  const tombstoned = isTombstoned ? copy.rowsWhere((row) => isTombstoned(copy.handle(row))) : [];
+  // An erasure that found nobody, because the store had lost them, named them all the same.
+  const isErased = (row: number): boolean =>
+    isSubjectRow(copy, row) && endings.statusOf(copy.nameHandle(row)) !== "unknown" && !isUnaliased(copy, row);
+  const erased = tombstoned.filter(isErased);
+  // It also meant those who were merged with them, and whom the store had lost too.
+  const merged = copy.rowsOf(live.people.merges.widen(erased.map((row) => copy.handle(row))));
+  const lostPartners = merged.filter((row) => twinOf(row) === undefined);
+  for (const row of lostPartners) erased.push(row);
+  const buried = copy.cascade([...tombstoned, ...lostPartners]);
   const excluded = new Set(buried.keys());
   const lingering = new Set([...excluded].filter((row) => isLive(row) && copy.kind(row) === "revision"));
   const held = new Set<number>();
-  // An erasure that found nobody, because the store had lost them, named them all the same.
-  const isErased = (row: number): boolean =>
-    isSubjectRow(copy, row) &&
-    isTombstoned?.(copy.handle(row)) === true &&
-    endings.statusOf(copy.nameHandle(row)) !== "unknown";
-  const erased = [...excluded].filter((row) => isErased(row) && !isUnaliased(copy, row));
   const redactions = new Map<string, RedactionReason>();
   const bringsMore = taken !== undefined && copy.rowsWhere((row) => !buried.has(row) && !isLive(row)).length > 0;
   const past = bringsMore ? await forgets() : [];

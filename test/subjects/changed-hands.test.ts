@@ -123,3 +123,60 @@ describe("a Forget of the whole store that holds someone back", () => {
     expect([(await rested(request)).status, (await ids()).sort()]).toEqual(["awaiting", ["new", "old"]]);
   });
 });
+
+describe.each([
+  ["user-1", "user-2"],
+  ["user-2", "user-1"],
+])("an erasure of %s, whom the store had lost", (erased, other) => {
+  /** The store is back at a state that has only the profiles of `kept`. Gives a bundle that has everything. */
+  async function afterLoss(kept: string[], held?) {
+    const { store, lose, ids } = await damageableStore();
+    const [before, after] = [newPath(), newPath()];
+    await store.save("other", "nobody's");
+    for (const who of kept) await store.save("early", who, { about: [who] });
+    await store.backupTo(before);
+    for (const who of [erased, other]) await store.save(`late ${who}`, `text of ${who}`, { about: [who] });
+    await store.merge(erased, other);
+    await store.backupTo(after);
+    if (held) await store.hold(held);
+    lose();
+    await store.restoreFrom(before, { salvage: true });
+    return { store, ids, after };
+  }
+
+  it("keeps all that is held of someone merged with them", async () => {
+    const { store, ids, after } = await afterLoss([other]);
+    await store.hold({ subject: other });
+    await store.forget({ subject: erased }, { approve: true });
+
+    await store.restoreFrom(after, { salvage: true });
+
+    expect((await ids()).sort()).toEqual(["early", "late user-1", "late user-2", "other"]);
+  });
+
+  it.each([{ everything: true }, { subject: erased }, { subject: other }])(
+    "bars them, and lets a restore bring back what the hold %j covers for a follow-up",
+    async (target) => {
+      const { store, ids, after } = await afterLoss([], target);
+      await store.forget({ subject: erased }, { approve: true });
+      await expect(store.save("new", "text", { about: [erased] })).rejects.toThrow("It is barred");
+
+      const { lingering } = await store.restoreFrom(after, { salvage: true });
+
+      expect((await ids()).sort()).toEqual(["late user-1", "late user-2", "other"]);
+      expect(lingering).toBeGreaterThan(0);
+    },
+  );
+
+  it("reaches a lost person who was merged with them, whatever is held afterwards", async () => {
+    const { store, ids, after } = await afterLoss([]);
+    await store.forget({ subject: erased }, { approve: true });
+    await store.save(`late ${other}`, "nobody's");
+    await store.hold({ id: `late ${other}` });
+
+    await store.restoreFrom(after, { salvage: true });
+
+    expect((await ids()).sort()).toEqual([`late ${other}`, "other"]);
+    expect((await store.person(other)).status).toBe("erased");
+  });
+});

@@ -4,7 +4,7 @@ import type { Request, Result } from "../../../lib/requests/request.ts";
 import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
 import type { Observer } from "../world/world.ts";
-import { countsOf, evidenceOf, heldAmong, isCovered, nextEffect } from "./model/effects.ts";
+import { barredForGood, countsOf, evidenceOf, heldAmong, isCovered, nextEffect } from "./model/effects.ts";
 import type { Effect, Fact, Forget } from "./model/facts.ts";
 import { backUp, takeIn } from "./model/intake.ts";
 import { endIdentifiers, lostPartners, overtaken, peopleOf } from "./model/people.ts";
@@ -112,7 +112,7 @@ export class Watcher implements Observer {
     const forgets = model.forgets.filter(({ id }) => id in results);
     const effects = forgets.map((forget) => nextEffect(model, forget));
     const going = new Set(effects.flatMap(({ removed }) => [...removed]));
-    const barred = effects.flatMap((effect) => [...effect.barred, ...lostPartners(effect)]);
+    const barred = effects.flatMap((effect) => [...barredForGood(model, effect), ...lostPartners(effect)]);
     const generation = model.generation + (going.size > 0 ? 1 : 0);
     this.#checkTombstones(new Set([...going, ...barred]));
     const passes = forgets.map((forget, index) => [{ ...forget, passes: [...forget.passes] }, effects[index]] as const);

@@ -20,6 +20,13 @@ function heldInStore(model: Model): Set<Fact> {
   return heldAmong(model, [...model.live(), ...lost]);
 }
 
+/** A lost person whom a hold may cover stays as they are, so that a restore can bring back what is held. */
+export function barredForGood(model: Model, { barred }: Effect): Fact[] {
+  if (barred.length === 0 || model.holds.some(({ scope }) => scope === "store")) return [];
+  const held = new Set([...heldInStore(model), ...model.holds.flatMap(({ people = [] }) => people)]);
+  return barred.filter((record) => !(record.merged ?? [record]).some((each) => held.has(each)));
+}
+
 /** A personal part stays whole while its document can be signed, or while any piece of it is held. */
 function keptFrom(facts: readonly Fact[], held: Set<Fact>, reach: Set<Fact>, { dueDocuments }: Roots): Set<Fact> {
   const mustStay = ({ document }: Fact) =>
