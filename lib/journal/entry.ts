@@ -33,10 +33,19 @@ export interface Attempt {
   readonly verified?: Image;
 }
 
+/** What a backup took over from older ones though a Forget reaches it, because a hold kept it. */
+export interface Inherited {
+  /** A pin of their handles. */
+  readonly rows: Digest;
+  /** When the oldest of those backups was taken. Every Forget since then applies to these rows. */
+  readonly since: { readonly generation: number; readonly seq: number; readonly at: number };
+}
+
 export interface ManagedBackup {
   readonly image: Image;
   readonly generation: number;
   readonly at: number;
+  readonly inherited?: Inherited | undefined;
 }
 
 export interface DeadImage {

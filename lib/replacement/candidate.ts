@@ -6,7 +6,7 @@ import type { Pack, Span } from "../image/descriptor.ts";
 import { decodeEnvelope, encodeEnvelope } from "../image/frame.ts";
 import { imageAt, type ObjectAddress, packKey, poolKey, poolRoot, type Site, workRoot } from "../image/layout.ts";
 import type { BlobAddress } from "../image/records.ts";
-import type { Image, JournalEntry, TombstoneChunk } from "../journal/entry.ts";
+import type { Image, Inherited, JournalEntry, TombstoneChunk } from "../journal/entry.ts";
 import { enter } from "../journal/gate.ts";
 import { type Handles, handlesFor } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
@@ -56,6 +56,7 @@ export interface Sealed {
   readonly outcome: Digest;
   /** Of a backup: an older one holds something that a Forget reaches, so they must all go. */
   readonly leavesOut: boolean;
+  readonly inherited?: Inherited | undefined;
 }
 
 /** `carried` has the keys of the live tail objects that were taken in before the fence. Readers consult it. */

@@ -1,9 +1,9 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import { sha256 } from "../core/digest.ts";
-import type { Image } from "../journal/entry.ts";
+import type { Image, Inherited } from "../journal/entry.ts";
 import { type ForgottenSaves, keepForgottenSaves } from "../journal/forgotten-saves.ts";
-import type { Handle } from "../journal/handles.ts";
+import { type Handle, HandleSet } from "../journal/handles.ts";
 import { pin, pinJson } from "../journal/pins.ts";
 import { addTombstones } from "../journal/tombstones.ts";
 import { packRemovedKeys } from "../outside/removed-keys.ts";
@@ -26,6 +26,12 @@ function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
   const absent = claims.flatMap((claim) => blueprint.barred(claim));
   const people = peopleTombstones(inventory, endings, claims, merge);
   return [...absent, ...people, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
+}
+
+async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint): Promise<Inherited | undefined> {
+  if (!merge?.heldSince) return undefined;
+  const { bytes } = HandleSet.of(merge.held.map((row) => inventory.handle(row)));
+  return { rows: await pin(ctx, head.store, bytes), since: merge.heldSince };
 }
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */
@@ -51,11 +57,13 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   const isBackup = head.attempt?.bucket === "backups";
   // A restore is asked to go back to what can be had, and says what it has lost.
   const superseded = claims[0]?.order.kind === "restore" ? [] : await supersededByLostSaves(ctx, blueprint);
-  const [tombstones, outcome] = await Promise.all([
+  const [tombstones, outcome, inherited] = await Promise.all([
     addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded)),
     pinJson(ctx, head.store, Object.fromEntries(results)),
+    pinInherited(ctx, blueprint),
     removedKeys && pin(ctx, head.store, keys),
     keepForgottenSaves(ctx, head.store, merge && !isBackup ? merge.buriedSaves : saves),
   ]);
-  return { image, generation, tombstones, holds: head.holds, outcome, leavesOut: (merge?.forgotten ?? 0) > 0 };
+  const leavesOut = (merge?.forgotten ?? 0) > 0;
+  return { image, generation, tombstones, holds: head.holds, outcome, leavesOut, inherited };
 }

@@ -10,7 +10,7 @@ import { stubDamaged } from "../image/remains.ts";
 import { loadStaged } from "../image/staged-parts.ts";
 import { structuralFaults } from "../image/structure.ts";
 import { findDamagedRows, objectsOf } from "../image/verify-rows.ts";
-import { firstNamedAt, type JournalEntry, type ManagedBackup } from "../journal/entry.ts";
+import { firstNamedAt, type Inherited, type JournalEntry, type ManagedBackup } from "../journal/entry.ts";
 import { assertCurrent } from "../journal/gate.ts";
 import { type Handle, handlesFor } from "../journal/handles.ts";
 import type { Hold } from "../journal/holds.ts";
@@ -66,11 +66,12 @@ export async function rulesFor(ctx: Context, { head, holds }: Pick<Target, "head
   };
 }
 
-export const takenAt = ({ image, generation, at }: ManagedBackup): Taken => ({
+export const takenAt = ({ image, generation, at, inherited }: ManagedBackup): Taken & Inherited["since"] => ({
   generation,
   seq: firstNamedAt(image.name),
   at,
   hasTimes: true,
+  inherited,
 });
 
 function assertUndamaged(copy: Inventory, damaged: Iterable<number>): void {
@@ -201,6 +202,9 @@ export async function takeInOlderBackups(ctx: Context, target: Target): Promise<
     const taken = takenAt(backup);
     const screening = await screenCopy(ctx, live, copy, taken, rules);
     merge(live, { copy, taken, screening, takesOrphans: false }, rules, result);
+    const { generation, seq, at } = backup.inherited?.since ?? taken;
+    if (screening.held.length > 0 && seq < (result.heldSince?.seq ?? Infinity))
+      result.heldSince = { generation, seq, at };
     for (const [row, identity] of named) identities.set(live.byHandle.match(copy, row) ?? -1, identity);
   }
   // An older backup's damage must not keep a new one from being made.

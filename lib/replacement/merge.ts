@@ -7,6 +7,7 @@ import { FIELD } from "../image/catalog.ts";
 import type { Inventory } from "../image/inventory.ts";
 import type { BlobAddress } from "../image/records.ts";
 import { opaqueRows } from "../image/unreadable.ts";
+import type { Inherited } from "../journal/entry.ts";
 import { type ForgottenSaves, readForgottenSaves } from "../journal/forgotten-saves.ts";
 import type { Handle } from "../journal/handles.ts";
 import { MAX_LISTED_ITEMS, type NamedItem, namedItem } from "../requests/named-item.ts";
@@ -25,6 +26,8 @@ export class Merge {
   added: number[] = [];
   repaired: number[] = [];
   held: number[] = [];
+  /** For a new backup: when the oldest backup that gave it one of those was taken. */
+  heldSince: Inherited["since"] | undefined;
   lingering: number[] = [];
   forgotten = 0;
   /** The first of those forgotten. */

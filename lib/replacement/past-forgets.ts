@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
+import type { Reach } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
 import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
 import { HandleSet } from "../journal/handles.ts";
@@ -89,8 +90,15 @@ async function effectOn(
   return { reach, removed, people, roots, at: first.at, heldBack };
 }
 
+function limitedTo(rows: ReadonlySet<number>, effect: PastEffect): PastEffect {
+  const among = (reach: Reach): Reach => new Map([...reach].filter(([row]) => rows.has(row)));
+  const people = effect.people.map((each) => each.filter((row) => rows.has(row)));
+  return { ...effect, reach: among(effect.reach), removed: among(effect.removed), people };
+}
+
 export async function pastEffects(
   ctx: Context,
+  store: string,
   forgets: readonly Request[],
   copy: Inventory,
   taken: Taken,
@@ -99,5 +107,10 @@ export async function pastEffects(
   const effects = await pMap(forgets, (request) => effectOn(ctx, copy, taken, request, legalHolds), {
     concurrency: 16,
   });
-  return effects.filter((effect) => effect !== undefined);
+  const own = effects.filter((effect) => effect !== undefined);
+  if (!taken.inherited) return own;
+  const { rows: pin, since } = taken.inherited;
+  const rows = new Set(copy.rowsOf([...new HandleSet(await pinned(ctx, store, pin))]));
+  const earlier = await pastEffects(ctx, store, forgets, copy, { ...since, hasTimes: true }, legalHolds);
+  return [...own, ...earlier.map((effect) => limitedTo(rows, effect))];
 }

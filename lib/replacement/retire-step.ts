@@ -26,13 +26,15 @@ function retirement({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Ch
 async function closing(
   ctx: Context,
   head: JournalEntry,
-  { image, generation, outcome, leavesOut }: Sealed,
+  { image, generation, outcome, leavesOut, inherited }: Sealed,
 ): Promise<Change> {
   const current = head.backups.filter((backup) => backup.generation === generation && !leavesOut);
   // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
   const isDamaged = await Promise.all(current.map((backup) => isKnownDamaged(ctx, head.store, backup)));
   const at = ctx.clock.now();
-  const backups = [...current.filter((_, index) => !isDamaged[index]), { image, generation, at }].slice(-BACKUPS_KEPT);
+  const backups = [...current.filter((_, index) => !isDamaged[index]), { image, generation, at, inherited }].slice(
+    -BACKUPS_KEPT,
+  );
   const superseded = head.backups
     .filter((backup) => !backups.includes(backup))
     .map(({ image: { name } }): DeadImage => ({ bucket: "backups", name, seq: head.seq + 1, at }));

@@ -65,7 +65,7 @@ export async function screenCopy(
   live: Inventory,
   copy: Inventory,
   taken: Taken | undefined,
-  { holds, isTombstoned, endings, forgets }: Rules,
+  { head, holds, isTombstoned, endings, forgets }: Rules,
 ): Promise<Screening> {
   link(copy, live.people);
   const twinOf = (row: number): number | undefined => live.byHandle.match(copy, row);
@@ -88,7 +88,7 @@ export async function screenCopy(
   const past = bringsMore ? await forgets() : [];
   const heldBy = bringsMore && past.length > 0 ? holdsOnCopy(live, copy, holds) : undefined;
   const objects = new Set(heldBy ? objectStubs(copy) : []);
-  for (const effect of taken && heldBy ? await pastEffects(ctx, past, copy, taken, heldBy) : []) {
+  for (const effect of taken && heldBy ? await pastEffects(ctx, head.store, past, copy, taken, heldBy) : []) {
     for (const row of effect.people.flat()) erased.push(row);
     for (const row of effect.reach.keys()) {
       if (buried.has(row) || objects.has(row)) continue;

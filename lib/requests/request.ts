@@ -1,5 +1,6 @@
 import type { Digest } from "../core/digest.ts";
 import type { ErrorCategory } from "../core/errors.ts";
+import type { Inherited } from "../journal/entry.ts";
 import type { PeopleCounts } from "../register/outcome-words.ts";
 import type { Particulars } from "../register/particulars.ts";
 import type { RequestStatus } from "./status.ts";
@@ -62,6 +63,8 @@ export interface Taken {
   readonly hasTimes: boolean;
   /** It left out what was lost, and what needs that. */
   readonly partial?: boolean | undefined;
+  /** Only of a managed backup. */
+  readonly inherited?: Inherited | undefined;
 }
 
 /** Another store of this installation that wrote a copy, and its epoch at the time. */

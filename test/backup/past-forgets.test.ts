@@ -174,3 +174,41 @@ describe("a Forget that found nothing", () => {
     expect(await store.restoreFrom(bundle)).toMatchObject({ added: 1, held: 0, lingering: 0 });
   });
 });
+
+describe("held data that a Forget reaches only in a backup, and that newer backups take over", () => {
+  async function takenOver(roots) {
+    const world = await damageableStore();
+    const { store, lose, restore } = world;
+    await store.save("chat", "the chat");
+    await store.backup();
+    const older = (await store.backups()).backups[0].id.split("@")[1];
+    await store.save("order", "the order", { about: [ADA] });
+    await store.backup();
+    lose();
+    await restore({ name: older });
+    const hold = await store.hold({ everything: true });
+    await store.forget(roots, { approve: true });
+    for (let count = 0; count < 4; count++) await store.backup();
+    return { ...world, hold };
+  }
+
+  describe.each([{ subject: ADA }, { saved: { from: 0 } }])("(%j)", (roots) => {
+    it("comes back with a request to forget it while the hold lasts", async () => {
+      const { restore, ids } = await takenOver(roots);
+
+      const { intake } = await restore();
+
+      expect([(await ids()).includes("order"), intake.lingering > 0]).toEqual([true, true]);
+    });
+
+    it("leaves the next backup, and no restore brings it back, once the hold is released", async () => {
+      const { store, hold, restore, ids, traces } = await takenOver(roots);
+      await store.releaseHold(hold.id);
+
+      await restore({ salvage: true });
+      await store.backup();
+
+      expect([(await ids()).includes("order"), traces("the order")]).toEqual([false, []]);
+    });
+  });
+});

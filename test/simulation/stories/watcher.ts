@@ -151,7 +151,9 @@ export class Watcher implements Observer {
     const { removed } = effect;
     check(!endedAs, "Exact", `${id} made a pass after it was ${endedAs}`);
     check(removed.size === 0 || isCovered(effect, forget), "Exact", `${id} removed more than was approved`);
-    const barsSome = overtaken(this.#story.model, passes).length > 0;
+    const { model } = this.#story;
+    const barsSome =
+      overtaken(model, passes).length > 0 || barredForGood(model, effect).some(({ state }) => state !== "forgotten");
     const changesNothing = passes.length > 0 && removed.size === 0 && !barsSome && counts.held > 0;
     check(!changesNothing, "Honest", `${id} recorded a later pass that changed nothing`);
   }

@@ -61,6 +61,23 @@ function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Co
   };
 }
 
+function pastEffects(model: Model, copy: Copy): ReturnType<typeof applyToCopy>[] {
+  const later = model.forgets.filter(({ passes }) => passes.length > 0 && isAfter(passes.at(-1), copy));
+  const effects = later.map((forget) => applyToCopy(model, forget, copy));
+  if (!copy.inherited) return effects;
+  const { facts, moment, seq } = copy.inherited;
+  const inherited = (some: Fact[]) => some.filter((fact) => facts.includes(fact));
+  const earlier = pastEffects(model, { ...copy, moment, seq, inherited: undefined });
+  return effects.concat(
+    earlier.map(({ named, removed, held, lingering }) => ({
+      named: inherited(named),
+      removed: inherited(removed),
+      held: inherited(held),
+      lingering: inherited(lingering),
+    })),
+  );
+}
+
 export function intakeOf(model: Model, copy: Copy): Intake {
   const incoming = [...copy.saves.keys()];
   const buried = cascade(
@@ -68,8 +85,7 @@ export function intakeOf(model: Model, copy: Copy): Intake {
     incoming.filter(({ state }) => state === "forgotten"),
   );
   const bringsMore = incoming.some((fact) => !isLive(fact) && !buried.has(fact));
-  const later = model.forgets.filter(({ passes }) => bringsMore && passes.length > 0 && isAfter(passes.at(-1), copy));
-  const effects = later.map((forget) => applyToCopy(model, forget, copy));
+  const effects = bringsMore ? pastEffects(model, copy) : [];
   const excluded = cascade(incoming, [...buried, ...effects.flatMap(({ removed }) => removed)]);
   const leftOut = incoming.filter((fact) => excluded.has(fact) && !isLive(fact));
   const usable = incoming.filter((fact) => !leftOut.includes(fact) && !buried.has(fact));
@@ -137,10 +153,17 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, nam
 export function backUp(model: Model, name: string): Copy {
   const copy = model.copy(name);
   const saves = new Map(copy.saves);
-  let { stubs } = copy;
+  let { stubs, inherited } = copy;
   for (const older of model.backups.toReversed()) {
-    const { added, repaired, leftOut } = intakeOf(model, older);
+    const { added, repaired, leftOut, held } = intakeOf(model, older);
     const fresh = added.filter((fact) => !saves.has(fact));
+    const facts = fresh.filter((fact) => held.includes(fact));
+    if (facts.length > 0) {
+      const [{ moment, seq }] = [older.inherited ?? older, inherited]
+        .filter(Boolean)
+        .sort((a, b) => a.moment - b.moment);
+      inherited = { facts: [...facts, ...(inherited?.facts ?? [])], moment, seq };
+    }
     for (const [fact, save] of older.saves) {
       if (fresh.includes(fact) || save.moment > saves.get(fact)?.moment) saves.set(fact, save);
     }
@@ -148,5 +171,5 @@ export function backUp(model: Model, name: string): Copy {
     const isIntact = (fact: Fact) => [...added, ...repaired].includes(fact) && !older.stubs.includes(fact);
     stubs = [...stubs, ...fresh].filter((fact) => !isIntact(fact));
   }
-  return { ...copy, saves, stubs };
+  return { ...copy, saves, stubs, inherited };
 }
