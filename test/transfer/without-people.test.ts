@@ -56,7 +56,7 @@ describe("a bundle whose whole installation is lost", () => {
     expect(listed(dryRun)).toEqual(listed(report));
     expect((await store.read(summary)).text()).toBe("short");
     expect(await store.history("reviews")).toMatchObject([{ id: decision.id }]);
-    expect(await ids(store.unattributed())).toEqual(["letter", "summary", "template"]);
+    expect(await ids(store.unattributed())).toEqual(["blank", "letter", "summary", "template"]);
     expect(await store.person("ada@example.com")).toMatchObject({ status: "unknown" });
     expect(await store.check({ deep: true })).toMatchObject({ intact: true });
   });
