@@ -6,6 +6,7 @@ import { unlessDamaged } from "../image/load-inventory.ts";
 import { type Handle, handlesFor } from "../journal/handles.ts";
 import { changeHolds, type Hold, holdsOf } from "../journal/holds.ts";
 import { append } from "../journal/journal.ts";
+import { renewAfterRelease } from "../replacement/renewal.ts";
 import { resumeOpenRequests } from "../requests/resume.ts";
 import { identifierOf } from "../subjects/spellings.ts";
 import { standingOf, unknownPerson } from "../subjects/standing.ts";
@@ -53,7 +54,7 @@ export async function placeHold(ctx: Context, store: string, target: HoldTarget,
 /** Requests that waited for it go on by themselves, under the approval that they have. */
 export async function releaseHold(ctx: Context, store: string, id: string, by: string): Promise<Hold> {
   let released: Hold | undefined;
-  await append(ctx, store, async (head) => {
+  const newHead = await append(ctx, store, async (head) => {
     const holds = await holdsOf(ctx, head);
     const hold = holds.find((each) => each.id === id);
     if (!hold) return undefined;
@@ -64,5 +65,6 @@ export async function releaseHold(ctx: Context, store: string, id: string, by: s
   if (!released) throw notFound("unknown_hold", `Store ${store} has no hold ${id}.`);
   ctx.log("hold_released", { store, hold: id, scope: released.scope, by });
   await resumeOpenRequests(ctx, store);
+  await renewAfterRelease(ctx, newHead);
   return released;
 }

@@ -33,11 +33,11 @@ export interface Attempt {
   readonly verified?: Image;
 }
 
-/** What a backup took over from older ones though a Forget reaches it, because a hold kept it. */
+/** What a backup took over from an older one though a Forget reaches it, because a hold kept it. */
 export interface Inherited {
   /** A pin of their handles. */
   readonly rows: Digest;
-  /** When the oldest of those backups was taken. Every Forget since then applies to these rows. */
+  /** When the backup that first had them was taken. Every Forget since then applies to these rows. */
   readonly since: { readonly generation: number; readonly seq: number; readonly at: number };
 }
 
@@ -45,7 +45,7 @@ export interface ManagedBackup {
   readonly image: Image;
   readonly generation: number;
   readonly at: number;
-  readonly inherited?: Inherited | undefined;
+  readonly inherited?: readonly Inherited[] | undefined;
 }
 
 export interface DeadImage {

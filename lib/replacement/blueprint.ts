@@ -209,7 +209,9 @@ export class Blueprint {
    */
   barred({ effect }: Claim): Handle[] {
     const { inventory, holds } = this;
-    if (holds.some(({ scope }) => scope === "store")) return [];
+    const mayCoverAnyone = (hold: Hold): boolean =>
+      hold.scope === "store" || (hold.scope === "id" && inventory.byName.first(hold.name) === undefined);
+    if (holds.some(mayCoverAnyone)) return [];
     const held = new Set(holds.flatMap((hold) => (hold.scope === "subject" ? (hold.people ?? []) : [])));
     return effect.absent.filter((record) => {
       const person = inventory.people.merges.widen([record]);

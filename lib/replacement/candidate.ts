@@ -56,7 +56,7 @@ export interface Sealed {
   readonly outcome: Digest;
   /** Of a backup: an older one holds something that a Forget reaches, so they must all go. */
   readonly leavesOut: boolean;
-  readonly inherited?: Inherited | undefined;
+  readonly inherited?: readonly Inherited[] | undefined;
 }
 
 /** `carried` has the keys of the live tail objects that were taken in before the fence. Readers consult it. */

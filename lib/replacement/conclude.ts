@@ -28,10 +28,12 @@ function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
   return [...absent, ...people, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
 }
 
-async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint): Promise<Inherited | undefined> {
-  if (!merge?.heldSince) return undefined;
-  const { bytes } = HandleSet.of(merge.held.map((row) => inventory.handle(row)));
-  return { rows: await pin(ctx, head.store, bytes), since: merge.heldSince };
+async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint): Promise<Inherited[] | undefined> {
+  if (!merge?.inherited.length) return undefined;
+  return pMap(merge.inherited, async ({ rows, since }) => {
+    const { bytes } = HandleSet.of(rows.map((row) => inventory.handle(row)));
+    return { rows: await pin(ctx, head.store, bytes), since };
+  });
 }
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */

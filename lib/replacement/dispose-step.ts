@@ -8,22 +8,16 @@ import { finishRequest } from "../requests/finish.ts";
 import { isActive, type Request, type Result } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { resumeOpenRequests, waitForRequest } from "../requests/resume.ts";
-import { draftBlueprint } from "../requests/shown.ts";
 import { submitOnce } from "../requests/submit.ts";
 import { onward, ownedStep } from "./flow.ts";
-import { takenAt } from "./intake.ts";
-import { isOlder } from "./past-forgets.ts";
 import { purgeDead, quietAt } from "./purge.ts";
+import { hasOlderBackup, wouldLeaveOut } from "./renewal.ts";
 
 const PATIENCE_MILLISECONDS = 20_000;
 
 /** A Forget that finds nothing in the store keeps the generation, but a backup may hold what the store has lost. */
 async function backupsHoldForgotten(ctx: Context, head: JournalEntry, result: Result): Promise<boolean> {
-  if (!head.backups.some((backup) => isOlder(takenAt(backup), result))) return false;
-  return sharedRun(ctx, `backups-hold-forgotten/${head.store}`, async () => {
-    const { merge } = await draftBlueprint(ctx, head.store, { id: "", kind: "backup" });
-    return (merge?.forgotten ?? 0) > 0;
-  });
+  return hasOlderBackup(head, result) && wouldLeaveOut(ctx, head.store);
 }
 
 /** Backups from before a Forget go only once a newer one holds their survivors. False while that is being made. */

@@ -23,7 +23,7 @@ import { assertOriginCurrent } from "../transfer/origin.ts";
 import { type Losses, markDamage, stubPrerequisites } from "./losses.ts";
 import { settleDamage, surveyDamage } from "./mend.ts";
 import { laterForgottenSaves, Merge, merge, type Offer } from "./merge.ts";
-import { pastForgets } from "./past-forgets.ts";
+import { byOrigin, pastForgets } from "./past-forgets.ts";
 import { type Rules, screenCopy } from "./screen-copy.ts";
 
 const ANOTHER_COPY = "Use another copy: forgetgate backups STORE gives the condition of each managed one.";
@@ -202,9 +202,9 @@ export async function takeInOlderBackups(ctx: Context, target: Target): Promise<
     const taken = takenAt(backup);
     const screening = await screenCopy(ctx, live, copy, taken, rules);
     merge(live, { copy, taken, screening, takesOrphans: false }, rules, result);
-    const { generation, seq, at } = backup.inherited?.since ?? taken;
-    if (screening.held.length > 0 && seq < (result.heldSince?.seq ?? Infinity))
-      result.heldSince = { generation, seq, at };
+    for (const { rows, since } of await byOrigin(ctx, head.store, copy, taken, screening.held)) {
+      result.inherited.push({ rows: rows.flatMap((row) => live.byHandle.match(copy, row) ?? []), since });
+    }
     for (const [row, identity] of named) identities.set(live.byHandle.match(copy, row) ?? -1, identity);
   }
   // An older backup's damage must not keep a new one from being made.

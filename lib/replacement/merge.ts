@@ -26,8 +26,8 @@ export class Merge {
   added: number[] = [];
   repaired: number[] = [];
   held: number[] = [];
-  /** For a new backup: when the oldest backup that gave it one of those was taken. */
-  heldSince: Inherited["since"] | undefined;
+  /** For a new backup: those, by the age of the backup that first had them. */
+  readonly inherited: { readonly rows: readonly number[]; readonly since: Inherited["since"] }[] = [];
   lingering: number[] = [];
   forgotten = 0;
   /** The first of those forgotten. */
@@ -111,8 +111,11 @@ export function merge(
   for (const row of screening.newlyFound.filter(isIdentifier)) {
     into.leftOutPeople.push({ name: copy.nameHandle(row), isNamed: screening.named.has(row) });
   }
+  const lingering = new Set(into.lingering);
   for (const row of screening.lingering.filter((each) => screening.named.has(each) && isIdentifier(each))) {
-    into.lingeringPeople.add(copy.nameHandle(row));
+    // A request that named a readmitted identifier would take its new data too.
+    const isOld = (record: number): boolean => lingering.has(record) || isUnaliased(live, record);
+    if (live.byName.all(copy.nameHandle(row)).every(isOld)) into.lingeringPeople.add(copy.nameHandle(row));
   }
   link(live, live.people);
   return added.concat(retimed);

@@ -1,9 +1,10 @@
 import pMap from "p-map";
+import { groupBy } from "../core/collections.ts";
 import type { Context } from "../core/context.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Reach } from "../image/graph.ts";
 import type { Inventory } from "../image/inventory.ts";
-import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
+import { firstNamedAt, type Inherited, type JournalEntry } from "../journal/entry.ts";
 import { HandleSet } from "../journal/handles.ts";
 import { pinned, pinnedJson } from "../journal/pins.ts";
 import type { Request, Result, Taken } from "../requests/request.ts";
@@ -107,10 +108,29 @@ export async function pastEffects(
   const effects = await pMap(forgets, (request) => effectOn(ctx, copy, taken, request, legalHolds), {
     concurrency: 16,
   });
-  const own = effects.filter((effect) => effect !== undefined);
-  if (!taken.inherited) return own;
-  const { rows: pin, since } = taken.inherited;
-  const rows = new Set(copy.rowsOf([...new HandleSet(await pinned(ctx, store, pin))]));
-  const earlier = await pastEffects(ctx, store, forgets, copy, { ...since, hasTimes: true }, legalHolds);
-  return [...own, ...earlier.map((effect) => limitedTo(rows, effect))];
+  const found = effects.filter((effect) => effect !== undefined);
+  for (const { rows: pin, since } of taken.inherited ?? []) {
+    const rows = new Set(copy.rowsOf([...new HandleSet(await pinned(ctx, store, pin))]));
+    const earlier = await pastEffects(ctx, store, forgets, copy, { ...since, hasTimes: true }, legalHolds);
+    for (const effect of earlier) found.push(limitedTo(rows, effect));
+  }
+  return found;
+}
+
+/** Groups rows of a managed backup by the age of the backup that first had them. */
+export async function byOrigin(
+  ctx: Context,
+  store: string,
+  backup: Inventory,
+  { generation, seq, at, inherited = [] }: Taken & Inherited["since"],
+  rows: readonly number[],
+): Promise<{ rows: number[]; since: Inherited["since"] }[]> {
+  const origins = await pMap(inherited, async ({ rows: pin, since }) => ({
+    handles: new HandleSet(await pinned(ctx, store, pin)),
+    since,
+  }));
+  const own = { generation, seq, at };
+  const sinceOf = (row: number): Inherited["since"] =>
+    origins.find(({ handles }) => handles.has(backup.handle(row)))?.since ?? own;
+  return Array.from(groupBy(rows, sinceOf), ([since, group]) => ({ rows: group, since }));
 }

@@ -2,7 +2,7 @@ import { at } from "../core/collections.ts";
 import type { Inventory } from "../image/inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Ending, Endings } from "../subjects/endings.ts";
-import { isUnaliased } from "../subjects/person-rows.ts";
+import { isUnaliased, recordsNamed } from "../subjects/person-rows.ts";
 import { isSubjectRow } from "../subjects/record.ts";
 import { namesAt } from "../subjects/roots.ts";
 import type { Claim } from "./claim.ts";
@@ -41,6 +41,16 @@ function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Hand
   return lost;
 }
 
+/** The free identifiers of those who were merged with a lost person. A save must not make their old record again. */
+function lostPartners(inventory: Inventory, endings: Endings, names: readonly Handle[]): Handle[] {
+  const records = recordsNamed(inventory, names).filter((record) => endings.mayReturn(record));
+  return inventory.people.merges
+    .membersWith(records)
+    .filter(({ record, name }) => endings.mayReturn(record) && !isInUse(inventory, name))
+    .map(({ name }) => name)
+    .filter((name) => endings.statusOf(name) === "unknown");
+}
+
 /** The identifiers that the request names and that have no record under their canonical spelling. */
 function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: Ended): void {
   const { roots, effect, order } = claim;
@@ -54,7 +64,9 @@ function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: E
       if (rows.every((row) => effect.removed.has(row))) end(ended, name, "erased");
     } else if (!order.results?.length) {
       if (wasErased(endings, claim, position)) end(ended, name, "erased");
-      else if (status === "unknown") end(ended, name, "not-found");
+      else if (status === "unknown") {
+        for (const each of [name, ...lostPartners(inventory, endings, names)]) end(ended, each, "not-found");
+      }
     }
   }
 }

@@ -11,7 +11,7 @@ import type { Request, Taken } from "../requests/request.ts";
 import type { Endings } from "../subjects/endings.ts";
 import { link } from "../subjects/links.ts";
 import { isUnaliased } from "../subjects/person-rows.ts";
-import { isSubjectRow } from "../subjects/record.ts";
+import { isFirstAdmission, isSubjectRow } from "../subjects/record.ts";
 import { type HeldBy, heldRows } from "./held-rows.ts";
 import { type PastEffect, pastEffects } from "./past-forgets.ts";
 
@@ -70,7 +70,16 @@ export async function screenCopy(
   link(copy, live.people);
   const twinOf = (row: number): number | undefined => live.byHandle.match(copy, row);
   const isLive = (row: number): boolean => !live.lost.has(twinOf(row) ?? -1) && twinOf(row) !== undefined;
-  const tombstoned = isTombstoned ? copy.rowsWhere((row) => isTombstoned(copy.handle(row))) : [];
+  // A hold can spare a barred person's first record its tombstone. Only a copy of known age may bring that record back.
+  const isBarred = (row: number): boolean =>
+    isSubjectRow(copy, row) &&
+    twinOf(row) === undefined &&
+    endings.last(copy.nameHandle(row)).count > 0 &&
+    isFirstAdmission(copy, row) &&
+    !isUnaliased(copy, row);
+  const tombstoned = isTombstoned
+    ? copy.rowsWhere((row) => isTombstoned(copy.handle(row)) || (taken === undefined && isBarred(row)))
+    : [];
   // An erasure that found nobody, because the store had lost them, named them all the same.
   const isErased = (row: number): boolean =>
     isSubjectRow(copy, row) && endings.statusOf(copy.nameHandle(row)) !== "unknown" && !isUnaliased(copy, row);

@@ -64,7 +64,7 @@ export interface Taken {
   /** It left out what was lost, and what needs that. */
   readonly partial?: boolean | undefined;
   /** Only of a managed backup. */
-  readonly inherited?: Inherited | undefined;
+  readonly inherited?: readonly Inherited[] | undefined;
 }
 
 /** Another store of this installation that wrote a copy, and its epoch at the time. */

@@ -33,6 +33,11 @@ export class Endings {
     }
   }
 
+  /** Whether a record can still come back with a copy. */
+  mayReturn(record: Handle): boolean {
+    return !this.#isTombstoned(record) && !this.#unaliases.has(record);
+  }
+
   /** The tombstone that records one more ending. */
   next(name: Handle, kind: Ending): Handle {
     return this.#tombstone(name, this.last(name).count + 1, kind);

@@ -168,6 +168,18 @@ describe.each([
     },
   );
 
+  it("bars a lost person who was merged with them, whose next record is then a new one", async () => {
+    const { store, ids, after } = await afterLoss([]);
+    await store.forget({ subject: erased }, { approve: true });
+    await expect(store.save("new", "text", { about: [other] })).rejects.toThrow("It is barred");
+    await store.readmit(other);
+    await store.save("new", "text", { about: [other] });
+
+    const { lingering } = await store.restoreFrom(after, { salvage: true });
+
+    expect([(await ids()).sort(), lingering]).toEqual([["new", "other"], 0]);
+  });
+
   it("reaches a lost person who was merged with them, whatever is held afterwards", async () => {
     const { store, ids, after } = await afterLoss([]);
     await store.forget({ subject: erased }, { approve: true });

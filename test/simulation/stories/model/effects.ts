@@ -1,6 +1,15 @@
 // What a Forget does, as docs/concepts.md, holds.md, people.md and evidence.md tell it.
 import { cascade, closureAmong, withBookkeeping } from "../../items.ts";
-import { type Effect, type Fact, type Forget, isBookkeeping, isRevision, type Roots, type Save } from "./facts.ts";
+import {
+  type Effect,
+  type Fact,
+  type Forget,
+  isBookkeeping,
+  isRecordGone,
+  isRevision,
+  type Roots,
+  type Save,
+} from "./facts.ts";
 import type { Model } from "./model.ts";
 import { isPerson, recordsNamed, recordsOf } from "./people.ts";
 
@@ -22,7 +31,9 @@ function heldInStore(model: Model): Set<Fact> {
 
 /** A lost person whom a hold may cover stays as they are, so that a restore can bring back what is held. */
 export function barredForGood(model: Model, { barred }: Effect): Fact[] {
-  if (barred.length === 0 || model.holds.some(({ scope }) => scope === "store")) return [];
+  const isLost = (id: string) => model.live((fact) => fact.name === id && !isRecordGone(fact)).length === 0;
+  const mayCoverAnyone = ({ scope, name }) => scope === "store" || (scope === "id" && isLost(name));
+  if (barred.length === 0 || model.holds.some(mayCoverAnyone)) return [];
   const held = new Set([...heldInStore(model), ...model.holds.flatMap(({ people = [] }) => people)]);
   return barred.filter((record) => !(record.merged ?? [record]).some((each) => held.has(each)));
 }

@@ -54,8 +54,8 @@ export interface Copy {
   readonly moment?: number;
   /** The last journal entry at that moment. */
   readonly seq?: number;
-  /** What a backup took over from older ones only for a hold's sake, and when the oldest of them was taken. */
-  readonly inherited?: { readonly facts: readonly Fact[]; readonly moment: number; readonly seq: number };
+  /** What a backup took over from older ones only for a hold's sake, and when each of those was taken. */
+  readonly inherited?: readonly { readonly fact: Fact; readonly moment: number; readonly seq: number }[];
   readonly stubs: readonly Fact[];
   readonly saves: ReadonlyMap<Fact, Save | undefined>;
 }

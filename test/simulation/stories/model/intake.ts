@@ -64,18 +64,13 @@ function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Co
 function pastEffects(model: Model, copy: Copy): ReturnType<typeof applyToCopy>[] {
   const later = model.forgets.filter(({ passes }) => passes.length > 0 && isAfter(passes.at(-1), copy));
   const effects = later.map((forget) => applyToCopy(model, forget, copy));
-  if (!copy.inherited) return effects;
-  const { facts, moment, seq } = copy.inherited;
-  const inherited = (some: Fact[]) => some.filter((fact) => facts.includes(fact));
-  const earlier = pastEffects(model, { ...copy, moment, seq, inherited: undefined });
-  return effects.concat(
-    earlier.map(({ named, removed, held, lingering }) => ({
-      named: inherited(named),
-      removed: inherited(removed),
-      held: inherited(held),
-      lingering: inherited(lingering),
-    })),
-  );
+  for (const { fact, moment, seq } of copy.inherited ?? []) {
+    const only = (some: Fact[]) => some.filter((each) => each === fact);
+    for (const { named, removed, held, lingering } of pastEffects(model, { ...copy, moment, seq, inherited: [] })) {
+      effects.push({ named: only(named), removed: only(removed), held: only(held), lingering: only(lingering) });
+    }
+  }
+  return effects;
 }
 
 export function intakeOf(model: Model, copy: Copy): Intake {
@@ -153,16 +148,14 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, nam
 export function backUp(model: Model, name: string): Copy {
   const copy = model.copy(name);
   const saves = new Map(copy.saves);
-  let { stubs, inherited } = copy;
+  let { stubs } = copy;
+  const inherited = [];
   for (const older of model.backups.toReversed()) {
     const { added, repaired, leftOut, held } = intakeOf(model, older);
     const fresh = added.filter((fact) => !saves.has(fact));
-    const facts = fresh.filter((fact) => held.includes(fact));
-    if (facts.length > 0) {
-      const [{ moment, seq }] = [older.inherited ?? older, inherited]
-        .filter(Boolean)
-        .sort((a, b) => a.moment - b.moment);
-      inherited = { facts: [...facts, ...(inherited?.facts ?? [])], moment, seq };
+    for (const fact of fresh.filter((each) => held.includes(each))) {
+      const { moment, seq } = older.inherited?.find((each) => each.fact === fact) ?? older;
+      inherited.push({ fact, moment, seq });
     }
     for (const [fact, save] of older.saves) {
       if (fresh.includes(fact) || save.moment > saves.get(fact)?.moment) saves.set(fact, save);

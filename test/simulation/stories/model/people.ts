@@ -85,7 +85,13 @@ export function endIdentifiers(model: Model, passes: readonly (readonly [Forget,
     for (const who of overtaken(model, earlier)) erased.add(who);
     for (const [position, who] of (roots.people ?? []).entries()) {
       const isNobody = !model.person(who) && !effect.people[position].some((record) => effect.reach.has(record));
-      if (isNobody && earlier.length === 0 && model.standing(who) === "unknown") notFound.add(who);
+      if (!isNobody || earlier.length > 0 || model.standing(who) !== "unknown") continue;
+      notFound.add(who);
+      const isLost = ({ state, isUnaliased }: Fact) => state === "missing" && !isUnaliased;
+      const lost = model.facts.filter((fact) => fact.who === who && isLost(fact));
+      for (const partner of lost.flatMap(({ merged = [] }) => merged).filter(isLost)) {
+        if (model.standing(partner.who) === "unknown") notFound.add(partner.who);
+      }
     }
   }
   for (const who of released) model.bars.set(who, "unknown");
