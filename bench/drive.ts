@@ -1,11 +1,11 @@
 import pMap from "p-map";
-import type { Context } from "../lib/core/context.ts";
-import type { Cursor } from "../lib/replacement/cursor.ts";
-import * as steps from "../lib/replacement/steps.ts";
-import type { Request } from "../lib/requests/request.ts";
-import { getRequest } from "../lib/requests/request-table.ts";
-import type { StoredRoots } from "../lib/requests/roots.ts";
-import { record } from "../lib/requests/submit.ts";
+import type { Request } from "../lib/forget/requests/request.ts";
+import { getRequest } from "../lib/forget/requests/request-table.ts";
+import type { StoredRoots } from "../lib/forget/requests/roots.ts";
+import { record } from "../lib/forget/requests/submit.ts";
+import * as steps from "../lib/forget/steps/steps.ts";
+import type { Context } from "../lib/kernel/ports/context.ts";
+import type { Cursor } from "../workflows/cursor.ts";
 import { STORE } from "./rig.ts";
 
 const CONCURRENCY = 40;

@@ -1,10 +1,10 @@
 import { hash, randomBytes } from "node:crypto";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import pMap from "p-map";
-import { s3ClientConfig } from "../lib/aws/clients.ts";
-import { S3ObjectStore } from "../lib/aws/s3-object-store.ts";
-import type { ObjectStore } from "../lib/core/object-store.ts";
-import { FolderObjectStore } from "../lib/local/folder-object-store.ts";
+import { s3ClientConfig } from "../lib/adapters/aws/clients.ts";
+import { S3ObjectStore } from "../lib/adapters/aws/s3-object-store.ts";
+import { FolderObjectStore } from "../lib/adapters/local/folder-object-store.ts";
+import type { ObjectStore } from "../lib/kernel/ports/object-store.ts";
 import { type Home, quietSeconds, type Rig } from "./rig.ts";
 
 const OBJECT_BYTES = 32 * 2 ** 20;

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Context } from "../lib/core/context.ts";
+import type { Context } from "../lib/kernel/ports/context.ts";
 
 const LATENCY_MILLISECONDS = 30;
 const PAGE = 1000;

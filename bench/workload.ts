@@ -1,8 +1,8 @@
 import { createCipheriv, hash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { at } from "../lib/core/collections.ts";
 import type { Reference, StoreClient } from "../lib/index.ts";
+import { at } from "../lib/kernel/common/collections.ts";
 
 export const SHAPES = ["people", "interleaved", "chains", "fan-out", "streams", "mixed", "long-tail"] as const;
 export type Shape = (typeof SHAPES)[number];

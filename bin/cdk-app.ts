@@ -1,6 +1,6 @@
 import { App, Validations } from "aws-cdk-lib";
 import { AwsSolutionsChecks } from "cdk-nag";
-import { ForgetgateStack } from "../lib/cdk/index.ts";
+import { ForgetgateStack } from "../lib/adapters/cdk/index.ts";
 import { bundleLambdas } from "../scripts/bundle-lambdas.ts";
 
 await bundleLambdas();

@@ -1,11 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { IAMClient } from "@aws-sdk/client-iam";
-import type { IamConfig } from "../lib/access/iam-grant-check.ts";
-import { createApiHandler } from "../lib/api/aws-handler.ts";
-import { clientConfig } from "../lib/aws/clients.ts";
-import { readIamPolicies } from "../lib/aws/iam-policies.ts";
-import type { ApiSettings } from "../lib/aws/lambda-environment.ts";
-import { sealedHandler } from "../lib/aws/lambda-handler.ts";
+import { createApiHandler } from "../lib/adapters/aws/aws-handler.ts";
+import { clientConfig } from "../lib/adapters/aws/clients.ts";
+import { readIamPolicies } from "../lib/adapters/aws/iam-policies.ts";
+import type { ApiSettings } from "../lib/adapters/aws/lambda-environment.ts";
+import { sealedHandler } from "../lib/adapters/aws/lambda-handler.ts";
+import type { IamConfig } from "../lib/kernel/access/iam-grant-check.ts";
 
 const { apiArn, signIn, ...access }: ApiSettings = JSON.parse(process.env.FORGETGATE_API ?? "{}");
 const directory = fileURLToPath(new URL("console", import.meta.url));

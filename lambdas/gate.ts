@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { lambdaHandler } from "../lib/aws/lambda-handler.ts";
-import { invalid } from "../lib/core/errors.ts";
-import { type Admission, admit, PURPOSES } from "../lib/journal/gate.ts";
+import { lambdaHandler } from "../lib/adapters/aws/lambda-handler.ts";
+import { invalid } from "../lib/kernel/errors/errors.ts";
+import { type Admission, admit, PURPOSES } from "../lib/storage/journal/gate.ts";
 
 // Strict, because a misspelt `generation` would otherwise be admitted without its check.
 const question = z.strictObject({ store: z.string(), purpose: z.enum(PURPOSES), generation: z.number().optional() });

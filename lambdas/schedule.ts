@@ -1,5 +1,5 @@
-import { lambdaHandler } from "../lib/aws/lambda-handler.ts";
-import { tick } from "../lib/schedule/tick.ts";
+import { lambdaHandler } from "../lib/adapters/aws/lambda-handler.ts";
+import { tick } from "../lib/app/schedule.ts";
 
 export const handler = lambdaHandler("schedule", (ctx) => async (): Promise<void> => {
   await tick(ctx);

@@ -1,4 +1,4 @@
-import { stepHandler } from "../lib/aws/lambda-handler.ts";
-import { switchImage } from "../lib/replacement/steps.ts";
+import { stepHandler } from "../lib/adapters/aws/lambda-handler.ts";
+import { switchImage } from "../lib/forget/steps/steps.ts";
 
 export const handler = stepHandler({ switchImage });

@@ -48,7 +48,7 @@ export async function bundle(outdir: string): Promise<void> {
   await rm(join(outdir, "chunks"), { recursive: true, force: true });
   await build({
     ...NODE_BUNDLE,
-    entryPoints: { forgetgate: "bin/forgetgate.ts", index: "lib/index.ts", cdk: "lib/cdk/index.ts" },
+    entryPoints: { forgetgate: "bin/forgetgate.ts", index: "lib/index.ts", cdk: "lib/adapters/cdk/index.ts" },
     outdir,
     chunkNames: "chunks/[name]-[hash]",
     minify: true,

@@ -1,7 +1,7 @@
 import { cp } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { FONT_FAMILIES, FONT_FILE_SUFFIX, fontPackage } from "../lib/pdf/font-families.ts";
+import { FONT_FAMILIES, FONT_FILE_SUFFIX, fontPackage } from "../lib/features/pdf/font-families.ts";
 
 const { resolve } = createRequire(import.meta.url);
 const WANTED = ["/files", "/unicode.json", "/LICENSE", FONT_FILE_SUFFIX];

@@ -1,10 +1,10 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Clock } from "../lib/core/context.ts";
-import { gather } from "../lib/core/gather.ts";
-import { systemClock } from "../lib/core/system.ts";
-import { MINUTE } from "../lib/core/time.ts";
 import type { Client } from "../lib/index.ts";
+import { gather } from "../lib/kernel/common/gather.ts";
+import { MINUTE } from "../lib/kernel/common/time.ts";
+import type { Clock } from "../lib/kernel/ports/context.ts";
+import { systemClock } from "../lib/kernel/ports/system.ts";
 
 // The part of a data fixture that only mishaps leave: damage, a wrong clock, and requests that met holds.
 

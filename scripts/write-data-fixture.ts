@@ -1,9 +1,9 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { DEFAULT_TUNING } from "../lib/core/context.ts";
-import { sha256 } from "../lib/core/digest.ts";
-import { saveDocument } from "../lib/demo/sample-documents.ts";
+import { saveDocument } from "../lib/cli/demo/sample-documents.ts";
 import { connect, type Reference } from "../lib/index.ts";
+import { sha256 } from "../lib/kernel/common/digest.ts";
+import { DEFAULT_TUNING } from "../lib/kernel/ports/context.ts";
 import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
 import { writePeopleStore } from "./people-store.ts";
 

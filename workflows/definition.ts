@@ -1,4 +1,4 @@
-import type { Next } from "../lib/replacement/cursor.ts";
+import type { Next } from "./cursor.ts";
 import { ATTEMPT_DEAD, INVALID_INPUT, PLACES, type StepLambda, type StepName } from "./steps.ts";
 
 export interface DefinitionOptions {

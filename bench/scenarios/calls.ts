@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { at } from "../../lib/core/collections.ts";
 import type { Reference } from "../../lib/index.ts";
+import { at } from "../../lib/kernel/common/collections.ts";
 import { newBucket } from "../floor.ts";
 import { probe } from "../probe.ts";
 import { duration, heading, slowDown, verdict } from "../report.ts";

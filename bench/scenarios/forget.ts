@@ -1,9 +1,9 @@
 import { deepStrictEqual } from "node:assert";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { at, sum } from "../../lib/core/collections.ts";
-import { sha256 } from "../../lib/core/digest.ts";
 import type { Reference } from "../../lib/index.ts";
+import { at, sum } from "../../lib/kernel/common/collections.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { floorSeconds } from "../floor.ts";
 import { type Measurement, probe } from "../probe.ts";
 import { heading, slowDown, speedUp } from "../report.ts";

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { poolRoot } from "../../lib/image/layout.ts";
+import { poolRoot } from "../../lib/storage/layout.ts";
 import { contentBucket } from "../floor.ts";
 import { heading, speedUp } from "../report.ts";
 import { Restic } from "../restic.ts";

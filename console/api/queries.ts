@@ -8,7 +8,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import type { InputOf, OperationName, OutputOf } from "../../lib/api/registry.ts";
+import type { InputOf, OperationName, OutputOf } from "../../lib/app/api/registry.ts";
 import { call, isSignedOut, isUnreachable } from "./transport.ts";
 
 export const queryClient: QueryClient = new QueryClient({

@@ -1,6 +1,6 @@
-import { fetchTransport } from "../../lib/client/fetch-transport.ts";
-import { currentToken, type TokenSource } from "../../lib/client/token-source.ts";
-import { ForgetgateError } from "../../lib/core/errors.ts";
+import { fetchTransport } from "../../lib/client/transports/fetch-transport.ts";
+import { currentToken, type TokenSource } from "../../lib/client/transports/token-source.ts";
+import { ForgetgateError } from "../../lib/kernel/errors/errors.ts";
 
 let source: TokenSource | undefined;
 

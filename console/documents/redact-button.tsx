@@ -1,7 +1,7 @@
 import { type ButtonProps, NativeSelect, Text, Textarea } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { MANUAL_REASONS } from "../../lib/evidence/vocabulary.ts";
+import { MANUAL_REASONS } from "../../lib/features/evidence/vocabulary.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton } from "../parts/action-dialog.tsx";
 import { shortId, words } from "../parts/format.ts";

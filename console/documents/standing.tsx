@@ -1,6 +1,6 @@
 import { Badge, Group } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { words } from "../parts/format.ts";
 
 export type DocumentRecord = OutputOf<"getDocument">;

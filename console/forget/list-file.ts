@@ -1,4 +1,4 @@
-import { checkListSize } from "../../lib/people-list/sheet.ts";
+import { checkListSize } from "../../lib/features/people-list/files/sheet.ts";
 
 export const LIST_FILE_TYPES = ".csv,.tsv,.txt,.xlsx";
 

@@ -1,12 +1,12 @@
 import { Button, Group, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { hasCode } from "../../lib/core/errors.ts";
-import type { ListOptions } from "../../lib/people-list/options.ts";
-import { parseRows } from "../../lib/people-list/row-numbers.ts";
-import { columnLetters } from "../../lib/people-list/sheet.ts";
-import { leftOutInWords } from "../../lib/people-list/words.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { columnLetters } from "../../lib/features/people-list/files/sheet.ts";
+import type { ListOptions } from "../../lib/features/people-list/options.ts";
+import { parseRows } from "../../lib/features/people-list/row-numbers.ts";
+import { leftOutInWords } from "../../lib/features/people-list/words.ts";
+import { hasCode } from "../../lib/kernel/errors/errors.ts";
 import { call } from "../api/transport.ts";
 import { FileDrop } from "../parts/file-drop.tsx";
 import { count } from "../parts/format.ts";

@@ -1,7 +1,7 @@
 import { Alert, Group } from "@mantine/core";
 import type { ReactNode } from "react";
-import { unattributedInWords } from "../../lib/receipts/statements.ts";
-import { unattributedLeftBy } from "../../lib/requests/counts.ts";
+import { unattributedInWords } from "../../lib/features/receipts/statements.ts";
+import { unattributedLeftBy } from "../../lib/forget/requests/counts.ts";
 import { useCall } from "../api/queries.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { count, figure, words } from "../parts/format.ts";

@@ -2,7 +2,7 @@ import { Button, type ButtonProps, Modal } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { failed } from "../../lib/core/errors.ts";
+import { failed } from "../../lib/kernel/errors/errors.ts";
 import { Failure } from "./states.tsx";
 
 type Content = string | AsyncIterable<string | Uint8Array>;

@@ -1,4 +1,4 @@
-import { count } from "../../lib/core/count.ts";
+import { count } from "../../lib/kernel/common/count.ts";
 
 export { count };
 

@@ -1,7 +1,7 @@
 import { Alert, Button, Group, Loader, Stack, Text, Title } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { ForgetgateError } from "../../lib/core/errors.ts";
+import { ForgetgateError } from "../../lib/kernel/errors/errors.ts";
 import { isUnreachable } from "../api/transport.ts";
 
 export function Loading(): ReactNode {

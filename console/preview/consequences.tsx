@@ -1,7 +1,7 @@
 import { Anchor, List, Modal, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { unattributedInWords } from "../../lib/receipts/statements.ts";
-import { removesArtifacts } from "../../lib/requests/counts.ts";
+import { unattributedInWords } from "../../lib/features/receipts/statements.ts";
+import { removesArtifacts } from "../../lib/forget/requests/counts.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { count } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";

@@ -1,4 +1,4 @@
-import { itemsIn, type RemovedItems } from "../../lib/requests/counts.ts";
+import { itemsIn, type RemovedItems } from "../../lib/forget/requests/counts.ts";
 import { count } from "../parts/format.ts";
 
 export { itemsIn };

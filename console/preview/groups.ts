@@ -1,5 +1,5 @@
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { PERSONAL_PREFIX } from "../../lib/evidence/names.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { PERSONAL_PREFIX } from "../../lib/features/evidence/names.ts";
 
 export type Explanation = OutputOf<"preview">;
 export type Item = Explanation["items"][number];

@@ -1,6 +1,6 @@
 import { Alert, Group } from "@mantine/core";
 import type { ReactNode } from "react";
-import { countOutcomes, notFoundInWords } from "../../lib/register/outcome-words.ts";
+import { countOutcomes, notFoundInWords } from "../../lib/forget/requests/outcome-words.ts";
 import { count, figure } from "../parts/format.ts";
 import { Figure } from "../parts/layout.tsx";
 import { RequestLink } from "../requests/status.tsx";

@@ -1,7 +1,7 @@
 import { Alert, Text, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { ASKER_ERASED, answerInWords } from "../../lib/access-requests/words.ts";
+import { ASKER_ERASED, answerInWords } from "../../lib/features/register/access-words.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton } from "../parts/action-dialog.tsx";
 import { figure } from "../parts/format.ts";

@@ -1,8 +1,8 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { MAX_DECISIONS } from "../../lib/api/limits.ts";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { sum } from "../../lib/core/collections.ts";
+import { MAX_DECISIONS } from "../../lib/app/api/definition/limits.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { sum } from "../../lib/kernel/common/collections.ts";
 import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, ActionDialog, DESTRUCTIVE } from "../parts/action-dialog.tsx";

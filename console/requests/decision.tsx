@@ -1,6 +1,6 @@
 import { Checkbox, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { mayApproveOwn } from "../../lib/access/roles.ts";
+import { mayApproveOwn } from "../../lib/kernel/access/roles.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, DESTRUCTIVE } from "../parts/action-dialog.tsx";
 import { count, figure, size } from "../parts/format.ts";

@@ -1,7 +1,7 @@
 import { Group, NativeSelect, Textarea, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { Filing } from "../../lib/register/file-request.ts";
-import type { Regime } from "../../lib/register/particulars.ts";
+import type { Filing } from "../../lib/features/register/file-request.ts";
+import type { Regime } from "../../lib/forget/requests/register-terms.ts";
 import { type Fields, timeOf } from "../parts/action-dialog.tsx";
 
 const REGIMES: { value: Regime; label: string }[] = [

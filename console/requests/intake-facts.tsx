@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { intakeFigures } from "../../lib/receipts/statements.ts";
-import type { Intake, RequestKind } from "../../lib/requests/request.ts";
+import { intakeFigures } from "../../lib/features/receipts/statements.ts";
+import type { Intake, RequestKind } from "../../lib/forget/requests/request.ts";
 import { Facts } from "../parts/layout.tsx";
 
 export function IntakeFacts({ intake, kind }: { intake: Intake; kind?: RequestKind }): ReactNode {

@@ -1,8 +1,8 @@
 import { Badge, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { hasCode } from "../../lib/core/errors.ts";
-import { inWords } from "../../lib/transfer/item-words.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { inWords } from "../../lib/features/transfer/item-words.ts";
+import { hasCode } from "../../lib/kernel/errors/errors.ts";
 import { useCall } from "../api/queries.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { words } from "../parts/format.ts";

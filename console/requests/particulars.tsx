@@ -1,7 +1,7 @@
 import { Badge, Group, Text, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { countOutcomes, peopleInWords } from "../../lib/register/outcome-words.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { countOutcomes, peopleInWords } from "../../lib/forget/requests/outcome-words.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, timeOf } from "../parts/action-dialog.tsx";
 import { Day } from "../parts/values.tsx";

@@ -2,17 +2,17 @@ import { Badge, List, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { groupBy } from "../../lib/core/collections.ts";
-import type { Receipt } from "../../lib/receipts/receipt.ts";
+import type { Receipt } from "../../lib/features/receipts/receipt.ts";
 import {
   otherTasksStatements,
   staysStatements,
   tookEffect,
   verifiedStatements,
-} from "../../lib/receipts/statements.ts";
-import { verifyReceipt } from "../../lib/receipts/verify-receipt.ts";
-import { peopleInWords } from "../../lib/register/outcome-words.ts";
-import { passCount } from "../../lib/requests/passes.ts";
+} from "../../lib/features/receipts/statements.ts";
+import { verifyReceipt } from "../../lib/features/receipts/verify-receipt.ts";
+import { peopleInWords } from "../../lib/forget/requests/outcome-words.ts";
+import { passCount } from "../../lib/forget/requests/passes.ts";
+import { groupBy } from "../../lib/kernel/common/collections.ts";
 import { call } from "../api/transport.ts";
 import { DownloadButton } from "../parts/download-button.tsx";
 import { count, size, words } from "../parts/format.ts";

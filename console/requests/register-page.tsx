@@ -1,7 +1,7 @@
 import { Alert, Button, Checkbox, SegmentedControl, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { MAX_DECISIONS } from "../../lib/api/limits.ts";
+import { MAX_DECISIONS } from "../../lib/app/api/definition/limits.ts";
 import { usePages } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { PagedTable } from "../parts/data-table.tsx";

@@ -1,8 +1,8 @@
 import { Anchor, Badge } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { hasEnded } from "../../lib/requests/status.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { hasEnded } from "../../lib/forget/requests/status.ts";
 import { shortId } from "../parts/format.ts";
 
 export type Request = OutputOf<"forget">;

@@ -1,6 +1,6 @@
 import { type ButtonProps, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import type { InputOf, OutputOf } from "../../lib/api/registry.ts";
+import type { InputOf, OutputOf } from "../../lib/app/api/registry.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, ActionDialog, type Fields } from "../parts/action-dialog.tsx";
 import { useMay, useStore } from "../session/session.ts";

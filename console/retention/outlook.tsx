@@ -1,6 +1,6 @@
 import { Badge } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { DocumentLink } from "../documents/documents-page.tsx";
 import { DataTable } from "../parts/data-table.tsx";
 import { count, words } from "../parts/format.ts";

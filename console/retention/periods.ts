@@ -1,4 +1,4 @@
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { count } from "../parts/format.ts";
 
 export type Settings = OutputOf<"retentionSettings">;

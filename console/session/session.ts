@@ -1,8 +1,8 @@
 import { createContext, use } from "react";
 import { useParams } from "react-router";
-import { type Caller, hasRole } from "../../lib/access/roles.ts";
-import type { Access } from "../../lib/api/operation.ts";
-import type { OperationName } from "../../lib/api/registry.ts";
+import type { Access } from "../../lib/app/api/definition/operation.ts";
+import type { OperationName } from "../../lib/app/api/registry.ts";
+import { type Caller, hasRole } from "../../lib/kernel/access/roles.ts";
 
 export interface Session {
   readonly caller: Caller;

@@ -2,7 +2,7 @@ import { Button, Code, Stack, Text, Title } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, type NavigateFunction, useNavigate } from "react-router";
-import { discoverRoutes } from "../../lib/client/fetch-transport.ts";
+import { discoverRoutes } from "../../lib/client/transports/fetch-transport.ts";
 import { useCall } from "../api/queries.ts";
 import { authenticateWith, isSignedOut } from "../api/transport.ts";
 import { Brand } from "../parts/brand.tsx";

@@ -13,7 +13,7 @@ import {
   ScrollText,
 } from "lucide-react";
 import type { ComponentType } from "react";
-import type { OperationName } from "../../lib/api/registry.ts";
+import type { OperationName } from "../../lib/app/api/registry.ts";
 import { DocumentsPage } from "../documents/documents-page.tsx";
 import { ForgetPage } from "../forget/forget-page.tsx";
 import { ActivityPage } from "../requests/activity-page.tsx";

@@ -2,7 +2,7 @@ import { Anchor, Button, NavLink, Select, Stack, Text } from "@mantine/core";
 import { BadgeCheck, Database } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, Outlet, NavLink as RouterLink, useLocation, useNavigate, useParams } from "react-router";
-import { EVERY_STORE } from "../../lib/access/roles.ts";
+import { EVERY_STORE } from "../../lib/kernel/access/roles.ts";
 import { useCall } from "../api/queries.ts";
 import { Brand } from "../parts/brand.tsx";
 import { Digest } from "../parts/values.tsx";

@@ -1,7 +1,7 @@
 import { Anchor, Modal, Stack, Switch, Tabs } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import type { Reference } from "../../lib/graft/reference.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import type { Reference } from "../../lib/kernel/graft/reference.ts";
 import { useCall, usePages } from "../api/queries.ts";
 import { type Column, DataTable, PagedTable } from "../parts/data-table.tsx";
 import { figure, size } from "../parts/format.ts";

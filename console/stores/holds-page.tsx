@@ -1,6 +1,6 @@
 import { NativeSelect, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, IN_ROW, PRIMARY } from "../parts/action-dialog.tsx";

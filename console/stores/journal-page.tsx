@@ -1,8 +1,8 @@
 import { Badge, Switch } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { collect } from "../../lib/client/pages.ts";
-import { allPages } from "../../lib/core/all-pages.ts";
-import type { EntryKind, JournalEntry } from "../../lib/journal/entry.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
+import { allPages } from "../../lib/kernel/common/all-pages.ts";
+import type { EntryKind, JournalEntry } from "../../lib/storage/journal/entry.ts";
 import { usePages } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { PagedTable } from "../parts/data-table.tsx";

@@ -1,6 +1,6 @@
 import { Badge, Switch, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { useCall, usePages } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, IN_ROW } from "../parts/action-dialog.tsx";

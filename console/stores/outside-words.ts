@@ -1,4 +1,4 @@
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { words } from "../parts/format.ts";
 
 export type OutsideCopy = OutputOf<"listCopies">["items"][number];

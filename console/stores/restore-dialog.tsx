@@ -1,8 +1,8 @@
 import { Alert, Checkbox, List, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { hasCode } from "../../lib/core/errors.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { hasCode } from "../../lib/kernel/errors/errors.ts";
 import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionDialog } from "../parts/action-dialog.tsx";

@@ -1,7 +1,7 @@
 import { Alert, Button, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
-import { withNextPage } from "../../lib/health/check-pages.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { withNextPage } from "../../lib/client/calls/check-pages.ts";
 import { useAction, useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { DataTable } from "../parts/data-table.tsx";

@@ -2,7 +2,7 @@ import { Anchor, Badge, TextInput } from "@mantine/core";
 import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { codeOf } from "../../lib/core/errors.ts";
+import { codeOf } from "../../lib/kernel/errors/errors.ts";
 import { useCall } from "../api/queries.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { words } from "../parts/format.ts";

@@ -1,7 +1,7 @@
 import { Group, Stack, Text, ThemeIcon, Title } from "@mantine/core";
 import { CircleHelp, type LucideIcon, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { words } from "../parts/format.ts";
 import { Facts } from "../parts/layout.tsx";
 import { Digest, When } from "../parts/values.tsx";

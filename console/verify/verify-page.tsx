@@ -2,7 +2,7 @@ import { Button, Divider, Group, Stack, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useParams } from "react-router";
-import type { OutputOf } from "../../lib/api/registry.ts";
+import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { call } from "../api/transport.ts";
 import { Brand } from "../parts/brand.tsx";
 import { FileDrop } from "../parts/file-drop.tsx";

@@ -1,9 +1,9 @@
 import { Command, CommanderError, Option } from "commander";
-import { ForgetgateError, failed, invalid } from "../core/errors.ts";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../kernel/common/version.ts";
+import { ForgetgateError, failed, invalid } from "../kernel/errors/errors.ts";
 import * as commands from "./commands/index.ts";
-import { EXIT_CODES } from "./exit-codes.ts";
-import { type GlobalOptions, Session } from "./session.ts";
+import { type GlobalOptions, Session } from "./input/session.ts";
+import { EXIT_CODES } from "./output/exit-codes.ts";
 
 /** Names of commands, at any depth, that only look into a store. */
 const LOOK_UPS = /^(read|list|show|latest|lineage|preview|review|status|manifest|requests?|streams|history|recall)$/;

@@ -1,6 +1,6 @@
 import * as clientAreas from "./methods/client-index.ts";
 import * as storeAreas from "./methods/store-index.ts";
-import type { Call, Transport } from "./transport.ts";
+import type { Call, Transport } from "./transports/transport.ts";
 
 /** The intersection of what a module's functions return. */
 type MethodsOf<Areas> = {

@@ -1,11 +1,11 @@
-import { invalid } from "../core/errors.ts";
-import type { LocalOptions } from "../local/runtime.ts";
+import type { LocalOptions } from "../adapters/local/runtime.ts";
+import { invalid } from "../kernel/errors/errors.ts";
 import { type Client, createClient } from "./client.ts";
-import { fetchTransport } from "./fetch-transport.ts";
-import { parseBaseUrl } from "./http.ts";
-import type { IamOptions } from "./sigv4.ts";
-import type { TokenSource } from "./token-source.ts";
-import type { Transport } from "./transport.ts";
+import { fetchTransport } from "./transports/fetch-transport.ts";
+import { parseBaseUrl } from "./transports/http.ts";
+import type { IamOptions } from "./transports/sigv4.ts";
+import type { TokenSource } from "./transports/token-source.ts";
+import type { Transport } from "./transports/transport.ts";
 
 /** The local options count only when this process opens the folder. */
 export interface ConnectOptions extends Pick<LocalOptions, "onWait" | "clock" | "tuning" | "log"> {
@@ -23,10 +23,13 @@ async function transportFor(target: string, { token, iam, ...local }: ConnectOpt
   if (iam && token) throw invalid("two_credentials", "Give a token or IAM, not both.");
   if (!HAS_SCHEME.test(target)) {
     if (iam) throw invalid("iam_needs_url", "IAM needs the URL of a deployment.");
-    return (await import("./folder-transport.ts")).folderTransport(target, token, { ...local, transient: true });
+    return (await import("./transports/folder-transport.ts")).folderTransport(target, token, {
+      ...local,
+      transient: true,
+    });
   }
   if (!iam) return fetchTransport(target, { token: token ?? process.env.FORGETGATE_TOKEN });
-  const { sigV4Signer } = await import("./sigv4.ts");
+  const { sigV4Signer } = await import("./transports/sigv4.ts");
   return fetchTransport(target, { sign: sigV4Signer(parseBaseUrl(target), iam === true ? {} : iam) });
 }
 

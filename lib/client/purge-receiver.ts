@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Webhook, WebhookVerificationError } from "standardwebhooks";
-import { invalid } from "../core/errors.ts";
-import { gather } from "../core/gather.ts";
-import { PURGE_FORMAT, PURGE_TYPE, type Purge, type PurgeEvent } from "../outside/purge-event.ts";
+import { PURGE_FORMAT, PURGE_TYPE, type Purge, type PurgeEvent } from "../features/outside/purge-event.ts";
+import { gather } from "../kernel/common/gather.ts";
+import { invalid } from "../kernel/errors/errors.ts";
 
 /** Several times a full page. A body is read before its signature can be checked, so a stranger's must be bounded. */
 const MAX_BODY_BYTES = 256 * 1024;

@@ -8,8 +8,8 @@ import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { App, DefaultStackSynthesizer } from "aws-cdk-lib";
 import { AccountRootPrincipal, PolicyStatement, Role } from "aws-cdk-lib/aws-iam";
-import { ForgetgateStack } from "../../lib/cdk/index.ts";
-import { TemplatePolicies } from "../cdk/policies.ts";
+import { ForgetgateStack } from "../../lib/adapters/cdk/index.ts";
+import { TemplatePolicies } from "../adapters/cdk/policies.ts";
 
 const StackName = "Forgetgate";
 const ASSETS = "assets";

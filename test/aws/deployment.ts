@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { clientConfig } from "../../lib/aws/clients.ts";
-import { FUNCTION_NAMES } from "../../lib/cdk/permissions.ts";
+import { clientConfig } from "../../lib/adapters/aws/clients.ts";
+import { FUNCTION_NAMES } from "../../lib/adapters/cdk/permissions.ts";
 import { bundleLambdas } from "../../scripts/bundle-lambdas.ts";
 import { startMoto } from "../../scripts/emulators.ts";
 import { deploy } from "./deploy.ts";

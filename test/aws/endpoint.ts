@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, request as forward } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { ACCOUNT } from "../cdk/policies.ts";
+import { ACCOUNT } from "../adapters/cdk/policies.ts";
 
 const INVOCATION = /^\/2015-03-31\/functions\/([^/]+)\/invocations$/;
 const CREDENTIAL = /([\w-]+)\/\d+\/[\w-]+\/([\w-]+)\/aws4_request/;

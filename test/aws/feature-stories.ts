@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { MAX_INLINE_BYTES } from "../../lib/api/limits.ts";
+import { MAX_INLINE_BYTES } from "../../lib/app/api/definition/limits.ts";
 
 /** It moves by presigned link, and is no valid text. */
 const LARGE = Buffer.alloc(MAX_INLINE_BYTES + 1, 0xfe);

@@ -1,4 +1,4 @@
-import { ACCOUNT, REGION } from "../cdk/policies.ts";
+import { ACCOUNT, REGION } from "../adapters/cdk/policies.ts";
 
 /** The permissions that one S3 request needs. */
 function s3Requests({ method, url, headers, body }) {

@@ -12,16 +12,16 @@ import {
   StartExecutionCommand,
 } from "@aws-sdk/client-sfn";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import { awsContext } from "../../lib/aws/aws-context.ts";
-import { S3ObjectStore } from "../../lib/aws/s3-object-store.ts";
-import { FUNCTION_NAMES } from "../../lib/cdk/permissions.ts";
+import { awsContext } from "../../lib/adapters/aws/aws-context.ts";
+import { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
+import { FUNCTION_NAMES } from "../../lib/adapters/cdk/permissions.ts";
 import { connect } from "../../lib/client/connect.ts";
-import { DAY } from "../../lib/core/time.ts";
-import { recordMessage } from "../../lib/evidence/messages.ts";
-import { enter } from "../../lib/journal/gate.ts";
-import { addDestination } from "../../lib/outside/registration.ts";
-import { fileRequest } from "../../lib/register/file-request.ts";
-import { getRequest, openRequests } from "../../lib/requests/request-table.ts";
+import { recordMessage } from "../../lib/features/evidence/messages.ts";
+import { addDestination } from "../../lib/features/outside/registration.ts";
+import { fileRequest } from "../../lib/features/register/file-request.ts";
+import { getRequest, openRequests } from "../../lib/forget/requests/request-table.ts";
+import { DAY } from "../../lib/kernel/common/time.ts";
+import { enter } from "../../lib/storage/journal/gate.ts";
 import { startDeployment } from "./deployment.ts";
 import { erasePerson, transfer } from "./feature-stories.ts";
 import { iamRequests } from "./iam-requests.ts";

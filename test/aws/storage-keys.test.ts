@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { CreateKeyCommand, KMSClient } from "@aws-sdk/client-kms";
 import { CreateSecretCommand, DeleteSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { type AwsKeysOptions, awsKeys } from "../../lib/aws/aws-keys.ts";
-import { clientConfig } from "../../lib/aws/clients.ts";
+import { type AwsKeysOptions, awsKeys } from "../../lib/adapters/aws/aws-keys.ts";
+import { clientConfig } from "../../lib/adapters/aws/clients.ts";
 import { type Emulator, startMoto } from "../../scripts/emulators.ts";
-import { keysContract } from "../storage/keys-contract.ts";
+import { keysContract } from "../adapters/ports/keys-contract.ts";
 
 let moto: Emulator;
 let options: Required<AwsKeysOptions>;

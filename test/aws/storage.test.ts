@@ -9,12 +9,12 @@ import {
 } from "@aws-sdk/client-s3";
 import pMap from "p-map";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { S3ObjectStore } from "../../lib/aws/s3-object-store.ts";
-import { sha256 } from "../../lib/core/digest.ts";
-import { openHome } from "../../lib/local/home.ts";
+import { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
+import { openHome } from "../../lib/adapters/local/home.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { type Emulator, startMinio } from "../../scripts/emulators.ts";
-import { openWithoutAwsFiles } from "../local/home-process.ts";
-import { bytes, expectStalledStreamToAbort, objectStoreContract } from "../storage/object-store-contract.ts";
+import { openWithoutAwsFiles } from "../adapters/local/home-process.ts";
+import { bytes, expectStalledStreamToAbort, objectStoreContract } from "../adapters/ports/object-store-contract.ts";
 import { createBucket } from "../support/emulators.ts";
 import { scratchFolder } from "../support/scratch.ts";
 

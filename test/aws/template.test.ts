@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { emulatorProgram, installEmulators } from "../../scripts/emulators.ts";
-import { newStack } from "../cdk/synthesize.ts";
+import { newStack } from "../adapters/cdk/synthesize.ts";
 
 /** The CDK makes a function depend on its whole role, which repeats what the reference to the role implies. */
 const REDUNDANT_DEPENDS_ON = "W3005";

@@ -2,7 +2,7 @@ import { DynamoDBClient, ListTablesCommand, paginateScan } from "@aws-sdk/client
 import { GetObjectCommand, ListObjectVersionsCommand, S3Client } from "@aws-sdk/client-s3";
 import { ListExecutionsCommand, paginateGetExecutionHistory, SFNClient } from "@aws-sdk/client-sfn";
 import { expect } from "vitest";
-import { isNamed } from "../../lib/aws/service-errors.ts";
+import { isNamed } from "../../lib/adapters/aws/service-errors.ts";
 
 export async function historyOf({ config }, executionArn) {
   const events = [];

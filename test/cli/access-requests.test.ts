@@ -1,10 +1,10 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { ExportFolder } from "../../lib/cli/export-person.ts";
-import { choiceFrom } from "../../lib/cli/shared-review.ts";
-import { Terminal } from "../../lib/cli/terminal.ts";
-import { collect } from "../../lib/client/pages.ts";
+import { ExportFolder } from "../../lib/cli/dialogs/export-person.ts";
+import { choiceFrom } from "../../lib/cli/dialogs/shared-review.ts";
+import { Terminal } from "../../lib/cli/output/terminal.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { connect } from "../../lib/index.ts";
 import { runCli } from "../support/cli.ts";
 import { suiteFolder } from "../support/clients.ts";

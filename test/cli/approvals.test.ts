@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { approveAll } from "../../lib/cli/bulk-approval.ts";
-import { eraseEverywhere } from "../../lib/cli/erase-everywhere.ts";
-import { explanationLines } from "../../lib/cli/explanation-lines.ts";
-import { Session } from "../../lib/cli/session.ts";
-import { TakenStreams } from "../../lib/cli/taken-streams.ts";
+import { approveAll } from "../../lib/cli/dialogs/bulk-approval.ts";
+import { eraseEverywhere } from "../../lib/cli/dialogs/erase-everywhere.ts";
+import { Session } from "../../lib/cli/input/session.ts";
+import { explanationLines } from "../../lib/cli/output/explanation-lines.ts";
+import { TakenStreams } from "../../lib/cli/output/taken-streams.ts";
 import { connect } from "../../lib/index.ts";
 import { runCli } from "../support/cli.ts";
 import { suiteServer } from "../support/clients.ts";

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
-import { sha256 } from "../../lib/core/digest.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { runCli, startCli } from "../support/cli.ts";
 import { scratchFolder } from "../support/scratch.ts";
 

@@ -1,9 +1,9 @@
 import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
-import { issueLocalToken } from "../../lib/access/local-tokens.ts";
-import { collect } from "../../lib/client/pages.ts";
-import { DAY } from "../../lib/core/time.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { connect } from "../../lib/index.ts";
+import { issueLocalToken } from "../../lib/kernel/access/local-tokens.ts";
+import { DAY } from "../../lib/kernel/common/time.ts";
 import { describeClients, suiteServer } from "../support/clients.ts";
 
 const ADA = "ada@example.org";

@@ -4,10 +4,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { parseBaseUrl } from "../../lib/client/http.ts";
+import { openLocal } from "../../lib/adapters/local/runtime.ts";
+import { serve } from "../../lib/adapters/local/serve.ts";
+import { parseBaseUrl } from "../../lib/client/transports/http.ts";
 import { connect } from "../../lib/index.ts";
-import { openLocal } from "../../lib/local/runtime.ts";
-import { serve } from "../../lib/local/serve.ts";
 import { suiteFolder } from "../support/clients.ts";
 
 describe("connecting to a folder", () => {

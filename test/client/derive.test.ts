@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { MAX_BATCH } from "../../lib/api/limits.ts";
+import { MAX_BATCH } from "../../lib/app/api/definition/limits.ts";
 import { savingMethods } from "../../lib/client/methods/saving.ts";
 import { formatReference } from "../../lib/index.ts";
 import { describeClients } from "../support/clients.ts";

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, it } from "vitest";
-import { collect } from "../../lib/client/pages.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { connect, formatReference } from "../../lib/index.ts";
 import { describeClients, suiteServer } from "../support/clients.ts";
 

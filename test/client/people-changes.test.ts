@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { collect } from "../../lib/client/pages.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { verifyReceipt } from "../../lib/index.ts";
 import { describeClients } from "../support/clients.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { issueLocalToken } from "../../lib/access/local-tokens.ts";
-import { collect } from "../../lib/client/pages.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { connect } from "../../lib/index.ts";
+import { issueLocalToken } from "../../lib/kernel/access/local-tokens.ts";
 import { describeClients, suiteFolder, suiteServer } from "../support/clients.ts";
 
 const ADA = "ada@example.org";

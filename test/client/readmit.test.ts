@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { type LocalServer, serve } from "../../lib/adapters/local/serve.ts";
 import { connect, type Role } from "../../lib/index.ts";
-import { type LocalServer, serve } from "../../lib/local/serve.ts";
 import { suiteFolder } from "../support/clients.ts";
 
 const ADA = "ada@example.org";

@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { expect, it } from "vitest";
-import { collect } from "../../lib/client/pages.ts";
-import { sha256 } from "../../lib/core/digest.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { ForgetgateError, formatReference, parseReference } from "../../lib/index.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { describeClients } from "../support/clients.ts";
 
 const MIB = 2 ** 20;

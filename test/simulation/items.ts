@@ -1,12 +1,12 @@
 // What both models are made of. It shares only encodings with the product, and nothing of its planner.
-import { sha256 } from "../../lib/core/digest.ts";
-import { encodeDecision, parseDecision } from "../../lib/graft/decision.ts";
-import { writeFolder } from "../../lib/graft/folder-writer.ts";
-import { dedupeReferences, type Reference } from "../../lib/graft/reference.ts";
-import { encodeRevision } from "../../lib/graft/revision.ts";
-import { encodeSelection } from "../../lib/graft/selection.ts";
-import type { Handles } from "../../lib/journal/handles.ts";
-import { encodeSubject, subjectIdOf } from "../../lib/subjects/record.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
+import { encodeDecision, parseDecision } from "../../lib/kernel/graft/decision.ts";
+import { writeFolder } from "../../lib/kernel/graft/folder-writer.ts";
+import { dedupeReferences, type Reference } from "../../lib/kernel/graft/reference.ts";
+import { encodeRevision } from "../../lib/kernel/graft/revision.ts";
+import { encodeSelection } from "../../lib/kernel/graft/selection.ts";
+import type { Handles } from "../../lib/storage/journal/handles.ts";
+import { encodeSubject, subjectIdOf } from "../../lib/store/person-records/record.ts";
 
 export interface Item {
   readonly kind: "revision" | "selection" | "decision";

@@ -20,8 +20,8 @@ const STAND_INS: Record<string, string> = {
   "node:fs": 'module.exports = require("memfs").fs;',
   "node:fs/promises": 'module.exports = require("./test/simulation/stand-ins/files.cjs");',
   "node:timers/promises": "export const setImmediate = async () => {}; export const setTimeout = undefined;",
-  "lib/outside/purge-call.ts": 'export * from "./test/simulation/stand-ins/purge-call.ts";',
-  "lib/pdf/render.ts": 'export * from "./test/simulation/stand-ins/render.ts";',
+  "lib/features/outside/purge-call.ts": 'export * from "./test/simulation/stand-ins/purge-call.ts";',
+  "lib/features/pdf/render.ts": 'export * from "./test/simulation/stand-ins/render.ts";',
 };
 
 const standingIn: Plugin = {

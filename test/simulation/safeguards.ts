@@ -19,7 +19,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   [
     "the writer's second admit",
     {
-      file: "lib/store/access.ts",
+      file: "lib/store/access/access.ts",
       find: "const admitted = await enterOpen(ctx, store);",
       replace: "const admitted = head;",
     },
@@ -27,40 +27,48 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the witness comparison",
-    { file: "lib/journal/journal.ts", find: "vouched === head.text && following === undefined", replace: "true" },
+    {
+      file: "lib/storage/journal/journal.ts",
+      find: "vouched === head.text && following === undefined",
+      replace: "true",
+    },
     /^(Permanent|Fail closed):/,
   ],
   [
     "a save's tombstone check",
-    { file: "lib/store/check-saves.ts", find: 'isTombstoned(handles("object", save.digest))', replace: "false" },
+    { file: "lib/store/saves/check-saves.ts", find: 'isTombstoned(handles("object", save.digest))', replace: "false" },
     /^(Permanent|Gone):/,
   ],
   [
     "a salvage's tombstone check",
-    { file: "lib/replacement/merge.ts", find: "!excluded.has(row) && ", replace: "" },
+    { file: "lib/forget/planner/merge.ts", find: "!excluded.has(row) && ", replace: "" },
     /^(Permanent|Gone):/,
     about("copies"),
   ],
   [
     "the disposal of dead packs",
-    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "false" },
+    { file: "lib/storage/image/pack-pool.ts", find: "!live.has(key)", replace: "false" },
     /^Gone:/,
   ],
   [
     "the list of live packs",
-    { file: "lib/replacement/pack-pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
+    { file: "lib/storage/image/pack-pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
     /^(Nothing lost|Fail closed|Never stuck):/,
   ],
   [
     "the wait for the write deadline",
-    { file: "lib/replacement/purge.ts", find: "at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS", replace: "at" },
+    {
+      file: "lib/forget/disposal/purge.ts",
+      find: "at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS",
+      replace: "at",
+    },
     /^Gone:/,
     SLOW_SAVES,
   ],
   [
     "a later pass's limit to what was held back",
     {
-      file: "lib/replacement/claim.ts",
+      file: "lib/forget/planner/claim.ts",
       find: "inventory.rowsOf([...withMerged, ...barredBy(inventory, roots)])",
       replace: "startOf(inventory, roots, seen).rows",
     },
@@ -70,7 +78,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   [
     "a restore's care for what derives from damage",
     {
-      file: "lib/replacement/blueprint.ts",
+      file: "lib/forget/planner/blueprint.ts",
       find: 'of this.losses.discarded) if (inventory.kind(row) === "lost")',
       replace: "of [...this.losses.discarded, ...inventory.cascade(this.losses.stubbed).keys()])",
     },
@@ -79,38 +87,38 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the use of a Forget's roots on older copies",
-    { file: "lib/replacement/screen-copy.ts", find: "bringsMore ? await forgets() : []", replace: "[]" },
+    { file: "lib/forget/planner/screen-copy.ts", find: "bringsMore ? await forgets() : []", replace: "[]" },
     /^Permanent: .* is back in the store/,
     about("damage", "people"),
   ],
   [
     "the recovery of requests from the witness",
-    { file: "lib/requests/reconcile.ts", find: "[...versions].filter(isBehind)", replace: "[]" },
+    { file: "lib/forget/requests/reconcile.ts", find: "[...versions].filter(isBehind)", replace: "[]" },
     /^Nothing lost: .* was held, and the register has lost it/,
     about("outages", "holds"),
   ],
   [
     "a bundle's save times",
-    { file: "lib/transfer/copy-notes.ts", find: '!("objects" in mark)', replace: "false" },
+    { file: "lib/features/transfer/copy-notes.ts", find: '!("objects" in mark)', replace: "false" },
     /^Exact: .* has a new save time/,
     about("damage"),
   ],
   [
     "a save's place after those that a faster clock dated",
-    { file: "lib/image/save-order.ts", find: "if (clock > newest) return", replace: "if (true) return" },
+    { file: "lib/storage/image/save-order.ts", find: "if (clock > newest) return", replace: "if (true) return" },
     /^Exact: .* has the value \w+, and must have revision/,
     about("outages"),
   ],
   [
     "the mark on a value that a forgotten one replaced",
-    { file: "lib/store/list.ts", find: "!isTombstoned(supersededHandle(handles, newest))", replace: "true" },
+    { file: "lib/store/reads/list.ts", find: "!isTombstoned(supersededHandle(handles, newest))", replace: "true" },
     /^Exact: .* must have none/,
     about(),
   ],
   [
     "the use of merges on an older copy",
     {
-      file: "lib/replacement/screen-copy.ts",
+      file: "lib/forget/planner/screen-copy.ts",
       find: "link(copy, live.people);",
       replace: "link(copy, { ...live.people, merges: copy.people.merges });",
     },
@@ -120,7 +128,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   [
     "the use of unaliases on an older copy",
     {
-      file: "lib/replacement/screen-copy.ts",
+      file: "lib/forget/planner/screen-copy.ts",
       find: "link(copy, live.people);",
       replace: "link(copy, { ...live.people, unaliases: copy.people.unaliases });",
     },
@@ -130,7 +138,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   [
     "the new approval for a merge that widens a request",
     {
-      file: "lib/replacement/effect.ts",
+      file: "lib/forget/planner/effect.ts",
       find: "isMerged || (isPersonRow(graph, row) && (people.length > 0 || reach.get(row) !== ROOT))",
       replace: "false",
     },
@@ -139,14 +147,14 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "a request's tie to the people whom its approver saw",
-    { file: "lib/subjects/roots.ts", find: "shown.length > 0 ?", replace: "false ?" },
+    { file: "lib/forget/planner/people-roots.ts", find: "shown.length > 0 ?", replace: "false ?" },
     /^(Exact|Honest):/,
     opening("changeWhileHeld"),
   ],
   [
     "a hold's tie to the person on whom it was placed",
     {
-      file: "lib/replacement/held-rows.ts",
+      file: "lib/forget/planner/held-rows.ts",
       find: "if (people) return rowsOfPeople(inventory, people);",
       replace: "if (people) return personRows(inventory, [name]);",
     },
@@ -156,7 +164,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   [
     "an access request's tie to the person who asked",
     {
-      file: "lib/access-requests/scope.ts",
+      file: "lib/features/access-requests/scope.ts",
       find: "const bound = register?.askers ?? [];",
       replace: "const bound = [];",
     },
@@ -165,14 +173,14 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the follow-up of an erasure that missed someone",
-    { file: "lib/subjects/admit.ts", find: "await followUp(image, misses)", replace: "[]" },
+    { file: "lib/features/people/admit.ts", find: "await followUp(image, misses)", replace: "[]" },
     /^Honest: a link gives followUps/,
     about("people"),
   ],
   [
     "the rule that only naming a person bars them",
     {
-      file: "lib/replacement/people-tombstones.ts",
+      file: "lib/forget/planner/people-tombstones.ts",
       find: 'named.has(row) === (kind === "erased")',
       replace: 'kind === "erased"',
     },
@@ -181,7 +189,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "an attribution's link to its person",
-    { file: "lib/subjects/links.ts", find: "addNeeds(inventory, target, people)", replace: "{}" },
+    { file: "lib/store/person-records/links.ts", find: "addNeeds(inventory, target, people)", replace: "{}" },
     /^(Exact|Honest):/,
     about("changes"),
   ],

@@ -93,7 +93,7 @@ describe("the simulation of a broken product", () => {
   });
 
   it("refuses a mutation that no longer applies", async () => {
-    const mutation = { file: "lib/store/access.ts", find: "text that is not there", replace: "" };
+    const mutation = { file: "lib/store/access/access.ts", find: "text that is not there", replace: "" };
     await expect(loadSimulation(mutation)).rejects.toThrow("exactly once");
   });
 });

@@ -1,8 +1,8 @@
 import { expect, it, vi } from "vitest";
-import { DEFAULT_TUNING } from "../../lib/core/context.ts";
-import { latest } from "../../lib/store/list.ts";
-import { read } from "../../lib/store/read.ts";
-import { saveMany } from "../../lib/store/save.ts";
+import { DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
+import { latest } from "../../lib/store/reads/list.ts";
+import { read } from "../../lib/store/reads/read.ts";
+import { saveMany } from "../../lib/store/saves/save.ts";
 import { installation } from "../support/installation.ts";
 
 async function batches() {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { collect } from "../../lib/client/pages.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { runCli } from "../support/cli.ts";
 import { describeClients, suiteFolder } from "../support/clients.ts";
 

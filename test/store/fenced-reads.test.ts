@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { requestCleanup } from "../../lib/requests/submit.ts";
-import { latest, listRevisions } from "../../lib/store/list.ts";
-import { read } from "../../lib/store/read.ts";
-import { save } from "../../lib/store/save.ts";
-import { holdBack, intercept } from "../faults/intercept.ts";
+import { requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { latest, listRevisions } from "../../lib/store/reads/list.ts";
+import { read } from "../../lib/store/reads/read.ts";
+import { save } from "../../lib/store/saves/save.ts";
+import { holdBack, intercept } from "../forget/faults/intercept.ts";
 import { installation } from "../support/installation.ts";
 
 function signal() {

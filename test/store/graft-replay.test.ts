@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
-import { sha256 } from "../../lib/core/digest.ts";
-import { DEFAULT_LIMITS } from "../../lib/journal/limits.ts";
-import { ensureStore, setLimits } from "../../lib/journal/stores.ts";
-import { previewForget } from "../../lib/requests/explain.ts";
-import { accept, withdraw } from "../../lib/store/decide.ts";
-import { manifest } from "../../lib/store/manifest.ts";
-import { save } from "../../lib/store/save.ts";
-import { select } from "../../lib/store/selections.ts";
-import { recall } from "../../lib/store/streams.ts";
+import { previewForget } from "../../lib/features/preview/explain.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
+import { DEFAULT_LIMITS } from "../../lib/storage/journal/limits.ts";
+import { ensureStore, setLimits } from "../../lib/store/access/stores.ts";
+import { accept, withdraw } from "../../lib/store/decisions/decide.ts";
+import { select } from "../../lib/store/decisions/selections.ts";
+import { recall } from "../../lib/store/decisions/streams.ts";
+import { manifest } from "../../lib/store/reads/manifest.ts";
+import { save } from "../../lib/store/saves/save.ts";
 import { describeGraftCases, payloadBytes } from "../support/graft-cases.ts";
 import { installation } from "../support/installation.ts";
 

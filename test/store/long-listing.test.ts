@@ -1,11 +1,11 @@
 import { describe, expect, it, vi } from "vitest";
-import type { Reference } from "../../lib/graft/reference.ts";
-import { requestCleanup } from "../../lib/requests/submit.ts";
-import { listRevisions } from "../../lib/store/list.ts";
-import { manifest } from "../../lib/store/manifest.ts";
-import { save } from "../../lib/store/save.ts";
-import { listUnattributed } from "../../lib/subjects/holdings.ts";
-import { peopleWorld } from "../subjects/people.ts";
+import { listUnattributed } from "../../lib/features/people/holdings.ts";
+import { requestCleanup } from "../../lib/forget/requests/submit.ts";
+import type { Reference } from "../../lib/kernel/graft/reference.ts";
+import { listRevisions } from "../../lib/store/reads/list.ts";
+import { manifest } from "../../lib/store/reads/manifest.ts";
+import { save } from "../../lib/store/saves/save.ts";
+import { peopleWorld } from "../features/people/people.ts";
 
 async function packed() {
   const world = await peopleWorld();

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { collect } from "../../lib/client/pages.ts";
-import { connected } from "../transfer/fixtures.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
+import { connected } from "../features/transfer/fixtures.ts";
 
 const ADA = "ada@example.org";
 

@@ -1,14 +1,14 @@
 import { describe, expect, it } from "vitest";
-import { sha256 } from "../../lib/core/digest.ts";
-import { createDocument } from "../../lib/evidence/events.ts";
-import { recordMessage } from "../../lib/evidence/messages.ts";
-import { newId } from "../../lib/evidence/names.ts";
-import { setLimits } from "../../lib/journal/stores.ts";
-import { save, saveMany } from "../../lib/store/save.ts";
-import { startUpload } from "../../lib/store/uploads.ts";
-import { addAliases } from "../../lib/subjects/admit.ts";
-import { intercept } from "../faults/intercept.ts";
-import { ADA, BOB, peopleWorld } from "../subjects/people.ts";
+import { createDocument } from "../../lib/features/evidence/events.ts";
+import { recordMessage } from "../../lib/features/evidence/messages.ts";
+import { newId } from "../../lib/features/evidence/names.ts";
+import { addAliases } from "../../lib/features/people/admit.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
+import { setLimits } from "../../lib/store/access/stores.ts";
+import { save, saveMany } from "../../lib/store/saves/save.ts";
+import { startUpload } from "../../lib/store/saves/uploads.ts";
+import { ADA, BOB, peopleWorld } from "../features/people/people.ts";
+import { intercept } from "../forget/faults/intercept.ts";
 
 const item = { id: "chat", payload: "text", about: [ADA] };
 const absent = { id: "absent", revision: sha256("absent") };

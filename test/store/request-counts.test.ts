@@ -1,16 +1,16 @@
 import { describe, expect, it, vi } from "vitest";
-import { placeHold } from "../../lib/holds/holds.ts";
-import { listHolds } from "../../lib/holds/list.ts";
-import { markDestroyed, recordOutsideCopy } from "../../lib/outside/copies.ts";
-import { outstandingBefore, recordManualTasks } from "../../lib/outside/outstanding.ts";
-import { newRequestId } from "../../lib/requests/request-id.ts";
-import { openRequests, updateRequest } from "../../lib/requests/request-table.ts";
-import { record, requestCleanup } from "../../lib/requests/submit.ts";
-import { lineageOf } from "../../lib/store/lineage.ts";
-import { rebind } from "../../lib/store/read.ts";
-import { save, saveMany } from "../../lib/store/save.ts";
-import { listAbout } from "../../lib/subjects/holdings.ts";
-import { peopleWorld } from "../subjects/people.ts";
+import { placeHold } from "../../lib/features/holds/holds.ts";
+import { listHolds } from "../../lib/features/holds/list.ts";
+import { markDestroyed, recordOutsideCopy } from "../../lib/features/outside/copies.ts";
+import { outstandingBefore, recordManualTasks } from "../../lib/features/outside/outstanding.ts";
+import { listAbout } from "../../lib/features/people/holdings.ts";
+import { newRequestId } from "../../lib/forget/requests/request-id.ts";
+import { openRequests, updateRequest } from "../../lib/forget/requests/request-table.ts";
+import { record, requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { lineageOf } from "../../lib/store/reads/lineage.ts";
+import { rebind } from "../../lib/store/reads/read.ts";
+import { save, saveMany } from "../../lib/store/saves/save.ts";
+import { peopleWorld } from "../features/people/people.ts";
 import { installation } from "../support/installation.ts";
 
 const times = (length: number) => Array.from({ length }, (_, index) => index);

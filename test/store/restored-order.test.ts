@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { MINUTE } from "../../lib/core/time.ts";
-import { save } from "../../lib/store/save.ts";
-import { connected } from "../transfer/fixtures.ts";
+import { MINUTE } from "../../lib/kernel/common/time.ts";
+import { save } from "../../lib/store/saves/save.ts";
+import { connected } from "../features/transfer/fixtures.ts";
 
 /** A store whose id "k" was saved by a process with a fast clock. */
 async function savedAhead() {

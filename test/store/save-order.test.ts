@@ -1,11 +1,11 @@
 import { describe, expect, it, vi } from "vitest";
-import { DEFAULT_TUNING } from "../../lib/core/context.ts";
-import { DAY, MINUTE } from "../../lib/core/time.ts";
-import { requestCleanup } from "../../lib/requests/submit.ts";
-import { latest, listRevisions } from "../../lib/store/list.ts";
-import { read } from "../../lib/store/read.ts";
-import { save, saveMany } from "../../lib/store/save.ts";
-import { intercept } from "../faults/intercept.ts";
+import { requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { DAY, MINUTE } from "../../lib/kernel/common/time.ts";
+import { DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
+import { latest, listRevisions } from "../../lib/store/reads/list.ts";
+import { read } from "../../lib/store/reads/read.ts";
+import { save, saveMany } from "../../lib/store/saves/save.ts";
+import { intercept } from "../forget/faults/intercept.ts";
 import { installation, TINY } from "../support/installation.ts";
 
 const YEARS = 365 * DAY;

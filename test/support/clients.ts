@@ -3,8 +3,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe } from "vitest";
+import { type LocalServer, type ServeOptions, serve } from "../../lib/adapters/local/serve.ts";
 import { type Client, connect, type StoreClient } from "../../lib/index.ts";
-import { type LocalServer, type ServeOptions, serve } from "../../lib/local/serve.ts";
 
 /** A folder that is removed after the enclosing suite. Hooks run in reverse, so call this before what uses it. */
 export function suiteFolder(): () => string {

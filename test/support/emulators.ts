@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { CreateBucketCommand, PutBucketVersioningCommand, S3Client } from "@aws-sdk/client-s3";
-import { s3ClientConfig } from "../../lib/aws/clients.ts";
-import { S3ObjectStore } from "../../lib/aws/s3-object-store.ts";
+import { s3ClientConfig } from "../../lib/adapters/aws/clients.ts";
+import { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
 import type { Emulator } from "../../scripts/emulators.ts";
 
 /** A new, empty bucket on an emulator. */

@@ -3,16 +3,17 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { type Context, DEFAULT_TUNING } from "../../lib/core/context.ts";
-import { systemClock } from "../../lib/core/system.ts";
-import { createKeyFile, fileKeys } from "../../lib/local/file-keys.ts";
-import { LocalWorkflow } from "../../lib/local/local-workflow.ts";
-import { fileRequest } from "../../lib/register/file-request.ts";
-import * as productSteps from "../../lib/replacement/steps.ts";
-import { approve } from "../../lib/requests/decisions.ts";
-import { getRequest } from "../../lib/requests/request-table.ts";
-import { waitForRequest } from "../../lib/requests/resume.ts";
-import type { Roots } from "../../lib/requests/roots.ts";
+import { createKeyFile, fileKeys } from "../../lib/adapters/local/file-keys.ts";
+import { LocalWorkflow } from "../../lib/adapters/local/local-workflow.ts";
+import { HOOKS } from "../../lib/app/hooks.ts";
+import { fileRequest } from "../../lib/features/register/file-request.ts";
+import { approve } from "../../lib/forget/control/decisions.ts";
+import { waitForRequest } from "../../lib/forget/control/resume.ts";
+import { getRequest } from "../../lib/forget/requests/request-table.ts";
+import type { Roots } from "../../lib/forget/requests/roots.ts";
+import * as productSteps from "../../lib/forget/steps/steps.ts";
+import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
+import { systemClock } from "../../lib/kernel/ports/system.ts";
 import { MemoryObjectStore } from "./memory-object-store.ts";
 import { MemoryTable } from "./memory-table.ts";
 
@@ -55,6 +56,7 @@ export async function installation(overrides: Partial<Context> = {}) {
     random: randomBytes,
     log: (event, fields) => logs.push({ event, ...fields }),
     tuning: TINY,
+    hooks: HOOKS,
     soleOwner: "test",
     ...overrides,
   } as Context;

@@ -1,14 +1,14 @@
-import type { Call } from "../../lib/client/transport.ts";
-import { gather } from "../../lib/core/gather.ts";
-import { Certifier, entriesOf } from "../../lib/graft/certifier.ts";
-import type { OpenedFolder } from "../../lib/graft/folder-reader.ts";
-import { objectOf } from "../../lib/graft/folder-writer.ts";
-import { NO_LIMITS } from "../../lib/graft/limits.ts";
-import { buildManifest } from "../../lib/graft/manifest.ts";
-import type { GraftRecord } from "../../lib/graft/record.ts";
-import { receiveCopy } from "../../lib/transfer/receive-copy.ts";
-import { type OpenedCopy, sendCopy, type Transfer } from "../../lib/transfer/send-copy.ts";
-import { WIRE_FORMAT } from "../../lib/transfer/wire.ts";
+import { receiveCopy } from "../../lib/client/transfer/receive-copy.ts";
+import { type OpenedCopy, sendCopy, type Transfer } from "../../lib/client/transfer/send-copy.ts";
+import type { Call } from "../../lib/client/transports/transport.ts";
+import { WIRE_FORMAT } from "../../lib/features/transfer/wire.ts";
+import { gather } from "../../lib/kernel/common/gather.ts";
+import { Certifier, entriesOf } from "../../lib/kernel/graft/certifier.ts";
+import type { OpenedFolder } from "../../lib/kernel/graft/folder-reader.ts";
+import { objectOf } from "../../lib/kernel/graft/folder-writer.ts";
+import { NO_LIMITS } from "../../lib/kernel/graft/limits.ts";
+import { buildManifest } from "../../lib/kernel/graft/manifest.ts";
+import type { GraftRecord } from "../../lib/kernel/graft/record.ts";
 
 // Exports and bundles that never touch a disk. All but the folder is the client's own code.
 

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import { sha256 } from "../../lib/core/digest.ts";
-import { checkKey, checkPrefix, exactly } from "../../lib/core/object-rules.ts";
+import { sha256 } from "../../lib/kernel/common/digest.ts";
+import { checkKey, checkPrefix, exactly } from "../../lib/kernel/ports/object-rules.ts";
 import type {
   ByteRange,
   KeyFilter,
@@ -8,7 +8,7 @@ import type {
   ObjectStore,
   PutOptions,
   Visit,
-} from "../../lib/core/object-store.ts";
+} from "../../lib/kernel/ports/object-store.ts";
 
 const SCAN_BYTES = 701;
 

@@ -1,4 +1,4 @@
-import type { Table, TableItem, TableQuery, WriteCondition } from "../../lib/core/table.ts";
+import type { Table, TableItem, TableQuery, WriteCondition } from "../../lib/kernel/ports/table.ts";
 
 export type TableSnapshot = readonly TableItem[];
 

@@ -1,8 +1,8 @@
 import validate from "asl-validator";
 import { describe, expect, it } from "vitest";
-import { refused } from "../../lib/core/errors.ts";
+import { opaqueError, runStep } from "../../lib/forget/steps/run-step.ts";
+import { refused } from "../../lib/kernel/errors/errors.ts";
 import { defineStateMachine } from "../../workflows/definition.ts";
-import { opaqueError, runStep } from "../../workflows/steps.ts";
 
 describe("the definition", () => {
   it("is valid Amazon States Language", () => {

@@ -1,6 +1,6 @@
-import { collect } from "../../../lib/client/pages.ts";
-import { at, runsOf } from "../../../lib/core/collections.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
 import type { Reference } from "../../../lib/index.ts";
+import { at, runsOf } from "../../../lib/kernel/common/collections.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, type Feature, feature, hasLength, table } from "./area.ts";
 import { named, repeat, saveNotes, spread, upTo } from "./samples.ts";

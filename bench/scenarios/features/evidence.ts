@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { collect } from "../../../lib/client/pages.ts";
-import { at } from "../../../lib/core/collections.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
 import type { FinishedDocument, StoreClient } from "../../../lib/index.ts";
+import { at } from "../../../lib/kernel/common/collections.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, feature, hasLength, table } from "./area.ts";
 import { address, repeat } from "./samples.ts";

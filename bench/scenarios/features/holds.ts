@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { collect } from "../../../lib/client/pages.ts";
-import { at } from "../../../lib/core/collections.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
+import { at } from "../../../lib/kernel/common/collections.ts";
 import { builtPackage, STORE } from "../../rig.ts";
 import { type Area, feature, hasLength, table } from "./area.ts";
 import { address, saveNotes, upTo } from "./samples.ts";

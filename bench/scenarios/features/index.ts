@@ -1,8 +1,8 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
-import { at } from "../../../lib/core/collections.ts";
-import { systemClock } from "../../../lib/core/system.ts";
+import { at } from "../../../lib/kernel/common/collections.ts";
+import { systemClock } from "../../../lib/kernel/ports/system.ts";
 import { ROOT } from "../../../scripts/node-bundle.ts";
 import { duration, heading, verdict } from "../../report.ts";
 import { builtPackage, type Home, quietSeconds, type Rig, STORE, seconds } from "../../rig.ts";

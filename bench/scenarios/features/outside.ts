@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { collect } from "../../../lib/client/pages.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
 import type { StoreClient } from "../../../lib/index.ts";
 import { builtPackage, STORE } from "../../rig.ts";
 import { type Area, feature, hasLength, table } from "./area.ts";

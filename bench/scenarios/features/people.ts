@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { strToU8, zipSync } from "fflate";
-import { collect } from "../../../lib/client/pages.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, feature, hasLength, table } from "./area.ts";
 import { address, PER_PERSON, repeat, saveNotes, upTo } from "./samples.ts";

@@ -1,6 +1,6 @@
-import { collect } from "../../../lib/client/pages.ts";
-import { at } from "../../../lib/core/collections.ts";
-import { DAY } from "../../../lib/core/time.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
+import { at } from "../../../lib/kernel/common/collections.ts";
+import { DAY } from "../../../lib/kernel/common/time.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, feature, hasLength } from "./area.ts";
 import { recordMessages } from "./evidence.ts";

@@ -1,6 +1,6 @@
 import pMap from "p-map";
-import { runsOf } from "../../../lib/core/collections.ts";
 import type { Reference, StoreClient } from "../../../lib/index.ts";
+import { runsOf } from "../../../lib/kernel/common/collections.ts";
 
 export const PER_PERSON = 50;
 

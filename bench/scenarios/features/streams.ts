@@ -1,6 +1,6 @@
-import { collect } from "../../../lib/client/pages.ts";
-import { at } from "../../../lib/core/collections.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
 import type { Decision, StoreClient } from "../../../lib/index.ts";
+import { at } from "../../../lib/kernel/common/collections.ts";
 import { STORE } from "../../rig.ts";
 import { type Area, feature, hasLength } from "./area.ts";
 import { repeat, saveNotes } from "./samples.ts";

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { storeOfRequest } from "../../requests/request-id.ts";
-import type { ExportFlags } from "../answer-access.ts";
-import { withExportFlags } from "../export-flags.ts";
-import { type FilingFlags, filingFrom, withFilingFlags } from "../filing.ts";
-import { entryLines } from "../register-lines.ts";
-import type { Session } from "../session.ts";
+import { storeOfRequest } from "../../forget/requests/request-id.ts";
+import type { ExportFlags } from "../dialogs/answer-access.ts";
+import { withExportFlags } from "../input/export-flags.ts";
+import { type FilingFlags, filingFrom, withFilingFlags } from "../input/filing.ts";
+import type { Session } from "../input/session.ts";
+import { entryLines } from "../output/register-lines.ts";
 
 export function accessCommands(program: Command, session: Session): void {
   program.commandsGroup("People:");
@@ -23,12 +23,18 @@ export function accessCommands(program: Command, session: Session): void {
     .command("review <request>")
     .description("list what is also about someone else, as a file for --include-from")
     .action(async (request: string) =>
-      (await import("../answer-access.ts")).showReview(session, storeOfRequest(request), { request }),
+      (await import("../dialogs/answer-access.ts")).showReview(session, storeOfRequest(request), { request }),
     );
 
   withExportFlags(access.command("answer <request> <dir>"))
     .description("write the person's data into a new folder, and close their request")
     .action(async (request: string, dir: string, flags: ExportFlags) =>
-      (await import("../answer-access.ts")).exportToFolder(session, storeOfRequest(request), { request }, dir, flags),
+      (await import("../dialogs/answer-access.ts")).exportToFolder(
+        session,
+        storeOfRequest(request),
+        { request },
+        dir,
+        flags,
+      ),
     );
 }

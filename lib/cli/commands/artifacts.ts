@@ -1,14 +1,14 @@
 import type { Command } from "commander";
+import { collect } from "../../client/calls/pages.ts";
+import type { Reference } from "../../client/calls/reference.ts";
 import type { Lineage } from "../../client/methods/lineage.ts";
-import { collect } from "../../client/pages.ts";
-import type { Reference } from "../../client/reference.ts";
-import { invalid, notFound, refused } from "../../core/errors.ts";
-import { gather } from "../../core/gather.ts";
-import { type NamedRevision, repeated, revisions, wholeNumber } from "../arguments.ts";
-import { payloadFrom } from "../files.ts";
-import { columns, marked, named, timestamp } from "../format.ts";
-import { reportingPasses, withProgress } from "../progress.ts";
-import type { Session } from "../session.ts";
+import { gather } from "../../kernel/common/gather.ts";
+import { invalid, notFound, refused } from "../../kernel/errors/errors.ts";
+import { type NamedRevision, repeated, revisions, wholeNumber } from "../input/arguments.ts";
+import { payloadFrom } from "../input/files.ts";
+import type { Session } from "../input/session.ts";
+import { columns, marked, named, timestamp } from "../output/format.ts";
+import { reportingPasses, withProgress } from "../output/progress.ts";
 
 interface SaveFlags {
   readonly mediaType?: string;

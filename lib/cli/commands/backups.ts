@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { LATEST, parseBackupId } from "../../backup/backup-id.ts";
-import type { SalvageOutcome } from "../../backup/salvage-all.ts";
 import type { Backups } from "../../client/methods/backups.ts";
-import { failed, invalid } from "../../core/errors.ts";
-import { columns, count, timestamp } from "../format.ts";
+import type { SalvageOutcome } from "../../client/salvage-all.ts";
+import { LATEST, parseBackupId } from "../../features/backups/backup-id.ts";
+import { failed, invalid } from "../../kernel/errors/errors.ts";
 import {
   exportOptions,
   giveUpOption,
@@ -13,10 +12,11 @@ import {
   readReceipt,
   takeIn,
   withIntakeFlags,
-} from "../intake.ts";
-import { intakeLines, outsideCopyLines } from "../intake-lines.ts";
-import { folderProgressOn, progressOn } from "../progress.ts";
-import type { Session } from "../session.ts";
+} from "../dialogs/intake.ts";
+import type { Session } from "../input/session.ts";
+import { columns, count, timestamp } from "../output/format.ts";
+import { intakeLines, outsideCopyLines } from "../output/intake-lines.ts";
+import { folderProgressOn, progressOn } from "../output/progress.ts";
 
 /** Commander turns a parser's `null` into text, so "never" stays a word until the action. */
 function hours(text: string): number | "never" {
@@ -58,7 +58,7 @@ async function salvage(session: Session, flags: SalvageFlags): Promise<void> {
   if (!yes && !dryRun && !(await session.confirm("Salvage every store? --dry-run shows what that would do."))) {
     throw failed("declined", "Nothing was changed.");
   }
-  const { salvageAll } = await import("../../backup/salvage-all.ts");
+  const { salvageAll } = await import("../../client/salvage-all.ts");
   const onStore = (outcome: SalvageOutcome): void => session.note(...outcomeLines(outcome));
   const outcomes = await salvageAll(await session.client(), { from, dryRun, giveUp, progressFile, onStore });
   const having = (...statuses: string[]): number => outcomes.filter(({ status }) => statuses.includes(status)).length;
@@ -125,7 +125,7 @@ export function backupCommands(program: Command, session: Session): void {
     .description("check every byte of a Graft bundle; it needs no store")
     .option("--receipt <file>", "the receipt that the bundle must match")
     .action(async (directory: string, flags: { receipt?: string }) => {
-      const { verifyBundle } = await import("../../graft/bundle.ts");
+      const { verifyBundle } = await import("../../kernel/graft/bundle.ts");
       const given = flags.receipt === undefined ? undefined : await readReceipt(flags.receipt);
       const { receipt, folder } = await verifyBundle(directory, {
         receipt: given,

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { wholeNumber } from "../arguments.ts";
-import type { Session } from "../session.ts";
-import { stopSignal } from "../stop-signal.ts";
+import { wholeNumber } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { stopSignal } from "../input/stop-signal.ts";
 
 async function tellDemo(session: Session): Promise<void> {
-  const { runDemo } = await import("../demo.ts");
+  const { runDemo } = await import("../demo/story.ts");
   const steps: { title: string; lines: readonly string[] }[] = [];
   await runDemo((title, lines) => steps.push({ title, lines }));
   session.result({ steps }, () =>
@@ -13,7 +13,7 @@ async function tellDemo(session: Session): Promise<void> {
 }
 
 async function serveSamples(session: Session, port: number): Promise<void> {
-  const { serveDemo } = await import("../../demo/serve-demo.ts");
+  const { serveDemo } = await import("../demo/serve-demo.ts");
   const stopped = stopSignal();
   session.note("Making sample data");
   const server = await serveDemo({ port });

@@ -1,15 +1,15 @@
 import type { Command } from "commander";
 import type { StoreClient } from "../../client/client.ts";
 import type { Explanation, Request, Roots } from "../../client/methods/requests.ts";
-import { failed } from "../../core/errors.ts";
-import { confirmEffect } from "../confirm-effect.ts";
-import { explanationLines, removesNothing, SHOWN } from "../explanation-lines.ts";
-import { type Filing, type FilingFlags, filingFrom, withFilingFlags } from "../filing.ts";
-import { progressOn } from "../progress.ts";
-import { printOutcome, requestLines } from "../request-output.ts";
-import { type RootFlags, rootsFrom, withRootFlags } from "../roots.ts";
-import type { Session } from "../session.ts";
-import { TakenStreams } from "../taken-streams.ts";
+import { failed } from "../../kernel/errors/errors.ts";
+import { confirmEffect } from "../dialogs/confirm-effect.ts";
+import { type Filing, type FilingFlags, filingFrom, withFilingFlags } from "../input/filing.ts";
+import { type RootFlags, rootsFrom, withRootFlags } from "../input/roots.ts";
+import type { Session } from "../input/session.ts";
+import { explanationLines, removesNothing, SHOWN } from "../output/explanation-lines.ts";
+import { progressOn } from "../output/progress.ts";
+import { printOutcome, requestLines } from "../output/request-output.ts";
+import { TakenStreams } from "../output/taken-streams.ts";
 
 interface ForgetFlags extends RootFlags, FilingFlags {
   readonly yes?: boolean;

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import type { Purpose } from "../../client/methods/gate.ts";
-import { type NamedRevision, revisions, wholeNumber } from "../arguments.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { columns, named } from "../format.ts";
-import type { Session } from "../session.ts";
+import { type NamedRevision, revisions, wholeNumber } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { EXIT_CODES } from "../output/exit-codes.ts";
+import { columns, named } from "../output/format.ts";
 
 const PURPOSES: readonly Purpose[] = ["read", "job", "cache", "import", "restore"];
 

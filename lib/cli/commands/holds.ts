@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { HoldTarget } from "../../client/methods/holds.ts";
-import { failed, invalid } from "../../core/errors.ts";
-import { repeated } from "../arguments.ts";
-import { columns, timestamp } from "../format.ts";
-import type { Session } from "../session.ts";
+import { failed, invalid } from "../../kernel/errors/errors.ts";
+import { repeated } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { columns, timestamp } from "../output/format.ts";
 
 interface TargetFlags {
   readonly subject?: string[];

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
+import { collect } from "../../client/calls/pages.ts";
 import type { Destination, OutsideCopy } from "../../client/methods/outside.ts";
-import { collect } from "../../client/pages.ts";
-import { failed, invalid } from "../../core/errors.ts";
-import { type NamedRevision, revisions } from "../arguments.ts";
-import { readWhole } from "../files.ts";
-import { columns, named, timestamp } from "../format.ts";
-import { copyInWords } from "../outside-lines.ts";
-import type { Session } from "../session.ts";
+import { failed, invalid } from "../../kernel/errors/errors.ts";
+import { type NamedRevision, revisions } from "../input/arguments.ts";
+import { readWhole } from "../input/files.ts";
+import type { Session } from "../input/session.ts";
+import { columns, named, timestamp } from "../output/format.ts";
+import { copyInWords } from "../output/outside-lines.ts";
 
 function stateOf({ kind, acknowledged, failure }: Destination): string {
   if (kind === "manual") return "erased by hand";

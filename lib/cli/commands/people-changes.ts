@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { LinkedPerson } from "../../client/methods/people.ts";
-import { at } from "../../core/collections.ts";
-import { type NamedRevision, revisions } from "../arguments.ts";
-import type { Session } from "../session.ts";
+import { at } from "../../kernel/common/collections.ts";
+import { type NamedRevision, revisions } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
 
 function printLinked(session: Session, { followUps, ...person }: LinkedPerson, done: string): void {
   session.result({ person, followUps }, () => [

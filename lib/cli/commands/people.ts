@@ -1,18 +1,18 @@
 import { type Command, Option } from "commander";
-import { collect } from "../../client/pages.ts";
-import { invalid } from "../../core/errors.ts";
-import { HIDDEN_CHOICES } from "../../people-list/options.ts";
-import { parseRows } from "../../people-list/row-numbers.ts";
-import type { ExportFlags } from "../answer-access.ts";
-import { repeated } from "../arguments.ts";
-import type { EraseFlags } from "../erase.ts";
-import { withExportFlags } from "../export-flags.ts";
-import { withFilingFlags } from "../filing.ts";
-import { columns, marked, timestamp } from "../format.ts";
-import { standingLines } from "../not-found.ts";
-import { registerTable } from "../register-lines.ts";
-import { unattributedLines } from "../request-output.ts";
-import type { Session } from "../session.ts";
+import { collect } from "../../client/calls/pages.ts";
+import { HIDDEN_CHOICES } from "../../features/people-list/options.ts";
+import { parseRows } from "../../features/people-list/row-numbers.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import type { ExportFlags } from "../dialogs/answer-access.ts";
+import type { EraseFlags } from "../dialogs/erase.ts";
+import { repeated } from "../input/arguments.ts";
+import { withExportFlags } from "../input/export-flags.ts";
+import { withFilingFlags } from "../input/filing.ts";
+import type { Session } from "../input/session.ts";
+import { columns, marked, timestamp } from "../output/format.ts";
+import { standingLines } from "../output/not-found.ts";
+import { registerTable } from "../output/register-lines.ts";
+import { unattributedLines } from "../output/request-output.ts";
 import { addPeopleChanges } from "./people-changes.ts";
 
 async function erase(session: Session, name: string | undefined, flags: EraseFlags): Promise<void> {
@@ -23,8 +23,8 @@ async function erase(session: Session, name: string | undefined, flags: EraseFla
     throw invalid("usage", "--skip-rows, --take-rows and --hidden go with --subjects FILE.");
   }
   return name === undefined
-    ? (await import("../erase-everywhere.ts")).eraseEverywhere(session, flags)
-    : (await import("../erase.ts")).eraseInStore(session, name, flags);
+    ? (await import("../dialogs/erase-everywhere.ts")).eraseEverywhere(session, flags)
+    : (await import("../dialogs/erase.ts")).eraseInStore(session, name, flags);
 }
 
 /** Commander keeps only the last of a repeated option, which would drop a whole list. */
@@ -82,7 +82,7 @@ export function peopleCommands(program: Command, session: Session): void {
     .description("write what is held about a person into a new folder, which answers their open access request")
     .option("--request <request>", "the access request that it answers; default: their oldest open one")
     .action(async (name: string, who: string, dir: string, flags: ExportFlags & { request?: string }) => {
-      const { exportToFolder } = await import("../answer-access.ts");
+      const { exportToFolder } = await import("../dialogs/answer-access.ts");
       await exportToFolder(session, name, { who, request: flags.request }, dir, flags);
     });
 

@@ -1,16 +1,17 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type { Command } from "commander";
-import { notFound } from "../../core/errors.ts";
-import { storeOfRequest } from "../../requests/request-id.ts";
-import { wholeNumber } from "../arguments.ts";
-import { chunksOf, readWhole, writeNewFile } from "../files.ts";
-import { timestamp } from "../format.ts";
-import { KEYS_HELP, keysFrom } from "../public-keys.ts";
-import { receiptLines } from "../receipt-lines.ts";
-import type { Session } from "../session.ts";
+import { storeOfRequest } from "../../forget/requests/request-id.ts";
+import { notFound } from "../../kernel/errors/errors.ts";
+import { wholeNumber } from "../input/arguments.ts";
+import { chunksOf, readWhole, writeNewFile } from "../input/files.ts";
+import { KEYS_HELP, keysFrom } from "../input/public-keys.ts";
+import type { Session } from "../input/session.ts";
+import { timestamp } from "../output/format.ts";
+import { receiptLines } from "../output/receipt-lines.ts";
 
-const verifier = (): Promise<typeof import("../../receipts/verify.ts")> => import("../../receipts/verify.ts");
+const verifier = (): Promise<typeof import("../../features/receipts/verify.ts")> =>
+  import("../../features/receipts/verify.ts");
 
 async function* terminated(lines: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
   for await (const line of lines) yield `${line}\n`;

@@ -1,17 +1,17 @@
 import { type Command, Option } from "commander";
+import { collect } from "../../client/calls/pages.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { Decided, RegisterQuery } from "../../client/methods/register.ts";
 import type { Request } from "../../client/methods/requests.ts";
-import { collect } from "../../client/pages.ts";
-import { failed, invalid } from "../../core/errors.ts";
-import { LIST_FORMATS } from "../../people-list/options.ts";
-import { storeOfRequest } from "../../requests/request-id.ts";
-import { instant } from "../arguments.ts";
-import { approveAll, confirmMany, effectTable } from "../bulk-approval.ts";
-import { columns, count } from "../format.ts";
-import { entryLines, registerTable } from "../register-lines.ts";
-import type { Session } from "../session.ts";
-import { TakenStreams } from "../taken-streams.ts";
+import { LIST_FORMATS } from "../../features/people-list/options.ts";
+import { storeOfRequest } from "../../forget/requests/request-id.ts";
+import { failed, invalid } from "../../kernel/errors/errors.ts";
+import { approveAll, confirmMany, effectTable } from "../dialogs/bulk-approval.ts";
+import { instant } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { columns, count } from "../output/format.ts";
+import { entryLines, registerTable } from "../output/register-lines.ts";
+import { TakenStreams } from "../output/taken-streams.ts";
 
 interface BulkFlags {
   readonly awaiting?: boolean;
@@ -93,7 +93,7 @@ export function registerCommands(program: Command, session: Session): void {
     .command("outcomes <request> <list> <new-file>")
     .description("write the list from which a request was filed, with each row's outcome, as CSV or xlsx")
     .action(async (id: string, list: string, file: string) => {
-      const { readWhole, writeNewFile } = await import("../files.ts");
+      const { readWhole, writeNewFile } = await import("../input/files.ts");
       const store = await session.store(storeOfRequest(id));
       const wanted = LIST_FORMATS.find((format) => file.toLowerCase().endsWith(`.${format}`));
       const { format, bytes } = await store.listWithOutcomes(id, await readWhole(list), { format: wanted });

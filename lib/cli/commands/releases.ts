@@ -2,11 +2,11 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { Release } from "../../client/methods/releases.ts";
-import { invalid } from "../../core/errors.ts";
-import { repeated } from "../arguments.ts";
-import { readWhole } from "../files.ts";
-import { named } from "../format.ts";
-import type { Session } from "../session.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import { repeated } from "../input/arguments.ts";
+import { readWhole } from "../input/files.ts";
+import type { Session } from "../input/session.ts";
+import { named } from "../output/format.ts";
 
 interface PartFlags {
   readonly bindings: string;

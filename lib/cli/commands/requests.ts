@@ -1,15 +1,15 @@
 import type { Command } from "commander";
+import { collect } from "../../client/calls/pages.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { Approver, Request } from "../../client/methods/requests.ts";
-import { collect } from "../../client/pages.ts";
-import { storeOfRequest } from "../../requests/request-id.ts";
-import { confirmEffect } from "../confirm-effect.ts";
-import { explanationLines, SHOWN } from "../explanation-lines.ts";
-import { columns, timestamp } from "../format.ts";
-import { progressOn } from "../progress.ts";
-import { printOutcome, requestLines } from "../request-output.ts";
-import type { Session } from "../session.ts";
-import { TakenStreams } from "../taken-streams.ts";
+import { storeOfRequest } from "../../forget/requests/request-id.ts";
+import { confirmEffect } from "../dialogs/confirm-effect.ts";
+import type { Session } from "../input/session.ts";
+import { explanationLines, SHOWN } from "../output/explanation-lines.ts";
+import { columns, timestamp } from "../output/format.ts";
+import { progressOn } from "../output/progress.ts";
+import { printOutcome, requestLines } from "../output/request-output.ts";
+import { TakenStreams } from "../output/taken-streams.ts";
 
 const storeOf = (session: Session, id: string): Promise<StoreClient> => session.store(storeOfRequest(id));
 

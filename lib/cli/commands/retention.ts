@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { RetentionChanges, RetentionOutlook, RetentionSettings } from "../../client/methods/retention.ts";
-import { failed, invalid } from "../../core/errors.ts";
-import { wholeNumber } from "../arguments.ts";
-import { DOWNLOAD_FORMATS, type DownloadFormat, download } from "../download.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { count, timestamp } from "../format.ts";
-import { checkLine, outlookLines, settingsLines } from "../retention-lines.ts";
-import type { Session } from "../session.ts";
+import { failed, invalid } from "../../kernel/errors/errors.ts";
+import { DOWNLOAD_FORMATS, type DownloadFormat, download } from "../dialogs/download.ts";
+import { wholeNumber } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { EXIT_CODES } from "../output/exit-codes.ts";
+import { count, timestamp } from "../output/format.ts";
+import { checkLine, outlookLines, settingsLines } from "../output/retention-lines.ts";
 
 type PrefixChanges = NonNullable<RetentionChanges["prefixes"]>;
 

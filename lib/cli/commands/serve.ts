@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import { invalid } from "../../core/errors.ts";
-import { HOUR_SECONDS } from "../../core/time.ts";
-import { repeated, wholeNumber } from "../arguments.ts";
-import type { Session } from "../session.ts";
-import { stopSignal } from "../stop-signal.ts";
+import { HOUR_SECONDS } from "../../kernel/common/time.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import { repeated, wholeNumber } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { stopSignal } from "../input/stop-signal.ts";
 
 const DEFAULT_PORT = 7411;
 
 async function serveUntilStopped(session: Session, port: number): Promise<void> {
   const { home, url } = session.options();
   if (url) throw invalid("usage", "serve works on a data folder, so it cannot take --url or FORGETGATE_URL.");
-  const { serve } = await import("../../local/serve.ts");
+  const { serve } = await import("../../adapters/local/serve.ts");
   const server = await serve(home, {
     port,
     onWait: () => session.noteWaiting(),

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Limits, StoreStatus } from "../../client/methods/stores.ts";
-import { wholeNumber } from "../arguments.ts";
-import { columns, count } from "../format.ts";
-import type { Session } from "../session.ts";
+import { wholeNumber } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { columns, count } from "../output/format.ts";
 
 function limitChanges(text: string, earlier: Partial<Limits> = {}): Partial<Limits> {
   const [, name, value] = /^(max\w+)=(.*)$/.exec(text) ?? [];

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { collect } from "../../client/calls/pages.ts";
 import type { Decision, Recalled } from "../../client/methods/streams.ts";
-import { collect } from "../../client/pages.ts";
-import { type NamedRevision, revisions } from "../arguments.ts";
-import { columns, count, named } from "../format.ts";
-import type { Session } from "../session.ts";
+import { type NamedRevision, revisions } from "../input/arguments.ts";
+import type { Session } from "../input/session.ts";
+import { columns, count, named } from "../output/format.ts";
 
 interface DecisionFlags {
   readonly key: string;

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Request } from "../../client/methods/requests.ts";
 import type { StoreSweep } from "../../client/methods/retention.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { outlookLines } from "../retention-lines.ts";
-import type { Session } from "../session.ts";
+import type { Session } from "../input/session.ts";
+import { EXIT_CODES } from "../output/exit-codes.ts";
+import { outlookLines } from "../output/retention-lines.ts";
 
 type Followed = Omit<StoreSweep, "requests"> & { readonly requests: readonly Request[] };
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { exportOptions, type IntakeFlags, omitLostOption, takeIn, withIntakeFlags } from "../intake.ts";
-import { outsideCopyLines } from "../intake-lines.ts";
-import type { Session } from "../session.ts";
+import { exportOptions, type IntakeFlags, omitLostOption, takeIn, withIntakeFlags } from "../dialogs/intake.ts";
+import type { Session } from "../input/session.ts";
+import { outsideCopyLines } from "../output/intake-lines.ts";
 
 export function transferCommands(program: Command, session: Session): void {
   program.commandsGroup("Graft folders:");

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { invalid } from "../../core/errors.ts";
-import type { Verdict } from "../../evidence/verdict.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { readWhole } from "../files.ts";
-import { timestamp } from "../format.ts";
-import { KEYS_HELP, keysFrom } from "../public-keys.ts";
-import { verdictLines } from "../record-lines.ts";
-import type { Session } from "../session.ts";
+import type { Verdict } from "../../features/evidence/verdict.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import { readWhole } from "../input/files.ts";
+import { KEYS_HELP, keysFrom } from "../input/public-keys.ts";
+import type { Session } from "../input/session.ts";
+import { EXIT_CODES } from "../output/exit-codes.ts";
+import { timestamp } from "../output/format.ts";
+import { verdictLines } from "../output/record-lines.ts";
 
 type VerifyFlags = Partial<Record<"pdf" | "certificate" | "keys" | "redaction" | "text", string>>;
 
@@ -18,7 +18,7 @@ const EXIT_CODE: Record<Verdict["status"], number> = {
 };
 
 async function verifyOffline(session: Session, file: string, { keys, redaction, text }: VerifyFlags): Promise<void> {
-  const { verifyCertificate } = await import("../../evidence/verify-offline.ts");
+  const { verifyCertificate } = await import("../../features/evidence/verify-offline.ts");
   const verdict = await verifyCertificate({
     certificate: (await readWhole(file)).toString(),
     keys: await keysFrom(session, keys),

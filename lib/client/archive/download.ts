@@ -1,5 +1,5 @@
-import { conflict } from "../../core/errors.ts";
-import type { Call } from "../transport.ts";
+import { conflict } from "../../kernel/errors/errors.ts";
+import type { Call } from "../transports/transport.ts";
 import type { NewHash } from "./source.ts";
 import type { ArchiveSummary } from "./summary.ts";
 

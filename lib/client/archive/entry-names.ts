@@ -1,4 +1,4 @@
-import type { ReadableFile } from "../../archive/files.ts";
+import type { ReadableFile } from "../../features/archive/files.ts";
 
 const HINT_LENGTH = 60;
 const FILES_PER_FOLDER = 10_000;

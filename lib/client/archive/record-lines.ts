@@ -1,6 +1,6 @@
-import { allPages } from "../../core/all-pages.ts";
-import { RECORD_TYPES } from "../../retention/vocabulary.ts";
-import type { Call } from "../transport.ts";
+import { RECORD_TYPES } from "../../features/retention/vocabulary.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import type { Call } from "../transports/transport.ts";
 
 /** A store's documents and messages, as the lines of one JSON Lines file. */
 export async function* recordLines(call: Call, store: string): AsyncGenerator<string> {

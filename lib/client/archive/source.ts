@@ -1,11 +1,11 @@
 import { pMapIterable } from "p-map";
-import type { Bytes } from "../../api/operation.ts";
-import type { OutputOf } from "../../api/registry.ts";
-import { type ArchiveFile, PART_BYTES, type ReadableFile } from "../../archive/files.ts";
-import { allPages } from "../../core/all-pages.ts";
-import { failed, hasCode, ignoring } from "../../core/errors.ts";
-import type { Reference } from "../../graft/reference.ts";
-import type { Call } from "../transport.ts";
+import type { Bytes } from "../../app/api/definition/operation.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { type ArchiveFile, PART_BYTES, type ReadableFile } from "../../features/archive/files.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import { failed, hasCode, ignoring } from "../../kernel/errors/errors.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 /** Node and a browser each have their own SHA-256. */
 export type NewHash = () => { update(bytes: Uint8Array): unknown; digest(): Uint8Array | Promise<Uint8Array> };

@@ -1,5 +1,5 @@
-import type { ArchiveFile } from "../../archive/files.ts";
-import { count } from "../../core/count.ts";
+import type { ArchiveFile } from "../../features/archive/files.ts";
+import { count } from "../../kernel/common/count.ts";
 
 export const ARCHIVE_FORMAT = "forgetgate-archive/1";
 

@@ -1,8 +1,8 @@
 // Runs in browsers too, so nothing here may import Node's modules or the operations' handlers.
-import type { Bytes } from "../../api/operation.ts";
-import type { ArchiveFile, ReadableFile } from "../../archive/files.ts";
-import { hasCode } from "../../core/errors.ts";
-import type { Call } from "../transport.ts";
+import type { Bytes } from "../../app/api/definition/operation.ts";
+import type { ArchiveFile, ReadableFile } from "../../features/archive/files.ts";
+import { hasCode } from "../../kernel/errors/errors.ts";
+import type { Call } from "../transports/transport.ts";
 import { entryName } from "./entry-names.ts";
 import { ArchiveSource, type NewHash } from "./source.ts";
 import { ARCHIVE_FORMAT, type ArchiveSummary, type LeftOut, readme } from "./summary.ts";

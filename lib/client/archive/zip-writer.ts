@@ -1,5 +1,5 @@
 import { Zip, ZipDeflate, ZipPassThrough } from "fflate";
-import { sum } from "../../core/collections.ts";
+import { sum } from "../../kernel/common/collections.ts";
 import { ZipDirectory } from "./zip-directory.ts";
 
 const UNIX = 3;

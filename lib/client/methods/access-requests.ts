@@ -1,12 +1,12 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { invalid } from "../../core/errors.ts";
-import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
-import { type Omission, omissionsOf } from "../omissions.ts";
-import { chooseShared, isShared, type SharedChoice } from "../shared-items.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import type { GivenIdentifier } from "../../store/identifiers/given.ts";
+import type { Call } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
+import { type Omission, omissionsOf } from "./omissions.ts";
 import type { PersonalRevision } from "./people.ts";
 import type { Request, RequestLike } from "./requests.ts";
+import { chooseShared, isShared, type SharedChoice } from "./shared-items.ts";
 
 export type { Omission, SharedChoice };
 

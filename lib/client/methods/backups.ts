@@ -1,15 +1,15 @@
-import type { OutputOf } from "../../api/registry.ts";
-import { backupId } from "../../backup/backup-id.ts";
-import { failed } from "../../core/errors.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { backupId } from "../../features/backups/backup-id.ts";
+import { failed } from "../../kernel/errors/errors.ts";
+import type { Request, WaitOptions } from "../calls/follow.ts";
 import {
   completed,
   type IntakeReport,
   namingGiveUps,
   type RestoreOptions,
   reportOn,
-} from "../../transfer/intake-report.ts";
-import type { Request, WaitOptions } from "../follow.ts";
-import type { Call } from "../transport.ts";
+} from "../transfer/intake-report.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Backups = OutputOf<"listBackups">;
 

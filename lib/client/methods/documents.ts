@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
-import type { InputOf, OperationName, OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
-import { follow, type Request, unlessStopped, type WaitOptions } from "../follow.ts";
-import type { Call, CallOptions } from "../transport.ts";
+import type { InputOf, OperationName, OutputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import type { GivenIdentifier } from "../../store/identifiers/given.ts";
+import { follow, type Request, unlessStopped, type WaitOptions } from "../calls/follow.ts";
+import type { Call, CallOptions } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
 
 export type DocumentRecord = OutputOf<"getDocument">;

@@ -1,6 +1,6 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import type { GivenIdentifier } from "../../store/identifiers/given.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type RequestsEverywhere = Omit<OutputOf<"forgetEverywhere">, "next">;
 

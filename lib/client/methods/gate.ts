@@ -1,9 +1,9 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { at } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
-import { inBatches } from "../pages.ts";
-import { type ReferenceLike, type RevisionLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { at } from "../../kernel/common/collections.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import { inBatches } from "../calls/pages.ts";
+import { type ReferenceLike, type RevisionLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Purpose = InputOf<"admit">["purpose"];
 export type Admission = OutputOf<"admit">;

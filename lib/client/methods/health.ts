@@ -1,7 +1,7 @@
-import type { OutputOf } from "../../api/registry.ts";
-import { withNextPage } from "../../health/check-pages.ts";
-import { restarting } from "../../transfer/refusals.ts";
-import type { Call } from "../transport.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { restarting } from "../../features/transfer/refusals.ts";
+import { withNextPage } from "../calls/check-pages.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Diagnosis = OutputOf<"doctor">;
 

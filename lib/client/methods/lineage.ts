@@ -1,6 +1,6 @@
-import type { OutputOf } from "../../api/registry.ts";
-import { type ReferenceLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { type ReferenceLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Lineage = OutputOf<"lineage">;
 

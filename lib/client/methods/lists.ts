@@ -1,7 +1,7 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import type { ListFormat } from "../../people-list/options.ts";
-import { checkListSize } from "../../people-list/sheet.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { checkListSize } from "../../features/people-list/files/sheet.ts";
+import type { ListFormat } from "../../features/people-list/options.ts";
+import type { Call } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
 import type { RequestLike } from "./requests.ts";
 

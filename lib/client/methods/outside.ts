@@ -1,8 +1,8 @@
-import type { OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import { inBatches } from "../pages.ts";
-import { type RevisionLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import { inBatches } from "../calls/pages.ts";
+import { type RevisionLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Destination = OutputOf<"listDestinations">["destinations"][number];
 export type OutsideCopy = OutputOf<"recordCopy">;

@@ -1,8 +1,8 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
-import { type RevisionLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import type { GivenIdentifier } from "../../store/identifiers/given.ts";
+import { type RevisionLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type PersonHistory = OutputOf<"lookUpPerson">;
 export type PersonalRevision = OutputOf<"listAbout">["items"][number];

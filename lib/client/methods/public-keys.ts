@@ -1,5 +1,5 @@
-import type { PublicKeys } from "../../receipts/verify.ts";
-import type { Call } from "../transport.ts";
+import type { PublicKeys } from "../../features/receipts/verify.ts";
+import type { Call } from "../transports/transport.ts";
 
 export interface PublicKeyMethods {
   /** The keys that verify receipts, certificates and journal exports. Keep a copy, to verify offline. */

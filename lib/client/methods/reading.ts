@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
-import type { OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import { at } from "../../core/collections.ts";
-import type { Artifact, OpenArtifact } from "../artifact.ts";
-import { inlineArtifact, openLarge, type ReadOptions, readAll } from "../download.ts";
-import { type ReferenceLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import { at } from "../../kernel/common/collections.ts";
+import type { Artifact, OpenArtifact } from "../calls/artifact.ts";
+import { inlineArtifact, openLarge, type ReadOptions, readAll } from "../calls/download.ts";
+import { type ReferenceLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type ListedRevision = OutputOf<"listRevisions">["items"][number];
 

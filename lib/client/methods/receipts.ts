@@ -1,7 +1,7 @@
 import { decodeJwt } from "jose/jwt/decode";
-import { allPages } from "../../core/all-pages.ts";
-import type { Receipt } from "../../receipts/receipt.ts";
-import type { Call } from "../transport.ts";
+import type { Receipt } from "../../features/receipts/receipt.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import type { Call } from "../transports/transport.ts";
 import type { RequestLike } from "./requests.ts";
 
 export type { Receipt };

@@ -1,9 +1,9 @@
-import { MAX_DECISIONS } from "../../api/limits.ts";
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import type { Review } from "../follow.ts";
-import { collect, inBatches } from "../pages.ts";
-import type { Call } from "../transport.ts";
+import { MAX_DECISIONS } from "../../app/api/definition/limits.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import type { Review } from "../calls/follow.ts";
+import { collect, inBatches } from "../calls/pages.ts";
+import type { Call } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
 import type { Request, RequestLike } from "./requests.ts";
 

@@ -1,9 +1,9 @@
-import type { OutputOf } from "../../api/registry.ts";
-import { type Reference as Revision, referenceKey } from "../../graft/reference.ts";
-import type { ReleaseParts } from "../../graft/vocabulary.ts";
-import { readAll } from "../download.ts";
-import type { Reference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { type Reference as Revision, referenceKey } from "../../kernel/graft/reference.ts";
+import type { ReleaseParts } from "../../kernel/graft/vocabulary.ts";
+import { readAll } from "../calls/download.ts";
+import type { Reference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export interface Release extends ReleaseParts<Buffer> {
   readonly root: Reference;
@@ -48,7 +48,7 @@ export function releaseMethods(call: Call, store: string): ReleaseMethods {
         })),
         context: bytesOf(references.context),
       };
-      (await import("../../graft/vocabulary.ts")).checkReleaseSources(release);
+      (await import("../../kernel/graft/vocabulary.ts")).checkReleaseSources(release);
       return release;
     },
     releaseParts: async (selection) => (await call("describeRelease", { store, selection })).parts,

@@ -1,6 +1,6 @@
-import type { InputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import { invalid } from "../../core/errors.ts";
+import type { InputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
 import {
   type Approver,
   type Explanation,
@@ -10,9 +10,9 @@ import {
   unlessStopped,
   type WaitForOptions,
   type WaitOptions,
-} from "../follow.ts";
-import { type RevisionLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+} from "../calls/follow.ts";
+import { type RevisionLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
 
 export type { Approver, Explanation, Request, WaitOptions };

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { InputOf, OutputOf } from "../../api/registry.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
 import { type ArchiveDownload, archiveDownload } from "../archive/download.ts";
 import { recordLines } from "../archive/record-lines.ts";
-import type { Call } from "../transport.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type { ArchiveDownload } from "../archive/download.ts";
 export type { ArchiveSummary } from "../archive/summary.ts";

@@ -1,15 +1,15 @@
 import { buffer } from "node:stream/consumers";
-import { MAX_INLINE_BYTES, MAX_PAYLOADS_BYTES } from "../../api/limits.ts";
-import type { InputOf } from "../../api/registry.ts";
-import { at } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
-import type { GivenIdentifier } from "../../subjects/spelling/given.ts";
-import type { Artifact } from "../artifact.ts";
-import { type Content, type EncodedContent, encodeContent } from "../content.ts";
-import { readAll } from "../download.ts";
-import { type Reference, type ReferenceLike, type RevisionLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
-import { saveLarge } from "../upload.ts";
+import { MAX_INLINE_BYTES, MAX_PAYLOADS_BYTES } from "../../app/api/definition/limits.ts";
+import type { InputOf } from "../../app/api/registry.ts";
+import { at } from "../../kernel/common/collections.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import type { GivenIdentifier } from "../../store/identifiers/given.ts";
+import type { Artifact } from "../calls/artifact.ts";
+import { type Content, type EncodedContent, encodeContent } from "../calls/content.ts";
+import { readAll } from "../calls/download.ts";
+import { type Reference, type ReferenceLike, type RevisionLike, toReference } from "../calls/reference.ts";
+import { saveLarge } from "../calls/upload.ts";
+import type { Call } from "../transports/transport.ts";
 
 export interface SaveOptions {
   /** Default: `text/plain` for a string, `application/octet-stream` for bytes, `application/json` for other data. */

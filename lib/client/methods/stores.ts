@@ -1,7 +1,7 @@
-import type { OutputOf } from "../../api/registry.ts";
-import { conflict } from "../../core/errors.ts";
-import type { Manifest } from "../../graft/manifest.ts";
-import type { Call } from "../transport.ts";
+import type { OutputOf } from "../../app/api/registry.ts";
+import { conflict } from "../../kernel/errors/errors.ts";
+import type { Manifest } from "../../kernel/graft/manifest.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type StoreStatus = OutputOf<"storeStatus">;
 export type Limits = StoreStatus["limits"];

@@ -1,10 +1,10 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { allPages } from "../../core/all-pages.ts";
-import type { Artifact } from "../artifact.ts";
-import { inlineArtifact, readAll } from "../download.ts";
-import { collect } from "../pages.ts";
-import { type RevisionLike, toReference } from "../reference.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import type { Artifact } from "../calls/artifact.ts";
+import { inlineArtifact, readAll } from "../calls/download.ts";
+import { collect } from "../calls/pages.ts";
+import { type RevisionLike, toReference } from "../calls/reference.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Selection = OutputOf<"select">;
 export type Decision = OutputOf<"accept">;

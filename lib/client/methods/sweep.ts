@@ -1,6 +1,6 @@
-import { allPages } from "../../core/all-pages.ts";
-import { collect } from "../pages.ts";
-import type { Call } from "../transport.ts";
+import { allPages } from "../../kernel/common/all-pages.ts";
+import { collect } from "../calls/pages.ts";
+import type { Call } from "../transports/transport.ts";
 import type { StoreSweep } from "./retention.ts";
 
 export interface SweepMethods {

@@ -1,5 +1,5 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import type { Call } from "../transports/transport.ts";
 
 export interface SystemMethods {
   /** The stores in which the caller has a role. */

@@ -1,7 +1,7 @@
-import type { IntakeReport, RestoreOptions } from "../../transfer/intake-report.ts";
-import type { Bundled, Exported, ExportOptions } from "../../transfer/receive-folder.ts";
-import type { ImportOptions, IntakeOptions } from "../../transfer/send-copy.ts";
-import type { Call } from "../transport.ts";
+import type { IntakeReport, RestoreOptions } from "../transfer/intake-report.ts";
+import type { Bundled, Exported, ExportOptions } from "../transfer/receive-folder.ts";
+import type { ImportOptions, IntakeOptions } from "../transfer/send-copy.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type { Bundled, Exported, ExportOptions, ImportOptions, IntakeOptions, IntakeReport, RestoreOptions };
 
@@ -20,13 +20,13 @@ export function transferMethods(call: Call, store: string): TransferMethods {
   const sender =
     (purpose: "import" | "restore"): TransferMethods["import"] =>
     async (directory, options) =>
-      (await import("../../transfer/send-folder.ts")).sendFolder({ ...options, call, store, purpose }, directory);
+      (await import("../transfer/send-folder.ts")).sendFolder({ ...options, call, store, purpose }, directory);
   return {
     import: sender("import"),
     restoreFrom: sender("restore"),
     export: async (directory, options = {}) =>
-      (await import("../../transfer/receive-folder.ts")).exportFolder(call, store, directory, options),
+      (await import("../transfer/receive-folder.ts")).exportFolder(call, store, directory, options),
     backupTo: async (directory, options = {}) =>
-      (await import("../../transfer/receive-folder.ts")).exportBundle(call, store, directory, options),
+      (await import("../transfer/receive-folder.ts")).exportBundle(call, store, directory, options),
   };
 }

@@ -1,6 +1,6 @@
-import type { InputOf, OutputOf } from "../../api/registry.ts";
-import { sha256 } from "../../core/digest.ts";
-import type { Call } from "../transport.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import { sha256 } from "../../kernel/common/digest.ts";
+import type { Call } from "../transports/transport.ts";
 
 export type Verdict = OutputOf<"verifyDocument">;
 

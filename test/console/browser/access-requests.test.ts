@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { DAY } from "../../../lib/core/time.ts";
+import { DAY } from "../../../lib/kernel/common/time.ts";
 import { button, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 

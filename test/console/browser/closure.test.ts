@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
-import { sha256 } from "../../../lib/core/digest.ts";
-import { DAY } from "../../../lib/core/time.ts";
-import { saveDocument } from "../../../lib/demo/sample-documents.ts";
+import { saveDocument } from "../../../lib/cli/demo/sample-documents.ts";
+import { sha256 } from "../../../lib/kernel/common/digest.ts";
+import { DAY } from "../../../lib/kernel/common/time.ts";
 import { readArchive } from "../../support/zip.ts";
 import { button, confirmWith, downloaded, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { samplePerson, savePerson } from "../../../lib/demo/sample-memory.ts";
+import { samplePerson, savePerson } from "../../../lib/cli/demo/sample-memory.ts";
 import { connect, verifyReceipt } from "../../../lib/index.ts";
 import { button, confirmWith, downloaded, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";

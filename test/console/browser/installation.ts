@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { inject } from "vitest";
-import { issueLocalToken } from "../../../lib/access/local-tokens.ts";
 import { connect } from "../../../lib/index.ts";
+import { issueLocalToken } from "../../../lib/kernel/access/local-tokens.ts";
 import { suiteServer } from "../../support/clients.ts";
 import { suiteBrowser } from "./browser.ts";
 

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
 import { expect, it } from "vitest";
-import { savedWorkbook } from "../../people-list/workbook.ts";
+import { savedWorkbook } from "../../features/people-list/workbook.ts";
 import { button, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 

@@ -1,8 +1,8 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { issueLocalToken } from "../../../lib/access/local-tokens.ts";
-import { collect } from "../../../lib/client/pages.ts";
+import { collect } from "../../../lib/client/calls/pages.ts";
+import { issueLocalToken } from "../../../lib/kernel/access/local-tokens.ts";
 import { button, confirmWith, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { afterAll, beforeAll, expect, inject, it } from "vitest";
-import { type DemoServer, type SampleRole, serveDemo } from "../../../lib/demo/serve-demo.ts";
+import { type DemoServer, type SampleRole, serveDemo } from "../../../lib/cli/demo/serve-demo.ts";
 import { button, expectText, inspect, suiteBrowser } from "./browser.ts";
 
 let demo: DemoServer;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect, it } from "vitest";
-import { saveDocument } from "../../../lib/demo/sample-documents.ts";
+import { saveDocument } from "../../../lib/cli/demo/sample-documents.ts";
 import { button, confirmWith, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 

@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { failed } from "../../../lib/core/errors.ts";
+import { failed } from "../../../lib/kernel/errors/errors.ts";
 import { button, confirmWith, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 

@@ -1,7 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 import { expect, it } from "vitest";
-import { DAY } from "../../../lib/core/time.ts";
-import { samplePerson, savePerson } from "../../../lib/demo/sample-memory.ts";
+import { samplePerson, savePerson } from "../../../lib/cli/demo/sample-memory.ts";
+import { DAY } from "../../../lib/kernel/common/time.ts";
 import { button, downloaded, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 

@@ -1,6 +1,6 @@
 import type { APIGatewayProxyEventV2 } from "aws-lambda";
 import { expect, inject, it, onTestFinished } from "vitest";
-import { type ApiHandler, createApiHandler } from "../../../lib/api/aws-handler.ts";
+import { type ApiHandler, createApiHandler } from "../../../lib/adapters/aws/aws-handler.ts";
 import { button, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 import { CLIENT_ID, listen, startIssuer } from "./mock-issuer.ts";

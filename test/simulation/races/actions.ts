@@ -1,4 +1,4 @@
-import { hasCode } from "../../../lib/core/errors.ts";
+import { hasCode } from "../../../lib/kernel/errors/errors.ts";
 import { Violation } from "../violation.ts";
 import * as changing from "./actions/changing.ts";
 import * as forgetting from "./actions/forgetting.ts";

@@ -1,4 +1,4 @@
-import { HandleSet } from "../../../lib/journal/handles.ts";
+import { HandleSet } from "../../../lib/storage/journal/handles.ts";
 import { subjectItem } from "../items.ts";
 import type { Forget, Item } from "./model.ts";
 import type { Race } from "./race.ts";

@@ -1,8 +1,8 @@
-import { DAY } from "../../../lib/core/time.ts";
-import { imagesRoot, poolRoot } from "../../../lib/image/layout.ts";
-import { handlesFor } from "../../../lib/journal/handles.ts";
-import { hasEnded, type Request } from "../../../lib/requests/request.ts";
-import { manifest } from "../../../lib/store/manifest.ts";
+import { hasEnded, type Request } from "../../../lib/forget/requests/request.ts";
+import { DAY } from "../../../lib/kernel/common/time.ts";
+import { handlesFor } from "../../../lib/storage/journal/handles.ts";
+import { imagesRoot, poolRoot } from "../../../lib/storage/layout.ts";
+import { manifest } from "../../../lib/store/reads/manifest.ts";
 import { check } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
 import { approve, release } from "./actions/forgetting.ts";

@@ -1,5 +1,5 @@
-import type { JournalEntry } from "../../../lib/journal/entry.ts";
-import type { Request } from "../../../lib/requests/request.ts";
+import type { Request } from "../../../lib/forget/requests/request.ts";
+import type { JournalEntry } from "../../../lib/storage/journal/entry.ts";
 import { check } from "../violation.ts";
 import type { Observer, World } from "../world/world.ts";
 import { type Forget, type Hold, type Item, Model } from "./model.ts";

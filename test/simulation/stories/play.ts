@@ -1,4 +1,4 @@
-import { handlesFor } from "../../../lib/journal/handles.ts";
+import { handlesFor } from "../../../lib/storage/journal/handles.ts";
 import { canariesOf } from "../items.ts";
 import { Violation } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";

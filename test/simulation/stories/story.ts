@@ -1,6 +1,6 @@
+import { tick } from "../../../lib/app/schedule.ts";
 import type { Client, StoreClient } from "../../../lib/client/client.ts";
-import type { RequestStatus } from "../../../lib/requests/request.ts";
-import { tick } from "../../../lib/schedule/tick.ts";
+import type { RequestStatus } from "../../../lib/forget/requests/request.ts";
 import type { TableSnapshot } from "../../support/memory-table.ts";
 import { STORE, type World } from "../world/world.ts";
 import type { Forget } from "./model/facts.ts";

@@ -1,6 +1,6 @@
-import type { JournalEntry } from "../../../lib/journal/entry.ts";
-import { passCount } from "../../../lib/requests/passes.ts";
-import type { Request, Result } from "../../../lib/requests/request.ts";
+import { passCount } from "../../../lib/forget/requests/passes.ts";
+import type { Request, Result } from "../../../lib/forget/requests/request.ts";
+import type { JournalEntry } from "../../../lib/storage/journal/entry.ts";
 import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
 import type { Observer } from "../world/world.ts";

@@ -1,6 +1,7 @@
-import type { Cursor } from "../../../lib/replacement/cursor.ts";
-import * as steps from "../../../lib/replacement/steps.ts";
-import { ATTEMPT_DEAD, INVALID_INPUT, opaqueError, runStep, type StepName } from "../../../workflows/steps.ts";
+import { opaqueError, runStep } from "../../../lib/forget/steps/run-step.ts";
+import * as steps from "../../../lib/forget/steps/steps.ts";
+import type { Cursor } from "../../../workflows/cursor.ts";
+import { ATTEMPT_DEAD, INVALID_INPUT, type StepName } from "../../../workflows/steps.ts";
 import type { World } from "./world.ts";
 
 const RETRIES = 3;

@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
-import { type Context, DEFAULT_TUNING, type Keys } from "../../../lib/core/context.ts";
+import { HOOKS } from "../../../lib/app/hooks.ts";
+import { type Context, DEFAULT_TUNING, type Keys } from "../../../lib/kernel/ports/context.ts";
 import type { MemoryObjectStore } from "../../support/memory-object-store.ts";
 import type { MemoryTable } from "../../support/memory-table.ts";
 import type { World } from "./world.ts";
@@ -72,6 +73,7 @@ export class Process {
       random: (length) => scheduler.bytes(length),
       log: (event, fields) => world.keep(`${event} ${JSON.stringify(fields)}`),
       tuning: { ...tuning, ...world.settings.tuning },
+      hooks: HOOKS,
       soleOwner: isLocal ? name : undefined,
     };
   }

@@ -1,15 +1,15 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { FOLDER_OWNER } from "../../../lib/access/roles.ts";
 import { createClient } from "../../../lib/client/client.ts";
-import { callInProcess } from "../../../lib/client/process-transport.ts";
-import type { Context, Tuning } from "../../../lib/core/context.ts";
-import { ForgetgateError } from "../../../lib/core/errors.ts";
-import type { TableItem } from "../../../lib/core/table.ts";
-import type { JournalEntry } from "../../../lib/journal/entry.ts";
-import { HandleSet, type Handles } from "../../../lib/journal/handles.ts";
-import type { Request } from "../../../lib/requests/request.ts";
-import { resumeOpenRequests } from "../../../lib/requests/resume.ts";
+import { callInProcess } from "../../../lib/client/transports/process-transport.ts";
+import { resumeOpenRequests } from "../../../lib/forget/control/resume.ts";
+import type { Request } from "../../../lib/forget/requests/request.ts";
+import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
+import { ForgetgateError } from "../../../lib/kernel/errors/errors.ts";
+import type { Context, Tuning } from "../../../lib/kernel/ports/context.ts";
+import type { TableItem } from "../../../lib/kernel/ports/table.ts";
+import type { JournalEntry } from "../../../lib/storage/journal/entry.ts";
+import { HandleSet, type Handles } from "../../../lib/storage/journal/handles.ts";
 import { MemoryObjectStore } from "../../support/memory-object-store.ts";
 import { MemoryTable, type TableSnapshot } from "../../support/memory-table.ts";
 import { Violation } from "../violation.ts";
@@ -127,7 +127,7 @@ export class World {
     }
   }
 
-  /** A local restart loses every execution, and resumes the open requests as lib/local/runtime.ts does. */
+  /** A local restart loses every execution, and resumes the open requests as lib/adapters/local/runtime.ts does. */
   replace(dead: Process): void {
     this.#processes[this.#processes.indexOf(dead)] = this.#newProcess();
     if (!this.isLocal) return;

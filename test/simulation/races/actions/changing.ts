@@ -1,8 +1,8 @@
-import { placeHold } from "../../../../lib/holds/holds.ts";
-import { fileRequest } from "../../../../lib/register/file-request.ts";
-import { addAliases } from "../../../../lib/subjects/admit.ts";
-import * as attribution from "../../../../lib/subjects/attribute.ts";
-import { mergePeople, unalias } from "../../../../lib/subjects/change-people.ts";
+import { placeHold } from "../../../../lib/features/holds/holds.ts";
+import { addAliases } from "../../../../lib/features/people/admit.ts";
+import * as attribution from "../../../../lib/features/people/attribute.ts";
+import { mergePeople, unalias } from "../../../../lib/features/people/change-people.ts";
+import { fileRequest } from "../../../../lib/features/register/file-request.ts";
 import { attributionItem, referenceOf } from "../../items.ts";
 import { STORE } from "../../world/world.ts";
 import { NUMBER, numberRecords, PEOPLE, subject } from "../people.ts";

@@ -1,9 +1,9 @@
-import { placeHold, releaseHold } from "../../../../lib/holds/holds.ts";
-import { HandleSet } from "../../../../lib/journal/handles.ts";
-import { fileRequest } from "../../../../lib/register/file-request.ts";
-import * as decisions from "../../../../lib/requests/decisions.ts";
-import { hasEnded } from "../../../../lib/requests/request.ts";
-import type { Roots } from "../../../../lib/requests/roots.ts";
+import { placeHold, releaseHold } from "../../../../lib/features/holds/holds.ts";
+import { fileRequest } from "../../../../lib/features/register/file-request.ts";
+import * as decisions from "../../../../lib/forget/control/decisions.ts";
+import { hasEnded } from "../../../../lib/forget/requests/request.ts";
+import type { Roots } from "../../../../lib/forget/requests/roots.ts";
+import { HandleSet } from "../../../../lib/storage/journal/handles.ts";
 import { referenceOf } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";

@@ -1,5 +1,5 @@
-import { requestCleanup, submit } from "../../../../lib/requests/submit.ts";
-import * as schedule from "../../../../lib/schedule/tick.ts";
+import * as schedule from "../../../../lib/app/schedule.ts";
+import { requestCleanup, submit } from "../../../../lib/forget/requests/submit.ts";
 import { writeGraftFolder } from "../../items.ts";
 import { Receiver } from "../../world/receiver.ts";
 import { STORE } from "../../world/world.ts";

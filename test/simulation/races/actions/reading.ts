@@ -1,8 +1,8 @@
-import { hasCode } from "../../../../lib/core/errors.ts";
-import * as gate from "../../../../lib/journal/gate.ts";
-import * as lists from "../../../../lib/store/list.ts";
-import { readMany } from "../../../../lib/store/read.ts";
-import * as streams from "../../../../lib/store/streams.ts";
+import { hasCode } from "../../../../lib/kernel/errors/errors.ts";
+import * as gate from "../../../../lib/storage/journal/gate.ts";
+import * as streams from "../../../../lib/store/decisions/streams.ts";
+import * as lists from "../../../../lib/store/reads/list.ts";
+import { readMany } from "../../../../lib/store/reads/read.ts";
 import { referenceOf } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";

@@ -1,6 +1,6 @@
-import { accept } from "../../../../lib/store/decide.ts";
-import { saveMany } from "../../../../lib/store/save.ts";
-import { addAliases } from "../../../../lib/subjects/admit.ts";
+import { addAliases } from "../../../../lib/features/people/admit.ts";
+import { accept } from "../../../../lib/store/decisions/decide.ts";
+import { saveMany } from "../../../../lib/store/saves/save.ts";
 import { decisionItem, referenceOf, revisionItem, selectionItem } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";

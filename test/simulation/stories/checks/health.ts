@@ -1,4 +1,4 @@
-import { imagesRoot } from "../../../../lib/image/layout.ts";
+import { imagesRoot } from "../../../../lib/storage/layout.ts";
 import { checkSays } from "../../violation.ts";
 import { STORE, type World } from "../../world/world.ts";
 import { type Fact, isRecordGone } from "../model/facts.ts";

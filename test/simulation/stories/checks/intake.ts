@@ -1,4 +1,4 @@
-import type { IntakeReport } from "../../../../lib/transfer/intake-report.ts";
+import type { IntakeReport } from "../../../../lib/client/transfer/intake-report.ts";
 import { check, checkSays } from "../../violation.ts";
 import type { Fact } from "../model/facts.ts";
 import type { Intake } from "../model/intake.ts";

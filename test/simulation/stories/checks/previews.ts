@@ -1,4 +1,4 @@
-import type { Explanation } from "../../../../lib/client/follow.ts";
+import type { Explanation } from "../../../../lib/client/calls/follow.ts";
 import { checkSays } from "../../violation.ts";
 import { countsOf, effectOf, evidenceOf, namesOf, whatStays } from "../model/effects.ts";
 import { type Effect, type Fact, isRevision, type Roots } from "../model/facts.ts";

@@ -1,5 +1,5 @@
 import { decodeJwt } from "jose";
-import type { Receipt } from "../../../../lib/receipts/receipt.ts";
+import type { Receipt } from "../../../../lib/features/receipts/receipt.ts";
 import { describe } from "../../items.ts";
 import { check, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";

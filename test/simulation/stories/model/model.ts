@@ -1,4 +1,4 @@
-import type { Handles } from "../../../../lib/journal/handles.ts";
+import type { Handles } from "../../../../lib/storage/journal/handles.ts";
 import { type Item, subjectItem } from "../../items.ts";
 import type { Receiver } from "../../world/receiver.ts";
 import {

@@ -1,4 +1,5 @@
-import type { IntakeOptions, IntakeReport } from "../../../../lib/transfer/send-folder.ts";
+import type { IntakeReport } from "../../../../lib/client/transfer/intake-report.ts";
+import type { IntakeOptions } from "../../../../lib/client/transfer/send-copy.ts";
 import { cascade, closure, describe, revisionItem, writeGraftFolder } from "../../items.ts";
 import { checkRefused, checkSays } from "../../violation.ts";
 import { checkLatest, checkRevisions, checkStreams } from "../checks/contents.ts";

@@ -1,0 +1,58 @@
+import { AbortMultipartUploadCommand, DeleteObjectsCommand } from "@aws-sdk/client-s3";
+import pMap from "p-map";
+import { failed } from "../../kernel/errors/errors.ts";
+import type { KeyFilter } from "../../kernel/ports/object-store.ts";
+import { type Bucket, listUploads, listVersions, type Upload, type Version } from "./s3-listings.ts";
+import { isNamed } from "./service-errors.ts";
+
+const DELETE_BATCH = 1000;
+const ROUNDS = 10;
+/** Every call ends before a failure is reported, so none is still deleting when the caller moves on. */
+const SIDE_BY_SIDE = { concurrency: 4, stopOnError: false } as const;
+
+export async function purgePrefix(bucket: Bucket, prefix: string, only: KeyFilter): Promise<number> {
+  const doomed = <T extends Version | Upload>(listed: T[]): T[] => listed.filter(({ Key }) => only(Key));
+  let erased = 0;
+  for (let round = 0; round < ROUNDS; round++) {
+    const [versions, uploads] = await Promise.all([
+      listVersions(bucket, prefix).then(doomed),
+      listUploads(bucket, prefix).then(doomed),
+    ]);
+    if (versions.length + uploads.length === 0) return erased;
+    const batches = Array.from({ length: Math.ceil(versions.length / DELETE_BATCH) }, (_, index) =>
+      versions.slice(index * DELETE_BATCH, (index + 1) * DELETE_BATCH),
+    );
+    await eachOf(uploads, (upload) => abortUpload(bucket, upload));
+    await eachOf(batches, (batch) => deleteVersions(bucket, batch));
+    erased += versions.length + uploads.length;
+  }
+  throw failed("purge_incomplete", `Objects keep appearing under ${prefix} in ${bucket.bucket}.`);
+}
+
+async function eachOf<T>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {
+  await pMap(items, action, SIDE_BY_SIDE).catch((failures: AggregateError) => {
+    throw failures.errors[0];
+  });
+}
+
+async function abortUpload({ client, bucket }: Bucket, upload: Upload): Promise<void> {
+  try {
+    await client.send(new AbortMultipartUploadCommand({ Bucket: bucket, ...upload }));
+  } catch (error) {
+    if (!isNamed(error, "NoSuchUpload")) throw error;
+  }
+}
+
+async function deleteVersions({ client, bucket }: Bucket, versions: Version[]): Promise<void> {
+  const { Errors = [] } = await client.send(
+    new DeleteObjectsCommand({ Bucket: bucket, Delete: { Objects: versions, Quiet: true } }),
+  );
+  // S3 reports these inside a 200.
+  const [first] = Errors;
+  if (first) {
+    throw failed(
+      "purge_incomplete",
+      `S3 did not delete ${Errors.length} of ${versions.length} objects in ${bucket} (${first.Code}: ${first.Key}).`,
+    );
+  }
+}

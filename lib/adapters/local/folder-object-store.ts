@@ -1,0 +1,143 @@
+import { statSync } from "node:fs";
+import { type FileHandle, open, readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Readable } from "node:stream";
+import { borrow, giveBack } from "../../kernel/common/scratch.ts";
+import { unlessMissing } from "../../kernel/errors/errno.ts";
+import { failed } from "../../kernel/errors/errors.ts";
+import { checkKey, checkPrefix, exactly } from "../../kernel/ports/object-rules.ts";
+import type {
+  ByteRange,
+  KeyFilter,
+  ListedObject,
+  ObjectStore,
+  PutOptions,
+  Visit,
+} from "../../kernel/ports/object-store.ts";
+import { DurableWriter } from "./durable-writer.ts";
+import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
+import { filesBelow, holdsAnyFile, removeFiles, removeFolder, syncSubfolders } from "./files.ts";
+
+const CHUNK_BYTES = 2 ** 20;
+/** Node reads less than 2 GiB in one call. */
+const READ_BYTES = 2 ** 30;
+const PURGE_ROUNDS = 10;
+
+/**
+ * A bucket as a folder with one file for each object. A missing folder is an empty bucket.
+ * Unlike on S3, `a/b` and `a/b/c` cannot both be keys.
+ */
+export class FolderObjectStore implements ObjectStore {
+  readonly root: string;
+  private readonly writer: DurableWriter;
+
+  constructor(root: string) {
+    this.root = resolve(root);
+    this.writer = new DurableWriter(this.root);
+  }
+
+  async put(key: string, body: Uint8Array, options?: PutOptions): Promise<"written" | "exists"> {
+    return this.writer.write(this.fileOf(key), body, options);
+  }
+
+  async putStream(key: string, body: AsyncIterable<Uint8Array>, size: number, signal?: AbortSignal): Promise<void> {
+    await this.writer.write(this.fileOf(key), exactly(body, size), { signal });
+  }
+
+  async get(key: string, range?: ByteRange): Promise<Buffer | undefined> {
+    const file = await unlessMissing(open(this.fileOf(key), "r"));
+    return file && readRange(file, range).finally(() => file.close());
+  }
+
+  async scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean> {
+    const file = await unlessMissing(open(this.fileOf(key), "r"));
+    if (file) await scanRange(file, visit, range).finally(() => file.close());
+    return file !== undefined;
+  }
+
+  async getStream(key: string): Promise<Readable | undefined> {
+    const file = await unlessMissing(open(this.fileOf(key), "r"));
+    return file?.createReadStream({ highWaterMark: CHUNK_BYTES });
+  }
+
+  async copy(source: ObjectStore, sourceKey: string, key: string): Promise<boolean> {
+    const target = this.fileOf(key);
+    // Files are never changed in place, so a bucket can share them. A backup must not share its original's fate.
+    if (source instanceof FolderObjectStore && source.root === this.root) {
+      return this.writer.link(this.fileOf(sourceKey), target);
+    }
+    const body = await source.getStream(sourceKey);
+    if (!body) return false;
+    await this.writer.write(target, body).finally(() => body.destroy());
+    return true;
+  }
+
+  async list(prefix: string): Promise<ListedObject[]> {
+    const folder = this.folderOf(prefix);
+    const objects = (await filesBelow(folder)).flatMap((path) => {
+      const stats = isTemporary(path) ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
+      return stats ? { key: prefix + keyOfPath(path), size: stats.size } : [];
+    });
+    return objects.sort((a, b) => (a.key < b.key ? -1 : 1));
+  }
+
+  async folders(prefix: string): Promise<string[]> {
+    const folder = prefix === "" ? this.root : this.folderOf(prefix);
+    const entries = (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+    const names = await Promise.all(
+      entries.map(async (entry) =>
+        entry.isDirectory() && (await holdsAnyFile(join(folder, entry.name))) ? keyOfPath(entry.name) : [],
+      ),
+    );
+    return names.flat().sort();
+  }
+
+  async purge(prefix: string, only?: KeyFilter): Promise<number> {
+    const folder = this.folderOf(prefix);
+    // A process that was killed may have removed files without syncing.
+    if (only) await syncSubfolders(folder);
+    let erased = 0;
+    for (let round = 0; round < PURGE_ROUNDS; round++) {
+      const paths = (await filesBelow(folder)).filter((path) => only?.(prefix + keyOfPath(path)) ?? true);
+      if (paths.length === 0 && (only || round > 0)) return erased;
+      erased += paths.length;
+      await (only ? removeFiles(folder, paths) : removeFolder(folder));
+      this.writer.forgetFolders();
+    }
+    throw failed("purge_incomplete", `Files keep appearing in ${folder}.`);
+  }
+
+  private fileOf(key: string): string {
+    checkKey(key);
+    return join(this.root, pathOfKey(key));
+  }
+
+  private folderOf(prefix: string): string {
+    checkPrefix(prefix);
+    return this.fileOf(prefix.slice(0, -1));
+  }
+}
+
+async function readRange(file: FileHandle, range: ByteRange | undefined): Promise<Buffer> {
+  const { size } = await file.stat();
+  const { offset, length } = range ?? { offset: 0, length: size };
+  const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
+  for (let filled = 0; filled < bytes.length; ) {
+    const { bytesRead } = await file.read(bytes, filled, Math.min(bytes.length - filled, READ_BYTES), offset + filled);
+    if (bytesRead === 0) throw failed("bad_body", "A file shrank while it was being read.");
+    filled += bytesRead;
+  }
+  return bytes;
+}
+
+async function scanRange(file: FileHandle, visit: Visit, range: ByteRange | undefined): Promise<void> {
+  const { offset, length } = range ?? { offset: 0, length: Infinity };
+  const chunk = borrow(CHUNK_BYTES);
+  for (let seen = 0; seen < length; ) {
+    const { bytesRead } = await file.read(chunk, 0, Math.min(length - seen, CHUNK_BYTES), offset + seen);
+    if (bytesRead === 0) break;
+    visit(chunk.subarray(0, bytesRead), seen);
+    seen += bytesRead;
+  }
+  giveBack(chunk);
+}

@@ -1,0 +1,68 @@
+import { tidyRecentStores } from "../../features/health/dead-copies.ts";
+import { resumeOpenRequests } from "../../forget/control/resume.ts";
+import { codeOf } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { systemClock } from "../../kernel/ports/system.ts";
+import { type Home, type HomeOptions, homeDir, openHome, tryOpenHome } from "./home.ts";
+import { LocalWorkflow, type LocalWorkflowOptions } from "./local-workflow.ts";
+import { TransientWorkflow } from "./runtime-workflow.ts";
+import { findServer, type ServerAddress, withdrawServer } from "./serve-address.ts";
+
+export interface LocalOptions extends HomeOptions, LocalWorkflowOptions {
+  /** Lets the process exit while requests await approval, even if it never calls `close`. */
+  readonly transient?: boolean;
+}
+
+/** The whole product, running in this process on a data folder that it owns. */
+export interface LocalRuntime {
+  /** An absolute path. */
+  readonly dir: string;
+  readonly ctx: Context;
+  /** Resolves when every request has ended or waits for a decision. */
+  idle(): Promise<void>;
+  /** Lets running work end, then gives the folder up. */
+  close(): Promise<void>;
+}
+
+const POLL_MILLISECONDS = 25;
+
+async function start(home: Home, options: LocalOptions): Promise<LocalRuntime> {
+  const create = (): LocalWorkflow => new LocalWorkflow(() => ctx, options);
+  const workflow = options.transient ? new TransientWorkflow(create) : create();
+  const ctx: Context = { ...home.ports, workflow };
+  await withdrawServer(home.dir);
+  // A folder whose requests cannot resume must still open, or nothing could diagnose or repair it.
+  await resumeOpenRequests(ctx).catch((error: unknown) => {
+    options.onError?.(error);
+    ctx.log("resume_failed", { code: codeOf(error) });
+  });
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closing ??= tidyRecentStores(ctx)
+      .then(() => workflow.close())
+      .finally(home.close);
+    return closing;
+  };
+  return { dir: home.dir, ctx, idle: () => workflow.idle(), close };
+}
+
+/** Takes the folder, waiting for any other owner, and picks up the requests that the last one left open. */
+export async function openLocal(dir?: string, options: LocalOptions = {}): Promise<LocalRuntime> {
+  return start(await openHome(dir, options), options);
+}
+
+/** As `openLocal`, but an owner that is a server is given in place of being waited for. */
+export async function openLocalOrFindServer(
+  dir?: string,
+  options: LocalOptions = {},
+): Promise<LocalRuntime | ServerAddress> {
+  const path = homeDir(dir, options.env);
+  for (let attempt = 0; ; attempt++) {
+    const home = await tryOpenHome(path, options);
+    if (home) return start(home, options);
+    const server = await findServer(path);
+    if (server) return server;
+    if (attempt === 0) options.onWait?.();
+    await systemClock.sleep(POLL_MILLISECONDS);
+  }
+}

@@ -1,0 +1,49 @@
+import { type Caller, EVERY_STORE, hasRole } from "../../kernel/access/roles.ts";
+import { forbidden } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Bytes, Operation } from "./definition/operation.ts";
+import { parseInput } from "./definition/parse.ts";
+import { pathParameters } from "./definition/paths.ts";
+import { runOnce } from "./idempotency.ts";
+
+export interface Invocation {
+  readonly operation: Operation;
+  readonly caller: Caller;
+  /** The store in the path. It counts only for an operation whose path has one. */
+  readonly store: string | undefined;
+  /** Called once the caller is authorized, so that a stranger's body is never read. */
+  read(): Promise<{ readonly input: unknown; readonly body?: Bytes }>;
+  readonly idempotencyKey?: string;
+}
+
+async function* noBytes(): Bytes {}
+
+function authorize({ operation: { access, path }, caller, store }: Invocation): void {
+  if (typeof access === "string") return;
+  const scope = (pathParameters(path).includes("store") && store) || EVERY_STORE;
+  if (hasRole(caller, scope, ...access)) return;
+  const place = scope === EVERY_STORE ? "every store (*)" : `store ${scope}`;
+  throw forbidden("role_missing", `This needs the role ${access.join(" or ")} in ${place}.`);
+}
+
+/** The one path from any transport to a handler: authorize, validate, run at most once, and shape the output. */
+export async function invoke(ctx: Context, invocation: Invocation): Promise<unknown> {
+  authorize(invocation);
+  const { operation, caller, idempotencyKey: key } = invocation;
+  const { input: given, body = noBytes() } = await invocation.read();
+  const input = parseInput(operation.input, given, "The input");
+  const run = async (): Promise<unknown> => operation.output.parse(await operation.handler(ctx, caller, input, body));
+  if (key === undefined || operation.method !== "POST" || operation.access === "public") return run();
+
+  const { replay } = operation;
+  return runOnce(ctx, {
+    key,
+    scope: [caller.principal, operation.path, invocation.store],
+    input,
+    run,
+    replay: replay && {
+      remember: replay.remember,
+      recall: async (remembered) => operation.output.parse(await replay.recall(ctx, input, remembered, caller)),
+    },
+  });
+}

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import * as answers from "../../../features/access-requests/answer.ts";
+import { fileAccess } from "../../../features/access-requests/file.ts";
+import { planExport } from "../../../features/access-requests/plan.ts";
+import { hasRole } from "../../../kernel/access/roles.ts";
+import { forbidden, invalid } from "../../../kernel/errors/errors.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { identifier, pageLimit, store, time } from "../schemas/common.ts";
+import { listedRevision } from "../schemas/listings.ts";
+import { filing, REGISTRARS } from "../schemas/register.ts";
+import { requestView } from "../schemas/requests.ts";
+import { replayRequest, requestIdOf } from "./request-access.ts";
+
+const who = identifier.describe("The person who asks, by any of their identifiers");
+
+export const requestAccess = defineOperation({
+  summary: "Enters a person's request for their data in the register. It stays open until an export answers it.",
+  method: "POST",
+  path: "/stores/{store}/access-requests",
+  access: ["request"],
+  input: z.strictObject({ store, who, ...filing }),
+  output: requestView,
+  handler: (ctx, caller, { store, who, ...filed }) => fileAccess(ctx, store, who, caller.principal, filed),
+  replay: replayRequest,
+});
+
+export const planPersonExport = defineOperation({
+  summary: "Lists what an export would hold, for a person or an access request. Changes nothing.",
+  method: "POST",
+  path: "/stores/{store}/people/exports/plan",
+  access: ["read", ...REGISTRARS],
+  input: z.strictObject({
+    store,
+    who: who.optional(),
+    request: z.string().optional().describe("The access request that it answers"),
+    answerOpen: z.boolean().optional().describe("With `who` alone: answer their oldest open access request, if any"),
+    cursor: z.string().optional().describe("The `next` of the page before, which stands for all the fields above"),
+    limit: pageLimit,
+  }),
+  output: z.object({
+    items: z.array(listedRevision.extend({ aboutOthers: z.boolean() })),
+    next: z.string().optional(),
+    end: z
+      .object({
+        plan: z.string(),
+        known: z.boolean().describe("False if the store knows nobody to export"),
+        listedAt: time,
+        request: z.string().optional().describe("The access request that it would answer"),
+        otherOpen: z.array(z.string()).describe("The person's access requests that it would leave open"),
+      })
+      .optional()
+      .describe("On the last page"),
+  }),
+  handler: (ctx, _caller, { store, request, ...query }) =>
+    planExport(ctx, store, { ...query, request: request === undefined ? undefined : requestIdOf({ store, request }) }),
+});
+
+export const recordPersonExport = defineOperation({
+  summary: "Notes that a person's data is about to be copied out, in the register and for later receipts",
+  method: "POST",
+  path: "/stores/{store}/people/exports",
+  access: ["read"],
+  input: z.strictObject({
+    store,
+    plan: z.string().optional().describe("Without one, only the outside copy is recorded"),
+    included: z.int().min(0).default(0).describe("How many of the plan's shared revisions are handed over"),
+    ...filing,
+  }),
+  output: z.object({ copy: z.string().optional(), request: z.string().optional(), handover: z.string().optional() }),
+  async handler(ctx, caller, { store, plan, included, ...filed }) {
+    if (answers.hasParticulars(filed)) {
+      if (plan === undefined) throw invalid("invalid_input", "An entry in the register needs a plan.");
+      if (!hasRole(caller, store, "request")) {
+        throw forbidden("role_missing", `A reason, ticket, regime or date needs the role request in store ${store}.`);
+      }
+    }
+    if (plan === undefined) return { copy: await answers.recordCopy(ctx, store, caller.principal) };
+    return answers.beginExport(ctx, store, caller.principal, { plan, included, filing: filed });
+  },
+  replay: {
+    remember: ({ handover, copy }) => handover ?? copy ?? "",
+    recall: async (ctx, { store, plan }, remembered) =>
+      plan === undefined ? { copy: remembered } : answers.begunAs(ctx, store, remembered),
+  },
+});
+
+export const finishPersonExport = defineOperation({
+  summary: "Says that an export is whole, which closes its access request",
+  method: "POST",
+  path: "/stores/{store}/people/exports/finish",
+  access: ["read"],
+  input: z.strictObject({
+    store,
+    handover: z.string(),
+    listOnly: z.boolean().default(false).describe("The list is all that was handed over"),
+  }),
+  output: requestView,
+  handler: (ctx, _caller, { store, handover, listOnly }) => answers.finishExport(ctx, store, handover, listOnly),
+});

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import * as managed from "../../../features/backups/managed.ts";
+import * as schedule from "../../../features/backups/schedule.ts";
+import { CONDITIONS, examineBackups } from "../../../features/health/backup-condition.ts";
+import { submit } from "../../../forget/requests/submit.ts";
+import { enter } from "../../../storage/journal/gate.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { generation, store, time } from "../schemas/common.ts";
+import { requestView } from "../schemas/requests.ts";
+import { adopted, giveUp, listLimit } from "../schemas/transfer.ts";
+import { replayRequest } from "./request-access.ts";
+
+const everyHours = z
+  .int()
+  .min(1)
+  .max(366 * 24)
+  .nullable()
+  .describe("Null: on demand only");
+
+export const backUp = defineOperation({
+  summary: "Starts a managed backup",
+  method: "POST",
+  path: "/stores/{store}/backups",
+  access: ["admin", "restore"],
+  input: z.strictObject({ store }),
+  output: requestView,
+  handler: (ctx, caller, { store }) => submit(ctx, store, { kind: "backup", by: caller.principal }),
+  replay: replayRequest,
+});
+
+export const listBackups = defineOperation({
+  summary: "Lists the managed backups, newest first, with their condition and schedule",
+  method: "GET",
+  path: "/stores/{store}/backups",
+  access: ["admin", "restore", "audit"],
+  input: z.object({ store }),
+  output: z.object({
+    backups: z.array(
+      z.object({
+        id: z.string(),
+        generation,
+        at: time,
+        objects: z.int(),
+        bytes: z.int(),
+        condition: z
+          .enum(CONDITIONS)
+          .describe("From its catalog, a listing and the last deep check. No payload is read."),
+      }),
+    ),
+    everyHours,
+  }),
+  async handler(ctx, _caller, { store }) {
+    const head = await enter(ctx, store);
+    const backups = (await examineBackups(ctx, head)).map(({ id, generation, at, image, condition }) => ({
+      id,
+      generation,
+      at,
+      objects: image.objects,
+      bytes: image.bytes,
+      condition,
+    }));
+    return { backups, everyHours: head.backupEveryHours ?? null };
+  },
+});
+
+export const scheduleBackups = defineOperation({
+  summary: "Sets how often a managed backup is made",
+  method: "POST",
+  path: "/stores/{store}/backups/schedule",
+  access: ["admin"],
+  input: z.strictObject({ store, everyHours }),
+  output: z.object({ everyHours }),
+  async handler(ctx, _caller, { store, everyHours }) {
+    await schedule.scheduleBackups(ctx, store, everyHours);
+    return { everyHours };
+  },
+});
+
+export const restoreBackup = defineOperation({
+  summary: "Adds what a managed backup holds to the store, and repairs what is damaged",
+  method: "POST",
+  path: "/stores/{store}/backups/restore",
+  access: ["restore"],
+  input: z.strictObject({
+    store,
+    backup: z.string().describe('A backup\'s id, or "latest"'),
+    salvage: z.boolean().optional(),
+    dryRun: z.boolean().optional(),
+    giveUp,
+    limit: listLimit,
+  }),
+  output: adopted,
+  handler: (ctx, caller, { store, ...input }) => managed.restoreBackup(ctx, store, { ...input, by: caller.principal }),
+});

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import * as pages from "../../../features/transfer/export-pages.ts";
+import { type Bytes, defineOperation } from "../definition/operation.ts";
+import { byteStream, generation, link, store } from "../schemas/common.ts";
+import { exactDigest, named, position, wireFormat } from "../schemas/transfer.ts";
+
+const pageAddress = z.strictObject({ store, image: z.string(), page: z.string().regex(/^[0-9a-f]{32}$/) });
+const payloadAddress = pageAddress.extend({ record: position });
+
+async function* asStream(bytes: Buffer): Bytes {
+  yield bytes;
+}
+
+export const startExport = defineOperation({
+  summary: "Fixes the contents of an export or a bundle, and records it as an outside copy",
+  method: "POST",
+  path: "/stores/{store}/export/start",
+  access: ["read"],
+  input: z.strictObject({
+    store,
+    kind: z.enum(["export", "bundle"]),
+    format: wireFormat,
+    omitLost: z.boolean().optional().describe("Leave out what is lost and all that needs it, in place of refusing"),
+  }),
+  output: z.object({
+    generation,
+    image: z.string(),
+    pages: z.array(z.string()),
+    records: z.int(),
+    sliceBytes: z.int(),
+    copy: z.string().describe("The id of the outside copy"),
+    ticket: z.string().describe("For closeExport"),
+    omitted: z
+      .object({ count: z.int(), items: z.array(named) })
+      .optional()
+      .describe("It names the first 1,000"),
+  }),
+  handler: (ctx, caller, { store, kind, omitLost }) =>
+    pages.planExport(ctx, store, { kind, omitLost, by: caller.principal }),
+});
+
+export const exportPage = defineOperation({
+  summary: "Gives up to sliceBytes of a page's records, or `interrupted` if the image has been replaced",
+  method: "POST",
+  path: "/stores/{store}/export/page",
+  access: ["read"],
+  input: pageAddress.extend({ offset: position }),
+  output: byteStream,
+  handler: async (ctx, _caller, { offset, ...address }) => asStream(await pages.readExportPage(ctx, address, offset)),
+});
+
+export const linkExportPayload = defineOperation({
+  summary: "Gives a link to a payload that its page leaves out, or null where it comes from exportPayload",
+  method: "POST",
+  path: "/stores/{store}/export/payload-link",
+  access: ["read"],
+  input: payloadAddress,
+  output: z.object({ link: link.nullable() }),
+  handler: async (ctx, _caller, { record, ...address }) => ({
+    link: (await pages.linkExportPayload(ctx, address, record)) ?? null,
+  }),
+});
+
+export const exportPayload = defineOperation({
+  summary: "Streams a payload that its page leaves out",
+  method: "POST",
+  path: "/stores/{store}/export/payload",
+  access: ["read"],
+  input: payloadAddress,
+  output: byteStream,
+  handler: (ctx, _caller, { record, ...address }) => pages.openExportPayload(ctx, address, record),
+});
+
+export const closeExport = defineOperation({
+  summary: "Confirms that nothing was forgotten since an export began, and notes what the copy is known by",
+  method: "POST",
+  path: "/stores/{store}/export/close",
+  access: ["read"],
+  input: z.strictObject({
+    store,
+    ticket: z.string(),
+    manifest: exactDigest.describe("The id of the manifest of the store's objects"),
+    bundle: z
+      .strictObject({ manifest: exactDigest, times: exactDigest.optional() })
+      .optional()
+      .describe("The manifest id in bundle.json, and the digest of the payload of save times that it also lists"),
+  }),
+  output: z.object({}),
+  handler: (ctx, _caller, { store, ticket, ...written }) =>
+    pages.closeExport(ctx, store, ticket, written).then(() => ({})),
+});
+
+export const abandonExport = defineOperation({
+  summary: "Marks the caller's own export as destroyed, after it failed and what it wrote was deleted",
+  method: "POST",
+  path: "/stores/{store}/export/abandon",
+  access: ["read"],
+  input: z.strictObject({ store, copy: z.string() }),
+  output: z.object({}),
+  handler: (ctx, caller, { store, copy }) => pages.abandonExport(ctx, store, copy, caller.principal).then(() => ({})),
+});

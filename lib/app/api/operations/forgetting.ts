@@ -1,0 +1,70 @@
+import { z } from "zod";
+import * as explanations from "../../../features/preview/explain.ts";
+import { fileRequest } from "../../../features/register/file-request.ts";
+import { requestCleanup } from "../../../forget/requests/submit.ts";
+import type { Context } from "../../../kernel/ports/context.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { store } from "../schemas/common.ts";
+import { filing } from "../schemas/register.ts";
+import { explanation, requestView, roots } from "../schemas/requests.ts";
+import { inRequestPath, replayRequest, requestIdOf } from "./request-access.ts";
+
+/** A plan names what is in the store, so reading or writing does not give the right to see one. */
+const PLANNERS = ["request", "approve", "audit"] as const;
+
+/** About as many items as fit in a Lambda's answer. */
+const LAMBDA_ITEMS = 10_000;
+
+const limit = z.coerce.number<number>().int().min(1).optional().describe("The most entries in any one list");
+
+function bounded(ctx: Context, wanted = Infinity): explanations.ExplainOptions {
+  return { limit: ctx.soleOwner ? wanted : Math.min(wanted, LAMBDA_ITEMS) };
+}
+
+export const preview = defineOperation({
+  summary: "Says what a Forget of these roots would remove, why, and what would stay. Changes nothing.",
+  method: "POST",
+  path: "/stores/{store}/preview",
+  access: PLANNERS,
+  input: z.strictObject({ store, roots, limit }),
+  output: explanation,
+  handler: (ctx, _caller, { store, roots, limit }) =>
+    explanations.previewForget(ctx, store, roots, bounded(ctx, limit)),
+});
+
+export const explainRequest = defineOperation({
+  summary: "Says what a request would remove now. Its `effect` is the one to approve.",
+  method: "GET",
+  path: "/stores/{store}/requests/{request}/explanation",
+  access: PLANNERS,
+  input: z.object({ ...inRequestPath, limit }),
+  output: explanation,
+  handler: (ctx, _caller, input) => explanations.explainRequest(ctx, requestIdOf(input), bounded(ctx, input.limit)),
+});
+
+export const forget = defineOperation({
+  summary: "Requests a Forget, which previews and then waits for approval",
+  method: "POST",
+  path: "/stores/{store}/forget",
+  access: ["request"],
+  input: z.strictObject({
+    store,
+    roots,
+    ...filing,
+    rowMap: z.string().optional().describe("From `readPeopleList`, whose `subjects` must come first in the roots"),
+  }),
+  output: requestView,
+  handler: (ctx, caller, { store, roots, ...filed }) => fileRequest(ctx, store, roots, caller.principal, filed),
+  replay: replayRequest,
+});
+
+export const cleanup = defineOperation({
+  summary: "Starts a replacement that forgets nothing: it drops orphans and packs recent writes",
+  method: "POST",
+  path: "/stores/{store}/cleanup",
+  access: ["request", "admin"],
+  input: z.strictObject({ store }),
+  output: requestView,
+  handler: (ctx, caller, { store }) => requestCleanup(ctx, store, caller.principal),
+  replay: replayRequest,
+});

@@ -1,0 +1,55 @@
+import pMap from "p-map";
+import { z } from "zod";
+import * as gate from "../../../storage/journal/gate.ts";
+import * as reads from "../../../store/reads/read.ts";
+import { MAX_BATCH } from "../definition/limits.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { generation, looseReference, reference, store } from "../schemas/common.ts";
+
+const ASKERS = ["read", "write", "restore"] as const;
+
+const purpose = z.enum(gate.PURPOSES);
+
+const admission = z.discriminatedUnion("allow", [
+  z.object({ allow: z.literal(true), store, generation }),
+  z.object({ allow: z.literal(false), store, code: z.string(), reason: z.string(), next: z.string().optional() }),
+]);
+
+export const admit = defineOperation({
+  summary: "Asks the gate whether a copy of some generation may be used. A denial is an answer, not an error.",
+  method: "POST",
+  path: "/stores/{store}/admit",
+  access: ASKERS,
+  input: z.strictObject({ store, purpose, generation: generation.optional() }),
+  output: admission,
+  handler: (ctx, _caller, input) => gate.admit(ctx, input),
+});
+
+export const admitMany = defineOperation({
+  summary: "Asks the gate about several generations",
+  method: "POST",
+  path: "/stores/{store}/admit-many",
+  access: ASKERS,
+  input: z.strictObject({ store, purpose, generations: z.array(generation).max(MAX_BATCH) }),
+  output: z.object({ admissions: z.array(admission) }),
+  handler: async (ctx, _caller, { generations, ...asked }) => ({
+    admissions: await pMap(generations, (generation) => gate.admit(ctx, { ...asked, generation }), { concurrency: 16 }),
+  }),
+});
+
+export const rebind = defineOperation({
+  summary: "Gives the current reference for each one that survived, and says which are forgotten",
+  method: "POST",
+  path: "/stores/{store}/rebind",
+  access: ASKERS,
+  input: z.strictObject({ store, references: z.array(looseReference).max(MAX_BATCH) }),
+  output: z.object({
+    results: z.array(
+      z.discriminatedUnion("status", [
+        z.object({ status: z.literal("current"), reference }),
+        z.object({ status: z.enum(["forgotten", "unknown"]) }),
+      ]),
+    ),
+  }),
+  handler: async (ctx, _caller, { store, references }) => ({ results: await reads.rebind(ctx, store, references) }),
+});

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import * as copies from "../../../features/outside/copies.ts";
+import * as registration from "../../../features/outside/registration.ts";
+import { DIGEST_PATTERN } from "../../../kernel/common/digest.ts";
+import { enter } from "../../../storage/journal/gate.ts";
+import { reading } from "../../../store/access/access.ts";
+import { checkReferences } from "../../../store/reads/read.ts";
+import { MAX_BATCH } from "../definition/limits.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { digest, generation, looseReference, store, time } from "../schemas/common.ts";
+import { destinationName, outsideCopy } from "../schemas/outside.ts";
+
+const OVERSEERS = ["admin", "request", "approve", "audit"] as const;
+
+const destination = destinationName.extend({ generation, by: z.string(), at: time });
+
+export const artifactKeys = defineOperation({
+  summary: "Gives the stable opaque key of each reference, by which purge calls name it",
+  method: "POST",
+  path: "/stores/{store}/artifacts/keys",
+  access: ["read", "write"],
+  input: z.strictObject({ store, references: z.array(looseReference).max(MAX_BATCH) }),
+  output: z.object({ keys: z.array(z.string()) }),
+  handler: (ctx, _caller, { store, references }) =>
+    reading(ctx, store, async (image) => {
+      checkReferences(image, references);
+      return { keys: references.map(({ revision }) => image.handles("object", revision)) };
+    }),
+});
+
+export const addDestination = defineOperation({
+  summary: "Registers a system that keeps copies, or changes its URL. Without a URL, someone erases there by hand.",
+  method: "POST",
+  path: "/stores/{store}/destinations",
+  access: ["admin"],
+  input: z.strictObject({ store, name: z.string(), url: z.string().optional() }),
+  output: destination.extend({ secret: z.string().optional().describe("Verifies its purge calls") }),
+  handler: (ctx, caller, { store, ...input }) =>
+    registration.addDestination(ctx, store, { ...input, by: caller.principal }),
+});
+
+export const listDestinations = defineOperation({
+  summary: "Lists a store's destinations, with how far each has acknowledged",
+  method: "GET",
+  path: "/stores/{store}/destinations",
+  access: OVERSEERS,
+  input: z.object({ store }),
+  output: z.object({
+    destinations: z.array(
+      destination.extend({
+        origin: z.string().optional(),
+        acknowledged: generation.optional(),
+        failure: z.object({ code: z.string(), at: time }).optional(),
+      }),
+    ),
+  }),
+  handler: async (ctx, _caller, { store }) => ({ destinations: await registration.destinationStatuses(ctx, store) }),
+});
+
+export const removeDestination = defineOperation({
+  summary: "Stops calling a destination. What it holds becomes an outstanding outside copy.",
+  method: "POST",
+  path: "/stores/{store}/destinations/remove",
+  access: ["admin"],
+  input: z.strictObject({ store, name: z.string() }),
+  output: outsideCopy,
+  handler: (ctx, caller, { store, name }) => registration.removeDestination(ctx, store, name, caller.principal),
+});
+
+export const listCopies = defineOperation({
+  summary: "Lists outside copies: exports, tasks to erase by hand, and removed destinations",
+  method: "GET",
+  path: "/stores/{store}/copies",
+  access: OVERSEERS,
+  input: z.object({
+    store,
+    show: z.enum(["outstanding", "all"]).default("outstanding"),
+    after: z.string().max(128).optional(),
+  }),
+  output: z.object({ items: z.array(outsideCopy), next: z.string().optional() }),
+  async handler(ctx, _caller, { store, show, after }) {
+    await enter(ctx, store);
+    return copies.listOutsideCopies(ctx, store, { outstanding: show === "outstanding", after, limit: MAX_BATCH });
+  },
+});
+
+export const recordCopy = defineOperation({
+  summary: "Records a copy that the caller is about to take by other means",
+  method: "POST",
+  path: "/stores/{store}/copies",
+  access: ["write", "admin"],
+  input: z.strictObject({ store, digest: digest.regex(DIGEST_PATTERN, "Expected a SHA-256 digest").optional() }),
+  output: outsideCopy,
+  async handler(ctx, caller, { store, digest }) {
+    const { generation } = await enter(ctx, store);
+    return copies.recordOutsideCopy(ctx, store, { kind: "export", generation, by: caller.principal, digest });
+  },
+  replay: {
+    remember: ({ id }) => id,
+    recall: (ctx, { store }, id) => copies.getOutsideCopy(ctx, store, id),
+  },
+});
+
+export const markCopyDestroyed = defineOperation({
+  summary: "Records the caller's statement that an outside copy is gone",
+  method: "POST",
+  path: "/stores/{store}/copies/{copy}/destroyed",
+  access: ["admin", "approve"],
+  input: z.strictObject({ store, copy: z.string() }),
+  output: outsideCopy,
+  async handler(ctx, caller, { store, copy }) {
+    await enter(ctx, store);
+    return copies.markDestroyed(ctx, store, copy, caller.principal);
+  },
+});

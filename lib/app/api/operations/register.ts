@@ -1,0 +1,150 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { attemptEach } from "../../../features/register/bulk.ts";
+import * as entries from "../../../features/register/entries.ts";
+import * as overdue from "../../../features/register/overdue.ts";
+import { type Review, reviewRequest } from "../../../features/register/review.ts";
+import { recordApproval, reject, wake } from "../../../forget/control/decisions.ts";
+import { getRequest } from "../../../forget/requests/request-table.ts";
+import { mayApproveOwn } from "../../../kernel/access/roles.ts";
+import { MAX_DECISIONS } from "../definition/limits.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { digest, store, time } from "../schemas/common.ts";
+import { attempted, REGISTRARS, registerEntry, ticket } from "../schemas/register.ts";
+import { approvalScope, requestView } from "../schemas/requests.ts";
+import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
+
+/** About as many as fit in a Lambda's answer. */
+const LAMBDA_STREAM_NAMES = 4000;
+
+const query = z.strictObject({
+  store,
+  kind: z.enum(entries.REGISTERED_KINDS).optional(),
+  open: z.boolean().optional(),
+  overdue: z.boolean().optional(),
+  ticket: ticket.optional(),
+  after: z.string().min(1).max(128).optional(),
+});
+
+const ids = z.strictObject({ store, requests: z.array(z.string()).max(MAX_DECISIONS) });
+const decided = z.object({ items: z.array(attempted({ id: z.string() })) });
+
+export const listRegister = defineOperation({
+  summary: "Lists a store's Forgets and access requests, newest first, with their due dates and outcomes",
+  method: "POST",
+  path: "/stores/{store}/register",
+  access: REGISTRARS,
+  input: query,
+  output: z.object({ items: z.array(registerEntry), next: z.string().optional() }),
+  handler: (ctx, _caller, { store, ...query }) => entries.listRegister(ctx, store, query),
+});
+
+export const exportRegister = defineOperation({
+  summary: "Gives a page of the register as CSV, with no free text. The first page has the header.",
+  method: "POST",
+  path: "/stores/{store}/register/export",
+  access: REGISTRARS,
+  input: query,
+  output: z.object({ csv: z.string(), next: z.string().optional() }),
+  async handler(ctx, _caller, { store, ...query }) {
+    const { registerCsv } = await import("../../../features/register/export.ts");
+    const { items, next } = await entries.listRegister(ctx, store, query);
+    return { csv: registerCsv(items, { header: query.after === undefined }), next };
+  },
+});
+
+export const getRegisterEntry = defineOperation({
+  summary: "Gives a request's entry in the register",
+  method: "GET",
+  path: "/stores/{store}/requests/{request}/entry",
+  access: REGISTRARS,
+  input: z.object(inRequestPath),
+  output: registerEntry,
+  handler: async (ctx, _caller, path) => entries.entryOf(ctx, await getRequest(ctx, requestIdOf(path))),
+});
+
+export const extendDeadline = defineOperation({
+  summary: "Records the one extension that a request's regime allows",
+  method: "POST",
+  path: "/stores/{store}/requests/{request}/extend",
+  access: ["approve"],
+  input: z.strictObject({
+    ...inRequestPath,
+    notifiedAt: time.optional().describe("When the person was told, if not now"),
+  }),
+  output: registerEntry,
+  handler: async (ctx, caller, { notifiedAt, ...path }) =>
+    entries.entryOf(ctx, await overdue.extendDeadline(ctx, requestIdOf(path), caller.principal, notifiedAt)),
+});
+
+export const reviewMany = defineOperation({
+  summary: "Gives requests as an approval would take them: with what is held now, and their streams by name",
+  method: "POST",
+  path: "/stores/{store}/register/review",
+  access: REGISTRARS,
+  input: ids,
+  output: z.object({
+    items: z.array(
+      z.object({
+        request: requestView,
+        streams: z.object({ count: z.int(), names: z.array(z.string()).readonly() }).describe("Held ones included"),
+      }),
+    ),
+  }),
+  async handler(ctx, _caller, { store, requests }) {
+    const mostNames = ctx.soleOwner ? Infinity : Math.floor(LAMBDA_STREAM_NAMES / requests.length);
+    const review = (request: string): Promise<Review> => reviewRequest(ctx, requestIdOf({ store, request }), mostNames);
+    return { items: await pMap(requests, review, { concurrency: 16 }) };
+  },
+});
+
+export const approveMany = defineOperation({
+  summary: "Approves requests together, so that they share one replacement. Each is refused by itself.",
+  method: "POST",
+  path: "/stores/{store}/register/approve",
+  access: ["approve"],
+  input: z.strictObject({
+    store,
+    approvals: z.array(z.strictObject({ id: z.string(), effect: digest })).max(MAX_DECISIONS),
+    scope: approvalScope.optional(),
+  }),
+  output: decided,
+  async handler(ctx, caller, { store, approvals, scope }) {
+    const terms = { by: caller.principal, scope, secondPerson: !mayApproveOwn(caller, store) };
+    const items = await attemptEach(approvals, async ({ id, effect }) =>
+      recordApproval(ctx, requestIdOf({ store, request: id }), { ...terms, effect }),
+    );
+    await pMap(items, async (item) => "request" in item && wake(ctx, item.request), { concurrency: 16 });
+    return { items };
+  },
+});
+
+export const rejectMany = defineOperation({
+  summary: "Rejects requests that await approval or an answer. Each is refused by itself.",
+  method: "POST",
+  path: "/stores/{store}/register/reject",
+  access: ["approve"],
+  input: ids,
+  output: decided,
+  handler: async (ctx, caller, { store, requests }) => ({
+    items: await attemptEach(
+      requests.map((id) => ({ id })),
+      ({ id }) => reject(ctx, requestIdOf({ store, request: id }), caller.principal),
+    ),
+  }),
+});
+
+export const cancelMany = defineOperation({
+  summary: "Cancels requests before their point of no return. Each is refused by itself.",
+  method: "POST",
+  path: "/stores/{store}/register/cancel",
+  access: ["approve", "request"],
+  input: ids,
+  output: decided,
+  handler: async (ctx, caller, { store, requests }) => ({
+    items: await attemptEach(
+      requests.map((id) => ({ id })),
+      ({ id }) => cancelAs(ctx, caller, { store, request: id }),
+    ),
+  }),
+});

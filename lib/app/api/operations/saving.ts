@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { conflict } from "../../../kernel/errors/errors.ts";
+import type { Payload } from "../../../store/saves/payload.ts";
+import * as saves from "../../../store/saves/save.ts";
+import * as uploads from "../../../store/saves/uploads.ts";
+import { type Bytes, defineOperation } from "../definition/operation.ts";
+import { base64, digest, identifier, link, looseReference, reference, store } from "../schemas/common.ts";
+
+const described = {
+  id: z.string(),
+  mediaType: z.string().optional(),
+  about: z
+    .array(identifier)
+    .readonly()
+    .optional()
+    .describe("The people whom it is about. Erasing one of them forgets it."),
+};
+const measured = { size: z.int().min(0), sha256: digest };
+const uploaded = z.strictObject({ upload: z.string(), ...measured });
+const largeSave = z.strictObject({
+  store,
+  ...described,
+  ...measured,
+  dependencies: z.array(looseReference).optional(),
+});
+
+const payload = z.union([z.strictObject({ text: z.string() }), z.strictObject({ base64 }), uploaded], {
+  error: "Expected {text}, {base64}, or the payload that startUpload gave",
+});
+
+const item = z.strictObject({
+  ...described,
+  payload,
+  dependencies: z
+    .array(z.union([looseReference, z.int()], { error: "Expected {id, revision}" }))
+    .optional()
+    .describe("A number names an earlier item of the same call"),
+});
+
+function decode(given: z.output<typeof payload>): Payload {
+  if ("text" in given) return given.text;
+  return "base64" in given ? Buffer.from(given.base64, "base64") : given;
+}
+
+/** A save that a replacement overtakes may want its bytes again, and only the caller still has them. */
+function openOnce(body: Bytes): () => Bytes {
+  let opened = false;
+  return () => {
+    if (opened) throw conflict("upload_expired", "The store was replaced during the upload. Send it again.");
+    opened = true;
+    return body;
+  };
+}
+
+export const save = defineOperation({
+  summary: "Saves all the items or none, and creates a store that is new",
+  method: "POST",
+  path: "/stores/{store}/artifacts/save",
+  access: ["write"],
+  input: z.strictObject({ store, items: z.array(item) }),
+  output: z.object({ references: z.array(reference) }),
+  async handler(ctx, _caller, { store, items }) {
+    const decoded = items.map((each) => ({ ...each, payload: decode(each.payload) }));
+    return { references: await saves.saveMany(ctx, store, decoded) };
+  },
+});
+
+export const startUpload = defineOperation({
+  summary: "Gives a link for a large payload, or null where it must go through saveStream",
+  method: "POST",
+  path: "/stores/{store}/artifacts/start-upload",
+  access: ["write"],
+  input: largeSave,
+  output: z.object({ upload: z.object({ link, payload: uploaded }).nullable() }),
+  handler: async (ctx, _caller, { store, ...item }) => ({
+    upload: (await uploads.startUpload(ctx, store, item)) ?? null,
+  }),
+});
+
+export const saveStream = defineOperation({
+  summary: "Saves one artifact whose payload streams in the body",
+  method: "PUT",
+  path: "/stores/{store}/artifacts/stream",
+  access: ["write"],
+  input: largeSave,
+  output: reference,
+  async handler(ctx, _caller, { store, size, sha256, ...item }, body) {
+    return saves.save(ctx, store, { ...item, payload: { size, sha256, open: openOnce(body) } });
+  },
+});

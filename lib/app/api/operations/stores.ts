@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { hasRole, ROLES } from "../../../kernel/access/roles.ts";
+import { MANIFEST_FORMAT, OBJECT_KINDS } from "../../../kernel/graft/manifest.ts";
+import type { JournalEntry } from "../../../storage/journal/entry.ts";
+import { enter } from "../../../storage/journal/gate.ts";
+import * as stores from "../../../store/access/stores.ts";
+import * as manifests from "../../../store/reads/manifest.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { digest, generation, store } from "../schemas/common.ts";
+
+/** A page reads the whole catalog unless the same process gave the page before, so pages are as large as can be. */
+const MANIFEST_PAGE = { lambda: 20_000, local: 1_000_000 };
+
+const limits = z.strictObject({
+  maxObjects: z.int(),
+  maxTotalBytes: z.int(),
+  maxPayloadBytes: z.int(),
+  maxDocumentBytes: z.int(),
+  maxArtifacts: z.int(),
+  maxDecisions: z.int(),
+  maxBatchBytes: z.int(),
+});
+
+const status = z.object({ store, generation, replacing: z.boolean(), limits });
+
+function statusOf({ store, generation, attempt, limits }: JournalEntry): z.input<typeof status> {
+  return { store, generation, replacing: attempt?.bucket === "content", limits };
+}
+
+export const listStores = defineOperation({
+  summary: "Lists the stores in which the caller has a role",
+  method: "GET",
+  path: "/stores",
+  access: "signed-in",
+  input: z.object({}),
+  output: z.object({ stores: z.array(store) }),
+  handler: async (ctx, caller) => ({
+    stores: (await stores.listStores(ctx)).filter((name) => hasRole(caller, name, ...ROLES)),
+  }),
+});
+
+export const createStore = defineOperation({
+  summary: "Creates a store unless it exists",
+  method: "POST",
+  path: "/stores/{store}",
+  access: ["write", "admin"],
+  input: z.strictObject({ store }),
+  output: status,
+  handler: async (ctx, _caller, { store }) => statusOf(await stores.ensureStore(ctx, store)),
+});
+
+export const storeStatus = defineOperation({
+  summary: "Gives a store's generation and limits",
+  method: "GET",
+  path: "/stores/{store}",
+  access: ROLES,
+  input: z.object({ store }),
+  output: status,
+  handler: async (ctx, _caller, { store }) => statusOf(await enter(ctx, store)),
+});
+
+export const setLimits = defineOperation({
+  summary: "Changes some of a store's limits",
+  method: "POST",
+  path: "/stores/{store}/limits",
+  access: ["admin"],
+  input: limits.partial().extend({ store }),
+  output: limits,
+  handler: (ctx, _caller, { store, ...changes }) => stores.setLimits(ctx, store, changes),
+});
+
+export const manifest = defineOperation({
+  summary:
+    "Gives Graft's manifest, in pages that belong together while `id` stays the same. The last page vouches for every byte.",
+  method: "GET",
+  path: "/stores/{store}/manifest",
+  access: ["audit"],
+  input: z.object({ store, offset: z.coerce.number<number>().int().min(0).default(0) }),
+  output: z.object({
+    format: z.literal(MANIFEST_FORMAT),
+    id: digest,
+    objects: z.array(z.object({ kind: z.enum(OBJECT_KINDS), key: z.string(), size: z.int(), digest })),
+    next: z.int().optional().describe("The offset of the next page"),
+  }),
+  handler: (ctx, _caller, { store, offset }) =>
+    manifests.manifest(ctx, store, { offset, size: ctx.soleOwner ? MANIFEST_PAGE.local : MANIFEST_PAGE.lambda }),
+});

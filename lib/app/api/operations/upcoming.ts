@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { defineOperation } from "../definition/operation.ts";
+import { store } from "../schemas/common.ts";
+import { outlook } from "../schemas/retention.ts";
+
+export const upcomingRetention = defineOperation({
+  summary: "Says what is due, or falls due within some days, under the present settings. Changes nothing.",
+  method: "GET",
+  path: "/stores/{store}/retention/upcoming",
+  access: ["admin", "audit"],
+  input: z.object({ store, days: z.coerce.number<number>().int().min(0).max(3660).default(30) }),
+  output: outlook,
+  handler: async (ctx, _caller, { store, days }) =>
+    (await import("../../../features/retention/upcoming.ts")).upcoming(ctx, store, days),
+});

@@ -1,0 +1,21 @@
+import pMap from "p-map";
+import { runDueBackups } from "../features/backups/schedule.ts";
+import { tidyDueStores } from "../features/health/dead-copies.ts";
+import { warnOfOverdue } from "../features/register/overdue.ts";
+import { checkDaily, sweepHourly } from "../features/retention/schedule.ts";
+import { resumeOpenRequests } from "../forget/control/resume.ts";
+import type { Context } from "../kernel/ports/context.ts";
+
+const JOBS: readonly ((ctx: Context) => Promise<unknown>)[] = [
+  resumeOpenRequests,
+  checkDaily,
+  sweepHourly,
+  warnOfOverdue,
+  runDueBackups,
+  tidyDueStores,
+];
+
+/** Runs every few minutes, and is safe to repeat. A job that fails keeps no other from running. */
+export async function tick(ctx: Context): Promise<void> {
+  await pMap(JOBS, (job) => job(ctx), { concurrency: 1, stopOnError: false });
+}

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { parseInput, parseJson } from "../../app/api/definition/parse.ts";
+import { looseReference } from "../../app/api/schemas/common.ts";
+import { readWhole } from "./files.ts";
+
+/** Strict, because a misspelt field would otherwise leave data behind and still report success. */
+const rootsFile = z
+  .strictObject({ forget: z.array(looseReference).nullish(), forget_streams: z.array(z.string()).nullish() })
+  .refine((file) => file.forget || file.forget_streams, 'Expected a list in "forget" or "forget_streams"');
+
+export type RootsFile = z.output<typeof rootsFile>;
+
+export async function readRootsFile(path: string): Promise<RootsFile> {
+  return parseInput(rootsFile, parseJson(await readWhole(path), path), path);
+}

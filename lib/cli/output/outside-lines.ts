@@ -1,0 +1,39 @@
+import type { OutsideCopy } from "../../client/methods/outside.ts";
+import type { Explanation } from "../../client/methods/requests.ts";
+import { count, timestamp } from "./format.ts";
+
+type Outside = Explanation["outside"];
+
+export function copyInWords({ kind, generation, at, destination, request }: OutsideCopy): string {
+  if (kind === "manual") return `erase by hand in ${destination}, for request ${request}`;
+  if (kind === "destination")
+    return `removed destination ${destination}, told of no Forget after generation ${generation}`;
+  return `${kind} of generation ${generation}, taken ${timestamp(at)}`;
+}
+
+export function outstandingLines(copies: {
+  readonly count: number;
+  readonly listed: readonly OutsideCopy[];
+}): string[] {
+  if (copies.count === 0) return [];
+  const hidden = copies.count - copies.listed.length;
+  return [
+    "Stays outside, until someone destroys it:",
+    ...copies.listed.map((copy) => `  ${copy.id}: ${copyInWords(copy)}`),
+    ...(hidden > 0 ? [`  and ${count(hidden, "earlier one")}`] : []),
+  ];
+}
+
+/** The part of a preview that is about other systems. Destinations hear only of a Forget that takes revisions. */
+export function outsideLines({ destinations, copies }: Outside, takesRevisions: boolean): string[] {
+  const named = (kind: string, title: string): string[] => {
+    const names = destinations.filter((each) => each.kind === kind).map(({ name }) => name);
+    return takesRevisions && names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
+  };
+  const lines = [
+    ...named("webhook", "Told to drop their copies, and waited for"),
+    ...named("manual", "To be erased by hand"),
+    ...outstandingLines(copies),
+  ];
+  return lines.length > 0 ? ["", ...lines] : [];
+}

@@ -1,0 +1,37 @@
+import { refuseBrokenAddress } from "../../forget/planner/resolve-roots.ts";
+import type { Request } from "../../forget/requests/request.ts";
+import { NO_ROOTS } from "../../forget/requests/roots.ts";
+import { record } from "../../forget/requests/submit.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { identifierOf } from "../../store/person-records/spellings.ts";
+import { type Asker, findAsker } from "../register/asker.ts";
+import { type Filing, particularsOf } from "../register/file-request.ts";
+import { writeNote } from "../register/notes.ts";
+
+/** Its roots only name the person for the register. It has no execution, so nothing ever plans or removes them. */
+export async function enterAccess(
+  ctx: Context,
+  store: string,
+  { identifier, people }: Asker,
+  by: string,
+  filing: Filing,
+): Promise<Request> {
+  const register = { ...(await particularsOf(ctx, store, filing, "gdpr")), askers: people };
+  const roots = { ...NO_ROOTS, subjects: [identifier] };
+  const request = await record(ctx, store, { kind: "access", by, roots, register });
+  if (register.hasNote) await writeNote(ctx, request, filing);
+  return request;
+}
+
+/** Enters a request for access, to be answered later. Someone whom the store does not know is owed an answer too. */
+export async function fileAccess(
+  ctx: Context,
+  store: string,
+  who: string,
+  by: string,
+  filing: Filing = {},
+): Promise<Request> {
+  await readingAfresh(ctx, store, (image) => refuseBrokenAddress(image, identifierOf(who)));
+  return enterAccess(ctx, store, await findAsker(ctx, store, who), by, filing);
+}

@@ -1,0 +1,59 @@
+import type { Tally } from "../../forget/requests/access-terms.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { rowsOfPeople } from "../../store/person-records/person-rows.ts";
+import { type PersonalRevision, pageAbout } from "../people/holdings.ts";
+import { type Asked, type Scope, scopeOf } from "./scope.ts";
+import { seal, unseal } from "./sealed.ts";
+
+/** Whose data was listed, when, and how much there was. Only a listing that was followed to its end gives one. */
+export interface Plan extends Scope {
+  readonly listedAt: number;
+  readonly tally: Tally;
+}
+
+interface Cursor extends Plan {
+  readonly after?: Reference | undefined;
+}
+
+export interface PlanPage {
+  readonly items: PersonalRevision[];
+  readonly next?: string | undefined;
+  readonly end?: Pick<Plan, "request" | "otherOpen" | "listedAt"> & { readonly plan: string; readonly known: boolean };
+}
+
+function withItems({ own, shared, lost }: Tally, items: readonly PersonalRevision[]): Tally {
+  const readable = items.filter((item) => !item.lost);
+  const aboutOthers = readable.filter((item) => item.aboutOthers).length;
+  return {
+    own: own + readable.length - aboutOthers,
+    shared: shared + aboutOthers,
+    lost: lost + items.length - readable.length,
+  };
+}
+
+/** Lists what an export would hold, and changes nothing. The first page settles whose data it is, for all the others. */
+export async function planExport(
+  ctx: Context,
+  store: string,
+  {
+    cursor: given,
+    limit,
+    ...asked
+  }: Asked & { readonly cursor?: string | undefined; readonly limit?: number | undefined },
+): Promise<PlanPage> {
+  const handles = await handlesFor(ctx, store);
+  const { after, ...before }: Cursor =
+    given === undefined
+      ? { listedAt: ctx.clock.now(), ...(await scopeOf(ctx, store, asked)), tally: { own: 0, shared: 0, lost: 0 } }
+      : unseal<Cursor>(handles, "cursor", given);
+  const { people, request, otherOpen, listedAt } = before;
+  const { items, next } = await readingAfresh(ctx, store, (image) =>
+    pageAbout(image, people.join(), { after, limit }, (inventory) => rowsOfPeople(inventory, people)),
+  );
+  const plan: Plan = { ...before, tally: withItems(before.tally, items) };
+  if (next) return { items, next: seal(handles, "cursor", { ...plan, after: next }) };
+  return { items, end: { plan: seal(handles, "plan", plan), known: people.length > 0, request, otherOpen, listedAt } };
+}

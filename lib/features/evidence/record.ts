@@ -1,0 +1,152 @@
+import pMap from "p-map";
+import { at } from "../../kernel/common/collections.ts";
+import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { conflict, invalid, refused } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { reading } from "../../store/access/access.ts";
+import { currentReference, type StoreReference } from "../../store/access/references.ts";
+import { claimsOf, joinCertificate, presentTo, type TrailClaims } from "./certificate.ts";
+import type { CopyFacts, DocumentContent, Particulars, PersonalPiece, TrailEvent } from "./formats.ts";
+import { evidenceId, OPENING, personalId } from "./names.ts";
+import { type Redaction, redactionOf } from "./redaction-record.ts";
+import { findPiece, parsePiece, readJsonPiece, readPiece, readPieces, referenceTo } from "./slots.ts";
+import { endingOf, loadTrail, type SignerFacts, signersOf, type Trail } from "./trail.ts";
+import type { Outcome } from "./vocabulary.ts";
+
+export interface PersonalPart extends DocumentContent {
+  /** Declare this as a dependency of any copy, and a redaction takes that copy too. */
+  readonly reference: StoreReference;
+  readonly particulars: readonly (Particulars & { readonly sequence: number })[];
+  /** What was written about a redaction that is still to happen. */
+  readonly redactionNotes: readonly string[];
+}
+
+/** All that a store holds of a document, but for the bytes of its PDFs. It has no secret in it. */
+export interface DocumentRecord {
+  readonly id: string;
+  readonly state: "open" | Outcome;
+  readonly createdAt: number;
+  readonly finishedAt?: number | undefined;
+  readonly exempt: boolean;
+  readonly documentHash: Digest;
+  readonly signers: readonly SignerFacts[];
+  readonly trail: readonly TrailEvent[];
+  /** `sdJwt` has every disclosure until the redaction, and none after. */
+  readonly certificate?: { readonly code: string; readonly hash: Digest; readonly sdJwt: string } | undefined;
+  readonly sealedCopy?: CopyFacts | undefined;
+  readonly redactedCopy?: CopyFacts | undefined;
+  readonly redaction?: Redaction | undefined;
+  readonly personal?: PersonalPart | undefined;
+}
+
+/** What a certificate says of this trail. Nothing, while it is open. */
+export function trailClaims(trail: Trail): TrailClaims | undefined {
+  const ending = endingOf(trail);
+  return (
+    ending && {
+      document: trail.document,
+      documentHash: at(trail.events, 0).bodyHash,
+      outcome: ending.kind,
+      finishedAt: ending.at,
+      events: trail.events.length,
+      trailHash: at(trail.hashes, trail.hashes.length - 1),
+      signers: signersOf(trail),
+    }
+  );
+}
+
+async function loadPersonal(image: ImageReader, { document, events }: Trail): Promise<PersonalPart | undefined> {
+  const root = await findPiece(image, personalId(document, OPENING));
+  if (!root) return undefined;
+  const read = async ({ sequence }: TrailEvent): Promise<PersonalPiece & { sequence: number }> => ({
+    sequence,
+    ...(await readJsonPiece<PersonalPiece>(image, personalId(document, sequence))),
+  });
+  const [pieces, notes] = await Promise.all([
+    pMap(
+      events.filter(({ personal }) => personal),
+      read,
+      { concurrency: 8 },
+    ),
+    image.revisionsOf(personalId(document, "note")).then((entries) => readPieces(image, entries)),
+  ]);
+  const { content } = at(pieces, 0);
+  return (
+    content && {
+      ...content,
+      reference: currentReference(image.head, referenceTo(root)),
+      particulars: pieces.flatMap(({ sequence, particulars }) => (particulars ? { sequence, ...particulars } : [])),
+      redactionNotes: notes.map((bytes) => parsePiece<{ note: string }>(bytes).note),
+    }
+  );
+}
+
+export async function loadDocument(image: ImageReader, trail: Trail): Promise<DocumentRecord> {
+  const { document: id, events } = trail;
+  const [personal, certificate, secrets, sealedCopy, redactedCopy, redaction] = await Promise.all([
+    loadPersonal(image, trail),
+    readPiece(image, evidenceId(id, "certificate")),
+    readJsonPiece<{ disclosures: string[] }>(image, personalId(id, "certificate")),
+    readJsonPiece<CopyFacts>(image, evidenceId(id, "sealed-copy")),
+    readJsonPiece<CopyFacts>(image, evidenceId(id, "redacted-copy")),
+    readPiece(image, evidenceId(id, "redaction")),
+  ]);
+  const jwt = certificate?.toString();
+  const opening = at(events, 0);
+  const ending = endingOf(trail);
+  return {
+    id,
+    state: ending?.kind ?? "open",
+    createdAt: opening.at,
+    finishedAt: ending?.at,
+    exempt: opening.exempt === true,
+    documentHash: opening.bodyHash,
+    signers: signersOf(trail),
+    trail: events,
+    certificate: jwt
+      ? { code: claimsOf(jwt).code, hash: sha256(jwt), sdJwt: joinCertificate(jwt, secrets?.disclosures ?? []) }
+      : undefined,
+    sealedCopy,
+    redactedCopy,
+    redaction: redaction && redactionOf(redaction),
+    personal,
+  };
+}
+
+export async function readDocument(image: ImageReader, document: string): Promise<DocumentRecord> {
+  return loadDocument(image, await loadTrail(image, document));
+}
+
+export function getDocument(ctx: Context, store: string, document: string): Promise<DocumentRecord> {
+  return reading(ctx, store, (image) => readDocument(image, document));
+}
+
+export function unfinished(document: string): Error {
+  return conflict("unfinished", `Document ${document} can still be signed.`, {
+    next: "Record its outcome first: completed, declined, expired or void.",
+  });
+}
+
+export function requireCertificate({ id, certificate }: DocumentRecord): NonNullable<DocumentRecord["certificate"]> {
+  if (!certificate) throw unfinished(id);
+  return certificate;
+}
+
+export function requireSigner({ id, signers }: DocumentRecord, signer: string): void {
+  if (!signers.some((each) => each.id === signer)) {
+    throw invalid("unknown_signer", `Document ${id} has no signer ${signer}.`);
+  }
+}
+
+export function refuseIfRedacted({ id, redaction }: DocumentRecord): void {
+  if (!redaction) return;
+  throw refused("redacted", `Document ${id} was redacted on ${new Date(redaction.redactedAt).toISOString()}.`);
+}
+
+/** The certificate with one party's own disclosures. */
+export function partyCertificate(record: DocumentRecord, signer: string): Promise<string> {
+  requireSigner(record, signer);
+  refuseIfRedacted(record);
+  return presentTo(requireCertificate(record).sdJwt, signer);
+}

@@ -1,0 +1,90 @@
+import type { JSONWebKeySet } from "jose";
+import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { dayOf } from "../../kernel/common/time.ts";
+import { type Claims, isSigned } from "./certificate.ts";
+import { REDACTION_TYPE, redactionClaimsOf } from "./redaction-record.ts";
+import type { Outcome, VERDICTS } from "./vocabulary.ts";
+
+const REMOVED = ["title", "text", "names", "addresses", "signatures", "photographs", "sealed PDF"];
+
+const REFERRAL = "To be forgotten, ask the business that sent you this document. It decides what is kept.";
+
+/** The answer to a verification. It names no person, no business and no store. */
+export interface Verdict {
+  readonly status: (typeof VERDICTS)[number];
+  readonly summary: string;
+  readonly agrees: readonly string[];
+  readonly disagrees: readonly string[];
+  readonly removed: readonly string[];
+  readonly redactedAt?: number | undefined;
+  /** From a certificate whose signature is genuine. */
+  readonly certified?: Certified | undefined;
+  /** What an offline check needs: the certificate without disclosures, and the redaction record without its reason. */
+  readonly proof?: { readonly certificate: string; readonly redaction?: string | undefined } | undefined;
+  readonly referral?: string | undefined;
+}
+
+interface Certified {
+  readonly code: string;
+  readonly documentHash: Digest;
+  readonly certificateHash: Digest;
+  readonly outcome: Outcome;
+  readonly finishedAt: number;
+  readonly signers: number;
+  readonly signatures: number;
+}
+
+/** Whether each thing that was compared agrees, by its name. */
+export type Checks = Record<string, boolean>;
+
+export const UNKNOWN: Verdict = {
+  status: "unknown",
+  summary: "Unknown: no document has this code or fingerprint.",
+  agrees: [],
+  disagrees: [],
+  removed: [],
+};
+
+export interface Examined {
+  readonly jwt: string;
+  readonly claims: Claims;
+  readonly redaction: string | undefined;
+}
+
+/** Whether a redaction record is genuine, and is about this very certificate. */
+export async function isGenuineRedaction(redaction: string, jwt: string, keys: JSONWebKeySet): Promise<boolean> {
+  if (!(await isSigned(redaction, REDACTION_TYPE, keys))) return false;
+  return redactionClaimsOf(redaction).certificateHash === sha256(jwt);
+}
+
+function certifiedBy({ jwt, claims }: Examined): Certified {
+  const { code, documentHash, outcome, finishedAt, signers } = claims;
+  return {
+    code,
+    documentHash,
+    certificateHash: sha256(jwt),
+    outcome,
+    finishedAt,
+    signers: signers.length,
+    signatures: signers.filter(({ signedAt }) => signedAt !== undefined).length,
+  };
+}
+
+export function verdictOf(checks: Checks, examined?: Examined): Verdict {
+  const named = (agreement: boolean): string[] => Object.keys(checks).filter((name) => checks[name] === agreement);
+  const common = {
+    agrees: named(true),
+    disagrees: named(false),
+    removed: [],
+    certified: examined && certifiedBy(examined),
+    proof: examined && { certificate: `${examined.jwt}~`, redaction: examined.redaction },
+    referral: REFERRAL,
+  };
+  if (!examined || common.disagrees.length > 0) {
+    return { ...common, status: "diverged", summary: "Diverged: the record does not agree with what was certified." };
+  }
+  if (examined.redaction === undefined) return { ...common, status: "matches", summary: "Matches." };
+  const { redactedAt } = redactionClaimsOf(examined.redaction);
+  const summary = `Matches what is kept, redacted on ${dayOf(redactedAt)}.`;
+  return { ...common, status: "redacted", summary, removed: REMOVED, redactedAt };
+}

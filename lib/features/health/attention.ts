@@ -1,0 +1,61 @@
+import { reconcileRequests } from "../../forget/requests/reconcile.ts";
+import { openRequests } from "../../forget/requests/request-table.ts";
+import { HOUR } from "../../kernel/common/time.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { isOverdue } from "../register/overdue.ts";
+import type { ExaminedBackup } from "./backup-condition.ts";
+import { hasRetiredBackups } from "./dead-copies.ts";
+import type { Finding } from "./finding.ts";
+
+function* backupFindings(ctx: Context, head: JournalEntry, backups: readonly ExaminedBackup[]): Generator<Finding> {
+  const { store, backupEveryHours: everyHours } = head;
+  const next = `forgetgate backup ${store}`;
+  for (const { id, condition } of backups) {
+    if (condition === "damaged") {
+      const message = `Managed backup ${id} is damaged. A new backup takes its place.`;
+      yield { severity: "damaged", code: "backup_lost", message, next };
+    } else if (condition === "partly-checked") {
+      const message = `Managed backup ${id} is too large for a quick look. Its catalog and large payloads were not checked.`;
+      yield { severity: "notice", code: "partly_checked", message, next: `forgetgate check ${store} --backup ${id}` };
+    }
+  }
+  if (hasRetiredBackups(head)) {
+    const message = "A managed backup from before a Forget is still stored. It goes once a newer one is made.";
+    yield { severity: "notice", code: "backup_retired", message, next };
+  }
+  const newest = head.backups.at(-1);
+  if (everyHours !== undefined && ctx.clock.now() - (newest?.at ?? 0) > 2 * everyHours * HOUR) {
+    // With no backup yet, the schedule may have been set a moment ago.
+    const severity = newest ? "overdue" : "notice";
+    yield { severity, code: "backup_overdue", message: "The scheduled backup has not been made.", next };
+  }
+}
+
+async function requestFindings(ctx: Context, store: string): Promise<Finding[]> {
+  await reconcileRequests(ctx, store);
+  const findings: Finding[] = [];
+  for (const request of await openRequests(ctx, store)) {
+    const { id, blocker, status } = request;
+    const next = `forgetgate request ${id}`;
+    if (isOverdue(request, ctx.clock.now())) {
+      const message = `Request ${id} is past its due date, and is still ${status}.`;
+      findings.push({ severity: "overdue", code: "request_overdue", message, next });
+    }
+    if (blocker && status !== "held") {
+      const message = `Request ${id} cannot go on for now: ${blocker.code}.`;
+      const severity = blocker.code === "damaged" ? "damaged" : "notice";
+      findings.push({ severity, code: "request_blocked", message, next });
+    }
+  }
+  return findings;
+}
+
+/** What needs attention among a store's managed backups and open requests. */
+export async function backupAndRequestFindings(
+  ctx: Context,
+  head: JournalEntry,
+  backups: readonly ExaminedBackup[],
+): Promise<Finding[]> {
+  return [...backupFindings(ctx, head, backups), ...(await requestFindings(ctx, head.store))];
+}

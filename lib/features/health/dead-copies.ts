@@ -1,0 +1,77 @@
+import pMap from "p-map";
+import { requestRenewal } from "../../forget/control/renewal.ts";
+import { deadSites, spentStagings } from "../../forget/disposal/purge.ts";
+import { reconcileRequests } from "../../forget/requests/reconcile.ts";
+import { isActive } from "../../forget/requests/request.ts";
+import { openRequests } from "../../forget/requests/request-table.ts";
+import { requestDisposal } from "../../forget/requests/submit.ts";
+import { DAY } from "../../kernel/common/time.ts";
+import { codeOf } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { PARTITIONS } from "../../kernel/ports/partitions.ts";
+import { markDue, runDue } from "../../storage/due-index.ts";
+import { deadPacks } from "../../storage/image/pack-pool.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { DEAD_COPIES_JOB, findHead, recentStores } from "../../storage/journal/journal.ts";
+import { poolRoot } from "../../storage/layout.ts";
+import { listStores } from "../../store/access/stores.ts";
+import { remindOfBackups } from "../backups/schedule.ts";
+import { notedRequests } from "../register/notes.ts";
+
+const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass" };
+
+/** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
+export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<number> {
+  const { store } = head;
+  const [images, stagings, isDeadPack, packs, notes] = await Promise.all([
+    deadSites(ctx, head),
+    spentStagings(ctx, head, undefined),
+    deadPacks(ctx, head),
+    ctx.content.list(poolRoot(store)),
+    notedRequests(ctx, store),
+  ]);
+  // Dead packs mostly come with a dead image, and then are the same copy.
+  const copies =
+    stagings.length + notes.ended.length + (images.length || Number(packs.some(({ key }) => isDeadPack(key))));
+  // Every request that is at work ends by disposing of all this.
+  if (copies > 0 && !(await openRequests(ctx, store)).some(isActive)) await requestDisposal(ctx, store);
+  return copies;
+}
+
+/** For a process that has no schedule, before it gives its folder up. */
+export async function tidyRecentStores(ctx: Context): Promise<void> {
+  for (const store of [...recentStores(ctx).keys()]) {
+    await enter(ctx, store)
+      .then((head) => findDeadCopies(ctx, head))
+      .catch((error: unknown) => ctx.log("tidy_failed", { store, code: codeOf(error) }));
+  }
+}
+
+export const hasRetiredBackups = ({ backups, generation }: JournalEntry): boolean =>
+  backups.some((backup) => backup.generation < generation);
+
+/** Gives every store one visit a day, spread over that day. */
+async function planDailyPass(ctx: Context): Promise<void> {
+  const now = ctx.clock.now();
+  if (now < Number((await ctx.work.get(NEXT_PASS.partition, NEXT_PASS.key)) ?? 0)) return;
+  const stores = await listStores(ctx);
+  const mark = (store: string, index: number): Promise<void> =>
+    markDue(ctx, DEAD_COPIES_JOB, store, now + (index / stores.length) * DAY);
+  await pMap(stores, mark, { concurrency: 16 });
+  await ctx.work.put({ ...NEXT_PASS, value: String(now + DAY) });
+}
+
+export async function tidyDueStores(ctx: Context): Promise<void> {
+  await planDailyPass(ctx);
+  await runDue(ctx, DEAD_COPIES_JOB, async (store) => {
+    const head = await findHead(ctx, store);
+    if (!head) return undefined;
+    await reconcileRequests(ctx, store);
+    await remindOfBackups(ctx, head);
+    // A Forget renews the backups itself, unless its request was lost with the work table.
+    if (hasRetiredBackups(head)) await requestRenewal(ctx, store);
+    await findDeadCopies(ctx, head);
+    return undefined;
+  });
+}

@@ -1,0 +1,70 @@
+import { renewAfterRelease } from "../../forget/control/renewal.ts";
+import { resumeOpenRequests } from "../../forget/control/resume.ts";
+import { notFound } from "../../kernel/errors/errors.ts";
+import { assertText } from "../../kernel/graft/text.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { ImageReader } from "../../storage/image/image-reader.ts";
+import { unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { type Handle, handlesFor } from "../../storage/journal/handles.ts";
+import { changeHolds, type Hold, holdsOf } from "../../storage/journal/holds.ts";
+import { append } from "../../storage/journal/journal.ts";
+import { standingOf, unknownPerson } from "../../store/people/standing.ts";
+import { identifierOf } from "../../store/person-records/spellings.ts";
+
+export type HoldTarget = { readonly subject: string } | { readonly id: string } | { readonly everything: true };
+
+/** A hold on an alias is a hold on the person. */
+async function resolveTarget(
+  image: ImageReader,
+  target: Exclude<HoldTarget, { everything: true }>,
+): Promise<{ scope: "id" | "subject"; name: Handle; people?: readonly Handle[] }> {
+  const { head, handles } = image;
+  if ("subject" in target) {
+    const standing = await standingOf(image, identifierOf(target.subject));
+    if (standing.status !== "present") throw unknownPerson(head.store, target.subject);
+    return { scope: "subject", name: handles("id", standing.person.id), people: standing.people };
+  }
+  assertText(target.id, "id");
+  // An id that is damaged can be held, and needs it most.
+  if ((await unlessDamaged(image.revisionsOf(target.id)))?.length !== 0)
+    return { scope: "id", name: handles("id", target.id) };
+  throw notFound("unknown_id", `Store ${head.store} has no id "${target.id}" to hold.`);
+}
+
+/**
+ * The target is looked up as of the entry that the hold follows. So either the hold comes first, and a replacement
+ * under way cannot retire, or that replacement comes first, and a target that it removed is refused.
+ */
+export async function placeHold(ctx: Context, store: string, target: HoldTarget, by: string): Promise<Hold> {
+  const handles = await handlesFor(ctx, store);
+  const placing = { id: `hold-${ctx.random(8).toString("hex")}`, by, at: ctx.clock.now() };
+  let hold: Hold = { ...placing, scope: "store" };
+  await append(ctx, store, async (head) => {
+    const holds = await holdsOf(ctx, head);
+    if (holds.some(({ id }) => id === placing.id)) return undefined;
+    if (!("everything" in target)) {
+      hold = { ...placing, ...(await resolveTarget(new ImageReader(ctx, head, handles), target)) };
+    }
+    return { kind: "holds", holds: await changeHolds(ctx, head, hold) };
+  });
+  ctx.log("hold_placed", { store, hold: hold.id, scope: hold.scope, by });
+  return hold;
+}
+
+/** Requests that waited for it go on by themselves, under the approval that they have. */
+export async function releaseHold(ctx: Context, store: string, id: string, by: string): Promise<Hold> {
+  let released: Hold | undefined;
+  const newHead = await append(ctx, store, async (head) => {
+    const holds = await holdsOf(ctx, head);
+    const hold = holds.find((each) => each.id === id);
+    if (!hold) return undefined;
+    released ??= hold;
+    const left = holds.length > 1 ? await changeHolds(ctx, head, id) : undefined;
+    return { kind: "holds", holds: left, released: { hold: id, by } };
+  });
+  if (!released) throw notFound("unknown_hold", `Store ${store} has no hold ${id}.`);
+  ctx.log("hold_released", { store, hold: id, scope: released.scope, by });
+  await resumeOpenRequests(ctx, store);
+  await renewAfterRelease(ctx, newHead);
+  return released;
+}

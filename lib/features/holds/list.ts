@@ -1,0 +1,32 @@
+import { heldPeople } from "../../forget/planner/held-rows.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { type Hold, holdsOf } from "../../storage/journal/holds.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { personRows } from "../../store/person-records/person-rows.ts";
+import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
+
+export type NamedHold = Pick<Hold, "id" | "scope" | "by" | "at"> & {
+  /** The held id. For a person, the id of their record: no identifier is kept. */
+  readonly target?: string | undefined;
+};
+
+/** Oldest first. With `subject`, only the holds placed on that person, under any of their identifiers. */
+export async function listHolds(ctx: Context, store: string, subject?: string): Promise<NamedHold[]> {
+  const holds = await holdsOf(ctx, await enter(ctx, store));
+  if (holds.every(({ scope }) => scope === "store")) return subject === undefined ? holds : [];
+  return readingAfresh(ctx, store, (image) =>
+    lookInInventory(image, (inventory) => {
+      const names = subject === undefined ? undefined : namesOf(image.handles, identifierOf(subject));
+      const wanted = names && personRows(inventory, names);
+      return holds.flatMap((hold): NamedHold[] => {
+        if (hold.scope === "store") return wanted ? [] : [hold];
+        const { id, scope, by, at, name } = hold;
+        const rows = scope === "subject" ? heldPeople(inventory, hold) : inventory.byName.all(name);
+        if (wanted && !rows.some((row) => wanted.includes(row))) return [];
+        return [{ id, scope, by, at, target: rows[0] === undefined ? undefined : inventory.name(rows[0]) }];
+      });
+    }),
+  );
+}

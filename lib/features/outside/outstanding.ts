@@ -1,0 +1,80 @@
+import pMap from "p-map";
+import { removesArtifacts } from "../../forget/requests/counts.ts";
+import { passCount } from "../../forget/requests/passes.ts";
+import type { Request } from "../../forget/requests/request.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
+import { type Destination, listDestinations } from "./destinations.ts";
+
+/** Keeps a receipt or a preview small. */
+const MOST_LISTED = 100;
+
+/** Copies that nobody has marked destroyed. `count` is complete, and `listed` has the latest. */
+export interface Outstanding {
+  readonly count: number;
+  readonly listed: readonly OutsideCopy[];
+  /** For a request: open tasks of other requests. One that repeats a Forget leaves no task, yet its data may be there. */
+  readonly otherTasks?: number | undefined;
+}
+
+/** What lies beyond a Forget's own reach. */
+export interface Outside {
+  readonly destinations: readonly Pick<Destination, "name" | "kind">[];
+  readonly copies: Outstanding;
+}
+
+const TASK_SUFFIX = "-task";
+const taskPrefix = (store: string, request: string): string => `${request.slice(store.length + 1)}-`;
+
+/** The copies taken before a generation began, with the tasks that `request` left and no other request's. */
+export async function outstandingBefore(
+  ctx: Context,
+  store: string,
+  generation: number,
+  request?: string,
+): Promise<Outstanding> {
+  const isOwnTask = (id: string): boolean => request !== undefined && id.startsWith(taskPrefix(store, request));
+  const all = await outstandingIds(ctx, store);
+  const ids = all.filter((id) => !id.endsWith(TASK_SUFFIX) || isOwnTask(id));
+  // Ids that name their generation are in order of time, so only the last of them can be listed.
+  const unread = new Set(ids.filter((id) => (generationIn(id) ?? generation) < generation).slice(0, -MOST_LISTED));
+  const wanted = ids.filter((id) => !unread.has(id) && (generationIn(id) ?? 0) < generation);
+  const copies = (await readCopies(ctx, store, wanted)).filter(
+    (copy) => copy.generation < generation && [undefined, request].includes(copy.request),
+  );
+  return {
+    count: unread.size + copies.length,
+    listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED),
+    ...(request !== undefined && all.length > ids.length && { otherTasks: all.length - ids.length }),
+  };
+}
+
+/** For the preview of a Forget that would retire `generation`. */
+export async function outsideOf(ctx: Context, store: string, generation: number): Promise<Outside> {
+  const [destinations, copies] = await Promise.all([
+    listDestinations(ctx, store),
+    outstandingBefore(ctx, store, generation + 1),
+  ]);
+  return { destinations: destinations.map(({ name, kind }) => ({ name, kind })), copies };
+}
+
+/** Leaves a task for each manual destination, if the request's last pass removed any artifact. */
+export async function recordManualTasks(
+  ctx: Context,
+  { id, store, requestedBy: by, results }: Request,
+  destinations: readonly Destination[],
+): Promise<void> {
+  const result = results.at(-1);
+  if (!result || !removesArtifacts(result.counts)) return;
+  const task = { kind: "manual", generation: result.generationBefore, by, request: id } as const;
+  await pMap(
+    destinations.filter(({ kind }) => kind === "manual"),
+    ({ name }) =>
+      recordOutsideCopy(
+        ctx,
+        store,
+        { ...task, destination: name },
+        `${taskPrefix(store, id)}${passCount({ results })}-${name}${TASK_SUFFIX}`,
+      ),
+  );
+}

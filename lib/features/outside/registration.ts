@@ -1,0 +1,110 @@
+import pMap from "p-map";
+import { retryRequest } from "../../forget/control/resume.ts";
+import { openRequests } from "../../forget/requests/request-table.ts";
+import { conflict, invalid, notFound } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { ensureStore } from "../../store/access/stores.ts";
+import { type OutsideCopy, recordOutsideCopy } from "./copies.ts";
+import { DESTINATION_DOWN } from "./delivery.ts";
+import {
+  type Destination,
+  deleteUrl,
+  listDestinations,
+  registrationsOf,
+  removalsOf,
+  secretOf,
+  setUrl,
+  urlOf,
+} from "./destinations.ts";
+import { Progress } from "./progress.ts";
+
+const NAME = /^[a-z][a-z0-9-]{0,39}$/;
+const MAX_DESTINATIONS = 20;
+
+export interface DestinationInput {
+  readonly name: string;
+  /** Without one, the destination is manual. */
+  readonly url?: string | undefined;
+  readonly by: string;
+}
+
+export interface DestinationStatus extends Destination {
+  /** The URL's path and query may hold a secret, so they are never shown. */
+  readonly origin?: string | undefined;
+  /** It has acknowledged every Forget up to this generation. */
+  readonly acknowledged?: number | undefined;
+  readonly failure?: { readonly code: string; readonly at: number } | undefined;
+}
+
+async function retryWaitingRequests(ctx: Context, store: string): Promise<void> {
+  const waiting = (await openRequests(ctx, store)).filter(({ blocker }) => blocker?.code === DESTINATION_DOWN);
+  await pMap(waiting, ({ id }) => retryRequest(ctx, id), { concurrency: 8 });
+}
+
+async function register(ctx: Context, store: string, { name, url, by }: DestinationInput): Promise<Destination> {
+  const { generation } = await ensureStore(ctx, store);
+  const registrations = registrationsOf(ctx, store);
+  // Read first, so that two callers who add one name arrive at one id.
+  const earlier = (await registrations.ids()).filter((id) => id.startsWith(`${name}.`));
+  const current = await listDestinations(ctx, store);
+  const existing = current.find((destination) => destination.name === name);
+  if (existing) return existing;
+  if (current.length >= MAX_DESTINATIONS) {
+    throw invalid("limit", `A store can have at most ${MAX_DESTINATIONS} destinations.`);
+  }
+  const id = `${name}.${earlier.length + 1}`;
+  const kind = url === undefined ? "manual" : "webhook";
+  return registrations.add(id, { id, store, name, kind, generation, by, at: ctx.clock.now() });
+}
+
+/** Adding a name again changes its URL, and keeps its secret and whatever it has yet to be told. */
+export async function addDestination(
+  ctx: Context,
+  store: string,
+  input: DestinationInput,
+): Promise<Destination & { readonly secret?: string }> {
+  if (!NAME.test(input.name)) {
+    throw invalid(
+      "invalid_name",
+      "A destination's name is a letter and up to 39 more letters, digits and hyphens, in lower case.",
+    );
+  }
+  const { checkDestinationUrl } = await import("./destination-url.ts");
+  const url = input.url === undefined ? undefined : checkDestinationUrl(input.url, ctx.soleOwner !== undefined);
+  const destination = await register(ctx, store, input);
+  if ((destination.kind === "webhook") !== (url !== undefined)) {
+    throw conflict("destination_exists", `${input.name} is a ${destination.kind} destination. Remove it first.`);
+  }
+  if (!url) return destination;
+  await setUrl(ctx, destination, url);
+  await retryWaitingRequests(ctx, store);
+  return { ...destination, secret: await secretOf(ctx, destination) };
+}
+
+/** What the destination holds stays there, so it becomes an outside copy that later receipts list. */
+export async function removeDestination(ctx: Context, store: string, name: string, by: string): Promise<OutsideCopy> {
+  const head = await enter(ctx, store);
+  const destination = (await listDestinations(ctx, store)).find((each) => each.name === name);
+  if (!destination) throw notFound("unknown_destination", `Store ${store} has no destination ${name}.`);
+  const { id, kind } = destination;
+  // A manual one gets its task only when a request finishes, so the Forgets under way have not reached it.
+  const underWay = (await openRequests(ctx, store)).flatMap(({ results }) => results.at(-1)?.generationBefore ?? []);
+  const generation =
+    kind === "webhook" ? (await Progress.of(ctx, destination)).row.generation : Math.min(head.generation, ...underWay);
+  const input = { kind: "destination", generation, by, destination: name } as const;
+  const copy = await recordOutsideCopy(ctx, store, input, `removed-${id.replace(".", "-")}`);
+  await deleteUrl(ctx, destination);
+  await removalsOf(ctx, store).add(id, { by, at: ctx.clock.now() });
+  await retryWaitingRequests(ctx, store);
+  return copy;
+}
+
+export async function destinationStatuses(ctx: Context, store: string): Promise<DestinationStatus[]> {
+  await enter(ctx, store);
+  return pMap(await listDestinations(ctx, store), async (destination) => {
+    if (destination.kind === "manual") return destination;
+    const [url, { row }] = await Promise.all([urlOf(ctx, destination), Progress.of(ctx, destination)]);
+    return { ...destination, origin: url?.origin, acknowledged: row.generation, failure: row.failure };
+  });
+}

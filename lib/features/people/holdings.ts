@@ -1,0 +1,106 @@
+import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
+import { at, partitionPoint } from "../../kernel/common/collections.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { compareUtf8 } from "../../kernel/graft/text.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { damaged } from "../../storage/image/entry.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import { reading, readingAfresh } from "../../store/access/access.ts";
+import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { pageOfListing } from "../../store/access/long-listing.ts";
+import { isBookkeeping, unattributedRows } from "../../store/person-records/nameless.ts";
+import { personRows } from "../../store/person-records/person-rows.ts";
+import { isSubjectRow } from "../../store/person-records/record.ts";
+import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
+import { type ListedRevision, listed, type Page, pageSize } from "../../store/reads/list.ts";
+import { RESERVED_PREFIX } from "../../store/saves/save.ts";
+
+export interface PageQuery {
+  readonly after?: Reference | undefined;
+  readonly limit?: number | undefined;
+}
+
+export interface PersonalRevision extends ListedRevision {
+  /** It is about someone else too, so an export leaves it out unless asked. */
+  readonly aboutOthers: boolean;
+}
+
+const byReference = (a: Reference, b: Reference): number =>
+  compareUtf8(a.id, b.id) || compareUtf8(a.revision, b.revision);
+
+/** A list that skipped what cannot be read would pass for the whole. */
+function whole(inventory: Inventory): Inventory {
+  for (const row of inventory.lost) throw damaged(inventory.name(row), "cannot be read");
+  return inventory;
+}
+
+function pageOf<Item extends ListedRevision>(
+  image: ImageReader,
+  name: string,
+  { after, limit }: PageQuery,
+  select: (inventory: Inventory) => Item[],
+): Promise<Page<Item, Reference>> {
+  const size = pageSize(limit);
+  return pageOfListing(image, {
+    name,
+    isFirstPage: !after,
+    whole: () => lookInInventory(image, (inventory) => select(whole(inventory)).sort(byReference)),
+    page(all): Page<Item, Reference> {
+      const start = after ? partitionPoint(all.length, (index) => byReference(at(all, index), after) <= 0) : 0;
+      const items = all.slice(start, start + size);
+      const last = items.at(-1);
+      return last && start + size < all.length ? { items, next: { id: last.id, revision: last.revision } } : { items };
+    },
+  });
+}
+
+/** By id. `who` names the listing, and `rowsOf` gives the rows of the person's records. */
+export function pageAbout(
+  image: ImageReader,
+  who: string,
+  query: PageQuery,
+  rowsOf: (inventory: Inventory) => number[],
+): Promise<Page<PersonalRevision, Reference>> {
+  const { head } = image;
+  return pageOf(image, `about/${who}/${head.merges}/${head.unaliases}`, query, (inventory) => {
+    const reach = inventory.cascade(rowsOf(inventory));
+    const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
+    return [...reach.keys()]
+      .filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row))
+      .map((row) => ({ ...listed(head, inventory.locate(row)), aboutOthers: shared.has(row) }));
+  });
+}
+
+/** Every revision that is about a person or derives from one that is, by id. */
+export function listAbout(
+  ctx: Context,
+  store: string,
+  who: string,
+  query: PageQuery = {},
+): Promise<Page<PersonalRevision, Reference>> {
+  return readingAfresh(ctx, store, (image) => {
+    const names = namesOf(image.handles, identifierOf(who));
+    return pageAbout(image, names.join(), query, (inventory) => personRows(inventory, names));
+  });
+}
+
+/**
+ * Revisions that no erasure of a person reaches: those with no path to anyone, where undeclared copies hide, and
+ * those whose people are unknown.
+ */
+export function listUnattributed(
+  ctx: Context,
+  store: string,
+  query: PageQuery = {},
+): Promise<Page<ListedRevision, Reference>> {
+  return reading(ctx, store, (image) =>
+    pageOf(image, "unattributed", query, (inventory) => {
+      const attributed = inventory.cascade(inventory.rowsWhere((row) => isSubjectRow(inventory, row)));
+      const isLoose = (row: number): boolean =>
+        inventory.kind(row) === "revision" && !attributed.has(row) && !inventory.name(row).startsWith(RESERVED_PREFIX);
+      const rows = new Set([...inventory.rowsWhere(isLoose), ...unattributedRows(inventory)]);
+      return Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
+    }),
+  );
+}

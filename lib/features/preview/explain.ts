@@ -1,0 +1,172 @@
+import { draftBlueprint, replacePreview } from "../../forget/control/shown.ts";
+import { hasRootInBackup } from "../../forget/planner/backup-holds.ts";
+import type { Blueprint } from "../../forget/planner/blueprint.ts";
+import { effectHandles, itemHandle, itemRows } from "../../forget/planner/effect.ts";
+import { previewOf } from "../../forget/planner/pass-result.ts";
+import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
+import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
+import { type Named, named } from "../../forget/requests/named-item.ts";
+import { type PersonSummary, summarize } from "../../forget/requests/person-outcome.ts";
+import { type Counts, type EvidenceCounts, hasEnded } from "../../forget/requests/request.ts";
+import { getRequest } from "../../forget/requests/request-table.ts";
+import type { Roots, StoredRoots } from "../../forget/requests/roots.ts";
+import { at } from "../../kernel/common/collections.ts";
+import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { conflict } from "../../kernel/errors/errors.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { compareUtf8 } from "../../kernel/graft/text.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { FIELD } from "../../storage/image/catalog.ts";
+import { ROOT } from "../../storage/image/graph.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import { unansweredIn } from "../access-requests/unanswered.ts";
+import { type Outside, outsideOf } from "../outside/outstanding.ts";
+
+interface ExplainedItem extends Named {
+  readonly size: number;
+  /** The index of the item through which this one is reached, or null for a root. Following it gives the path. */
+  readonly via: number | null;
+  /** It stays for now. `heldBy` names the hold, unless it only waits for held items. */
+  readonly held: boolean;
+  readonly heldBy?: string | undefined;
+  /** It is outside what was approved before. */
+  readonly added: boolean;
+}
+
+/** An effect by name. It is worked out from the live image each time, and never stored. */
+export interface Explanation {
+  readonly store: string;
+  readonly generation: number;
+  /** What an approval refers to. */
+  readonly effect: Digest;
+  readonly counts: Counts;
+  /** As in Graft's plan. */
+  readonly removed: { readonly artifacts: Reference[]; readonly selections: Digest[]; readonly streams: string[] };
+  readonly items: ExplainedItem[];
+  /** Revisions that stay and have the same bytes, or the same id, as one that goes. */
+  readonly stays: { readonly shared: Reference[]; readonly siblings: Reference[] };
+  /** These block the Forget until they are restored or added to its roots. `key` is the stored object. */
+  readonly damaged: (Named & { readonly key: string })[];
+  /** The managed backups that are replaced: with the generation, or because only they still have a root. */
+  readonly backups: string[];
+  readonly evidence?: EvidenceCounts | undefined;
+  readonly outside: Outside;
+  /** If it names people: what would become of each, in the order named. */
+  readonly people?: PersonSummary[] | undefined;
+  /** If it names people: the revisions that go and are also about people who stay, and how many those are. */
+  readonly others?: { readonly people: number; readonly revisions: number; readonly items: Reference[] } | undefined;
+  /** Open access requests of people whom it erases. Absent if there are none. */
+  readonly unanswered?: string[] | undefined;
+  /** Some list was cut at `limit`. The counts never are. */
+  readonly truncated: boolean;
+}
+
+export interface ExplainOptions {
+  /** The most entries in any one list. */
+  readonly limit?: number | undefined;
+}
+
+function damageOf(inventory: Inventory, row: number): Named & { key: string } {
+  if (inventory.lost.has(row)) return { ...named(inventory, row), key: inventory.name(row) };
+  const { blob, key } = inventory.locate(row);
+  return { ...named(inventory, row), key: blob ?? key };
+}
+
+async function explain(
+  ctx: Context,
+  blueprint: Blueprint,
+  { limit = Infinity }: ExplainOptions = {},
+): Promise<Explanation> {
+  const { inventory, head } = blueprint;
+  const claim = at(blueprint.claims, 0);
+  const { reach, removed } = claim.effect;
+  let truncated = false;
+  const cut = <Row>(rows: Row[]): Row[] => {
+    truncated ||= rows.length > limit;
+    return rows.slice(0, limit);
+  };
+  const references = (rows: number[]): Reference[] =>
+    cut(rows).map((row) => ({ id: inventory.name(row), revision: inventory.digest(row) }));
+  const gone = itemRows(inventory, removed.keys());
+  const names = (kind: string): string[] =>
+    cut(gone.filter((row) => inventory.kind(row) === kind))
+      .map((row) => inventory.name(row))
+      .sort(compareUtf8);
+  // Breadth-first order puts each item after the one that leads to it, so a cut list has whole paths.
+  const rows = cut(itemRows(inventory, reach.keys()));
+  const indexOf = new Map(rows.map((row, index) => [row, index]));
+  const items = rows.map(
+    (row): ExplainedItem => ({
+      ...named(inventory, row),
+      size: inventory.number(row, FIELD.size),
+      via: indexOf.get(reach.get(row) ?? ROOT) ?? null,
+      held: !removed.has(row),
+      heldBy: claim.effect.heldBy(row),
+      added:
+        claim.order.approval?.effect !== undefined && !claim.seen.has(itemHandle(claim.effect.rule, inventory, row)),
+    }),
+  );
+  const { shared, siblings } = blueprint.stays(claim);
+  const artifacts = references(gone.filter((row) => inventory.kind(row) === "revision"));
+  const { subjects } = claim.roots;
+  const others = subjects && othersCaughtUp(inventory, claim.effect);
+  const unanswered = await unansweredIn(ctx, head.store, inventory, claim.effect);
+  const replacesBackups = removed.size > 0 || (reach.size === 0 && (await hasRootInBackup(ctx, head, claim.roots)));
+  return {
+    store: head.store,
+    generation: head.generation,
+    effect: sha256(effectHandles(inventory, claim).bytes),
+    counts: blueprint.counts(claim),
+    removed: {
+      artifacts: artifacts.sort((a, b) => compareUtf8(a.revision, b.revision)),
+      selections: names("selection"),
+      streams: names("decision"),
+    },
+    items,
+    stays: { shared: references(shared), siblings: references(siblings) },
+    damaged: cut(blueprint.blockers()).map((row) => damageOf(inventory, row)),
+    backups: replacesBackups ? head.backups.map(({ image }) => image.name) : [],
+    evidence: blueprint.evidence(claim),
+    outside: await outsideOf(ctx, head.store, head.generation),
+    people: blueprint.people(claim)?.map((person) => summarize([person])),
+    others: others && { people: others.people, revisions: others.rows.length, items: references(others.rows) },
+    unanswered: unanswered.length > 0 ? cut(unanswered) : undefined,
+    truncated,
+  };
+}
+
+async function explainRoots(
+  ctx: Context,
+  store: string,
+  roots: StoredRoots,
+  options?: ExplainOptions,
+): Promise<Explanation> {
+  return explain(ctx, await draftBlueprint(ctx, store, { id: "", kind: "forget", roots }), options);
+}
+
+/** What a Forget of these roots would do now. */
+export async function previewForget(
+  ctx: Context,
+  store: string,
+  roots: Roots,
+  options?: ExplainOptions,
+): Promise<Explanation> {
+  return explainRoots(ctx, store, await resolveRoots(ctx, store, roots), options);
+}
+
+/** What a request would do now. One that awaits approval is brought up to date, so this `effect` can be approved. */
+export async function explainRequest(ctx: Context, id: string, options?: ExplainOptions): Promise<Explanation> {
+  const request = await getRequest(ctx, id);
+  if (request.kind !== "forget" && !request.damage)
+    throw conflict("wrong_kind", `Request ${id} is a ${request.kind}, which has no effect to show.`);
+  const blueprint = await draftBlueprint(ctx, request.store, {
+    ...request,
+    kind: "forget",
+    ...(hasEnded(request) && { roots: undefined, results: [] }),
+  });
+  const explanation = await explain(ctx, blueprint, options);
+  if (request.status === "awaiting" && request.preview?.effect !== explanation.effect) {
+    await replacePreview(ctx, request, await previewOf(ctx, blueprint, at(blueprint.claims, 0)));
+  }
+  return explanation;
+}

@@ -1,0 +1,73 @@
+import type { PeopleCounts } from "../../forget/requests/outcome-words.ts";
+import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } from "../../forget/requests/request.ts";
+import type { Digest } from "../../kernel/common/digest.ts";
+import type { Outstanding } from "../outside/outstanding.ts";
+
+export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
+export const RECEIPT_FORMAT = 2;
+
+/** A journal entry, and by the hash chain all those before it. */
+export interface JournalMark {
+  readonly seq: number;
+  readonly digest: Digest;
+}
+
+interface Stop {
+  /** Who rejected or cancelled it. */
+  readonly by?: string | undefined;
+  /** Why it failed. */
+  readonly code?: string | undefined;
+}
+
+type Removed = Pick<Counts, "revisions" | "selections" | "streams" | "bytes">;
+
+/** What one pass of a request did. It holds handles, codes and counts only. Times are milliseconds since the epoch. */
+export interface Receipt {
+  readonly format: 1 | typeof RECEIPT_FORMAT;
+  readonly store: string;
+  readonly request: string;
+  readonly kind: RequestKind;
+  /** From 1. A request that met a hold has a receipt for each pass. */
+  readonly pass: number;
+  readonly outcome: "complete" | "held" | "rejected" | "cancelled" | "failed";
+  /** Given if the request ended undone. This pass then changed nothing and verified nothing. */
+  readonly stopped?: Stop | undefined;
+  readonly requested: { readonly by: string; readonly at: number };
+  /** Absent if there was nothing to approve, or the request was rejected. */
+  readonly approved?: Approval | undefined;
+  readonly effectiveAt: number;
+  readonly issuedAt: number;
+  readonly generationBefore: number;
+  readonly generation: number;
+  readonly removed: Removed & Pick<Counts, "orphans" | "unreadable">;
+  /** What the request's earlier passes removed together. Absent in a first pass. */
+  readonly removedEarlier?: Removed | undefined;
+  /** If it names people: how many had each outcome, after this pass and all before it. Format 1 lacks it. */
+  readonly people?: PeopleCounts | undefined;
+  /** Format 1 lacks `repaired`, `lost` and `held`. */
+  readonly intake?: Intake | undefined;
+  readonly verified: {
+    /** The image that was built, read back and hashed. Absent if none had to be built. */
+    readonly image?: Result["verified"];
+    /** A listing found nothing left of any image that the journal had named dead by this entry. */
+    readonly disposedThrough: number;
+    /** For a Forget: the generation of the oldest managed backup that is still stored, if there is one. */
+    readonly oldestBackup?: number | undefined;
+    /** The destinations that answered the purge calls for what this pass removed. That they erased it is their word. */
+    readonly acknowledgedBy: readonly string[];
+  };
+  readonly stays: Pick<Counts, "held" | "sharedPayloads" | "siblings" | "unattributed" | "unexamined"> & {
+    readonly evidence?: EvidenceCounts | undefined;
+    /** Given for a Forget only. */
+    readonly outsideCopies?: Outstanding | undefined;
+    /** The provider can bring back the tables as they were, for this long. They hold no content, ids or names. */
+    readonly tableRecovery?: { readonly days: number; readonly until: number } | undefined;
+  };
+  readonly journal: {
+    /** The entry that made the result final. Absent if no image was built. */
+    readonly commit?: JournalMark | undefined;
+    /** The newest entry at the time of signing. */
+    readonly head: JournalMark;
+  };
+  readonly notClaimed: readonly string[];
+}

@@ -1,0 +1,87 @@
+// What a receipt says, in the words that the CLI and the console share. Nothing here may import Node's modules.
+
+import { removesArtifacts } from "../../forget/requests/counts.ts";
+import type { Intake } from "../../forget/requests/request.ts";
+import { count } from "../../kernel/common/count.ts";
+import type { Receipt } from "./receipt.ts";
+
+const provided = (condition: unknown, line: string): string[] => (condition ? [line] : []);
+
+/** Whether the pass changed the store or made a backup, as opposed to only looking. */
+export const tookEffect = ({ verified }: Receipt): boolean => verified.image !== undefined;
+
+function disposalStatement({ kind, outcome, verified: { image, disposedThrough } }: Receipt): string {
+  const upTo = `up to journal entry ${disposedThrough}`;
+  if (image && kind !== "backup") return `The image that it replaced was deleted, as was every dead one ${upTo}.`;
+  if (outcome === "held") return "Nothing could be removed, so no copy was deleted for it.";
+  return `${image ? "" : "No image had to be built. "}A listing found no dead image left, ${upTo}.`;
+}
+
+/** Format 1 named backups and destinations for passes that had not touched them, so each line has its own condition. */
+export function verifiedStatements(receipt: Receipt): string[] {
+  const { kind, outcome, removed, stopped } = receipt;
+  const { image, oldestBackup, acknowledgedBy } = receipt.verified;
+  if (stopped) return [];
+  const built = kind === "backup" ? "The backup" : "The new image";
+  return [
+    ...provided(
+      image,
+      `${built}, of ${count(image?.objects ?? 0, "object")} and any late writes, was read back and hashed.`,
+    ),
+    disposalStatement(receipt),
+    ...provided(
+      oldestBackup && kind === "forget" && (image || outcome !== "held"),
+      `No managed backup is older than generation ${oldestBackup}.`,
+    ),
+    ...provided(acknowledgedBy.length && removesArtifacts(removed), `Acknowledged by: ${acknowledgedBy.join(", ")}.`),
+  ];
+}
+
+/** Their link to a person went with a lost record, or with the store that they were imported from. */
+export function unattributedInWords(revisions: number): string {
+  return `${count(revisions, "unattributed revision")} whose people are unknown, which an erasure of a person can miss`;
+}
+
+/** What stays inside Forgetgate. */
+export function staysStatements({ stays, stopped }: Receipt): string[] {
+  const { held, sharedPayloads, siblings, unattributed = 0, unexamined = 0, evidence, tableRecovery } = stays;
+  const recovery = tableRecovery && new Date(tableRecovery.until).toISOString().slice(0, 10);
+  return [
+    ...provided(
+      held,
+      `${count(held, "item")} ${stopped ? "that a hold kept, which it no longer removes" : "under a hold"}.`,
+    ),
+    ...provided(sharedPayloads, `${count(sharedPayloads, "payload")} whose bytes a survivor has too.`),
+    ...provided(siblings, `${count(siblings, "other revision")} of an id that lost one.`),
+    ...provided(unattributed, `${unattributedInWords(unattributed)}.`),
+    ...provided(unexamined, `${count(unexamined, "unreadable object")}, whose contents could not be examined.`),
+    ...provided(evidence, "The evidence of documents and messages: hashes, times, trails and certificates."),
+    ...provided(recovery, `Handles and codes in the provider's table recovery, through ${recovery}.`),
+  ];
+}
+
+export function otherTasksStatements({ stays: { outsideCopies } }: Receipt): string[] {
+  const tasks = outsideCopies?.otherTasks ?? 0;
+  return provided(tasks, `${count(tasks, "task")} of other requests to erase by hand, which may cover the same data.`);
+}
+
+/** Labels and amounts, without those that are zero and need no mention. */
+export function intakeFigures(intake: Intake, kind?: Receipt["kind"]): [label: string, amount: string][] {
+  const { added, repaired, forgotten, orphans, divergedStreams, lost, held, unreadable, dropped } = intake;
+  const ifAny = (label: string, value: number, noun = "object"): [string, string][] =>
+    value > 0 ? [[label, count(value, noun)]] : [];
+  if (kind === "backup") return ifAny("Taken over from older backups", added);
+  // Format 1 did not count repairs, and counted what was unreadable beforehand.
+  const isFormat1 = repaired === undefined;
+  return [
+    ["Added", count(added, "object")],
+    ...ifAny("Repaired", repaired),
+    ...ifAny("Left out as forgotten", forgotten),
+    ...ifAny("Left out as unused", orphans, "payload"),
+    ...ifAny("Diverged, and not merged", divergedStreams, "stream"),
+    ...ifAny("Forgotten, but kept by a hold", held),
+    ...ifAny("Lost", lost),
+    ...ifAny(isFormat1 ? "Unreadable beforehand" : "Unreadable, and kept", unreadable, "stored object"),
+    ...ifAny("Given up as unreadable", dropped, isFormat1 ? "object" : "stored object"),
+  ];
+}

@@ -1,0 +1,63 @@
+import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
+import { type Particulars, type Regime, ticketHandle } from "../../forget/requests/register-terms.ts";
+import type { Request } from "../../forget/requests/request.ts";
+import type { Roots } from "../../forget/requests/roots.ts";
+import { record } from "../../forget/requests/submit.ts";
+import { DAY } from "../../kernel/common/time.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
+import { pinRowMap } from "./list-rows.ts";
+import { pinNamedPeople } from "./named-people.ts";
+import { type Note, writeNote } from "./notes.ts";
+
+/** Today's date in the furthest time zone is still tomorrow in UTC. */
+const TIME_ZONE_MILLISECONDS = DAY;
+/** Anything earlier is a time in seconds, or a slip in the year. */
+const EARLIEST_RECEIPT = Date.UTC(2000, 0);
+
+export interface Filing extends Note {
+  /** The default is "gdpr", the shorter period, if the request names people, and otherwise "none". */
+  readonly regime?: Regime | undefined;
+  /** The default is now. */
+  readonly receivedAt?: number | undefined;
+}
+
+/** What the register will keep of a filing. */
+export async function particularsOf(
+  ctx: Context,
+  store: string,
+  { reason, ticket, regime, receivedAt = ctx.clock.now() }: Filing,
+  defaultRegime: Regime,
+): Promise<Particulars> {
+  if (!(receivedAt >= EARLIEST_RECEIPT && receivedAt <= ctx.clock.now() + TIME_ZONE_MILLISECONDS)) {
+    throw invalid("invalid_date", "The date of receipt must lie between the year 2000 and today.");
+  }
+  return {
+    regime: regime ?? defaultRegime,
+    receivedAt,
+    ticket: ticket ? ticketHandle(await handlesFor(ctx, store), ticket) : undefined,
+    hasNote: Boolean(reason || ticket),
+  };
+}
+
+/** Starts a Forget and enters it in the register. */
+export async function fileRequest(
+  ctx: Context,
+  store: string,
+  given: Roots,
+  by: string,
+  { rowMap, ...filing }: Filing & { readonly rowMap?: string | undefined } = {},
+): Promise<Request> {
+  const roots = await resolveRoots(ctx, store, given);
+  const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
+  const register = {
+    ...(await particularsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
+    list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
+    named: await pinNamedPeople(ctx, store, people),
+  };
+  const request = await record(ctx, store, { kind: "forget", by, roots, register });
+  if (register.hasNote) await writeNote(ctx, request, filing);
+  await ctx.workflow.start(request.id, request.run);
+  return request;
+}

@@ -1,0 +1,49 @@
+import pMap from "p-map";
+import type { Request } from "../../forget/requests/request.ts";
+import type { Digest } from "../../kernel/common/digest.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { unlessDamaged } from "../../storage/image/load-inventory.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import { pinJson, pinnedJson } from "../../storage/journal/pins.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { standingOf } from "../../store/people/standing.ts";
+import { isPersonRow, personRows } from "../../store/person-records/person-rows.ts";
+import { type Identifier, identifiersOf, namesOf } from "../../store/person-records/spellings.ts";
+
+// The register finds a request by the records of the people whom it named, so that any of their identifiers leads to
+// it. Nothing is erased on the strength of this.
+
+/** More are found sooner in the whole catalog than one by one. */
+const FEW_PEOPLE = 64;
+
+function recordsOf(image: ImageReader, people: readonly Identifier[]): Promise<(readonly Handle[])[]> {
+  if (people.length <= FEW_PEOPLE) {
+    const lookUp = async (person: Identifier): Promise<readonly Handle[]> => {
+      const standing = await standingOf(image, person);
+      return standing.status === "present" ? standing.people : [];
+    };
+    return pMap(people, lookUp, { concurrency: 32 });
+  }
+  return lookInInventory(image, (inventory) =>
+    people.map((person) =>
+      personRows(inventory, namesOf(image.handles, person))
+        .filter((row) => isPersonRow(inventory, row))
+        .map((row) => inventory.handle(row)),
+    ),
+  );
+}
+
+/** Damage is left for the preview to report. */
+export async function pinNamedPeople(ctx: Context, store: string, who: readonly string[]): Promise<Digest | undefined> {
+  if (who.length === 0) return undefined;
+  const records = await readingAfresh(ctx, store, (image) => unlessDamaged(recordsOf(image, identifiersOf(who))));
+  return records?.some(({ length }) => length > 0) ? pinJson(ctx, store, records) : undefined;
+}
+
+/** The records of each person whom a request named, in order. */
+export async function namedPeople(ctx: Context, { store, register }: Request): Promise<(readonly Handle[])[]> {
+  if (register?.askers) return [register.askers];
+  return register?.named ? pinnedJson<Handle[][]>(ctx, store, register.named) : [];
+}

@@ -1,0 +1,76 @@
+import pMap from "p-map";
+import { hasEnded, type Request } from "../../forget/requests/request.ts";
+import { getRequest, openRequestIds, openRequests } from "../../forget/requests/request-table.ts";
+import { requestDisposal } from "../../forget/requests/submit.ts";
+import { ignoring } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { sharedRun } from "../../kernel/ports/shared-run.ts";
+import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
+import { isAskerErased, namesAsker } from "./erased-asker.ts";
+
+/**
+ * A request's free text, which may quote what is to be forgotten. It lies beside the images, where no backup copies it
+ * and dispose can delete it, and never in a table, whose log would keep it.
+ */
+export interface Note {
+  readonly reason?: string | undefined;
+  readonly ticket?: string | undefined;
+}
+
+const notesRoot = (store: string): string => `notes/${store}/`;
+const noteKey = ({ store, id }: Request): string => `${notesRoot(store)}${id}/note`;
+
+/** The request must exist already: a note with no open request is disposed of. */
+export async function writeNote(ctx: Context, request: Request, { reason, ticket }: Note): Promise<void> {
+  await ctx.content.put(noteKey(request), encodeFrame(await handlesFor(ctx, request.store), { reason, ticket }));
+  // This writer may have slept while the request was taken up, or while its asker was erased.
+  const hasMoved = (await getRequest(ctx, request.id)).status !== request.status;
+  if (hasMoved || (await isAskerErased(ctx, request))) await requestDisposal(ctx, request.store);
+}
+
+export async function readNote(ctx: Context, request: Request): Promise<Note> {
+  if (!request.register?.hasNote || hasEnded(request)) return {};
+  const bytes = await ctx.content.get(noteKey(request));
+  return bytes ? decodeHead<Note>(await handlesFor(ctx, request.store), noteKey(request), bytes) : {};
+}
+
+const purgeNote = (ctx: Context, store: string, request: string): Promise<unknown> =>
+  ctx.content.purge(`${notesRoot(store)}${request}/`);
+
+/** The ids of the requests that have a note, by whether they are still open. */
+export async function notedRequests(ctx: Context, store: string): Promise<{ open: Set<string>; ended: string[] }> {
+  const noted = await ctx.content.folders(notesRoot(store));
+  const indexed = new Set(noted.length > 0 ? await openRequestIds(ctx, store) : []);
+  // A table that was only just rolled back lacks open requests, so each that the index lacks is looked up.
+  const isOpen = async (id: string): Promise<boolean> => {
+    if (indexed.has(id)) return true;
+    const request = await getRequest(ctx, id).catch(ignoring("unknown_request"));
+    return request !== undefined && !hasEnded(request);
+  };
+  const flags = await pMap(noted, isOpen, { concurrency: 16 });
+  return { open: new Set(noted.filter((_, index) => flags[index])), ended: noted.filter((_, index) => !flags[index]) };
+}
+
+/** Gives the open requests that have a note. */
+async function purgeEndedNotes(ctx: Context, store: string): Promise<{ open: Set<string>; access: Request[] }> {
+  const { open, ended } = await notedRequests(ctx, store);
+  await pMap(ended, (request) => purgeNote(ctx, store, request), { concurrency: 8 });
+  const requests = open.size > 0 ? await openRequests(ctx, store) : [];
+  return { open, access: requests.filter(({ id, kind }) => kind === "access" && open.has(id)) };
+}
+
+/**
+ * For the dispose step: erases the notes of ended requests, and that of the one about to complete. An access request
+ * can stay open after its asker's erasure, but its note cannot.
+ */
+export async function purgeNotes(ctx: Context, request: Request): Promise<void> {
+  const { id, store, results } = request;
+  const { open, access } = await sharedRun(ctx, `notes/${store}`, () => purgeEndedNotes(ctx, store));
+  if (open.has(id) && !results.at(-1)?.counts.held) await purgeNote(ctx, store, id);
+  const purgeIfErased = async (asked: Request): Promise<void> => {
+    const isErased = (await isAskerErased(ctx, asked)) || (await namesAsker(ctx, request, asked));
+    if (isErased) await purgeNote(ctx, store, asked.id);
+  };
+  await pMap(access, purgeIfErased, { concurrency: 8 });
+}

@@ -1,0 +1,152 @@
+import { HOUR } from "../../kernel/common/time.ts";
+import { conflict } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
+import { append } from "../../storage/journal/journal.ts";
+import { pinJson } from "../../storage/journal/pins.ts";
+import { reading } from "../../store/access/access.ts";
+import { listDocuments } from "../evidence/listing.ts";
+import { applyChanges, type PolicyChanges, shortens } from "./changes.ts";
+import { withdrawRequests } from "./expire.ts";
+import { readLabels, saveLabels } from "./labels.ts";
+import { type Outlook, outlookOf } from "./outlook.ts";
+import type { Period } from "./period.ts";
+import {
+  closureDeadline,
+  POLICY_FORMAT,
+  type Policy,
+  type PolicyInForce,
+  type PolicyVersion,
+  policyOf,
+  prefixHandle,
+  succeeding,
+  versionsOf,
+} from "./policy.ts";
+import { survey } from "./survey.ts";
+import { enroll, visitSoon } from "./visits.ts";
+
+export interface Settings extends Omit<Policy, "prefixes"> {
+  /** `prefix` is absent if its text was forgotten. The period still applies. */
+  readonly prefixes: readonly { readonly prefix?: string | undefined; readonly period: Period }[];
+  /** When a closed account's 30 days end. */
+  readonly downloadUntil?: number | undefined;
+}
+
+export type ChangeResult =
+  | { readonly applied: true; readonly settings: Settings }
+  | { readonly applied: false; readonly outlook: Outlook; readonly settings: Settings; readonly confirmation: string };
+
+/** Leaves out what follows from the history. */
+const asStored = ({ graceFrom: _graceFrom, ...policy }: PolicyInForce): Policy => policy;
+
+function settingsOf(policy: PolicyInForce, labels: ReadonlyMap<string, string>): Settings {
+  return {
+    ...asStored(policy),
+    prefixes: policy.prefixes.map(({ handle, period }) => ({ prefix: labels.get(handle), period })),
+    downloadUntil: policy.closedAt === undefined ? undefined : closureDeadline(policy),
+  };
+}
+
+function labelsFor(ctx: Context, store: string, policies: readonly Policy[]): Promise<Map<string, string>> {
+  const handles = policies.flatMap(({ prefixes }) => prefixes.map(({ handle }) => handle));
+  return reading(ctx, store, (image) => readLabels(image, handles));
+}
+
+export async function getSettings(ctx: Context, store: string): Promise<Settings> {
+  const policy = await policyOf(ctx, await enter(ctx, store));
+  return settingsOf(policy, await labelsFor(ctx, store, [policy]));
+}
+
+/** The audit trail, newest first: who changed the settings, when, and to what. */
+export async function settingsHistory(
+  ctx: Context,
+  store: string,
+  limit: number,
+): Promise<{ by: string; at: number; settings: Settings }[]> {
+  const versions = await versionsOf(ctx, await enter(ctx, store), limit);
+  const labels = await labelsFor(
+    ctx,
+    store,
+    versions.map(({ policy }) => policy),
+  );
+  return versions.map(({ by, at, policy }) => ({ by, at, settings: settingsOf(policy, labels) }));
+}
+
+/** Proves that this very change was previewed at `time`, against these settings. */
+const confirmationOf = (handles: Handles, head: JournalEntry, policy: Policy, time: number): string =>
+  `${time}.${handles("retention-preview", JSON.stringify([time, head.retention, policy]))}`;
+
+const staleConfirmation = (): Error =>
+  conflict(
+    "stale_confirmation",
+    "The preview is over an hour old, or is not of this change to these settings. Preview it again.",
+  );
+
+async function commit(ctx: Context, { store, retention }: JournalEntry, policy: Policy, by: string): Promise<void> {
+  const version: PolicyVersion = {
+    format: POLICY_FORMAT,
+    policy,
+    by,
+    at: Math.floor(ctx.clock.now()),
+    previous: retention,
+  };
+  const pin = await pinJson(ctx, store, version);
+  await enroll(ctx, store);
+  // Before, in case of a crash, and after, in case a sweep came in between.
+  await visitSoon(ctx, store);
+  await append(ctx, store, (head) => {
+    if (head.retention === pin) return undefined;
+    if (head.retention !== retention)
+      throw conflict("settings_changed", "Someone else has just changed these settings.");
+    return { kind: "retention", retention: pin };
+  });
+  ctx.log("retention_changed", { store, by });
+  await withdrawRequests(ctx, store);
+  await visitSoon(ctx, store);
+}
+
+/** A change that lets anything go sooner is only previewed, until it comes again with the preview's confirmation. */
+export async function changeSettings(
+  ctx: Context,
+  store: string,
+  changes: PolicyChanges,
+  { by, confirmation }: { readonly by: string; readonly confirmation?: string | undefined },
+): Promise<ChangeResult> {
+  const [head, handles] = await Promise.all([enter(ctx, store), handlesFor(ctx, store)]);
+  const before = await policyOf(ctx, head);
+  const after = applyChanges(handles, before, changes);
+  if (after.demo && !before.demo && (await listDocuments(ctx, store, { limit: 1 })).items.length > 0) {
+    throw conflict(
+      "not_empty",
+      `Store ${store} has documents, which are owed a year. Only one without can become a demo.`,
+    );
+  }
+  const now = Math.floor(ctx.clock.now());
+  const inForce = succeeding(before, after, now);
+  const labels = await labelsFor(ctx, store, [after]);
+  if (shortens(handles, before, inForce, changes)) {
+    if (confirmation === undefined) {
+      for (const { prefix } of changes.prefixes ?? []) labels.set(prefixHandle(handles, prefix), prefix);
+      return {
+        applied: false,
+        outlook: outlookOf(await survey(ctx, store, inForce, now)),
+        settings: settingsOf(inForce, labels),
+        confirmation: confirmationOf(handles, head, after, now),
+      };
+    }
+    const time = Number.parseInt(confirmation, 10);
+    if (confirmation !== confirmationOf(handles, head, after, time) || now - time > HOUR) throw staleConfirmation();
+  }
+  const known = new Set(labels.values());
+  const fresh = (changes.prefixes ?? []).filter(({ prefix, period }) => period !== null && !known.has(prefix));
+  await saveLabels(
+    ctx,
+    store,
+    handles,
+    fresh.map(({ prefix }) => prefix),
+  );
+  if (JSON.stringify(after) !== JSON.stringify(asStored(before))) await commit(ctx, head, after, by);
+  return { applied: true, settings: await getSettings(ctx, store) };
+}

@@ -1,0 +1,29 @@
+import { type Named, named } from "../../forget/requests/named-item.ts";
+import { failed } from "../../kernel/errors/errors.ts";
+import type { Graph } from "../../storage/image/graph.ts";
+import { unexportableRows } from "../../storage/image/stubs.ts";
+import { firstFew, inWords } from "./item-words.ts";
+
+const MAX_NAMED = 1000;
+
+/** What a copy does without: lost records, and all that needs one. A stream is one item. */
+export interface Omitted {
+  readonly count: number;
+  /** The first of them, lost ones before the rest. */
+  readonly items: Named[];
+}
+
+/** The rows that a copy of the store can hold. Anything less than all of them takes `omitLost`. */
+export function exportable(graph: Graph, store: string, omitLost: boolean): { rows: number[]; omitted?: Omitted } {
+  const excluded = new Set(unexportableRows(graph));
+  const rows = graph.rowsWhere((row) => !excluded.has(row));
+  if (excluded.size === 0) return { rows };
+  const itemOf = (row: number): string => (graph.kind(row) === "decision" ? graph.nameHandle(row) : graph.handle(row));
+  const distinct = [...new Map(Array.from(excluded, (row) => [itemOf(row), row])).values()];
+  const omitted = { count: distinct.length, items: distinct.slice(0, MAX_NAMED).map((row) => named(graph, row)) };
+  if (omitLost) return { rows, omitted };
+  const names = firstFew(omitted.items.map(inWords), omitted.count);
+  throw failed("lost", `A copy of store ${store} cannot hold what is lost, or needs something lost: ${names}.`, {
+    next: "Restore a copy that has what is lost, or save it again. To write the rest, add --omit-lost.",
+  });
+}

@@ -1,0 +1,149 @@
+import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { NO_BYTES } from "../../kernel/graft/record.ts";
+import { polls } from "../../kernel/ports/backoff.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Pack, Span } from "../../storage/image/descriptor.ts";
+import { decodeEnvelope, encodeEnvelope } from "../../storage/image/frame.ts";
+import type { BlobAddress } from "../../storage/image/records.ts";
+import type { Image, Inherited, JournalEntry, TombstoneChunk } from "../../storage/journal/entry.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { imageAt, type ObjectAddress, packKey, poolKey, poolRoot, type Site, workRoot } from "../../storage/layout.ts";
+
+/** The attempt has ended or cannot succeed, so the state machine recovers instead of repeating the step. */
+export class AttemptDead extends Error {
+  override readonly name = "AttemptDead";
+}
+
+export interface Plan {
+  readonly requests: readonly string[];
+  readonly holds: Digest | undefined;
+  readonly shards: readonly Span[];
+  readonly ranges: number;
+  readonly objects: number;
+  readonly bytes: number;
+}
+
+export type ByteSpan = readonly [start: number, end: number];
+
+/** A pack is kept where it lies, trimmed to some spans, copied whole, or assembled record by record. "check" only reads. */
+export type CopyTask =
+  | { readonly kind: "keep"; readonly from: BlobAddress; readonly pack: number }
+  | { readonly kind: "check"; readonly from: BlobAddress; readonly pack?: undefined }
+  | { readonly kind: "trim"; readonly from: BlobAddress; readonly pack: number; readonly spans: readonly ByteSpan[] }
+  | { readonly kind: "copy"; readonly from: BlobAddress; readonly key: string; readonly pack?: number }
+  | { readonly kind: "assemble"; readonly pack: number; readonly rows: number };
+
+/** Its body is a catalog block: the rows of its "assemble" tasks in order, each at its place in `containers`. */
+export interface Job {
+  readonly tasks: readonly CopyTask[];
+  readonly containers: readonly ObjectAddress[];
+}
+
+export interface RangeResult {
+  readonly packs: Readonly<Record<number, Pack>>;
+  /** The keys of source objects that did not give the planned bytes. */
+  readonly suspects: readonly string[];
+}
+
+/** All that `retire` appends. */
+export interface Sealed {
+  readonly image: Image;
+  readonly generation: number;
+  readonly tombstones: readonly TombstoneChunk[];
+  readonly holds: Digest | undefined;
+  readonly outcome: Digest;
+  /** Of a backup: an older one holds something that a Forget reaches, so they must all go. */
+  readonly leavesOut: boolean;
+  readonly inherited?: readonly Inherited[] | undefined;
+}
+
+/** `carried` has the keys of the live tail objects that were taken in before the fence. Readers consult it. */
+type Documents = { plan: Plan; sealer: string; carried: string[]; sealed: Sealed } & Record<`job-${number}`, Job> &
+  Record<`result-${number}`, RangeResult>;
+
+/** The candidate image of a live attempt, and the documents through which its steps talk. Each is written once. */
+export class Candidate {
+  readonly ctx: Context;
+  readonly head: JournalEntry;
+  readonly name: string;
+  readonly site: Site;
+  readonly handles: Handles;
+
+  private constructor(ctx: Context, head: JournalEntry, name: string, site: Site, handles: Handles) {
+    this.ctx = ctx;
+    this.head = head;
+    this.name = name;
+    this.site = site;
+    this.handles = handles;
+  }
+
+  /** `undefined` if the attempt has ended. */
+  static async open(ctx: Context, store: string, image: string): Promise<Candidate | undefined> {
+    const head = await enter(ctx, store);
+    if (head.attempt?.image !== image) return undefined;
+    return new Candidate(
+      ctx,
+      head,
+      image,
+      imageAt(ctx, head.attempt.bucket, store, image),
+      await handlesFor(ctx, store),
+    );
+  }
+
+  /** Whether it is to serve, and so has its packs in the pool. A backup must not share the fate of its original. */
+  get #usesPool(): boolean {
+    return this.site.bucket === "content";
+  }
+
+  /** Whether it can use a pack at this key from the pool. */
+  pools(key: string): boolean {
+    return this.#usesPool && key.startsWith(poolRoot(this.head.store));
+  }
+
+  /** Where a pack that it makes itself goes. */
+  packKey(pack: number): string {
+    return this.#usesPool ? poolKey(this.head.store, this.name, pack) : packKey(this.site, pack);
+  }
+
+  async write<Name extends keyof Documents>(
+    name: Name,
+    value: Documents[Name],
+    lease: Lease,
+    body: Buffer = NO_BYTES,
+  ): Promise<void> {
+    const key = workRoot(this.site) + name;
+    const bytes = encodeEnvelope(this.handles, key, value, body);
+    await this.site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal: lease() });
+  }
+
+  /** The checksum is keyed, so an edited plan is rejected. */
+  async find<Name extends keyof Documents>(name: Name): Promise<{ value: Documents[Name]; body: Buffer } | undefined> {
+    const key = workRoot(this.site) + name;
+    const bytes = await this.site.objects.get(key);
+    if (!bytes) return undefined;
+    try {
+      return decodeEnvelope(this.handles, key, bytes);
+    } catch (cause) {
+      throw new AttemptDead(`${key} was changed.`, { cause });
+    }
+  }
+
+  async read<Name extends keyof Documents>(name: Name): Promise<{ value: Documents[Name]; body: Buffer }> {
+    const found = await this.find(name);
+    if (!found) throw new AttemptDead(`The ${name} of image ${this.name} is missing.`);
+    return found;
+  }
+
+  /** For the repeat of a step: waits for the first delivery to write its document, while the attempt lives. */
+  async awaited<Name extends keyof Documents>(name: Name): Promise<Documents[Name] | undefined> {
+    // A sole owner repeats a step only after it has failed, so nothing more is coming.
+    const patience = this.ctx.soleOwner === undefined ? this.ctx.tuning.fenceMilliseconds : 0;
+    for await (const _ of polls(this.ctx.clock, patience)) {
+      const found = await this.find(name);
+      if (found || !(await Candidate.open(this.ctx, this.head.store, this.name))) return found?.value;
+    }
+    return undefined;
+  }
+}

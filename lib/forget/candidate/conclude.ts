@@ -1,0 +1,79 @@
+import pMap from "p-map";
+import { sha256 } from "../../kernel/common/digest.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Graph } from "../../storage/image/graph.ts";
+import type { Image, Inherited } from "../../storage/journal/entry.ts";
+import { type ForgottenSaves, keepForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import { pin, pinHandles, pinJson } from "../../storage/journal/pins.ts";
+import { addTombstones } from "../../storage/journal/tombstones.ts";
+import type { Blueprint } from "../planner/blueprint.ts";
+import type { Claim } from "../planner/claim.ts";
+import { tombstonesOfRows } from "../planner/effect.ts";
+import { intakeResult } from "../planner/intake-outcome.ts";
+import { supersededByLostSaves } from "../planner/lost-saves.ts";
+import { resultOf } from "../planner/pass-result.ts";
+import { peopleTombstones } from "../planner/people-tombstones.ts";
+import { newestSaves, supersededHandles } from "../planner/superseded.ts";
+import type { Result } from "../requests/request.ts";
+import type { Sealed } from "./candidate.ts";
+
+function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
+  const { inventory, claims, merge, keeps, endings } = blueprint;
+  const removed = claims.flatMap(({ effect }) => tombstonesOfRows(inventory, effect.removed.keys()));
+  // A writer may have saved the same revision while the restore ran.
+  const leftOut = merge?.buried.filter(([object]) => inventory.byHandle.first(object) === undefined) ?? [];
+  const absent = claims.flatMap((claim) => blueprint.barred(claim));
+  const people = peopleTombstones(inventory, endings, claims, merge);
+  return [...absent, ...people, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
+}
+
+async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint): Promise<Inherited[] | undefined> {
+  if (!merge?.inherited.length) return undefined;
+  return pMap(merge.inherited, async ({ rows, since }) => {
+    const handles = rows.map((row) => inventory.handle(row));
+    return { rows: await pinHandles(ctx, head.store, handles), since };
+  });
+}
+
+/** Pins the tombstones and each request's result. They count only once `retire` names them. */
+export async function conclude(ctx: Context, blueprint: Blueprint, image: Image): Promise<Sealed> {
+  const { head, inventory, claims, merge } = blueprint;
+  const forgets = claims.some(({ effect }) => effect.removed.size > 0);
+  const generation = head.generation + (forgets ? 1 : 0);
+  const { name, descriptor, objects, bytes } = image;
+  const keys = packRemovedKeys(inventory, claims);
+  const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
+  const shared = {
+    ...(await intakeResult(ctx, blueprint)),
+    removedKeys,
+    verified: { image: name, descriptor, objects, bytes },
+  };
+  const entryOf = async (claim: Claim): Promise<[string, Result]> => [
+    claim.order.id,
+    { ...(await resultOf(ctx, blueprint, claim, generation)), ...shared },
+  ];
+  const results = await pMap(claims, entryOf, { concurrency: 32 });
+  const saves: ForgottenSaves = new Map();
+  for (const { effect } of claims) newestSaves(inventory, effect.removed.keys(), saves);
+  const isBackup = head.attempt?.bucket === "backups";
+  // A restore is asked to go back to what can be had, and says what it has lost.
+  const superseded = claims[0]?.order.kind === "restore" ? [] : await supersededByLostSaves(ctx, blueprint);
+  const [tombstones, outcome, inherited] = await Promise.all([
+    addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded)),
+    pinJson(ctx, head.store, Object.fromEntries(results)),
+    pinInherited(ctx, blueprint),
+    removedKeys && pin(ctx, head.store, keys),
+    keepForgottenSaves(ctx, head.store, merge && !isBackup ? merge.buriedSaves : saves),
+  ]);
+  const leavesOut = (merge?.forgotten ?? 0) > 0;
+  return { image, generation, tombstones, holds: head.holds, outcome, leavesOut, inherited };
+}
+
+/** The keys of the artifacts that go, packed. Writers wait meanwhile, so they are left unsorted. */
+function packRemovedKeys(graph: Graph, claims: readonly Claim[]): Buffer {
+  const rows = new Set(claims.flatMap(({ effect }) => [...effect.removed.keys()]));
+  // What is lost may have been an artifact, and its copies outside are still whole.
+  const artifacts = [...rows].filter((row) => graph.kind(row) === "revision" || graph.kind(row) === "lost");
+  return Buffer.from(artifacts.map((row) => graph.handle(row)).join(""), "hex");
+}

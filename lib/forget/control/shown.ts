@@ -1,0 +1,58 @@
+import { at } from "../../kernel/common/collections.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import type { HandleSet } from "../../storage/journal/handles.ts";
+import { holdsOf } from "../../storage/journal/holds.ts";
+import { pinnedHandles } from "../../storage/journal/pins.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { Blueprint } from "../planner/blueprint.ts";
+import { claimOf, type Order, planClaim } from "../planner/claim.ts";
+import { type Effect, heldBackRows, heldStateHandle, itemHandle } from "../planner/effect.ts";
+import { heldRows } from "../planner/held-rows.ts";
+import { previewOf } from "../planner/pass-result.ts";
+import type { Preview, Request } from "../requests/request.ts";
+import { updateRequest } from "../requests/request-table.ts";
+
+// A request's stored preview is what listings show and what an approval names, so it has to follow the holds.
+
+/** The blueprint that an order would have now. It changes nothing. */
+export function draftBlueprint(ctx: Context, store: string, order: Order): Promise<Blueprint> {
+  return readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [order]));
+}
+
+export function replacePreview(ctx: Context, before: Request, preview: Preview): Promise<Request> {
+  return updateRequest(ctx, before.id, ({ status, roots }) =>
+    status === "awaiting" && roots === before.roots ? { preview } : undefined,
+  );
+}
+
+/** Whether, of the items that a preview showed, just the same ones are held. What is new is judged when the pass runs. */
+function holdsTheSame(inventory: Inventory, effect: Effect, { counts }: Preview, shown: HandleSet): boolean {
+  const held = heldBackRows(effect).filter((row) => shown.has(itemHandle(effect.rule, inventory, row)));
+  return held.length === 0 ? counts.held === 0 : shown.has(heldStateHandle(effect.rule, inventory, held));
+}
+
+/** A request that awaits approval, with a new preview if the old one is wrong about what is held. */
+export async function withHeldState(ctx: Context, request: Request): Promise<Request> {
+  const { store, status, preview } = request;
+  if (status !== "awaiting" || !preview) return request;
+  const shown = (): Promise<HandleSet> => pinnedHandles(ctx, store, preview.effect);
+  const stands = await readingAfresh(ctx, store, async (image) => {
+    if (preview.counts.held === 0 && [undefined, preview.holds].includes(image.head.holds)) return true;
+    const [holds, claim, handles] = await Promise.all([
+      holdsOf(ctx, image.head),
+      claimOf(ctx, store, request),
+      shown(),
+    ]);
+    // The kept graph serves a whole bulk approval. Only a request that it finds changed is planned in full.
+    return lookInInventory(image, (inventory) =>
+      holdsTheSame(inventory, planClaim(inventory, claim, heldRows(inventory, holds)), preview, handles),
+    );
+  });
+  if (stands) return request;
+  const blueprint = await draftBlueprint(ctx, store, request);
+  const claim = at(blueprint.claims, 0);
+  if (holdsTheSame(blueprint.inventory, claim.effect, preview, await shown())) return request;
+  return replacePreview(ctx, request, await previewOf(ctx, blueprint, claim));
+}

@@ -1,0 +1,87 @@
+import pMap from "p-map";
+import { sha256 } from "../../kernel/common/digest.ts";
+import { DAY } from "../../kernel/common/time.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { evict } from "../../storage/image/cache.ts";
+import { dropDeadNotes } from "../../storage/image/image-notes.ts";
+import { deadPacks } from "../../storage/image/pack-pool.ts";
+import type { DeadImage, JournalEntry } from "../../storage/journal/entry.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { append } from "../../storage/journal/journal.ts";
+import { drainWrites } from "../../storage/journal/lease.ts";
+import { epochOf } from "../../storage/journal/tombstones.ts";
+import { wasNamed } from "../../storage/journal/witness.ts";
+import type { Bucket } from "../../storage/layout.ts";
+import { imageAt, imagesRoot, poolRoot, type Site, stagingAt, stagingRoot, workRoot } from "../../storage/layout.ts";
+import type { Source } from "../requests/request.ts";
+import { openRequests } from "../requests/request-table.ts";
+
+/** Allows for clocks that disagree. */
+const SKEW_MILLISECONDS = 30_000;
+export const STAGING_LIFE_MILLISECONDS = DAY;
+
+/** When no write that was admitted to the image can still land. */
+export function quietAt(ctx: Context, { at }: DeadImage): number {
+  return ctx.soleOwner === undefined ? at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS : 0;
+}
+
+/** Images that the journal has named and no longer uses, including any that someone has put back. */
+export async function deadSites(ctx: Context, head: JournalEntry): Promise<Site[]> {
+  const { store, image, attempt, backups, dead } = head;
+  const inUse = new Set([image.name, attempt?.image, ...backups.map((backup) => backup.image.name)]);
+  const sitesIn = async (bucket: Bucket): Promise<Site[]> => {
+    const names = new Set(dead.filter((one) => one.bucket === bucket).map(({ name }) => name));
+    for (const name of await ctx[bucket].folders(imagesRoot(store))) {
+      if (!names.has(name) && !inUse.has(name) && (await wasNamed(ctx, head, name))) names.add(name);
+    }
+    return [...names].map((name) => imageAt(ctx, bucket, store, name));
+  };
+  return (await Promise.all([sitesIn("content"), sitesIn("backups")])).flat();
+}
+
+/** Part of a staging's name. It is the same for all processes unless one owns the data alone. */
+export const ownerTag = (ctx: Context): string => sha256(ctx.soleOwner ?? "").slice(0, 8);
+
+/** Stagings that may hold something forgotten since, and those that nobody will adopt. */
+export async function spentStagings(ctx: Context, head: JournalEntry, own: Source | undefined): Promise<Site[]> {
+  const { store } = head;
+  const names = await ctx.content.folders(stagingRoot(store));
+  const adopted = new Set((names.length > 0 ? await openRequests(ctx, store) : []).map(({ source }) => source?.name));
+  const isSpent = (name: string): boolean => {
+    const [epoch, startedAt, owner] = name.split("-");
+    const isOld = ctx.clock.now() - Number(startedAt) > STAGING_LIFE_MILLISECONDS;
+    const isOwnerless = owner !== ownerTag(ctx) && !adopted.has(name);
+    return name === own?.name || Number(epoch) < epochOf(head) || isOld || isOwnerless;
+  };
+  return names.filter(isSpent).map((name) => stagingAt(ctx, store, name));
+}
+
+/** Deletes all that is dead in a store, and strikes from the journal the images that nothing can reach any more. */
+export async function purgeDead(ctx: Context, store: string, source?: Source): Promise<JournalEntry> {
+  const head = await enter(ctx, store);
+  if (ctx.soleOwner !== undefined && head.dead.length > 0) await drainWrites(ctx, store);
+  const gone = new Set(head.dead.filter((dead) => quietAt(ctx, dead) <= ctx.clock.now()).map(({ name }) => name));
+  const [images, stagings, isDeadPack] = await Promise.all([
+    deadSites(ctx, head),
+    spentStagings(ctx, head, source),
+    deadPacks(ctx, head),
+  ]);
+  const sites = [...images, ...stagings];
+  const newest = head.backups.at(-1);
+  const built = [
+    imageAt(ctx, "content", store, head.image.name),
+    ...(newest ? [imageAt(ctx, "backups", store, newest.image.name)] : []),
+  ];
+  const purges: (() => Promise<unknown>)[] = [
+    () => ctx.content.purge(poolRoot(store), isDeadPack),
+    () => dropDeadNotes(ctx, head),
+    ...sites.map((site) => () => site.objects.purge(site.prefix)),
+    ...built.map((site) => () => site.objects.purge(workRoot(site))),
+  ];
+  await pMap(purges, (purge) => purge(), { concurrency: 4, stopOnError: false });
+  for (const { prefix } of sites) evict(ctx, prefix);
+  return append(ctx, store, ({ dead }) => {
+    const left = dead.filter(({ name }) => !gone.has(name));
+    return left.length < dead.length ? { kind: "dispose", dead: left } : undefined;
+  });
+}

@@ -1,0 +1,226 @@
+import pMap from "p-map";
+import { conflict } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Container, Inventory } from "../../storage/image/inventory.ts";
+import { stubDamaged } from "../../storage/image/remains.ts";
+import { opaqueRows } from "../../storage/image/unreadable.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import { type Hold, holdsOf } from "../../storage/journal/holds.ts";
+import { type Tombstones, tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";
+import { Endings } from "../../store/person-records/endings.ts";
+import { link } from "../../store/person-records/links.ts";
+import { unattributedRows } from "../../store/person-records/nameless.ts";
+import type { PersonEffect } from "../requests/person-outcome.ts";
+import type { Counts, EvidenceCounts } from "../requests/request.ts";
+import { type BackupHolds, heldInBackup } from "./backup-holds.ts";
+import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
+import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
+import { keepHeldDamage } from "./held-damage.ts";
+import { heldRows } from "./held-rows.ts";
+import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./intake.ts";
+import { Losses } from "./losses.ts";
+import type { Merge } from "./merge.ts";
+import { peopleEffects } from "./people-effects.ts";
+import { peopleTombstones, wasErased } from "./people-tombstones.ts";
+import type { PlanningRule } from "./planning-rule.ts";
+
+const AWAITED_DOCUMENTS = 20;
+
+/** Deals with the damage that need not block the order, and takes in its source if it has one. */
+async function prepare(ctx: Context, target: Target, order: Order | undefined): Promise<Merge | undefined> {
+  const { head, live, holds, damage, losses } = target;
+  const { kind, source, isDryRun = false } = order ?? {};
+  if (source && kind === "restore") return takeInRestore(ctx, target, source, isDryRun);
+  const suspected = live.rowsOf(damage);
+  // What remains of a stub can decay further, and is then pinned anew.
+  await stubDamaged(
+    ctx,
+    live,
+    suspected.filter((row) => live.isStub(row)),
+  );
+  await keepHeldDamage(ctx, head, live, { holds, suspected, losses });
+  if (source && kind === "import") return takeInImport(ctx, target, source);
+  return kind === "backup" ? takeInOlderBackups(ctx, target) : undefined;
+}
+
+/** What the next image holds: the live image and any source, less what its requests remove. */
+export class Blueprint {
+  readonly rule: PlanningRule;
+  readonly head: JournalEntry;
+  readonly inventory: Inventory;
+  readonly holds: readonly Hold[];
+  readonly losses: Losses;
+  readonly merge: Merge | undefined;
+  /** A pack that has failed its digest may still hold every survivor, so it is read record by record. */
+  readonly isSuspect: (container: Container) => boolean;
+  claims: Claim[];
+  /** Rows that an earlier attempt found damaged, and that nothing has replaced. */
+  readonly #damaged: readonly number[];
+  readonly #inBackup: BackupHolds;
+  readonly #isTombstoned: Tombstones;
+  #excluded = new Uint8Array(0);
+  #dropsOrphans = false;
+  #remainder: Pick<Counts, "orphans" | "unattributed"> | undefined;
+
+  private constructor(
+    rule: PlanningRule,
+    { head, live, holds, losses, isSuspect, isTombstoned }: Target,
+    claims: Claim[],
+    { damaged, inBackup, merge }: { damaged: number[]; inBackup: BackupHolds; merge: Merge | undefined },
+  ) {
+    this.rule = rule;
+    this.head = head;
+    this.inventory = live;
+    this.holds = holds;
+    this.losses = losses;
+    this.merge = merge;
+    this.claims = claims;
+    this.#damaged = damaged;
+    this.#inBackup = inBackup;
+    this.#isTombstoned = isTombstoned;
+    this.isSuspect = ({ key }) => live.damagedKeys.has(key) || isSuspect(key);
+    this.plan();
+  }
+
+  /** Forgets and cleanups can share a blueprint. Any other order comes alone. */
+  static async load(ctx: Context, head: JournalEntry, orders: readonly Order[]): Promise<Blueprint> {
+    const holds = await holdsOf(ctx, head);
+    // First, so that the backup's catalog and the store's are not in memory together.
+    const inBackup = await heldInBackup(ctx, head, orders.some(({ kind }) => kind === "forget") ? holds : []);
+    const [isTombstoned, live, claims] = await Promise.all([
+      tombstonesOf(ctx, head),
+      loadExpectedInventory(ctx, head),
+      pMap(orders, (order) => claimOf(ctx, head.store, order), { concurrency: 16 }),
+    ]);
+    const damage = [...new Set(claims.flatMap((claim) => claim.damage))];
+    const suspects = new Set(claims.flatMap((claim) => claim.suspects));
+    const isSuspect = (key: string): boolean => suspects.size > 0 && suspects.has(live.handles("suspect", key));
+    const target = { head, live, holds, damage, isSuspect, isTombstoned, losses: new Losses() };
+    const merge = await prepare(ctx, target, orders[0]);
+    // Mending rows from their documents takes away the edges that no document has.
+    if (live.damagedKeys.size + live.lost.size + target.losses.stubbed.length > 0) link(live, live.people);
+    const { prefix } = liveSite(ctx, head);
+    const isAsFound = (row: number): boolean =>
+      !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
+    const damaged = orders[0]?.kind === "restore" ? [] : live.rowsOf(damage).filter(isAsFound);
+    return new Blueprint(ctx.hooks.planning, target, claims, { damaged, inBackup, merge });
+  }
+
+  /** Call again after the inventory or the claims have changed. */
+  plan(): void {
+    const { inventory, claims, holds } = this;
+    const heldBy = heldRows(inventory, holds, this.#inBackup);
+    this.#dropsOrphans = this.merge === undefined && !holds.some(({ scope }) => scope === "store");
+    this.#remainder = undefined;
+    this.#excluded = new Uint8Array(inventory.length);
+    for (const claim of claims) {
+      claim.effect = planClaim(inventory, claim, heldBy);
+      for (const row of claim.effect.removed.keys()) this.#excluded[row] = 1;
+    }
+    // A late write can fill a row that was lost.
+    for (const row of this.losses.discarded) if (inventory.kind(row) === "lost") this.#excluded[row] = 1;
+  }
+
+  readonly keeps = (row: number): boolean =>
+    this.#excluded[row] === 0 && !(this.#dropsOrphans && this.inventory.kind(row) === "content");
+
+  /** Whether every record is accounted for, so that a root which reaches nothing really has nothing to remove. */
+  get isWhole(): boolean {
+    return [...this.inventory.lost].every((row) => this.losses.discarded.has(row));
+  }
+
+  /** Damaged or lost rows that the next image would need. */
+  blockers(): number[] {
+    return [...this.inventory.lost, ...this.#damaged].filter(this.keeps);
+  }
+
+  /** A restore deletes an object whose records cannot be told only if its caller has named it. */
+  assertGivesUpNothing(): void {
+    const { length } = this.losses.unapproved;
+    if (length > 0) throw conflict("would_give_up", `The restore would delete ${length} unreadable objects.`);
+  }
+
+  isAuthorized({ order, effect, seen }: Claim): boolean {
+    return isCovered(this.inventory, effect, order, seen);
+  }
+
+  stays({ effect }: Claim): Stays {
+    return whatStays(this.inventory, effect, this.keeps);
+  }
+
+  counts(claim: Claim): Counts {
+    const { inventory, keeps } = this;
+    const { order, effect } = claim;
+    const staying = order.kind === "forget" ? opaqueRows(inventory).filter(keeps) : [];
+    const unexamined = staying.filter((row) => !effect.reach.has(row)).length;
+    return {
+      ...countsOf(inventory, effect, this.stays(claim)),
+      ...this.#sharedCounts(),
+      ...(unexamined > 0 && { unexamined }),
+    };
+  }
+
+  /** The counts that are the same for every claim. */
+  #sharedCounts(): Pick<Counts, "orphans" | "unattributed"> {
+    if (this.#remainder) return this.#remainder;
+    const { inventory } = this;
+    const orphans = this.#dropsOrphans ? inventory.rowsWhere((row) => inventory.kind(row) === "content").length : 0;
+    const unattributed = unattributedRows(inventory).filter(this.keeps).length;
+    this.#remainder = { ...(orphans > 0 && { orphans }), ...(unattributed > 0 && { unattributed }) };
+    return this.#remainder;
+  }
+
+  evidence({ effect: { rule, removed, spared } }: Claim): EvidenceCounts | undefined {
+    const redacts = new Set([...removed.keys()].flatMap((row) => rule.unitOf(this.inventory, row) ?? [])).size;
+    return redacts + spared > 0 ? { redacts, spared } : undefined;
+  }
+
+  /** Some of the documents that a claim waits for. It plans again when one finishes, and so learns of the rest. */
+  unfinished({ effect }: Claim): string[] | undefined {
+    return effect.unfinished.length > 0 ? effect.unfinished.slice(0, AWAITED_DOCUMENTS) : undefined;
+  }
+
+  get endings(): Endings {
+    return new Endings(this.inventory.handles, this.#isTombstoned, this.inventory.people.unaliases);
+  }
+
+  /** Nothing, unless the claim names people. */
+  people(claim: Claim): PersonEffect[] | undefined {
+    const { endings, inventory } = this;
+    const { subjects } = claim.roots;
+    return (
+      subjects && peopleEffects(inventory, claim.effect, subjects, (position) => wasErased(endings, claim, position))
+    );
+  }
+
+  /** Whether a Forget has anything left to remove or to bar. */
+  hasWork(claim: Claim): boolean {
+    const { order, effect } = claim;
+    if (order.kind !== "forget" || effect.removed.size > 0) return true;
+    // As in Graft, even a Forget with no roots drops orphans.
+    if (this.#sharedCounts().orphans) return true;
+    return (
+      !this.barred(claim).every(this.#isTombstoned) ||
+      peopleTombstones(this.inventory, this.endings, [claim]).length > 0
+    );
+  }
+
+  /**
+   * The absent records that a Forget tombstones. A tombstone buries all that a copy has about the person, so a lost
+   * one whom a hold may cover gets none. Their identifier is barred all the same.
+   */
+  barred({ effect }: Claim): Handle[] {
+    const { inventory, holds } = this;
+    const mayCoverAnyone = (hold: Hold): boolean =>
+      hold.scope === "store" || (hold.scope === "id" && inventory.byName.first(hold.name) === undefined);
+    if (holds.some(mayCoverAnyone)) return [];
+    const held = new Set(holds.flatMap((hold) => (hold.scope === "subject" ? (hold.people ?? []) : [])));
+    return effect.absent.filter((record) => {
+      const person = inventory.people.merges.widen([record]);
+      const isHeld = person.some((each) => held.has(each) || this.#inBackup.has(each));
+      return !isHeld && inventory.rowsOf(person).every((row) => effect.heldBy(row) === undefined);
+    });
+  }
+}

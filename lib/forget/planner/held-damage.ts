@@ -1,0 +1,67 @@
+import { NO_BYTES } from "../../kernel/graft/record.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import { relink } from "../../storage/image/relink.ts";
+import { measureObject, remainsOf, stubDamaged, stubOpaque } from "../../storage/image/remains.ts";
+import { isCatalogKey, isTailKey, VANISHED } from "../../storage/image/unreadable.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import type { Hold } from "../../storage/journal/holds.ts";
+import { liveSite } from "../../store/access/seen-tail.ts";
+import { heldRows, objectHolds } from "./held-rows.ts";
+import { type Losses, lostRowsWhere, markDamage, recoverTail, straysOf, stubPrerequisites } from "./losses.ts";
+
+/** Keeps a tail object that cannot be read as a stub, with its bytes if it still has any. */
+async function keepUnreadable(ctx: Context, head: JournalEntry, inventory: Inventory, row: number): Promise<void> {
+  const site = liveSite(ctx, head);
+  const key = inventory.name(row);
+  const remains = await measureObject(ctx, { bucket: "content", key });
+  if (remains) stubOpaque(inventory, site, key, remains);
+  else
+    inventory.setStub(row, { ...inventory.entry(row), ...remainsOf(NO_BYTES), nameHandle: VANISHED }, undefined, site);
+}
+
+/**
+ * Nobody may give up what is held, so damage to it would block every Forget for as long as the hold stands. It is
+ * carried into the next image as stubs instead, with whatever bytes remain. Other damage is left to block.
+ */
+export async function keepHeldDamage(
+  ctx: Context,
+  head: JournalEntry,
+  inventory: Inventory,
+  { holds, suspected, losses }: { holds: readonly Hold[]; suspected: readonly number[]; losses: Losses },
+): Promise<void> {
+  if (holds.length === 0 || inventory.lost.size + suspected.length === 0) return;
+  await markDamage(ctx, inventory, suspected);
+  const identities = await relink(ctx, inventory);
+  const holdOnObject = objectHolds(inventory, holds);
+  await recoverTail(ctx, head, inventory, losses, (key) => holdOnObject(key) !== undefined);
+  const heldBy = heldRows(inventory, holds);
+  const isHeld = (row: number): boolean => heldBy(row) !== undefined;
+  await stubDamaged(ctx, inventory, [...inventory.damaged].filter(isHeld));
+  stubPrerequisites(ctx, head, inventory, identities, isHeld);
+  const unreadable = lostRowsWhere(inventory, (key) => isTailKey(key) && holdOnObject(key) !== undefined).filter(
+    (row) => !losses.discarded.has(row),
+  );
+  for (const row of unreadable) await keepUnreadable(ctx, head, inventory, row);
+  const catalog = lostRowsWhere(inventory, isCatalogKey);
+  if (unreadable.length + catalog.length === 0) return;
+  const { sealed, uploads } = await straysOf(ctx, head, inventory);
+  if (unreadable.length > 0) await keepWhole(ctx, head, inventory, uploads);
+  // Only a restore can tell what lost catalog rows stood for. Until then, no approval may delete their packs.
+  for (const row of sealed.length > 0 ? catalog : []) inventory.obscuring.add(row);
+}
+
+/** Gives the stubs that now keep these objects. */
+export async function keepWhole(
+  ctx: Context,
+  head: JournalEntry,
+  inventory: Inventory,
+  keys: readonly string[],
+): Promise<number[]> {
+  const rows: number[] = [];
+  for (const key of keys) {
+    const remains = await measureObject(ctx, { bucket: "content", key });
+    if (remains) rows.push(stubOpaque(inventory, liveSite(ctx, head), key, remains));
+  }
+  return rows;
+}

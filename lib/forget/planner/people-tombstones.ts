@@ -1,0 +1,108 @@
+import { at } from "../../kernel/common/collections.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import type { Ending, Endings } from "../../store/person-records/endings.ts";
+import { isUnaliased, recordsNamed } from "../../store/person-records/person-rows.ts";
+import { isSubjectRow } from "../../store/person-records/record.ts";
+import type { Claim } from "./claim.ts";
+import type { Merge } from "./merge.ts";
+import { namesAt } from "./people-roots.ts";
+
+/** By the handle of an identifier, how a replacement ends its use. */
+type Ended = Map<Handle, Ending>;
+
+function end(ended: Ended, name: Handle, kind: Ending): void {
+  if (ended.get(name) !== "erased" && !(kind === "released" && ended.has(name))) ended.set(name, kind);
+}
+
+const isInUse = (inventory: Inventory, name: Handle): boolean =>
+  inventory.byName.all(name).some((row) => !isUnaliased(inventory, row));
+
+/** Whether an erasure before this one removed the person whom an identifier stood for. */
+export function wasErased(endings: Endings, { roots }: Claim, position: number): boolean {
+  return namesAt(roots, position).some((name) => endings.statusOf(name) === "erased");
+}
+
+/** The records that go. Only those of a person whom the request names are barred. */
+function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Handle[] {
+  const named = inventory.cascade(effect.people.flat());
+  const removed = [...effect.removed.keys()].filter((row) => isSubjectRow(inventory, row));
+  const lost: Handle[] = [];
+  for (const kind of ["erased", "released"] as const) {
+    const rows = removed.filter((row) => named.has(row) === (kind === "erased"));
+    for (const row of rows) if (!isUnaliased(inventory, row)) end(ended, inventory.nameHandle(row), kind);
+    // The store may have lost someone with whom these people were merged, and a backup may still have them.
+    for (const { record, name } of inventory.people.merges.membersWith(rows.map((row) => inventory.handle(row)))) {
+      if (inventory.byHandle.first(record) !== undefined) continue;
+      lost.push(record);
+      if (!inventory.people.unaliases.has(record)) end(ended, name, kind);
+    }
+  }
+  return lost;
+}
+
+/** The free identifiers of those who were merged with a lost person. A save must not make their old record again. */
+function lostPartners(inventory: Inventory, endings: Endings, names: readonly Handle[]): Handle[] {
+  const records = recordsNamed(inventory, names).filter((record) => endings.mayReturn(record));
+  return inventory.people.merges
+    .membersWith(records)
+    .filter(({ record, name }) => endings.mayReturn(record) && !isInUse(inventory, name))
+    .map(({ name }) => name)
+    .filter((name) => endings.statusOf(name) === "unknown");
+}
+
+/** The identifiers that the request names and that have no record under their canonical spelling. */
+function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: Ended): void {
+  const { roots, effect, order } = claim;
+  for (const [position, rows] of effect.people.entries()) {
+    const names = namesAt(roots, position);
+    const name = at(names, 0);
+    const hasLeftPerson = inventory.rowsNamed(names).some((row) => isUnaliased(inventory, row) && rows.includes(row));
+    const status = endings.statusOf(name, roots.barred[position]);
+    if (isInUse(inventory, name) || hasLeftPerson || status === "erased") continue;
+    if (rows.length > 0) {
+      if (rows.every((row) => effect.removed.has(row))) end(ended, name, "erased");
+    } else if (!order.results?.length) {
+      if (wasErased(endings, claim, position)) end(ended, name, "erased");
+      else if (status === "unknown") {
+        for (const each of [name, ...lostPartners(inventory, endings, names)]) end(ended, each, "not-found");
+      }
+    }
+  }
+}
+
+/** The people whom an earlier pass held back, and whom a Forget that named nobody has taken since. */
+function endOvertaken(inventory: Inventory, endings: Endings, { heldNames }: Claim, ended: Ended): void {
+  for (const name of heldNames) {
+    const hasChangedHands = inventory.people.unaliases.of(name).length > 0;
+    if (endings.last(name).kind === "released" && !isInUse(inventory, name) && !hasChangedHands)
+      end(ended, name, "erased");
+  }
+}
+
+/** The identifiers whose records a past Forget reaches only in a copy. One that is in use again is left alone. */
+function endLeftOut(inventory: Inventory, endings: Endings, { leftOutPeople }: Merge, ended: Ended): void {
+  for (const { name, isNamed } of leftOutPeople) {
+    if (isInUse(inventory, name)) continue;
+    const status = endings.statusOf(name);
+    if (isNamed && status !== "erased") end(ended, name, "erased");
+    else if (!isNamed && status === "unknown") end(ended, name, "released");
+  }
+}
+
+/** The tombstones that say what a replacement makes of people's identifiers. */
+export function peopleTombstones(
+  inventory: Inventory,
+  endings: Endings,
+  claims: readonly Claim[],
+  merge?: Merge,
+): Handle[] {
+  const ended: Ended = new Map();
+  const lost = claims.flatMap((claim) => endRemoved(inventory, claim, ended));
+  for (const claim of claims) {
+    endNamed(inventory, endings, claim, ended);
+    endOvertaken(inventory, endings, claim, ended);
+  }
+  if (merge) endLeftOut(inventory, endings, merge, ended);
+  return [...lost, ...Array.from(ended, ([name, kind]) => endings.next(name, kind))];
+}

@@ -1,0 +1,97 @@
+import pMap from "p-map";
+import { invalid, notFound } from "../../kernel/errors/errors.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { assertText } from "../../kernel/graft/text.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { loadLive, unlessDamaged } from "../../storage/image/load-inventory.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import { enforce } from "../../storage/journal/limits.ts";
+import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { bareReferences, missing, standingsOf } from "../../store/access/references.ts";
+import { addressFault } from "../../store/identifiers/identifier.ts";
+import { standingOf } from "../../store/people/standing.ts";
+import type { Identifier } from "../../store/person-records/spellings.ts";
+import { identifiersOf } from "../../store/person-records/spellings.ts";
+import type { Roots, StoredRoots, TimeRange } from "../requests/roots.ts";
+import { NO_ROOTS } from "../requests/roots.ts";
+import { objectRoots } from "./object-roots.ts";
+import { subjectRoots } from "./people-roots.ts";
+
+const FEW_ROOTS = 64;
+
+function checkRange({ from, before }: TimeRange): TimeRange {
+  const given = [from, before].filter((time) => time !== undefined);
+  if (given.length === 0 || !given.every(Number.isFinite) || (from ?? -Infinity) >= (before ?? Infinity)) {
+    throw invalid("invalid_roots", "A range of save times needs a start, an end, or a start before its end.");
+  }
+  return { from, before };
+}
+
+/** A root that no record has is still known, if an unreadable object that was kept may hold it. */
+async function mayLieInObject(image: ImageReader, roots: Partial<StoredRoots>): Promise<boolean> {
+  const look = lookInInventory(image, (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0);
+  return (await unlessDamaged(look)) ?? false;
+}
+
+async function resolveNames(image: ImageReader, domain: "id" | "stream", given: readonly string[]): Promise<Handle[]> {
+  const wasForgotten = await tombstonesOf(image.ctx, image.head);
+  const resolve = async (name: string): Promise<Handle> => {
+    assertText(name, domain);
+    const handle = image.handles(domain, name);
+    if (wasForgotten(handle)) return handle;
+    const records = await unlessDamaged(domain === "id" ? image.revisionsOf(name) : image.decisionsOf(name));
+    if (records?.length !== 0 || (await mayLieInObject(image, { names: [handle] }))) return handle;
+    throw notFound("unknown_root", `Store ${image.head.store} has no ${domain} "${name}".`);
+  };
+  return pMap(new Set(given), resolve, { concurrency: 16 });
+}
+
+async function firstUnknown(image: ImageReader, revisions: readonly Reference[]): Promise<Reference | undefined> {
+  const { ctx, head, handles } = image;
+  // Roots that would touch a quarter of the catalog's blocks cost more one by one than the whole catalog does.
+  if (revisions.length <= Math.max(FEW_ROOTS, head.image.objects / ctx.tuning.catalogBlockRows / 4)) {
+    return revisions[(await unlessDamaged(standingsOf(image, revisions)))?.indexOf("unknown") ?? -1];
+  }
+  const [inventory, wasForgotten] = await Promise.all([loadLive(ctx, head), tombstonesOf(ctx, head)]);
+  if (inventory.lost.size > 0) return undefined;
+  return revisions.find(({ id, revision }) => {
+    const handle = handles("object", revision);
+    const row = inventory.byHandle.first(handle);
+    return row === undefined ? !wasForgotten(handle) : inventory.kind(row) !== "revision" || inventory.name(row) !== id;
+  });
+}
+
+/** A request for it would find nobody and report success, and miss the person whom it was meant for. */
+export async function refuseBrokenAddress(image: ImageReader, person: Identifier): Promise<void> {
+  const fault = addressFault(person.typed);
+  if (fault === undefined || ["present", "erased"].includes((await standingOf(image, person)).status)) return;
+  throw invalid("invalid_identifier", `Store ${image.head.store} knows nobody as "${person.typed}", which ${fault}.`, {
+    next: "Correct it, and give each person by themselves.",
+  });
+}
+
+/** Refuses by name a root that is unknown and was never forgotten. Damage is left for the preview to report. */
+export async function resolveRoots(ctx: Context, store: string, roots: Roots): Promise<StoredRoots> {
+  const { ids = [], streams = [], everything } = roots;
+  const revisions = bareReferences(store, roots.revisions ?? []);
+  const people = identifiersOf([...(roots.subject === undefined ? [] : [roots.subject]), ...(roots.subjects ?? [])]);
+  const saved = roots.saved && checkRange(roots.saved);
+  return readingAfresh(ctx, store, async (image) => {
+    enforce(image.head.limits, "maxArtifacts", revisions.length + ids.length + streams.length, "The number of roots");
+    const unknown = await firstUnknown(image, revisions);
+    if (unknown && !(await mayLieInObject(image, { objects: [image.handles("object", unknown.revision)] }))) {
+      throw notFound("unknown_root", missing(store, unknown).message);
+    }
+    await pMap(people, (person) => refuseBrokenAddress(image, person), { concurrency: 16 });
+    return {
+      ...subjectRoots(image.handles, people),
+      objects: revisions.map(({ revision }) => image.handles("object", revision)),
+      names: [...(await resolveNames(image, "id", ids)), ...(await resolveNames(image, "stream", streams))],
+      saved,
+      everything: everything === true,
+    };
+  });
+}

@@ -1,0 +1,50 @@
+import { groupBy } from "../../kernel/common/collections.ts";
+import type { Graph } from "../../storage/image/graph.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import { SAVE_TIME_STEP } from "../../storage/image/save-order.ts";
+import { type ForgottenSaves, noteForgottenSave } from "../../storage/journal/forgotten-saves.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import { supersededHandle } from "../../storage/journal/tombstones.ts";
+import { RESERVED_PREFIX } from "../../store/saves/save.ts";
+
+// Forgetting an id's current revision must not make an older one current. So the newest survivor gets a tombstone
+// that says it was superseded, and the witness keeps the forgotten save's time for revisions that a restore brings.
+
+const isOrdinary = (graph: Graph, row: number): boolean =>
+  graph.kind(row) === "revision" && !graph.names.startsWith(row, RESERVED_PREFIX);
+
+export function newestSaves(graph: Graph, rows: Iterable<number>, saves: ForgottenSaves = new Map()): ForgottenSaves {
+  for (const row of rows)
+    if (isOrdinary(graph, row)) noteForgottenSave(saves, graph.nameHandle(row), graph.savedAt(row));
+  return saves;
+}
+
+/** The tombstones for each id's newest surviving save, if a forgotten one is later. */
+export function supersededHandles(
+  inventory: Inventory,
+  saves: ForgottenSaves,
+  keeps: (row: number) => boolean,
+): Handle[] {
+  return [...saves].flatMap(([id, time]) => {
+    const survivors = inventory.byName.all(id).filter(keeps);
+    const newest = survivors.reduce((latest, row) => Math.max(latest, inventory.savedAt(row)), -Infinity);
+    const rows = newest <= time ? survivors.filter((row) => inventory.savedAt(row) === newest) : [];
+    return rows.map((row) => supersededHandle(inventory.handles, inventory.entry(row)));
+  });
+}
+
+/**
+ * For rows that a copy without save times has added. They go before any save of their id that the copy lacks. If they
+ * stay the newest and are several, nothing says which was current, so this gives the ids that must have no value.
+ */
+export function orderUntimed(live: Inventory, copy: Inventory, added: readonly number[]): ForgottenSaves {
+  const unordered: ForgottenSaves = new Map();
+  const revisions = added.filter((row) => isOrdinary(live, row));
+  for (const [id, rows] of groupBy(revisions, (row) => live.nameHandle(row))) {
+    const newer = live.byName.all(id).filter((row) => copy.byHandle.match(live, row) === undefined);
+    const earliest = newer.reduce((time, row) => Math.min(time, live.savedAt(row)), Infinity);
+    for (const row of rows) if (live.savedAt(row) >= earliest) live.setSavedAt(row, earliest - SAVE_TIME_STEP);
+    if (newer.length === 0 && rows.length > 1) newestSaves(live, rows, unordered);
+  }
+  return unordered;
+}

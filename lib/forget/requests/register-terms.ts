@@ -1,0 +1,32 @@
+import type { Digest } from "../../kernel/common/digest.ts";
+import type { Handle, Handles } from "../../storage/journal/handles.ts";
+import { trimmed } from "../../store/identifiers/identifier.ts";
+import type { AccessParticulars } from "./access-terms.ts";
+
+export const REGIMES = ["gdpr", "ccpa", "none"] as const;
+export type Regime = (typeof REGIMES)[number];
+
+/** What the register keeps of a Forget or an access request for good, as part of that request. */
+export interface Particulars extends AccessParticulars {
+  readonly regime: Regime;
+  readonly receivedAt: number;
+  readonly extension?:
+    | { readonly by: string; readonly at: number; readonly notifiedAt?: number | undefined }
+    | undefined;
+  readonly ticket?: Handle | undefined;
+  /** The erasure that found nobody, because the person was not yet linked to the identifier that it named. */
+  readonly follows?: string | undefined;
+  /** Pins the records for which each identifier stood when it was filed, so that their other identifiers find it. */
+  readonly named?: Digest | undefined;
+  /** Pins the `ListRows` of a request that was filed from a list. */
+  readonly list?: Digest | undefined;
+  /** It has free text, which must be disposed of when it ends. */
+  readonly hasNote: boolean;
+  /** When it was last reported as overdue. */
+  readonly warnedAt?: number | undefined;
+}
+
+/** A ticket is typed from memory later, so its letter case does not count. */
+export function ticketHandle(handles: Handles, ticket: string): Handle {
+  return handles("ticket", trimmed(ticket).toLowerCase().normalize("NFC"));
+}

@@ -1,0 +1,90 @@
+import type { Context } from "../../kernel/ports/context.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { pinJson } from "../../storage/journal/pins.ts";
+import { REQUEST_FORMAT, type Request, type RequestKind, type Source } from "./request.ts";
+import { newRequestId, newRun } from "./request-id.ts";
+import { createRequest, openRequests } from "./request-table.ts";
+import type { StoredRoots } from "./roots.ts";
+
+/** Beyond its roots, a policy removes at most this many objects before a person has to look. */
+export const DEFAULT_CASCADE_LIMIT = 10_000;
+
+/** Any other kind is approved by being asked for. */
+const FIRST_STATUS: Partial<Record<RequestKind, Request["status"]>> = {
+  forget: "previewing",
+  disposal: "disposing",
+  access: "open",
+};
+
+export interface Submission {
+  readonly kind: RequestKind;
+  /** An opaque principal, or `policy:<name>`. */
+  readonly by: string;
+  readonly roots?: StoredRoots | undefined;
+  readonly source?: Source | undefined;
+  readonly register?: Request["register"];
+  /** For a Forget: authorizes it in the requester's name, within a policy's bounds. Other kinds need no approval. */
+  readonly standing?: { readonly cascadeLimit: number } | undefined;
+}
+
+/** Records a request without starting its execution. One that is running already gives its own `names`. */
+export async function record(
+  ctx: Context,
+  store: string,
+  submission: Submission,
+  names?: Pick<Request, "id" | "run">,
+): Promise<Request> {
+  const { kind, by, roots, source, standing } = submission;
+  await enter(ctx, store);
+  const id = names?.id ?? newRequestId(ctx, store);
+  const now = ctx.clock.now();
+  const isApproved = kind === "forget" ? standing !== undefined : kind !== "access";
+  const request: Request = {
+    format: REQUEST_FORMAT,
+    id,
+    store,
+    kind,
+    status: FIRST_STATUS[kind] ?? "approved",
+    requestedBy: by,
+    requestedAt: now,
+    updatedAt: now,
+    run: names?.run ?? newRun(ctx, id),
+    roots: roots && (await pinJson(ctx, store, roots)),
+    source,
+    register: submission.register,
+    approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,
+    tries: 0,
+    results: [],
+  };
+  await createRequest(ctx, request);
+  ctx.log("request_created", { store, request: id, kind });
+  return request;
+}
+
+export async function submit(ctx: Context, store: string, submission: Submission): Promise<Request> {
+  const request = await record(ctx, store, submission);
+  await ctx.workflow.start(request.id, request.run);
+  return request;
+}
+
+/** Joins a cleanup or backup that is already on its way. */
+export async function submitOnce(
+  ctx: Context,
+  store: string,
+  kind: "cleanup" | "backup",
+  by: string,
+): Promise<Request> {
+  const isUnderWay = (request: Request): boolean =>
+    request.kind === kind && (request.status === "approved" || request.status === "running");
+  return (await openRequests(ctx, store)).find(isUnderWay) ?? submit(ctx, store, { kind, by });
+}
+
+/** Only the dispose step may delete, so anyone else asks for it. */
+export function requestDisposal(ctx: Context, store: string, source?: Source): Promise<Request> {
+  return submit(ctx, store, { kind: "disposal", by: "policy:disposal", source });
+}
+
+/** A replacement that forgets nothing: it drops orphans, packs the tail, and keeps the generation. */
+export function requestCleanup(ctx: Context, store: string, by: string): Promise<Request> {
+  return submit(ctx, store, { kind: "cleanup", by });
+}

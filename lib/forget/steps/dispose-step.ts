@@ -1,0 +1,58 @@
+import { failed } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { sharedRun } from "../../kernel/ports/shared-run.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { backupsHoldForgotten, requestRenewal } from "../control/renewal.ts";
+import { resumeOpenRequests, waitForRequest } from "../control/resume.ts";
+import { purgeDead, quietAt } from "../disposal/purge.ts";
+import { isActive, type Request } from "../requests/request.ts";
+import { updateRequest } from "../requests/request-table.ts";
+import { finishRequest } from "./finish.ts";
+import { onward, ownedStep } from "./flow.ts";
+
+const PATIENCE_MILLISECONDS = 20_000;
+
+/** Backups from before a Forget go only once a newer one holds their survivors. False while that is being made. */
+async function renewBackups(ctx: Context, { store, kind, results }: Request): Promise<boolean> {
+  const result = results.at(-1);
+  if (kind !== "forget" || !result) return true;
+  const isRenewed = async (): Promise<boolean> => {
+    const head = await enter(ctx, store);
+    if (head.backups.some(({ generation }) => generation < result.generation)) return false;
+    return !(await backupsHoldForgotten(ctx, head, result));
+  };
+  if (await isRenewed()) return true;
+  const { id } = await requestRenewal(ctx, store);
+  const isClosed = (backup: Request): boolean => backup.status === "disposing" || !isActive(backup);
+  const backup = await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isClosed);
+  // The request is then blocked under this code, which should name the cause, such as a full disk.
+  if (backup.status === "failed") throw failed(backup.blocker?.code ?? "internal", `Backup request ${id} failed.`);
+  return isRenewed();
+}
+
+/** Deletes dead images, renews managed backups, and finishes the request once nothing can land in a dead image. */
+export const dispose = ownedStep(async (ctx, request, cursor) => {
+  const { id, store, status, source } = request;
+  if (status !== "disposing") return onward(ctx, cursor);
+  let head = await sharedRun(ctx, `purge/${store}/${source?.name}`, () => purgeDead(ctx, store, source));
+  let through = request.disposeThrough;
+  if (through === undefined) {
+    if (!(await renewBackups(ctx, request))) return onward(ctx, cursor, 1);
+    const renewed = await enter(ctx, store);
+    // Later replacements leave dead images too, and waiting for those could last for ever.
+    through = renewed.seq;
+    await updateRequest(ctx, id, (current) =>
+      current.status === "disposing" ? { disposeThrough: renewed.seq } : undefined,
+    );
+    head = renewed.seq > head.seq ? await purgeDead(ctx, store) : head;
+  }
+  const waiting = head.dead.filter(({ seq }) => seq <= through).map((dead) => quietAt(ctx, dead));
+  if (waiting.length > 0) {
+    await ctx.hooks.finishing.whileWaiting(ctx, request);
+    return onward(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
+  }
+  await finishRequest(ctx, request, through);
+  // A restore may have mended what blocked another request.
+  if (request.kind === "restore") await resumeOpenRequests(ctx, store);
+  return onward(ctx, cursor);
+});

@@ -1,0 +1,115 @@
+import type { Cursor, Next } from "../../../workflows/cursor.ts";
+import { MINUTE } from "../../kernel/common/time.ts";
+import { ForgetgateError } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { abortAttempt } from "../../storage/journal/journal.ts";
+import { restart } from "../control/resume.ts";
+import { type Blocker, hasEnded, isActive, type Request, type RequestStatus } from "../requests/request.ts";
+import { getRequest, updateRequest } from "../requests/request-table.ts";
+import { settleRequest } from "../requests/settle.ts";
+import { requestDisposal } from "../requests/submit.ts";
+
+/** An attempt can add 2,500 events to a history of at most 25,000, so it counts as this many rounds. */
+export const ATTEMPT_ROUNDS = 20;
+const MAX_ROUNDS = 6 * ATTEMPT_ROUNDS;
+const RETRY_MILLISECONDS = MINUTE;
+
+export const MAX_TRIES = 6;
+
+/** Each further try would leave one more dead candidate on a disk that is full already. */
+const NO_ROOM = ["ENOSPC", "EDQUOT", "EFBIG"];
+
+const NEXT_STEP: Partial<Record<RequestStatus, Next>> = {
+  awaiting: "authorize",
+  approved: "begin",
+  running: "begin",
+  disposing: "dispose",
+};
+
+export function to(cursor: Cursor, next: Next, changes: Partial<Cursor> = {}): Cursor {
+  return { ...cursor, next, wait: 0, ranges: [], ...changes };
+}
+
+/** The step that the request's status calls for. An execution that has gone round too often hands over to a new one. */
+export async function onward(ctx: Context, cursor: Cursor, wait = 0): Promise<Cursor> {
+  const request = await settleRequest(ctx, cursor.request);
+  const next = request.run === cursor.run && !request.blocker ? NEXT_STEP[request.status] : undefined;
+  if (next && cursor.rounds < MAX_ROUNDS) return to(cursor, next, { wait, image: "", rounds: cursor.rounds + 1 });
+  if (next) await restart(ctx, request.id, ({ run }) => (run === cursor.run ? {} : undefined));
+  return to(cursor, "end", { image: "" });
+}
+
+/** An error's code or class, such as `ENOSPC` or `AccessDenied`. Its message could quote a name. */
+function faultOf(error: unknown): string {
+  const cause = error instanceof AggregateError ? error.errors[0] : error;
+  const { code, name } = (cause ?? {}) as { code?: unknown; name?: unknown };
+  return [code, name].find((text): text is string => typeof text === "string" && /^\w{1,64}$/.test(text)) ?? "internal";
+}
+
+/** Notes the code of an error on its request, and throws it on. A dead attempt never hides the fault that killed it. */
+export async function rethrowNoted(ctx: Context, id: string, error: unknown): Promise<never> {
+  const fault = faultOf(error);
+  await updateRequest(ctx, id, ({ fault: known }) =>
+    known === fault || (known !== undefined && fault === "AttemptDead") ? undefined : { fault },
+  ).catch(() => {});
+  throw error;
+}
+
+/** A step that runs only while its execution owns the request, and notes the code of an error on it. */
+export function ownedStep(
+  step: (ctx: Context, request: Request, cursor: Cursor) => Promise<Cursor>,
+): (ctx: Context, cursor: Cursor) => Promise<Cursor> {
+  return async (ctx, cursor) => {
+    const request = await getRequest(ctx, cursor.request);
+    if (request.run !== cursor.run || hasEnded(request)) {
+      // A cancellation can come between a claim and the next, and nobody else would end this attempt.
+      if (cursor.image !== "" && hasEnded(request)) await abandon(ctx, request.store, cursor.image);
+      return to(cursor, "end", { image: "" });
+    }
+    return step(ctx, request, cursor).catch((error) => rethrowNoted(ctx, request.id, error));
+  };
+}
+
+/** Aborts an attempt that no retry will follow, and asks for its candidate to be deleted. */
+export async function abandon(ctx: Context, store: string, image: string): Promise<void> {
+  const { dead } = await abortAttempt(ctx, store, image);
+  if (dead.some(({ name }) => name === image)) await requestDisposal(ctx, store);
+}
+
+export function blockerOf(error: ForgetgateError): Blocker {
+  return { code: error.code, category: error.category };
+}
+
+/** Whether trying again cannot help. */
+export function isVerdict(error: unknown): error is ForgetgateError {
+  if (!(error instanceof ForgetgateError) || error.category === "failed") return false;
+  return error.category !== "refused" || ["forgotten", "generation_retired"].includes(error.code);
+}
+
+/** An approved Forget waits for its obstacle to pass, as does a disposal. Anything else fails, and can be run again. */
+export async function stop(ctx: Context, id: string, blocker: Blocker, damage?: Request["damage"]): Promise<void> {
+  await settleRequest(ctx, id);
+  const request = await updateRequest(ctx, id, (current) => {
+    if (!isActive(current) || current.status === "running") return undefined;
+    if (current.status === "disposing") return { blocker };
+    const waits = current.kind === "forget" && blocker.category === "failed";
+    return { status: waits ? "blocked" : "failed", blocker, damage };
+  });
+  if (request.status === "failed" || request.status === "blocked")
+    await requestDisposal(ctx, request.store, request.source);
+}
+
+export function stopForNow(ctx: Context, { id, fault }: Request): Promise<void> {
+  const code = fault === undefined || fault === "AttemptDead" ? "contended" : fault;
+  return stop(ctx, id, { code, category: "failed", retryAt: ctx.clock.now() + RETRY_MILLISECONDS });
+}
+
+/** After a step has failed for good: aborts its attempt, or rolls it forward if it has retired. */
+export const recover = ownedStep(async (ctx, { id, store }, cursor) => {
+  if (cursor.image !== "") await abortAttempt(ctx, store, cursor.image);
+  await settleRequest(ctx, id);
+  // A claim has counted a failure within an attempt already.
+  const request = await updateRequest(ctx, id, ({ tries }) => (cursor.image === "" ? { tries: tries + 2 } : undefined));
+  if (request.tries >= MAX_TRIES || NO_ROOM.includes(request.fault ?? "")) await stopForNow(ctx, request);
+  return onward(ctx, cursor);
+});

@@ -1,0 +1,108 @@
+import type { Cursor } from "../../../workflows/cursor.ts";
+import type { Start } from "../../../workflows/steps.ts";
+import { keyedHash } from "../../kernel/access/keyed-hash.ts";
+import { at } from "../../kernel/common/collections.ts";
+import { invalid, notFound } from "../../kernel/errors/errors.ts";
+import { assertDigest } from "../../kernel/graft/reference.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { enter } from "../../storage/journal/gate.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
+import { assertStoreName } from "../../storage/journal/journal.ts";
+import { leased } from "../../storage/journal/lease.ts";
+import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { noteTail } from "../../store/access/seen-tail.ts";
+import { resumeRequest } from "../control/resume.ts";
+import { hasRootInBackup } from "../planner/backup-holds.ts";
+import { Blueprint } from "../planner/blueprint.ts";
+import { nothingToDo, previewOf } from "../planner/pass-result.ts";
+import { handStartedRun } from "../requests/hand-started.ts";
+import { requestId } from "../requests/request-id.ts";
+import { findRequest, updateRequest } from "../requests/request-table.ts";
+import { NO_ROOTS } from "../requests/roots.ts";
+import { record } from "../requests/submit.ts";
+import { blockerOf, onward, ownedStep, stop } from "./flow.ts";
+
+/** Whoever can start an execution can type anything, so the input names no requester. */
+const CONSOLE = "step-functions-console";
+
+async function ownedRequest(ctx: Context, { input, name, startedAt }: Start): Promise<Pick<Cursor, "request" | "run">> {
+  const { request, run: given, store, revisions } = (input ?? {}) as Record<string, unknown>;
+  // The console offers an earlier execution's input for a new one, so a run counts only under its own name.
+  if (typeof request === "string" && given === name) return { request, run: name };
+  const run = await handStartedRun(ctx.keys, name);
+  if (typeof request === "string") {
+    await updateRequest(ctx, request, () => ({ run }));
+    return { request, run };
+  }
+  if (!Array.isArray(revisions) || revisions.length === 0) {
+    throw invalid("invalid_input", 'Start with {"request": ID} or {"store": NAME, "revisions": [DIGEST]}.');
+  }
+  assertStoreName(store);
+  const handles = await handlesFor(ctx, store);
+  const objects = revisions.map((digest) => {
+    assertDigest(digest, "revision");
+    return handles("object", digest);
+  });
+  // Every try of this step comes to the same id.
+  const id = requestId(store, Date.parse(startedAt), await keyedHash(ctx.keys, "request", name));
+  if (!(await findRequest(ctx, id))) {
+    await record(ctx, store, { kind: "forget", by: CONSOLE, roots: { ...NO_ROOTS, objects } }, { id, run });
+  }
+  return { request: id, run };
+}
+
+const assess = ownedStep(async (ctx, request, cursor) => {
+  const { id, store, status } = request;
+  if (status !== "previewing") return onward(ctx, cursor);
+  const blueprint = await readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [request]));
+  const { head, inventory } = blueprint;
+  const claim = at(blueprint.claims, 0);
+  const wasForgotten = await tombstonesOf(ctx, head);
+  const isKnown = (handle: string): boolean => inventory.byHandle.first(handle) !== undefined || wasForgotten(handle);
+  if (request.requestedBy === CONSOLE && !claim.roots.objects.every(isKnown)) {
+    const error = notFound("unknown_root", `Store ${store} does not know one of the revisions.`);
+    await stop(ctx, id, blockerOf(error));
+    throw error;
+  }
+  await leased(ctx, store, async (lease) => {
+    if ((await enter(ctx, store)).image.name === head.image.name) await noteTail(ctx, head, inventory, lease);
+  });
+  const preview = await previewOf(ctx, blueprint, claim);
+  // A first pass that only meets holds still needs its approval, which then covers the later ones. So does one that
+  // finds nothing but what the store has lost, because only an approved Forget takes that out of the backups.
+  const needsNoApproval = async (): Promise<boolean> =>
+    request.results.length > 0 || (claim.effect.reach.size === 0 && !(await hasRootInBackup(ctx, head, claim.roots)));
+  const isMoot = blueprint.isWhole && !blueprint.hasWork(claim) && (await needsNoApproval());
+  const assessed = await updateRequest(ctx, id, async (current) => {
+    if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
+    if (isMoot) return { preview, ...(await nothingToDo(ctx, blueprint, claim, current)) };
+    return { preview, status: blueprint.isAuthorized(claim) ? "approved" : "awaiting" };
+  });
+  // The holds may have changed since they were read.
+  if (assessed.status === "held") await resumeRequest(ctx, assessed);
+  return onward(ctx, cursor);
+});
+
+/** Works out the effect of a Forget. It changes nothing in the store. */
+export async function preview(ctx: Context, start: Start): Promise<Cursor> {
+  return assess(ctx, {
+    ...(await ownedRequest(ctx, start)),
+    next: "authorize",
+    wait: 0,
+    rounds: 0,
+    image: "",
+    ranges: [],
+  });
+}
+
+/** Leaves the task token where an approval, rejection or cancellation finds it. */
+export async function authorize(ctx: Context, { cursor, token }: { cursor: Cursor; token: string }): Promise<void> {
+  const request = await updateRequest(ctx, cursor.request, async (current) => {
+    if (current.run !== cursor.run || current.status !== "awaiting" || current.token === token) return undefined;
+    // This may be a late repeat, and once the live token is overwritten nobody can answer it.
+    if (current.token !== undefined) await ctx.workflow.wake(current.token);
+    return { token };
+  });
+  if (request.status !== "awaiting" || request.token !== token) await ctx.workflow.wake(token);
+}

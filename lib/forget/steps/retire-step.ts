@@ -1,0 +1,61 @@
+import type { Context } from "../../kernel/ports/context.ts";
+import { isKnownDamaged } from "../../storage/image/outline.ts";
+import type { Change, DeadImage, JournalEntry } from "../../storage/journal/entry.ts";
+import { abortAttempt, append, finishSwitch } from "../../storage/journal/journal.ts";
+import { Candidate, type Sealed } from "../candidate/candidate.ts";
+import { outdatedOrigin } from "../planner/origin.ts";
+import { onward, ownedStep, to } from "./flow.ts";
+
+/** Each holds all the survivors of those before it, so more than one only guards against damage. */
+const BACKUPS_KEPT = 3;
+
+function retirement({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Change | undefined {
+  if (!attempt || phase !== "fenced" || holds !== sealed.holds) return undefined;
+  const { generation, tombstones, outcome, image } = sealed;
+  return {
+    kind: "retire",
+    phase: "retired",
+    generation,
+    tombstones,
+    outcome,
+    attempt: { ...attempt, verified: image },
+  };
+}
+
+/** No Forget can come between a backup's `begin` and this, so it is closed in the generation that it was taken in. */
+async function closing(
+  ctx: Context,
+  head: JournalEntry,
+  { image, generation, outcome, leavesOut, inherited }: Sealed,
+): Promise<Change> {
+  const current = head.backups.filter((backup) => backup.generation === generation && !leavesOut);
+  // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
+  const isDamaged = await Promise.all(current.map((backup) => isKnownDamaged(ctx, head.store, backup)));
+  const at = ctx.clock.now();
+  const backups = [...current.filter((_, index) => !isDamaged[index]), { image, generation, at, inherited }].slice(
+    -BACKUPS_KEPT,
+  );
+  const superseded = head.backups
+    .filter((backup) => !backups.includes(backup))
+    .map(({ image: { name } }): DeadImage => ({ bucket: "backups", name, seq: head.seq + 1, at }));
+  return { kind: "backup", attempt: undefined, backups, dead: [...head.dead, ...superseded], outcome };
+}
+
+/** The point of no return. */
+export const retire = ownedStep(async (ctx, { store, source }, cursor) => {
+  const candidate = await Candidate.open(ctx, store, cursor.image);
+  if (!candidate) return onward(ctx, cursor);
+  const { value: sealed } = await candidate.read("sealed");
+  const head = await append(ctx, store, async (current) => {
+    if (current.attempt?.image !== cursor.image || (await outdatedOrigin(ctx, source))) return undefined;
+    return current.attempt.bucket === "backups" ? closing(ctx, current, sealed) : retirement(current, sealed);
+  });
+  if (head.phase === "retired") return to(cursor, "switch");
+  await abortAttempt(ctx, store, cursor.image);
+  return onward(ctx, cursor);
+});
+
+export const switchImage = ownedStep(async (ctx, { store }, cursor) => {
+  await finishSwitch(ctx, store);
+  return onward(ctx, cursor);
+});

@@ -1,0 +1,44 @@
+import type { Digest } from "../common/digest.ts";
+import { invalid } from "../errors/errors.ts";
+import { canonicalJson } from "./canonical.ts";
+import { type DocumentForm, type Fields, parseDocument } from "./document.ts";
+import { assertDigest, dedupeReferences, type Reference } from "./reference.ts";
+import { assertText } from "./text.ts";
+
+export const MAX_PAYLOAD_BYTES = 2 ** 31 - 1;
+
+export interface Revision {
+  readonly id: string;
+  readonly payload: Digest;
+  readonly size: number;
+  readonly mediaType: string;
+  readonly dependencies: Reference[];
+}
+
+/** All of a revision that ties it to other objects. */
+export type RevisionLinks = Omit<Revision, "mediaType">;
+
+type RevisionDocument = RevisionLinks & { readonly format: 1; readonly media_type: string };
+
+function rebuild({ id, payload, size, media_type, dependencies }: Fields): RevisionDocument {
+  assertText(id, "artifact id");
+  assertDigest(payload, "payload");
+  if (typeof size !== "number" || !Number.isInteger(size) || size < 0 || size > MAX_PAYLOAD_BYTES) {
+    throw invalid("invalid_size", `The size of a payload must be a whole number from 0 to ${MAX_PAYLOAD_BYTES}.`);
+  }
+  assertText(media_type, "media type");
+  return { format: 1, id, payload, size, media_type, dependencies: dedupeReferences(dependencies as Reference[]) };
+}
+
+const FORM: DocumentForm<RevisionDocument> = { name: "revision", lenient: true, rebuild };
+
+/** The bytes whose digest names the revision. Dependencies are deduped and keep their order. */
+export function encodeRevision({ id, payload, size, mediaType, dependencies }: Revision): Buffer {
+  return canonicalJson(rebuild({ id, payload, size, media_type: mediaType, dependencies }));
+}
+
+/** Stored bytes need not be canonical, so copy them and never encode the result again. */
+export function parseRevision(bytes: Uint8Array): Revision {
+  const { id, payload, size, media_type, dependencies } = parseDocument(bytes, FORM);
+  return { id, payload, size, mediaType: media_type, dependencies };
+}

@@ -1,0 +1,94 @@
+import type { JWK } from "jose";
+import { HOUR, MINUTE } from "../common/time.ts";
+import type { ObjectStore } from "./object-store.ts";
+import type { Table } from "./table.ts";
+
+export interface Clock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  sleep(milliseconds: number): Promise<void>;
+}
+
+export interface Keys {
+  /** The secret behind handles. Refuses with `key_missing` when it is gone. */
+  handleKey(): Promise<Buffer>;
+  /** An ES256 signature in JWS form (r and s, 64 bytes). */
+  sign(message: Uint8Array): Promise<Buffer>;
+  /** The public half of the signing key, with its `kid`. */
+  publicKey(): Promise<JWK>;
+  /** Encrypts a small data key under a key that neither content nor backups hold. */
+  wrap(dataKey: Uint8Array): Promise<Buffer>;
+  unwrap(wrapped: Uint8Array): Promise<Buffer>;
+}
+
+/** Executions of the one state machine. */
+export interface Workflow {
+  /** Starts an execution named `run` with the input `{request, run}`. Starting a name twice is harmless. */
+  start(request: string, run: string): Promise<void>;
+  /** Answers a task token. False if no execution waits on it any more. */
+  wake(token: string): Promise<boolean>;
+  /** True while the execution runs or waits. */
+  isAlive(run: string): Promise<boolean>;
+}
+
+type LogFields = Readonly<Record<string, string | number | boolean | undefined>>;
+
+/** Fields hold store names, request ids, counts and codes: never ids, stream names or messages. */
+export type Log = (event: string, fields: LogFields) => void;
+
+export interface Tuning {
+  readonly packBytes: number;
+  /** A larger payload is an object of its own, and streams. */
+  readonly inlineBytes: number;
+  readonly catalogBlockRows: number;
+  /** A tail with this many objects starts a cleanup, unless the base is large. */
+  readonly longTail: number;
+  /** No write, upload or link outlives this. */
+  readonly writeMilliseconds: number;
+  /** How long writers can be kept waiting before anyone may abort the replacement. */
+  readonly fenceMilliseconds: number;
+  /** How long a replacement can go without finishing before anyone may abort it. */
+  readonly attemptMilliseconds: number;
+}
+
+export const DEFAULT_TUNING: Tuning = {
+  packBytes: 32 * 2 ** 20,
+  inlineBytes: 2 ** 20,
+  catalogBlockRows: 256,
+  longTail: 500,
+  writeMilliseconds: 10 * MINUTE,
+  fenceMilliseconds: 20_000,
+  attemptMilliseconds: 3 * HOUR,
+};
+
+/**
+ * The points at which a lower layer calls code of a higher one. The layer that makes a call adds it to this interface,
+ * and `lib/app/hooks.ts` supplies them all.
+ */
+export interface Hooks {
+  /** Called when a store has enough recent writes to be worth packing. */
+  readonly onLongTail: (ctx: Context, store: string) => Promise<unknown>;
+}
+
+/** All that the product needs from the outside world. */
+export interface Context {
+  readonly content: ObjectStore;
+  readonly backups: ObjectStore;
+  readonly witness: ObjectStore;
+  readonly journal: Table;
+  readonly work: Table;
+  readonly keys: Keys;
+  readonly workflow: Workflow;
+  readonly clock: Clock;
+  readonly random: (bytes: number) => Buffer;
+  readonly log: Log;
+  readonly tuning: Tuning;
+  readonly hooks: Hooks;
+  /** For how long the provider can bring back the tables as they were, if it can. Receipts state it. */
+  readonly tableRecoveryDays?: number;
+  /**
+   * Set when this process alone owns the data, as in local mode: a random name for the process. Work under any
+   * other name is then known to be dead, and no write can be under way that this process does not know of.
+   */
+  readonly soleOwner?: string;
+}

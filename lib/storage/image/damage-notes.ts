@@ -1,0 +1,58 @@
+import { at, groupBy } from "../../kernel/common/collections.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Handle } from "../journal/handles.ts";
+import { IMAGES_ROOT, type Site } from "../layout.ts";
+import { dropNote, notesUnder, putNote } from "./image-notes.ts";
+import type { Inventory } from "./inventory.ts";
+
+// A deep check or a copy notes the changed bytes that it meets, so that a look that reads no payload knows of them too.
+
+/** Enough to tell whether the damage is still there. A deep check lists the rest. */
+const MAX_NOTED = 100;
+
+const damageRoot = (site: Site): string => `${site.prefix}damage/`;
+
+export interface NotedDamage {
+  /** Records whose bytes did not match when they were last read. */
+  readonly changed: readonly Handle[];
+  /** Whether objects were missing at the last look. */
+  readonly isIncomplete: boolean;
+}
+
+export async function notedDamage(ctx: Context, site: Site): Promise<NotedDamage> {
+  const notes = await notesUnder<Handle[]>(ctx, damageRoot(site));
+  return {
+    changed: notes.get(`${damageRoot(site)}changed`) ?? [],
+    isIncomplete: notes.has(`${damageRoot(site)}incomplete`),
+  };
+}
+
+export function noteIncomplete(ctx: Context, site: Site, isIncomplete: boolean): Promise<void> {
+  const key = `${damageRoot(site)}incomplete`;
+  return isIncomplete ? putNote(ctx, key, []) : dropNote(ctx, key);
+}
+
+/** Notes which of the rows that were just read are damaged, and withdraws the note of any that is whole again. */
+export async function noteReading(
+  ctx: Context,
+  site: Site,
+  inventory: Inventory,
+  read: readonly number[],
+  damaged: readonly number[],
+): Promise<void> {
+  const { changed } = await notedDamage(ctx, site);
+  if (changed.length + damaged.length === 0) return;
+  const wasRead = new Set(read);
+  const rows = [...inventory.rowsOf(changed).filter((row) => !wasRead.has(row)), ...damaged];
+  const handles = rows.slice(0, MAX_NOTED).map((row) => inventory.handle(row));
+  const key = `${damageRoot(site)}changed`;
+  await (handles.length > 0 ? putNote(ctx, key, handles) : dropNote(ctx, key));
+}
+
+/** Notes damaged rows that a copy met, each with the live image or the backup in which it lies. */
+export async function noteMetDamage(ctx: Context, inventory: Inventory, damaged: readonly number[]): Promise<void> {
+  const siteOf = (row: number): Site => inventory.container(row).site;
+  for (const [prefix, rows] of groupBy(damaged, (row) => siteOf(row).prefix)) {
+    if (prefix.startsWith(IMAGES_ROOT)) await noteReading(ctx, siteOf(at(rows, 0)), inventory, rows, rows);
+  }
+}

@@ -1,0 +1,57 @@
+import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { unknownFormat } from "../../kernel/errors/errors.ts";
+import type { ByteRange } from "../../kernel/ports/object-store.ts";
+import { descriptorKey, type Site } from "../layout.ts";
+import type { SortKey } from "./catalog.ts";
+import { damaged } from "./entry.ts";
+
+/** Version 1 had no pool of packs, and version 2 no stubs and no save times in its spans. */
+const IMAGE_FORMAT = 3;
+/** Every creator of a store must write the same first base, in any release. */
+const EMPTY_IMAGE_FORMAT = 1;
+
+export interface PinnedRange extends ByteRange {
+  readonly sha256: Digest;
+}
+
+export interface Pack {
+  /** Where it lies in the pool. A backup or a staged import keeps its packs to itself, by number. */
+  readonly key?: string | undefined;
+  readonly size: number;
+  readonly sha256: Digest;
+}
+
+/** A run of catalog rows: a block in a shard's index, or a whole shard, whose range is then that index. */
+export interface Span extends PinnedRange {
+  readonly first: SortKey;
+  readonly rows: number;
+  /** The latest save time of its rows. A base that an earlier release wrote does not say. */
+  readonly newest?: number | undefined;
+}
+
+/** Pins every byte of a base. The journal pins the descriptor. */
+export interface Descriptor {
+  readonly packs: readonly Pack[];
+  readonly shards: readonly Span[];
+}
+
+export function checked(key: string, bytes: Buffer | undefined, digest: Digest): Buffer {
+  if (!bytes) throw damaged(key, "is missing");
+  if (sha256(bytes) !== digest) throw damaged(key, "does not match its digest");
+  return bytes;
+}
+
+export async function writeDescriptor(site: Site, descriptor: Descriptor, signal?: AbortSignal): Promise<Digest> {
+  const format = descriptor.shards.length > 0 ? IMAGE_FORMAT : EMPTY_IMAGE_FORMAT;
+  const bytes = Buffer.from(JSON.stringify({ format, ...descriptor }));
+  const digest = sha256(bytes);
+  await site.objects.put(descriptorKey(site), bytes, { ifAbsent: true, sha256: digest, signal });
+  return digest;
+}
+
+export async function readDescriptor(site: Site, digest: Digest): Promise<Descriptor> {
+  const key = descriptorKey(site);
+  const descriptor = JSON.parse(checked(key, await site.objects.get(key), digest).toString());
+  if (![1, 2, IMAGE_FORMAT].includes(descriptor.format)) throw unknownFormat("Image", descriptor.format);
+  return descriptor;
+}

@@ -1,0 +1,44 @@
+import pMap from "p-map";
+import type { Context } from "../../kernel/ports/context.ts";
+import { PARTITIONS } from "../../kernel/ports/partitions.ts";
+import type { WriteCondition } from "../../kernel/ports/table.ts";
+import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
+import { IMAGES_ROOT } from "../layout.ts";
+
+// Facts about an image that must outlast the loss of its objects, and so lie in the work table. A note's key starts
+// with the image's prefix, as an object's does. Notes only ever add suspicion: a store works without them.
+
+/** Sorts after every character that a key can have. */
+const LAST_CHARACTER = "~";
+
+function placeOf(key: string): { partition: string; image: string } {
+  const [store = "", image = ""] = key.slice(IMAGES_ROOT.length).split("/");
+  return { partition: PARTITIONS.imageNotes(store), image };
+}
+
+export async function putNote(ctx: Context, key: string, value: unknown, condition?: WriteCondition): Promise<void> {
+  await ctx.work.put({ partition: placeOf(key).partition, key, value: JSON.stringify(value) }, condition);
+}
+
+export async function hasNote(ctx: Context, key: string): Promise<boolean> {
+  return (await ctx.work.get(placeOf(key).partition, key)) !== undefined;
+}
+
+export function dropNote(ctx: Context, key: string): Promise<void> {
+  return ctx.work.delete(placeOf(key).partition, key);
+}
+
+/** The notes whose keys start with `prefix`, in key order. */
+export async function notesUnder<T>(ctx: Context, prefix: string): Promise<Map<string, T>> {
+  const rows = await ctx.work.query(placeOf(prefix).partition, { from: prefix, to: prefix + LAST_CHARACTER });
+  return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
+}
+
+/** Drops the notes of every image that the head no longer uses. An image that was named since keeps its own. */
+export async function dropDeadNotes(ctx: Context, head: JournalEntry): Promise<void> {
+  const inUse = new Set([head.image.name, head.attempt?.image, ...head.backups.map(({ image }) => image.name)]);
+  const isDead = (image: string): boolean => !inUse.has(image) && firstNamedAt(image) <= head.seq;
+  const rows = await ctx.work.query(PARTITIONS.imageNotes(head.store));
+  const dead = rows.filter(({ key }) => isDead(placeOf(key).image));
+  await pMap(dead, ({ key }) => dropNote(ctx, key), { concurrency: 16 });
+}

@@ -1,0 +1,180 @@
+import { at } from "../../kernel/common/collections.ts";
+import type { Handle, Handles } from "../journal/handles.ts";
+import { NO_PEOPLE_CHANGES, type PeopleChanges } from "../journal/people.ts";
+import { baseBlobKey, type Site } from "../layout.ts";
+import { FIELD } from "./catalog.ts";
+import type { Pack } from "./descriptor.ts";
+import { lostEntry } from "./drafts.ts";
+import type { Entry, Located } from "./entry.ts";
+import { Graph } from "./graph.ts";
+import type { TailRecord } from "./tail.ts";
+
+/** A stored object that holds records: a pack, or a tail object. */
+export interface Container {
+  readonly site: Site;
+  readonly key: string;
+  readonly pack?: Pack;
+}
+
+/** The rows that another inventory has changed. */
+export interface Absorbed {
+  readonly added: number[];
+  /** They were damaged, or stubs. */
+  readonly repaired: number[];
+  /** They took the other's later save time. */
+  readonly retimed: number[];
+}
+
+const ABSENT_PREREQUISITE = "a prerequisite that is absent";
+
+/** Every record of one or more images, with where its bytes lie. What cannot be read has a "lost" row. Pure. */
+export class Inventory extends Graph {
+  readonly handles: Handles;
+  readonly containers: Container[] = [];
+  /** The tail objects taken in so far, readable or not. */
+  readonly tailKeys = new Set<string>();
+  readonly lost = new Set<number>();
+  /** Lost rows of the catalog whose packs are still stored. */
+  readonly obscuring = new Set<number>();
+  /** Rows whose bytes were read and do not match their digests. */
+  readonly damaged = new Set<number>();
+  /** The objects in which such rows lay. */
+  readonly damagedKeys = new Set<string>();
+  /** The merges and unaliases that apply to it, and how many of the merges its edges show. */
+  people: PeopleChanges = NO_PEOPLE_CHANGES;
+  linkedMerges = 0;
+  readonly #uploads = new Map<number, string>();
+
+  constructor(handles: Handles, capacity?: number) {
+    super(capacity);
+    this.handles = handles;
+  }
+
+  container(row: number): Container {
+    return at(this.containers, this.number(row, FIELD.container));
+  }
+
+  locate(row: number): Located {
+    const { site, key } = this.container(row);
+    const entry = this.entry(row);
+    return Object.assign(entry, {
+      bucket: site.bucket,
+      key,
+      offset: this.number(row, FIELD.offset),
+      blob: entry.external
+        ? (this.#uploads.get(row) ?? baseBlobKey(site, this.handles("content", entry.content)))
+        : undefined,
+    });
+  }
+
+  /** The row with this handle, or a new lost one that the real record replaces if it turns up. */
+  rowOrLost(handle: Handle, name = ABSENT_PREREQUISITE): number {
+    const known = this.byHandle.first(handle);
+    if (known !== undefined) return known;
+    const row = this.length;
+    this.setEntry(row, lostEntry(handle, name));
+    this.lost.add(row);
+    return row;
+  }
+
+  /** Stands in for a whole object, or for one of the catalog rows in it. */
+  addUnreadable(key: string, part = 0): number {
+    return this.rowOrLost(this.handles("unreadable", `${key}#${part}`), key);
+  }
+
+  markDamaged(row: number): void {
+    this.damaged.add(row);
+    this.damagedKeys.add(this.container(row).key);
+  }
+
+  /** `blob` is the key of an external payload. A row that was lost lies nowhere yet, and needs the `site` for that. */
+  setStub(row: number, remains: Entry, blob: string | undefined, site?: Site): void {
+    const container = site ? this.containers.push({ site, key: "" }) - 1 : this.number(row, FIELD.container);
+    this.setEntry(row, { ...remains, stub: true });
+    this.#place(row, container, site ? 0 : this.number(row, FIELD.offset), blob);
+    this.byContent.invalidate();
+  }
+
+  /** Returns the rows of the records, whether they are new or were known. */
+  addTailObject(site: Site, key: string, records: readonly TailRecord[]): number[] {
+    const container = this.containers.push({ site, key }) - 1;
+    return records.map((record) => {
+      const known = this.byHandle.first(record.handle);
+      if (known !== undefined && !this.lost.has(known) && !this.isStub(known)) {
+        if (record.savedAt > this.savedAt(known)) this.setSavedAt(known, record.savedAt, record.sequence);
+        return known;
+      }
+      const row = known ?? this.length;
+      this.#unindexStub(row);
+      this.setEntry(row, record);
+      this.#place(row, container, record.offset, record.blob);
+      this.setNeeds(
+        row,
+        record.needs.map((need) => this.rowOrLost(need)),
+      );
+      return row;
+    });
+  }
+
+  /**
+   * Takes in rows of another inventory. A row that is here already moves to the other's copy only if that is in a
+   * better state. With `takesLaterTimes` it also gets the other's save time, if that is later.
+   */
+  absorb(other: Inventory, rows: readonly number[], takesLaterTimes = false): Absorbed {
+    const firstContainer = this.containers.length;
+    for (const container of other.containers) this.containers.push(container);
+    this.reserve(rows.length);
+    const rowHere = new Int32Array(other.length).fill(-1);
+    const taken: number[] = [];
+    const changed: Absorbed = { added: [], repaired: [], retimed: [] };
+    for (const source of rows) {
+      const known = this.byHandle.match(other, source);
+      const row = known ?? this.length;
+      const isNew = known === undefined || this.lost.has(known);
+      // The time of a stub that was absent is only a guess.
+      const isLater =
+        takesLaterTimes && !isNew && (this.hasLostEdges(row) || other.savedAt(source) > this.savedAt(row));
+      const [timed, timedRow] = isNew || isLater ? [other, source] : [this, row];
+      const [savedAt, clockSecond] = [timed.savedAt(timedRow), timed.clockSecond(timedRow)];
+      rowHere[source] = row;
+      if (isNew || (!this.#isSound(row) && other.#isSound(source))) {
+        this.#unindexStub(row);
+        this.copyRow(row, other, source);
+        const container = firstContainer + other.number(source, FIELD.container);
+        this.#place(row, container, other.number(source, FIELD.offset), other.#uploads.get(source));
+        if (other.damaged.has(source)) this.markDamaged(row);
+        taken.push(source);
+        (isNew ? changed.added : changed.repaired).push(row);
+      }
+      this.setSavedAt(row, savedAt, clockSecond);
+      if (isLater) changed.retimed.push(row);
+    }
+    for (const key of other.damagedKeys) this.damagedKeys.add(key);
+    const needHere = (need: number): number =>
+      at(rowHere, need) >= 0 ? at(rowHere, need) : this.rowOrLost(other.handle(need));
+    for (const source of taken) this.copyNeeds(at(rowHere, source), other, source, needHere);
+    return changed;
+  }
+
+  #isSound(row: number): boolean {
+    return !this.isStub(row) && !this.damaged.has(row);
+  }
+
+  /** Call before a record takes a row over. A stub may have been indexed under another name and payload. */
+  #unindexStub(row: number): void {
+    if (row === this.length || !this.isStub(row)) return;
+    this.byName.invalidate();
+    this.byContent.invalidate();
+  }
+
+  #place(row: number, container: number, offset: number, upload: string | undefined): void {
+    this.setNumber(row, FIELD.container, container);
+    this.setNumber(row, FIELD.offset, offset);
+    if (upload === undefined) this.#uploads.delete(row);
+    else this.#uploads.set(row, upload);
+    this.damaged.delete(row);
+    if (!this.lost.delete(row)) return;
+    this.byName.invalidate();
+    this.byContent.invalidate();
+  }
+}

@@ -1,0 +1,72 @@
+import pMap from "p-map";
+import { groupBy } from "../../kernel/common/collections.ts";
+import type { Digest } from "../../kernel/common/digest.ts";
+import { ignoring } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { KeyFilter } from "../../kernel/ports/object-store.ts";
+import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
+import { pinJson, pinnedJson } from "../journal/pins.ts";
+import { wasNamed } from "../journal/witness.ts";
+import { poolKey, poolRoot } from "../layout.ts";
+import type { Pack } from "./descriptor.ts";
+
+// A store's packs lie in a pool, each under the image that made it, and the next image takes over those that have
+// nothing to drop. An image takes only from the one that serves, so a pack that this has let go is dead for good.
+
+/** An image's packs, as their numbers under each maker. */
+type PackList = Readonly<Record<string, readonly string[]>>;
+
+function placeOf(store: string, key: string): { maker: string; number: string } {
+  const [maker = "", ...rest] = key.slice(poolRoot(store).length).split("/");
+  return { maker, number: rest.join("/") };
+}
+
+/** In the witness, so that what may be deleted never depends on the content being readable. */
+export async function pinPacks(ctx: Context, store: string, packs: readonly Pack[]): Promise<Digest | undefined> {
+  const places = packs.flatMap(({ key }) => (key === undefined ? [] : placeOf(store, key)));
+  const makers = [...groupBy(places, ({ maker }) => maker)];
+  const list: PackList = Object.fromEntries(makers.map(([maker, own]) => [maker, own.map(({ number }) => number)]));
+  return places.length > 0 ? pinJson(ctx, store, list) : undefined;
+}
+
+async function listOf(ctx: Context, store: string, { packs }: Pick<Image, "packs">): Promise<PackList> {
+  return packs === undefined ? {} : pinnedJson<PackList>(ctx, store, packs);
+}
+
+/** The keys of the live image's packs in the pool. */
+export async function livePacks(ctx: Context, { store, image }: JournalEntry): Promise<string[]> {
+  const makers = Object.entries(await listOf(ctx, store, image));
+  return makers.flatMap(([maker, numbers]) => numbers.map((number) => poolKey(store, maker, number)));
+}
+
+/** The makers whose attempts the journal shows to have ended, and those in the pool that it never named. */
+export async function makersOf(ctx: Context, head: JournalEntry): Promise<{ ended: Set<string>; unnamed: string[] }> {
+  const { store, image, attempt, dead } = head;
+  // Either a dead image's list or the maker's own entry tells, so the loss of one of them keeps nothing.
+  const formerList = async (one: DeadImage): Promise<PackList> =>
+    (await listOf(ctx, store, one).catch(ignoring("witness_damaged"))) ?? {};
+  const [live, former, stored] = await Promise.all([
+    listOf(ctx, store, image),
+    pMap(dead, formerList, { concurrency: 16 }),
+    ctx.content.folders(poolRoot(store)),
+  ]);
+  const ended = new Set([image.name, ...dead.map(({ name }) => name), ...[live, ...former].flatMap(Object.keys)]);
+  const unnamed: string[] = [];
+  const look = async (maker: string): Promise<void> => {
+    if (ended.has(maker) || maker === attempt?.image) return;
+    if (await wasNamed(ctx, head, maker)) ended.add(maker);
+    else unnamed.push(maker);
+  };
+  await pMap(stored, look, { concurrency: 16 });
+  return { ended, unnamed };
+}
+
+/**
+ * Tells the dead keys of the pool. The packs of the live image stay, as do those of an attempt under way or begun
+ * since, and those of a maker that the journal never named.
+ */
+export async function deadPacks(ctx: Context, head: JournalEntry): Promise<KeyFilter> {
+  const live = new Set(await livePacks(ctx, head));
+  const { ended } = await makersOf(ctx, head);
+  return (key) => ended.has(placeOf(head.store, key).maker) && !live.has(key);
+}

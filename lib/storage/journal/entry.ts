@@ -1,0 +1,133 @@
+import type { Digest } from "../../kernel/common/digest.ts";
+import { unknownFormat } from "../../kernel/errors/errors.ts";
+import type { Bucket } from "../layout.ts";
+import type { Limits } from "./limits.ts";
+
+/** Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no merges or unaliases, and tombstones only for objects and names. */
+export const JOURNAL_FORMAT = 3;
+
+/** A sealed copy of a store. The name starts with the number of the entry that first named it. */
+export interface Image {
+  readonly name: string;
+  readonly descriptor: Digest;
+  /** Pins the list of its packs in the pool, if it has any. */
+  readonly packs?: Digest | undefined;
+  /** Of the base alone. */
+  readonly objects: number;
+  readonly bytes: number;
+}
+
+/** The one replacement or backup under way. */
+export interface Attempt {
+  readonly bucket: Bucket;
+  readonly image: string;
+  /** The request whose execution drives it. */
+  readonly leader: string;
+  /** The delivery of `begin` that started it, by which a repeat of that delivery knows it. */
+  readonly turn: string;
+  readonly owner?: string | undefined;
+  /** After this, anyone may abort it. */
+  readonly deadline: number;
+  /** Pinned by `retire`. */
+  readonly verified?: Image;
+}
+
+/** What a backup took over from an older one though a Forget reaches it, because a hold kept it. */
+export interface Inherited {
+  /** A pin of their handles. */
+  readonly rows: Digest;
+  /** When the backup that first had them was taken. Every Forget since then applies to these rows. */
+  readonly since: { readonly generation: number; readonly seq: number; readonly at: number };
+}
+
+export interface ManagedBackup {
+  readonly image: Image;
+  readonly generation: number;
+  readonly at: number;
+  readonly inherited?: readonly Inherited[] | undefined;
+}
+
+export interface DeadImage {
+  readonly bucket: Bucket;
+  readonly name: string;
+  readonly packs?: Image["packs"];
+  /** The entry that named it dead, and its time. */
+  readonly seq: number;
+  readonly at: number;
+}
+
+export interface TombstoneChunk {
+  readonly digest: Digest;
+  readonly count: number;
+}
+
+interface StoreState {
+  readonly phase: "open" | "fenced" | "retired";
+  readonly generation: number;
+  readonly image: Image;
+  readonly attempt?: Attempt | undefined;
+  readonly tombstones: readonly TombstoneChunk[];
+  /** Pins the list of legal holds. */
+  readonly holds?: Digest | undefined;
+  /** Pins the people who were merged. */
+  readonly merges?: Digest | undefined;
+  /** Pins the identifiers that were taken from their people. */
+  readonly unaliases?: Digest | undefined;
+  /** Pins the retention settings. */
+  readonly retention?: Digest | undefined;
+  readonly backups: readonly ManagedBackup[];
+  /** Not yet known to be gone. */
+  readonly dead: readonly DeadImage[];
+  /** Absent if managed backups are made on demand only. */
+  readonly backupEveryHours?: number | undefined;
+  readonly limits: Limits;
+  readonly keyCheck: string;
+}
+
+export type EntryKind =
+  | "create"
+  | "begin"
+  | "fence"
+  | "abort"
+  | "retire"
+  | "switch"
+  | "backup"
+  | "dispose"
+  | "holds"
+  | "people"
+  | "limits"
+  | "schedule"
+  | "retention";
+
+/** Each entry carries the whole resulting state, so the head is one read. */
+export interface JournalEntry extends StoreState {
+  readonly format: 1 | 2 | typeof JOURNAL_FORMAT;
+  readonly store: string;
+  readonly seq: number;
+  readonly kind: EntryKind;
+  readonly at: number;
+  /** The digest of the entry before. */
+  readonly previous: Digest | null;
+  /** On `retire` and `backup`: pins what the attempt did for each of its requests. */
+  readonly outcome?: Digest | undefined;
+  /** On `holds`: the hold that this entry releases, and who released it. */
+  readonly released?: { readonly hold: string; readonly by: string } | undefined;
+}
+
+export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome" | "released">;
+
+export function parseEntry(text: string): JournalEntry {
+  const entry = JSON.parse(text) as JournalEntry;
+  if (![1, 2, JOURNAL_FORMAT].includes(entry.format)) {
+    throw unknownFormat("Journal", entry.format);
+  }
+  return entry;
+}
+
+export function seqKey(seq: number): string {
+  return String(seq).padStart(12, "0");
+}
+
+export function firstNamedAt(image: string): number {
+  return Number.parseInt(image, 10);
+}

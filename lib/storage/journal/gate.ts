@@ -1,0 +1,87 @@
+import { ForgetgateError, failed, invalid, refused } from "../../kernel/errors/errors.ts";
+import { polls } from "../../kernel/ports/backoff.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Attempt, JournalEntry } from "./entry.ts";
+import { abortAttempt, finishSwitch, headOf } from "./journal.ts";
+
+export const PURPOSES = ["read", "job", "cache", "import", "restore"] as const;
+export type Purpose = (typeof PURPOSES)[number];
+
+export interface AdmitRequest {
+  readonly store: string;
+  readonly purpose: Purpose;
+  /** The generation that the caller's copy or reference belongs to. Without it, only the store is checked. */
+  readonly generation?: number | undefined;
+}
+
+export type Admission =
+  | { readonly allow: true; readonly store: string; readonly generation: number }
+  | {
+      readonly allow: false;
+      readonly store: string;
+      readonly code: string;
+      readonly reason: string;
+      readonly next?: string | undefined;
+    };
+
+export function isAbandoned(ctx: Context, attempt: Attempt): boolean {
+  return ctx.clock.now() > attempt.deadline || (ctx.soleOwner !== undefined && attempt.owner !== ctx.soleOwner);
+}
+
+/** The gate. Every access starts or ends here, with a head that the witness vouches for. */
+export async function enter(ctx: Context, store: string): Promise<JournalEntry> {
+  const head = await headOf(ctx, store);
+  return head.phase === "retired" ? finishSwitch(ctx, store) : head;
+}
+
+/** The gate for writers, who wait out a fence, and break one whose owner is gone. */
+export async function enterOpen(ctx: Context, store: string): Promise<JournalEntry> {
+  for await (const _ of polls(ctx.clock, 2 * ctx.tuning.fenceMilliseconds, 50)) {
+    let head = await enter(ctx, store);
+    if (head.phase === "fenced" && head.attempt && isAbandoned(ctx, head.attempt)) {
+      head = await abortAttempt(ctx, store, head.attempt.image);
+    }
+    if (head.phase === "open") return head;
+  }
+  throw failed("busy", `Store ${store} stayed closed to writes for too long. Try again.`);
+}
+
+function assertGeneration(generation: number): void {
+  if (!Number.isSafeInteger(generation) || generation < 1) {
+    throw invalid("invalid_generation", "A generation is a whole number, from 1.");
+  }
+}
+
+export function assertCurrent(head: JournalEntry, generation: number, purpose: Purpose): void {
+  assertGeneration(generation);
+  const { store, generation: current } = head;
+  if (generation > current) {
+    throw refused("unknown_generation", `Store ${store} is at generation ${current} and never reached ${generation}.`, {
+      next: `forgetgate doctor ${store}`,
+    });
+  }
+  if (generation === current) return;
+  const reason = `Generation ${generation} of store ${store} is retired: something was forgotten since. It is now at ${current}.`;
+  throw refused("generation_retired", reason, {
+    next:
+      purpose === "restore" || purpose === "import"
+        ? `Run the ${purpose} again with --salvage, which takes in only what was not forgotten.`
+        : `forgetgate rebind ${store} gives current references for what survived.`,
+  });
+}
+
+/** The gate for anyone else: restore jobs, caches, background jobs. Only malformed input throws. */
+export async function admit(ctx: Context, { store, purpose, generation }: AdmitRequest): Promise<Admission> {
+  if (!PURPOSES.includes(purpose)) throw invalid("invalid_purpose", `The purpose is one of: ${PURPOSES.join(", ")}.`);
+  if (generation === undefined && (purpose === "restore" || purpose === "cache")) {
+    throw invalid("invalid_generation", `To admit a ${purpose}, give the generation that the copy was taken in.`);
+  }
+  try {
+    const head = await enter(ctx, store);
+    if (generation !== undefined) assertCurrent(head, generation, purpose);
+    return { allow: true, store, generation: head.generation };
+  } catch (error) {
+    if (!(error instanceof ForgetgateError) || error.category === "invalid") throw error;
+    return { allow: false, store, code: error.code, reason: error.message, next: error.next };
+  }
+}

@@ -1,0 +1,190 @@
+import { LRUCache } from "lru-cache";
+import { sha256 } from "../../kernel/common/digest.ts";
+import { ForgetgateError, failed, hasCode, invalid, notFound, refused } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { perContext } from "../../kernel/ports/per-context.ts";
+import { markDue } from "../due-index.ts";
+import { imagesRoot, poolRoot } from "../layout.ts";
+import { type Change, JOURNAL_FORMAT, type JournalEntry, parseEntry, seqKey } from "./entry.ts";
+import { type Handles, handlesFor } from "./handles.ts";
+import { assertNotRolledBack } from "./rollback.ts";
+import { markSetting } from "./setting-marks.ts";
+import { offer, rebuildJournal, witnessed, witnessMissing } from "./witness.ts";
+
+const STORE_NAME = /^[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?$/;
+const MAX_RACES = 100;
+
+/** The scheduled job that looks for dead images that someone has put back. */
+export const DEAD_COPIES_JOB = "dead-copies";
+
+/** The stores that this process has used last. */
+export const recentStores: (ctx: Context) => LRUCache<string, true> = perContext(() => new LRUCache({ max: 32 }));
+
+export const isStoreName = (store: unknown): boolean => typeof store === "string" && STORE_NAME.test(store);
+
+export function assertStoreName(store: unknown): asserts store is string {
+  if (isStoreName(store)) return;
+  throw invalid(
+    "invalid_store",
+    "A store name is 1 to 64 letters, digits, dots, hyphens and underscores, and starts and ends with a letter or digit.",
+  );
+}
+
+export const keyCheck = (handles: Handles): string => handles("key-check", "");
+
+/** The same for every creator, so that its empty base can be written before the `create` entry. */
+export const firstImage = (handles: Handles): string => `1-${handles("first-image", "")}`;
+
+async function tableHead(ctx: Context, store: string): Promise<{ seq: number; text?: string }> {
+  const [item] = await ctx.journal.query(store, { descending: true, limit: 1 });
+  return item ? { seq: Number(item.key), text: item.value } : { seq: 0 };
+}
+
+/** What the witness holds in the head's place, after offering it a head that follows what it already has. */
+async function vouch(ctx: Context, store: string, seq: number, text: string): Promise<string | undefined> {
+  const known = await witnessed(ctx, store, seq);
+  if (known !== undefined) return known;
+  // `create` reaches the witness first, so an emptied witness can never be reseeded by an old table.
+  const before = seq > 1 ? await witnessed(ctx, store, seq - 1) : undefined;
+  if (before === undefined || sha256(before) !== parseEntry(text).previous) throw witnessMissing(store);
+  return offer(ctx, store, seq, text);
+}
+
+async function countingHead(ctx: Context, store: string): Promise<string | undefined> {
+  let head = await tableHead(ctx, store);
+  for (let race = 0; race < MAX_RACES; race++) {
+    const [vouched, following] = await Promise.all([
+      head.text === undefined ? undefined : vouch(ctx, store, head.seq, head.text),
+      witnessed(ctx, store, head.seq + 1),
+    ]);
+    if (vouched === head.text && following === undefined) return head.text;
+    const again = await tableHead(ctx, store);
+    if (again.text === head.text) {
+      ctx.log("journal_stale", { store, seq: head.seq });
+      await rebuildJournal(ctx, store, Math.max(head.seq, 1));
+      // Old images tend to come back with an old table. The gate may lack the right to say so, and a daily pass follows.
+      await markDue(ctx, DEAD_COPIES_JOB, store, ctx.clock.now()).catch(() => {});
+      head = await tableHead(ctx, store);
+    } else head = again;
+  }
+  throw refused("journal_stale", `The journal of store ${store} is behind its witness and could not be rebuilt.`, {
+    next: `forgetgate doctor ${store}`,
+  });
+}
+
+/** Data without a journal means that the journal was lost, not that the store is new. */
+async function holdsData(ctx: Context, store: string, handles: Handles): Promise<boolean> {
+  const root = imagesRoot(store);
+  const [images, packs, backups] = await Promise.all([
+    ctx.content.folders(root),
+    ctx.content.folders(poolRoot(store)),
+    ctx.backups.folders(root),
+  ]);
+  if (packs.length + backups.length > 0 || images.some((image) => image !== firstImage(handles))) return true;
+  return images.length > 0 && (await ctx.content.folders(`${root}${firstImage(handles)}/`)).includes("tail");
+}
+
+async function readHead(ctx: Context, store: string): Promise<string | undefined> {
+  assertStoreName(store);
+  try {
+    const handles = await handlesFor(ctx, store);
+    let text = await countingHead(ctx, store);
+    if (text === undefined) {
+      if (!(await holdsData(ctx, store, handles))) return undefined;
+      text = await countingHead(ctx, store);
+    }
+    if (text === undefined) throw witnessMissing(store);
+    recentStores(ctx).set(store, true);
+    const head = parseEntry(text);
+    if (head.keyCheck !== keyCheck(handles)) {
+      throw refused("wrong_key", `Store ${store} was made with another handle key.`, { next: "Put its own key back." });
+    }
+    await assertNotRolledBack(ctx, head);
+    return text;
+  } catch (cause) {
+    if (cause instanceof ForgetgateError && cause.category === "refused") throw cause;
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw refused("journal_unavailable", `The journal of store ${store} cannot be read: ${reason}`, {
+      cause,
+      next: `forgetgate doctor ${store}`,
+    });
+  }
+}
+
+/** The newest entry that counts, or `undefined` for a store that never existed. Any doubt is a refusal. */
+export async function findHead(ctx: Context, store: string): Promise<JournalEntry | undefined> {
+  const text = await readHead(ctx, store);
+  return text === undefined ? undefined : parseEntry(text);
+}
+
+const unknownStore = (store: string): ForgetgateError => notFound("unknown_store", `There is no store named ${store}.`);
+
+export async function headOf(ctx: Context, store: string): Promise<JournalEntry> {
+  const head = await findHead(ctx, store);
+  if (!head) throw unknownStore(store);
+  return head;
+}
+
+/**
+ * Appends what `decide` makes of the head, and returns the head that results. `decide` runs again after any race,
+ * and may then see its own entry: it returns `undefined` when nothing is left to do.
+ */
+export async function append(
+  ctx: Context,
+  store: string,
+  decide: (head: JournalEntry) => Change | undefined | Promise<Change | undefined>,
+): Promise<JournalEntry> {
+  for (let race = 0; race < MAX_RACES; race++) {
+    const headText = await readHead(ctx, store);
+    if (headText === undefined) throw unknownStore(store);
+    const head = parseEntry(headText);
+    // Only `switch` may follow `retire`.
+    let change: Change | undefined;
+    try {
+      change = head.phase === "retired" ? switchOver(ctx, head) : await decide(head);
+    } catch (error) {
+      // The image that it looked in may have been replaced and disposed of meanwhile.
+      if (hasCode(error, "damaged") && (await readHead(ctx, store)) !== headText) continue;
+      throw error;
+    }
+    if (!change) return head;
+    const entry: JournalEntry = {
+      ...head,
+      outcome: undefined,
+      released: undefined,
+      ...change,
+      format: JOURNAL_FORMAT,
+      seq: head.seq + 1,
+      at: ctx.clock.now(),
+      previous: sha256(headText),
+    };
+    const text = JSON.stringify(entry);
+    const won = await ctx.journal.put({ partition: store, key: seqKey(entry.seq), value: text }, "absent");
+    if (!won || (await offer(ctx, store, entry.seq, text)) !== text || head.phase === "retired") continue;
+    await markSetting(ctx, entry, text);
+    return entry;
+  }
+  throw failed("busy", `The journal of store ${store} changed too often to append to it. Try again.`);
+}
+
+function switchOver(ctx: Context, head: JournalEntry): Change {
+  const image = head.attempt?.verified;
+  if (!image) throw refused("witness_damaged", `Entry ${head.seq} of store ${head.store} retires to no image.`);
+  const { name, packs } = head.image;
+  const dead = { bucket: "content", name, packs, seq: head.seq + 1, at: ctx.clock.now() } as const;
+  return { kind: "switch", phase: "open", image, attempt: undefined, dead: [...head.dead, dead] };
+}
+
+/** Appends `switch` if the store is between `retire` and `switch`. Anyone may. */
+export function finishSwitch(ctx: Context, store: string): Promise<JournalEntry> {
+  return append(ctx, store, () => undefined);
+}
+
+/** Ends the attempt on `image` unless it has ended already. Past `retire`, this finishes the switch instead. */
+export function abortAttempt(ctx: Context, store: string, image: string): Promise<JournalEntry> {
+  return append(ctx, store, ({ attempt, dead, seq }) => {
+    if (attempt?.image !== image) return undefined;
+    const candidate = { bucket: attempt.bucket, name: image, seq: seq + 1, at: ctx.clock.now() };
+    return { kind: "abort", phase: "open", attempt: undefined, dead: [...dead, candidate] };
+  });
+}

@@ -1,0 +1,51 @@
+import type { Context } from "../kernel/ports/context.ts";
+import type { ObjectStore } from "../kernel/ports/object-store.ts";
+
+export const IMAGES_ROOT = "images/";
+
+/** Where an image, or a staged import, lies. */
+export interface Site {
+  readonly bucket: Bucket;
+  readonly objects: ObjectStore;
+  readonly prefix: string;
+}
+
+export interface ObjectAddress {
+  readonly bucket: Bucket;
+  readonly key: string;
+}
+
+export const imagesRoot = (store: string): string => `${IMAGES_ROOT}${store}/`;
+
+/** The packs that a store's images hand on to one another. */
+export const poolRoot = (store: string): string => `packs/${store}/`;
+export const poolKey = (store: string, maker: string, pack: number | string): string =>
+  `${poolRoot(store)}${maker}/${pack}`;
+
+export const stagingRoot = (store: string): string => `incoming/${store}/`;
+
+export function imageAt(ctx: Context, bucket: Bucket, store: string, image: string): Site {
+  return { bucket, objects: ctx[bucket], prefix: `${imagesRoot(store)}${image}/` };
+}
+
+/** A staged import has the packs and blobs of a base, and parts in place of its catalog. */
+export function stagingAt(ctx: Context, store: string, name: string): Site {
+  return { bucket: "content", objects: ctx.content, prefix: `${stagingRoot(store)}${name}/` };
+}
+
+export const descriptorKey = (site: Site): string => `${site.prefix}base/descriptor.json`;
+/** For a pack outside the pool. */
+export const packKey = (site: Site, pack: number): string => `${site.prefix}base/packs/${pack}`;
+export const shardKey = (site: Site, shard: number): string => `${site.prefix}base/catalog/${shard}`;
+export const blobsRoot = (site: Site): string => `${site.prefix}base/blobs/`;
+export const baseBlobKey = (site: Site, contentHandle: string): string => blobsRoot(site) + contentHandle;
+export const partKey = (site: Site, part: number): string => `${site.prefix}parts/${part}`;
+export const tailRoot = (site: Site): string => `${site.prefix}tail/`;
+/** Large payloads of the tail. They lie outside it because only a tail object that names one makes it count. */
+export const uploadKey = (site: Site, upload: string): string => `${site.prefix}uploads/${upload}`;
+/** The tail as a replacement last saw it. */
+export const seenKey = (site: Site): string => `${site.prefix}seen`;
+/** The plan of the replacement that built the image. */
+export const workRoot = (site: Site): string => `${site.prefix}work/`;
+
+export type Bucket = "content" | "backups";

@@ -1,0 +1,20 @@
+import { at } from "../../kernel/common/collections.ts";
+import { batchKey } from "../../storage/image/batch-keys.ts";
+import { putRoster } from "../../storage/image/batches.ts";
+import type { Draft } from "../../storage/image/drafts.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { singleKey, writeToTail } from "../../storage/image/tail.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+
+/** Writes revisions into the tail as one object, and gives its key. */
+export async function putRevisions(image: ImageReader, drafts: readonly Draft[], lease: Lease): Promise<string> {
+  const { ctx, site } = image;
+  const { entry } = at(drafts, 0);
+  const key = drafts.length === 1 ? singleKey(site, entry) : batchKey(ctx, site, drafts);
+  await putRoster(image.handles, site, key, drafts, lease);
+  if ((await writeToTail(image, key, drafts, lease)) === "exists" && drafts.length === 1) {
+    // Objects never change, so saving a revision again, which makes it the latest, needs one of its own.
+    await writeToTail(image, `${key}.${entry.savedAt}`, drafts, lease);
+  }
+  return key;
+}

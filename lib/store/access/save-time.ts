@@ -1,0 +1,71 @@
+import type { Reference } from "../../kernel/graft/reference.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { perContext } from "../../kernel/ports/per-context.ts";
+import { cached } from "../../storage/image/cache.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { noteSingleSaves } from "../../storage/image/newest-single.ts";
+import { NewestSaves, SAVE_TIME_STEP, type SaveTime, timeAfter } from "../../storage/image/save-order.ts";
+import { listForgottenSaves, readForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+
+/** A clock that goes back by more than this was put right, and the times that it gave before must not linger. */
+const CORRECTION_MILLISECONDS = 1000;
+
+const latest = perContext(() => ({ time: 0 }));
+
+/** The clock, made to advance between two calls in one millisecond. */
+export function nextSaveTime(ctx: Context): number {
+  const last = latest(ctx);
+  const now = ctx.clock.now();
+  last.time = now < last.time - CORRECTION_MILLISECONDS ? now : Math.max(now, last.time + SAVE_TIME_STEP);
+  return last.time;
+}
+
+interface Started {
+  readonly id: string;
+  /** From `nextSaveTime`. */
+  readonly startedAt: number;
+}
+
+/** A restore asks whether a forgotten save was the later one, so a new save must follow those too. */
+async function noteForgottenSaves({ ctx, head, handles, site }: ImageReader, newest: NewestSaves): Promise<void> {
+  if (head.tombstones.length === 0) return;
+  const isTombstoned = await tombstonesOf(ctx, head);
+  const ids = new Map([...newest.ids].map((id) => [handles("id", id), id] as const).filter(([id]) => isTombstoned(id)));
+  if (ids.size === 0) return;
+  // Only a replacement forgets, so one listing serves for as long as the image does.
+  const objects = await cached(ctx, `${site.prefix}forgotten-saves`, async () => {
+    const value = await listForgottenSaves(ctx, head.store);
+    return { value, bytes: 200 * value.length };
+  });
+  const recent = objects.filter((object) => newest.wouldCount(object.newest));
+  const saves = await readForgottenSaves(ctx, head.store, new Set(ids.keys()), recent);
+  for (const [handle, id] of ids) newest.note(id, saves.get(handle) ?? -Infinity);
+}
+
+/** Times that put each save after all that its id has in the image, and after those before it in the list. */
+export async function orderSaves(image: ImageReader, saves: readonly Started[], lease: Lease): Promise<SaveTime[]> {
+  const newest = new NewestSaves(
+    saves.map(({ id }) => id),
+    saves.reduce((earliest, { startedAt }) => Math.min(earliest, startedAt), Infinity),
+  );
+  await Promise.all([
+    image.base.noteSaves(newest),
+    image.batches.noteSaves(newest),
+    noteSingleSaves(image, newest, lease),
+    noteForgottenSaves(image, newest),
+  ]);
+  return saves.map(({ id, startedAt }) => {
+    const time = timeAfter(newest.of(id), startedAt);
+    newest.note(id, time.savedAt);
+    return time;
+  });
+}
+
+/** Whether the image has the revision with just this time. */
+export async function isStoredAt(image: ImageReader, { id, revision }: Reference, time: SaveTime): Promise<boolean> {
+  const entries = (await unlessDamaged(image.revisionsOf(id))) ?? [];
+  return entries.some(({ digest, savedAt }) => digest === revision && savedAt === time.savedAt);
+}

@@ -1,0 +1,44 @@
+import type { Context } from "../../kernel/ports/context.ts";
+import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
+import type { Inventory } from "../../storage/image/inventory.ts";
+import { loadLive, loadTail, unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { notedWrites } from "../../storage/image/tail-notes.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { imageAt, type Site, seenKey, tailRoot } from "../../storage/layout.ts";
+import { withLinks } from "../person-records/links.ts";
+
+export function liveSite(ctx: Context, head: JournalEntry): Site {
+  return imageAt(ctx, "content", head.store, head.image.name);
+}
+
+/** Writers note the tail in the work table. A preview or plan lists it in the image too, in case that table is lost. */
+export async function noteTail(ctx: Context, head: JournalEntry, inventory: Inventory, lease: Lease): Promise<void> {
+  if (inventory.tailKeys.size === 0) return;
+  const site = liveSite(ctx, head);
+  await site.objects.put(seenKey(site), encodeFrame(inventory.handles, [...inventory.tailKeys]), { signal: lease() });
+}
+
+async function notedTail(ctx: Context, head: JournalEntry): Promise<string[]> {
+  const key = seenKey(liveSite(ctx, head));
+  const bytes = await ctx.content.get(key);
+  return bytes ? decodeHead<string[]>(await handlesFor(ctx, head.store), key, bytes) : [];
+}
+
+/** The keys of the tail objects that are known to have been stored. */
+export async function expectedTail(ctx: Context, head: JournalEntry): Promise<string[]> {
+  const [seen = [], written] = await Promise.all([
+    unlessDamaged(notedTail(ctx, head)),
+    notedWrites(ctx, tailRoot(liveSite(ctx, head))),
+  ]);
+  return [...new Set([...seen, ...written.keys()])];
+}
+
+export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
+  const [expected, inventory] = await Promise.all([expectedTail(ctx, head), loadLive(ctx, head)]);
+  // A listing is not a snapshot, so an object counts as lost only if a second one misses it too.
+  const unlisted = expected.filter((key) => !inventory.tailKeys.has(key));
+  if (unlisted.length > 0) await loadTail(ctx, inventory, liveSite(ctx, head), unlisted);
+  return withLinks(ctx, head, inventory);
+}

@@ -1,0 +1,36 @@
+import { failed } from "../../kernel/errors/errors.ts";
+import { revisionDraft } from "../../storage/image/drafts.ts";
+import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { unaliasesOf } from "../../storage/journal/people.ts";
+import { putRevisions } from "../access/put-revisions.ts";
+import { nextSaveTime } from "../access/save-time.ts";
+import { encodeSubject, type SubjectRecord } from "../person-records/record.ts";
+
+/**
+ * Decides what an identifier with no revision stands for: the first conditional write wins, and everyone saves the
+ * winner's record. A claim goes with its image, since by then its record is in the next one or was never acknowledged.
+ */
+export async function claim(image: ImageReader, wanted: SubjectRecord, lease: Lease): Promise<SubjectRecord> {
+  const { site, handles } = image;
+  const name = handles("id", wanted.id);
+  // An unalias frees the identifier within one image, so each has a claim of its own after it.
+  const { length: freed } = (await unaliasesOf(image.ctx, image.head)).of(name);
+  const key = `${site.prefix}claims/${name}${freed > 0 ? `.${freed}` : ""}`;
+  const outcome = await site.objects.put(key, encodeFrame(handles, wanted), { ifAbsent: true, signal: lease() });
+  if (outcome === "written") return wanted;
+  const bytes = await site.objects.get(key);
+  if (!bytes) throw failed("busy", `Store ${image.head.store} was replaced meanwhile. Try again.`);
+  return decodeHead<SubjectRecord>(handles, key, bytes);
+}
+
+/** Saves records that `claim` has returned, as one object. */
+export async function saveClaimed(image: ImageReader, records: readonly SubjectRecord[], lease: Lease): Promise<void> {
+  if (records.length === 0) return;
+  const { ctx, handles } = image;
+  const drafts = records
+    .map(encodeSubject)
+    .map(({ revision, document, payload }) => revisionDraft(handles, revision, document, payload, nextSaveTime(ctx)));
+  await putRevisions(image, drafts, lease);
+}

@@ -1,0 +1,127 @@
+import pMap from "p-map";
+import { at } from "../../kernel/common/collections.ts";
+import { type ForgetgateError, notFound, refused } from "../../kernel/errors/errors.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { parseRevision } from "../../kernel/graft/revision.ts";
+import type { Entry, Located } from "../../storage/image/entry.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { readRecords } from "../../storage/image/records.ts";
+import type { Handle, Handles } from "../../storage/journal/handles.ts";
+import { unaliasesOf } from "../../storage/journal/people.ts";
+import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { lookInInventory } from "../access/kept-inventory.ts";
+import { formerSpelling } from "../identifiers/identifier.ts";
+import { type AbsentStatus, Endings } from "../person-records/endings.ts";
+import { isPersonRow } from "../person-records/person-rows.ts";
+import { revisionHandle, subjectIdOf } from "../person-records/record.ts";
+import { type Identifier, identifierOf, recordIdsOf } from "../person-records/spellings.ts";
+
+const CONCURRENCY = 32;
+
+/** A record that stands for an identifier, and the person whose it is. */
+export interface Match {
+  readonly record: Entry;
+  readonly person: Reference;
+}
+
+export type SubjectStanding = {
+  /** The id that its record has under the canonical spelling, or would have. */
+  readonly id: string;
+} & (
+  | {
+      readonly status: "present";
+      /** On whom a save about it depends. */
+      readonly person: Reference;
+      /** Several only if an earlier release stored it under several spellings. */
+      readonly matches: readonly Match[];
+      /** The handles of those people's records. */
+      readonly people: readonly Handle[];
+    }
+  | { readonly status: AbsentStatus }
+);
+
+/** A record that cannot be read still has a row, which says whose alias it is, if anyone's. */
+function personInCatalog(image: ImageReader, { handle, name, digest }: Entry): Promise<Reference> {
+  return lookInInventory(image, (inventory) => {
+    const aliases = inventory.rowsOf([handle]).filter((row) => !isPersonRow(inventory, row));
+    const [person] = aliases.flatMap((row) => inventory.needs(row));
+    return person === undefined
+      ? { id: name, revision: digest }
+      : { id: inventory.name(person), revision: inventory.digest(person) };
+  });
+}
+
+async function matchOf(image: ImageReader, record: Located): Promise<Match> {
+  const [stored] = (await unlessDamaged(readRecords(image.ctx, [record]))) ?? [];
+  if (!stored) return { record, person: await personInCatalog(image, record) };
+  return {
+    record,
+    person: parseRevision(stored.document).dependencies[0] ?? { id: record.name, revision: record.digest },
+  };
+}
+
+/**
+ * Version 0.1 may have made a person of each spelling. New data goes to the one that is spelt as typed, as it did then,
+ * so that this person's aliases and open requests still reach it.
+ */
+export function personAsTyped(handles: Handles, matches: readonly Match[], typed: string): Reference {
+  const id = matches.length > 1 ? subjectIdOf(handles, formerSpelling(typed)) : undefined;
+  return (matches.find(({ record }) => record.name === id) ?? at(matches, 0)).person;
+}
+
+export async function endingsOf({ ctx, head, handles }: ImageReader): Promise<Endings> {
+  const [isTombstoned, unaliases] = await Promise.all([tombstonesOf(ctx, head), unaliasesOf(ctx, head)]);
+  return new Endings(handles, isTombstoned, unaliases);
+}
+
+/** How the journal leaves the identifier with this record id, whether or not it has a record now. */
+export function absentStatusOf({ handles }: ImageReader, endings: Endings, id: string): AbsentStatus {
+  return endings.statusOf(handles("id", id), revisionHandle(handles, { id, admission: 1 }));
+}
+
+/** A live record counts first, because a readmitted identifier keeps its old tombstones. */
+export async function standingOf(image: ImageReader, identifier: Identifier): Promise<SubjectStanding> {
+  const { ctx, head, handles } = image;
+  const ids = recordIdsOf(handles, identifier);
+  const id = at(ids, 0);
+  const [unaliases, stored] = await Promise.all([unaliasesOf(ctx, head), pMap(ids, (each) => image.revisionsOf(each))]);
+  const records = stored.flat().filter(({ handle }) => !unaliases.has(handle));
+  if (records.length > 0) {
+    const matches = await pMap(records, (record) => matchOf(image, record));
+    const people = [...new Set(matches.map(({ person }) => handles("object", person.revision)))];
+    return { id, status: "present", person: personAsTyped(handles, matches, identifier.typed), matches, people };
+  }
+  if (head.tombstones.length === 0) return { id, status: "unknown" };
+  const endings = await endingsOf(image);
+  // Once something has happened under the canonical spelling, that is newer than anything under the others.
+  const name = handles("id", id);
+  const spelt = endings.last(name).count > 0 || unaliases.of(name).length > 0 ? [id] : ids;
+  const statuses = spelt.map((each) => absentStatusOf(image, endings, each));
+  return { id, status: (["erased", "not-found"] as const).find((each) => statuses.includes(each)) ?? "unknown" };
+}
+
+export function resolvePeople(image: ImageReader, identifiers: readonly string[]): Promise<SubjectStanding[]> {
+  return pMap(identifiers, (who) => standingOf(image, identifierOf(who)), { concurrency: CONCURRENCY });
+}
+
+export function barredPerson(store: string, identifier: string, status: "erased" | "not-found"): ForgetgateError {
+  const link = `forgetgate people alias ${store} USER_ID WHO`;
+  const readmit = `forgetgate people readmit ${store} WHO`;
+  if (status === "erased") {
+    return refused("subject_erased", `"${identifier}" was erased from store ${store}.`, {
+      next: `If this person has signed up again: ${link} --readmit. If they have no other identifier: ${readmit}`,
+    });
+  }
+  return refused(
+    "subject_erased",
+    `An erasure named "${identifier}" and found nobody in store ${store}. It is barred.`,
+    {
+      next: `If their data is under another identifier: ${link}. If they have signed up since, add --readmit, or run: ${readmit}`,
+    },
+  );
+}
+
+export function unknownPerson(store: string, identifier: string): ForgetgateError {
+  return notFound("unknown_subject", `Store ${store} knows no person "${identifier}".`);
+}

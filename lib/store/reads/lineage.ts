@@ -1,0 +1,45 @@
+import { at } from "../../kernel/common/collections.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { assertWhole } from "../../storage/image/load-inventory.ts";
+import { reading } from "../access/access.ts";
+import { lookInInventory } from "../access/kept-inventory.ts";
+import { bareReferences, type LooseReference, missing, requireRevisions } from "../access/references.ts";
+import { pageSize } from "./list.ts";
+
+interface Relatives {
+  readonly count: number;
+  /** Nearest first. `direct` means that one lists the other as a dependency. */
+  readonly items: (Reference & { readonly direct: boolean })[];
+}
+
+export interface Lineage {
+  readonly sources: Relatives;
+  readonly derived: Relatives;
+}
+
+/** The revisions that one was made from, and those made from it, at any distance. It reads no payload. */
+export function lineageOf(ctx: Context, store: string, given: LooseReference, limit?: number): Promise<Lineage> {
+  const reference = at(bareReferences(store, [given]), 0);
+  const size = pageSize(limit);
+  return reading(ctx, store, async (image) => {
+    await requireRevisions(image, [reference]);
+    return lookInInventory(image, (inventory) => {
+      const start = assertWhole(inventory).byHandle.first(image.handles("object", reference.revision));
+      if (start === undefined) throw missing(store, reference);
+      const relatives = (reached: Iterable<number>, isDirect: (row: number) => boolean): Relatives => {
+        const rows = [...reached].filter((row) => row !== start && inventory.kind(row) === "revision");
+        const items = rows
+          .slice(0, size)
+          .map((row) => ({ id: inventory.name(row), revision: inventory.digest(row), direct: isDirect(row) }));
+        return { count: rows.length, items };
+      };
+      const needs = new Set(inventory.needs(start));
+      const reach = inventory.cascade([start]);
+      return {
+        sources: relatives(inventory.closure([start]), (row) => needs.has(row)),
+        derived: relatives(reach.keys(), (row) => reach.get(row) === start),
+      };
+    });
+  });
+}

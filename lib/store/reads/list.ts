@@ -1,0 +1,130 @@
+import { invalid } from "../../kernel/errors/errors.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { assertText } from "../../kernel/graft/text.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Located } from "../../storage/image/entry.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { clockTimeOf } from "../../storage/image/save-order.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { supersededHandle, tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { reading } from "../access/access.ts";
+import { pageOfListing } from "../access/long-listing.ts";
+import { currentReference, type StoreReference } from "../access/references.ts";
+
+const DEFAULT_PAGE = 1000;
+const MAX_PAGE = 10_000;
+
+export interface ListedRevision extends StoreReference {
+  readonly size: number;
+  /** Whole milliseconds since the epoch, by the saver's clock. */
+  readonly savedAt: number;
+  /** Only its stub is left. */
+  readonly lost?: true;
+  /** A later revision replaced it and was forgotten. */
+  readonly superseded?: true;
+}
+
+export interface ListQuery {
+  /** One id, or else every id that starts with `prefix`. */
+  readonly id?: string | undefined;
+  readonly prefix?: string | undefined;
+  /** The `next` of the page before. */
+  readonly after?: Reference | undefined;
+  readonly limit?: number | undefined;
+}
+
+export interface Page<Item, Position> {
+  readonly items: Item[];
+  readonly next?: Position;
+}
+
+export function pageSize(limit = DEFAULT_PAGE): number {
+  if (Number.isInteger(limit) && limit >= 1 && limit <= MAX_PAGE) return limit;
+  throw invalid("limit", `A page holds from 1 to ${MAX_PAGE} items.`);
+}
+
+export function listed(head: JournalEntry, entry: Located): ListedRevision {
+  const { name: id, digest: revision, size, stub } = entry;
+  const item = { ...currentReference(head, { id, revision }), size, savedAt: Math.floor(clockTimeOf(entry)) };
+  return stub ? { ...item, lost: true } : item;
+}
+
+/** Like `listed`, for a listing in save order, where an id's last item could pass for its current value. */
+export async function orderedLister({ ctx, head, handles }: ImageReader): Promise<(entry: Located) => ListedRevision> {
+  const isTombstoned = await tombstonesOf(ctx, head);
+  // Few ids have lost a revision, and asking that first spares the others a keyed hash.
+  return (entry) =>
+    isTombstoned(entry.nameHandle) && isTombstoned(supersededHandle(handles, entry))
+      ? { ...listed(head, entry), superseded: true }
+      : listed(head, entry);
+}
+
+/** Only sorting all of an id's revisions gives their order, so that is kept for the later pages. */
+async function pageOfId(
+  image: ImageReader,
+  id: string,
+  after: Reference | undefined,
+  size: number,
+): Promise<Page<ListedRevision, Reference>> {
+  const list = await orderedLister(image);
+  const whole = (): Promise<Located[]> => image.revisionsOf(id);
+  const page = (entries: Located[]): Page<ListedRevision, Reference> => {
+    const start = entries.findIndex(({ digest }) => digest === after?.revision) + 1;
+    const items = entries.slice(start, start + size).map(list);
+    const last = items.at(-1);
+    return last && start + size < entries.length ? { items, next: { id, revision: last.revision } } : { items };
+  };
+  return after
+    ? pageOfListing(image, { name: `revisions/${id}`, isFirstPage: false, whole, page })
+    : page(await whole());
+}
+
+/** By id, and oldest first within an id. */
+export async function listRevisions(
+  ctx: Context,
+  store: string,
+  { id, prefix = "", after, limit }: ListQuery = {},
+): Promise<Page<ListedRevision, Reference>> {
+  if (id !== undefined) assertText(id, "id");
+  const size = pageSize(limit);
+  return reading(ctx, store, async (image) => {
+    if (id !== undefined) return pageOfId(image, id, after, size);
+    const list = await orderedLister(image);
+    const items: ListedRevision[] = [];
+    for await (const group of image.groups("revision", prefix, after?.id)) {
+      const start = group.findIndex(({ digest }) => digest === after?.revision) + 1;
+      for (const entry of group.slice(start)) {
+        const last = items[size - 1];
+        if (last) return { items, next: { id: last.id, revision: last.revision } };
+        items.push(list(entry));
+      }
+    }
+    return { items };
+  });
+}
+
+export type CurrentValue =
+  { readonly latest: ListedRevision } | { readonly latest: null; readonly forgotten?: true; readonly reason: string };
+
+/** The revision that was saved last. If that was forgotten, no older one takes its place. */
+export async function currentValue(ctx: Context, store: string, id: string): Promise<CurrentValue> {
+  assertText(id, "id");
+  return reading(ctx, store, async (image): Promise<CurrentValue> => {
+    const { head, handles } = image;
+    const [entries, isTombstoned] = await Promise.all([image.revisionsOf(id), tombstonesOf(ctx, head)]);
+    const newest = entries.at(-1);
+    if (newest && !isTombstoned(supersededHandle(handles, newest))) return { latest: listed(head, newest) };
+    if (newest) {
+      const reason = `The latest revision of "${id}" was forgotten or lost, so it has no current value until it is saved again. Older revisions can still be read by reference.`;
+      return { latest: null, forgotten: true, reason };
+    }
+    return isTombstoned(handles("id", id))
+      ? { latest: null, forgotten: true, reason: `Every revision of "${id}" was forgotten.` }
+      : { latest: null, reason: `Store ${store} has no revision of "${id}".` };
+  });
+}
+
+/** The current value, or `undefined` if the id has none. */
+export async function latest(ctx: Context, store: string, id: string): Promise<ListedRevision | undefined> {
+  return (await currentValue(ctx, store, id)).latest ?? undefined;
+}

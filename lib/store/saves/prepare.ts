@@ -1,0 +1,92 @@
+import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { encodeRevision, type Revision } from "../../kernel/graft/revision.ts";
+import { assertText } from "../../kernel/graft/text.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { DEFAULT_LIMITS, enforce } from "../../storage/journal/limits.ts";
+import { bareReferences, type LooseReference } from "../access/references.ts";
+import { RESERVED_PREFIX } from "../access/reserved.ts";
+import { nextSaveTime } from "../access/save-time.ts";
+import { type MeasuredPayload, measure, type Payload, payloadSize } from "./payload.ts";
+
+export interface SaveItem {
+  readonly id: string;
+  readonly payload: Payload;
+  /** The default is `text/plain` for a string and `application/octet-stream` otherwise. */
+  readonly mediaType?: string | undefined;
+  /** A number names an earlier item of the same batch. */
+  readonly dependencies?: readonly (LooseReference | number)[] | undefined;
+  /** The people whom it is about. A new one is created, and an erased one is refused with `subject_erased`. */
+  readonly about?: readonly string[] | undefined;
+}
+
+export interface SaveOptions {
+  /** For the product's own artifacts. No interface passes this on from a user. */
+  readonly reserved?: boolean;
+}
+
+/** An item as far as it can be worked out without the store. */
+export interface MeasuredItem {
+  readonly id: string;
+  readonly mediaType: string;
+  readonly payload: MeasuredPayload;
+  readonly dependencies: readonly (LooseReference | number)[];
+  /** As typed. */
+  readonly about: readonly string[];
+  readonly startedAt: number;
+}
+
+export interface Prepared {
+  readonly revision: Revision;
+  readonly document: Buffer;
+  readonly digest: Digest;
+}
+
+export const referenceOf = ({ revision, digest }: Prepared): Reference => ({ id: revision.id, revision: digest });
+
+export async function measureItems(
+  ctx: Context,
+  items: readonly SaveItem[],
+  { reserved = false }: SaveOptions = {},
+): Promise<MeasuredItem[]> {
+  const measured: MeasuredItem[] = [];
+  for (const item of items) {
+    const { id, mediaType = typeof item.payload === "string" ? "text/plain" : "application/octet-stream" } = item;
+    assertText(id, "id");
+    if (!reserved && id.startsWith(RESERVED_PREFIX)) {
+      throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are reserved for Forgetgate's own artifacts.`);
+    }
+    enforce(DEFAULT_LIMITS, "maxPayloadBytes", payloadSize(item.payload), `The size of "${id}"`);
+    const about = item.about ?? [];
+    const payload = await measure(item.payload, ctx.tuning.inlineBytes);
+    const dependencies = item.dependencies ?? [];
+    measured.push({ id, mediaType, payload, dependencies, about, startedAt: nextSaveTime(ctx) });
+  }
+  return measured;
+}
+
+/** The revisions, given the person behind each identifier. People come first, since packs group by the first one. */
+export function prepare(
+  store: string,
+  items: readonly MeasuredItem[],
+  personOf: (identifier: string) => Reference,
+): Prepared[] {
+  const prepared: Prepared[] = [];
+  const resolve = (dependency: LooseReference | number): LooseReference => {
+    if (typeof dependency !== "number") return dependency;
+    const earlier = prepared[dependency];
+    if (earlier) return referenceOf(earlier);
+    throw invalid(
+      "invalid_reference",
+      `Item ${prepared.length} depends on item ${dependency}, which does not come before it.`,
+    );
+  };
+  for (const { id, mediaType, payload, about, dependencies: given } of items) {
+    const dependencies = bareReferences(store, [...about.map(personOf), ...given.map(resolve)]);
+    const revision = { id, payload: payload.digest, size: payload.size, mediaType, dependencies };
+    const document = encodeRevision(revision);
+    prepared.push({ revision, document, digest: sha256(document) });
+  }
+  return prepared;
+}

@@ -1,0 +1,66 @@
+import { at } from "../../kernel/common/collections.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { SaveTime } from "../../storage/image/save-order.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { writing } from "../access/access.ts";
+import { watchTail } from "../access/long-tail.ts";
+import { putRevisions } from "../access/put-revisions.ts";
+import { currentReference, type StoreReference } from "../access/references.ts";
+import { isStoredAt, orderSaves } from "../access/save-time.ts";
+import { creating } from "../access/stores.ts";
+import { refuseForgotten } from "./check-saves.ts";
+import { checkItems, draftSaves } from "./draft-saves.ts";
+import { fitNewStore } from "./new-store.ts";
+import { measureItems, type Prepared, referenceOf, type SaveItem, type SaveOptions } from "./prepare.ts";
+
+export { RESERVED_PREFIX } from "../access/reserved.ts";
+export type { SaveItem } from "./prepare.ts";
+
+interface Attempt {
+  readonly saves: readonly Prepared[];
+  readonly times: readonly SaveTime[];
+}
+
+/** The times of an attempt that a replacement has carried over. New ones would overtake saves that have followed it. */
+async function carriedTimes(image: ImageReader, { saves, times }: Attempt): Promise<Attempt["times"] | undefined> {
+  await refuseForgotten(image, saves);
+  const last = saves.length - 1;
+  return (await isStoredAt(image, referenceOf(at(saves, last)), at(times, last))) ? times : undefined;
+}
+
+/** Saves all the items or none, as one object. A store or a person that is new is created, unless the save is refused. */
+export async function saveMany(
+  ctx: Context,
+  store: string,
+  given: readonly SaveItem[],
+  options?: SaveOptions,
+): Promise<StoreReference[]> {
+  const items = await measureItems(ctx, given, options);
+  if (items.length === 0) return [];
+  let earlier: Attempt | undefined;
+  const write = async (image: ImageReader, lease: Lease): Promise<Attempt & { image: ImageReader; key: string }> => {
+    const carried = earlier && (await carriedTimes(image, earlier));
+    const [times, checked] = await Promise.all([carried ?? orderSaves(image, items, lease), checkItems(image, items)]);
+    const { saves, drafts } = await draftSaves(image, checked, times, lease);
+    earlier = { saves, times };
+    return { saves, times, image, key: await putRevisions(image, drafts, lease) };
+  };
+  const { saves, image, key } = await creating(
+    ctx,
+    store,
+    () => fitNewStore(ctx, store, items),
+    () => writing(ctx, store, write),
+  );
+  await watchTail(image, key);
+  return saves.map((save) => currentReference(image.head, referenceOf(save)));
+}
+
+export async function save(
+  ctx: Context,
+  store: string,
+  item: SaveItem,
+  options?: SaveOptions,
+): Promise<StoreReference> {
+  return at(await saveMany(ctx, store, [item], options), 0);
+}

@@ -1,0 +1,52 @@
+import type { Digest } from "../../kernel/common/digest.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { PresignedLink } from "../../kernel/ports/object-store.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { writing } from "../access/access.ts";
+import { creating } from "../access/stores.ts";
+import { checkItems } from "./draft-saves.ts";
+import { fitNewStore } from "./new-store.ts";
+import { newUpload, type UploadedPayload } from "./payload.ts";
+import { measureItems, type SaveItem } from "./prepare.ts";
+
+export interface Upload {
+  readonly link: PresignedLink;
+  /** Pass this to `save` once the bytes are sent. If that fails with `upload_expired`, start again. */
+  readonly payload: UploadedPayload;
+}
+
+/** A process that owns its data does not wait out deadlines, so it must see every transfer itself. */
+export function canLink(ctx: Context): boolean {
+  return ctx.content.presign !== undefined && ctx.soleOwner === undefined;
+}
+
+/** A link opens for a tenth of the write deadline, which leaves the rest for the transfer. */
+export function uploadLinkSeconds(ctx: Context): number {
+  return Math.ceil(ctx.tuning.writeMilliseconds / 10_000);
+}
+
+/** A link for the payload of a save that would be accepted. Its people are created by that save. `undefined` where bytes must stream through `save`. */
+export async function startUpload(
+  ctx: Context,
+  store: string,
+  item: Omit<SaveItem, "payload"> & { readonly size: number; readonly sha256: Digest },
+): Promise<Upload | undefined> {
+  if (!canLink(ctx)) return undefined;
+  const { size, sha256 } = item;
+  const measured = await measureItems(ctx, [{ ...item, payload: { size, sha256, upload: "" } }]);
+  const items = measured.map((each) => ({ ...each, payload: { ...each.payload, upload: undefined } }));
+  const issue = async (image: ImageReader, lease: Lease): Promise<Upload | undefined> => {
+    await checkItems(image, items);
+    const { key, upload } = newUpload(image);
+    lease();
+    const link = await ctx.content.presign?.({ method: "PUT", key, seconds: uploadLinkSeconds(ctx), size, sha256 });
+    return link && { link, payload: { size, sha256, upload } };
+  };
+  return creating(
+    ctx,
+    store,
+    () => fitNewStore(ctx, store, items),
+    () => writing(ctx, store, issue),
+  );
+}

@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { groupBy } from "../lib/kernel/common/collections.ts";
+
+/** The groups of `lib/`. Each may import only those before it. */
+export const LAYERS: readonly string[] = [
+  "kernel",
+  "storage",
+  "store",
+  "forget",
+  "features",
+  "app",
+  "adapters",
+  "client",
+  "cli",
+];
+
+/** One import, as two paths from the root of the repository. */
+export interface Import {
+  readonly from: string;
+  readonly to: string;
+}
+
+/** An import as it looks from the deepest folder that holds both files. */
+interface Crossing extends Import {
+  readonly parent: string;
+  /** A subfolder of `parent`, or `parent` itself for the files that lie directly in it. */
+  readonly source: string;
+  readonly target: string;
+}
+
+function crossingOf({ from, to }: Import): Crossing {
+  const [fromParts = [], toParts = []] = [from, to].map((file) => file.split("/").slice(0, -1));
+  let depth = 0;
+  while (depth < fromParts.length && fromParts[depth] === toParts[depth]) depth++;
+  const folder = (parts: string[], length: number): string => posix.join(".", ...parts.slice(0, length));
+  return {
+    from,
+    to,
+    parent: folder(fromParts, depth),
+    source: folder(fromParts, depth + 1),
+    target: folder(toParts, depth + 1),
+  };
+}
+
+function breaksOrder({ parent, source, target }: Crossing): boolean {
+  if (parent !== "lib" || source === parent) return false;
+  const [own = -1, imported = -1] = [source, target].map((folder) => LAYERS.indexOf(posix.basename(folder)));
+  return own < 0 || imported < 0 || imported > own;
+}
+
+/** The crossings whose target leads back to their source. */
+function inCircles(crossings: readonly Crossing[]): Crossing[] {
+  const bySource = groupBy(crossings, ({ source }) => source);
+  return crossings.filter(({ source, target }) => {
+    const reached = new Set([target]);
+    for (const folder of reached) for (const next of bySource.get(folder) ?? []) reached.add(next.target);
+    return reached.has(source);
+  });
+}
+
+/** One line for each import that goes against the layers, and for each pair of folders in a circle. */
+export function layerFaults(imports: readonly Import[]): string[] {
+  const crossings = imports.map(crossingOf).filter(({ source, target }) => source !== target);
+  const upward = crossings
+    .filter(breaksOrder)
+    .map(({ from, to }) => `${from} imports ${to}, which is not in an earlier layer.`);
+  const pairs = groupBy(
+    crossings.filter((crossing) => !breaksOrder(crossing)),
+    ({ source, target }) => `${source} ${target}`,
+  );
+  const examples = [...pairs.values()].flatMap((pair) => pair.slice(0, 1));
+  const circular = [...groupBy(examples, ({ parent }) => parent).values()]
+    .flatMap(inCircles)
+    .map(({ source, target, from, to }) => `${source} and ${target} are in a circle: ${from} imports ${to}.`);
+  return [...upward, ...circular];
+}

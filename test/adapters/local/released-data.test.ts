@@ -1,0 +1,138 @@
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { type Client, connect, type StoreClient, verifyJournal, verifyReceipt } from "../../../lib/index.ts";
+import { sha256 } from "../../../lib/kernel/common/digest.ts";
+import { systemClock } from "../../../lib/kernel/ports/system.ts";
+
+const FIXTURES = fileURLToPath(new URL("../../fixtures", import.meta.url));
+const homes = readdirSync(FIXTURES).filter((name) => /^home-\d+$/.test(name));
+
+async function all(items) {
+  const list = [];
+  for await (const item of items) list.push(item);
+  return list;
+}
+
+describe.each(homes)("the data folder %s", (name) => {
+  const expected = JSON.parse(readFileSync(join(FIXTURES, `${name}.json`), "utf8"));
+  const copy = mkdtempSync(join(tmpdir(), "forgetgate-released-"));
+  let client: Client;
+  let store: StoreClient;
+
+  const age = Date.now() - expected.writtenAt;
+  async function open() {
+    client = await connect(copy, { clock: { ...systemClock, now: () => Date.now() - age } });
+    store = client.store("sample");
+  }
+
+  beforeAll(async () => {
+    cpSync(join(FIXTURES, name), copy, { recursive: true });
+    await open();
+  });
+  afterAll(() => client.close().finally(() => rmSync(copy, { recursive: true })));
+
+  it("has every byte of its store and its backup", async () => {
+    expect((await store.manifest()).id).toBe(expected.manifest);
+    const read = await store.readMany(expected.artifacts, { rebind: true });
+    expect(read.map(({ bytes }) => sha256(bytes))).toEqual(expected.artifacts.map((artifact) => artifact.sha256));
+    expect((await store.history("review")).map(({ action }) => action)).toEqual(["accept", "withdraw"]);
+    expect(await store.check({ deep: true })).toMatchObject({ intact: true });
+    expect(await store.check({ deep: true, backup: expected.backup })).toMatchObject({ intact: true });
+  });
+
+  it("still knows what was forgotten, and proves it", async () => {
+    await expect(store.read(expected.forgotten, { rebind: true })).rejects.toMatchObject({ code: "forgotten" });
+    await expect(store.save("new", "", { about: ["erased@example.com"] })).rejects.toMatchObject({
+      category: "refused",
+    });
+    const keys = await client.publicKeys();
+    const [{ jws }] = await store.receipts(expected.erasure);
+    const receipt = await verifyReceipt(jws, keys);
+    expect(await verifyJournal(store.exportJournal(), keys, receipt)).toMatchObject({ store: "sample" });
+    expect(await all(store.register({ ticket: "SAMPLE-1" }))).toHaveLength(1);
+  });
+
+  it("has its people, holds, destinations, periods and documents", async () => {
+    expect((await all(store.about("kept@example.com"))).map(({ id }) => id)).toContain("packed/Ö");
+    expect(await store.holds()).toHaveLength(1);
+    expect(await store.destinations()).toMatchObject([{ name: "warehouse" }]);
+    expect(await all(store.copies())).toHaveLength(2);
+    expect(JSON.stringify(await store.retention())).toMatch(/7y.*cache\//);
+    expect(await store.retentionChecks()).toMatchObject([{ passed: true }]);
+    const verdictOn = async (id) => client.verify({ code: (await store.documents.get(id)).certificate.code });
+    expect((await verdictOn(expected.documents.sealed)).status).toBe("matches");
+    expect((await verdictOn(expected.documents.redacted)).status).toBe("redacted");
+    expect(sha256(await store.documents.pdf(expected.documents.sealed))).toBe(expected.documents.pdf);
+  });
+
+  if (expected.eventful)
+    it("has its stubs, its order of saves, its held request and its bundle", async () => {
+      const { held, hold, order, invoice } = expected.eventful;
+      const eventful = client.store("eventful");
+      const text = async (id) => (await eventful.read(await eventful.latest(id))).text();
+      await expect(eventful.read(order, { rebind: true })).rejects.toMatchObject({ code: "lost" });
+      expect((await eventful.read(invoice, { rebind: true })).text()).toBe("Invoice");
+      expect([await eventful.latest("consent"), await text("skewed"), await text("counter")]).toEqual([
+        undefined,
+        "Later",
+        "14",
+      ]);
+      expect(await eventful.retention()).toMatchObject({ closedAt: expect.any(Number) });
+
+      await eventful.releaseHold(hold);
+      expect((await eventful.waitFor(held)).status).toBe("complete");
+      const report = await eventful.restoreFrom(join(FIXTURES, `${name}-bundle`), { salvage: true });
+
+      expect(report).toMatchObject({ added: 0, repaired: 1 });
+      expect([await text("order"), await text("case/file"), await eventful.latest("consent")]).toEqual([
+        "Order text",
+        "Newer",
+        undefined,
+      ]);
+    });
+
+  if (expected.people)
+    it("has its merges, unaliases, attributions, bars, lists and access requests", async () => {
+      const { list, erasure, access } = expected.people;
+      const people = client.store("people");
+      const about = async (who) => (await all(people.about(who))).map(({ id }) => id);
+      const status = async (name) => (await people.person(`${name}@example.com`)).status;
+
+      expect([await about("guest@example.com"), await about("+14155550123")]).toEqual([
+        ["order", "profile", "scan"],
+        ["call"],
+      ]);
+      expect(await Promise.all(["erased", "missed", "released"].map(status))).toEqual([
+        "erased",
+        "not-found",
+        "unknown",
+      ]);
+      expect((await people.preview({ subject: "user-1" })).counts.revisions).toBe(0);
+      const { bytes } = await people.listWithOutcomes(erasure, Buffer.from(list));
+      expect(Buffer.from(bytes).toString()).toMatch(/erased@example.com,erased/);
+      expect(await all(people.register({ ticket: "SAMPLE-2" }))).toMatchObject([
+        { request: { id: access, status: "open" } },
+      ]);
+    });
+
+  it("keeps its requests when the tables are lost after it was opened", async () => {
+    const listed = async () => (await all(store.requests())).map(({ id, status }) => [id, status]);
+    const before = await listed();
+    await client.close();
+    rmSync(join(copy, "tables"), { recursive: true });
+    await open();
+
+    expect(await listed()).toEqual(before);
+    expect(before).toContainEqual([expected.awaiting, "awaiting"]);
+    expect(await all(store.register({ ticket: "SAMPLE-1" }))).toHaveLength(1);
+  });
+
+  it("finishes the Forget that was waiting, and restores from the renewed backup", async () => {
+    const { status, results } = await store.waitFor(expected.awaiting, { approve: true });
+    expect({ status, removed: results[0].counts.revisions }).toEqual({ status: "complete", removed: 1 });
+    expect(await store.restore("latest")).toMatchObject({ added: 0, dropped: 0 });
+  });
+});

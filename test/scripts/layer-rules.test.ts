@@ -1,0 +1,44 @@
+import { expect, it } from "vitest";
+import { layerFaults } from "../../scripts/layer-rules.ts";
+
+const faultsOf = (...pairs) => layerFaults(pairs.map(([from, to]) => ({ from, to })));
+
+it("passes imports of earlier layers, and of sibling folders in one direction", () => {
+  expect(
+    faultsOf(
+      ["lib/forget/steps/a.ts", "lib/forget/planner/b.ts"],
+      ["lib/forget/planner/b.ts", "lib/kernel/ports/c.ts"],
+      ["lib/index.ts", "lib/client/d.ts"],
+      ["lib/kernel/ports/c.ts", "lib/kernel/ports/e.ts"],
+      ["lib/kernel/ports/e.ts", "lib/kernel/ports/c.ts"],
+    ),
+  ).toEqual([]);
+});
+
+it.each([
+  ["a later layer", "lib/forget/planner/a.ts", "lib/features/evidence/b.ts"],
+  ["a folder that is no layer", "lib/cli/a.ts", "lib/misc/b.ts"],
+  ["the entry point", "lib/cli/a.ts", "lib/index.ts"],
+])("names an import of %s", (_, from, to) => {
+  expect(faultsOf([from, to])).toEqual([`${from} imports ${to}, which is not in an earlier layer.`]);
+});
+
+it.each([
+  [
+    "three siblings",
+    ["lib/store/a/1.ts", "lib/store/b/1.ts"],
+    ["lib/store/b/2.ts", "lib/store/c/1.ts"],
+    ["lib/store/c/2.ts", "lib/store/a/2.ts"],
+  ],
+  [
+    "two siblings, through their subfolders",
+    ["lib/app/a/x/1.ts", "lib/app/b/1.ts"],
+    ["lib/app/b/y/1.ts", "lib/app/a/z/1.ts"],
+  ],
+  ["a folder and its subfolder", ["lib/cli/1.ts", "lib/cli/a/1.ts"], ["lib/cli/a/2.ts", "lib/cli/2.ts"]],
+  ["two top-level folders", ["lib/app/1.ts", "workflows/1.ts"], ["workflows/2.ts", "lib/kernel/1.ts"]],
+])("names each import in a circle of %s", (_, ...pairs) => {
+  expect(faultsOf(...pairs)).toEqual(
+    pairs.map(([from, to]) => expect.stringContaining(`circle: ${from} imports ${to}`)),
+  );
+});
