@@ -1,11 +1,11 @@
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { gather } from "../../kernel/common/gather.ts";
 import { invalid, refused } from "../../kernel/errors/errors.ts";
-import { Pacer } from "../../kernel/graft/pacer.ts";
 import { checkedPayload } from "../../kernel/graft/payload-check.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { PresignedLink } from "../../kernel/ports/object-store.ts";
+import { Pacer } from "../../kernel/ports/turns.ts";
 import { cached } from "../../storage/image/cache.ts";
 import type { TailEntry } from "../../storage/image/drafts.ts";
 import type { Graph } from "../../storage/image/graph.ts";

@@ -1,31 +1,27 @@
+import { sum } from "../common/collections.ts";
+import { invertEdges, type SourcesOf } from "../common/invert-edges.ts";
+
 export interface Derived {
   /** The node's position in the list of all nodes. */
   readonly index: number;
   readonly dependencies: readonly Derived[];
 }
 
-/** For each node, the nodes that depend on it, in two flat arrays. */
-function invert(nodes: readonly Derived[]): (node: number) => Uint32Array {
-  const starts = new Uint32Array(nodes.length + 1);
-  for (const { dependencies } of nodes) {
-    for (const { index } of dependencies) starts[index] = (starts[index] as number) + 1;
-  }
-  for (let node = 1; node <= nodes.length; node++)
-    starts[node] = (starts[node] as number) + (starts[node - 1] as number);
-  // Each entry now marks the end of its range, and filling backwards leaves it at the start.
-  const dependents = new Uint32Array(starts[nodes.length] as number);
+/** For each node, the nodes that depend on it, last first. */
+function dependentsIn(nodes: readonly Derived[]): SourcesOf {
+  let edge = sum(nodes, ({ dependencies }) => dependencies.length);
+  const [sources, targets] = [new Uint32Array(edge), new Uint32Array(edge)];
   for (const node of nodes) {
     for (const { index } of node.dependencies) {
-      const slot = (starts[index] as number) - 1;
-      starts[index] = slot;
-      dependents[slot] = node.index;
+      sources[--edge] = node.index;
+      targets[edge] = index;
     }
   }
-  return (node) => dependents.subarray(starts[node], starts[node + 1]);
+  return invertEdges(nodes.length, sources, targets);
 }
 
 /** Depth-first from the last root, taking each node as soon as all its dependencies are out. */
-function descend(nodes: readonly Derived[], roots: number[], dependentsOf: (node: number) => Uint32Array): number[] {
+function descend(nodes: readonly Derived[], roots: number[], dependentsOf: SourcesOf): number[] {
   const waiting = nodes.map(({ dependencies }) => dependencies.length);
   const ready = [...roots];
   const order: number[] = [];
@@ -45,7 +41,7 @@ function descend(nodes: readonly Derived[], roots: number[], dependentsOf: (node
  * left out. Widely shared roots go first, so that a template which everyone uses holds back nobody's data.
  */
 export function derivationOrder<Node extends Derived>(nodes: readonly Node[]): Node[] {
-  const dependentsOf = invert(nodes);
+  const dependentsOf = dependentsIn(nodes);
   const roots = nodes.filter(({ dependencies }) => dependencies.length === 0).map(({ index }) => index);
   const widestFanOut = new Uint32Array(nodes.length);
   const firstDependent = new Uint32Array(nodes.length);

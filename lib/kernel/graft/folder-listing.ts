@@ -1,7 +1,7 @@
 import { isDigest } from "../common/digest.ts";
+import { Pacer } from "../ports/turns.ts";
 import { assertWithin, type GraftLimits } from "./limits.ts";
 import { digestInDecisionKey, OBJECT_KINDS, type ObjectKind } from "./manifest.ts";
-import { Pacer } from "./pacer.ts";
 import { refusal } from "./refusal.ts";
 import { assertEntryType, type SourceFolder } from "./source-folder.ts";
 

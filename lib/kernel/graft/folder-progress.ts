@@ -1,4 +1,4 @@
-import { Pacer } from "./pacer.ts";
+import { Pacer } from "../ports/turns.ts";
 
 export interface FolderProgress {
   readonly phase: "documents" | "payloads" | "records";

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { Pacer } from "../ports/turns.ts";
 import { Certifier, entriesOf } from "./certifier.ts";
 import { parseDecision } from "./decision.ts";
 import { MARKER, MARKER_NAME } from "./folder-listing.ts";
 import { NO_LIMITS } from "./limits.ts";
 import { buildManifest, decisionKey, type Manifest } from "./manifest.ts";
-import { Pacer } from "./pacer.ts";
 import { assertSize, checkedPayload } from "./payload-check.ts";
 import { type GraftRecord, payloadSize } from "./record.ts";
 import { naming } from "./refusal.ts";
