@@ -1,5 +1,6 @@
 import { GetObjectCommand, ListMultipartUploadsCommand, ListObjectVersionsCommand } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
 import type { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
 import { openLocalTables } from "../../lib/adapters/local/local-tables.ts";
 import { fileRequest } from "../../lib/features/register/file-request.ts";
@@ -38,13 +39,13 @@ async function versionsWithCanary({ client, bucket: Bucket }: S3ObjectStore): Pr
   return keys;
 }
 
-/** Versioned buckets, and no sole owner: as on AWS, only the journal and the deadlines order the processes. */
+/** Versioned buckets, and many processes: as on AWS, only the journal and the deadlines order the processes. */
 async function onMinio() {
   const [content, backups, witness] = await Promise.all([0, 1, 2].map(() => createBucket(minio, true)));
   const { journal, work, close } = await openLocalTables(scratchFolder());
   onTestFinished(close);
   const tuning = { ...TINY, packBytes: 16_384, catalogBlockRows: 32 };
-  const world = await story({ content, backups, witness, journal, work, tuning, soleOwner: undefined });
+  const world = await story({ content, backups, witness, journal, work, tuning, ...AWS_HOSTING });
   const { ctx, approveShown, jump } = world;
   const until = async (id, isReached) => {
     const request = await waitForRequest(ctx, id, 120_000, isReached);

@@ -215,7 +215,7 @@ describe.concurrent("the deployed stack", () => {
   it("unwraps a destination's URL, refuses to call a private address, and goes on once it is removed", async () => {
     const { store, note } = await seed("outside");
     // Only local mode accepts this address, so the function refuses it before it connects.
-    await addDestination({ ...ctx, soleOwner: "test" }, "outside", {
+    await addDestination({ ...ctx, allowsLoopbackDestinations: true }, "outside", {
       name: "index",
       url: deployment.endpoint.url,
       by: "test",

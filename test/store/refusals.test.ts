@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
 import { createDocument } from "../../lib/features/evidence/events.ts";
 import { recordMessage } from "../../lib/features/evidence/messages.ts";
 import { newId } from "../../lib/features/evidence/names.ts";
@@ -18,7 +19,7 @@ const message = { kind: "invitation", channel: "email", to: ADA, title: "Sign", 
 const saving = (change) => (ctx, store) => save(ctx, store, { ...item, ...change });
 const linking = (change) => (ctx, store) => {
   ctx.content.presign = async () => ({ url: "http://127.0.0.1/", headers: {} });
-  return startUpload({ ...ctx, soleOwner: undefined }, store, { id: "chat", about: [ADA], ...large, ...change });
+  return startUpload({ ...ctx, ...AWS_HOSTING }, store, { id: "chat", about: [ADA], ...large, ...change });
 };
 async function* zeros() {
   yield Buffer.alloc(1000);

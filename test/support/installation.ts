@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createKeyFile, fileKeys } from "../../lib/adapters/local/file-keys.ts";
+import { localHosting } from "../../lib/adapters/local/local-hosting.ts";
 import { LocalWorkflow } from "../../lib/adapters/local/local-workflow.ts";
 import { HOOKS } from "../../lib/app/hooks.ts";
 import { fileRequest } from "../../lib/features/register/file-request.ts";
@@ -57,7 +58,7 @@ export async function installation(overrides: Partial<Context> = {}) {
     log: (event, fields) => logs.push({ event, ...fields }),
     tuning: TINY,
     hooks: HOOKS,
-    soleOwner: "test",
+    ...localHosting("test"),
     ...overrides,
   } as Context;
   onTestFinished(async () => {

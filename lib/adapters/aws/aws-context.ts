@@ -4,6 +4,7 @@ import { SFNClient } from "@aws-sdk/client-sfn";
 import { HOOKS } from "../../app/hooks.ts";
 import { type Context, DEFAULT_TUNING, type Log } from "../../kernel/ports/context.ts";
 import { systemClock, systemRandom } from "../../kernel/ports/system.ts";
+import { AWS_HOSTING } from "./aws-hosting.ts";
 import { awsKeys } from "./aws-keys.ts";
 import { clientConfig, s3ClientConfig } from "./clients.ts";
 import { DynamoTable } from "./dynamo-table.ts";
@@ -20,6 +21,7 @@ export function awsContext(environment: LambdaEnvironment, log: Log): Context {
     wrappingKeyId: environment.FORGETGATE_WRAPPING_KEY,
   });
   return {
+    ...AWS_HOSTING,
     content: new S3ObjectStore(s3, environment.FORGETGATE_CONTENT_BUCKET),
     backups: new S3ObjectStore(s3, environment.FORGETGATE_BACKUP_BUCKET),
     witness: new S3ObjectStore(s3, environment.FORGETGATE_WITNESS_BUCKET),

@@ -9,6 +9,7 @@ import { createKeyFile, fileKeys, hasKeyFile } from "./file-keys.ts";
 import { holdsAnyFile, PRIVATE_FOLDER } from "./files.ts";
 import { checkFormat, makePrivateIfEmpty, writeFormat } from "./home-format.ts";
 import { type LockAttempt, tryLockHome } from "./home-lock.ts";
+import { localHosting } from "./local-hosting.ts";
 import { type LocalTables, openLocalTables } from "./local-tables.ts";
 import { markedWitness, markWitness } from "./marked-witness.ts";
 
@@ -107,7 +108,7 @@ async function openLocked(dir: string, release: () => void, options: HomeOptions
     log: options.log ?? (() => {}),
     hooks: HOOKS,
     tuning: { ...DEFAULT_TUNING, ...options.tuning },
-    soleOwner: systemRandom(12).toString("hex"),
+    ...localHosting(systemRandom(12).toString("hex")),
   };
   return { dir, ports, close };
 }

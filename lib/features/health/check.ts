@@ -16,7 +16,7 @@ import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts
 import { findBackup } from "../backups/managed.ts";
 import { interrupted } from "../transfer/refusals.ts";
 import { backupAndRequestFindings } from "./attention.ts";
-import { QUICK_ROWS, restoreCommand } from "./backup-condition.ts";
+import { restoreCommand } from "./backup-condition.ts";
 import { findDeadCopies } from "./dead-copies.ts";
 import type { Finding } from "./finding.ts";
 import { surveyStore } from "./survey.ts";
@@ -85,8 +85,7 @@ async function liveSubject(ctx: Context, head: JournalEntry, isFirstPage: boolea
     const inventory = await loadExpectedInventory(ctx, head);
     return { site, inventory, faults: await structuralFaults(inventory) };
   }
-  // Behind a gateway, one call has no time for several large catalogs.
-  const { backups, ...survey } = await surveyStore(ctx, head, ctx.soleOwner ? Infinity : QUICK_ROWS);
+  const { backups, ...survey } = await surveyStore(ctx, head, ctx.callLimits.checkedBackupRows);
   const findings = await backupAndRequestFindings(ctx, head, backups);
   return { site, ...survey, findings, remedy: restoreCommand(head.store, backups) };
 }

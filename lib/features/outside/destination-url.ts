@@ -5,8 +5,8 @@ import { invalid } from "../../kernel/errors/errors.ts";
 const MAX_URL_LENGTH = 2048;
 
 /** `range` is the name that ipaddr.js gives an address's range. Only "unicast" is the public internet. */
-export function assertReachable(range: string, protocol: string, isLocal: boolean): void {
-  if (range === "loopback" && isLocal) return;
+export function assertReachable(range: string, protocol: string, allowsLoopback: boolean): void {
+  if (range === "loopback" && allowsLoopback) return;
   if (range !== "unicast")
     throw invalid("private_address", `A destination needs a public address, not a ${range} one.`);
   if (protocol !== "https:") throw invalid("insecure_url", "A destination must use https, unless it is on loopback.");
@@ -19,7 +19,7 @@ function rangeOf({ hostname }: URL): string {
 }
 
 /** Refuses what can be seen without a connection. A URL may hold a secret, so no message quotes it. */
-export function checkDestinationUrl(text: string, isLocal: boolean): URL {
+export function checkDestinationUrl(text: string, allowsLoopback: boolean): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !["https:", "http:"].includes(url.protocol)) {
     throw invalid("invalid_url", "A destination's URL starts with https://.");
@@ -27,6 +27,6 @@ export function checkDestinationUrl(text: string, isLocal: boolean): URL {
   if (url.href.length > MAX_URL_LENGTH) {
     throw invalid("invalid_url", `A destination's URL has at most ${MAX_URL_LENGTH} characters.`);
   }
-  assertReachable(rangeOf(url), url.protocol, isLocal);
+  assertReachable(rangeOf(url), url.protocol, allowsLoopback);
   return url;
 }

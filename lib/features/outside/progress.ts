@@ -50,12 +50,12 @@ export class Progress {
 
   get isClaimed(): boolean {
     const { claim } = this.row;
-    return claim !== undefined && claim.owner === this.#ctx.soleOwner && claim.until > this.#ctx.clock.now();
+    return claim !== undefined && claim.owner === this.#ctx.processName && claim.until > this.#ctx.clock.now();
   }
 
   /** Records the changes, and takes or renews the claim. False if someone else has written meanwhile. */
   claim(changes: Partial<Position> = {}): Promise<boolean> {
-    const { clock, random, soleOwner: owner } = this.#ctx;
+    const { clock, random, processName: owner } = this.#ctx;
     const claim = { nonce: random(8).toString("hex"), until: clock.now() + CLAIM_MILLISECONDS, owner };
     return this.#write({ ...this.row, ...changes, claim });
   }

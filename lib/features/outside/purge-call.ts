@@ -23,7 +23,7 @@ function post(ctx: Context, url: URL, headers: Record<string, string>, body: str
   const agent = useAgent(url.href, {
     allowPrivateIPAddress: true,
     filter(_address, { range }) {
-      assertReachable(range, url.protocol, ctx.soleOwner !== undefined);
+      assertReachable(range, url.protocol, ctx.allowsLoopbackDestinations);
       return true;
     },
   });

@@ -71,7 +71,7 @@ export async function addDestination(
     );
   }
   const { checkDestinationUrl } = await import("./destination-url.ts");
-  const url = input.url === undefined ? undefined : checkDestinationUrl(input.url, ctx.soleOwner !== undefined);
+  const url = input.url === undefined ? undefined : checkDestinationUrl(input.url, ctx.allowsLoopbackDestinations);
   const destination = await register(ctx, store, input);
   if ((destination.kind === "webhook") !== (url !== undefined)) {
     throw conflict("destination_exists", `${input.name} is a ${destination.kind} destination. Remove it first.`);

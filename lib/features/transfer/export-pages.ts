@@ -23,7 +23,7 @@ import { exportable, type Omitted } from "./omissions.ts";
 import { noteReserved } from "./provenance.ts";
 import { interrupted } from "./refusals.ts";
 import { stampFor } from "./stamps.ts";
-import { encodeRecords, HEADER_BYTES, partBytes, type WireRecord } from "./wire.ts";
+import { encodeRecords, exportPartBytes, HEADER_BYTES, type WireRecord } from "./wire.ts";
 
 const LINK_SECONDS = 60;
 const PAGE_ROWS = 2000;
@@ -62,7 +62,7 @@ export interface PageAddress {
 }
 
 const pageKey = ({ site }: ImageReader, page: string): string => `${site.prefix}exports/${page}`;
-const sliceBytes = (ctx: Context): number => 2 * partBytes(ctx);
+const sliceBytes = (ctx: Context): number => 2 * exportPartBytes(ctx);
 
 /**
  * Fixes what an export holds, as pages that list where records lie. Pages are kept in the image, so they go with it,
@@ -77,7 +77,7 @@ export async function planExport(
     const inventory = assertWhole(await loadExpectedInventory(ctx, image.head));
     const { rows: kept, omitted } = exportable(inventory, store, omitLost);
     const weight = (row: number): number =>
-      Math.max(HEADER_BYTES + inventory.recordSize(row), partBytes(ctx) / PAGE_ROWS);
+      Math.max(HEADER_BYTES + inventory.recordSize(row), exportPartBytes(ctx) / PAGE_ROWS);
     const writePage = async (rows: number[]): Promise<string> => {
       const entries = rows.map((row) => ({ ...inventory.locate(row), name: "", nameHandle: "", handle: "" }));
       const bytes = encodeFrame(image.handles, entries);
@@ -85,7 +85,7 @@ export async function planExport(
       await ctx.content.put(pageKey(image, page), bytes, { ifAbsent: true, signal: lease() });
       return page;
     };
-    const runs = runsOf(inStoredOrder(inventory, kept), partBytes(ctx), weight);
+    const runs = runsOf(inStoredOrder(inventory, kept), exportPartBytes(ctx), weight);
     const pages = await pMap(runs, writePage, { concurrency: 16 });
     await noteReserved(ctx, store, inventory);
     const { generation, seq } = image.head;

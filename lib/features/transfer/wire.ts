@@ -33,18 +33,12 @@ const COUNT_BYTES = 4;
 
 const KINDS = ["revision", "selection", "decision", "content"] as const;
 
-/** A Lambda takes and returns 6 MB, in base64. A part can run past its size by one record. */
-const LAMBDA_PART_BYTES = 2 * 2 ** 20;
-/** The allocator reuses buffers of this size, where it maps each larger one afresh. */
-const LOCAL_PART_BYTES = 8 * 2 ** 20;
-
-export function partBytes(ctx: Context): number {
-  return Math.min(ctx.tuning.packBytes, ctx.soleOwner === undefined ? LAMBDA_PART_BYTES : LOCAL_PART_BYTES);
+export function exportPartBytes(ctx: Context): number {
+  return Math.min(ctx.tuning.packBytes, ctx.callLimits.exportPartBytes);
 }
 
-/** Where a part can be as large as a pack, a replacement takes it over without writing it again. */
 export function importPartBytes(ctx: Context): number {
-  return ctx.soleOwner === undefined ? partBytes(ctx) : ctx.tuning.packBytes;
+  return Math.min(ctx.tuning.packBytes, ctx.callLimits.importPartBytes);
 }
 
 function wireSize({ document, payload }: WireRecord): number {

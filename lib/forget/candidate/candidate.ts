@@ -138,8 +138,8 @@ export class Candidate {
 
   /** For the repeat of a step: waits for the first delivery to write its document, while the attempt lives. */
   async awaited<Name extends keyof Documents>(name: Name): Promise<Documents[Name] | undefined> {
-    // A sole owner repeats a step only after it has failed, so nothing more is coming.
-    const patience = this.ctx.soleOwner === undefined ? this.ctx.tuning.fenceMilliseconds : 0;
+    // Within one process a step is repeated only after it has failed, so no earlier run can still write the document.
+    const patience = this.ctx.runsEveryStep ? 0 : this.ctx.tuning.fenceMilliseconds;
     for await (const _ of polls(this.ctx.clock, patience)) {
       const found = await this.find(name);
       if (found || !(await Candidate.open(this.ctx, this.head.store, this.name))) return found?.value;

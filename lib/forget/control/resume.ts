@@ -78,7 +78,7 @@ export async function resumeRequest(ctx: Context, request: Request): Promise<voi
     if (hasChanged || now >= (blocker.retryAt ?? Infinity)) await retryRequest(ctx, id);
     return;
   }
-  if (!isActive(request) || (ctx.soleOwner === undefined && now - request.updatedAt < GRACE_MILLISECONDS)) return;
+  if (!isActive(request) || (!ctx.runsEveryStep && now - request.updatedAt < GRACE_MILLISECONDS)) return;
   // An approver can die between recording the approval and waking the execution, which then lives but only waits.
   if (request.token !== undefined && (await ctx.workflow.wake(request.token))) return;
   if (!(await ctx.workflow.isAlive(run))) await restart(ctx, id, (current) => (current.run === run ? {} : undefined));
@@ -115,13 +115,13 @@ export async function waitForRequest(
   milliseconds: number,
   until: (request: Request) => boolean = isAtRest,
 ): Promise<Request> {
-  const isLocal = ctx.soleOwner !== undefined;
+  const { runsEveryStep } = ctx;
   let deadSince: number | undefined;
-  for await (const _ of polls(ctx.clock, milliseconds, isLocal ? 25 : 500)) {
+  for await (const _ of polls(ctx.clock, milliseconds, runsEveryStep ? 25 : 500)) {
     const now = ctx.clock.now();
     const request = await getRequest(ctx, id);
     if (until(request)) return request;
-    if (!isLocal || isAtRest(request) || (await ctx.workflow.isAlive(request.run))) deadSince = undefined;
+    if (!runsEveryStep || isAtRest(request) || (await ctx.workflow.isAlive(request.run))) deadSince = undefined;
     else deadSince ??= now;
     if (now - (deadSince ?? now) > LOCAL_GRACE_MILLISECONDS) throw stalled(request);
   }

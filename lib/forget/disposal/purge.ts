@@ -22,7 +22,7 @@ export const STAGING_LIFE_MILLISECONDS = DAY;
 
 /** When no write that was admitted to the image can still land. */
 export function quietAt(ctx: Context, { at }: DeadImage): number {
-  return ctx.soleOwner === undefined ? at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS : 0;
+  return ctx.seesEveryWrite ? 0 : at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS;
 }
 
 /** Images that the journal has named and no longer uses, including any that someone has put back. */
@@ -39,8 +39,8 @@ export async function deadSites(ctx: Context, head: JournalEntry): Promise<Site[
   return (await Promise.all([sitesIn("content"), sitesIn("backups")])).flat();
 }
 
-/** Part of a staging's name. It is the same for all processes unless one owns the data alone. */
-export const ownerTag = (ctx: Context): string => sha256(ctx.soleOwner ?? "").slice(0, 8);
+/** The part of a staging's name that says which process made it. Processes without a name all get the same tag. */
+export const ownerTag = (ctx: Context): string => sha256(ctx.processName ?? "").slice(0, 8);
 
 /** Stagings that may hold something forgotten since, and those that nobody will adopt. */
 export async function spentStagings(ctx: Context, head: JournalEntry, own: Source | undefined): Promise<Site[]> {
@@ -59,7 +59,7 @@ export async function spentStagings(ctx: Context, head: JournalEntry, own: Sourc
 /** Deletes all that is dead in a store, and strikes from the journal the images that nothing can reach any more. */
 export async function purgeDead(ctx: Context, store: string, source?: Source): Promise<JournalEntry> {
   const head = await enter(ctx, store);
-  if (ctx.soleOwner !== undefined && head.dead.length > 0) await drainWrites(ctx, store);
+  if (ctx.seesEveryWrite && head.dead.length > 0) await drainWrites(ctx, store);
   const gone = new Set(head.dead.filter((dead) => quietAt(ctx, dead) <= ctx.clock.now()).map(({ name }) => name));
   const [images, stagings, isDeadPack] = await Promise.all([
     deadSites(ctx, head),

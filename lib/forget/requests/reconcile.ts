@@ -33,7 +33,7 @@ async function markerOf(ctx: Context, store: string): Promise<Marker | undefined
 }
 
 async function mark(ctx: Context, store: string, at: number): Promise<void> {
-  const marker: Marker = { at, owner: ctx.soleOwner };
+  const marker: Marker = { at, owner: ctx.processName };
   // A full disk must not keep anyone from looking at the requests. Without the marker, the next call checks again.
   await ctx.work
     .put({ partition: PARTITIONS.schedule, key: markerKey(store), value: JSON.stringify(marker) })
@@ -42,7 +42,7 @@ async function mark(ctx: Context, store: string, at: number): Promise<void> {
 
 /** A data folder can be swapped between two owners, so each checks it anew. */
 function isTrusted(ctx: Context, marker: Marker | undefined): boolean {
-  return !!marker && marker.owner === ctx.soleOwner && Math.abs(ctx.clock.now() - marker.at) < TRUSTED_MILLISECONDS;
+  return !!marker && marker.owner === ctx.processName && Math.abs(ctx.clock.now() - marker.at) < TRUSTED_MILLISECONDS;
 }
 
 /** The index of open requests as it stands, in one store or in all. */

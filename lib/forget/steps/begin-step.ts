@@ -71,7 +71,7 @@ async function propose(
     const deadline = ctx.clock.now() + ctx.tuning.attemptMilliseconds;
     return {
       kind: "begin",
-      attempt: { bucket, image: `${seq + 1}-${suffix}`, leader: id, turn, owner: ctx.soleOwner, deadline },
+      attempt: { bucket, image: `${seq + 1}-${suffix}`, leader: id, turn, owner: ctx.processName, deadline },
     };
   });
   return head.attempt;
@@ -203,7 +203,7 @@ export const begin = ownedStep(async (ctx, { id, store }, cursor) => {
       if (plan) return toCopy(cursor, attempt.image, plan);
     }
     if (attempt.leader === id || (await isLeaderless(ctx, attempt))) await abortAttempt(ctx, store, attempt.image);
-    else if (ctx.soleOwner !== undefined) {
+    else if (ctx.runsEveryStep) {
       await outwait(ctx, store, attempt);
       return onward(ctx, cursor);
     }

@@ -1,5 +1,6 @@
 import type { JWK } from "jose";
 import { HOUR, MINUTE } from "../common/time.ts";
+import type { Hosting } from "./hosting.ts";
 import type { ObjectStore } from "./object-store.ts";
 import type { Table } from "./table.ts";
 
@@ -71,7 +72,7 @@ export interface Hooks {
 }
 
 /** All that the product needs from the outside world. */
-export interface Context {
+export interface Context extends Hosting {
   readonly content: ObjectStore;
   readonly backups: ObjectStore;
   readonly witness: ObjectStore;
@@ -86,9 +87,4 @@ export interface Context {
   readonly hooks: Hooks;
   /** For how long the provider can bring back the tables as they were, if it can. Receipts state it. */
   readonly tableRecoveryDays?: number;
-  /**
-   * Set when this process alone owns the data, as in local mode: a random name for the process. Work under any
-   * other name is then known to be dead, and no write can be under way that this process does not know of.
-   */
-  readonly soleOwner?: string;
 }

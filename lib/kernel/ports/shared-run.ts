@@ -13,7 +13,7 @@ const runsOf = perContext(() => new Map<string, Runs>());
  * each gets a result that was begun after it asked. One key always stands for one type of result.
  */
 export function sharedRun<T>(ctx: Context, key: string, work: () => Promise<T>): Promise<T> {
-  if (ctx.soleOwner === undefined) return work();
+  if (!ctx.runsEveryStep) return work();
   const all = runsOf(ctx);
   const runs = all.get(key);
   if (!runs) {

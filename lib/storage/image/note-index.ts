@@ -37,7 +37,7 @@ export async function notedKeys(ctx: Context, folder: string): Promise<Iterable<
   const tail = tailOf(folder);
   const index: TailIndex = indexes(ctx).get(tail) ?? { queries: 0, folders: new Map() };
   indexes(ctx).set(tail, index);
-  if (ctx.soleOwner === undefined || index.queries++ < QUERIES_BEFORE_LOADING) {
+  if (!ctx.seesEveryWrite || index.queries++ < QUERIES_BEFORE_LOADING) {
     return (await notesUnder(ctx, folder)).keys();
   }
   index.loaded ??= notesUnder(ctx, tail).then(

@@ -25,7 +25,7 @@ export type Admission =
     };
 
 export function isAbandoned(ctx: Context, attempt: Attempt): boolean {
-  return ctx.clock.now() > attempt.deadline || (ctx.soleOwner !== undefined && attempt.owner !== ctx.soleOwner);
+  return ctx.clock.now() > attempt.deadline || (ctx.processName !== undefined && attempt.owner !== ctx.processName);
 }
 
 /** The gate. Every access starts or ends here, with a head that the witness vouches for. */

@@ -16,9 +16,9 @@ export interface Upload {
   readonly payload: UploadedPayload;
 }
 
-/** A process that owns its data does not wait out deadlines, so it must see every transfer itself. */
+/** Whether a client can be given a presigned link to move a payload itself. */
 export function canLink(ctx: Context): boolean {
-  return ctx.content.presign !== undefined && ctx.soleOwner === undefined;
+  return ctx.content.presign !== undefined && ctx.allowsDirectTransfers;
 }
 
 /** A link opens for a tenth of the write deadline, which leaves the rest for the transfer. */

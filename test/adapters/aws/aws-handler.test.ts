@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { createApiHandler } from "../../../lib/adapters/aws/aws-handler.ts";
+import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
 import { openLocal } from "../../../lib/adapters/local/runtime.ts";
 import { connect } from "../../../lib/index.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
@@ -40,7 +41,7 @@ describe("the API on AWS", () => {
 
   const handlerWith = (config) =>
     createApiHandler(
-      { ...parts.runtime.ctx, soleOwner: undefined },
+      { ...parts.runtime.ctx, ...AWS_HOSTING },
       { oidc: parts.issuer.config, iam: iamOf(POLICIES), ...config },
     );
   const as = (name, credentials = credentialsOf(name)) =>

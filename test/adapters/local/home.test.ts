@@ -49,7 +49,7 @@ describe("a home", () => {
     const home = await openHome(undefined, { env: { FORGETGATE_HOME: dir }, clock, tuning: { longTail: 3 } });
     await home.close();
     expect(home).toMatchObject({ dir, ports: { clock, tuning: { ...DEFAULT_TUNING, longTail: 3 } } });
-    expect(await inHome(async ({ soleOwner }) => soleOwner)).not.toBe(home.ports.soleOwner);
+    expect(await inHome(async ({ processName }) => processName)).not.toBe(home.ports.processName);
   });
 
   it("prints nothing, and ignores AWS settings", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
 import { listOutsideCopies, markDestroyed, recordOutsideCopy } from "../../../lib/features/outside/copies.ts";
 import { addDestination, destinationStatuses, removeDestination } from "../../../lib/features/outside/registration.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
@@ -140,7 +141,7 @@ describe("a destination", () => {
     before("dispose", async () => {
       const [{ id, run }] = await openRequests(ctx, "s");
       const cursor = { request: id, run, next: "dispose" as const, wait: 0, rounds: 0, image: "", ranges: [] };
-      const { next, wait } = await dispose({ ...ctx, soleOwner: undefined }, cursor);
+      const { next, wait } = await dispose({ ...ctx, ...AWS_HOSTING }, cursor);
       const [{ failure }] = await destinationStatuses(ctx, "s");
       seen = [next, wait > 0, failure.code, index.calls.length];
     });

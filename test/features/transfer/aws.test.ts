@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, it, onTestFinished } from "vitest";
 import { createApiHandler } from "../../../lib/adapters/aws/aws-handler.ts";
+import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
 import { connect } from "../../../lib/index.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import { addLinks, credentialsOf, granting, iamOf, REGION, startGateway } from "../../adapters/aws/gateway.ts";
@@ -13,7 +14,7 @@ const LAMBDA_BYTES = 6 * 2 ** 20;
 it("a folder goes in and out through signed calls that fit a Lambda, with large payloads by link", async () => {
   const { ctx } = await installation({ tuning: DEFAULT_TUNING });
   const policies = { app: granting("s:read", "s:write") };
-  const handler = createApiHandler({ ...ctx, soleOwner: undefined }, { iam: iamOf(policies) });
+  const handler = createApiHandler({ ...ctx, ...AWS_HOSTING }, { iam: iamOf(policies) });
   const sizes: number[] = [];
   const measured = async (event) => {
     const result = await handler(event);

@@ -86,7 +86,7 @@ describe("an import", () => {
 
   it("loses its parts at once when the process that took them is gone, unless a request adopts them", async () => {
     const { ctx, traces, rested } = await connected();
-    const gone = { ...ctx, soleOwner: "killed", workflow: { ...ctx.workflow, start: async () => {} } };
+    const gone = { ...ctx, processName: "killed", workflow: { ...ctx.workflow, start: async () => {} } };
     const call = callInProcess(gone, () => FOLDER_OWNER);
     const stage = async (payload: string) => {
       const { staging } = await call("startStaging", { store: "s", format: WIRE_FORMAT });

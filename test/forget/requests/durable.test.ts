@@ -143,7 +143,7 @@ describe("when the work table is rolled back", () => {
   });
 
   it.each([
-    ["the next owner of the folder", ({ ctx }) => listRequests({ ...ctx, soleOwner: "next" }, "s")],
+    ["the next owner of the folder", ({ ctx }) => listRequests({ ...ctx, processName: "next" }, "s")],
     ["a listing some minutes later", ({ ctx, pass }) => pass(6 * MINUTE) && listRequests(ctx, "s")],
     ["whoever needs every request", ({ ctx }) => everyRequest(ctx, "s")],
   ])("%s finds old requests that have changed, and new ones", async (_, look) => {

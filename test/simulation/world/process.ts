@@ -1,4 +1,6 @@
 import { buffer } from "node:stream/consumers";
+import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
+import { localHosting } from "../../../lib/adapters/local/local-hosting.ts";
 import { HOOKS } from "../../../lib/app/hooks.ts";
 import { type Context, DEFAULT_TUNING, type Keys } from "../../../lib/kernel/ports/context.ts";
 import type { MemoryObjectStore } from "../../support/memory-object-store.ts";
@@ -74,7 +76,7 @@ export class Process {
       log: (event, fields) => world.keep(`${event} ${JSON.stringify(fields)}`),
       tuning: { ...tuning, ...world.settings.tuning },
       hooks: HOOKS,
-      soleOwner: isLocal ? name : undefined,
+      ...(isLocal ? localHosting(name) : AWS_HOSTING),
     };
   }
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
 import { restart, waitForRequest } from "../../../lib/forget/control/resume.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
@@ -10,7 +11,7 @@ import { DECISION, story } from "../../forget/faults/story.ts";
 
 /** As on AWS, where no process sees another's writes and a Forget has to wait out the write deadline. */
 async function sharedStory() {
-  const world = await story({ soleOwner: undefined });
+  const world = await story({ ...AWS_HOSTING });
   const { ctx, ask, approveShown, jump } = world;
   const until = (id, isReached) => waitForRequest(ctx, id, 60_000, isReached);
   return {

@@ -12,13 +12,10 @@ import { inRequestPath, replayRequest, requestIdOf } from "./request-access.ts";
 /** A plan names what is in the store, so reading or writing does not give the right to see one. */
 const PLANNERS = ["request", "approve", "audit"] as const;
 
-/** About as many items as fit in a Lambda's answer. */
-const LAMBDA_ITEMS = 10_000;
-
 const limit = z.coerce.number<number>().int().min(1).optional().describe("The most entries in any one list");
 
 function bounded(ctx: Context, wanted = Infinity): explanations.ExplainOptions {
-  return { limit: ctx.soleOwner ? wanted : Math.min(wanted, LAMBDA_ITEMS) };
+  return { limit: Math.min(wanted, ctx.callLimits.planItems) };
 }
 
 export const preview = defineOperation({

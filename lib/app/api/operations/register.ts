@@ -14,9 +14,6 @@ import { attempted, REGISTRARS, registerEntry, ticket } from "../schemas/registe
 import { approvalScope, requestView } from "../schemas/requests.ts";
 import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
 
-/** About as many as fit in a Lambda's answer. */
-const LAMBDA_STREAM_NAMES = 4000;
-
 const query = z.strictObject({
   store,
   kind: z.enum(entries.REGISTERED_KINDS).optional(),
@@ -92,7 +89,7 @@ export const reviewMany = defineOperation({
     ),
   }),
   async handler(ctx, _caller, { store, requests }) {
-    const mostNames = ctx.soleOwner ? Infinity : Math.floor(LAMBDA_STREAM_NAMES / requests.length);
+    const mostNames = Math.floor(ctx.callLimits.reviewStreamNames / requests.length);
     const review = (request: string): Promise<Review> => reviewRequest(ctx, requestIdOf({ store, request }), mostNames);
     return { items: await pMap(requests, review, { concurrency: 16 }) };
   },

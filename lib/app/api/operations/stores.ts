@@ -8,9 +8,6 @@ import * as manifests from "../../../store/reads/manifest.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { digest, generation, store } from "../schemas/common.ts";
 
-/** A page reads the whole catalog unless the same process gave the page before, so pages are as large as can be. */
-const MANIFEST_PAGE = { lambda: 20_000, local: 1_000_000 };
-
 const limits = z.strictObject({
   maxObjects: z.int(),
   maxTotalBytes: z.int(),
@@ -83,5 +80,5 @@ export const manifest = defineOperation({
     next: z.int().optional().describe("The offset of the next page"),
   }),
   handler: (ctx, _caller, { store, offset }) =>
-    manifests.manifest(ctx, store, { offset, size: ctx.soleOwner ? MANIFEST_PAGE.local : MANIFEST_PAGE.lambda }),
+    manifests.manifest(ctx, store, { offset, size: ctx.callLimits.manifestPageObjects }),
 });
