@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseInput, parseJson } from "../../app/api/definition/parse.ts";
-import { looseReference } from "../../app/api/schemas/common.ts";
+import { looseReference } from "../../store/access/schemas.ts";
 import { readWhole } from "./files.ts";
 
 /** Strict, because a misspelt field would otherwise leave data behind and still report success. */

@@ -1,26 +1,21 @@
 import { sum } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { stubRows } from "../../storage/image/stubs.ts";
 import { pinJson } from "../../storage/journal/pins.ts";
 import { followUpFor } from "../requests/follow-up.ts";
 import { MAX_LISTED_ITEMS, type NamedItem, namedItem } from "../requests/named-item.ts";
 import type { Intake, Result } from "../requests/request.ts";
+import type * as schemas from "../requests/schemas.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { Merge } from "./merge.ts";
 
 export const ITEM_LISTS = ["added", "repaired", "leftOut", "lost", "held", "diverged"] as const;
+type ItemList = (typeof ITEM_LISTS)[number];
 
 /** What stands behind the counts of an `Intake`. */
-export type IntakeItems<Item = NamedItem> = Readonly<Record<(typeof ITEM_LISTS)[number], readonly Item[]>> & {
-  /** The keys of unreadable stored objects that it deletes, because the caller named them. */
-  readonly givenUp: readonly string[];
-  /** Those that the caller has not named. A run fails with `would_give_up` while there are any. */
-  readonly unapproved: readonly string[];
-  /** Those that stay, because a hold may cover them or nobody has given them up since. */
-  readonly kept: readonly string[];
-  /** Some list was cut. The counts never are. */
-  readonly truncated: boolean;
-};
+export type IntakeItems<Item = NamedItem> = Omit<Inferred<typeof schemas.intakeItems>, ItemList> &
+  Readonly<Record<ItemList, readonly Item[]>>;
 
 /** A row that stands for a stream, or for a history of the planning rule's. */
 function rowOfHistory({ inventory, rule }: Blueprint, name: string): number | undefined {

@@ -1,4 +1,6 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
+import type * as schemas from "./schemas.ts";
 
 /** A person's revisions: theirs alone, also about someone else, and unreadable. */
 export interface Tally {
@@ -8,22 +10,7 @@ export interface Tally {
 }
 
 /** The export that closed an access request. */
-export interface Answer {
-  readonly by: string;
-  /** What was saved later is not in it. */
-  readonly listedAt: number;
-  /** False if the store knew nobody to export. */
-  readonly known: boolean;
-  /** Revisions handed over, and how many of those are also about someone else. */
-  readonly exported: number;
-  readonly shared: number;
-  readonly withheld: number;
-  readonly lost: number;
-  /** The caller took the list, and never reported that it had read the bytes. */
-  readonly listOnly: boolean;
-  /** Its record as an outside copy, unless it was empty. */
-  readonly copy?: string | undefined;
-}
+export type Answer = Inferred<typeof schemas.answer>;
 
 /** What the register keeps of an access request, beyond what it keeps of any. */
 export interface AccessParticulars {

@@ -1,21 +1,14 @@
-import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Graph } from "../../storage/image/graph.ts";
-import type { Handle } from "../../storage/journal/handles.ts";
+import type * as schemas from "./schemas.ts";
 
 /** The most entries in any one list of what an import or a restore did. */
 export const MAX_LISTED_ITEMS = 10_000;
 
-export interface Named {
-  readonly kind: "revision" | "selection" | "stream" | "content" | "lost";
-  /** The id, the stream name, the selection's digest, or what is known of something lost. */
-  readonly name: string;
-  readonly revision?: Digest | undefined;
-}
+export type Named = Inferred<typeof schemas.named>;
 
 /** It has only its key once the store no longer knows its name. */
-export interface NamedItem extends Partial<Named> {
-  readonly key: Handle;
-}
+export type NamedItem = Inferred<typeof schemas.namedItem>;
 
 export function named(graph: Graph, row: number): Named {
   const kind = graph.kind(row);

@@ -1,8 +1,10 @@
 // People's outcomes, in the words that the CLI, the console and receipts share. Nothing here may import Node's modules.
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { PersonOutcome, PersonSummary } from "./person-outcome.ts";
+import type * as schemas from "./schemas.ts";
 
 /** How many people had each outcome. */
-export type PeopleCounts = Readonly<Record<PersonOutcome, number>>;
+export type PeopleCounts = Inferred<typeof schemas.peopleCounts>;
 
 const OUTCOME_WORDS: Record<PersonOutcome, string> = {
   erased: "erased",

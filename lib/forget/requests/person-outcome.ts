@@ -1,5 +1,7 @@
 import { sum } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
+import type * as schemas from "./schemas.ts";
 
 export const OUTCOMES = ["erased", "partly", "held", "nothing-found", "already-erased"] as const;
 
@@ -37,12 +39,7 @@ export function joinPasses(passes: readonly PersonEffect[]): PersonEffect {
   };
 }
 
-export interface PersonSummary {
-  readonly outcome: PersonOutcome;
-  readonly removed: number;
-  readonly held: number;
-  readonly sameAs?: number | undefined;
-}
+export type PersonSummary = Inferred<typeof schemas.personSummary>;
 
 function outcomeOf({ removed, held, record, wasErased }: PersonEffect): PersonOutcome {
   if (record === "held" || held > 0) return removed > 0 ? "partly" : "held";

@@ -1,7 +1,9 @@
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 import { trimmed } from "../../store/identifiers/identifier.ts";
 import type { AccessParticulars } from "./access-terms.ts";
+import type * as schemas from "./schemas.ts";
 
 export const REGIMES = ["gdpr", "ccpa", "none"] as const;
 export type Regime = (typeof REGIMES)[number];
@@ -10,9 +12,7 @@ export type Regime = (typeof REGIMES)[number];
 export interface Particulars extends AccessParticulars {
   readonly regime: Regime;
   readonly receivedAt: number;
-  readonly extension?:
-    | { readonly by: string; readonly at: number; readonly notifiedAt?: number | undefined }
-    | undefined;
+  readonly extension?: Inferred<typeof schemas.extension> | undefined;
   readonly ticket?: Handle | undefined;
   /** The erasure that found nobody, because the person was not yet linked to the identifier that it named. */
   readonly follows?: string | undefined;

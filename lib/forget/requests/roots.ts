@@ -1,24 +1,12 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
-import type { LooseReference } from "../../store/access/references.ts";
+import type * as schemas from "./schemas.ts";
 
 /** Save times in milliseconds since the epoch: `from` is included, `before` is not. */
-export interface TimeRange {
-  readonly from?: number | undefined;
-  readonly before?: number | undefined;
-}
+export type TimeRange = Inferred<typeof schemas.timeRange>;
 
 /** Where a Forget starts, by name. */
-export interface Roots {
-  readonly revisions?: readonly LooseReference[] | undefined;
-  /** Every revision of each. */
-  readonly ids?: readonly string[] | undefined;
-  readonly streams?: readonly string[] | undefined;
-  /** A person, by any of their identifiers. One that the store does not know is barred, not refused. */
-  readonly subject?: string | undefined;
-  readonly subjects?: readonly string[] | undefined;
-  readonly saved?: TimeRange | undefined;
-  readonly everything?: boolean | undefined;
-}
+export type Roots = Inferred<typeof schemas.roots>;
 
 /** The same as handles, which may be kept. */
 export interface StoredRoots {

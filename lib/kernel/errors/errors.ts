@@ -1,6 +1,15 @@
+export const ERROR_CATEGORIES = [
+  "invalid",
+  "not-found",
+  "conflict",
+  "unauthenticated",
+  "forbidden",
+  "refused",
+  "failed",
+] as const;
+
 /** The category decides the CLI's exit code and the HTTP status. */
-export type ErrorCategory =
-  "invalid" | "not-found" | "conflict" | "unauthenticated" | "forbidden" | "refused" | "failed";
+export type ErrorCategory = (typeof ERROR_CATEGORIES)[number];
 
 export interface ErrorDetails extends ErrorOptions {
   /** The command or call that gets the user further. */

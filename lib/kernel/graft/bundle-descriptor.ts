@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import type { Digest } from "../common/digest.ts";
+import type { Inferred } from "../common/inferred.ts";
 import { invalid } from "../errors/errors.ts";
 import { canonicalText } from "./canonical.ts";
 import { type DocumentForm, type Fields, fieldsOf, parseDocument } from "./document.ts";
 import { MANIFEST_FORMAT, type Manifest, manifestChunks } from "./manifest.ts";
 import { assertDigest } from "./reference.ts";
+import type * as schemas from "./schemas.ts";
 import { assertText } from "./text.ts";
 
 export const BUNDLE_FORMAT = "graft-artifact-backup/1";
@@ -13,10 +15,7 @@ export const BUNDLE_FORMAT = "graft-artifact-backup/1";
 export const DESCRIPTOR_HEAD_BYTES = 8192;
 
 /** Graft gives these no meaning. They are the caller's names for whose backup this is, and of when. */
-export interface BundleLabels {
-  readonly scope: string;
-  readonly generation: string;
-}
+export type BundleLabels = Inferred<typeof schemas.bundleLabels>;
 
 /** The contents of `bundle.json`. */
 export interface BundleDescriptor extends BundleLabels {

@@ -1,28 +1,18 @@
-import { type Digest, sha256 } from "../common/digest.ts";
+import { sha256 } from "../common/digest.ts";
+import type { Inferred } from "../common/inferred.ts";
 import { conflict, invalid } from "../errors/errors.ts";
 import { canonicalJson, canonicalText } from "./canonical.ts";
 import { type DocumentForm, type Fields, fieldsOf, parseDocument } from "./document.ts";
 import { assertDigest } from "./reference.ts";
+import type * as schemas from "./schemas.ts";
 import { assertText } from "./text.ts";
 
 /** A file name has ten digits for it. */
 const MAX_SEQUENCE = 9_999_999_999;
 
-export interface DecisionRequest {
-  readonly stream: string;
-  readonly key: string;
-  readonly previous: Digest | null;
-  readonly action: "accept" | "withdraw";
-  readonly selection: Digest;
-  readonly actor: string;
-  readonly reason: string;
-  readonly purpose: string;
-}
+export type DecisionRequest = Omit<Decision, "id" | "sequence">;
 
-export interface Decision extends DecisionRequest {
-  readonly id: Digest;
-  readonly sequence: number;
-}
+export type Decision = Inferred<typeof schemas.decision>;
 
 /** What the next record of a stream must agree with. */
 export type StreamHead = Pick<Decision, "id" | "action" | "selection" | "purpose">;

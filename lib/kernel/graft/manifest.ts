@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { type Digest, sha256 } from "../common/digest.ts";
+import type { Inferred } from "../common/inferred.ts";
 import { invalid } from "../errors/errors.ts";
 import { canonicalText } from "./canonical.ts";
+import type * as schemas from "./schemas.ts";
 
 export const MANIFEST_FORMAT = "graft-artifact-manifest/1";
 
@@ -9,13 +11,7 @@ export const MANIFEST_FORMAT = "graft-artifact-manifest/1";
 export const OBJECT_KINDS = ["content", "decisions", "revisions", "selections"] as const;
 export type ObjectKind = (typeof OBJECT_KINDS)[number];
 
-export interface ManifestEntry {
-  readonly kind: ObjectKind;
-  /** The path below the kind: the digest, or a `decisionKey`. */
-  readonly key: string;
-  readonly size: number;
-  readonly digest: Digest;
-}
+export type ManifestEntry = Inferred<typeof schemas.manifestEntry>;
 
 export interface Manifest {
   readonly format: typeof MANIFEST_FORMAT;

@@ -1,11 +1,10 @@
 import { type Digest, isDigest } from "../common/digest.ts";
+import type { Inferred } from "../common/inferred.ts";
 import { invalid } from "../errors/errors.ts";
+import type * as schemas from "./schemas.ts";
 import { assertText } from "./text.ts";
 
-export interface Reference {
-  readonly id: string;
-  readonly revision: Digest;
-}
+export type Reference = Inferred<typeof schemas.bareReference>;
 
 export function assertDigest(value: unknown, field: string): asserts value is Digest {
   if (typeof value !== "string" || !isDigest(value)) {

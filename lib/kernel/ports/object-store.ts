@@ -1,5 +1,7 @@
 import type { Readable } from "node:stream";
 import type { Digest } from "../common/digest.ts";
+import type { Inferred } from "../common/inferred.ts";
+import type * as schemas from "./schemas.ts";
 
 export interface ByteRange {
   readonly offset: number;
@@ -61,8 +63,4 @@ export type PresignRequest = { readonly key: string; readonly seconds: number } 
   | { readonly method: "PUT"; readonly size: number; readonly sha256: Digest }
 );
 
-export interface PresignedLink {
-  readonly url: string;
-  /** Signed headers that the request must carry. */
-  readonly headers: Readonly<Record<string, string>>;
-}
+export type PresignedLink = Inferred<typeof schemas.link>;

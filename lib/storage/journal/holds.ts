@@ -1,19 +1,22 @@
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "./entry.ts";
 import type { Handle } from "./handles.ts";
 import { addLayer, readLayers } from "./layers.ts";
+import type * as schemas from "./schemas.ts";
 
 /** A hold on a subject covers what derives from it too. `name` is the handle of the held id. */
-export type Hold = { readonly id: string; readonly by: string; readonly at: number } & (
-  | { readonly scope: "store" }
-  | {
-      readonly scope: "id" | "subject";
-      readonly name: Handle;
-      /** The records of the people whom it was placed on. A hold of journal format 2 has only the `name`. */
-      readonly people?: readonly Handle[] | undefined;
-    }
-);
+export type Hold = Omit<Inferred<typeof schemas.hold>, "scope"> &
+  (
+    | { readonly scope: "store" }
+    | {
+        readonly scope: "id" | "subject";
+        readonly name: Handle;
+        /** The records of the people whom it was placed on. A hold of journal format 2 has only the `name`. */
+        readonly people?: readonly Handle[] | undefined;
+      }
+  );
 
 /** A hold that is placed, or the id of one that is released. */
 type HoldChange = Hold | string;

@@ -1,18 +1,9 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
+import type * as schemas from "./schemas.ts";
 
 /** Settings of one store. A value equal to its limit passes. */
-export interface Limits {
-  readonly maxObjects: number;
-  readonly maxTotalBytes: number;
-  readonly maxPayloadBytes: number;
-  /** One revision or selection record. */
-  readonly maxDocumentBytes: number;
-  /** One dependency list, one selection's closure, one batch, one bulk read. */
-  readonly maxArtifacts: number;
-  readonly maxDecisions: number;
-  /** The payloads that one batch, bulk read or recall holds in memory. */
-  readonly maxBatchBytes: number;
-}
+export type Limits = Inferred<typeof schemas.limits>;
 
 export const DEFAULT_LIMITS: Limits = {
   maxObjects: 10_000_000,

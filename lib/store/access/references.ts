@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { type ForgetgateError, invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import { dedupeReferences, type Reference } from "../../kernel/graft/reference.ts";
 import { damaged, type Located } from "../../storage/image/entry.ts";
@@ -9,15 +10,13 @@ import { readTailObject, singleKey, TAIL_CONCURRENCY } from "../../storage/image
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import type * as schemas from "./schemas.ts";
 
 /** What an application keeps. It is valid for one generation. */
-export interface StoreReference extends Reference {
-  readonly store: string;
-  readonly generation: number;
-}
+export type StoreReference = Inferred<typeof schemas.reference>;
 
 /** Where only identity matters, as for a dependency, the generation may be old or absent. */
-export type LooseReference = Reference & { readonly store?: string | undefined };
+export type LooseReference = Inferred<typeof schemas.looseReference>;
 
 export function currentReference(head: JournalEntry, { id, revision }: Reference): StoreReference {
   return { store: head.store, generation: head.generation, id, revision };

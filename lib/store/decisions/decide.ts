@@ -1,4 +1,5 @@
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, failed, invalid, refused } from "../../kernel/errors/errors.ts";
 import {
   type Decision,
@@ -19,30 +20,14 @@ import type { Lease } from "../../storage/journal/lease.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { writing } from "../access/access.ts";
 import { watchTail } from "../access/long-tail.ts";
-import { isForgotten, type LooseReference } from "../access/references.ts";
+import { isForgotten } from "../access/references.ts";
 import { nextSaveTime } from "../access/save-time.ts";
+import type * as schemas from "./schemas.ts";
 import { loadSelection, putSelection } from "./selections.ts";
 
-interface DecisionInput {
-  readonly stream: string;
-  /** Repeating a call with the same key returns its record and writes nothing. */
-  readonly key: string;
-  readonly actor: string;
-  readonly reason: string;
-}
+export type AcceptInput = Inferred<typeof schemas.acceptInput>;
 
-export interface AcceptInput extends DecisionInput {
-  /** Give `roots`, or the id of an existing `selection`. */
-  readonly roots?: readonly LooseReference[] | undefined;
-  readonly selection?: Digest | undefined;
-  /** The id of the stream's head, or null for a new stream. */
-  readonly expected: Digest | null;
-  readonly purpose: string;
-}
-
-export interface WithdrawInput extends DecisionInput {
-  readonly expected: Digest;
-}
+export type WithdrawInput = Inferred<typeof schemas.withdrawInput>;
 
 export async function loadDecision(image: ImageReader, entry: Located | undefined): Promise<Decision | undefined> {
   return entry && (await readDocuments(image.ctx, [entry], parseDecision))[0];

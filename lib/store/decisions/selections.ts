@@ -1,5 +1,6 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid, notFound } from "../../kernel/errors/errors.ts";
 import { assertDigest, type Reference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
@@ -23,12 +24,9 @@ import {
   type StoreReference,
 } from "../access/references.ts";
 import { nextSaveTime } from "../access/save-time.ts";
+import type * as schemas from "./schemas.ts";
 
-export interface StoredSelection {
-  readonly id: Digest;
-  readonly roots: StoreReference[];
-  readonly artifacts: StoreReference[];
-}
+export type StoredSelection = Inferred<typeof schemas.selection>;
 
 function stored(head: JournalEntry, id: Digest, { roots, artifacts }: Selection): StoredSelection {
   const current = (reference: Reference): StoreReference => currentReference(head, reference);

@@ -1,4 +1,5 @@
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, forbidden } from "../../kernel/errors/errors.ts";
 import { type Decision, parseDecision } from "../../kernel/graft/decision.ts";
 import { assertText } from "../../kernel/graft/text.ts";
@@ -10,14 +11,10 @@ import { requireRevisions, type StoreReference } from "../access/references.ts";
 import { type Page, pageSize } from "../reads/list.ts";
 import { type Artifact, loadArtifacts } from "../reads/read.ts";
 import { loadDecision } from "./decide.ts";
+import type * as schemas from "./schemas.ts";
 import { loadSelection } from "./selections.ts";
 
-export interface RecallInput {
-  readonly stream: string;
-  readonly purpose: string;
-  /** The caller's own ruling that this use is allowed. Anything but `true` refuses. */
-  readonly eligible: boolean;
-}
+export type RecallInput = Inferred<typeof schemas.recallInput>;
 
 export type Recalled =
   | { readonly status: "missing" }
@@ -26,7 +23,7 @@ export type Recalled =
       readonly status: "accepted";
       readonly decision: Decision;
       readonly selection: Digest;
-      readonly roots: StoreReference[];
+      readonly roots: readonly StoreReference[];
       readonly artifacts: Artifact[];
     };
 
@@ -67,12 +64,7 @@ export async function history(
   );
 }
 
-export interface StreamQuery {
-  readonly prefix?: string | undefined;
-  /** The `next` of the page before. */
-  readonly after?: string | undefined;
-  readonly limit?: number | undefined;
-}
+export type StreamQuery = Inferred<typeof schemas.streamQuery>;
 
 /** The head of each stream, by name. */
 export async function listStreams(

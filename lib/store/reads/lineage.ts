@@ -1,22 +1,16 @@
 import { at } from "../../kernel/common/collections.ts";
-import type { Reference } from "../../kernel/graft/reference.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { assertWhole } from "../../storage/image/load-inventory.ts";
 import { reading } from "../access/access.ts";
 import { lookInInventory } from "../access/kept-inventory.ts";
 import { bareReferences, type LooseReference, missing, requireRevisions } from "../access/references.ts";
 import { pageSize } from "./list.ts";
+import type * as schemas from "./schemas.ts";
 
-interface Relatives {
-  readonly count: number;
-  /** Nearest first. `direct` means that one lists the other as a dependency. */
-  readonly items: (Reference & { readonly direct: boolean })[];
-}
+type Relatives = Inferred<typeof schemas.relatives>;
 
-export interface Lineage {
-  readonly sources: Relatives;
-  readonly derived: Relatives;
-}
+export type Lineage = Inferred<typeof schemas.lineage>;
 
 /** The revisions that one was made from, and those made from it, at any distance. It reads no payload. */
 export function lineageOf(ctx: Context, store: string, given: LooseReference, limit?: number): Promise<Lineage> {

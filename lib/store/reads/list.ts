@@ -1,3 +1,4 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
@@ -9,29 +10,15 @@ import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { supersededHandle, tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { reading } from "../access/access.ts";
 import { pageOfListing } from "../access/long-listing.ts";
-import { currentReference, type StoreReference } from "../access/references.ts";
+import { currentReference } from "../access/references.ts";
+import type * as schemas from "./schemas.ts";
 
 const DEFAULT_PAGE = 1000;
 const MAX_PAGE = 10_000;
 
-export interface ListedRevision extends StoreReference {
-  readonly size: number;
-  /** Whole milliseconds since the epoch, by the saver's clock. */
-  readonly savedAt: number;
-  /** Only its stub is left. */
-  readonly lost?: true;
-  /** A later revision replaced it and was forgotten. */
-  readonly superseded?: true;
-}
+export type ListedRevision = Inferred<typeof schemas.listedRevision>;
 
-export interface ListQuery {
-  /** One id, or else every id that starts with `prefix`. */
-  readonly id?: string | undefined;
-  readonly prefix?: string | undefined;
-  /** The `next` of the page before. */
-  readonly after?: Reference | undefined;
-  readonly limit?: number | undefined;
-}
+export type ListQuery = Inferred<typeof schemas.listQuery>;
 
 export interface Page<Item, Position> {
   readonly items: Item[];
@@ -103,8 +90,7 @@ export async function listRevisions(
   });
 }
 
-export type CurrentValue =
-  { readonly latest: ListedRevision } | { readonly latest: null; readonly forgotten?: true; readonly reason: string };
+export type CurrentValue = Inferred<typeof schemas.currentValue>;
 
 /** The revision that was saved last. If that was forgotten, no older one takes its place. */
 export async function currentValue(ctx: Context, store: string, id: string): Promise<CurrentValue> {

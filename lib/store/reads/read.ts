@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import pMap from "p-map";
 import { at, sum } from "../../kernel/common/collections.ts";
-import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { assertReference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
 import { assertReadableText, checkedText } from "../../kernel/graft/text.ts";
@@ -20,36 +20,22 @@ import {
   forgotten,
   type LooseReference,
   missing,
-  type StoreReference,
   standingsOf,
 } from "../access/references.ts";
 import { canLink } from "../saves/uploads.ts";
+import type * as schemas from "./schemas.ts";
 
 const DOWNLOAD_LINK_SECONDS = 60;
 
-interface ArtifactInfo {
-  readonly reference: StoreReference;
-  /** Opaque, and the same in every generation. Purge calls name the artifact by it. */
-  readonly key: string;
-  readonly mediaType: string;
-  readonly size: number;
-  /** Of the payload. */
-  readonly sha256: Digest;
-  readonly dependencies: readonly StoreReference[];
-}
+type ArtifactInfo = Inferred<typeof schemas.artifactInfo>;
 
 export interface Artifact extends ArtifactInfo {
   readonly bytes: Buffer;
 }
 
-export type ReadReference = LooseReference & { readonly generation: number };
+export type ReadReference = Inferred<typeof schemas.readReference>;
 
-export interface ReadManyOptions {
-  /** Accept references of any generation. The results carry current ones. */
-  readonly rebind?: boolean | undefined;
-  /** With "skip", forgotten revisions are left out of the results. */
-  readonly forgotten?: "fail" | "skip" | undefined;
-}
+export type ReadManyOptions = Inferred<typeof schemas.readManyOptions>;
 
 export function checkReferences(image: ImageReader, references: readonly LooseReference[]): void {
   enforce(image.head.limits, "maxArtifacts", references.length, "The number of references");
@@ -172,8 +158,7 @@ export async function linkArtifact(
   });
 }
 
-export type Rebound =
-  { readonly status: "current"; readonly reference: StoreReference } | { readonly status: "forgotten" | "unknown" };
+export type Rebound = Inferred<typeof schemas.rebound>;
 
 /** What became of each reference, whatever its generation. */
 export function rebind(ctx: Context, store: string, references: readonly LooseReference[]): Promise<Rebound[]> {

@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { type Digest, sha256, sha256OfStream } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, hasCode, invalid } from "../../kernel/errors/errors.ts";
 import { assertDigest } from "../../kernel/graft/reference.ts";
 import type { DraftPayload } from "../../storage/image/drafts.ts";
@@ -7,6 +8,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { isBlobIntact, verifiedChunks } from "../../storage/image/records.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { imageAt, uploadKey } from "../../storage/layout.ts";
+import type * as schemas from "./schemas.ts";
 
 /** Without `sha256` it is opened twice: nothing is stored until its revision is known not to be forgotten. */
 interface StreamPayload {
@@ -16,11 +18,7 @@ interface StreamPayload {
 }
 
 /** Bytes that were sent to a link from `startUpload`. */
-export interface UploadedPayload {
-  readonly size: number;
-  readonly sha256: Digest;
-  readonly upload: string;
-}
+export type UploadedPayload = Inferred<typeof schemas.uploadedPayload>;
 
 export type Payload = string | Uint8Array | StreamPayload | UploadedPayload;
 

@@ -1,4 +1,5 @@
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { encodeRevision, type Revision } from "../../kernel/graft/revision.ts";
@@ -9,16 +10,12 @@ import { bareReferences, type LooseReference } from "../access/references.ts";
 import { RESERVED_PREFIX } from "../access/reserved.ts";
 import { nextSaveTime } from "../access/save-time.ts";
 import { type MeasuredPayload, measure, type Payload, payloadSize } from "./payload.ts";
+import type * as schemas from "./schemas.ts";
 
-export interface SaveItem {
-  readonly id: string;
+export interface SaveItem extends Inferred<typeof schemas.saveFields> {
   readonly payload: Payload;
-  /** The default is `text/plain` for a string and `application/octet-stream` otherwise. */
-  readonly mediaType?: string | undefined;
   /** A number names an earlier item of the same batch. */
   readonly dependencies?: readonly (LooseReference | number)[] | undefined;
-  /** The people whom it is about. A new one is created, and an erased one is refused with `subject_erased`. */
-  readonly about?: readonly string[] | undefined;
 }
 
 export interface SaveOptions {

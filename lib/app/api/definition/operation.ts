@@ -1,11 +1,9 @@
 import type { z } from "zod";
 import type { Caller, Role } from "../../../kernel/access/roles.ts";
+import type { Frozen } from "../../../kernel/common/inferred.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
 
 export type Bytes = AsyncIterable<Uint8Array>;
-
-/** A handler may return the core's readonly values as they are. */
-export type Frozen<T> = T extends Bytes ? T : T extends object ? { readonly [K in keyof T]: Frozen<T[K]> } : T;
 
 /** Any one of these roles, in the path's store, or in `*` if the path names none. */
 export type Access = readonly [Role, ...Role[]] | "signed-in" | "public";

@@ -2,13 +2,15 @@ import { z } from "zod";
 import * as answers from "../../../features/access-requests/answer.ts";
 import { fileAccess } from "../../../features/access-requests/file.ts";
 import { planExport } from "../../../features/access-requests/plan.ts";
+import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
+import { store, time } from "../../../kernel/common/schemas.ts";
 import { forbidden, invalid } from "../../../kernel/errors/errors.ts";
+import { identifier } from "../../../store/identifiers/schemas.ts";
+import { listedRevision } from "../../../store/reads/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { identifier, pageLimit, store, time } from "../schemas/common.ts";
-import { listedRevision } from "../schemas/listings.ts";
+import { pageLimit } from "../schemas/common.ts";
 import { filing, REGISTRARS } from "../schemas/register.ts";
-import { requestView } from "../schemas/requests.ts";
 import { replayRequest, requestIdOf } from "./request-access.ts";
 
 const who = identifier.describe("The person who asks, by any of their identifiers");

@@ -8,11 +8,13 @@ import { recordFiles, recordPart } from "../../../features/archive/record-files.
 import { documentId, messageId } from "../../../features/evidence/formats.ts";
 import { getOutsideCopy, recordOutsideCopy } from "../../../features/outside/copies.ts";
 import { assertDownloadOpen } from "../../../features/retention/download-window.ts";
+import { digest, generation, store, time } from "../../../kernel/common/schemas.ts";
 import { invalid } from "../../../kernel/errors/errors.ts";
+import { bareReference } from "../../../kernel/graft/schemas.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { bareReference, byteStream, digest, generation, store, time } from "../schemas/common.ts";
+import { byteStream } from "../schemas/common.ts";
 
 const identity = z.object({ kind: z.enum(FILE_KINDS), id: z.string(), revision: digest.optional() });
 

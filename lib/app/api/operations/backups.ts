@@ -2,11 +2,11 @@ import { z } from "zod";
 import * as managed from "../../../features/backups/managed.ts";
 import * as schedule from "../../../features/backups/schedule.ts";
 import { CONDITIONS, examineBackups } from "../../../features/health/backup-condition.ts";
+import { requestView } from "../../../forget/requests/schemas.ts";
 import { submit } from "../../../forget/requests/submit.ts";
+import { generation, store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { generation, store, time } from "../schemas/common.ts";
-import { requestView } from "../schemas/requests.ts";
 import { adopted, giveUp, listLimit } from "../schemas/transfer.ts";
 import { replayRequest } from "./request-access.ts";
 

@@ -10,14 +10,16 @@ import * as redaction from "../../../features/evidence/redact.ts";
 import { getCopy } from "../../../features/evidence/sealed-copy.ts";
 import { issueLink } from "../../../features/evidence/signer-links.ts";
 import { MANUAL_REASONS, OUTCOMES } from "../../../features/evidence/vocabulary.ts";
+import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
 import { at } from "../../../kernel/common/collections.ts";
+import { store, time } from "../../../kernel/common/schemas.ts";
 import { DAY_SECONDS } from "../../../kernel/common/time.ts";
+import { identifier } from "../../../store/identifiers/schemas.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { byteStream, identifier, pageLimit, store, time } from "../schemas/common.ts";
+import { byteStream, pageLimit } from "../schemas/common.ts";
 import { documentRecord, documentSummary, inDocumentPath } from "../schemas/evidence.ts";
-import { requestView } from "../schemas/requests.ts";
 import { replayRequest } from "./request-access.ts";
 
 const finished = z.object({

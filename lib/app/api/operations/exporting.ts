@@ -1,8 +1,11 @@
 import { z } from "zod";
 import * as pages from "../../../features/transfer/export-pages.ts";
+import { named } from "../../../forget/requests/schemas.ts";
+import { generation, store } from "../../../kernel/common/schemas.ts";
+import { link } from "../../../kernel/ports/schemas.ts";
 import { type Bytes, defineOperation } from "../definition/operation.ts";
-import { byteStream, generation, link, store } from "../schemas/common.ts";
-import { exactDigest, named, position, wireFormat } from "../schemas/transfer.ts";
+import { byteStream } from "../schemas/common.ts";
+import { exactDigest, position, wireFormat } from "../schemas/transfer.ts";
 
 const pageAddress = z.strictObject({ store, image: z.string(), page: z.string().regex(/^[0-9a-f]{32}$/) });
 const payloadAddress = pageAddress.extend({ record: position });

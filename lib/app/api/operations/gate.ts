@@ -1,26 +1,22 @@
 import pMap from "p-map";
 import { z } from "zod";
+import { generation, store } from "../../../kernel/common/schemas.ts";
 import * as gate from "../../../storage/journal/gate.ts";
+import { admission, admitRequest, purpose } from "../../../storage/journal/schemas.ts";
+import { looseReference } from "../../../store/access/schemas.ts";
 import * as reads from "../../../store/reads/read.ts";
+import { rebound } from "../../../store/reads/schemas.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { generation, looseReference, reference, store } from "../schemas/common.ts";
 
 const ASKERS = ["read", "write", "restore"] as const;
-
-const purpose = z.enum(gate.PURPOSES);
-
-const admission = z.discriminatedUnion("allow", [
-  z.object({ allow: z.literal(true), store, generation }),
-  z.object({ allow: z.literal(false), store, code: z.string(), reason: z.string(), next: z.string().optional() }),
-]);
 
 export const admit = defineOperation({
   summary: "Asks the gate whether a copy of some generation may be used. A denial is an answer, not an error.",
   method: "POST",
   path: "/stores/{store}/admit",
   access: ASKERS,
-  input: z.strictObject({ store, purpose, generation: generation.optional() }),
+  input: admitRequest,
   output: admission,
   handler: (ctx, _caller, input) => gate.admit(ctx, input),
 });
@@ -44,12 +40,7 @@ export const rebind = defineOperation({
   access: ASKERS,
   input: z.strictObject({ store, references: z.array(looseReference).max(MAX_BATCH) }),
   output: z.object({
-    results: z.array(
-      z.discriminatedUnion("status", [
-        z.object({ status: z.literal("current"), reference }),
-        z.object({ status: z.enum(["forgotten", "unknown"]) }),
-      ]),
-    ),
+    results: z.array(rebound),
   }),
   handler: async (ctx, _caller, { store, references }) => ({ results: await reads.rebind(ctx, store, references) }),
 });

@@ -3,9 +3,9 @@ import * as checks from "../../../features/health/check.ts";
 import { diagnose } from "../../../features/health/doctor.ts";
 import { SEVERITIES } from "../../../features/health/finding.ts";
 import { ROLES } from "../../../kernel/access/roles.ts";
+import { digest, generation, store } from "../../../kernel/common/schemas.ts";
 import { KINDS } from "../../../storage/image/entry.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { digest, generation, store } from "../schemas/common.ts";
 
 const finding = z.object({
   severity: z.enum(SEVERITIES),

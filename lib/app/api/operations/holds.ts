@@ -1,11 +1,11 @@
 import { z } from "zod";
 import * as holds from "../../../features/holds/holds.ts";
 import * as listing from "../../../features/holds/list.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { conflict } from "../../../kernel/errors/errors.ts";
+import { hold } from "../../../storage/journal/schemas.ts";
+import { identifier } from "../../../store/identifiers/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { identifier, store, time } from "../schemas/common.ts";
-
-const hold = z.object({ id: z.string(), scope: z.enum(["store", "id", "subject"]), by: z.string(), at: time });
 
 const target = z.union(
   [

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { at } from "../../../kernel/common/collections.ts";
+import type { Frozen } from "../../../kernel/common/inferred.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
 import type { Located } from "../../../storage/image/entry.ts";
 import { reading } from "../../../store/access/access.ts";
@@ -12,7 +13,6 @@ import {
   type ReadReference,
 } from "../../../store/reads/read.ts";
 import { MAX_INLINE_BYTES, MAX_PAYLOADS_BYTES } from "../definition/limits.ts";
-import type { Frozen } from "../definition/operation.ts";
 import type { artifactOrReference } from "../schemas/common.ts";
 
 type Answer = Frozen<z.input<typeof artifactOrReference>>;

@@ -1,12 +1,10 @@
 import { z } from "zod";
+import { store } from "../../../kernel/common/schemas.ts";
+import { looseReference } from "../../../store/access/schemas.ts";
 import { lineageOf } from "../../../store/reads/lineage.ts";
+import * as schemas from "../../../store/reads/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { bareReference, looseReference, pageLimit, store } from "../schemas/common.ts";
-
-const relatives = z.object({
-  count: z.int(),
-  items: z.array(bareReference.extend({ direct: z.boolean() })).describe("Nearest first, and at most `limit`"),
-});
+import { pageLimit } from "../schemas/common.ts";
 
 export const lineage = defineOperation({
   summary: "Lists the revisions that one was made from, and those made from it",
@@ -14,6 +12,6 @@ export const lineage = defineOperation({
   path: "/stores/{store}/artifacts/lineage",
   access: ["read"],
   input: z.strictObject({ store, reference: looseReference, limit: pageLimit }),
-  output: z.object({ sources: relatives, derived: relatives }),
+  output: schemas.lineage,
   handler: (ctx, _caller, { store, reference, limit }) => lineageOf(ctx, store, reference, limit),
 });

@@ -4,10 +4,11 @@ import { MAX_NAMED_ROWS } from "../../../features/people-list/row-numbers.ts";
 import { issueRowMap, listRowsOf } from "../../../features/register/list-rows.ts";
 import { peopleOf } from "../../../features/register/outcomes.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { invalid } from "../../../kernel/errors/errors.ts";
 import { handlesFor } from "../../../storage/journal/handles.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { base64, store } from "../schemas/common.ts";
+import { base64 } from "../schemas/common.ts";
 import { REGISTRARS } from "../schemas/register.ts";
 import { inRequestPath, requestIdOf } from "./request-access.ts";
 

@@ -3,8 +3,9 @@ import { messageId } from "../../../features/evidence/formats.ts";
 import { messageInput } from "../../../features/evidence/inputs.ts";
 import * as listing from "../../../features/evidence/listing.ts";
 import * as messages from "../../../features/evidence/messages.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { pageLimit, store } from "../schemas/common.ts";
+import { pageLimit } from "../schemas/common.ts";
 import { inMessagePath, messageRecord, messageSummary } from "../schemas/evidence.ts";
 
 export const recordMessage = defineOperation({

@@ -2,12 +2,13 @@ import { z } from "zod";
 import * as copies from "../../../features/outside/copies.ts";
 import * as registration from "../../../features/outside/registration.ts";
 import { DIGEST_PATTERN } from "../../../kernel/common/digest.ts";
+import { digest, generation, store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { reading } from "../../../store/access/access.ts";
+import { looseReference } from "../../../store/access/schemas.ts";
 import { checkReferences } from "../../../store/reads/read.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { digest, generation, looseReference, store, time } from "../schemas/common.ts";
 import { destinationName, outsideCopy } from "../schemas/outside.ts";
 
 const OVERSEERS = ["admin", "request", "approve", "audit"] as const;

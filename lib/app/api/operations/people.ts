@@ -7,12 +7,16 @@ import * as entries from "../../../features/register/entries.ts";
 import { forgetInStores } from "../../../features/register/everywhere.ts";
 import { refuseIfItWasLinked } from "../../../features/register/readmission.ts";
 import { EVERY_STORE, hasRole } from "../../../kernel/access/roles.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden } from "../../../kernel/errors/errors.ts";
+import { bareReference } from "../../../kernel/graft/schemas.ts";
+import { looseReference } from "../../../store/access/schemas.ts";
 import { listStores } from "../../../store/access/stores.ts";
+import { identifier } from "../../../store/identifiers/schemas.ts";
+import { listedRevision } from "../../../store/reads/schemas.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { bareReference, identifier, looseReference, pageLimit, store } from "../schemas/common.ts";
-import { listedRevision } from "../schemas/listings.ts";
+import { pageLimit } from "../schemas/common.ts";
 import { attempted, filing, REGISTRARS, registerEntry } from "../schemas/register.ts";
 import { replayEverywhere } from "./replay-everywhere.ts";
 

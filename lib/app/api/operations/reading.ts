@@ -1,23 +1,22 @@
 import { z } from "zod";
+import { store } from "../../../kernel/common/schemas.ts";
+import { bareReference } from "../../../kernel/graft/schemas.ts";
+import { link } from "../../../kernel/ports/schemas.ts";
 import * as lists from "../../../store/reads/list.ts";
 import * as reads from "../../../store/reads/read.ts";
-import { MAX_BATCH } from "../definition/limits.ts";
-import { defineOperation } from "../definition/operation.ts";
 import {
   artifactInfo,
-  artifactOrReference,
-  bareReference,
-  byteStream,
-  generation,
-  link,
-  looseReference,
-  pageLimit,
-  store,
-} from "../schemas/common.ts";
-import { listedRevision } from "../schemas/listings.ts";
+  currentValue,
+  listedRevision,
+  listQuery,
+  readManyOptions,
+  readReference,
+} from "../../../store/reads/schemas.ts";
+import { MAX_BATCH } from "../definition/limits.ts";
+import { defineOperation } from "../definition/operation.ts";
+import { artifactOrReference, byteStream, pageLimit } from "../schemas/common.ts";
 import { readWhatFits } from "./inline-artifacts.ts";
 
-const readReference = looseReference.extend({ generation });
 const oneArtifact = z.strictObject({ store, reference: readReference });
 
 export const read = defineOperation({
@@ -28,8 +27,7 @@ export const read = defineOperation({
   input: z.strictObject({
     store,
     references: z.array(readReference).max(MAX_BATCH),
-    rebind: z.boolean().optional().describe("Accept references of retired generations"),
-    forgotten: z.enum(["fail", "skip"]).optional(),
+    ...readManyOptions.shape,
   }),
   output: z.object({
     artifacts: z.array(artifactOrReference),
@@ -69,13 +67,7 @@ export const listRevisions = defineOperation({
   method: "POST",
   path: "/stores/{store}/artifacts/list",
   access: ["read"],
-  input: z.strictObject({
-    store,
-    id: z.string().optional(),
-    prefix: z.string().optional(),
-    after: bareReference.optional(),
-    limit: pageLimit,
-  }),
+  input: z.strictObject({ store, ...listQuery.shape, limit: pageLimit }),
   output: z.object({ items: z.array(listedRevision), next: bareReference.optional() }),
   handler: (ctx, _caller, { store, ...query }) => lists.listRevisions(ctx, store, query),
 });
@@ -86,10 +78,6 @@ export const latest = defineOperation({
   path: "/stores/{store}/artifacts/latest",
   access: ["read"],
   input: z.strictObject({ store, id: z.string() }),
-  output: z.object({
-    latest: listedRevision.nullable(),
-    forgotten: z.literal(true).optional().describe("The revision that was saved last was forgotten"),
-    reason: z.string().optional().describe("Why there is no current revision"),
-  }),
+  output: currentValue,
   handler: (ctx, _caller, { store, id }) => lists.currentValue(ctx, store, id),
 });

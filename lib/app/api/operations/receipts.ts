@@ -2,9 +2,9 @@ import { z } from "zod";
 import { receiptsOf } from "../../../features/receipts/issue.ts";
 import { journalPage } from "../../../features/receipts/journal-export.ts";
 import { findRequest, getRequest } from "../../../forget/requests/request-table.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { conflict } from "../../../kernel/errors/errors.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { store } from "../schemas/common.ts";
 import { inRequestPath, requestIdOf } from "./request-access.ts";
 
 export const getReceipts = defineOperation({

@@ -1,10 +1,13 @@
 import { z } from "zod";
+import { digest, store } from "../../../kernel/common/schemas.ts";
+import { bareReference } from "../../../kernel/graft/schemas.ts";
 import { allReleaseParts, parseReleaseRoot, planRelease, releaseRootOf } from "../../../kernel/graft/vocabulary.ts";
+import { reference } from "../../../store/access/schemas.ts";
 import { readSelection, select } from "../../../store/decisions/selections.ts";
 import { read } from "../../../store/reads/read.ts";
 import { saveMany } from "../../../store/saves/save.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { bareReference, base64, digest, reference, store } from "../schemas/common.ts";
+import { base64 } from "../schemas/common.ts";
 
 const part = base64.transform((text) => Buffer.from(text, "base64"));
 

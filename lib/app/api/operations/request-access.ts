@@ -4,9 +4,9 @@ import type { Request } from "../../../forget/requests/request.ts";
 import { storeOfRequest } from "../../../forget/requests/request-id.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
 import { type Caller, hasRole } from "../../../kernel/access/roles.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden, notFound } from "../../../kernel/errors/errors.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
-import { store } from "../schemas/common.ts";
 
 /** The input fields of a path `/stores/{store}/requests/{request}`. */
 export const inRequestPath = { store, request: z.string() };

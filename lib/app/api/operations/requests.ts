@@ -3,12 +3,12 @@ import * as decisions from "../../../forget/control/decisions.ts";
 import * as resume from "../../../forget/control/resume.ts";
 import { REQUEST_STATUSES } from "../../../forget/requests/request.ts";
 import * as table from "../../../forget/requests/request-table.ts";
+import { approvalScope, requestView } from "../../../forget/requests/schemas.ts";
 import { mayApproveOwn } from "../../../kernel/access/roles.ts";
+import { digest, store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { digest, store } from "../schemas/common.ts";
-import { approvalScope, requestView } from "../schemas/requests.ts";
 import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
 
 /** A request holds codes and counts only, and every role but `read` can start one of some kind or oversee them. */

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { recordOutsideCopy } from "../../../features/outside/copies.ts";
 import type { StoreSweep } from "../../../features/retention/sweep.ts";
 import { RECORD_TYPES } from "../../../features/retention/vocabulary.ts";
+import { store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { store, time } from "../schemas/common.ts";
 import { check, outlook, period, settings, storeSweep } from "../schemas/retention.ts";
 
 /** What one call sweeps before it answers, so that the answer comes in time and fits. */

@@ -1,35 +1,27 @@
 import { z } from "zod";
+import { store } from "../../../kernel/common/schemas.ts";
 import { conflict } from "../../../kernel/errors/errors.ts";
+import { looseReference, reference } from "../../../store/access/schemas.ts";
 import type { Payload } from "../../../store/saves/payload.ts";
 import * as saves from "../../../store/saves/save.ts";
+import { saveFields, upload, uploadedPayload } from "../../../store/saves/schemas.ts";
 import * as uploads from "../../../store/saves/uploads.ts";
 import { type Bytes, defineOperation } from "../definition/operation.ts";
-import { base64, digest, identifier, link, looseReference, reference, store } from "../schemas/common.ts";
+import { base64 } from "../schemas/common.ts";
 
-const described = {
-  id: z.string(),
-  mediaType: z.string().optional(),
-  about: z
-    .array(identifier)
-    .readonly()
-    .optional()
-    .describe("The people whom it is about. Erasing one of them forgets it."),
-};
-const measured = { size: z.int().min(0), sha256: digest };
-const uploaded = z.strictObject({ upload: z.string(), ...measured });
 const largeSave = z.strictObject({
   store,
-  ...described,
-  ...measured,
+  ...saveFields.shape,
+  ...uploadedPayload.omit({ upload: true }).shape,
   dependencies: z.array(looseReference).optional(),
 });
 
-const payload = z.union([z.strictObject({ text: z.string() }), z.strictObject({ base64 }), uploaded], {
+const payload = z.union([z.strictObject({ text: z.string() }), z.strictObject({ base64 }), uploadedPayload], {
   error: "Expected {text}, {base64}, or the payload that startUpload gave",
 });
 
 const item = z.strictObject({
-  ...described,
+  ...saveFields.shape,
   payload,
   dependencies: z
     .array(z.union([looseReference, z.int()], { error: "Expected {id, revision}" }))
@@ -71,7 +63,7 @@ export const startUpload = defineOperation({
   path: "/stores/{store}/artifacts/start-upload",
   access: ["write"],
   input: largeSave,
-  output: z.object({ upload: z.object({ link, payload: uploaded }).nullable() }),
+  output: z.object({ upload: upload.nullable() }),
   handler: async (ctx, _caller, { store, ...item }) => ({
     upload: (await uploads.startUpload(ctx, store, item)) ?? null,
   }),

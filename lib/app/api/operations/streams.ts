@@ -1,31 +1,17 @@
 import { z } from "zod";
+import { digest, store } from "../../../kernel/common/schemas.ts";
+import { decision } from "../../../kernel/graft/schemas.ts";
+import { looseReference, reference } from "../../../store/access/schemas.ts";
 import * as decisions from "../../../store/decisions/decide.ts";
+import { acceptInput, recallInput, selection, streamQuery, withdrawInput } from "../../../store/decisions/schemas.ts";
 import * as selections from "../../../store/decisions/selections.ts";
 import * as streams from "../../../store/decisions/streams.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { artifactOrReference, digest, looseReference, pageLimit, reference, store } from "../schemas/common.ts";
+import { artifactOrReference, pageLimit } from "../schemas/common.ts";
 import { inlineWhatFits } from "./inline-artifacts.ts";
 
 const stream = z.string();
-const selection = z.object({ id: digest, roots: z.array(reference), artifacts: z.array(reference) });
-
-const decided = {
-  stream,
-  key: z.string().describe("Repeating a decision with the same key writes nothing"),
-  actor: z.string().describe("Part of Graft's record: the application's own word for who decided"),
-  reason: z.string(),
-};
-
-const decision = z.object({
-  id: digest,
-  sequence: z.int(),
-  ...decided,
-  previous: digest.nullable(),
-  action: z.enum(["accept", "withdraw"]),
-  selection: digest,
-  purpose: z.string(),
-});
 
 export const select = defineOperation({
   summary: "Records some roots together with all that they depend on",
@@ -52,14 +38,7 @@ export const accept = defineOperation({
   method: "POST",
   path: "/stores/{store}/streams/accept",
   access: ["write"],
-  input: z.strictObject({
-    store,
-    ...decided,
-    roots: z.array(looseReference).optional(),
-    selection: digest.optional(),
-    expected: digest.nullable().describe("The stream's head, or null for a new stream"),
-    purpose: z.string(),
-  }),
+  input: z.strictObject({ store, ...acceptInput.shape }),
   output: decision,
   handler: (ctx, _caller, { store, ...input }) => decisions.accept(ctx, store, input),
 });
@@ -69,7 +48,7 @@ export const withdraw = defineOperation({
   method: "POST",
   path: "/stores/{store}/streams/withdraw",
   access: ["write"],
-  input: z.strictObject({ store, ...decided, expected: digest }),
+  input: z.strictObject({ store, ...withdrawInput.shape }),
   output: decision,
   handler: (ctx, _caller, { store, ...input }) => decisions.withdraw(ctx, store, input),
 });
@@ -79,7 +58,7 @@ export const recall = defineOperation({
   method: "POST",
   path: "/stores/{store}/streams/recall",
   access: ["read"],
-  input: z.strictObject({ store, stream, purpose: z.string(), eligible: z.boolean() }),
+  input: z.strictObject({ store, ...recallInput.shape }),
   output: z.discriminatedUnion("status", [
     z.object({ status: z.literal("missing") }),
     z.object({ status: z.literal("withdrawn"), decision }),
@@ -115,7 +94,7 @@ export const listStreams = defineOperation({
   method: "POST",
   path: "/stores/{store}/streams/list",
   access: ["read"],
-  input: z.strictObject({ store, prefix: z.string().optional(), after: stream.optional(), limit: pageLimit }),
+  input: z.strictObject({ store, ...streamQuery.shape, limit: pageLimit }),
   output: z.object({ items: z.array(decision), next: stream.optional() }),
   handler: (ctx, _caller, { store, ...query }) => streams.listStreams(ctx, store, query),
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { store } from "../../../kernel/common/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { store } from "../schemas/common.ts";
 import { outlook } from "../schemas/retention.ts";
 
 export const upcomingRetention = defineOperation({

@@ -8,7 +8,8 @@ import {
   SIGNATURE_METHODS,
   VERDICTS,
 } from "../../../features/evidence/vocabulary.ts";
-import { digest, reference, store, time } from "./common.ts";
+import { digest, store, time } from "../../../kernel/common/schemas.ts";
+import { reference } from "../../../store/access/schemas.ts";
 
 export const inDocumentPath = { store, document: documentId };
 export const inMessagePath = { store, message: messageId };

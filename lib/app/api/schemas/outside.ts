@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { COPY_KINDS } from "../../../features/outside/copies.ts";
 import { DESTINATION_KINDS } from "../../../features/outside/destinations.ts";
-import { digest, generation, time } from "./common.ts";
+import { digest, generation, time } from "../../../kernel/common/schemas.ts";
 
 export const outsideCopy = z.object({
   id: z.string(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { REGIMES } from "../../../forget/requests/register-terms.ts";
-import { time } from "./common.ts";
-import { personSummary, requestView } from "./requests.ts";
+import { answer, extension, personSummary, requestView } from "../../../forget/requests/schemas.ts";
+import { time } from "../../../kernel/common/schemas.ts";
 
 /** Who may see free text, and ask about a person by name. */
 export const REGISTRARS = ["request", "approve", "audit"] as const;
@@ -16,24 +16,12 @@ export const filing = {
   receivedAt: time.optional().describe("When the person asked, in milliseconds since the epoch. The default is now."),
 };
 
-const answer = z.object({
-  by: z.string(),
-  listedAt: time.describe("What was saved later is not in it"),
-  known: z.boolean().describe("False if the store knew nobody to export"),
-  exported: z.int(),
-  shared: z.int().describe("Those of `exported` that are also about someone else"),
-  withheld: z.int(),
-  lost: z.int(),
-  listOnly: z.boolean().describe("The caller took the list, and did not report that it had read the bytes"),
-  copy: z.string().optional(),
-});
-
 export const registerEntry = z.object({
   request: requestView,
   regime: z.enum(REGIMES),
   receivedAt: time,
   dueAt: time.optional(),
-  extension: z.object({ by: z.string(), at: time, notifiedAt: time.optional() }).optional(),
+  extension: extension.optional(),
   endedAt: time.optional(),
   overdue: z.boolean().describe("Open past its due date, or ended after it"),
   reason: z.string().optional(),

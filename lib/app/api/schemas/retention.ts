@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CHECK_FAILURES, DUE_KINDS, DUE_REASONS, STANDINGS } from "../../../features/retention/vocabulary.ts";
-import { digest, store, time } from "./common.ts";
+import { digest, store, time } from "../../../kernel/common/schemas.ts";
 
 export const period = z.string().describe("Days, calendar months or calendar years: 30d, 18mo, 7y");
 

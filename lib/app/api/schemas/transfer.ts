@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { WIRE_FORMAT } from "../../../features/transfer/wire.ts";
 import { MAX_LISTED_ITEMS } from "../../../forget/requests/named-item.ts";
+import { intake, intakeItems, requestView } from "../../../forget/requests/schemas.ts";
 import { DIGEST_PATTERN } from "../../../kernel/common/digest.ts";
+import { digest } from "../../../kernel/common/schemas.ts";
+import { bundleLabels } from "../../../kernel/graft/schemas.ts";
 import { DEFAULT_LISTED, MAX_SCREENED } from "../definition/limits.ts";
-import { digest } from "./common.ts";
-import { intake, requestView } from "./requests.ts";
 
 export const position = z.int().min(0).max(999_999_999);
 
@@ -17,7 +18,7 @@ export const intent = {
   copy: z
     .strictObject({
       manifest: exactDigest,
-      labels: z.strictObject({ scope: z.string(), generation: z.string() }).optional().describe("From bundle.json"),
+      labels: bundleLabels.optional().describe("From bundle.json"),
       times: exactDigest.optional().describe("The digest of a bundle's payload of save times"),
       reserved: z.array(exactDigest).max(MAX_SCREENED).optional().describe("Some of its revisions under forgetgate/"),
     })
@@ -39,27 +40,6 @@ export const giveUp = z
   .readonly()
   .optional()
   .describe("The keys of unreadable stored objects that the restore may delete");
-
-export const named = z.object({
-  kind: z.enum(["revision", "selection", "stream", "content", "lost"]),
-  name: z.string(),
-  revision: digest.optional(),
-});
-
-const namedItems = z.array(named.partial().extend({ key: z.string() }));
-
-export const intakeItems = z.object({
-  added: namedItems,
-  repaired: namedItems,
-  leftOut: namedItems.describe("Forgotten, or derived from it. Of a folder's items the store gives only the keys."),
-  lost: namedItems,
-  held: namedItems,
-  diverged: namedItems.describe("Streams and trails that stay as they are, because the copy has another history"),
-  givenUp: z.array(z.string()).describe("Unreadable stored objects that it deletes, because giveUp names them"),
-  unapproved: z.array(z.string()).describe("Those that giveUp must name too, or a run fails with would_give_up"),
-  kept: z.array(z.string()).describe("Those that stay"),
-  truncated: z.boolean().describe("Some list was cut at `limit`. The counts never are."),
-});
 
 export const adopted = z.object({
   request: requestView.optional(),

@@ -1,0 +1,169 @@
+import { z } from "zod";
+import { digest, generation, store, time } from "../../kernel/common/schemas.ts";
+import { ERROR_CATEGORIES } from "../../kernel/errors/errors.ts";
+import { looseReference } from "../../store/access/schemas.ts";
+import { MAX_PEOPLE } from "../../store/identifiers/identifier.ts";
+import { identifier } from "../../store/identifiers/schemas.ts";
+import { OUTCOMES } from "./person-outcome.ts";
+import { REQUEST_KINDS } from "./request.ts";
+import { REQUEST_STATUSES } from "./status.ts";
+
+// These are the parts of a request that a caller may see. The stored types in request.ts add the rest.
+
+export const timeRange = z.strictObject({
+  from: time.optional().describe("In milliseconds since the epoch, and included"),
+  before: time.optional().describe("In milliseconds since the epoch, and not included"),
+});
+
+export const roots = z
+  .strictObject({
+    revisions: z.array(looseReference).optional(),
+    ids: z.array(z.string()).optional().describe("Every revision of each"),
+    streams: z.array(z.string()).optional(),
+    subject: identifier
+      .optional()
+      .describe("A person, by any of their identifiers. One whom the store does not know is barred, not refused."),
+    subjects: z.array(identifier).max(MAX_PEOPLE).readonly().optional(),
+    saved: timeRange.optional(),
+    everything: z.boolean().optional(),
+  })
+  .refine((given) => Object.values(given).some((root) => root !== undefined), "Expected at least one kind of root");
+
+export const approvalScope = z.enum(["exact", "cascade"]);
+
+export const counts = z.object({
+  revisions: z.int(),
+  selections: z.int(),
+  streams: z.int(),
+  bytes: z.int().describe("Of the revisions' payloads"),
+  held: z.int().describe("Reached, but kept for now"),
+  sharedPayloads: z.int().describe("Payloads that stay because a survivor has the same bytes"),
+  siblings: z.int().describe("Surviving revisions of an id that loses one"),
+  orphans: z.int().optional().describe("Payloads that go because no revision names them"),
+  unreadable: z.int().optional().describe("Damaged objects that go, of which nothing says what they held"),
+  unattributed: z.int().optional().describe("Survivors whose people were lost, with a record or with a whole store"),
+  unexamined: z.int().optional().describe("Damaged objects that stay, and may hold what derives from the roots"),
+});
+
+export const intake = z.object({
+  added: z.int().describe("Objects that the store lacked. For a backup: those that only older backups still held."),
+  repaired: z.int().default(0).describe("Damaged or lost objects that the source had intact"),
+  forgotten: z.int().describe("Left out as forgotten, or as derived from something forgotten"),
+  orphans: z.int().describe("Payloads that no revision names, left out because the store has forgotten something"),
+  divergedStreams: z.int().describe("Streams left as they are, because the source has another history of them"),
+  lost: z.int().default(0).describe("Records that neither the store nor the source has intact"),
+  held: z.int().default(0).describe("Taken in although a Forget reaches them, because a hold keeps them"),
+  lingering: z
+    .int()
+    .default(0)
+    .describe("In the store although a finished Forget reaches them. A follow-up awaits approval."),
+  unreadable: z.int().describe("Unreadable stored objects that stay because a hold may cover them"),
+  dropped: z.int().describe("Unreadable stored objects that were given up"),
+});
+
+export const evidenceCounts = z.object({
+  redacts: z.int().describe("Documents and messages that lose their personal part. Their evidence stays."),
+  spared: z.int().describe("Pieces of evidence among the roots, which no Forget takes"),
+});
+
+export const peopleCounts = z.record(z.enum(OUTCOMES), z.int());
+
+export const result = z.object({
+  pass: z.int().optional().describe("From 1. Results of the first release lack it, and are numbered by their place."),
+  at: time,
+  generationBefore: generation,
+  generation,
+  counts,
+  peopleCounts: peopleCounts
+    .optional()
+    .describe("How many of the people named had each outcome, after this pass and all before it"),
+  intake: intake.optional(),
+  followUp: z.object({ request: z.string() }).optional().describe("The Forget that a restore filed for what lingers"),
+  evidence: evidenceCounts.optional(),
+  unfinished: z.array(z.string()).optional().describe("Documents that it waits for, which can still be signed"),
+  verified: z
+    .object({ image: z.string(), descriptor: digest, objects: z.int(), bytes: z.int() })
+    .optional()
+    .describe("The image that was built and read back. Absent if there was nothing to do."),
+});
+
+export const preview = z.object({ effect: digest.describe("What an approval refers to"), counts, at: time });
+
+export const approval = z.object({
+  by: z.string(),
+  at: time,
+  scope: approvalScope.describe(
+    "`cascade` covers the roots and whatever derives from them, but no stream outside `effect`",
+  ),
+  effect: digest.optional().describe("What the approver saw. A policy sees none."),
+});
+
+export const blocker = z.object({
+  code: z.string(),
+  category: z.enum(ERROR_CATEGORIES),
+  retryAt: time.optional().describe("When the schedule tries again"),
+});
+
+/** What a caller may see of a request. Its task token is among the fields that this leaves out. */
+export const requestView = z.object({
+  id: z.string(),
+  store,
+  kind: z.enum(REQUEST_KINDS),
+  status: z.enum(REQUEST_STATUSES),
+  requestedBy: z.string(),
+  requestedAt: time,
+  updatedAt: time,
+  preview: preview.optional(),
+  approval: approval.optional().describe("While awaiting, this is an earlier approval that the effect has outgrown"),
+  endedBy: z.string().optional().describe("Who rejected or cancelled it"),
+  blocker: blocker.optional(),
+  results: z.array(result).describe("One for each pass, oldest first. Past 20 of them, the first sums up the oldest."),
+});
+
+export const named = z.object({
+  kind: z.enum(["revision", "selection", "stream", "content", "lost"]),
+  name: z.string().describe("The id, the stream's name, the selection's digest, or what is known of something lost"),
+  revision: digest.optional(),
+});
+
+export const personSummary = z.object({
+  outcome: z.enum(OUTCOMES).describe("With `nothing-found`, data under another identifier may remain"),
+  removed: z.int().describe("Revisions of their data"),
+  held: z.int(),
+  sameAs: z.int().optional().describe("The index of an earlier entry for the same person"),
+});
+
+export const namedItem = named.partial().extend({
+  key: z.string().describe("All that is left of the item once the store no longer knows its name"),
+});
+
+export const intakeItems = z.object({
+  added: z.array(namedItem),
+  repaired: z.array(namedItem),
+  leftOut: z
+    .array(namedItem)
+    .describe("Forgotten, or derived from it. Of a folder's items the store gives only the keys."),
+  lost: z.array(namedItem),
+  held: z.array(namedItem),
+  diverged: z
+    .array(namedItem)
+    .describe("Streams and trails that stay as they are, because the copy has another history"),
+  givenUp: z.array(z.string()).describe("Unreadable stored objects that it deletes, because giveUp names them"),
+  unapproved: z.array(z.string()).describe("Those that giveUp must name too, or a run fails with would_give_up"),
+  kept: z.array(z.string()).describe("Those that stay, because a hold may cover them or nobody has given them up"),
+  truncated: z.boolean().describe("Some list was cut at `limit`. The counts never are."),
+});
+
+export const answer = z.object({
+  by: z.string(),
+  listedAt: time.describe("What was saved later is not in it"),
+  known: z.boolean().describe("False if the store knew nobody to export"),
+  exported: z.int().describe("Revisions handed over"),
+  shared: z.int().describe("Those of `exported` that are also about someone else"),
+  withheld: z.int(),
+  lost: z.int(),
+  listOnly: z.boolean().describe("The caller took the list, and did not report that it had read the bytes"),
+  copy: z.string().optional().describe("Its record as an outside copy, unless it was empty"),
+});
+
+export const extension = z.object({ by: z.string(), at: time, notifiedAt: time.optional() });

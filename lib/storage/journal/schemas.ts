@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { generation, store, time } from "../../kernel/common/schemas.ts";
+import { PURPOSES } from "./gate.ts";
+
+export const limits = z.strictObject({
+  maxObjects: z.int(),
+  maxTotalBytes: z.int(),
+  maxPayloadBytes: z.int(),
+  maxDocumentBytes: z.int().describe("One revision or selection record"),
+  maxArtifacts: z.int().describe("One dependency list, one selection's closure, one batch, one bulk read"),
+  maxDecisions: z.int(),
+  maxBatchBytes: z.int().describe("The payloads that one batch, bulk read or recall holds in memory"),
+});
+
+export const purpose = z.enum(PURPOSES);
+
+export const admission = z.discriminatedUnion("allow", [
+  z.object({ allow: z.literal(true), store, generation }),
+  z.object({ allow: z.literal(false), store, code: z.string(), reason: z.string(), next: z.string().optional() }),
+]);
+
+export const admitRequest = z.strictObject({
+  store,
+  purpose,
+  generation: generation
+    .optional()
+    .describe("The generation that the caller's copy or reference belongs to. Without it, only the store is checked."),
+});
+
+export const hold = z.object({ id: z.string(), scope: z.enum(["store", "id", "subject"]), by: z.string(), at: time });

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { digest, generation, time } from "../../kernel/common/schemas.ts";
+import { bareReference } from "../../kernel/graft/schemas.ts";
+import { looseReference, reference } from "../access/schemas.ts";
+
+export const artifactInfo = z.object({
+  reference,
+  key: z.string().describe("Opaque, and the same in every generation. Purge calls name the artifact by it."),
+  mediaType: z.string(),
+  size: z.int(),
+  sha256: digest.describe("Of the payload"),
+  dependencies: z.array(reference),
+});
+
+export const readReference = looseReference.extend({ generation });
+
+export const readManyOptions = z.object({
+  rebind: z.boolean().optional().describe("Accept references of retired generations. The results carry current ones."),
+  forgotten: z
+    .enum(["fail", "skip"])
+    .optional()
+    .describe("With `skip`, forgotten revisions are left out of the results"),
+});
+
+export const rebound = z.discriminatedUnion("status", [
+  z.object({ status: z.literal("current"), reference }),
+  z.object({ status: z.enum(["forgotten", "unknown"]) }),
+]);
+
+export const listedRevision = reference.extend({
+  size: z.int(),
+  savedAt: time.describe("By the clock of whoever saved it, which need not agree with the order of an id's revisions"),
+  lost: z.literal(true).optional().describe("Its bytes are lost, so it cannot be read"),
+  superseded: z.literal(true).optional().describe("A later revision replaced it and was forgotten. It is not current."),
+});
+
+export const listQuery = z.object({
+  id: z.string().optional().describe("One id, or else every id that starts with `prefix`"),
+  prefix: z.string().optional(),
+  after: bareReference.optional().describe("The `next` of the page before"),
+  limit: z.int().optional(),
+});
+
+export const currentValue = z.object({
+  latest: listedRevision.nullable(),
+  forgotten: z.literal(true).optional().describe("The revision that was saved last was forgotten"),
+  reason: z.string().optional().describe("Why there is no current revision"),
+});
+
+export const relatives = z.object({
+  count: z.int(),
+  items: z
+    .array(bareReference.extend({ direct: z.boolean().describe("One of the two lists the other as a dependency") }))
+    .describe("Nearest first, and at most `limit`"),
+});
+
+export const lineage = z.object({ sources: relatives, derived: relatives });

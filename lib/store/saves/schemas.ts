@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { digest } from "../../kernel/common/schemas.ts";
+import { link } from "../../kernel/ports/schemas.ts";
+import { identifier } from "../identifiers/schemas.ts";
+
+/** The fields of a save apart from its payload and dependencies. */
+export const saveFields = z.object({
+  id: z.string(),
+  mediaType: z
+    .string()
+    .optional()
+    .describe("The default is text/plain for text, and application/octet-stream otherwise"),
+  about: z
+    .array(identifier)
+    .readonly()
+    .optional()
+    .describe("The people whom it is about. Erasing one of them forgets it. One who was erased is refused."),
+});
+
+export const uploadedPayload = z.strictObject({ upload: z.string(), size: z.int().min(0), sha256: digest });
+
+export const upload = z.object({
+  link,
+  payload: uploadedPayload.describe(
+    "Save this once the bytes are sent. If that fails with `upload_expired`, start again.",
+  ),
+});
