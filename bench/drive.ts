@@ -2,7 +2,7 @@ import pMap from "p-map";
 import type { Request } from "../lib/forget/requests/request.ts";
 import { getRequest } from "../lib/forget/requests/request-table.ts";
 import type { StoredRoots } from "../lib/forget/requests/roots.ts";
-import { record } from "../lib/forget/requests/submit.ts";
+import { recordRequest } from "../lib/forget/requests/submit.ts";
 import * as steps from "../lib/forget/steps/steps.ts";
 import type { Context } from "../lib/kernel/ports/context.ts";
 import type { Cursor } from "../workflows/cursor.ts";
@@ -43,7 +43,7 @@ export async function drive({ id, run }: Request, invoke: Invoke): Promise<numbe
 /** A Forget that a policy approves. Returns the number of its ranges, and of the revisions that went. */
 export async function driveForget(ctx: Context, roots: StoredRoots, invoke: Invoke): Promise<[number, number]> {
   const standing = { cascadeLimit: Number.MAX_SAFE_INTEGER };
-  const request = await record(ctx, STORE, { kind: "forget", by: "policy:bench", roots, standing });
+  const request = await recordRequest(ctx, STORE, { kind: "forget", by: "policy:bench", roots, standing });
   const ranges = await drive(request, invoke);
   const { status, results } = await getRequest(ctx, request.id);
   if (status !== "complete") throw new Error(`The Forget is ${status}.`);

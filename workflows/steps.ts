@@ -1,14 +1,14 @@
 import type { Cursor } from "./cursor.ts";
 
 /** What an execution knows at its start. Whoever started it chose the input and the name. */
-export interface Start {
+export interface ExecutionStart {
   readonly input: unknown;
   readonly name: string;
   /** ISO 8601. */
   readonly startedAt: string;
 }
 
-export interface Approval {
+export interface ApprovalWait {
   readonly cursor: Cursor;
   readonly token: string;
 }

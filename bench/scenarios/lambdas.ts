@@ -1,6 +1,6 @@
 import { openHome } from "../../lib/adapters/local/home.ts";
 import { resolveRoots } from "../../lib/forget/planner/resolve-roots.ts";
-import { record } from "../../lib/forget/requests/submit.ts";
+import { recordRequest } from "../../lib/forget/requests/submit.ts";
 import { runsOf, sum } from "../../lib/kernel/common/collections.ts";
 import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
 import type { StoreReference } from "../../lib/store/access/references.ts";
@@ -75,7 +75,7 @@ async function model(ctx: Context, label: string, bytes: number): Promise<void> 
     }));
     references.push(...(await saveMany(ctx, STORE, items)));
   }
-  await drive(await record(ctx, STORE, { kind: "cleanup", by: "policy:bench" }), (_name, step) => step(ctx));
+  await drive(await recordRequest(ctx, STORE, { kind: "cleanup", by: "policy:bench" }), (_name, step) => step(ctx));
   // An unchanged pack passes through a function once, to be hashed; a rewritten one three times.
   await measure(ctx, `${label}, one pack dirty`, bytes, 1, references.slice(1, 2));
   await measure(

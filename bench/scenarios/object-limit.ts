@@ -7,7 +7,7 @@ import { runsOf } from "../../lib/kernel/common/collections.ts";
 import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
 import { Catalog, FIELD, ROW_BYTES } from "../../lib/storage/image/catalog.ts";
-import { type Pack, type Span, writeDescriptor } from "../../lib/storage/image/descriptor.ts";
+import { type CatalogSpan, type Pack, writeDescriptor } from "../../lib/storage/image/descriptor.ts";
 import { lostEntry } from "../../lib/storage/image/drafts.ts";
 import { pinPacks } from "../../lib/storage/image/pack-pool.ts";
 import { BLOCKS_PER_SHARD, encodeShard } from "../../lib/storage/image/shards.ts";
@@ -50,7 +50,7 @@ async function madeUpBase(ctx: Context): Promise<{ root: Handle; catalogBytes: n
   const site = imageAt(ctx, "content", STORE, name);
   const { catalogBlockRows } = ctx.tuning;
   const shardRows = catalogBlockRows * BLOCKS_PER_SHARD;
-  const [block, shards, packs] = [new Catalog(), [] as Span[], [] as Pack[]];
+  const [block, shards, packs] = [new Catalog(), [] as CatalogSpan[], [] as Pack[]];
   let catalogBytes = 0;
   await ensureStore(ctx, STORE);
   for (let first = 0; first < OBJECTS; first += shardRows) {

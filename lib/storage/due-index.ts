@@ -7,7 +7,7 @@ import { PARTITIONS } from "../kernel/ports/partitions.ts";
 
 const PARALLEL_STORES = 4;
 const RETRY_MILLISECONDS = 15 * MINUTE;
-/** What a tick leaves over is still due at the next one. */
+/** The most stores visited in one scheduled run. The rest stay due until the next. */
 const STORES_PER_TICK = 500;
 
 /** Does what is due for one store, and returns when to come back, or nothing to leave the index. */
@@ -45,7 +45,7 @@ export async function runDue(ctx: Context, job: string, visit: DueJob): Promise<
         ctx.log("scheduled_job_failed", { job, store, code: codeOf(error) });
         return now + RETRY_MILLISECONDS;
       });
-      // A key after `now` cannot be among those deleted below.
+      // The next visit is set after `now`, so that its entry cannot be one of those deleted below.
       if (next !== undefined) await markDue(ctx, job, store, Math.max(next, Math.ceil(now) + 1));
       for (const { key } of visited) await ctx.work.delete(partition, key);
     },

@@ -1,6 +1,9 @@
 import type { Context } from "../kernel/ports/context.ts";
 import type { ObjectStore } from "../kernel/ports/object-store.ts";
 
+// The keys of everything in the content and backups buckets. An *image* is one copy of a store: a sealed *base* (packs
+// of records, a catalog and a descriptor), and a *tail* with one object for each write made since.
+
 export const IMAGES_ROOT = "images/";
 
 /** Where an image, or a staged import, lies. */
@@ -41,9 +44,12 @@ export const blobsRoot = (site: Site): string => `${site.prefix}base/blobs/`;
 export const baseBlobKey = (site: Site, contentHandle: string): string => blobsRoot(site) + contentHandle;
 export const partKey = (site: Site, part: number): string => `${site.prefix}parts/${part}`;
 export const tailRoot = (site: Site): string => `${site.prefix}tail/`;
-/** Large payloads of the tail. They lie outside it because only a tail object that names one makes it count. */
+/**
+ * Where a recent write keeps a large payload. It is outside the tail, because it counts only once a tail object names
+ * it.
+ */
 export const uploadKey = (site: Site, upload: string): string => `${site.prefix}uploads/${upload}`;
-/** The tail as a replacement last saw it. */
+/** Lists the tail objects that the last preview or plan saw. */
 export const seenKey = (site: Site): string => `${site.prefix}seen`;
 /** The plan of the replacement that built the image. */
 export const workRoot = (site: Site): string => `${site.prefix}work/`;

@@ -4,7 +4,7 @@ import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
 import type { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
 import { openLocalTables } from "../../lib/adapters/local/local-tables.ts";
 import { fileRequest } from "../../lib/features/register/file-request.ts";
-import { restart, waitForRequest } from "../../lib/forget/control/resume.ts";
+import { restartRequest, waitForRequest } from "../../lib/forget/control/resume.ts";
 import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { hasCode } from "../../lib/kernel/errors/errors.ts";
 import { listRevisions } from "../../lib/store/reads/list.ts";
@@ -61,7 +61,8 @@ async function onMinio() {
     },
     async passDeadline(requests) {
       jump(tuning.writeMilliseconds + 60_000);
-      for (const { id } of requests) await until((await restart(ctx, id)).id, ({ status }) => status === "complete");
+      for (const { id } of requests)
+        await until((await restartRequest(ctx, id)).id, ({ status }) => status === "complete");
     },
   };
 }

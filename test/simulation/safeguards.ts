@@ -119,8 +119,8 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "the use of merges on an older copy",
     {
       file: "lib/forget/planner/screen-copy.ts",
-      find: "link(copy, live.people);",
-      replace: "link(copy, { ...live.people, merges: copy.people.merges });",
+      find: "linkPeople(copy, live.people);",
+      replace: "linkPeople(copy, { ...live.people, merges: copy.people.merges });",
     },
     /^(Exact|Permanent|Honest):/,
     opening("mergeThenLoss"),
@@ -129,8 +129,8 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "the use of unaliases on an older copy",
     {
       file: "lib/forget/planner/screen-copy.ts",
-      find: "link(copy, live.people);",
-      replace: "link(copy, { ...live.people, unaliases: copy.people.unaliases });",
+      find: "linkPeople(copy, live.people);",
+      replace: "linkPeople(copy, { ...live.people, unaliases: copy.people.unaliases });",
     },
     /^(Exact|Permanent|Honest|Nothing lost):/,
     opening("unaliasThenLoss"),

@@ -6,7 +6,7 @@ import { outstandingBefore, recordManualTasks } from "../../lib/features/outside
 import { listAbout } from "../../lib/features/people/holdings.ts";
 import { newRequestId } from "../../lib/forget/requests/request-id.ts";
 import { openRequests, updateRequest } from "../../lib/forget/requests/request-table.ts";
-import { record, requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { recordRequest, requestCleanup } from "../../lib/forget/requests/submit.ts";
 import { lineageOf } from "../../lib/store/reads/lineage.ts";
 import { rebind } from "../../lib/store/reads/read.ts";
 import { save, saveMany } from "../../lib/store/saves/save.ts";
@@ -66,7 +66,7 @@ describe("many open requests", () => {
     const { ctx, work } = await installation({ clock: tickingClock() });
     await save(ctx, "s", note("a"));
     const ids = [];
-    for (const _ of times(61)) ids.push((await record(ctx, "s", { kind: "cleanup", by: "admin" })).id);
+    for (const _ of times(61)) ids.push((await recordRequest(ctx, "s", { kind: "cleanup", by: "admin" })).id);
     for (const id of ids.splice(1, 40)) await updateRequest(ctx, id, () => ({ status: "cancelled" }));
     const get = vi.spyOn(work, "get");
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { StateMachine, type StateMachineDefinition } from "aws-local-stepfunctions";
 import type { Cursor } from "../../../workflows/cursor.ts";
 import { defineStateMachine } from "../../../workflows/definition.ts";
-import { type Approval, PLACES, type StepEvent } from "../../../workflows/steps.ts";
+import { type ApprovalWait, PLACES, type StepEvent } from "../../../workflows/steps.ts";
 import { opaqueError } from "../../forget/steps/run-step.ts";
 import { DAY_SECONDS } from "../../kernel/common/time.ts";
 
@@ -90,7 +90,7 @@ export class LocalExecution {
     this.#host.report("working");
     await this.#endCopying();
     if (event.step === "authorize") {
-      await this.#authorize((event.input as Approval).cursor);
+      await this.#authorize((event.input as ApprovalWait).cursor);
       return { Payload: null };
     }
     const cursor = await this.#runStep(event);

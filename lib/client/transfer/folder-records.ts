@@ -1,4 +1,4 @@
-import type { Named } from "../../forget/requests/named-item.ts";
+import type { ItemName } from "../../forget/requests/named-item.ts";
 import { groupBy } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inventory } from "../../kernel/graft/certifier.ts";
@@ -22,8 +22,8 @@ export function withDependents({ revisions, selections, decisions }: Inventory, 
 export function namesWhere(
   { revisions, selections, decisions }: Inventory,
   isChosen: (digest: Digest) => boolean,
-): Map<Digest, Named> {
-  const names = new Map<Digest, Named>();
+): Map<Digest, ItemName> {
+  const names = new Map<Digest, ItemName>();
   for (const { id, digest } of revisions) {
     if (isChosen(digest)) names.set(digest, { kind: "revision", name: id, revision: digest });
   }

@@ -1,4 +1,4 @@
-import type { Named } from "../../forget/requests/named-item.ts";
+import type { ItemName } from "../../forget/requests/named-item.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inventory } from "../../kernel/graft/certifier.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
@@ -13,7 +13,7 @@ export interface WithoutPeople {
   /** Revisions that are about them, or derive from one that is. Erasing a person does not reach these. */
   readonly unattributed: number;
   /** Aliases, signed records and retention labels, which mean something only in their own store, and all that needs one. */
-  readonly leftOut: readonly Named[];
+  readonly leftOut: readonly ItemName[];
 }
 
 export interface Parted {

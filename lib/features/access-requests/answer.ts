@@ -1,4 +1,4 @@
-import type { Answer } from "../../forget/requests/access-terms.ts";
+import type { AccessAnswer } from "../../forget/requests/access-terms.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { getRequest, updateRequest } from "../../forget/requests/request-table.ts";
 import { requestDisposal } from "../../forget/requests/submit.ts";
@@ -19,7 +19,7 @@ import { seal, unseal } from "./sealed.ts";
 interface Handover {
   readonly request: string;
   readonly people: readonly Handle[];
-  readonly answer: Omit<Answer, "listOnly">;
+  readonly answer: Omit<AccessAnswer, "listOnly">;
 }
 
 export interface Begun {

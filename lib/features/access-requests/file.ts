@@ -1,7 +1,7 @@
 import { refuseBrokenAddress } from "../../forget/planner/resolve-roots.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { NO_ROOTS } from "../../forget/requests/roots.ts";
-import { record } from "../../forget/requests/submit.ts";
+import { recordRequest } from "../../forget/requests/submit.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { identifierOf } from "../../store/person-records/spellings.ts";
@@ -19,7 +19,7 @@ export async function enterAccess(
 ): Promise<Request> {
   const register = { ...(await particularsOf(ctx, store, filing, "gdpr")), askers: people };
   const roots = { ...NO_ROOTS, subjects: [identifier] };
-  const request = await record(ctx, store, { kind: "access", by, roots, register });
+  const request = await recordRequest(ctx, store, { kind: "access", by, roots, register });
   if (register.hasNote) await writeNote(ctx, request, filing);
   return request;
 }

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Request } from "../../forget/requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../../forget/requests/roots.ts";
-import { DEFAULT_CASCADE_LIMIT, submit } from "../../forget/requests/submit.ts";
+import { DEFAULT_CASCADE_LIMIT, submitRequest } from "../../forget/requests/submit.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -73,7 +73,7 @@ export async function redact(ctx: Context, store: string, order: RedactionOrder)
   });
   await pMap(records, (target) => keepNote(ctx, store, target), { concurrency: 8 });
   const reasons = Object.fromEntries(records.map(({ id, reason }) => [id, reason]));
-  return submit(ctx, store, {
+  return submitRequest(ctx, store, {
     kind: "forget",
     by,
     roots: { ...roots, names: [...roots.names, ...names], reasons: { ...roots.reasons, ...reasons } },

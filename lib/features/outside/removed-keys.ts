@@ -1,4 +1,4 @@
-import type { Outcome } from "../../forget/requests/settle.ts";
+import type { AttemptOutcome } from "../../forget/requests/settle.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { type JournalEntry, parseEntry } from "../../storage/journal/entry.ts";
 import { HANDLE_BYTES } from "../../storage/journal/handles.ts";
@@ -28,7 +28,7 @@ export async function* purgeEvents(
   skipped: number,
 ): AsyncGenerator<PurgeEvent> {
   const { store, outcome, at } = await retirementFor(ctx, head, generation);
-  const [result] = outcome ? Object.values(await pinnedJson<Outcome>(ctx, store, outcome)) : [];
+  const [result] = outcome ? Object.values(await pinnedJson<AttemptOutcome>(ctx, store, outcome)) : [];
   if (!result?.removedKeys) return;
   const packed = await pinned(ctx, store, result.removedKeys);
   const pages = Math.ceil(packed.length / PAGE_BYTES);

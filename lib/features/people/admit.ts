@@ -10,14 +10,14 @@ import { mergesOf } from "../../storage/journal/people.ts";
 import { writing } from "../../store/access/access.ts";
 import { creating } from "../../store/access/stores.ts";
 import {
-  admitFound,
+  admitNewcomers,
   aliasTaken,
-  type Found,
-  foundFor,
   isNewcomer,
   newRecord,
+  type PersonOrNewcomer,
   personBehind,
-  standingsOf,
+  personOrNewcomerFor,
+  subjectStandings,
 } from "../../store/people/newcomers.ts";
 import { barredPerson, type SubjectStanding, standingOf, unknownPerson } from "../../store/people/standing.ts";
 import { type Identifier, identifierOf, identifiersOf } from "../../store/person-records/spellings.ts";
@@ -32,7 +32,7 @@ export interface Linked {
 const isBarred = ({ status }: SubjectStanding): boolean => status === "erased" || status === "not-found";
 
 /** Checks that the store has room for the newcomers' records. */
-function checkRoom({ head }: ImageReader, found: readonly Found[]): void {
+function checkRoom({ head }: ImageReader, found: readonly PersonOrNewcomer[]): void {
   const records = found.filter(isNewcomer).length;
   if (records > 0) enforce(head.limits, "maxObjects", head.image.objects + records, "The number of objects");
 }
@@ -61,7 +61,7 @@ export function readmit(ctx: Context, store: string, who: string, by: string): P
     const record = await newRecord(image, standing);
     checkRoom(image, [record]);
     log([standing]);
-    return at(await admitFound(image, [record], lease), 0);
+    return at(await admitNewcomers(image, [record], lease), 0);
   });
 }
 
@@ -81,7 +81,7 @@ async function areOnePerson({ ctx, head, handles }: ImageReader, a: Reference, b
 
 interface Alias {
   readonly standing: SubjectStanding;
-  readonly found: Found;
+  readonly found: PersonOrNewcomer;
   readonly miss: Miss | undefined;
 }
 
@@ -97,7 +97,7 @@ async function planAlias(
   if (standing.status === "present") {
     const same = await pMap(standing.matches, (match) => areOnePerson(image, match.person, person));
     if (same.includes(false)) throw aliasTaken(store, identifier.canonical);
-    return { standing, miss, found: await foundFor(image, identifier, standing) };
+    return { standing, miss, found: await personOrNewcomerFor(image, identifier, standing) };
   }
   if (standing.status !== "unknown" && !mayReadmit && !(miss && standing.status === "not-found")) {
     throw barredPerson(store, identifier.canonical, standing.status);
@@ -119,7 +119,7 @@ export async function addAliases(
     image: ImageReader,
     lease: Lease,
   ): Promise<{ image: ImageReader; person: Reference; misses: Miss[] }> => {
-    const [ownStanding, standings] = await Promise.all([standingOf(image, own), standingsOf(image, others)]);
+    const [ownStanding, standings] = await Promise.all([standingOf(image, own), subjectStandings(image, others)]);
     const aliasesOf = (person: Reference): Promise<Alias[]> =>
       pMap(
         others,
@@ -127,17 +127,17 @@ export async function addAliases(
           planAlias(image, other, at(standings, index), { person, mayReadmit: readmitBy !== undefined }),
         { concurrency: 32 },
       );
-    const owner = await foundFor(image, own, ownStanding);
+    const owner = await personOrNewcomerFor(image, own, ownStanding);
     const expected = personBehind(owner);
     let planned = await aliasesOf(expected);
     if (onlyReadmit && [ownStanding, ...standings].some(({ status }) => status === "unknown")) {
       throw forbidden("role_missing", `Adding a new person or alias needs the role write in store ${store}.`);
     }
     checkRoom(image, [owner, ...planned.map(({ found }) => found)]);
-    const person = at(await admitFound(image, [owner], lease), 0);
+    const person = at(await admitNewcomers(image, [owner], lease), 0);
     if (person.revision !== expected.revision) planned = await aliasesOf(person);
     log(standings);
-    const settled = await admitFound(
+    const settled = await admitNewcomers(
       image,
       planned.map(({ found }) => found),
       lease,

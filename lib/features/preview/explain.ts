@@ -5,7 +5,7 @@ import { effectHandles, itemHandle, itemRows } from "../../forget/planner/effect
 import { previewOf } from "../../forget/planner/pass-result.ts";
 import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
-import { type Named, named } from "../../forget/requests/named-item.ts";
+import { type ItemName, itemNameOf } from "../../forget/requests/named-item.ts";
 import { type PersonSummary, summarize } from "../../forget/requests/person-outcome.ts";
 import { type Counts, type EvidenceCounts, hasEnded } from "../../forget/requests/request.ts";
 import { getRequest } from "../../forget/requests/request-table.ts";
@@ -22,7 +22,7 @@ import type { Inventory } from "../../storage/image/inventory.ts";
 import { unansweredIn } from "../access-requests/unanswered.ts";
 import { type Outside, outsideOf } from "../outside/outstanding.ts";
 
-interface ExplainedItem extends Named {
+interface ExplainedItem extends ItemName {
   readonly size: number;
   /** The index of the item through which this one is reached, or null for a root. Following it gives the path. */
   readonly via: number | null;
@@ -46,7 +46,7 @@ export interface Explanation {
   /** Revisions that stay and have the same bytes, or the same id, as one that goes. */
   readonly stays: { readonly shared: Reference[]; readonly siblings: Reference[] };
   /** These block the Forget until they are restored or added to its roots. `key` is the stored object. */
-  readonly damaged: (Named & { readonly key: string })[];
+  readonly damaged: (ItemName & { readonly key: string })[];
   /** The managed backups that are replaced: with the generation, or because only they still have a root. */
   readonly backups: string[];
   readonly evidence?: EvidenceCounts | undefined;
@@ -66,10 +66,10 @@ export interface ExplainOptions {
   readonly limit?: number | undefined;
 }
 
-function damageOf(inventory: Inventory, row: number): Named & { key: string } {
-  if (inventory.lost.has(row)) return { ...named(inventory, row), key: inventory.name(row) };
+function damageOf(inventory: Inventory, row: number): ItemName & { key: string } {
+  if (inventory.lost.has(row)) return { ...itemNameOf(inventory, row), key: inventory.name(row) };
   const { blob, key } = inventory.locate(row);
-  return { ...named(inventory, row), key: blob ?? key };
+  return { ...itemNameOf(inventory, row), key: blob ?? key };
 }
 
 async function explain(
@@ -97,7 +97,7 @@ async function explain(
   const indexOf = new Map(rows.map((row, index) => [row, index]));
   const items = rows.map(
     (row): ExplainedItem => ({
-      ...named(inventory, row),
+      ...itemNameOf(inventory, row),
       size: inventory.number(row, FIELD.size),
       via: indexOf.get(reach.get(row) ?? ROOT) ?? null,
       held: !removed.has(row),

@@ -1,14 +1,14 @@
 // The console uses this too, so nothing here may import Node's modules.
-import type { Answer } from "../../forget/requests/access-terms.ts";
+import type { AccessAnswer } from "../../forget/requests/access-terms.ts";
 
 export const ASKER_ERASED = "Erased since they asked. The reason and ticket go with them, and an answer is still due.";
 
-export function answerOutcome({ known, listOnly }: Answer): "answered" | "listed" | "nothing-found" {
+export function answerOutcome({ known, listOnly }: AccessAnswer): "answered" | "listed" | "nothing-found" {
   if (!known) return "nothing-found";
   return listOnly ? "listed" : "answered";
 }
 
-export function answerInWords({ known, listOnly, exported, shared, withheld, lost }: Answer): string {
+export function answerInWords({ known, listOnly, exported, shared, withheld, lost }: AccessAnswer): string {
   if (!known) return "Nothing found: the store held no such person";
   const figure = (number: number): string => number.toLocaleString("en");
   return [

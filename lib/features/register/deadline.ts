@@ -1,5 +1,5 @@
 import { DateTime } from "luxon";
-import type { Particulars, Regime } from "../../forget/requests/register-terms.ts";
+import type { Regime, RegisterTerms } from "../../forget/requests/register-terms.ts";
 
 /** Both count from the day of receipt: GDPR Article 12(3), and California Civil Code 1798.130(a)(2). */
 const PERIODS: Record<Exclude<Regime, "none">, Record<"first" | "extended", { months?: number; days?: number }>> = {
@@ -8,7 +8,7 @@ const PERIODS: Record<Exclude<Regime, "none">, Record<"first" | "extended", { mo
 };
 
 /** The end of the last day, in UTC. A month that lacks the day of receipt gives its own last day. */
-export function dueAt({ regime, receivedAt, extension }: Particulars): number | undefined {
+export function dueAt({ regime, receivedAt, extension }: RegisterTerms): number | undefined {
   if (regime === "none") return undefined;
   return DateTime.fromMillis(receivedAt, { zone: "utc" })
     .plus(PERIODS[regime][extension ? "extended" : "first"])

@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { ensureReconciled } from "../../forget/requests/reconcile.ts";
-import { type Particulars, type Regime, ticketHandle } from "../../forget/requests/register-terms.ts";
+import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
 import { hasEnded, type Request } from "../../forget/requests/request.ts";
 import { getRequest, listRequests, openRequests } from "../../forget/requests/request-table.ts";
 import { at } from "../../kernel/common/collections.ts";
@@ -31,13 +31,13 @@ export interface RegisterEntry extends Note {
   readonly regime: Regime;
   readonly receivedAt: number;
   readonly dueAt: number | undefined;
-  readonly extension: Particulars["extension"];
+  readonly extension: RegisterTerms["extension"];
   readonly endedAt: number | undefined;
   readonly overdue: boolean;
   readonly ticketHandle: Handle | undefined;
-  readonly follows: Particulars["follows"];
+  readonly follows: RegisterTerms["follows"];
   readonly people: readonly (RegisteredPerson & { readonly rows?: readonly number[] | undefined })[];
-  readonly answer: Particulars["answer"];
+  readonly answer: RegisterTerms["answer"];
   /** Of an access request: whether its identifier led to anyone. */
   readonly askerKnown: boolean | undefined;
   /** An access request is still open, and the person who asked has been erased since. */

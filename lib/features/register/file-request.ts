@@ -1,8 +1,8 @@
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
-import { type Particulars, type Regime, ticketHandle } from "../../forget/requests/register-terms.ts";
+import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import type { Roots } from "../../forget/requests/roots.ts";
-import { record } from "../../forget/requests/submit.ts";
+import { recordRequest } from "../../forget/requests/submit.ts";
 import { DAY } from "../../kernel/common/time.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -29,7 +29,7 @@ export async function particularsOf(
   store: string,
   { reason, ticket, regime, receivedAt = ctx.clock.now() }: Filing,
   defaultRegime: Regime,
-): Promise<Particulars> {
+): Promise<RegisterTerms> {
   if (!(receivedAt >= EARLIEST_RECEIPT && receivedAt <= ctx.clock.now() + TIME_ZONE_MILLISECONDS)) {
     throw invalid("invalid_date", "The date of receipt must lie between the year 2000 and today.");
   }
@@ -56,7 +56,7 @@ export async function fileRequest(
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };
-  const request = await record(ctx, store, { kind: "forget", by, roots, register });
+  const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register });
   if (register.hasNote) await writeNote(ctx, request, filing);
   await ctx.workflow.start(request.id, request.run);
   return request;

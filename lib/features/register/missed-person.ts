@@ -3,7 +3,7 @@ import { subjectRoots } from "../../forget/planner/people-roots.ts";
 import { ensureReconciled } from "../../forget/requests/reconcile.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { getRequest } from "../../forget/requests/request-table.ts";
-import { submit } from "../../forget/requests/submit.ts";
+import { submitRequest } from "../../forget/requests/submit.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -96,5 +96,5 @@ function file(
 ): Promise<Request> {
   const { regime = "gdpr", receivedAt = request.requestedAt, extension, ticket } = request.register ?? {};
   const register = { regime, receivedAt, extension, ticket, hasNote: false, follows: request.id };
-  return submit(ctx, store, { kind: "forget", by: FILER, roots: subjectRoots(handles, [identifier]), register });
+  return submitRequest(ctx, store, { kind: "forget", by: FILER, roots: subjectRoots(handles, [identifier]), register });
 }

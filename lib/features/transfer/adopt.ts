@@ -1,6 +1,6 @@
 import { type IntakeItems, previewIntake } from "../../forget/control/intake-items.ts";
 import type { Intake, Request, Source } from "../../forget/requests/request.ts";
-import { requestDisposal, submit } from "../../forget/requests/submit.ts";
+import { requestDisposal, submitRequest } from "../../forget/requests/submit.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { NO_LIMITS } from "../../kernel/graft/limits.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -30,7 +30,7 @@ export async function adopt(ctx: Context, store: string, source: Source, adoptio
   if (dryRun) return previewIntake(ctx, store, kind, { ...source, giveUp }, limit);
   // There can be more keys than a request's row has room for.
   const pin = giveUp.length > 0 ? await pinJson(ctx, store, giveUp) : undefined;
-  return { request: await submit(ctx, store, { kind, by, source: { ...source, giveUp: pin } }) };
+  return { request: await submitRequest(ctx, store, { kind, by, source: { ...source, giveUp: pin } }) };
 }
 
 export interface StagedInput {

@@ -1,4 +1,4 @@
-import { type Named, named } from "../../forget/requests/named-item.ts";
+import { type ItemName, itemNameOf } from "../../forget/requests/named-item.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { Graph } from "../../storage/image/graph.ts";
 import { unexportableRows } from "../../storage/image/stubs.ts";
@@ -10,7 +10,7 @@ const MAX_NAMED = 1000;
 export interface Omitted {
   readonly count: number;
   /** The first of them, lost ones before the rest. */
-  readonly items: Named[];
+  readonly items: ItemName[];
 }
 
 /** The rows that a copy of the store can hold. Anything less than all of them takes `omitLost`. */
@@ -20,7 +20,7 @@ export function exportable(graph: Graph, store: string, omitLost: boolean): { ro
   if (excluded.size === 0) return { rows };
   const itemOf = (row: number): string => (graph.kind(row) === "decision" ? graph.nameHandle(row) : graph.handle(row));
   const distinct = [...new Map(Array.from(excluded, (row) => [itemOf(row), row])).values()];
-  const omitted = { count: distinct.length, items: distinct.slice(0, MAX_NAMED).map((row) => named(graph, row)) };
+  const omitted = { count: distinct.length, items: distinct.slice(0, MAX_NAMED).map((row) => itemNameOf(graph, row)) };
   if (omitLost) return { rows, omitted };
   const names = firstFew(omitted.items.map(inWords), omitted.count);
   throw failed("lost", `A copy of store ${store} cannot hold what is lost, or needs something lost: ${names}.`, {

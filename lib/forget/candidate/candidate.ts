@@ -2,7 +2,7 @@ import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Pack, Span } from "../../storage/image/descriptor.ts";
+import type { CatalogSpan, Pack } from "../../storage/image/descriptor.ts";
 import { decodeEnvelope, encodeEnvelope } from "../../storage/image/frame.ts";
 import type { BlobAddress } from "../../storage/image/records.ts";
 import type { Image, Inherited, JournalEntry, TombstoneChunk } from "../../storage/journal/entry.ts";
@@ -16,10 +16,10 @@ export class AttemptDead extends Error {
   override readonly name = "AttemptDead";
 }
 
-export interface Plan {
+export interface CandidatePlan {
   readonly requests: readonly string[];
   readonly holds: Digest | undefined;
-  readonly shards: readonly Span[];
+  readonly shards: readonly CatalogSpan[];
   readonly ranges: number;
   readonly objects: number;
   readonly bytes: number;
@@ -60,10 +60,16 @@ export interface Sealed {
 }
 
 /** `carried` has the keys of the live tail objects that were taken in before the fence. Readers consult it. */
-type Documents = { plan: Plan; sealer: string; carried: string[]; sealed: Sealed } & Record<`job-${number}`, Job> &
+type Documents = { plan: CandidatePlan; sealer: string; carried: string[]; sealed: Sealed } & Record<
+  `job-${number}`,
+  Job
+> &
   Record<`result-${number}`, RangeResult>;
 
-/** The candidate image of a live attempt, and the documents through which its steps talk. Each is written once. */
+/**
+ * The image that an attempt is building. It becomes the live image, or a backup, only if the attempt succeeds. The
+ * attempt's steps pass their results to each other in work files inside it, each of which is written once.
+ */
 export class Candidate {
   readonly ctx: Context;
   readonly head: JournalEntry;
@@ -92,7 +98,7 @@ export class Candidate {
     );
   }
 
-  /** Whether it is to serve, and so has its packs in the pool. A backup must not share the fate of its original. */
+  /** Whether its packs go in the pool. A backup keeps its own, so that damage to a live pack cannot harm it too. */
   get #usesPool(): boolean {
     return this.site.bucket === "content";
   }
@@ -118,7 +124,7 @@ export class Candidate {
     await this.site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal: lease() });
   }
 
-  /** The checksum is keyed, so an edited plan is rejected. */
+  /** Reads a work file, if it exists. Its checksum is keyed, so an edited plan is rejected. */
   async find<Name extends keyof Documents>(name: Name): Promise<{ value: Documents[Name]; body: Buffer } | undefined> {
     const key = workRoot(this.site) + name;
     const bytes = await this.site.objects.get(key);
@@ -136,7 +142,9 @@ export class Candidate {
     return found;
   }
 
-  /** For the repeat of a step: waits for the first delivery to write its document, while the attempt lives. */
+  /**
+   * For a repeated step: waits for the first run of that step to write a work file, for as long as the attempt lasts.
+   */
   async awaited<Name extends keyof Documents>(name: Name): Promise<Documents[Name] | undefined> {
     // Within one process a step is repeated only after it has failed, so no earlier run can still write the document.
     const patience = this.ctx.runsEveryStep ? 0 : this.ctx.tuning.fenceMilliseconds;

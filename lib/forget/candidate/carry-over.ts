@@ -3,7 +3,7 @@ import { at, groupBy, runsOf } from "../../kernel/common/collections.ts";
 import { batchKey } from "../../storage/image/batch-keys.ts";
 import { putRoster } from "../../storage/image/batches.ts";
 import { Catalog } from "../../storage/image/catalog.ts";
-import type { Span } from "../../storage/image/descriptor.ts";
+import type { CatalogSpan } from "../../storage/image/descriptor.ts";
 import type { Draft } from "../../storage/image/drafts.ts";
 import { damaged } from "../../storage/image/entry.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
@@ -21,7 +21,9 @@ import { isFork } from "../planner/merge.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
 import { copyVerified, putVerified } from "./verified-writes.ts";
 
-/** Keeps a candidate equal to its blueprint while the store takes writes, by adding them to the candidate's tail. */
+/**
+ * Copies the writes that arrive during an attempt into the candidate's tail, so that it keeps matching its blueprint.
+ */
 export class CarryOver {
   readonly #candidate: Candidate;
   readonly #blueprint: Blueprint;
@@ -37,7 +39,7 @@ export class CarryOver {
   }
 
   /** Reads the candidate's catalog back, and finds each of its rows in the source. */
-  async verifyCatalog(shards: readonly Span[]): Promise<void> {
+  async verifyCatalog(shards: readonly CatalogSpan[]): Promise<void> {
     const { inventory } = this.#blueprint;
     const block = new Catalog();
     for await (const bytes of readBlocks(this.#candidate.ctx, this.#candidate.site, shards)) {
@@ -47,7 +49,7 @@ export class CarryOver {
       for (let position = 0; position < block.length; position++) {
         const row = inventory.byHandle.match(block, position);
         if (row === undefined) throw new AttemptDead("The source has changed since it was planned.");
-        // Any record that a late write puts in a stub's place is newer than that.
+        // A stub gets the earliest time, so that a late write of the real record always counts as newer.
         this.#placedAt[row] = block.isStub(position) ? -Infinity : block.savedAt(position);
       }
     }
@@ -72,7 +74,10 @@ export class CarryOver {
     return changes;
   }
 
-  /** Adds what the candidate lacks. Nothing can be taken out of it, so that means a fresh attempt. */
+  /**
+   * Adds what the candidate lacks. Nothing can be removed from a candidate, so if it holds too much the attempt is
+   * dead.
+   */
   async reconcile(): Promise<void> {
     const blueprint = this.#blueprint;
     const { inventory } = blueprint;

@@ -37,7 +37,7 @@ async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint)
 }
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */
-export async function conclude(ctx: Context, blueprint: Blueprint, image: Image): Promise<Sealed> {
+export async function concludeAttempt(ctx: Context, blueprint: Blueprint, image: Image): Promise<Sealed> {
   const { head, inventory, claims, merge } = blueprint;
   const forgets = claims.some(({ effect }) => effect.removed.size > 0);
   const generation = head.generation + (forgets ? 1 : 0);
@@ -57,7 +57,8 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   const saves: ForgottenSaves = new Map();
   for (const { effect } of claims) newestSaves(inventory, effect.removed.keys(), saves);
   const isBackup = head.attempt?.bucket === "backups";
-  // A restore is asked to go back to what can be had, and says what it has lost.
+  // A restore marks nothing as superseded by a lost save: its job is to bring back older values, and it reports the
+  // loss.
   const superseded = claims[0]?.order.kind === "restore" ? [] : await supersededByLostSaves(ctx, blueprint);
   const [tombstones, outcome, inherited] = await Promise.all([
     addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded)),
@@ -70,7 +71,7 @@ export async function conclude(ctx: Context, blueprint: Blueprint, image: Image)
   return { image, generation, tombstones, holds: head.holds, outcome, leavesOut, inherited };
 }
 
-/** The keys of the artifacts that go, packed. Writers wait meanwhile, so they are left unsorted. */
+/** The keys of the removed artifacts, packed. They are left unsorted, because writers may be waiting at the fence. */
 function packRemovedKeys(graph: Graph, claims: readonly Claim[]): Buffer {
   const rows = new Set(claims.flatMap(({ effect }) => [...effect.removed.keys()]));
   // What is lost may have been an artifact, and its copies outside are still whole.

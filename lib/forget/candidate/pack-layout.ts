@@ -9,7 +9,7 @@ import type { Blueprint } from "../planner/blueprint.ts";
 
 /** Loose records are regrouped only within this many packs' worth, which bounds how often a batch is read. */
 const WINDOW_PACKS = 4;
-/** As many as can be dealt out in one turn. */
+/** How many rows are assigned to their containers before other work gets a turn. */
 const QUICK_ROWS = 2 ** 16;
 
 export interface PackPlan {
@@ -22,7 +22,10 @@ export interface PackPlan {
 
 export const isUnchanged = ({ source, size }: PackPlan): boolean => source?.pack.size === size;
 
-/** The row at the far end of each row's first dependency, or of its stream. */
+/**
+ * For each row, the root that it derives from, found by following first dependencies. For a decision, its stream's
+ * first.
+ */
 function originsOf(inventory: Inventory): (row: number) => number {
   const origins = new Map<number, number>();
   return (start) => {
@@ -41,7 +44,7 @@ function originsOf(inventory: Inventory): (row: number) => number {
   };
 }
 
-/** What derives from the same root lies together, so that forgetting one person dirties few packs. */
+/** Orders loose rows so that those with the same root lie together. Forgetting one person then rewrites few packs. */
 function grouped(inventory: Inventory, loose: number[], packBytes: number): number[] {
   const originOf = originsOf(inventory);
   return runsOf(loose, WINDOW_PACKS * packBytes, (row) => inventory.recordSize(row)).flatMap((window) =>
@@ -58,7 +61,7 @@ interface Share {
   size: number;
 }
 
-/** What each container keeps, for those that keep anything. */
+/** The kept rows of each container that has any. */
 async function sharesOf({ clock }: Context, inventory: Inventory, kept: readonly number[]): Promise<Share[]> {
   const shares = inventory.containers.map((container): Share => ({ container, rows: [], size: 0 }));
   const worked = takingTurns(clock, QUICK_ROWS);
@@ -81,7 +84,7 @@ export async function layOutPacks(ctx: Context, blueprint: Blueprint, kept: read
   const shares = await sharesOf(ctx, inventory, kept);
   const packed = shares.filter(({ container }) => container.pack);
   const loose = shares.filter(({ container }) => !container.pack).flatMap(({ rows }) => inStoredOrder(inventory, rows));
-  // A large pack keeps to itself. Small ones are merged, unless there is nothing to merge one with.
+  // A large pack stays separate. Small ones are merged, unless there is only one and no loose rows.
   const small = packed.filter(({ size }) => size < packBytes / 2);
   const merged = new Set(small.length > 1 || loose.length > 0 ? small : []);
   const worked = takingTurns(ctx.clock);

@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { at, runsOf } from "../../kernel/common/collections.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import { Catalog, FIELD } from "../../storage/image/catalog.ts";
-import type { Span } from "../../storage/image/descriptor.ts";
+import type { CatalogSpan } from "../../storage/image/descriptor.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
 import { BLOCKS_PER_SHARD, encodeShard } from "../../storage/image/shards.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
@@ -10,14 +10,17 @@ import { shardKey } from "../../storage/layout.ts";
 import type { Candidate } from "./candidate.ts";
 import { isUnchanged, type PackPlan } from "./pack-layout.ts";
 
-/** Where a record lies is known before a byte of it moves, so the catalog is written first. */
+/**
+ * Writes the candidate's catalog. The layout already fixes where each record will lie, so no pack has to be copied
+ * first.
+ */
 export async function writeCatalog(
   { ctx, site }: Candidate,
   inventory: Inventory,
   sorted: readonly number[],
   packs: readonly PackPlan[],
   lease: Lease,
-): Promise<Span[]> {
+): Promise<CatalogSpan[]> {
   const worked = takingTurns(ctx.clock);
   const newRow = new Uint32Array(inventory.length);
   const packOf = new Uint32Array(inventory.length);
@@ -47,7 +50,7 @@ export async function writeCatalog(
     return block;
   };
   const { catalogBlockRows } = ctx.tuning;
-  const writeShard = async (rows: number[], shard: number): Promise<Span> => {
+  const writeShard = async (rows: number[], shard: number): Promise<CatalogSpan> => {
     const block = new Catalog();
     const { bytes, span } = await encodeShard(runsOf(rows, catalogBlockRows), (run) => fill(block, run));
     await site.objects.put(shardKey(site, shard), bytes, { ifAbsent: true, signal: lease() });

@@ -7,7 +7,7 @@ import { blobOf } from "../../storage/image/records.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { baseBlobKey, type ObjectAddress } from "../../storage/layout.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
-import { AttemptDead, type ByteSpan, type Candidate, type CopyTask, type Plan } from "./candidate.ts";
+import { AttemptDead, type ByteSpan, type Candidate, type CandidatePlan, type CopyTask } from "./candidate.ts";
 import { isUnchanged, layOutPacks, type PackPlan } from "./pack-layout.ts";
 import { writeCatalog } from "./write-catalog.ts";
 
@@ -16,7 +16,7 @@ const MAX_RANGES = 256;
 const USUAL_RANGES = 64;
 const USUAL_RANGE_PACKS = 32;
 
-interface Weighed {
+interface SizedTask {
   readonly task: CopyTask;
   readonly size: number;
   readonly rows: readonly number[];
@@ -40,7 +40,7 @@ async function tasksOf(
   inventory: Inventory,
   packs: readonly PackPlan[],
   kept: readonly number[],
-): Promise<Weighed[]> {
+): Promise<SizedTask[]> {
   const { site, handles } = candidate;
   const taskFor = (plan: PackPlan, pack: number): CopyTask => {
     const { rows, source } = plan;
@@ -51,12 +51,12 @@ async function tasksOf(
     return { kind: "copy", from, key: candidate.packKey(pack), pack };
   };
   const worked = takingTurns(candidate.ctx.clock);
-  const packTasks: Weighed[] = [];
+  const packTasks: SizedTask[] = [];
   for (const [pack, plan] of packs.entries()) {
     packTasks.push({ task: taskFor(plan, pack), size: plan.size, rows: plan.source ? [] : plan.rows });
     await worked(plan.rows.length);
   }
-  const blobTasks = new Map<string, Weighed>();
+  const blobTasks = new Map<string, SizedTask>();
   for (const row of kept) {
     const from = inventory.isExternal(row) ? blobOf(inventory.locate(row)) : undefined;
     if (!from) continue;
@@ -64,14 +64,14 @@ async function tasksOf(
     blobTasks.set(key, { task: { kind: "copy", from, key }, size: from.size, rows: [] });
   }
   // Writing a pack takes longest, so it starts first and the packs that are only read fill in around it.
-  const isKept = ({ task }: Weighed): boolean => task.kind === "keep";
+  const isKept = ({ task }: SizedTask): boolean => task.kind === "keep";
   return [...packTasks.filter((each) => !isKept(each)), ...blobTasks.values(), ...packTasks.filter(isKept)];
 }
 
 function writeJob(
   candidate: Candidate,
   inventory: Inventory,
-  work: Weighed[],
+  work: SizedTask[],
   range: number,
   lease: Lease,
 ): Promise<void> {
@@ -95,7 +95,7 @@ function writeJob(
 }
 
 /** Writes the candidate's catalog, and a job for each range of packs. */
-export async function writePlan(candidate: Candidate, blueprint: Blueprint, lease: Lease): Promise<Plan> {
+export async function writePlan(candidate: Candidate, blueprint: Blueprint, lease: Lease): Promise<CandidatePlan> {
   const { ctx, site } = candidate;
   const { inventory, head, claims } = blueprint;
   const { packBytes } = ctx.tuning;
@@ -108,11 +108,11 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
   await worked(kept.length);
   const own = await tasksOf(candidate, inventory, packs, kept);
   const checks = blueprint.merge?.spare.map(
-    (from): Weighed => ({ task: { kind: "check", from }, size: from.size, rows: [] }),
+    (from): SizedTask => ({ task: { kind: "check", from }, size: from.size, rows: [] }),
   );
   const tasks = own.concat(checks ?? []);
   // A request costs about as much as moving a sixteenth of a pack, and a pack that is kept is only read.
-  const weightOf = ({ task, size }: Weighed): number =>
+  const weightOf = ({ task, size }: SizedTask): number =>
     (["keep", "check"].includes(task.kind) ? size / 4 : size) + packBytes / 16;
   const total = sum(tasks, weightOf);
   const capacity = Math.max(
@@ -125,7 +125,7 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
     writeCatalog(candidate, inventory, kept, packs, lease),
     pMap(ranges, (work, range) => writeJob(candidate, inventory, work, range, lease), { concurrency: 4 }),
   ]);
-  const plan: Plan = {
+  const plan: CandidatePlan = {
     requests: claims.map(({ order }) => order.id),
     holds: head.holds,
     shards,

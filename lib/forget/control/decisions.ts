@@ -11,7 +11,7 @@ import type { StoredRoots } from "../requests/roots.ts";
 import { settleRequest } from "../requests/settle.ts";
 import { mayBecome } from "../requests/status.ts";
 import { requestDisposal } from "../requests/submit.ts";
-import { restart } from "./resume.ts";
+import { restartRequest } from "./resume.ts";
 import { withHeldState } from "./shown.ts";
 
 export interface ApprovalInput {
@@ -27,13 +27,13 @@ const wrongStatus = ({ id, status }: Request, action: string): Error =>
   conflict("wrong_status", `Request ${id} is ${status}, so it cannot be ${action}.`);
 
 /** Lets the waiting execution go on, or starts one if none waits any more. */
-export async function wake(ctx: Context, request: Request): Promise<Request> {
+export async function wakeRequest(ctx: Context, request: Request): Promise<Request> {
   const isWoken = request.token !== undefined && (await ctx.workflow.wake(request.token));
   if (isWoken || hasEnded(request) || (await ctx.workflow.isAlive(request.run))) return request;
-  return restart(ctx, request.id, ({ run }) => (run === request.run ? {} : undefined));
+  return restartRequest(ctx, request.id, ({ run }) => (run === request.run ? {} : undefined));
 }
 
-/** Approves without waking the execution. Approve many first and `wake` them after, and they share a replacement. */
+/** Approves without waking the execution. Approve many first and wake them after, and they share a replacement. */
 export async function recordApproval(ctx: Context, id: string, input: ApprovalInput): Promise<Request> {
   const { by, effect, scope = "exact", secondPerson } = input;
   await withHeldState(ctx, await getRequest(ctx, id));
@@ -62,7 +62,7 @@ export async function recordApproval(ctx: Context, id: string, input: ApprovalIn
 }
 
 export async function approve(ctx: Context, id: string, input: ApprovalInput): Promise<Request> {
-  return wake(ctx, await recordApproval(ctx, id, input));
+  return wakeRequest(ctx, await recordApproval(ctx, id, input));
 }
 
 export async function reject(ctx: Context, id: string, by: string): Promise<Request> {
@@ -72,7 +72,7 @@ export async function reject(ctx: Context, id: string, by: string): Promise<Requ
     return { status: "rejected", endedBy: by };
   });
   if (request.register?.hasNote) await requestDisposal(ctx, request.store);
-  return wake(ctx, request);
+  return wakeRequest(ctx, request);
 }
 
 /** Works until `retire`. After that the request rolls forward, and this says so. */
@@ -96,7 +96,7 @@ export async function cancel(ctx: Context, id: string, by: string): Promise<Requ
   const request = await getRequest(ctx, id);
   const leavesBytes = hadCandidate || request.source || request.tries > 0 || request.register?.hasNote;
   if (leavesBytes) await requestDisposal(ctx, request.store, request.source);
-  return wake(ctx, request);
+  return wakeRequest(ctx, request);
 }
 
 /** Adds what is damaged to the roots of a blocked Forget. The larger effect is previewed and needs approval. */
@@ -109,7 +109,7 @@ export async function includeDamage(ctx: Context, id: string): Promise<Request> 
   const stored = await pinnedJson<StoredRoots>(ctx, store, request.roots);
   const barred = [...stored.barred, ...(await pinnedJson<Handle[]>(ctx, store, damage))];
   const roots = await pinJson(ctx, store, { ...stored, barred });
-  return restart(ctx, id, ({ status, approval }) =>
+  return restartRequest(ctx, id, ({ status, approval }) =>
     status === "blocked"
       ? {
           status: "previewing",

@@ -28,7 +28,9 @@ export async function previewIntake(
   return { intake, items: cutItems({ ...items, lost }, limit) };
 }
 
-/** The key of a lost save tells its id, if that has other revisions. One of those may be current now. */
+/**
+ * Names a lost save by its id, if another revision of that id gives the name. That revision may now be the current one.
+ */
 function withId(graph: Graph, item: NamedItem): NamedItem {
   const id = item.kind === "lost" ? idAtKey(item.name ?? "") : undefined;
   const sibling = id === undefined ? undefined : graph.byName.first(id);

@@ -8,10 +8,12 @@ import type { Request, Result } from "../requests/request.ts";
 import { submitOnce } from "../requests/submit.ts";
 import { draftBlueprint } from "./shown.ts";
 
+// Renewal replaces the managed backups with a new one that lacks what has been forgotten.
+
 const hasOlderBackup = ({ backups }: JournalEntry, result: Result): boolean =>
   backups.some((backup) => isOlder(takenAt(backup), result));
 
-/** Whether the managed backups hold something that a Forget keeps out of the next. */
+/** Whether the managed backups hold anything that a new backup would leave out as forgotten. */
 function wouldLeaveOut(ctx: Context, store: string): Promise<boolean> {
   return sharedRun(ctx, `backups-hold-forgotten/${store}`, async () => {
     const { merge } = await draftBlueprint(ctx, store, { id: "", kind: "backup" });
@@ -19,7 +21,10 @@ function wouldLeaveOut(ctx: Context, store: string): Promise<boolean> {
   });
 }
 
-/** A hold may have kept, in the backups alone, data that a finished Forget reaches. No request waits to take it. */
+/**
+ * Call after a hold is released. The hold may have kept data that a finished Forget reaches and that only the backups
+ * have. No request is waiting to remove that data, so this asks for a renewal.
+ */
 export async function renewAfterRelease(ctx: Context, head: JournalEntry): Promise<void> {
   if (head.backups.length === 0) return;
   const mayKeepSome =
@@ -30,7 +35,10 @@ export async function renewAfterRelease(ctx: Context, head: JournalEntry): Promi
   }
 }
 
-/** A Forget that finds nothing in the store keeps the generation, but a backup may hold what the store has lost. */
+/**
+ * Whether a backup from before this pass holds something forgotten. Generations cannot show that: a Forget that finds
+ * nothing keeps the generation, but a backup may hold what the store has lost.
+ */
 export async function backupsHoldForgotten(ctx: Context, head: JournalEntry, result: Result): Promise<boolean> {
   return hasOlderBackup(head, result) && wouldLeaveOut(ctx, head.store);
 }

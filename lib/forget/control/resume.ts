@@ -17,7 +17,7 @@ const GRACE_MILLISECONDS = 2 * MINUTE;
 const LOCAL_GRACE_MILLISECONDS = 1000;
 
 /** Hands the request to a new execution, if `change` agrees. The old one ends at its next step. */
-export async function restart(
+export async function restartRequest(
   ctx: Context,
   id: string,
   change: (request: Request) => Partial<Request> | undefined = () => ({}),
@@ -33,16 +33,16 @@ export async function restart(
 
 /** Tries a held or blocked request again, or a disposal that failed. */
 export function retryRequest(ctx: Context, id: string): Promise<Request> {
-  return restart(ctx, id, ({ status, blocker, preview, hasRested }) => {
+  return restartRequest(ctx, id, ({ status, blocker, preview, hasRested }) => {
     if (!blocker) return undefined;
-    // A held request looks first, so that a retry which frees nothing starts no replacement.
+    // A held request is previewed again first, so that a retry which frees nothing starts no replacement.
     const resumed = status === "disposing" ? status : preview && status !== "held" ? "approved" : "previewing";
     const cleared = { blocker: undefined, damage: undefined, fault: undefined, tries: 0 };
     return { ...cleared, status: resumed, hasRested: hasRested || status === "blocked" || undefined };
   });
 }
 
-/** Whether a hold or a document that keeps part of a held request has let go. */
+/** Whether one of the holds that a held request waits for has been released, or one of its documents has finished. */
 async function isFreed(ctx: Context, head: JournalEntry, { results }: Request, blocker: Blocker): Promise<boolean> {
   const { holds, keptBy, unfinished } = blocker;
   // Request format 1 did not note which holds it waits for, and kept its documents in the result.
@@ -55,7 +55,10 @@ async function isFreed(ctx: Context, head: JournalEntry, { results }: Request, b
   return ctx.hooks.planning.anyFinished(ctx, head.store, unfinished);
 }
 
-/** Keeps a listing from showing as held what an approval would erase at once. */
+/**
+ * Updates a waiting request's preview after its holds change, so that it never shows as held what an approval would
+ * erase.
+ */
 async function followHolds(ctx: Context, request: Request, preview: Preview): Promise<void> {
   const { holds } = await enter(ctx, request.store);
   if (holds === preview.holds && !(await ctx.hooks.planning.anyFinished(ctx, request.store, preview.unfinished)))
@@ -81,7 +84,8 @@ export async function resumeRequest(ctx: Context, request: Request): Promise<voi
   if (!isActive(request) || (!ctx.runsEveryStep && now - request.updatedAt < GRACE_MILLISECONDS)) return;
   // An approver can die between recording the approval and waking the execution, which then lives but only waits.
   if (request.token !== undefined && (await ctx.workflow.wake(request.token))) return;
-  if (!(await ctx.workflow.isAlive(run))) await restart(ctx, id, (current) => (current.run === run ? {} : undefined));
+  if (!(await ctx.workflow.isAlive(run)))
+    await restartRequest(ctx, id, (current) => (current.run === run ? {} : undefined));
 }
 
 /** Restarts whatever a stopped execution left, and whatever no longer has a reason to wait. */
@@ -106,8 +110,9 @@ function stalled({ id, fault }: Request): Error {
 }
 
 /**
- * The request once `until` holds, or as it stands when the time is up. On a full disk an execution cannot even record
- * that it is blocked, and a command has no schedule to revive it, so its death ends the wait with an error.
+ * Returns the request once `until` holds, or as it stands when the time is up. Where this process runs every step, it
+ * throws `stalled` if the execution has died. On a full disk an execution cannot even record that it is blocked, and a
+ * single command has no schedule that would restart it.
  */
 export async function waitForRequest(
   ctx: Context,

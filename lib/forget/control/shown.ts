@@ -27,7 +27,7 @@ export function replacePreview(ctx: Context, before: Request, preview: Preview):
   );
 }
 
-/** Whether, of the items that a preview showed, just the same ones are held. What is new is judged when the pass runs. */
+/** Whether the same items are held as when the preview was made. Items added since are checked when the pass runs. */
 function holdsTheSame(inventory: Inventory, effect: Effect, { counts }: Preview, shown: HandleSet): boolean {
   const held = heldBackRows(effect).filter((row) => shown.has(itemHandle(effect.rule, inventory, row)));
   return held.length === 0 ? counts.held === 0 : shown.has(heldStateHandle(effect.rule, inventory, held));
@@ -45,7 +45,8 @@ export async function withHeldState(ctx: Context, request: Request): Promise<Req
       claimOf(ctx, store, request),
       shown(),
     ]);
-    // The kept graph serves a whole bulk approval. Only a request that it finds changed is planned in full.
+    // Check against the cached inventory, which a bulk approval loads once. Only a request that has changed is planned
+    // afresh.
     return lookInInventory(image, (inventory) =>
       holdsTheSame(inventory, planClaim(inventory, claim, heldRows(inventory, holds)), preview, handles),
     );

@@ -20,7 +20,7 @@ import { openRequests } from "../requests/request-table.ts";
 const SKEW_MILLISECONDS = 30_000;
 export const STAGING_LIFE_MILLISECONDS = DAY;
 
-/** When no write that was admitted to the image can still land. */
+/** The time after which no paused writer can still put bytes into a dead image. */
 export function quietAt(ctx: Context, { at }: DeadImage): number {
   return ctx.seesEveryWrite ? 0 : at + ctx.tuning.writeMilliseconds + SKEW_MILLISECONDS;
 }
@@ -42,7 +42,10 @@ export async function deadSites(ctx: Context, head: JournalEntry): Promise<Site[
 /** The part of a staging's name that says which process made it. Processes without a name all get the same tag. */
 export const ownerTag = (ctx: Context): string => sha256(ctx.processName ?? "").slice(0, 8);
 
-/** Stagings that may hold something forgotten since, and those that nobody will adopt. */
+/**
+ * The staged imports to delete: the request's own, those from before the last Forget, which may hold what it removed,
+ * and those that are too old or whose process is gone.
+ */
 export async function spentStagings(ctx: Context, head: JournalEntry, own: Source | undefined): Promise<Site[]> {
   const { store } = head;
   const names = await ctx.content.folders(stagingRoot(store));
@@ -56,7 +59,10 @@ export async function spentStagings(ctx: Context, head: JournalEntry, own: Sourc
   return names.filter(isSpent).map((name) => stagingAt(ctx, store, name));
 }
 
-/** Deletes all that is dead in a store, and strikes from the journal the images that nothing can reach any more. */
+/**
+ * Deletes a store's dead images and packs, spent stagings and work files. A dead image is then dropped from the
+ * journal, unless a paused writer could still put bytes into it.
+ */
 export async function purgeDead(ctx: Context, store: string, source?: Source): Promise<JournalEntry> {
   const head = await enter(ctx, store);
   if (ctx.seesEveryWrite && head.dead.length > 0) await drainWrites(ctx, store);

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { cached, type Weighed } from "../../storage/image/cache.ts";
+import { type CacheItem, cached } from "../../storage/image/cache.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
@@ -24,7 +24,7 @@ async function findHeld(
   head: JournalEntry,
   { image }: ManagedBackup,
   holds: readonly Hold[],
-): Promise<Weighed<BackupHolds>> {
+): Promise<CacheItem<BackupHolds>> {
   const [backup, isTombstoned] = await Promise.all([
     loadSealed(ctx, head.store, "backups", image).then((sealed) => withLinks(ctx, head, sealed)),
     tombstonesOf(ctx, head),

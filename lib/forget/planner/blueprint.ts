@@ -10,7 +10,7 @@ import { type Hold, holdsOf } from "../../storage/journal/holds.ts";
 import { type Tombstones, tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";
 import { Endings } from "../../store/person-records/endings.ts";
-import { link } from "../../store/person-records/links.ts";
+import { linkPeople } from "../../store/person-records/links.ts";
 import { unattributedRows } from "../../store/person-records/nameless.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";
 import type { Counts, EvidenceCounts } from "../requests/request.ts";
@@ -28,8 +28,8 @@ import type { PlanningRule } from "./planning-rule.ts";
 
 const AWAITED_DOCUMENTS = 20;
 
-/** Deals with the damage that need not block the order, and takes in its source if it has one. */
-async function prepare(ctx: Context, target: Target, order: Order | undefined): Promise<Merge | undefined> {
+/** Turns the damage that need not block the order into stubs, and merges in its source or older backups, if any. */
+async function mendAndMerge(ctx: Context, target: Target, order: Order | undefined): Promise<Merge | undefined> {
   const { head, live, holds, damage, losses } = target;
   const { kind, source, isDryRun = false } = order ?? {};
   if (source && kind === "restore") return takeInRestore(ctx, target, source, isDryRun);
@@ -45,7 +45,10 @@ async function prepare(ctx: Context, target: Target, order: Order | undefined): 
   return kind === "backup" ? takeInOlderBackups(ctx, target) : undefined;
 }
 
-/** What the next image holds: the live image and any source, less what its requests remove. */
+/**
+ * The plan for the next image: the live image and any source, less what its requests remove. Previews, dry runs and
+ * real runs all use it, so that they agree.
+ */
 export class Blueprint {
   readonly rule: PlanningRule;
   readonly head: JournalEntry;
@@ -98,9 +101,10 @@ export class Blueprint {
     const suspects = new Set(claims.flatMap((claim) => claim.suspects));
     const isSuspect = (key: string): boolean => suspects.size > 0 && suspects.has(live.handles("suspect", key));
     const target = { head, live, holds, damage, isSuspect, isTombstoned, losses: new Losses() };
-    const merge = await prepare(ctx, target, orders[0]);
-    // Mending rows from their documents takes away the edges that no document has.
-    if (live.damagedKeys.size + live.lost.size + target.losses.stubbed.length > 0) link(live, live.people);
+    const merge = await mendAndMerge(ctx, target, orders[0]);
+    // Link people again: mending a row rebuilds its edges from its document, which lacks those of merges and
+    // attributions.
+    if (live.damagedKeys.size + live.lost.size + target.losses.stubbed.length > 0) linkPeople(live, live.people);
     const { prefix } = liveSite(ctx, head);
     const isAsFound = (row: number): boolean =>
       !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
@@ -186,7 +190,7 @@ export class Blueprint {
     return new Endings(this.inventory.handles, this.#isTombstoned, this.inventory.people.unaliases);
   }
 
-  /** Nothing, unless the claim names people. */
+  /** What the claim does to each person whom it names, if it names any. */
   people(claim: Claim): PersonEffect[] | undefined {
     const { endings, inventory } = this;
     const { subjects } = claim.roots;
@@ -208,8 +212,9 @@ export class Blueprint {
   }
 
   /**
-   * The absent records that a Forget tombstones. A tombstone buries all that a copy has about the person, so a lost
-   * one whom a hold may cover gets none. Their identifier is barred all the same.
+   * The handles that a Forget tombstones although the store has no record of them. A lost person whom a hold may cover
+   * is left out, because their tombstone would keep all their data in a backup from being restored. Their identifier is
+   * still barred.
    */
   barred({ effect }: Claim): Handle[] {
     const { inventory, holds } = this;

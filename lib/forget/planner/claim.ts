@@ -5,10 +5,10 @@ import { pinnedHandles, pinnedJson } from "../../storage/journal/pins.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";
 import type { Request } from "../requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
-import { type Effect, itemHandle, planEffect, type Start, startOf } from "./effect.ts";
+import { type Effect, itemHandle, type PassStart, planEffect, startOf } from "./effect.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
-import { barredBy, namedPeople, namesAt } from "./people-roots.ts";
+import { barredBy, namesAt, rowsOfNamedPeople } from "./people-roots.ts";
 
 /** The part of a request that a plan depends on. A dry run has one without any request. */
 export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects"> & {
@@ -17,7 +17,7 @@ export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "hasRe
   readonly isDryRun?: boolean;
 };
 
-/** An order with all that it pins, and what it would remove. */
+/** One request's part in a blueprint: its order, the lists that the order pins, and what it would remove. */
 export interface Claim {
   readonly order: Order;
   readonly roots: StoredRoots;
@@ -61,10 +61,13 @@ export async function claimOf(ctx: Context, store: string, order: Order): Promis
   };
 }
 
-/** A later pass starts from what was held back. An id, a time range or "everything" would match newer data too. */
-function startOfPass(inventory: Inventory, { order, roots, heldBack, seen, effect }: Claim): Start {
+/**
+ * Where a pass starts. The first starts from the roots. A later one, after a hold's release, starts from what was held
+ * back, because an id, a time range or "everything" would now match newer data that nobody approved.
+ */
+function startOfPass(inventory: Inventory, { order, roots, heldBack, seen, effect }: Claim): PassStart {
   if (heldBack) {
-    const people = namedPeople(inventory, roots, seen);
+    const people = rowsOfNamedPeople(inventory, roots, seen);
     // A person who was held back may have been merged with another since.
     const stillHeld = people.filter((rows) => rows.some((row) => heldBack.has(inventory.handle(row))));
     const objects = [...heldBack];
@@ -78,7 +81,8 @@ function startOfPass(inventory: Inventory, { order, roots, heldBack, seen, effec
   const start = startOf(inventory, roots, seen);
   const [first] = order.results ?? [];
   if (!first) return start;
-  // A pass of request format 1 did not note what it held back, which is those of its roots that it met and that remain.
+  // A pass of request format 1 did not record what it held back. Use the remaining roots that existed at that pass, or
+  // that its approver saw.
   const wasMet = (row: number): boolean =>
     inventory.clockTime(row) <= first.at || seen.has(itemHandle(effect.rule, inventory, row));
   return { ...start, rows: start.rows.filter(wasMet) };

@@ -10,8 +10,11 @@ import type { Counts, Request } from "../requests/request.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
-import { barredBy, namedPeople, passedOnMarks } from "./people-roots.ts";
+import { barredBy, passedOnMarks, rowsOfNamedPeople } from "./people-roots.ts";
 import type { PlanningRule } from "./planning-rule.ts";
+
+// A Forget's *effect* is found by walking the graph from its *roots* to everything that depends on them. That is its
+// *reach*. What it removes is its reach, less what holds keep.
 
 export interface Effect {
   /** The rule by which it was planned. */
@@ -32,14 +35,14 @@ export interface Effect {
 }
 
 /** Where a pass starts. */
-export interface Start {
+export interface PassStart {
   readonly rows: readonly number[];
-  /** As `namedPeople` gives them. */
+  /** As `rowsOfNamedPeople` gives them. */
   readonly people: readonly (readonly number[])[];
 }
 
-export function startOf(graph: Inventory, roots: StoredRoots, seen?: HandleSet): Start {
-  const people = namedPeople(graph, roots, seen);
+export function startOf(graph: Inventory, roots: StoredRoots, seen?: HandleSet): PassStart {
+  const people = rowsOfNamedPeople(graph, roots, seen);
   return { people, rows: rootRows(graph, roots, people.flat()) };
 }
 
@@ -54,7 +57,8 @@ function rootRows(graph: Inventory, roots: StoredRoots, people: readonly number[
     ...graph.rowsNamed(names),
     ...people,
     ...objectRoots(graph, roots),
-    // A person is as old as their first save, and would take all their newer data along.
+    // A time range skips people's records. Each dates from the person's first save, and would take their newer data
+    // along.
     ...(saved ? graph.rowsWhere((row) => isInRange(row) && !isBookkeeping(graph, row)) : []),
   ];
 }
@@ -75,7 +79,7 @@ export function planEffect(
   const effect = { rule, reach, people, absent, heldBy, unfinished, spared };
   const reached = [...reach.keys()];
   if (!reached.some((row) => heldBy(row) !== undefined)) return { ...effect, removed: reach };
-  // A selection or stream goes only for its own sake, or for the sake of a revision that really goes.
+  // A selection or stream goes only if it is a root, or depends on a revision that is removed and not held.
   const goes = (row: number): boolean =>
     heldBy(row) === undefined && (graph.kind(row) === "revision" || reach.get(row) === ROOT);
   return { ...effect, removed: graph.cascade(reached.filter(goes)) };
@@ -88,7 +92,10 @@ export function itemRows(graph: Graph, rows: Iterable<number>): number[] {
   return [...rows].filter((row) => graph.kind(row) !== "decision" || isFirstOfStream(row));
 }
 
-/** A stream or a unit is approved as a whole, so a later piece of it is no growth. */
+/**
+ * The handle under which a row is approved. A stream or a unit has one for all its rows, so later additions are
+ * covered.
+ */
 export function itemHandle(rule: PlanningRule, graph: Graph, row: number): Handle {
   return graph.kind(row) === "decision" ? graph.nameHandle(row) : graph.handle(rule.unitRoot(graph, row));
 }
@@ -97,7 +104,9 @@ export function heldBackRows({ reach, removed }: Effect): number[] {
   return reach.size === removed.size ? [] : [...reach.keys()].filter((row) => !removed.has(row));
 }
 
-/** Stands for the fact that just these rows are held. */
+/**
+ * A handle for this exact set of held rows. It is part of the effect, so an approval also fixes what was shown as held.
+ */
 export function heldStateHandle(rule: PlanningRule, graph: Inventory, held: readonly number[]): Handle {
   return graph.handles("held", sha256(HandleSet.of(held.map((row) => itemHandle(rule, graph, row))).bytes));
 }
@@ -113,6 +122,7 @@ export function effectHandles(
   return HandleSet.of([...effect.absent, ...items, ...heldState, ...passedOnMarks(graph, roots, seen)]);
 }
 
+/** Whether the approval covers everything that the effect would remove now. `seen` is what the approver was shown. */
 export function isCovered(
   graph: Inventory,
   { rule, reach, removed, people }: Effect,
@@ -121,7 +131,8 @@ export function isCovered(
 ): boolean {
   if (!approval) return false;
   const isSeen = (row: number): boolean => seen.has(itemHandle(rule, graph, row));
-  // A request can be blocked for weeks, and by then an id or "everything" means data that its approver never knew of.
+  // After a request has been blocked, a cascade covers only what derives from items that its approver saw. It may have
+  // waited for weeks, and an id or "everything" can by then match data that the approver never knew of.
   const lineage = hasRested && approval.effect ? graph.cascade([...reach.keys()].filter(isSeen)) : reach;
   let derived = 0;
   for (const row of removed.keys()) {

@@ -21,8 +21,8 @@ async function keepUnreadable(ctx: Context, head: JournalEntry, inventory: Inven
 }
 
 /**
- * Nobody may give up what is held, so damage to it would block every Forget for as long as the hold stands. It is
- * carried into the next image as stubs instead, with whatever bytes remain. Other damage is left to block.
+ * Turns damage to held data into stubs, which carry whatever bytes remain into the next image. Held data may not be
+ * given up, so its damage would otherwise block every Forget until the hold is released. Other damage still blocks.
  */
 export async function keepHeldDamage(
   ctx: Context,
@@ -51,7 +51,7 @@ export async function keepHeldDamage(
   for (const row of sealed.length > 0 ? catalog : []) inventory.obscuring.add(row);
 }
 
-/** Gives the stubs that now keep these objects. */
+/** Keeps each of these objects whole as the payload of a stub, and returns the stubs' rows. */
 export async function keepWhole(
   ctx: Context,
   head: JournalEntry,

@@ -10,7 +10,7 @@ export type HeldBy = (row: number) => string | undefined;
 /** The rows of the people on whom a hold was placed, whatever has become of their identifiers. */
 export function heldPeople(inventory: Inventory, { name, people }: Hold & { scope: "id" | "subject" }): number[] {
   if (people) return rowsOfPeople(inventory, people);
-  // It is older than any unalias, so it was placed on the identifier's first owner.
+  // A hold without `people` predates unaliases, so it was placed on the identifier's first owner.
   const [first] = inventory.people.unaliases.of(name);
   return first ? rowsOfPeople(inventory, [first.record]) : personRows(inventory, [name]);
 }
@@ -35,7 +35,9 @@ export function objectHolds(inventory: Inventory, holds: readonly Hold[]): (key:
   return (key) => holds[tests.findIndex((covers) => covers(key))]?.id;
 }
 
-/** Whatever is held keeps its dependencies, and a held person their aliases, by which a request finds them again. */
+/**
+ * Says which hold keeps each row. A hold also keeps the dependencies of what it covers, and a held person's aliases.
+ */
 export function heldRows(inventory: Inventory, holds: readonly Hold[], inBackup: BackupHolds = new Map()): HeldBy {
   const held = new Map<number, string>();
   for (const [handle, hold] of inBackup) for (const row of inventory.rowsOf([handle])) held.set(row, hold);

@@ -13,7 +13,7 @@ import type { Merge } from "./merge.ts";
 export const ITEM_LISTS = ["added", "repaired", "leftOut", "lost", "held", "diverged"] as const;
 type ItemList = (typeof ITEM_LISTS)[number];
 
-/** What stands behind the counts of an `Intake`. */
+/** The items that an `Intake` counts. */
 export type IntakeItems<Item = NamedItem> = Omit<Inferred<typeof schemas.intakeItems>, ItemList> &
   Readonly<Record<ItemList, readonly Item[]>>;
 

@@ -4,7 +4,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadSealed, unlessDamaged } from "../../storage/image/load-inventory.ts";
-import { type Identity, relink } from "../../storage/image/relink.ts";
+import { type Prerequisite, relink } from "../../storage/image/relink.ts";
 import { stubDamaged } from "../../storage/image/remains.ts";
 import { loadStaged } from "../../storage/image/staged-parts.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";
@@ -21,10 +21,13 @@ import { Endings } from "../../store/person-records/endings.ts";
 import type { Request, Source, Taken } from "../requests/request.ts";
 import { type Losses, markDamage, stubPrerequisites } from "./losses.ts";
 import { settleDamage, surveyDamage } from "./mend.ts";
-import { laterForgottenSaves, Merge, merge, type Offer } from "./merge.ts";
+import { laterForgottenSaves, Merge, mergeCopy, type ScreenedCopy } from "./merge.ts";
 import { assertOriginCurrent } from "./origin.ts";
 import { byOrigin, pastForgets } from "./past-forgets.ts";
 import { type Rules, screenCopy } from "./screen-copy.ts";
+
+// *Intake* brings another copy into the store's inventory, for an import, a restore or a new backup. The copy is
+// loaded, screened for what has been forgotten, and merged.
 
 const ANOTHER_COPY = "Use another copy: forgetgate backups STORE gives the condition of each managed one.";
 const NAMED_KEYS = 100;
@@ -87,7 +90,10 @@ async function givenUpBy(ctx: Context, { store }: JournalEntry, { giveUp }: Sour
   return new Set(typeof giveUp === "string" ? await pinnedJson<string[]>(ctx, store, giveUp) : giveUp);
 }
 
-/** A backup that is the last copy must not be lost to one changed byte. Its caller names the objects that are damaged. */
+/**
+ * Marks a backup's damaged rows, and refuses unless the caller has given up each object that holds one. Without this
+ * way out, one changed byte would make the last copy useless.
+ */
 function acceptDamage(backup: Inventory, rows: readonly number[], givenUp: ReadonlySet<string>): void {
   const keyOf = (row: number): string => backup.locate(row).blob ?? backup.container(row).key;
   const unnamed = [...new Set(rows.map(keyOf))].filter((key) => !givenUp.has(key));
@@ -104,7 +110,7 @@ async function loadSource(
   { head, live, isSuspect }: Target,
   source: Source,
   isDryRun: boolean,
-): Promise<Pick<Offer, "copy" | "taken">> {
+): Promise<Pick<ScreenedCopy, "copy" | "taken">> {
   if (source.kind === "backup") {
     if (!source.salvage) assertCurrent(head, source.generation, "restore");
     const backup = head.backups.find(({ image }) => image.name === source.name);
@@ -159,7 +165,7 @@ async function mergeSource(
   }
   const offer = { copy, taken, screening, takesOrphans: !rules.isTombstoned };
   const result = new Merge();
-  result.supersedes = await laterForgottenSaves(ctx, live, offer, rules, merge(live, offer, rules, result));
+  result.supersedes = await laterForgottenSaves(ctx, live, offer, rules, mergeCopy(live, offer, rules, result));
   if (source.kind === "backup") {
     const isSpare = (row: number): boolean => {
       const twin = live.byHandle.match(copy, row);
@@ -175,8 +181,8 @@ export async function takeInImport(ctx: Context, target: Target, source: Source)
 }
 
 /**
- * The store keeps its own copy of a record unless that is damaged. A run learns of changed bytes as it copies them, and
- * plans again. A dry run copies nothing, so it reads them here.
+ * Merges a restore's source. The store keeps its own copy of a record unless that is damaged. A real run finds damaged
+ * bytes while it copies them, and then plans again. A dry run copies nothing, so it reads every byte here.
  */
 export async function takeInRestore(ctx: Context, target: Target, source: Source, isDryRun: boolean): Promise<Merge> {
   const { head, live, holds, damage, losses } = target;
@@ -187,14 +193,14 @@ export async function takeInRestore(ctx: Context, target: Target, source: Source
   return result;
 }
 
-/** A new backup holds every survivor of the older ones, even one that the live image has lost, so they can go. */
+/** Merges the older backups into a new one, so that they can be deleted without losing what the live image lacks. */
 export async function takeInOlderBackups(ctx: Context, target: Target): Promise<Merge> {
   const { head, live } = target;
   const rules = await rulesFor(ctx, target);
   const damage = new Set(target.damage);
   const result = new Merge();
   const knownLost = new Set(live.lost);
-  const identities = new Map<number, Identity>();
+  const identities = new Map<number, Prerequisite>();
   for (const backup of head.backups.toReversed()) {
     const copy = await loadSealed(ctx, head.store, "backups", backup.image);
     const isDamaged = (row: number): boolean => !copy.lost.has(row) && damage.has(damageHandle(copy, row));
@@ -202,7 +208,7 @@ export async function takeInOlderBackups(ctx: Context, target: Target): Promise<
     const named = await relink(ctx, copy);
     const taken = takenAt(backup);
     const screening = await screenCopy(ctx, live, copy, taken, rules);
-    merge(live, { copy, taken, screening, takesOrphans: false }, rules, result);
+    mergeCopy(live, { copy, taken, screening, takesOrphans: false }, rules, result);
     for (const { rows, since } of await byOrigin(ctx, head.store, copy, taken, screening.held)) {
       result.inherited.push({ rows: rows.flatMap((row) => live.byHandle.match(copy, row) ?? []), since });
     }

@@ -3,7 +3,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
 import { livePacks } from "../../storage/image/pack-pool.ts";
 import { recoverTailObject } from "../../storage/image/recover-tail.ts";
-import type { Identity } from "../../storage/image/relink.ts";
+import type { Prerequisite } from "../../storage/image/relink.ts";
 import { neededLostRows, stubAbsent } from "../../storage/image/remains.ts";
 import { type Strays, strayObjects } from "../../storage/image/stray-objects.ts";
 import { isTailKey } from "../../storage/image/unreadable.ts";
@@ -75,7 +75,7 @@ export function stubPrerequisites(
   ctx: Context,
   head: JournalEntry,
   inventory: Inventory,
-  identities: ReadonlyMap<number, Identity>,
+  identities: ReadonlyMap<number, Prerequisite>,
   isWanted: (row: number) => boolean = () => true,
 ): number[] {
   const needed = [...neededLostRows(inventory)].filter(([row]) => isWanted(row));

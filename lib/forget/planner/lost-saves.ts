@@ -10,8 +10,8 @@ import type { Blueprint } from "./blueprint.ts";
 import { supersededHandles } from "./superseded.ts";
 
 /**
- * Reading an id fails while a recent save of it cannot be read. The next image does without that save, or keeps only a
- * stub of its object, so these tombstones keep the revision before it from becoming current.
+ * Tombstones that keep an older revision from becoming current when an id's latest save is unreadable. Until now,
+ * reading that id fails. The next image has at most a stub of the save's object, so the older revision would show.
  */
 export async function supersededByLostSaves(ctx: Context, blueprint: Blueprint): Promise<Handle[]> {
   const { head, inventory, losses, keeps } = blueprint;
@@ -25,7 +25,8 @@ export async function supersededByLostSaves(ctx: Context, blueprint: Blueprint):
   const saves: ForgottenSaves = new Map();
   for (const key of keys) {
     const id = idAtKey(key);
-    // The step back spares the save's own record, if a backup has brought that. With no note, it may be the newest.
+    // Date it one step early, so that it does not supersede its own record if a backup has brought that back. Without a
+    // note its time is unknown, and the head's time stands in.
     if (id) noteForgottenSave(saves, id, (notes.get(key)?.savedAt ?? head.at) - SAVE_TIME_STEP);
   }
   return [...saves].flatMap((save) => {

@@ -1,7 +1,7 @@
 import { groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
-import { type Identity, relink } from "../../storage/image/relink.ts";
+import { type Prerequisite, relink } from "../../storage/image/relink.ts";
 import { measureObject, stubDamaged } from "../../storage/image/remains.ts";
 import type { Strays } from "../../storage/image/stray-objects.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";
@@ -22,12 +22,12 @@ import { type Losses, lostRowsWhere, markDamage, recoverTail, straysOf, stubPrer
 // left: a record becomes a stub, and an object whose records cannot be told is deleted only by name.
 
 /** What was known of the damage before the source was merged. */
-export interface Survey {
-  readonly identities: ReadonlyMap<number, Identity>;
+export interface DamageSurvey {
+  readonly identities: ReadonlyMap<number, Prerequisite>;
   readonly strays: Strays;
 }
 
-export interface Terms {
+export interface RestoreTerms {
   readonly holds: readonly Hold[];
   readonly taken: Taken | undefined;
   readonly giveUp: ReadonlySet<string>;
@@ -41,14 +41,16 @@ export async function surveyDamage(
   live: Inventory,
   suspected: Iterable<number>,
   losses: Losses,
-): Promise<Survey> {
+): Promise<DamageSurvey> {
   await markDamage(ctx, live, [...suspected, ...(await structuralFaults(live)).keys()]);
   await recoverTail(ctx, head, live, losses);
   const identities = await relink(ctx, live);
   return { identities, strays: live.lost.size > 0 ? await straysOf(ctx, head, live) : { sealed: [], uploads: [] } };
 }
 
-/** A whole copy that was taken once the live image served has every record of its base. */
+/**
+ * Whether the copy must have every record of the live base: it is complete, and was taken after that image went live.
+ */
 async function coversBase(ctx: Context, { store, image }: JournalEntry, taken: Taken | undefined): Promise<boolean> {
   if (image.objects === 0) return true;
   if (taken?.seq === undefined || taken.partial || taken.seq < firstNamedAt(image.name)) return false;
@@ -62,7 +64,7 @@ async function settleTail(
   ctx: Context,
   head: JournalEntry,
   live: Inventory,
-  { strays }: Survey,
+  { strays }: DamageSurvey,
   losses: Losses,
 ): Promise<Opaque> {
   const opaque: Opaque = new Map();
@@ -87,8 +89,8 @@ async function settleCatalog(
   ctx: Context,
   head: JournalEntry,
   live: Inventory,
-  { strays }: Survey,
-  { taken, added }: Terms,
+  { strays }: DamageSurvey,
+  { taken, added }: RestoreTerms,
   losses: Losses,
 ): Promise<Opaque> {
   const rows = lostRowsWhere(live, isCatalogKey);
@@ -109,8 +111,8 @@ async function settleCatalog(
   return new Map(objects.length > 0 ? keys.map(([key]) => [key, objects]) : []);
 }
 
-/** Stubs that stand for an object and not for a record. An earlier replacement kept them because of a hold. */
-function settleKeptObjects(live: Inventory, { holds, giveUp }: Terms, losses: Losses): void {
+/** Drops or keeps the stubs that stand for a whole object. An earlier replacement made them because of a hold. */
+function settleKeptObjects(live: Inventory, { holds, giveUp }: RestoreTerms, losses: Losses): void {
   const rows = stubRows(live).filter((row) => live.kind(row) === "lost" && !live.hasLostEdges(row));
   const holdOnObject = objectHolds(live, rows.length > 0 ? holds : []);
   for (const row of rows) {
@@ -127,13 +129,15 @@ function settleKeptObjects(live: Inventory, { holds, giveUp }: Terms, losses: Lo
   }
 }
 
-/** Leaves the inventory with no row that the next image cannot hold or do without. */
+/**
+ * Settles all the damage that the source did not repair. Each damaged or lost row ends up as a stub, or is discarded.
+ */
 export async function settleDamage(
   ctx: Context,
   head: JournalEntry,
   live: Inventory,
-  survey: Survey,
-  terms: Terms,
+  survey: DamageSurvey,
+  terms: RestoreTerms,
   losses: Losses,
 ): Promise<void> {
   const damaged = [...live.damaged];

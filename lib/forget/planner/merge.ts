@@ -7,7 +7,7 @@ import { opaqueRows } from "../../storage/image/unreadable.ts";
 import type { Inherited } from "../../storage/journal/entry.ts";
 import { type ForgottenSaves, readForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
-import { link } from "../../store/person-records/links.ts";
+import { linkPeople } from "../../store/person-records/links.ts";
 import { isUnaliased } from "../../store/person-records/person-rows.ts";
 import { isSubjectRow } from "../../store/person-records/record.ts";
 import { MAX_LISTED_ITEMS, type NamedItem, namedItem } from "../requests/named-item.ts";
@@ -23,23 +23,23 @@ export class Merge {
   added: number[] = [];
   repaired: number[] = [];
   held: number[] = [];
-  /** For a new backup: those, by the age of the backup that first had them. */
+  /** For a new backup: the held rows, grouped by the backup that first had them. */
   readonly inherited: { readonly rows: readonly number[]; readonly since: Inherited["since"] }[] = [];
   lingering: number[] = [];
   forgotten = 0;
-  /** The first of those forgotten. */
+  /** The first few of the items that were left out as forgotten. */
   leftOut: NamedItem[] = [];
   orphans = 0;
   readonly divergedStreams = new Set<string>();
   /** For what a Forget reaches only in the copy: each object's handle, and its name's. */
   buried: (readonly [object: Handle, name: Handle])[] = [];
-  /** When those were saved, so that no later restore makes an older save current. */
+  /** The save times of the buried revisions, so that no later restore makes an older save current. */
   readonly buriedSaves: ForgottenSaves = new Map();
-  /** The identifiers among those, and whether an erasure named their person. */
+  /** The identifiers among the buried records, and whether an erasure named their person. */
   readonly leftOutPeople: { readonly name: Handle; readonly isNamed: boolean }[] = [];
   /** The identifiers of named people who linger. */
   readonly lingeringPeople = new Set<Handle>();
-  /** The units among those, each with the reason that its Forget gave, if any. */
+  /** The units among the buried records, each with the reason that its Forget gave, if any. */
   readonly removedUnits = new Map<string, string | undefined>();
   /** Objects of a restored backup that the store does not need. They are read too, so that a damaged backup is refused. */
   spare: BlobAddress[] = [];
@@ -47,7 +47,7 @@ export class Merge {
   supersedes: ForgottenSaves = new Map();
 }
 
-/** Two records of one stream under one number. */
+/** Whether one of `rows` has the same number in its stream as a different decision in `inventory`. */
 export function isFork(inventory: Inventory, stream: string, others: Inventory, rows: readonly number[]): boolean {
   const sequenceOf = (from: Inventory, row: number): number => from.number(row, FIELD.sequence);
   const records = inventory.byName.all(stream).filter((row) => !inventory.lost.has(row));
@@ -58,10 +58,10 @@ export function isFork(inventory: Inventory, stream: string, others: Inventory, 
 /** The rows of a copy that can join the store: not forgotten, and not of a history that the store tells otherwise. */
 function usableRows(live: Inventory, copy: Inventory, { excluded }: Screening, rules: Rules, into: Merge): number[] {
   const forked = rules.planning.forkedRows(live, copy);
-  // A history of the rule's is reported as a stream is.
+  // A history that the planning rule finds forked is reported as a diverged stream.
   for (const history of forked.values()) into.divergedStreams.add(history);
   const unusable = copy.cascade(forked.keys(), { wholeStreams: false });
-  // An opaque object stays only for a hold's sake. Brought back without one, it could hold someone erased since.
+  // An opaque object is taken in only if a hold covers it, because it could contain someone who has been erased since.
   const opaque = copy.length > 0 && copy.kind(0) === "lost" ? opaqueRows(copy) : [];
   const heldBy = heldRows(copy, opaque.length > 0 ? rules.holds : []);
   const isSpent = (row: number): boolean => copy.kind(row) === "lost" && !copy.hasLostEdges(row) && !heldBy(row);
@@ -75,7 +75,7 @@ function usableRows(live: Inventory, copy: Inventory, { excluded }: Screening, r
   return usable.filter((row) => copy.kind(row) !== "decision" || !into.divergedStreams.has(copy.name(row)));
 }
 
-export interface Offer {
+export interface ScreenedCopy {
   readonly copy: Inventory;
   readonly taken: Taken | undefined;
   readonly screening: Screening;
@@ -83,9 +83,9 @@ export interface Offer {
 }
 
 /** Adds a screened copy to the live inventory, and gives the rows whose save time it has set. */
-export function merge(
+export function mergeCopy(
   live: Inventory,
-  { copy, taken, screening, takesOrphans }: Offer,
+  { copy, taken, screening, takesOrphans }: ScreenedCopy,
   rules: Rules,
   into: Merge,
 ): number[] {
@@ -115,15 +115,15 @@ export function merge(
     const isOld = (record: number): boolean => lingering.has(record) || isUnaliased(live, record);
     if (live.byName.all(copy.nameHandle(row)).every(isOld)) into.lingeringPeople.add(copy.nameHandle(row));
   }
-  link(live, live.people);
+  linkPeople(live, live.people);
   return added.concat(retimed);
 }
 
-/** The forgotten saves that must keep the rows which a copy has dated from becoming current. */
+/** The forgotten saves that may be later than the rows in `dated`, and must then keep those from becoming current. */
 export async function laterForgottenSaves(
   ctx: Context,
   live: Inventory,
-  { copy, taken, screening }: Offer,
+  { copy, taken, screening }: ScreenedCopy,
   { head, isTombstoned }: Rules,
   dated: readonly number[],
 ): Promise<ForgottenSaves> {

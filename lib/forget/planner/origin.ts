@@ -4,7 +4,8 @@ import { enter } from "../../storage/journal/gate.ts";
 import { epochOf } from "../../storage/journal/tombstones.ts";
 import type { Origin, Source } from "../requests/request.ts";
 
-// One store's Forgets mean nothing to another, so a copy crosses between two only while it is up to date.
+// A store cannot screen a copy by another store's Forgets. So it accepts a copy of another store only if that store has
+// forgotten nothing since the copy was made.
 
 export async function isOutdated(ctx: Context, { store, epoch }: Origin): Promise<boolean> {
   return epochOf(await enter(ctx, store)) !== epoch;

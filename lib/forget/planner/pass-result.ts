@@ -45,7 +45,7 @@ async function pinHeldBack(
   return { items, roots };
 }
 
-/** What a pass does for one request, which it can only tell while the data is still there. */
+/** What a pass does for one request. It must be worked out before the data is removed. */
 export async function resultOf(ctx: Context, blueprint: Blueprint, claim: Claim, generation: number): Promise<Result> {
   const { head } = blueprint;
   const counts = blueprint.counts(claim);
@@ -70,8 +70,8 @@ export async function resultOf(ctx: Context, blueprint: Blueprint, claim: Claim,
 }
 
 /**
- * The changes for a Forget with nothing to remove. It goes straight to disposal, which an earlier one may still owe.
- * If it was held and still is, there is nothing new to say, so it rests again and no receipt is signed.
+ * The changes to a Forget that has nothing to remove. It goes straight to disposal, because an earlier Forget's dead
+ * image may still hold its data. If it was held and still is, it goes back to waiting, and no receipt is signed.
  */
 export async function nothingToDo(
   ctx: Context,

@@ -30,11 +30,12 @@ export interface PastEffect extends Pick<Effect, "reach" | "removed" | "people">
   readonly heldBack: ReadonlyMap<number, unknown>;
 }
 
-/** Nothing, where neither the journal nor a clock can say. */
+/** Whether a copy was taken before a pass took effect. `undefined` if neither the journal nor a clock can say. */
 export function isOlder(taken: Taken, { seq, at, generation, verified }: Result): boolean | undefined {
   if (taken.generation !== generation) return taken.generation < generation;
   const effectiveSeq = seq ?? (verified && firstNamedAt(verified.image));
-  // At one and the same entry, the pass saw all that an older copy holds. So a tie needs no clock, which could be wrong.
+  // Equal numbers count as not older: the pass then saw everything that the copy holds. So no clock is needed for a
+  // tie.
   if (taken.seq !== undefined && effectiveSeq !== undefined) return taken.seq < effectiveSeq;
   return taken.at === undefined ? undefined : taken.at < at;
 }
@@ -72,7 +73,8 @@ async function effectOn(
       const unseen = isPartlyUnknown ? all.filter((row) => copy.clockTime(row) <= first.at) : [];
       return [...held, ...unseen];
     }
-    // A barred identifier can only be admitted again, so a first admission is older than the bar.
+    // The copy's age is unknown. A person's first record must predate the Forget, since a readmission makes a different
+    // one.
     return named.flat().filter((row) => isFirstAdmission(copy, row));
   };
   const start = await startRows();

@@ -39,8 +39,9 @@ function shownRecords(inventory: Inventory, names: readonly Handle[], seen?: Han
 }
 
 /**
- * A preview can hold an identifier's earlier owner for another reason, such as a second name in the request. These
- * marks go into what is approved, so that the identifier is not taken to mean that person.
+ * Marks for the records that the named identifiers used to stand for. A preview can include such an earlier owner for
+ * another reason, such as a second name in the request. The marks become part of what is approved, so that a later pass
+ * does not take the identifier to mean that person.
  */
 export function passedOnMarks(inventory: Inventory, roots: StoredRoots, seen?: HandleSet): Handle[] {
   const { unaliases } = inventory.people;
@@ -56,7 +57,7 @@ export function passedOnMarks(inventory: Inventory, roots: StoredRoots, seen?: H
  * For each of the roots' subjects, the rows of its records and its person. An identifier can pass to someone else, so
  * once an approver has `seen` a record of it, that one counts and no other.
  */
-export function namedPeople(inventory: Inventory, roots: StoredRoots, seen?: HandleSet): number[][] {
+export function rowsOfNamedPeople(inventory: Inventory, roots: StoredRoots, seen?: HandleSet): number[][] {
   return (roots.subjects ?? []).map((_, position) => {
     const names = namesAt(roots, position);
     const shown = shownRecords(inventory, names, seen);

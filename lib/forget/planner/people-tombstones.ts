@@ -11,7 +11,7 @@ import { namesAt } from "./people-roots.ts";
 /** By the handle of an identifier, how a replacement ends its use. */
 type Ended = Map<Handle, Ending>;
 
-function end(ended: Ended, name: Handle, kind: Ending): void {
+function noteEnding(ended: Ended, name: Handle, kind: Ending): void {
   if (ended.get(name) !== "erased" && !(kind === "released" && ended.has(name))) ended.set(name, kind);
 }
 
@@ -23,25 +23,31 @@ export function wasErased(endings: Endings, { roots }: Claim, position: number):
   return namesAt(roots, position).some((name) => endings.statusOf(name) === "erased");
 }
 
-/** The records that go. Only those of a person whom the request names are barred. */
+/**
+ * Ends the identifiers whose records are removed: as "erased" if the request names their person, else as "released".
+ * Returns the handles of lost records that were merged with them, which need tombstones too.
+ */
 function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Handle[] {
   const named = inventory.cascade(effect.people.flat());
   const removed = [...effect.removed.keys()].filter((row) => isSubjectRow(inventory, row));
   const lost: Handle[] = [];
   for (const kind of ["erased", "released"] as const) {
     const rows = removed.filter((row) => named.has(row) === (kind === "erased"));
-    for (const row of rows) if (!isUnaliased(inventory, row)) end(ended, inventory.nameHandle(row), kind);
+    for (const row of rows) if (!isUnaliased(inventory, row)) noteEnding(ended, inventory.nameHandle(row), kind);
     // The store may have lost someone with whom these people were merged, and a backup may still have them.
     for (const { record, name } of inventory.people.merges.membersWith(rows.map((row) => inventory.handle(row)))) {
       if (inventory.byHandle.first(record) !== undefined) continue;
       lost.push(record);
-      if (!inventory.people.unaliases.has(record)) end(ended, name, kind);
+      if (!inventory.people.unaliases.has(record)) noteEnding(ended, name, kind);
     }
   }
   return lost;
 }
 
-/** The free identifiers of those who were merged with a lost person. A save must not make their old record again. */
+/**
+ * The unused identifiers of people who were merged with a lost person. They are barred too, or a save could recreate
+ * their old record.
+ */
 function lostPartners(inventory: Inventory, endings: Endings, names: readonly Handle[]): Handle[] {
   const records = recordsNamed(inventory, names).filter((record) => endings.mayReturn(record));
   return inventory.people.merges
@@ -51,7 +57,7 @@ function lostPartners(inventory: Inventory, endings: Endings, names: readonly Ha
     .filter((name) => endings.statusOf(name) === "unknown");
 }
 
-/** The identifiers that the request names and that have no record under their canonical spelling. */
+/** Ends the identifiers that the request names and that have no record under their canonical spelling. */
 function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: Ended): void {
   const { roots, effect, order } = claim;
   for (const [position, rows] of effect.people.entries()) {
@@ -61,32 +67,34 @@ function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: E
     const status = endings.statusOf(name, roots.barred[position]);
     if (isInUse(inventory, name) || hasLeftPerson || status === "erased") continue;
     if (rows.length > 0) {
-      if (rows.every((row) => effect.removed.has(row))) end(ended, name, "erased");
+      if (rows.every((row) => effect.removed.has(row))) noteEnding(ended, name, "erased");
     } else if (!order.results?.length) {
-      if (wasErased(endings, claim, position)) end(ended, name, "erased");
+      if (wasErased(endings, claim, position)) noteEnding(ended, name, "erased");
       else if (status === "unknown") {
-        for (const each of [name, ...lostPartners(inventory, endings, names)]) end(ended, each, "not-found");
+        for (const each of [name, ...lostPartners(inventory, endings, names)]) noteEnding(ended, each, "not-found");
       }
     }
   }
 }
 
-/** The people whom an earlier pass held back, and whom a Forget that named nobody has taken since. */
+/**
+ * Marks as erased the people whom an earlier pass held back, if a Forget that did not name them has removed them since.
+ */
 function endOvertaken(inventory: Inventory, endings: Endings, { heldNames }: Claim, ended: Ended): void {
   for (const name of heldNames) {
     const hasChangedHands = inventory.people.unaliases.of(name).length > 0;
     if (endings.last(name).kind === "released" && !isInUse(inventory, name) && !hasChangedHands)
-      end(ended, name, "erased");
+      noteEnding(ended, name, "erased");
   }
 }
 
-/** The identifiers whose records a past Forget reaches only in a copy. One that is in use again is left alone. */
+/** Ends the identifiers whose records a past Forget reaches only in a copy. One that is in use again is left alone. */
 function endLeftOut(inventory: Inventory, endings: Endings, { leftOutPeople }: Merge, ended: Ended): void {
   for (const { name, isNamed } of leftOutPeople) {
     if (isInUse(inventory, name)) continue;
     const status = endings.statusOf(name);
-    if (isNamed && status !== "erased") end(ended, name, "erased");
-    else if (!isNamed && status === "unknown") end(ended, name, "released");
+    if (isNamed && status !== "erased") noteEnding(ended, name, "erased");
+    else if (!isNamed && status === "unknown") noteEnding(ended, name, "released");
   }
 }
 

@@ -10,7 +10,7 @@ import { enforce } from "../../storage/journal/limits.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { lookInInventory } from "../../store/access/kept-inventory.ts";
-import { bareReferences, missing, standingsOf } from "../../store/access/references.ts";
+import { bareReferences, missing, referenceStandings } from "../../store/access/references.ts";
 import { addressFault } from "../../store/identifiers/identifier.ts";
 import { standingOf } from "../../store/people/standing.ts";
 import type { Identifier } from "../../store/person-records/spellings.ts";
@@ -30,7 +30,7 @@ function checkRange({ from, before }: TimeRange): TimeRange {
   return { from, before };
 }
 
-/** A root that no record has is still known, if an unreadable object that was kept may hold it. */
+/** Whether a root that matches no record may lie in an unreadable object that was kept. It then counts as known. */
 async function mayLieInObject(image: ImageReader, roots: Partial<StoredRoots>): Promise<boolean> {
   const look = lookInInventory(image, (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0);
   return (await unlessDamaged(look)) ?? false;
@@ -53,7 +53,7 @@ async function firstUnknown(image: ImageReader, revisions: readonly Reference[])
   const { ctx, head, handles } = image;
   // Roots that would touch a quarter of the catalog's blocks cost more one by one than the whole catalog does.
   if (revisions.length <= Math.max(FEW_ROOTS, head.image.objects / ctx.tuning.catalogBlockRows / 4)) {
-    return revisions[(await unlessDamaged(standingsOf(image, revisions)))?.indexOf("unknown") ?? -1];
+    return revisions[(await unlessDamaged(referenceStandings(image, revisions)))?.indexOf("unknown") ?? -1];
   }
   const [inventory, wasForgotten] = await Promise.all([loadLive(ctx, head), tombstonesOf(ctx, head)]);
   if (inventory.lost.size > 0) return undefined;
@@ -64,7 +64,9 @@ async function firstUnknown(image: ImageReader, revisions: readonly Reference[])
   });
 }
 
-/** A request for it would find nobody and report success, and miss the person whom it was meant for. */
+/**
+ * Refuses a malformed address that the store does not know. A request for it would succeed, and miss the person meant.
+ */
 export async function refuseBrokenAddress(image: ImageReader, person: Identifier): Promise<void> {
   const fault = addressFault(person.typed);
   if (fault === undefined || ["present", "erased"].includes((await standingOf(image, person)).status)) return;
@@ -73,7 +75,10 @@ export async function refuseBrokenAddress(image: ImageReader, person: Identifier
   });
 }
 
-/** Refuses by name a root that is unknown and was never forgotten. Damage is left for the preview to report. */
+/**
+ * Turns named roots into handles. It refuses a root that is unknown and was never forgotten. Damage is left for the
+ * preview to report.
+ */
 export async function resolveRoots(ctx: Context, store: string, roots: Roots): Promise<StoredRoots> {
   const { ids = [], streams = [], everything } = roots;
   const revisions = bareReferences(store, roots.revisions ?? []);

@@ -3,8 +3,9 @@ import type { Inventory } from "../../storage/image/inventory.ts";
 import { clockSecondAt, SAVE_TIME_STEP } from "../../storage/image/save-order.ts";
 
 /**
- * A save cannot move past a revision that is lost, so one that a fast clock dated would come back as the later. This
- * dates such `rows` of the store's own copy just before the first save that their id has had since `takenAt`.
+ * Dates each returning revision among the copy's `rows` before the first save that its id has had since `takenAt`. That
+ * save could not order itself after a revision that was lost at the time. If a fast clock had dated the lost one, it
+ * would otherwise come back as the later of the two.
  */
 export function orderBeforeLaterSaves(
   live: Inventory,

@@ -5,7 +5,7 @@ import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import type { Tombstones } from "../../storage/journal/tombstones.ts";
 import type { Endings } from "../../store/person-records/endings.ts";
-import { link } from "../../store/person-records/links.ts";
+import { linkPeople } from "../../store/person-records/links.ts";
 import { isUnaliased } from "../../store/person-records/person-rows.ts";
 import { isFirstAdmission, isSubjectRow } from "../../store/person-records/record.ts";
 import type { Request, Taken } from "../requests/request.ts";
@@ -24,11 +24,11 @@ export interface Rules {
 
 /** What the store's Forgets make of another copy of it. All are rows of that copy. */
 export interface Screening {
-  /** They must not be taken in. */
+  /** The rows that must not be taken in. */
   readonly excluded: ReadonlySet<number>;
-  /** Those of them that the store does not have. */
+  /** The excluded rows that the store does not have. */
   readonly forgotten: number[];
-  /** Those of these that no tombstone names yet. */
+  /** The forgotten rows that no tombstone names yet. */
   readonly newlyFound: number[];
   /** A Forget reaches them, but a hold keeps them. */
   readonly held: number[];
@@ -40,7 +40,9 @@ export interface Screening {
   readonly removedUnits: Map<string, string | undefined>;
 }
 
-/** A hold keeps a row of the copy for what the copy says of it, or for what the store does. */
+/**
+ * Says which hold keeps each row of a copy. A row is held if a hold covers it in the copy's graph, or in the store's.
+ */
 function holdsOnCopy(live: Inventory, copy: Inventory, holds: readonly Hold[]): HeldBy {
   const [inCopy, inStore] = [heldRows(copy, holds), heldRows(live, holds)];
   const held = new Map<number, string>();
@@ -53,12 +55,18 @@ function holdsOnCopy(live: Inventory, copy: Inventory, holds: readonly Hold[]): 
   return (row) => inCopy(row) ?? held.get(row);
 }
 
-/** Whether a live row was saved again after a Forget. A person is the same whenever their record was made. */
+/**
+ * Whether a live row was saved again after a Forget. The record of a person whom the Forget erased never counts as
+ * newer.
+ */
 function isNewer(live: Inventory, row: number, { at, roots }: PastEffect): boolean {
   return live.clockTime(row) > at && !(roots.subjects && isSubjectRow(live, row));
 }
 
-/** `taken` is given for one of the store's own copies. */
+/**
+ * Finds what a copy holds that the store has forgotten, by tombstones and by the roots of past Forgets. `taken` is
+ * given only for the store's own copies, and only those are screened by roots.
+ */
 export async function screenCopy(
   ctx: Context,
   live: Inventory,
@@ -66,10 +74,11 @@ export async function screenCopy(
   taken: Taken | undefined,
   { planning, head, holds, isTombstoned, endings, forgets }: Rules,
 ): Promise<Screening> {
-  link(copy, live.people);
+  linkPeople(copy, live.people);
   const twinOf = (row: number): number | undefined => live.byHandle.match(copy, row);
   const isLive = (row: number): boolean => !live.lost.has(twinOf(row) ?? -1) && twinOf(row) !== undefined;
-  // A hold can spare a barred person's first record its tombstone. Only a copy of known age may bring that record back.
+  // If a hold covered a barred person, their first record has no tombstone. A copy of unknown age must not bring it
+  // back.
   const isBarred = (row: number): boolean =>
     isSubjectRow(copy, row) &&
     twinOf(row) === undefined &&

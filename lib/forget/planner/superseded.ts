@@ -34,8 +34,9 @@ export function supersededHandles(
 }
 
 /**
- * For rows that a copy without save times has added. They go before any save of their id that the copy lacks. If they
- * stay the newest and are several, nothing says which was current, so this gives the ids that must have no value.
+ * Orders the rows added from a copy that has no save times: they go before any save of their id that the copy lacks. If
+ * there is no such save and an id has several rows, nothing says which was current. Returns those ids, which must have
+ * no current value.
  */
 export function orderUntimed(live: Inventory, copy: Inventory, added: readonly number[]): ForgottenSaves {
   const unordered: ForgottenSaves = new Map();

@@ -10,11 +10,11 @@ export interface Tally {
 }
 
 /** The export that closed an access request. */
-export type Answer = Inferred<typeof schemas.answer>;
+export type AccessAnswer = Inferred<typeof schemas.answer>;
 
 /** What the register keeps of an access request, beyond what it keeps of any. */
-export interface AccessParticulars {
+export interface AccessTerms {
   /** The records of the person who asked, which stay theirs whoever gets the identifier next. */
   readonly askers?: readonly Handle[] | undefined;
-  readonly answer?: Answer | undefined;
+  readonly answer?: AccessAnswer | undefined;
 }

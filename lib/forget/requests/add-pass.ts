@@ -22,7 +22,7 @@ async function joinPeople(
 }
 
 /** One result for a request's oldest passes. It keeps the first one's time and place, and what that held back. */
-async function fold(ctx: Context, store: string, results: readonly Result[]): Promise<Result> {
+async function foldResults(ctx: Context, store: string, results: readonly Result[]): Promise<Result> {
   const last = at(results, results.length - 1);
   const total = (name: keyof Counts): number => sum(results, ({ counts }) => counts[name] ?? 0);
   const redacts = sum(results, ({ evidence }) => evidence?.redacts ?? 0);
@@ -55,7 +55,7 @@ export async function withPass(ctx: Context, request: Request, result: Result): 
   const results = [...request.results, { ...result, pass: passCount(request) + 1, peopleCounts }];
   if (results.length <= MAX_RESULTS) return results;
   const recent = results.splice(1 - MAX_RESULTS);
-  return [await fold(ctx, request.store, results), ...recent];
+  return [await foldResults(ctx, request.store, results), ...recent];
 }
 
 export function heldBlocker({ holds, keptBy, unfinished }: Pick<Result, "holds" | "keptBy" | "unfinished">): Blocker {

@@ -5,7 +5,7 @@ import type { FollowUp, Request } from "./request.ts";
 import { newRequestId, newRun } from "./request-id.ts";
 import { findRequest, openRequests } from "./request-table.ts";
 import { NO_ROOTS, type StoredRoots } from "./roots.ts";
-import { record } from "./submit.ts";
+import { recordRequest } from "./submit.ts";
 
 // A restore can show that a finished Forget reaches data which its approver never saw, or which a hold keeps. That
 // data stays, and a new request puts it before an approver.
@@ -31,6 +31,6 @@ export async function fileFollowUp(ctx: Context, { store, results }: Request): P
   if (!followUp || (await findRequest(ctx, followUp.request))) return;
   const roots = await pinnedJson<StoredRoots>(ctx, store, followUp.roots);
   const names = { id: followUp.request, run: newRun(ctx, followUp.request) };
-  await record(ctx, store, { kind: "forget", by: FILER, roots }, names);
+  await recordRequest(ctx, store, { kind: "forget", by: FILER, roots }, names);
   await ctx.workflow.start(names.id, names.run);
 }

@@ -3,9 +3,9 @@ import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type * as schemas from "./schemas.ts";
 
-export const OUTCOMES = ["erased", "partly", "held", "nothing-found", "already-erased"] as const;
+export const PERSON_OUTCOMES = ["erased", "partly", "held", "nothing-found", "already-erased"] as const;
 
-export type PersonOutcome = (typeof OUTCOMES)[number];
+export type PersonOutcome = (typeof PERSON_OUTCOMES)[number];
 
 /** What one pass does to one person. The counts are of revisions, without their own record and aliases. */
 export interface PersonEffect {

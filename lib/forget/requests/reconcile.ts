@@ -8,9 +8,12 @@ import type { TableItem } from "../../kernel/ports/table.ts";
 import { isHandStarted } from "./hand-started.ts";
 import type { Request } from "./request.ts";
 import { newRun, storeOfRequest, timeInId } from "./request-id.ts";
-import { currentRow, noteAsOpen, type Row, readRow, rowOf, writeRow } from "./request-rows.ts";
-import { listVersions, offerVersion, periodOf, storesWithRequests } from "./request-versions.ts";
+import { currentRow, noteAsOpen, type RequestRow, readRow, rowOf, writeRow } from "./request-rows.ts";
+import { listRequestVersions, offerVersion, periodOf, storesWithRequests } from "./request-versions.ts";
 import { hasEnded, isActive } from "./status.ts";
+
+// The witness holds the lasting state of each request, and the work table holds a copy that can be listed. This file
+// repairs the table after it has been lost or rolled back.
 
 /** For this long, listings trust a table that was found whole. A single request is always checked. */
 const TRUSTED_MILLISECONDS = 5 * MINUTE;
@@ -19,7 +22,9 @@ const SKEW_MILLISECONDS = DAY;
 /** No store has this name. */
 const ALL_STORES = "*";
 
-/** Says that the table held all that the witness did at this time. It is lost, or goes back, with the table. */
+/**
+ * A row which says that the table agreed with the witness at this time. It is lost or rolled back along with the table.
+ */
 interface Marker {
   readonly at: number;
   readonly owner?: string | undefined;
@@ -32,7 +37,7 @@ async function markerOf(ctx: Context, store: string): Promise<Marker | undefined
   return text === undefined ? undefined : JSON.parse(text);
 }
 
-async function mark(ctx: Context, store: string, at: number): Promise<void> {
+async function writeMarker(ctx: Context, store: string, at: number): Promise<void> {
   const marker: Marker = { at, owner: ctx.processName };
   // A full disk must not keep anyone from looking at the requests. Without the marker, the next call checks again.
   await ctx.work
@@ -40,7 +45,10 @@ async function mark(ctx: Context, store: string, at: number): Promise<void> {
     .catch((error: unknown) => ctx.log("reconcile_failed", { store, code: codeOf(error) }));
 }
 
-/** A data folder can be swapped between two owners, so each checks it anew. */
+/**
+ * Whether the marker is recent and this process's own. A data folder's files may be replaced while no process has it
+ * open.
+ */
 function isTrusted(ctx: Context, marker: Marker | undefined): boolean {
   return !!marker && marker.owner === ctx.processName && Math.abs(ctx.clock.now() - marker.at) < TRUSTED_MILLISECONDS;
 }
@@ -53,7 +61,7 @@ export async function readOpenIndex(ctx: Context, store?: string): Promise<Table
 }
 
 /** Restores a request, and gives it an execution if it needs one. */
-async function restore(ctx: Context, id: string, listedVersion: number): Promise<void> {
+async function restoreRequest(ctx: Context, id: string, listedVersion: number): Promise<void> {
   const stale = await readRow(ctx, id);
   if (stale && listedVersion > 0 && stale.version >= listedVersion) return;
   const row = await currentRow(ctx, id);
@@ -71,8 +79,11 @@ async function witnessRow(ctx: Context, id: string): Promise<void> {
   if (!hasEnded(row.request)) await currentRow(ctx, id);
 }
 
-/** A table that is lost between a request's index entries and its row leaves a row that nothing would ever resume. */
-async function relistOpen(ctx: Context, store: string, rows: readonly Row[]): Promise<void> {
+/**
+ * Puts open requests back in the index. If the table was lost between the writes of a request's index entries and its
+ * row, nothing else would ever resume it.
+ */
+async function relistOpen(ctx: Context, store: string, rows: readonly RequestRow[]): Promise<void> {
   const open = rows.map(({ request }) => request).filter((request) => !hasEnded(request));
   if (open.length === 0) return;
   const listed = new Set((await readOpenIndex(ctx, store)).map(({ key }) => key));
@@ -84,44 +95,51 @@ async function relistOpen(ctx: Context, store: string, rows: readonly Row[]): Pr
   await pMap(unlisted, relist, { concurrency: 16 });
 }
 
-async function mend(ctx: Context, store: string, versions: Map<string, number>, rows: readonly Row[]): Promise<void> {
+async function mendRows(
+  ctx: Context,
+  store: string,
+  versions: Map<string, number>,
+  rows: readonly RequestRow[],
+): Promise<void> {
   const stored = new Map(rows.map((row) => [row.request.id, row]));
   const isBehind = ([id, version]: [string, number]): boolean => {
     const row = stored.get(id);
     return !row || (!hasEnded(row.request) && (row.version < version || version === 0));
   };
   const behind = [...versions].filter(isBehind);
-  await pMap(behind, ([id, version]) => restore(ctx, id, version), { concurrency: 16 });
+  await pMap(behind, ([id, version]) => restoreRequest(ctx, id, version), { concurrency: 16 });
   if (behind.length > 0) ctx.log("requests_restored", { store, count: behind.length });
   const unwitnessed = rows.filter(({ request, version }) => version === 0 && !versions.has(request.id));
   await pMap(unwitnessed, ({ request }) => witnessRow(ctx, request.id), { concurrency: 16 });
   await relistOpen(ctx, store, rows);
 }
 
-async function rowsFrom(ctx: Context, store: string, from?: string): Promise<Row[]> {
+async function rowsFrom(ctx: Context, store: string, from?: string): Promise<RequestRow[]> {
   return (await ctx.work.query(PARTITIONS.requests(store), { from })).map(({ value }) => rowOf(value));
 }
 
-/** Only a request that was open at `since`, or was made later, can have changed. So the cost does not grow with age. */
+/**
+ * Reconciles the requests that were open at `since` or made later. No other can have changed, so old ones cost nothing.
+ */
 async function reconcileSince(ctx: Context, store: string, since: number): Promise<void> {
   const earliest = sortableTime(Math.max(Math.min(since, ctx.clock.now()) - SKEW_MILLISECONDS, 0));
   const isRecent = (id: string): boolean => timeInId(id) >= earliest;
   const older = new Set((await readOpenIndex(ctx, store)).map(({ key }) => key).filter((id) => !isRecent(id)));
   const periods = new Set([...older].map((id) => periodOf(timeInId(id))));
-  const listed = await listVersions(ctx, store, (period) => period >= periodOf(earliest) || periods.has(period));
+  const listed = await listRequestVersions(ctx, store, (period) => period >= periodOf(earliest) || periods.has(period));
   const versions = new Map([...listed].filter(([id]) => isRecent(id) || older.has(id)));
   const [recentRows, olderRows] = await Promise.all([
     rowsFrom(ctx, store, `${store}_${earliest}`),
     pMap(older, async (id) => (await readRow(ctx, id)) ?? [], { concurrency: 16 }),
   ]);
-  await mend(ctx, store, versions, [...recentRows, ...olderRows.flat()]);
+  await mendRows(ctx, store, versions, [...recentRows, ...olderRows.flat()]);
 }
 
 /** Puts back every request of a store that the table has lost, or holds in an older state than the witness does. */
 export async function reconcileRequests(ctx: Context, store: string): Promise<void> {
   const startedAt = ctx.clock.now();
-  await mend(ctx, store, await listVersions(ctx, store), await rowsFrom(ctx, store));
-  await mark(ctx, store, startedAt);
+  await mendRows(ctx, store, await listRequestVersions(ctx, store), await rowsFrom(ctx, store));
+  await writeMarker(ctx, store, startedAt);
 }
 
 async function reconcileUnlessTrusted(ctx: Context, store: string): Promise<void> {
@@ -130,7 +148,7 @@ async function reconcileUnlessTrusted(ctx: Context, store: string): Promise<void
   if (!marker) return reconcileRequests(ctx, store);
   if (isTrusted(ctx, marker)) return;
   await reconcileSince(ctx, store, marker.at);
-  await mark(ctx, store, startedAt);
+  await writeMarker(ctx, store, startedAt);
 }
 
 /** One store's failure holds up no other, and leaves the whole to be tried again. */
@@ -146,12 +164,12 @@ async function rebuildAllStores(ctx: Context): Promise<void> {
     }
   };
   const rebuilt = await pMap(new Set([...open, ...(await storesWithRequests(ctx))]), rebuild, { concurrency: 4 });
-  if (rebuilt.every(Boolean)) await mark(ctx, ALL_STORES, ctx.clock.now());
+  if (rebuilt.every(Boolean)) await writeMarker(ctx, ALL_STORES, ctx.clock.now());
 }
 
 /**
- * Comes before any listing of requests, and mostly costs one read. For a store it notices a table that was lost or
- * rolled back. For all stores it notices a lost one, and the daily pass reconciles each store.
+ * Call before listing requests. It usually costs one read. Given a store, it repairs a table that was lost or rolled
+ * back. Without one it notices only a lost table, and leaves rollbacks to the daily pass.
  */
 export async function ensureReconciled(ctx: Context, store?: string): Promise<void> {
   const marker = await markerOf(ctx, store ?? ALL_STORES);

@@ -2,14 +2,14 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 import { trimmed } from "../../store/identifiers/identifier.ts";
-import type { AccessParticulars } from "./access-terms.ts";
+import type { AccessTerms } from "./access-terms.ts";
 import type * as schemas from "./schemas.ts";
 
 export const REGIMES = ["gdpr", "ccpa", "none"] as const;
 export type Regime = (typeof REGIMES)[number];
 
 /** What the register keeps of a Forget or an access request for good, as part of that request. */
-export interface Particulars extends AccessParticulars {
+export interface RegisterTerms extends AccessTerms {
   readonly regime: Regime;
   readonly receivedAt: number;
   readonly extension?: Inferred<typeof schemas.extension> | undefined;

@@ -9,13 +9,13 @@ import { hasEnded, isActive } from "./status.ts";
 
 const MAX_RACES = 50;
 
-/** A request in the work table: its last witnessed version, with what has changed since and need not last. */
-export interface Row extends Versioned {
+/** A request in the work table: its last witnessed version, plus later changes that could safely be lost. */
+export interface RequestRow extends Versioned {
   /** As stored. A write succeeds only while the table still holds this. */
   readonly text: string;
 }
 
-export const rowOf = (text: string): Row => ({ ...decodeVersioned(text), text });
+export const rowOf = (text: string): RequestRow => ({ ...decodeVersioned(text), text });
 
 /** Repeats an attempt for as long as it gives nothing, which means that it lost a race for the request. */
 export async function despiteRaces<T>(id: string, attempt: () => Promise<T | undefined>): Promise<T> {
@@ -26,13 +26,17 @@ export async function despiteRaces<T>(id: string, attempt: () => Promise<T | und
   throw failed("busy", `Request ${id} changed too often. Try again.`);
 }
 
-export async function readRow(ctx: Context, id: string): Promise<Row | undefined> {
+export async function readRow(ctx: Context, id: string): Promise<RequestRow | undefined> {
   const text = await ctx.work.get(PARTITIONS.requests(storeOfRequest(id)), id);
   return text === undefined ? undefined : rowOf(text);
 }
 
 /** Gives nothing if the table no longer holds `before`. */
-export async function writeRow(ctx: Context, next: Versioned, before: Row | undefined): Promise<Row | undefined> {
+export async function writeRow(
+  ctx: Context,
+  next: Versioned,
+  before: RequestRow | undefined,
+): Promise<RequestRow | undefined> {
   const { id, store } = next.request;
   const text = encodeVersioned(next);
   const item = { partition: PARTITIONS.requests(store), key: id, value: text };
@@ -45,8 +49,11 @@ export async function noteAsOpen(ctx: Context, { id, requestedAt }: Request): Pr
   await ctx.work.put({ partition: PARTITIONS.openRequests, key: id, value: String(requestedAt) });
 }
 
-/** Its execution may wait on a task token that went with the table, and that nobody can answer any more. */
-function hasLostToken(ctx: Context, { request, version }: Versioned, stale: Row | undefined): boolean {
+/**
+ * Whether the request's execution may be waiting on a task token that was lost with the table, and so can never be
+ * woken.
+ */
+function hasLostToken(ctx: Context, { request, version }: Versioned, stale: RequestRow | undefined): boolean {
   // An approver can die before waking the execution, and another request's replacement then carries this one along.
   const mayBeUnwoken = isActive(request) && !request.blocker && !!request.approval?.effect;
   const mayWait = request.status === "awaiting" || mayBeUnwoken;
@@ -55,7 +62,7 @@ function hasLostToken(ctx: Context, { request, version }: Versioned, stale: Row 
 }
 
 /** Brings the table up to a version that someone else witnessed. The row goes last, so a crash skips no index. */
-async function restoreRow(ctx: Context, witnessed: Versioned, stale: Row | undefined): Promise<Row> {
+async function restoreRow(ctx: Context, witnessed: Versioned, stale: RequestRow | undefined): Promise<RequestRow> {
   const { request, version } = witnessed;
   const { id } = request;
   if (!stale && !hasEnded(request)) await noteAsOpen(ctx, request);
@@ -74,7 +81,7 @@ async function restoreRow(ctx: Context, witnessed: Versioned, stale: Row | undef
 }
 
 /** The row of a request, mended first if the witness is ahead of it. */
-export async function currentRow(ctx: Context, id: string): Promise<Row | undefined> {
+export async function currentRow(ctx: Context, id: string): Promise<RequestRow | undefined> {
   const row = await readRow(ctx, id);
   if (row && hasEnded(row.request)) return row;
   const newer = await versionAfter(ctx, id, row?.version ?? 0);

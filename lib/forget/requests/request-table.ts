@@ -8,7 +8,7 @@ import type { TableItem } from "../../kernel/ports/table.ts";
 import { ensureReconciled, readOpenIndex, reconcileRequests } from "./reconcile.ts";
 import type { Request } from "./request.ts";
 import { storeOfRequest } from "./request-id.ts";
-import { currentRow, despiteRaces, noteAsOpen, type Row, readRow, rowOf, writeRow } from "./request-rows.ts";
+import { currentRow, despiteRaces, noteAsOpen, type RequestRow, readRow, rowOf, writeRow } from "./request-rows.ts";
 import { offerVersion, type Versioned } from "./request-versions.ts";
 import { hasEnded, mayBecome } from "./status.ts";
 
@@ -32,7 +32,7 @@ export async function findRequest(ctx: Context, id: string): Promise<Request | u
   return (await currentRow(ctx, id))?.request;
 }
 
-async function getRow(ctx: Context, id: string): Promise<Row> {
+async function getRow(ctx: Context, id: string): Promise<RequestRow> {
   const row = await currentRow(ctx, id);
   if (!row) throw notFound("unknown_request", `There is no request ${id}.`);
   return row;
@@ -42,7 +42,9 @@ export async function getRequest(ctx: Context, id: string): Promise<Request> {
   return (await getRow(ctx, id)).request;
 }
 
-/** Whether a change must outlive the table. What would be found out again need not, which spares the witness a write. */
+/**
+ * Whether a change must be written to the witness. One that would be rediscovered after losing the table need not be.
+ */
 function mustLast(before: Request, after: Request): boolean {
   const terms = ({ roots, approval, hasRested, register }: Request): string =>
     JSON.stringify([roots, approval, hasRested, register?.extension]);
@@ -53,14 +55,15 @@ function mustLast(before: Request, after: Request): boolean {
 }
 
 /**
- * The witness decides between rival changes, and the table follows. So a row never shows what the loss of the table
- * could undo, and nothing can be decided from a row that was rolled back. Gives nothing if a rival won.
+ * Writes the request's next version to the witness, and then to the table. Gives `undefined` if another writer took
+ * that version first. In this order, a row never shows a change that losing the table could undo, and a change based on
+ * a rolled-back row always loses.
  */
-async function writeVersion(ctx: Context, request: Request, seen: Row): Promise<Row | undefined> {
+async function writeVersion(ctx: Context, request: Request, seen: RequestRow): Promise<RequestRow | undefined> {
   const version = seen.version + 1;
   if (!(await offerVersion(ctx, { request, version }))) return undefined;
   const isHandedOver = request.run !== seen.request.run;
-  const over = (row: Row | undefined): Versioned => {
+  const over = (row: RequestRow | undefined): Versioned => {
     // Meanwhile an execution may have left its token or taken over, and a reader may have copied this version in.
     const { run, token } = row?.request ?? request;
     const base = row?.version === version ? row.request : request;
@@ -72,7 +75,7 @@ async function writeVersion(ctx: Context, request: Request, seen: Row): Promise<
       // A row that has gone with its table must get its indexes back too.
       const row = (await readRow(ctx, request.id)) ?? (await currentRow(ctx, request.id));
       if (!row || row.version <= version) return writeRow(ctx, over(row), row);
-      // A later version has kept the table's execution, which this one was to replace.
+      // A later version reached the table first and kept the old execution, so the handover still has to be written.
       const lacksRun = isHandedOver && row.request.run === seen.request.run && !hasEnded(row.request);
       return lacksRun ? writeRow(ctx, { ...row, request: { ...row.request, run: request.run } }, row) : row;
     })

@@ -72,7 +72,7 @@ export async function storesWithRequests(ctx: Context): Promise<string[]> {
 }
 
 /** The newest version of each of a store's requests, by id. With `isWanted`, of those in some periods only. */
-export async function listVersions(
+export async function listRequestVersions(
   ctx: Context,
   store: string,
   isWanted?: (period: string) => boolean,

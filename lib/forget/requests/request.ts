@@ -1,8 +1,11 @@
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Inherited } from "../../storage/journal/entry.ts";
-import type { Particulars } from "./register-terms.ts";
+import type { RegisterTerms } from "./register-terms.ts";
 import type * as schemas from "./schemas.ts";
+
+// A *request* is one job for the pipeline, such as a Forget or a restore. It makes one *pass*, or several if holds keep
+// part of its data at first. A field that "pins" something holds the digest of a document in the witness.
 
 export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./status.ts";
 
@@ -117,11 +120,13 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   /** Pins its `StoredRoots`. */
   readonly roots?: Digest | undefined;
   readonly source?: Source | undefined;
-  readonly register?: Particulars | undefined;
+  readonly register?: RegisterTerms | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */
   readonly approval?: Approval | undefined;
-  /** It has rested as blocked since its approval, which therefore covers no root that its approver did not see. */
+  /**
+   * Set once it has been blocked after its approval. That approval then covers no root that its approver did not see.
+   */
   readonly hasRested?: boolean | undefined;
   /** The candidate image of the attempt that claimed it. */
   readonly attempt?: string | undefined;

@@ -8,16 +8,19 @@ export type TimeRange = Inferred<typeof schemas.timeRange>;
 /** Where a Forget starts, by name. */
 export type Roots = Inferred<typeof schemas.roots>;
 
-/** The same as handles, which may be kept. */
+/** Roots as handles, which hold no personal data and so may be stored. */
 export interface StoredRoots {
   readonly objects: readonly Handle[];
   /** Of ids and stream names. */
   readonly names: readonly Handle[];
-  /** Roots if the store holds them, and tombstoned even if it does not. */
+  /** Records that are removed if the store has them, and tombstoned even if it does not. */
   readonly barred: readonly Handle[];
   /** Why a unit of the planning rule is removed, by its opaque id. A redaction record states this. */
   readonly reasons?: Readonly<Record<string, string>> | undefined;
-  /** A document that has no entry in `reasons` counts as held, so that another's period cannot cut its own short. */
+  /**
+   * Treats a document with no entry in `reasons` as held, so that another item's retention period cannot remove it
+   * early.
+   */
   readonly sparesDocuments?: boolean | undefined;
   /** Of people's identifiers, in the order given. An alias brings its person. */
   readonly subjects?: readonly Handle[] | undefined;

@@ -4,7 +4,7 @@ import { ERROR_CATEGORIES } from "../../kernel/errors/errors.ts";
 import { looseReference } from "../../store/access/schemas.ts";
 import { MAX_PEOPLE } from "../../store/identifiers/identifier.ts";
 import { identifier } from "../../store/identifiers/schemas.ts";
-import { OUTCOMES } from "./person-outcome.ts";
+import { PERSON_OUTCOMES } from "./person-outcome.ts";
 import { REQUEST_KINDS } from "./request.ts";
 import { REQUEST_STATUSES } from "./status.ts";
 
@@ -66,7 +66,7 @@ export const evidenceCounts = z.object({
   spared: z.int().describe("Pieces of evidence among the roots, which no Forget takes"),
 });
 
-export const peopleCounts = z.record(z.enum(OUTCOMES), z.int());
+export const peopleCounts = z.record(z.enum(PERSON_OUTCOMES), z.int());
 
 export const result = z.object({
   pass: z.int().optional().describe("From 1. Results of the first release lack it, and are numbered by their place."),
@@ -127,7 +127,7 @@ export const named = z.object({
 });
 
 export const personSummary = z.object({
-  outcome: z.enum(OUTCOMES).describe("With `nothing-found`, data under another identifier may remain"),
+  outcome: z.enum(PERSON_OUTCOMES).describe("With `nothing-found`, data under another identifier may remain"),
   removed: z.int().describe("Revisions of their data"),
   held: z.int(),
   sameAs: z.int().optional().describe("The index of an earlier entry for the same person"),

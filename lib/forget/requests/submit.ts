@@ -27,8 +27,10 @@ export interface Submission {
   readonly standing?: { readonly cascadeLimit: number } | undefined;
 }
 
-/** Records a request without starting its execution. One that is running already gives its own `names`. */
-export async function record(
+/**
+ * Records a request without starting its execution. A caller that has chosen the id and the run passes them as `names`.
+ */
+export async function recordRequest(
   ctx: Context,
   store: string,
   submission: Submission,
@@ -61,8 +63,8 @@ export async function record(
   return request;
 }
 
-export async function submit(ctx: Context, store: string, submission: Submission): Promise<Request> {
-  const request = await record(ctx, store, submission);
+export async function submitRequest(ctx: Context, store: string, submission: Submission): Promise<Request> {
+  const request = await recordRequest(ctx, store, submission);
   await ctx.workflow.start(request.id, request.run);
   return request;
 }
@@ -76,15 +78,15 @@ export async function submitOnce(
 ): Promise<Request> {
   const isUnderWay = (request: Request): boolean =>
     request.kind === kind && (request.status === "approved" || request.status === "running");
-  return (await openRequests(ctx, store)).find(isUnderWay) ?? submit(ctx, store, { kind, by });
+  return (await openRequests(ctx, store)).find(isUnderWay) ?? submitRequest(ctx, store, { kind, by });
 }
 
 /** Only the dispose step may delete, so anyone else asks for it. */
 export function requestDisposal(ctx: Context, store: string, source?: Source): Promise<Request> {
-  return submit(ctx, store, { kind: "disposal", by: "policy:disposal", source });
+  return submitRequest(ctx, store, { kind: "disposal", by: "policy:disposal", source });
 }
 
 /** A replacement that forgets nothing: it drops orphans, packs the tail, and keeps the generation. */
 export function requestCleanup(ctx: Context, store: string, by: string): Promise<Request> {
-  return submit(ctx, store, { kind: "cleanup", by });
+  return submitRequest(ctx, store, { kind: "cleanup", by });
 }

@@ -13,7 +13,7 @@ import { type Lease, leased } from "../../storage/journal/lease.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { pinJson } from "../../storage/journal/pins.ts";
 import { noteTail } from "../../store/access/seen-tail.ts";
-import { Candidate, type Plan } from "../candidate/candidate.ts";
+import { Candidate, type CandidatePlan } from "../candidate/candidate.ts";
 import { writePlan } from "../candidate/write-plan.ts";
 import { resumeRequest } from "../control/resume.ts";
 import { Blueprint } from "../planner/blueprint.ts";
@@ -23,15 +23,15 @@ import { getRequest, openRequests, updateRequest } from "../requests/request-tab
 import { settleRequest } from "../requests/settle.ts";
 import {
   ATTEMPT_ROUNDS,
-  abandon,
+  abandonAttempt,
   blockerOf,
-  isVerdict,
+  blockOrFail,
+  goToStep,
+  goToStepForStatus,
+  isPermanentError,
   MAX_TRIES,
-  onward,
   ownedStep,
-  stop,
-  stopForNow,
-  to,
+  stopAfterFaults,
 } from "./flow.ts";
 
 /** How long a step waits for another request's attempt before it leaves the waiting to the state machine. */
@@ -48,8 +48,8 @@ async function isLeaderless(ctx: Context, attempt: Attempt): Promise<boolean> {
   return !leader || !isReady(leader);
 }
 
-/** One look serves all who wait in a process. If each polled, hundreds would starve the attempt that they wait for. */
-function outwait(ctx: Context, store: string, { image }: Attempt): Promise<void> {
+/** Waits for another request's attempt. All waiters in a process share one poll: hundreds would starve the attempt. */
+function waitForAttemptToEnd(ctx: Context, store: string, { image }: Attempt): Promise<void> {
   return sharedRun(ctx, `attempt/${store}/${image}`, async () => {
     for await (const _ of polls(ctx.clock, LOCAL_PATIENCE_MILLISECONDS, 50)) {
       const { attempt } = await enter(ctx, store);
@@ -58,8 +58,8 @@ function outwait(ctx: Context, store: string, { image }: Attempt): Promise<void>
   });
 }
 
-/** Names a candidate in the journal, unless another attempt is under way. Returns the attempt that then is. */
-async function propose(
+/** Starts an attempt in the journal, unless one is under way. Returns whichever attempt is then under way. */
+async function proposeAttempt(
   ctx: Context,
   { id, store, kind }: Request,
   turn: string,
@@ -77,7 +77,10 @@ async function propose(
   return head.attempt;
 }
 
-/** A cancellation and a claim ask for the same version of a request, so only one of them wins. */
+/**
+ * Marks the requests that will share this attempt as running. If a cancellation races with that, only one of the two
+ * wins.
+ */
 async function claimRequests(ctx: Context, leader: Request, image: string): Promise<Request[]> {
   const others = canShare(leader) ? (await openRequests(ctx, leader.store)).filter(canShare).filter(isReady) : [];
   const claim = async (id: string): Promise<Request> => {
@@ -124,14 +127,22 @@ function enforceTotals({ head, inventory, keeps }: Blueprint): void {
   enforce(head.limits, "maxTotalBytes", bytes, "The store's size");
 }
 
-/** False if someone else had ended it. What its plan found missing may then simply have been disposed of. */
+/**
+ * Aborts the attempt. False if someone else had ended it, in which case objects that its plan found missing may simply
+ * have been disposed of.
+ */
 async function abortOwnAttempt(ctx: Context, store: string, image: string): Promise<boolean> {
   const wasUnderWay = (await enter(ctx, store)).attempt?.image === image;
   await abortAttempt(ctx, store, image);
   return wasUnderWay;
 }
 
-async function planAttempt(ctx: Context, leader: Request, image: string, lease: Lease): Promise<Plan | undefined> {
+async function planAttempt(
+  ctx: Context,
+  leader: Request,
+  image: string,
+  lease: Lease,
+): Promise<CandidatePlan | undefined> {
   const { store } = leader;
   const candidate = await Candidate.open(ctx, store, image);
   const requests = candidate ? await claimRequests(ctx, leader, image) : [];
@@ -155,32 +166,33 @@ async function planAttempt(ctx: Context, leader: Request, image: string, lease: 
   );
   if (!(await abortOwnAttempt(ctx, store, image))) return undefined;
   const blocker = { code: "damaged", category: "failed", image: head.image.name } as const;
-  for (const { order } of blueprint.claims) await stop(ctx, order.id, blocker, damage);
+  for (const { order } of blueprint.claims) await blockOrFail(ctx, order.id, blocker, damage);
   return undefined;
 }
 
-function toCopy(cursor: Cursor, image: string, { ranges }: Plan): Cursor {
+function goToCopy(cursor: Cursor, image: string, { ranges }: CandidatePlan): Cursor {
   const rounds = cursor.rounds + ATTEMPT_ROUNDS;
-  return to(cursor, ranges > 0 ? "copy" : "seal", {
+  return goToStep(cursor, ranges > 0 ? "copy" : "seal", {
     image,
     rounds,
     ranges: Array.from({ length: ranges }, (_, range) => range),
   });
 }
 
-async function lead(ctx: Context, leader: Request, cursor: Cursor, image: string): Promise<Cursor> {
+/** Plans the attempt that this step has started. It aborts the attempt if no plan results. */
+async function leadAttempt(ctx: Context, leader: Request, cursor: Cursor, image: string): Promise<Cursor> {
   const { id, store } = leader;
   try {
     const plan = await leased(ctx, store, (lease) => planAttempt(ctx, leader, image, lease));
-    if (plan) return toCopy(cursor, image, plan);
-    await abandon(ctx, store, image);
+    if (plan) return goToCopy(cursor, image, plan);
+    await abandonAttempt(ctx, store, image);
   } catch (error) {
     // A failed candidate is never reused: the retry gets a fresh image.
     const wasUnderWay = await abortOwnAttempt(ctx, store, image);
-    if (!isVerdict(error)) throw error;
-    if (wasUnderWay) await stop(ctx, id, blockerOf(error));
+    if (!isPermanentError(error)) throw error;
+    if (wasUnderWay) await blockOrFail(ctx, id, blockerOf(error));
   }
-  return onward(ctx, cursor);
+  return goToStepForStatus(ctx, cursor);
 }
 
 /** Starts an attempt for all of the store's approved requests, plans again, and lays out the candidate. */
@@ -189,24 +201,27 @@ export const begin = ownedStep(async (ctx, { id, store }, cursor) => {
   const suffix = ctx.random(12).toString("hex");
   for await (const _ of polls(ctx.clock, PATIENCE_MILLISECONDS)) {
     const request = await settleRequest(ctx, id);
-    if (!isReady(request) || request.run !== cursor.run) return onward(ctx, cursor);
+    if (!isReady(request) || request.run !== cursor.run) return goToStepForStatus(ctx, cursor);
     if (request.status === "approved" && request.tries >= MAX_TRIES) {
-      await stopForNow(ctx, request);
-      return onward(ctx, cursor);
+      await stopAfterFaults(ctx, request);
+      return goToStepForStatus(ctx, cursor);
     }
-    // A failed append may have committed, and only this delivery can know the attempt for its own and lead it.
-    const attempt = await propose(ctx, request, turn, suffix).catch(() => propose(ctx, request, turn, suffix));
+    // Retry at once with the same suffix. A failed append may have committed, and only this run of the step knows the
+    // suffix, so only it can lead that attempt.
+    const attempt = await proposeAttempt(ctx, request, turn, suffix).catch(() =>
+      proposeAttempt(ctx, request, turn, suffix),
+    );
     if (!attempt) continue;
-    if (attempt.image.endsWith(suffix)) return lead(ctx, request, cursor, attempt.image);
+    if (attempt.image.endsWith(suffix)) return leadAttempt(ctx, request, cursor, attempt.image);
     if (attempt.turn === turn) {
       const plan = await (await Candidate.open(ctx, store, attempt.image))?.awaited("plan");
-      if (plan) return toCopy(cursor, attempt.image, plan);
+      if (plan) return goToCopy(cursor, attempt.image, plan);
     }
     if (attempt.leader === id || (await isLeaderless(ctx, attempt))) await abortAttempt(ctx, store, attempt.image);
     else if (ctx.runsEveryStep) {
-      await outwait(ctx, store, attempt);
-      return onward(ctx, cursor);
+      await waitForAttemptToEnd(ctx, store, attempt);
+      return goToStepForStatus(ctx, cursor);
     }
   }
-  return onward(ctx, cursor, Math.min(Math.ceil(cursor.rounds / 4), LONGEST_WAIT_SECONDS));
+  return goToStepForStatus(ctx, cursor, Math.min(Math.ceil(cursor.rounds / 4), LONGEST_WAIT_SECONDS));
 });

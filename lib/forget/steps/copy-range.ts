@@ -6,7 +6,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { Catalog, FIELD } from "../../storage/image/catalog.ts";
 import type { Pack } from "../../storage/image/descriptor.ts";
 import { type Located, recordSize } from "../../storage/image/entry.ts";
-import { fetchRecords, keeping, type Piece } from "../../storage/image/fetch-records.ts";
+import { copyingPieces, type FetchPiece, fetchRecords } from "../../storage/image/fetch-records.ts";
 import { type BlobAddress, isBlobIntact, isIntact } from "../../storage/image/records.ts";
 import { type Lease, leased } from "../../storage/journal/lease.ts";
 import {
@@ -39,12 +39,12 @@ function assembling(ctx: Context, entries: readonly Located[]): [size: number, f
 
 function trimming(ctx: Context, from: BlobAddress, spans: readonly ByteSpan[]): [size: number, fill: Fill] {
   let size = 0;
-  const pieces = spans.map(([start, end]): Piece => {
+  const pieces = spans.map(([start, end]): FetchPiece => {
     size += end - start;
     return { start, end, place: size - (end - start), filled: 0 };
   });
   const fill: Fill = async (memory) => {
-    const isWhole = await isBlobIntact(ctx, from, keeping(pieces, memory));
+    const isWhole = await isBlobIntact(ctx, from, copyingPieces(pieces, memory));
     return isWhole && sum(pieces, ({ filled }) => filled) === size ? [] : [from.key];
   };
   return [size, fill];

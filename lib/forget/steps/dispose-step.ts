@@ -8,11 +8,13 @@ import { purgeDead, quietAt } from "../disposal/purge.ts";
 import { isActive, type Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { finishRequest } from "./finish.ts";
-import { onward, ownedStep } from "./flow.ts";
+import { goToStepForStatus, ownedStep } from "./flow.ts";
 
 const PATIENCE_MILLISECONDS = 20_000;
 
-/** Backups from before a Forget go only once a newer one holds their survivors. False while that is being made. */
+/**
+ * Replaces the backups from before a Forget with a new one that holds their survivors. False while that is being made.
+ */
 async function renewBackups(ctx: Context, { store, kind, results }: Request): Promise<boolean> {
   const result = results.at(-1);
   if (kind !== "forget" || !result) return true;
@@ -33,13 +35,14 @@ async function renewBackups(ctx: Context, { store, kind, results }: Request): Pr
 /** Deletes dead images, renews managed backups, and finishes the request once nothing can land in a dead image. */
 export const dispose = ownedStep(async (ctx, request, cursor) => {
   const { id, store, status, source } = request;
-  if (status !== "disposing") return onward(ctx, cursor);
+  if (status !== "disposing") return goToStepForStatus(ctx, cursor);
   let head = await sharedRun(ctx, `purge/${store}/${source?.name}`, () => purgeDead(ctx, store, source));
   let through = request.disposeThrough;
   if (through === undefined) {
-    if (!(await renewBackups(ctx, request))) return onward(ctx, cursor, 1);
+    if (!(await renewBackups(ctx, request))) return goToStepForStatus(ctx, cursor, 1);
     const renewed = await enter(ctx, store);
-    // Later replacements leave dead images too, and waiting for those could last for ever.
+    // Wait only for the images that are dead by now. Later replacements keep adding more, so waiting for all might
+    // never end.
     through = renewed.seq;
     await updateRequest(ctx, id, (current) =>
       current.status === "disposing" ? { disposeThrough: renewed.seq } : undefined,
@@ -49,10 +52,10 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
   const waiting = head.dead.filter(({ seq }) => seq <= through).map((dead) => quietAt(ctx, dead));
   if (waiting.length > 0) {
     await ctx.hooks.finishing.whileWaiting(ctx, request);
-    return onward(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
+    return goToStepForStatus(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
   }
   await finishRequest(ctx, request, through);
   // A restore may have mended what blocked another request.
   if (request.kind === "restore") await resumeOpenRequests(ctx, store);
-  return onward(ctx, cursor);
+  return goToStepForStatus(ctx, cursor);
 });

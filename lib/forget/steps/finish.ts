@@ -39,8 +39,8 @@ function updatePass(ctx: Context, request: Request, changes: Partial<Request>): 
   );
 }
 
-/** The pause grows with the time that the request has waited already. */
-async function delay(ctx: Context, request: Request, code: string): Promise<void> {
+/** Schedules another try. The pause grows with the time that the request has waited already. */
+async function delayRequest(ctx: Context, request: Request, code: string): Promise<void> {
   const { id, store, kind, results } = request;
   const now = ctx.clock.now();
   const waited = now - (results.at(-1)?.at ?? now);
@@ -49,7 +49,7 @@ async function delay(ctx: Context, request: Request, code: string): Promise<void
   ctx.log("request_delayed", { store, request: id, kind, code });
 }
 
-function ending({ results }: Request): Partial<Request> {
+function finalChanges({ results }: Request): Partial<Request> {
   const settled = {
     token: undefined,
     fault: undefined,
@@ -68,11 +68,11 @@ function ending({ results }: Request): Partial<Request> {
  */
 export async function finishRequest(ctx: Context, request: Request, disposedThrough: number): Promise<void> {
   const progress = await ctx.hooks.finishing.finish(ctx, request);
-  if (progress.state === "delayed") return delay(ctx, request, progress.code);
+  if (progress.state === "delayed") return delayRequest(ctx, request, progress.code);
   if (progress.state === "unfinished") return;
   await fileFollowUp(ctx, request);
   await progress.attest(disposedThrough);
-  const ended = await updatePass(ctx, request, ending(request));
+  const ended = await updatePass(ctx, request, finalChanges(request));
   // The hold may have been released while the rest was being disposed of.
   if (ended.status === "held") await resumeRequest(ctx, ended);
 }

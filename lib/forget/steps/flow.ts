@@ -3,7 +3,7 @@ import { MINUTE } from "../../kernel/common/time.ts";
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { abortAttempt } from "../../storage/journal/journal.ts";
-import { restart } from "../control/resume.ts";
+import { restartRequest } from "../control/resume.ts";
 import { type Blocker, hasEnded, isActive, type Request, type RequestStatus } from "../requests/request.ts";
 import { getRequest, updateRequest } from "../requests/request-table.ts";
 import { settleRequest } from "../requests/settle.ts";
@@ -26,27 +26,36 @@ const NEXT_STEP: Partial<Record<RequestStatus, Next>> = {
   disposing: "dispose",
 };
 
-export function to(cursor: Cursor, next: Next, changes: Partial<Cursor> = {}): Cursor {
+/** The cursor that sends the execution to the step `next`. */
+export function goToStep(cursor: Cursor, next: Next, changes: Partial<Cursor> = {}): Cursor {
   return { ...cursor, next, wait: 0, ranges: [], ...changes };
 }
 
-/** The step that the request's status calls for. An execution that has gone round too often hands over to a new one. */
-export async function onward(ctx: Context, cursor: Cursor, wait = 0): Promise<Cursor> {
+/**
+ * The cursor for the step that the request's status calls for, after `wait` seconds. An execution that has made too
+ * many rounds ends here, and hands the request to a new one before its history fills.
+ */
+export async function goToStepForStatus(ctx: Context, cursor: Cursor, wait = 0): Promise<Cursor> {
   const request = await settleRequest(ctx, cursor.request);
   const next = request.run === cursor.run && !request.blocker ? NEXT_STEP[request.status] : undefined;
-  if (next && cursor.rounds < MAX_ROUNDS) return to(cursor, next, { wait, image: "", rounds: cursor.rounds + 1 });
-  if (next) await restart(ctx, request.id, ({ run }) => (run === cursor.run ? {} : undefined));
-  return to(cursor, "end", { image: "" });
+  if (next && cursor.rounds < MAX_ROUNDS) return goToStep(cursor, next, { wait, image: "", rounds: cursor.rounds + 1 });
+  if (next) await restartRequest(ctx, request.id, ({ run }) => (run === cursor.run ? {} : undefined));
+  return goToStep(cursor, "end", { image: "" });
 }
 
-/** An error's code or class, such as `ENOSPC` or `AccessDenied`. Its message could quote a name. */
+/**
+ * An error's code or class, such as `ENOSPC` or `AccessDenied`. The message is left out, since it could quote a name.
+ */
 function faultOf(error: unknown): string {
   const cause = error instanceof AggregateError ? error.errors[0] : error;
   const { code, name } = (cause ?? {}) as { code?: unknown; name?: unknown };
   return [code, name].find((text): text is string => typeof text === "string" && /^\w{1,64}$/.test(text)) ?? "internal";
 }
 
-/** Notes the code of an error on its request, and throws it on. A dead attempt never hides the fault that killed it. */
+/**
+ * Notes an error's code on its request, and rethrows it. `AttemptDead` never overwrites an earlier code, its likely
+ * cause.
+ */
 export async function rethrowNoted(ctx: Context, id: string, error: unknown): Promise<never> {
   const fault = faultOf(error);
   await updateRequest(ctx, id, ({ fault: known }) =>
@@ -62,16 +71,16 @@ export function ownedStep(
   return async (ctx, cursor) => {
     const request = await getRequest(ctx, cursor.request);
     if (request.run !== cursor.run || hasEnded(request)) {
-      // A cancellation can come between a claim and the next, and nobody else would end this attempt.
-      if (cursor.image !== "" && hasEnded(request)) await abandon(ctx, request.store, cursor.image);
-      return to(cursor, "end", { image: "" });
+      // The request may have been cancelled just as its attempt began. Nobody else would end that attempt.
+      if (cursor.image !== "" && hasEnded(request)) await abandonAttempt(ctx, request.store, cursor.image);
+      return goToStep(cursor, "end", { image: "" });
     }
     return step(ctx, request, cursor).catch((error) => rethrowNoted(ctx, request.id, error));
   };
 }
 
 /** Aborts an attempt that no retry will follow, and asks for its candidate to be deleted. */
-export async function abandon(ctx: Context, store: string, image: string): Promise<void> {
+export async function abandonAttempt(ctx: Context, store: string, image: string): Promise<void> {
   const { dead } = await abortAttempt(ctx, store, image);
   if (dead.some(({ name }) => name === image)) await requestDisposal(ctx, store);
 }
@@ -81,13 +90,21 @@ export function blockerOf(error: ForgetgateError): Blocker {
 }
 
 /** Whether trying again cannot help. */
-export function isVerdict(error: unknown): error is ForgetgateError {
+export function isPermanentError(error: unknown): error is ForgetgateError {
   if (!(error instanceof ForgetgateError) || error.category === "failed") return false;
   return error.category !== "refused" || ["forgotten", "generation_retired"].includes(error.code);
 }
 
-/** An approved Forget waits for its obstacle to pass, as does a disposal. Anything else fails, and can be run again. */
-export async function stop(ctx: Context, id: string, blocker: Blocker, damage?: Request["damage"]): Promise<void> {
+/**
+ * Stops a request. A Forget whose obstacle may pass is blocked, and one that is disposing stays so with a blocker: both
+ * are tried again later. Any other request fails.
+ */
+export async function blockOrFail(
+  ctx: Context,
+  id: string,
+  blocker: Blocker,
+  damage?: Request["damage"],
+): Promise<void> {
   await settleRequest(ctx, id);
   const request = await updateRequest(ctx, id, (current) => {
     if (!isActive(current) || current.status === "running") return undefined;
@@ -99,17 +116,18 @@ export async function stop(ctx: Context, id: string, blocker: Blocker, damage?: 
     await requestDisposal(ctx, request.store, request.source);
 }
 
-export function stopForNow(ctx: Context, { id, fault }: Request): Promise<void> {
+/** Stops a request whose steps keep failing. If it can be retried, that happens a minute later. */
+export function stopAfterFaults(ctx: Context, { id, fault }: Request): Promise<void> {
   const code = fault === undefined || fault === "AttemptDead" ? "contended" : fault;
-  return stop(ctx, id, { code, category: "failed", retryAt: ctx.clock.now() + RETRY_MILLISECONDS });
+  return blockOrFail(ctx, id, { code, category: "failed", retryAt: ctx.clock.now() + RETRY_MILLISECONDS });
 }
 
 /** After a step has failed for good: aborts its attempt, or rolls it forward if it has retired. */
 export const recover = ownedStep(async (ctx, { id, store }, cursor) => {
   if (cursor.image !== "") await abortAttempt(ctx, store, cursor.image);
   await settleRequest(ctx, id);
-  // A claim has counted a failure within an attempt already.
+  // Count a failure outside an attempt here. One inside an attempt was counted when the attempt claimed the request.
   const request = await updateRequest(ctx, id, ({ tries }) => (cursor.image === "" ? { tries: tries + 2 } : undefined));
-  if (request.tries >= MAX_TRIES || NO_ROOM.includes(request.fault ?? "")) await stopForNow(ctx, request);
-  return onward(ctx, cursor);
+  if (request.tries >= MAX_TRIES || NO_ROOM.includes(request.fault ?? "")) await stopAfterFaults(ctx, request);
+  return goToStepForStatus(ctx, cursor);
 });

@@ -1,5 +1,5 @@
 import type { Cursor } from "../../../workflows/cursor.ts";
-import type { Start } from "../../../workflows/steps.ts";
+import type { ExecutionStart } from "../../../workflows/steps.ts";
 import { keyedHash } from "../../kernel/access/keyed-hash.ts";
 import { at } from "../../kernel/common/collections.ts";
 import { invalid, notFound } from "../../kernel/errors/errors.ts";
@@ -20,15 +20,22 @@ import { handStartedRun } from "../requests/hand-started.ts";
 import { requestId } from "../requests/request-id.ts";
 import { findRequest, updateRequest } from "../requests/request-table.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
-import { record } from "../requests/submit.ts";
-import { blockerOf, onward, ownedStep, stop } from "./flow.ts";
+import { recordRequest } from "../requests/submit.ts";
+import { blockerOf, blockOrFail, goToStepForStatus, ownedStep } from "./flow.ts";
 
-/** Whoever can start an execution can type anything, so the input names no requester. */
+/**
+ * The requester recorded for an execution started by hand. Its input could claim to be anyone, so none is taken from
+ * it.
+ */
 const CONSOLE = "step-functions-console";
 
-async function ownedRequest(ctx: Context, { input, name, startedAt }: Start): Promise<Pick<Cursor, "request" | "run">> {
+async function ownedRequest(
+  ctx: Context,
+  { input, name, startedAt }: ExecutionStart,
+): Promise<Pick<Cursor, "request" | "run">> {
   const { request, run: given, store, revisions } = (input ?? {}) as Record<string, unknown>;
-  // The console offers an earlier execution's input for a new one, so a run counts only under its own name.
+  // The Step Functions console pre-fills an earlier execution's input, so trust `run` only if it is this execution's
+  // name.
   if (typeof request === "string" && given === name) return { request, run: name };
   const run = await handStartedRun(ctx.keys, name);
   if (typeof request === "string") {
@@ -47,14 +54,14 @@ async function ownedRequest(ctx: Context, { input, name, startedAt }: Start): Pr
   // Every try of this step comes to the same id.
   const id = requestId(store, Date.parse(startedAt), await keyedHash(ctx.keys, "request", name));
   if (!(await findRequest(ctx, id))) {
-    await record(ctx, store, { kind: "forget", by: CONSOLE, roots: { ...NO_ROOTS, objects } }, { id, run });
+    await recordRequest(ctx, store, { kind: "forget", by: CONSOLE, roots: { ...NO_ROOTS, objects } }, { id, run });
   }
   return { request: id, run };
 }
 
-const assess = ownedStep(async (ctx, request, cursor) => {
+const previewRequest = ownedStep(async (ctx, request, cursor) => {
   const { id, store, status } = request;
-  if (status !== "previewing") return onward(ctx, cursor);
+  if (status !== "previewing") return goToStepForStatus(ctx, cursor);
   const blueprint = await readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [request]));
   const { head, inventory } = blueprint;
   const claim = at(blueprint.claims, 0);
@@ -62,15 +69,16 @@ const assess = ownedStep(async (ctx, request, cursor) => {
   const isKnown = (handle: string): boolean => inventory.byHandle.first(handle) !== undefined || wasForgotten(handle);
   if (request.requestedBy === CONSOLE && !claim.roots.objects.every(isKnown)) {
     const error = notFound("unknown_root", `Store ${store} does not know one of the revisions.`);
-    await stop(ctx, id, blockerOf(error));
+    await blockOrFail(ctx, id, blockerOf(error));
     throw error;
   }
   await leased(ctx, store, async (lease) => {
     if ((await enter(ctx, store)).image.name === head.image.name) await noteTail(ctx, head, inventory, lease);
   });
   const preview = await previewOf(ctx, blueprint, claim);
-  // A first pass that only meets holds still needs its approval, which then covers the later ones. So does one that
-  // finds nothing but what the store has lost, because only an approved Forget takes that out of the backups.
+  // A Forget with nothing to remove skips approval, with two exceptions. A first pass that meets only held data needs
+  // one, to cover the later passes. So does one whose roots only a backup still has, since only an approved Forget
+  // removes data from backups.
   const needsNoApproval = async (): Promise<boolean> =>
     request.results.length > 0 || (claim.effect.reach.size === 0 && !(await hasRootInBackup(ctx, head, claim.roots)));
   const isMoot = blueprint.isWhole && !blueprint.hasWork(claim) && (await needsNoApproval());
@@ -81,12 +89,12 @@ const assess = ownedStep(async (ctx, request, cursor) => {
   });
   // The holds may have changed since they were read.
   if (assessed.status === "held") await resumeRequest(ctx, assessed);
-  return onward(ctx, cursor);
+  return goToStepForStatus(ctx, cursor);
 });
 
 /** Works out the effect of a Forget. It changes nothing in the store. */
-export async function preview(ctx: Context, start: Start): Promise<Cursor> {
-  return assess(ctx, {
+export async function preview(ctx: Context, start: ExecutionStart): Promise<Cursor> {
+  return previewRequest(ctx, {
     ...(await ownedRequest(ctx, start)),
     next: "authorize",
     wait: 0,
@@ -100,7 +108,8 @@ export async function preview(ctx: Context, start: Start): Promise<Cursor> {
 export async function authorize(ctx: Context, { cursor, token }: { cursor: Cursor; token: string }): Promise<void> {
   const request = await updateRequest(ctx, cursor.request, async (current) => {
     if (current.run !== cursor.run || current.status !== "awaiting" || current.token === token) return undefined;
-    // This may be a late repeat, and once the live token is overwritten nobody can answer it.
+    // Wake the earlier token before overwriting it. This may be a late repeat, and the live execution would then wait
+    // for ever.
     if (current.token !== undefined) await ctx.workflow.wake(current.token);
     return { token };
   });

@@ -4,12 +4,12 @@ import type { Change, DeadImage, JournalEntry } from "../../storage/journal/entr
 import { abortAttempt, append, finishSwitch } from "../../storage/journal/journal.ts";
 import { Candidate, type Sealed } from "../candidate/candidate.ts";
 import { outdatedOrigin } from "../planner/origin.ts";
-import { onward, ownedStep, to } from "./flow.ts";
+import { goToStep, goToStepForStatus, ownedStep } from "./flow.ts";
 
-/** Each holds all the survivors of those before it, so more than one only guards against damage. */
+/** Each backup holds all the survivors of those before it, so keeping more than one only guards against damage. */
 const BACKUPS_KEPT = 3;
 
-function retirement({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Change | undefined {
+function retireEntry({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Change | undefined {
   if (!attempt || phase !== "fenced" || holds !== sealed.holds) return undefined;
   const { generation, tombstones, outcome, image } = sealed;
   return {
@@ -22,8 +22,11 @@ function retirement({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Ch
   };
 }
 
-/** No Forget can come between a backup's `begin` and this, so it is closed in the generation that it was taken in. */
-async function closing(
+/**
+ * The entry that adds a finished backup and names dead those that it replaces. A store has one attempt at a time, so no
+ * Forget can have happened since the backup began.
+ */
+async function backupEntry(
   ctx: Context,
   head: JournalEntry,
   { image, generation, outcome, leavesOut, inherited }: Sealed,
@@ -41,21 +44,23 @@ async function closing(
   return { kind: "backup", attempt: undefined, backups, dead: [...head.dead, ...superseded], outcome };
 }
 
-/** The point of no return. */
+/**
+ * Commits the sealed candidate in the journal. This is the point of no return: the request can no longer be cancelled.
+ */
 export const retire = ownedStep(async (ctx, { store, source }, cursor) => {
   const candidate = await Candidate.open(ctx, store, cursor.image);
-  if (!candidate) return onward(ctx, cursor);
+  if (!candidate) return goToStepForStatus(ctx, cursor);
   const { value: sealed } = await candidate.read("sealed");
   const head = await append(ctx, store, async (current) => {
     if (current.attempt?.image !== cursor.image || (await outdatedOrigin(ctx, source))) return undefined;
-    return current.attempt.bucket === "backups" ? closing(ctx, current, sealed) : retirement(current, sealed);
+    return current.attempt.bucket === "backups" ? backupEntry(ctx, current, sealed) : retireEntry(current, sealed);
   });
-  if (head.phase === "retired") return to(cursor, "switch");
+  if (head.phase === "retired") return goToStep(cursor, "switch");
   await abortAttempt(ctx, store, cursor.image);
-  return onward(ctx, cursor);
+  return goToStepForStatus(ctx, cursor);
 });
 
 export const switchImage = ownedStep(async (ctx, { store }, cursor) => {
   await finishSwitch(ctx, store);
-  return onward(ctx, cursor);
+  return goToStepForStatus(ctx, cursor);
 });

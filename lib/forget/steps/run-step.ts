@@ -1,5 +1,5 @@
 import type { Cursor, RangeTask } from "../../../workflows/cursor.ts";
-import type { Approval, Start, StepEvent } from "../../../workflows/steps.ts";
+import type { ApprovalWait, ExecutionStart, StepEvent } from "../../../workflows/steps.ts";
 import { ATTEMPT_DEAD, INVALID_INPUT } from "../../../workflows/steps.ts";
 import { codeOf, ForgetgateError } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -8,8 +8,8 @@ type Step<Input, Output> = (ctx: Context, input: Input) => Promise<Output>;
 
 /** What the state machine calls. Each step is safe to repeat. */
 export interface Steps {
-  readonly preview: Step<Start, Cursor>;
-  readonly authorize: Step<Approval, void>;
+  readonly preview: Step<ExecutionStart, Cursor>;
+  readonly authorize: Step<ApprovalWait, void>;
   readonly begin: Step<Cursor, Cursor>;
   readonly copyRange: Step<RangeTask, void>;
   readonly seal: Step<Cursor, Cursor>;

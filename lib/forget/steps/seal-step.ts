@@ -10,13 +10,13 @@ import { abortAttempt, append } from "../../storage/journal/journal.ts";
 import { type Lease, leased } from "../../storage/journal/lease.ts";
 import { pinJson } from "../../storage/journal/pins.ts";
 import { liveSite } from "../../store/access/seen-tail.ts";
-import { AttemptDead, Candidate, type Plan, type RangeResult, type Sealed } from "../candidate/candidate.ts";
+import { AttemptDead, Candidate, type CandidatePlan, type RangeResult, type Sealed } from "../candidate/candidate.ts";
 import { CarryOver } from "../candidate/carry-over.ts";
-import { conclude } from "../candidate/conclude.ts";
+import { concludeAttempt } from "../candidate/conclude.ts";
 import { Blueprint } from "../planner/blueprint.ts";
 import { damageHandle } from "../planner/intake.ts";
 import { getRequest, updateRequest } from "../requests/request-table.ts";
-import { blockerOf, isVerdict, onward, ownedStep, stop, to } from "./flow.ts";
+import { blockerOf, blockOrFail, goToStep, goToStepForStatus, isPermanentError, ownedStep } from "./flow.ts";
 
 /** Catching up goes on until a round finds this few writes, so that the fence is short. */
 const FEW_WRITES = 32;
@@ -43,8 +43,8 @@ async function noteDamage(ctx: Context, { inventory, claims, head }: Blueprint, 
   throw new AttemptDead("The source did not give the planned bytes.");
 }
 
-/** `allowance` is for planning again, which takes long enough to matter only when the effect is huge. */
-async function fence({ ctx, head, name }: Candidate, allowance: number): Promise<JournalEntry> {
+/** Closes the store to writers. `allowance` extends the deadline by the time needed to plan again, for huge effects. */
+async function fenceStore({ ctx, head, name }: Candidate, allowance: number): Promise<JournalEntry> {
   const fenced = await append(ctx, head.store, ({ attempt, phase }) => {
     if (attempt?.image !== name || phase !== "open") return undefined;
     return {
@@ -57,7 +57,7 @@ async function fence({ ctx, head, name }: Candidate, allowance: number): Promise
   return fenced;
 }
 
-async function rangeResults(candidate: Candidate, { ranges }: Plan): Promise<RangeResult[]> {
+async function rangeResults(candidate: Candidate, { ranges }: CandidatePlan): Promise<RangeResult[]> {
   const read = async (_: unknown, range: number): Promise<RangeResult> =>
     (await candidate.read(`result-${range}`)).value;
   return pMap(Array.from({ length: ranges }), read, { concurrency: 16 });
@@ -89,9 +89,10 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
     pinPacks(ctx, head.store, packs),
   ]);
   const image = { name, descriptor, packs: pooled, objects: plan.objects, bytes: plan.bytes };
-  // Concluding before the fence leaves nothing to do behind it if no write comes, and warm indexes if one does.
+  // Conclude before the fence, to keep it short. If no write arrives the result stands, and otherwise the indexes are
+  // warm.
   const concludingAt = ctx.clock.now();
-  let sealed: Sealed | undefined = await conclude(ctx, blueprint, image);
+  let sealed: Sealed | undefined = await concludeAttempt(ctx, blueprint, image);
   const concluding = ctx.clock.now() - concludingAt;
   const catchUp = async (entry?: JournalEntry): Promise<number> => {
     const late = await carryOver.catchUp(entry);
@@ -104,12 +105,12 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   if (site.bucket === "content") {
     for (let round = 0; round < MAX_CATCH_UPS && (await catchUp()) > FEW_WRITES; round++);
     await candidate.write("carried", [...blueprint.inventory.tailKeys], lease);
-    await catchUp(await fence(candidate, 3 * concluding));
+    await catchUp(await fenceStore(candidate, 3 * concluding));
   }
-  await candidate.write("sealed", sealed ?? (await conclude(ctx, blueprint, image)), lease);
+  await candidate.write("sealed", sealed ?? (await concludeAttempt(ctx, blueprint, image)), lease);
 }
 
-/** Only one delivery may seal: a late second one would go on adding to an image that already serves. */
+/** Lets only one run of this step seal the candidate. A late second run could add to an image that is already live. */
 async function sealOnce(ctx: Context, store: string, image: string, lease: Lease): Promise<boolean> {
   const candidate = await Candidate.open(ctx, store, image);
   if (!candidate) return false;
@@ -123,12 +124,13 @@ async function sealOnce(ctx: Context, store: string, image: string, lease: Lease
 /** Checks the candidate against a fresh plan, carries the late writes over, and fences the store for the last few. */
 export const seal = ownedStep(async (ctx, { id, store }, cursor) => {
   try {
-    if (await leased(ctx, store, (lease) => sealOnce(ctx, store, cursor.image, lease))) return to(cursor, "retire");
+    if (await leased(ctx, store, (lease) => sealOnce(ctx, store, cursor.image, lease)))
+      return goToStep(cursor, "retire");
   } catch (error) {
-    // At once, because writers may be waiting at the fence.
+    // Abort at once, because writers may be waiting at the fence.
     await abortAttempt(ctx, store, cursor.image);
-    if (!isVerdict(error)) throw error;
-    await stop(ctx, id, blockerOf(error));
+    if (!isPermanentError(error)) throw error;
+    await blockOrFail(ctx, id, blockerOf(error));
   }
-  return onward(ctx, cursor);
+  return goToStepForStatus(ctx, cursor);
 });

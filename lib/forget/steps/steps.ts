@@ -1,3 +1,11 @@
+// The steps of the state machine. A Forget runs through them in this order:
+//
+// `preview` works out what would go, and `authorize` waits for approval. `begin` starts an *attempt* and plans its
+// *candidate*, a new image without that data. `copyRange` builds the candidate, and `seal` verifies it and stops
+// writers. `retire` commits to it, `switchImage` makes it live, and `dispose` deletes the old image.
+//
+// Any step can crash, repeat or run late. `recover` runs after one has failed for good.
+
 export { begin } from "./begin-step.ts";
 export { copyRange } from "./copy-range.ts";
 export { dispose } from "./dispose-step.ts";

@@ -7,7 +7,7 @@ import type { Handles } from "../journal/handles.ts";
 import { baseBlobKey, descriptorKey, packKey, type Site, shardKey } from "../layout.ts";
 import { cached } from "./cache.ts";
 import { Catalog, compareKeys, FIELD, type SortKey } from "./catalog.ts";
-import { type Descriptor, type Pack, readDescriptor, type Span } from "./descriptor.ts";
+import { type CatalogSpan, type Descriptor, type Pack, readDescriptor } from "./descriptor.ts";
 import type { Located } from "./entry.ts";
 import type { NewestSaves } from "./save-order.ts";
 import { parseIndex, readShardRange } from "./shards.ts";
@@ -16,13 +16,15 @@ import { parseIndex, readShardRange } from "./shards.ts";
 const AFTER_DIGESTS = "g";
 
 /** The last span that starts at or before the key, or the first. */
-function spanFor(spans: readonly Span[], key: SortKey): number {
+function spanFor(spans: readonly CatalogSpan[], key: SortKey): number {
   return Math.max(partitionPoint(spans.length, (index) => compareKeys(at(spans, index).first, key) <= 0) - 1, 0);
 }
 
-/** Visits the spans that may hold a newer save of one of the ids, newest first, so that most can then be left out. */
+/**
+ * Visits the spans that may hold a newer save of one of the ids. The newest go first, which usually rules out the rest.
+ */
 async function visitSpans(
-  spans: readonly Span[],
+  spans: readonly CatalogSpan[],
   ids: Iterable<string>,
   newest: NewestSaves,
   visit: (number: number, ids: string[]) => Promise<void>,
@@ -41,7 +43,7 @@ async function visitSpans(
     if (wanted.length === 0) return;
     await visit(number, wanted).catch((error) => {
       if (!hasCode(error, "damaged")) throw error;
-      // What cannot be read is no later than its span says, and must not keep its ids from being saved.
+      // Use the span's latest time for a damaged block, so that the damage does not stop its ids from being saved.
       for (const id of wanted) newest.note(id, at(spans, number).newest ?? 0);
     });
   };
@@ -49,7 +51,7 @@ async function visitSpans(
   await pMap(newestFirst, visitIfNewer, { concurrency: 4 });
 }
 
-/** Lookups in a sealed base: the descriptor, one shard index and one block, at any size. */
+/** Finds records in a sealed base. At any size, a lookup reads only the descriptor, one shard index and one block. */
 export class BaseReader {
   readonly #ctx: Context;
   readonly #handles: Handles;
@@ -77,7 +79,7 @@ export class BaseReader {
 
   /** The entries from a key on, in order, for as long as they are `within`. */
   async *scan(from: SortKey, within: (key: SortKey) => boolean): AsyncGenerator<Located> {
-    const isPast = ({ first }: Span): boolean => compareKeys(first, from) > 0 && !within(first);
+    const isPast = ({ first }: CatalogSpan): boolean => compareKeys(first, from) > 0 && !within(first);
     const { shards, packs } = await this.descriptor();
     for (let shard = spanFor(shards, from); shard < shards.length && !isPast(at(shards, shard)); shard++) {
       const blocks = await this.#read(shard, at(shards, shard), parseIndex);
@@ -94,7 +96,9 @@ export class BaseReader {
     }
   }
 
-  /** Notes the ids' save times. It reads only blocks with a time that counts, and so none while clocks agree. */
+  /**
+   * Adds the ids' save times to `newest`. It skips blocks older than the saver's clock: all of them, if clocks agree.
+   */
   async noteSaves(newest: NewestSaves): Promise<void> {
     const { shards } = await this.descriptor();
     await visitSpans(shards, newest.ids, newest, async (shard, idsInShard) => {
@@ -109,11 +113,11 @@ export class BaseReader {
     });
   }
 
-  #block(shard: number, span: Span): Promise<Catalog> {
+  #block(shard: number, span: CatalogSpan): Promise<Catalog> {
     return this.#read(shard, span, (bytes) => new Catalog(span.rows).appendBlock(bytes));
   }
 
-  #read<T>(shard: number, span: Span, decode: (bytes: Buffer) => T): Promise<T> {
+  #read<T>(shard: number, span: CatalogSpan, decode: (bytes: Buffer) => T): Promise<T> {
     return cached(this.#ctx, `${shardKey(this.#site, shard)}@${span.offset}`, async () => ({
       value: decode(await readShardRange(this.#site, shard, span)),
       bytes: 2 * span.length,

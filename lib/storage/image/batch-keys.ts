@@ -31,10 +31,10 @@ export function batchTime(key: string): number | undefined {
   return time === undefined ? undefined : Number(time);
 }
 
-/** A slot holds only Forgetgate's own records, which no other kind of save writes. */
+/** Whether `slotKey` made this key. Slots hold only Forgetgate's own records, so an ordinary save can skip them. */
 export const isSlot = (key: string): boolean => /\/[0-9a-f]{32}-[0-9a-f]+$/.test(key);
 
-/** The key of a batch that follows from its ids alone, so that of two writers only one can store it. */
+/** A batch key that depends only on the ids, so that only one of two racing writers can store the batch. */
 export function slotKey(site: Site, ids: readonly Handle[]): string {
   return `${batchesRoot(site)}${ids[0]}-${filterOf(ids)}`;
 }

@@ -15,7 +15,7 @@ import type { NewestSaves } from "./save-order.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 import { withNotedWrites } from "./tail-notes.ts";
 
-/** The handles of a large batch's ids. It only spares readers the batch, which they open if it is absent. */
+/** Lists the handles of a large batch's ids, so that readers can skip the batch. Without a roster they open it. */
 interface Roster {
   readonly batch: string;
   readonly ids: string;
@@ -91,7 +91,9 @@ export class BatchReader {
     return found;
   }
 
-  /** Notes the ids' save times. It opens only batches with a time that counts, and so none while clocks agree. */
+  /**
+   * Adds the ids' save times to `newest`. It skips batches older than the saver's clock: all of them, if clocks agree.
+   */
   async noteSaves(newest: NewestSaves): Promise<void> {
     const timeOf = (key: string): number => batchTime(key) ?? Number.MAX_VALUE;
     const keys = (await this.#list()).filter((key) => !isSlot(key) && newest.wouldCount(timeOf(key)));
@@ -102,7 +104,7 @@ export class BatchReader {
       if (wanted.length === 0) return;
       const batch = await unlessDamaged(this.#open(key));
       for (const { id } of wanted) {
-        // A damaged batch is no later than its key says.
+        // For a damaged batch, use the latest time that its key gives.
         if (!batch) newest.note(id, batchTime(key) ?? 0);
         for (const { savedAt } of batch?.get(id) ?? []) newest.note(id, savedAt);
       }

@@ -34,7 +34,10 @@ export function compareKeys(a: SortKey, b: SortKey): number {
   return KINDS.indexOf(a[0]) - KINDS.indexOf(b[0]) || compareUtf8(a[1], b[1]) || compareUtf8(a[2], b[2]);
 }
 
-/** Entries and the graph between them, as fixed-width rows: millions of objects would not fit the heap. */
+/**
+ * One row for each record, with the rows that it *needs* (its dependencies). Rows have a fixed width and lie in a
+ * buffer, because millions of objects would not fit the heap.
+ */
 export class Catalog {
   bytes: Buffer;
   view: DataView;
@@ -187,7 +190,7 @@ export class Catalog {
     };
   }
 
-  /** Overwrites a row, or appends one when `row` is the length. Its place and needs are set apart. */
+  /** Overwrites a row, or appends one when `row` is the length. The caller sets its container, offset and needs. */
   setEntry(row: number, entry: Entry): void {
     if (row === this.length) this.reserve(1);
     const start = row * ROW_BYTES;

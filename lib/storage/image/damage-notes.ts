@@ -5,7 +5,8 @@ import { IMAGES_ROOT, type Site } from "../layout.ts";
 import { dropNote, notesUnder, putNote } from "./image-notes.ts";
 import type { Inventory } from "./inventory.ts";
 
-// A deep check or a copy notes the changed bytes that it meets, so that a look that reads no payload knows of them too.
+// When a deep check or a copy finds damaged bytes, it notes them here. Quick checks, which read no payloads, can then
+// report that damage too.
 
 /** Enough to tell whether the damage is still there. A deep check lists the rest. */
 const MAX_NOTED = 100;

@@ -21,21 +21,21 @@ export interface Pack {
   readonly sha256: Digest;
 }
 
-/** A run of catalog rows: a block in a shard's index, or a whole shard, whose range is then that index. */
-export interface Span extends PinnedRange {
+/** A run of catalog rows: one block, or one shard. A shard's byte range is that of its index of blocks. */
+export interface CatalogSpan extends PinnedRange {
   readonly first: SortKey;
   readonly rows: number;
   /** The latest save time of its rows. A base that an earlier release wrote does not say. */
   readonly newest?: number | undefined;
 }
 
-/** Pins every byte of a base. The journal pins the descriptor. */
+/** Holds the digests that cover every byte of a base. The journal holds the descriptor's own digest. */
 export interface Descriptor {
   readonly packs: readonly Pack[];
-  readonly shards: readonly Span[];
+  readonly shards: readonly CatalogSpan[];
 }
 
-export function checked(key: string, bytes: Buffer | undefined, digest: Digest): Buffer {
+export function verifiedBytes(key: string, bytes: Buffer | undefined, digest: Digest): Buffer {
   if (!bytes) throw damaged(key, "is missing");
   if (sha256(bytes) !== digest) throw damaged(key, "does not match its digest");
   return bytes;
@@ -51,7 +51,7 @@ export async function writeDescriptor(site: Site, descriptor: Descriptor, signal
 
 export async function readDescriptor(site: Site, digest: Digest): Promise<Descriptor> {
   const key = descriptorKey(site);
-  const descriptor = JSON.parse(checked(key, await site.objects.get(key), digest).toString());
+  const descriptor = JSON.parse(verifiedBytes(key, await site.objects.get(key), digest).toString());
   if (![1, 2, IMAGE_FORMAT].includes(descriptor.format)) throw unknownFormat("Image", descriptor.format);
   return descriptor;
 }

@@ -28,11 +28,11 @@ export type DraftPayload = Uint8Array | { readonly upload: string };
 
 const NO_DIGEST: Digest = "0".repeat(64);
 
-type Particulars = Pick<TailEntry, "kind" | "name" | "nameHandle" | "digest" | "handle" | "needs" | "savedAt"> &
+type DraftFields = Pick<TailEntry, "kind" | "name" | "nameHandle" | "digest" | "handle" | "needs" | "savedAt"> &
   Partial<Pick<Entry, "content" | "size" | "sequence">>;
 
 function draft(
-  particulars: Particulars,
+  particulars: DraftFields,
   document: Uint8Array,
   payload: DraftPayload = NO_BYTES,
   dependencies?: readonly Reference[],
@@ -68,7 +68,7 @@ export function revisionDraft(
   clockSecond = 0,
 ): Draft {
   const digest = sha256(document);
-  const particulars: Particulars = {
+  const particulars: DraftFields = {
     kind: "revision",
     name: revision.id,
     nameHandle: handles("id", revision.id),
@@ -98,7 +98,7 @@ export function selectionDraft(
 
 export function decisionDraft(handles: Handles, decision: Decision, document: Uint8Array, savedAt: number): Draft {
   const prerequisites = decision.previous === null ? [decision.selection] : [decision.selection, decision.previous];
-  const particulars: Particulars = {
+  const particulars: DraftFields = {
     kind: "decision",
     name: decision.stream,
     nameHandle: handles("stream", decision.stream),

@@ -27,10 +27,11 @@ export interface Entry {
   readonly savedAt: number;
   /** The record is lost. Its sizes and `content` then describe whatever bytes remain of it. */
   readonly stub?: boolean | undefined;
-  /** Of a stub: what it depended on is not known. */
+  /** Set on a stub whose dependencies are not known. */
   readonly edgesLost?: boolean | undefined;
 }
 
+/** An entry, and where its bytes lie. */
 export interface Located extends Entry, ObjectAddress {
   readonly offset: number;
   /** The key of an external payload, in the same bucket. */

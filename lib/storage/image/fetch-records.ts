@@ -11,14 +11,14 @@ const MAX_GAP_BYTES = 512 * 1024;
 export type Fetchable = Located & { readonly bytes?: Buffer | undefined };
 
 /** The bytes from `start` to `end` of a stored object, and their place in memory. */
-export interface Piece {
+export interface FetchPiece {
   readonly start: number;
   readonly end: number;
   readonly place: number;
   filled: number;
 }
 
-type RecordPiece = Piece & { readonly entry: Located };
+type RecordPiece = FetchPiece & { readonly entry: Located };
 
 function nearbyRuns(pieces: RecordPiece[]): RecordPiece[][] {
   const runs: RecordPiece[][] = [];
@@ -32,7 +32,7 @@ function nearbyRuns(pieces: RecordPiece[]): RecordPiece[][] {
 }
 
 /** Keeps only the pieces of a scan that starts at `offset`. They are in order and never overlap, but one can repeat. */
-export function keeping(pieces: readonly Piece[], memory: Buffer, offset = 0): Visit {
+export function copyingPieces(pieces: readonly FetchPiece[], memory: Buffer, offset = 0): Visit {
   let firstOpen = 0;
   return (chunk, chunkOffset) => {
     const from = offset + chunkOffset;
@@ -48,7 +48,7 @@ export function keeping(pieces: readonly Piece[], memory: Buffer, offset = 0): V
 async function fetchRun(ctx: Context, run: readonly RecordPiece[], memory: Buffer): Promise<void> {
   const { entry, start: offset } = at(run, 0);
   const length = at(run, run.length - 1).end - offset;
-  await ctx[entry.bucket].scan(entry.key, keeping(run, memory, offset), { offset, length });
+  await ctx[entry.bucket].scan(entry.key, copyingPieces(run, memory, offset), { offset, length });
 }
 
 /**

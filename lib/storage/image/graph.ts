@@ -8,7 +8,7 @@ export type Reach = Map<number, number>;
 
 export const ROOT = -1;
 
-/** A catalog that can be searched by handle and walked in both directions. Pure. */
+/** A catalog that can be searched by handle and walked in both directions. It does no I/O. */
 export class Graph extends Catalog {
   readonly byHandle: RowIndex = new RowIndex(this, FIELD.handle);
   readonly byName: RowIndex = new RowIndex(this, FIELD.nameHandle);
@@ -34,7 +34,7 @@ export class Graph extends Catalog {
     return names.flatMap((name) => this.byName.all(name));
   }
 
-  /** The seeds and all that depends on them, at any distance. A stream goes whole, so one record brings the rest. */
+  /** The seeds and all that depends on them, at any distance. Reaching one decision reaches its whole stream. */
   cascade(seeds: Iterable<number>, { wholeStreams = true } = {}): Reach {
     const reach: Reach = new Map();
     for (const seed of seeds) reach.set(seed, ROOT);

@@ -5,8 +5,8 @@ import type { WriteCondition } from "../../kernel/ports/table.ts";
 import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
 import { IMAGES_ROOT } from "../layout.ts";
 
-// Facts about an image that must outlast the loss of its objects, and so lie in the work table. A note's key starts
-// with the image's prefix, as an object's does. Notes only ever add suspicion: a store works without them.
+// Notes are facts about an image that must survive the loss of its objects, so they lie in the work table. A note's key
+// starts with the image's prefix, as an object's does. Notes only help to detect damage: a store works without them.
 
 /** Sorts after every character that a key can have. */
 const LAST_CHARACTER = "~";

@@ -19,7 +19,7 @@ import { listTail } from "./tail-notes.ts";
 
 const sortedTails = perContext(() => new LRUCache<string, Located[]>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
 
-/** Base and tail as one, for the length of one call. It knows nothing of the gate. */
+/** Reads an image's base and tail together, for one call. It does not check the gate: `reading` and `writing` do. */
 export class ImageReader {
   readonly ctx: Context;
   readonly head: JournalEntry;
@@ -27,7 +27,7 @@ export class ImageReader {
   readonly site: Site;
   readonly base: BaseReader;
   readonly batches: BatchReader;
-  /** The keys of the tail objects whose records it has given. */
+  /** The keys of the tail objects from which it has returned records. */
   readonly met: Set<string> = new Set();
 
   constructor(ctx: Context, head: JournalEntry, handles: Handles) {

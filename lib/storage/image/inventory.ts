@@ -16,7 +16,7 @@ export interface Container {
   readonly pack?: Pack;
 }
 
-/** The rows that another inventory has changed. */
+/** The rows that `absorb` has changed. */
 export interface Absorbed {
   readonly added: number[];
   /** They were damaged, or stubs. */
@@ -27,14 +27,17 @@ export interface Absorbed {
 
 const ABSENT_PREREQUISITE = "a prerequisite that is absent";
 
-/** Every record of one or more images, with where its bytes lie. What cannot be read has a "lost" row. Pure. */
+/**
+ * Every record of one or more images, with where its bytes lie. Plans are made from it, and it does no I/O. Anything
+ * that cannot be read gets a placeholder row of the kind "lost".
+ */
 export class Inventory extends Graph {
   readonly handles: Handles;
   readonly containers: Container[] = [];
   /** The tail objects taken in so far, readable or not. */
   readonly tailKeys = new Set<string>();
   readonly lost = new Set<number>();
-  /** Lost rows of the catalog whose packs are still stored. */
+  /** Lost catalog rows whose packs are still stored, so that nothing says what those packs hold. */
   readonly obscuring = new Set<number>();
   /** Rows whose bytes were read and do not match their digests. */
   readonly damaged = new Set<number>();
@@ -77,7 +80,7 @@ export class Inventory extends Graph {
     return row;
   }
 
-  /** Stands in for a whole object, or for one of the catalog rows in it. */
+  /** Adds a lost row for an unreadable object, or for one of the catalog rows in it. */
   addUnreadable(key: string, part = 0): number {
     return this.rowOrLost(this.handles("unreadable", `${key}#${part}`), key);
   }
@@ -87,7 +90,9 @@ export class Inventory extends Graph {
     this.damagedKeys.add(this.container(row).key);
   }
 
-  /** `blob` is the key of an external payload. A row that was lost lies nowhere yet, and needs the `site` for that. */
+  /**
+   * Makes a row a stub. `blob` is the key of its external payload. Give `site` for a lost row, which has no container.
+   */
   setStub(row: number, remains: Entry, blob: string | undefined, site?: Site): void {
     const container = site ? this.containers.push({ site, key: "" }) - 1 : this.number(row, FIELD.container);
     this.setEntry(row, { ...remains, stub: true });

@@ -14,7 +14,9 @@ import { Inventory } from "./inventory.ts";
 import { readBlocks } from "./shards.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 
-/** Only damage becomes `undefined`: a fault that may pass must never be taken for a loss. */
+/**
+ * Turns damage into `undefined`. Any other error is thrown, since a passing fault must never be mistaken for a loss.
+ */
 export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
   try {
     return await reading;
@@ -24,7 +26,7 @@ export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefin
   }
 }
 
-/** Must come first, because a catalog's edges are its own row numbers. */
+/** Loads the base into an empty inventory. It must be empty, because the catalog's edges are row numbers. */
 async function loadBase(ctx: Context, inventory: Inventory, site: Site, pin: Digest): Promise<void> {
   const descriptor = await unlessDamaged(readDescriptor(site, pin));
   if (!descriptor) return void inventory.addUnreadable(descriptorKey(site));

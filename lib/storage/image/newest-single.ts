@@ -28,8 +28,9 @@ async function listSingles(image: ImageReader, ids: ReadonlySet<string>): Promis
 }
 
 /**
- * The key of a first save does not give its time. So that a much-saved id is not read whole by every process, a
- * saver that has to read a dozen of them leaves a mark: an empty object, named by their latest time and by them.
+ * The latest time among an id's single saves. A repeated save has its time in its key, but a first save must be read.
+ * After reading a dozen, this leaves a mark: an empty object whose key lists those saves and their latest time. Later
+ * savers then need not read them again.
  */
 async function newestOf(image: ImageReader, id: Handle, names: readonly string[], lease: Lease): Promise<number> {
   const { ctx, handles, site } = image;

@@ -3,8 +3,8 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
 import { notesUnder } from "./image-notes.ts";
 
-// A process that owns the data alone makes every note itself. So it can keep the noted keys of a busy tail in memory,
-// and spare each read its queries.
+// A process that sees every write also makes every note. It can therefore keep the noted keys of a busy tail in memory,
+// which saves each read its table queries.
 
 /** Loading a whole tail's notes would cost a short command more than its few queries do. */
 const QUERIES_BEFORE_LOADING = 16;
@@ -12,7 +12,7 @@ const QUERIES_BEFORE_LOADING = 16;
 interface TailIndex {
   queries: number;
   loaded?: Promise<void> | undefined;
-  /** Each key is under every folder above it, up to the tail's own. */
+  /** The noted keys by folder. A key is listed under every folder above it, up to the tail's own. */
   readonly folders: Map<string, Set<string>>;
 }
 

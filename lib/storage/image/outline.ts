@@ -23,7 +23,7 @@ export async function isOutlineWhole(ctx: Context, store: string, bucket: Bucket
   );
 }
 
-/** What its outline or an earlier look shows. It reads no catalog. */
+/** Whether a backup lacks an object, or an earlier check has noted damage in it. It reads no catalog. */
 export async function isKnownDamaged(ctx: Context, store: string, { image }: ManagedBackup): Promise<boolean> {
   const [{ isIncomplete, changed }, isWhole] = await Promise.all([
     notedDamage(ctx, imageAt(ctx, "backups", store, image.name)),

@@ -10,8 +10,9 @@ import { wasNamed } from "../journal/witness.ts";
 import { poolKey, poolRoot } from "../layout.ts";
 import type { Pack } from "./descriptor.ts";
 
-// A store's packs lie in a pool, each under the image that made it, and the next image takes over those that have
-// nothing to drop. An image takes only from the one that serves, so a pack that this has let go is dead for good.
+// A store's packs lie in a pool, each under the name of its *maker*: the image that wrote it. The next image takes over
+// every pack that has nothing to drop. It takes packs only from the live image, so a pack that the live image no longer
+// lists is never used again.
 
 /** An image's packs, as their numbers under each maker. */
 type PackList = Readonly<Record<string, readonly string[]>>;
@@ -21,7 +22,7 @@ function placeOf(store: string, key: string): { maker: string; number: string } 
   return { maker, number: rest.join("/") };
 }
 
-/** In the witness, so that what may be deleted never depends on the content being readable. */
+/** Pins an image's list of packs in the witness, so that disposal knows what is live even if the content is damaged. */
 export async function pinPacks(ctx: Context, store: string, packs: readonly Pack[]): Promise<Digest | undefined> {
   const places = packs.flatMap(({ key }) => (key === undefined ? [] : placeOf(store, key)));
   const makers = [...groupBy(places, ({ maker }) => maker)];
@@ -39,10 +40,11 @@ export async function livePacks(ctx: Context, { store, image }: JournalEntry): P
   return makers.flatMap(([maker, numbers]) => numbers.map((number) => poolKey(store, maker, number)));
 }
 
-/** The makers whose attempts the journal shows to have ended, and those in the pool that it never named. */
+/** Sorts the pool's makers into those whose attempts have ended, and those that the journal never named. */
 export async function makersOf(ctx: Context, head: JournalEntry): Promise<{ ended: Set<string>; unnamed: string[] }> {
   const { store, image, attempt, dead } = head;
-  // Either a dead image's list or the maker's own entry tells, so the loss of one of them keeps nothing.
+  // A maker is known to have ended if a dead image lists its packs, or if the journal entry that named it can be read.
+  // Both are tried, so that one damaged witness object cannot keep a dead pack from being deleted.
   const formerList = async (one: DeadImage): Promise<PackList> =>
     (await listOf(ctx, store, one).catch(ignoring("witness_damaged"))) ?? {};
   const [live, former, stored] = await Promise.all([
@@ -62,8 +64,8 @@ export async function makersOf(ctx: Context, head: JournalEntry): Promise<{ ende
 }
 
 /**
- * Tells the dead keys of the pool. The packs of the live image stay, as do those of an attempt under way or begun
- * since, and those of a maker that the journal never named.
+ * Gives a test for the packs that may be deleted. It spares the packs of the live image, those of an attempt that is
+ * under way or begins later, and those of a maker that the journal never named.
  */
 export async function deadPacks(ctx: Context, head: JournalEntry): Promise<KeyFilter> {
   const live = new Set(await livePacks(ctx, head));

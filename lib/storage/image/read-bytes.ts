@@ -23,7 +23,10 @@ export function inKeyOrder(inventory: Inventory, rows: number[]): number[] {
     .flatMap(([, together]) => together.sort((a, b) => offsetOf(a) - offsetOf(b)));
 }
 
-/** A stub's row pins what remains of its payload. What remains of its document is pinned only by its pack's digest. */
+/**
+ * Finds stubs whose leftover document bytes have changed. Only the pack's digest covers those bytes, so they are blamed
+ * when a pack fails its digest although each of its rows checks out.
+ */
 async function stubsWithChangedDocuments(
   ctx: Context,
   inventory: Inventory,
@@ -40,7 +43,7 @@ async function stubsWithChangedDocuments(
   return changed;
 }
 
-export interface Reading {
+export interface ReadProgress {
   /** How many of the rows were read, from the first on. At least one, if there are any. */
   readonly count: number;
   readonly damaged: number[];
@@ -53,7 +56,7 @@ export async function readUntil(
   inventory: Inventory,
   rows: readonly number[],
   deadline: number,
-): Promise<Reading> {
+): Promise<ReadProgress> {
   const weight = (row: number): number => inventory.number(row, FIELD.documentSize) + inventory.number(row, FIELD.size);
   const damaged: number[] = [];
   let count = 0;

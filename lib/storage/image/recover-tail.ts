@@ -23,9 +23,9 @@ function entryOf(handles: Handles, document: Buffer, savedAt: number): TailEntry
 }
 
 /**
- * The records of a tail object whose head fails its checksum. The head only repeats what the documents say, so it
- * serves as a hint at where they lie. Each must then match its digest or its handle, there or in the key, and together
- * they must fill the object. A save time that cannot be true was itself changed, and `now` stands in for it.
+ * Recovers the records of a tail object whose head fails its checksum. The head only repeats what the documents say, so
+ * it is used as a hint at where they lie. Each document's digest or handle must appear in the head or the key, and
+ * together the records must fill the object. An impossible save time is taken to be damaged, and `now` replaces it.
  */
 export async function recoverTailObject(
   { tuning }: Context,

@@ -10,11 +10,11 @@ import type { Inventory } from "./inventory.ts";
 import { unlessDamaged } from "./load-inventory.ts";
 import { readDocuments } from "./records.ts";
 
-/** What a document says of something that it needs. */
-export type Identity = Pick<Entry, "kind" | "name" | "nameHandle" | "digest" | "sequence">;
+/** What a document says about a record that it needs. */
+export type Prerequisite = Pick<Entry, "kind" | "name" | "nameHandle" | "digest" | "sequence">;
 
-function identitiesIn(handles: Handles, document: Buffer, { kind }: Located): Identity[] {
-  const ofRevision = ({ id, revision }: Reference): Identity => ({
+function identitiesIn(handles: Handles, document: Buffer, { kind }: Located): Prerequisite[] {
+  const ofRevision = ({ id, revision }: Reference): Prerequisite => ({
     kind: "revision",
     name: id,
     nameHandle: handles("id", id),
@@ -24,7 +24,7 @@ function identitiesIn(handles: Handles, document: Buffer, { kind }: Located): Id
   if (kind === "revision") return parseRevision(document).dependencies.map(ofRevision);
   if (kind === "selection") return parseSelection(document).roots.map(ofRevision);
   const { stream, selection, previous, sequence } = parseDecision(document);
-  const needs: Identity[] = [
+  const needs: Prerequisite[] = [
     { kind: "selection", name: selection, nameHandle: handles("object", selection), digest: selection, sequence: 0 },
   ];
   if (previous === null) return needs;
@@ -33,22 +33,23 @@ function identitiesIn(handles: Handles, document: Buffer, { kind }: Located): Id
 }
 
 /**
- * An edge to a lost row says little or nothing of what it stood for, but the document that made it does. This points
- * such edges at rows with the true handles, lets those be found by name, and gives what is known of each.
+ * Rebuilds the edges that lead to lost rows, by reading the documents that need them: a lost row does not say what it
+ * stood for, but those documents do. The lost rows can then be found by handle and by name. Returns what was learnt of
+ * each.
  */
-export async function relink(ctx: Context, inventory: Inventory): Promise<Map<number, Identity>> {
+export async function relink(ctx: Context, inventory: Inventory): Promise<Map<number, Prerequisite>> {
   const { handles, lost } = inventory;
-  const identities = new Map<number, Identity>();
+  const identities = new Map<number, Prerequisite>();
   if (lost.size === 0) return identities;
   const rows = inventory.rowsWhere(
     (row) => !inventory.isStub(row) && inventory.needs(row).some((need) => lost.has(need)),
   );
-  const read = async (row: number): Promise<Identity[] | undefined> => {
-    const parse = (document: Buffer, entry: Located): Identity[] => identitiesIn(handles, document, entry);
+  const read = async (row: number): Promise<Prerequisite[] | undefined> => {
+    const parse = (document: Buffer, entry: Located): Prerequisite[] => identitiesIn(handles, document, entry);
     return (await unlessDamaged(readDocuments(ctx, [inventory.locate(row)], parse)))?.[0];
   };
   const needs = await pMap(rows, read, { concurrency: 16 });
-  const rowOf = (identity: Identity): number => {
+  const rowOf = (identity: Prerequisite): number => {
     const row = inventory.rowOrLost(handles("object", identity.digest));
     if (lost.has(row)) identities.set(row, identity);
     return row;

@@ -8,7 +8,7 @@ import { lostEntry } from "./drafts.ts";
 import { type Entry, hasPayload } from "./entry.ts";
 import { fetchRecords } from "./fetch-records.ts";
 import type { Inventory } from "./inventory.ts";
-import type { Identity } from "./relink.ts";
+import type { Prerequisite } from "./relink.ts";
 import { SAVE_TIME_STEP } from "./save-order.ts";
 import { OPAQUE } from "./unreadable.ts";
 
@@ -57,12 +57,15 @@ export function neededLostRows(inventory: Inventory): Map<number, number> {
   return needed;
 }
 
-/** Turns a prerequisite that is absent into a stub. It is dated as late as it can be, so that it expires no sooner. */
+/**
+ * Turns an absent prerequisite into a stub. Its save time is unknown, so it is dated just before the first record that
+ * needs it. Retention then never removes it too early.
+ */
 export function stubAbsent(
   inventory: Inventory,
   site: Site,
   row: number,
-  { identity, neededAt, isRoot }: { identity: Identity | undefined; neededAt: number; isRoot: boolean },
+  { identity, neededAt, isRoot }: { identity: Prerequisite | undefined; neededAt: number; isRoot: boolean },
 ): void {
   const known = { ...inventory.entry(row), ...identity, ...remainsOf(NO_BYTES) };
   inventory.setStub(row, { ...known, savedAt: neededAt - SAVE_TIME_STEP, edgesLost: !isRoot }, undefined, site);

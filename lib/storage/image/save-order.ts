@@ -43,8 +43,8 @@ export function inSaveOrder<Saved extends Entry>(entries: Saved[]): Saved[] {
 }
 
 /**
- * For each of some ids, the latest save time met so far. It starts from the saver's clock, so that whatever is known
- * to be older than that need not be read.
+ * Collects the latest save time of each of some ids. Times before the saver's clock cannot affect the new save's order,
+ * so they are ignored, and whatever is known to be that old need not be read.
  */
 export class NewestSaves {
   readonly ids: ReadonlySet<string>;

@@ -4,7 +4,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import { type Site, shardKey } from "../layout.ts";
 import type { Catalog } from "./catalog.ts";
-import { checked, type PinnedRange, type Span } from "./descriptor.ts";
+import { type CatalogSpan, type PinnedRange, verifiedBytes } from "./descriptor.ts";
 
 export const BLOCKS_PER_SHARD = 128;
 
@@ -12,9 +12,9 @@ export const BLOCKS_PER_SHARD = 128;
 export async function encodeShard<Run>(
   runs: readonly Run[],
   blockOf: (run: Run) => Promise<Catalog>,
-): Promise<{ bytes: Buffer; span: Span }> {
+): Promise<{ bytes: Buffer; span: CatalogSpan }> {
   const parts: Buffer[] = [];
-  const index: Span[] = [];
+  const index: CatalogSpan[] = [];
   let offset = 0;
   let rows = 0;
   for (const run of runs) {
@@ -34,20 +34,24 @@ export async function encodeShard<Run>(
   return { bytes: Buffer.concat([...parts, json]), span };
 }
 
-export function parseIndex(bytes: Buffer): Span[] {
+export function parseIndex(bytes: Buffer): CatalogSpan[] {
   return JSON.parse(bytes.toString());
 }
 
 export async function readShardRange(site: Site, shard: number, range: PinnedRange): Promise<Buffer> {
   const key = shardKey(site, shard);
-  return checked(key, await site.objects.get(key, range), range.sha256);
+  return verifiedBytes(key, await site.objects.get(key, range), range.sha256);
 }
 
 /** A verified block, or the number of rows that cannot be read in its place. */
 export type BlockOrLoss = Buffer | { readonly key: string; readonly lostRows: number };
 
 /** Every block in order. Damage costs only the blocks that it touches. */
-export async function* readBlocks(ctx: Context, site: Site, shards: readonly Span[]): AsyncGenerator<BlockOrLoss> {
+export async function* readBlocks(
+  ctx: Context,
+  site: Site,
+  shards: readonly CatalogSpan[],
+): AsyncGenerator<BlockOrLoss> {
   const fetch = (shard: number): Promise<Buffer | undefined> | undefined => {
     const pending = shard < shards.length ? site.objects.get(shardKey(site, shard)) : undefined;
     // A read-ahead that is never awaited must not end the process.

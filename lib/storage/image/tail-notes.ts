@@ -7,8 +7,9 @@ import { notesUnder, putNote } from "./image-notes.ts";
 import type { Inventory } from "./inventory.ts";
 import { indexNote, notedKeys } from "./note-index.ts";
 
-// The journal pins an image's base, but not its tail. So each tail object is noted once it is stored. Nothing deletes
-// from the tail of an image in use, so one that is noted and absent has been lost.
+// The journal holds a digest of an image's base, but not of its tail. To detect a missing tail object, each one is
+// noted in the work table once it is stored. Nothing deletes from the tail of an image in use, so an object that is
+// noted and absent has been lost.
 
 /** A note names this many of a batch's records from each end, which is enough to recognise the batch in a backup. */
 const RECORDS_FROM_EACH_END = 2;
@@ -40,7 +41,7 @@ export function notedWrites(ctx: Context, prefix: string): Promise<Map<string, W
   return notesUnder(ctx, prefix);
 }
 
-/** A listing of the tail objects under a prefix, with those that it should show. Reading one that is gone is damage. */
+/** Adds the noted keys to a listing of tail objects. Reading a noted object that is gone then reports damage. */
 export async function withNotedWrites(ctx: Context, prefix: string, listing: Promise<string[]>): Promise<string[]> {
   const [listed, noted] = await Promise.all([listing, notedKeys(ctx, prefix)]);
   return [...new Set([...listed, ...noted])].sort();

@@ -13,6 +13,9 @@ import { bodyOffset, decodeHead, encodeFrame } from "./frame.ts";
 import type { ImageReader } from "./image-reader.ts";
 import { noteWrite } from "./tail-notes.ts";
 
+// The tail holds what was written since an image was sealed. Each write is one object, which never changes: a frame
+// whose head lists the entries and whose body holds their documents and small payloads.
+
 export interface TailRecord extends TailEntry, Located {
   /** The record itself, when it arrived with the head. Not yet verified. */
   readonly bytes?: Buffer | undefined;
@@ -55,7 +58,7 @@ export async function writeToTail(
   return outcome;
 }
 
-/** The checksum does not cover the key, so this is what shows an object that was put in another's place. */
+/** Whether an object's first record fits its key. The checksum does not cover the key, so it would miss a swap. */
 function belongsAt(site: Site, key: string, first: TailEntry): boolean {
   if (key.startsWith(batchesRoot(site))) return batchFilter(key)(first.nameHandle);
   return key.startsWith(singleKey(site, first));

@@ -7,7 +7,7 @@ import type { Graph } from "./graph.ts";
 /** The name handle of every stub that keeps an opaque object. Its name is the key that the object had. */
 export const OPAQUE: Handle = "0".repeat(32);
 
-/** The same for a tail object that was deleted while a hold may have covered it. */
+/** The name handle of every stub for a tail object that was deleted while a hold may have covered it. */
 export const VANISHED: Handle = `${"0".repeat(31)}1`;
 
 export const opaqueRows = (graph: Graph): number[] => graph.byName.all(OPAQUE);
@@ -35,7 +35,7 @@ export function idAtKey(key: string): Handle | undefined {
   return folder === "revisions" ? first : undefined;
 }
 
-/** For an id or a stream. False only if the key rules it out. */
+/** Whether the object may hold a record of this id or stream. False only if the key rules that out. */
 export function mayHoldName(key: string, name: Handle): boolean {
   if (isBatchKey(key)) return batchFilter(key)(name);
   const [, folder, first] = SINGLE.exec(key) ?? [];

@@ -23,16 +23,18 @@ export interface Attempt {
   readonly image: string;
   /** The request whose execution drives it. */
   readonly leader: string;
-  /** The delivery of `begin` that started it, by which a repeat of that delivery knows it. */
+  /**
+   * Identifies the run of the `begin` step that started it, so that a repeat of that step recognises its own attempt.
+   */
   readonly turn: string;
   readonly owner?: string | undefined;
   /** After this, anyone may abort it. */
   readonly deadline: number;
-  /** Pinned by `retire`. */
+  /** The finished candidate. `retire` sets it, and `switch` makes it the live image. */
   readonly verified?: Image;
 }
 
-/** What a backup took over from an older one though a Forget reaches it, because a hold kept it. */
+/** Rows that a Forget reaches, but that a backup took over from an older one because a hold kept them. */
 export interface Inherited {
   /** A pin of their handles. */
   readonly rows: Digest;
@@ -76,7 +78,7 @@ interface StoreState {
   /** Pins the retention settings. */
   readonly retention?: Digest | undefined;
   readonly backups: readonly ManagedBackup[];
-  /** Not yet known to be gone. */
+  /** Images that are no longer used, and whose deletion is not yet confirmed. */
   readonly dead: readonly DeadImage[];
   /** Absent if managed backups are made on demand only. */
   readonly backupEveryHours?: number | undefined;

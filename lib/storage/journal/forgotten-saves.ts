@@ -14,7 +14,10 @@ export function noteForgottenSave(saves: ForgottenSaves, id: Handle, time: numbe
   saves.set(id, Math.max(saves.get(id) ?? -Infinity, time));
 }
 
-/** It holds whether or not the attempt retires, so no entry has to name it. */
+/**
+ * Writes the times of forgotten saves to the witness. No journal entry names the object: the times are true even if the
+ * attempt is aborted.
+ */
 export async function keepForgottenSaves(ctx: Context, store: string, saves: ForgottenSaves): Promise<void> {
   if (saves.size === 0) return;
   const bytes = Buffer.alloc(saves.size * ENTRY_BYTES);

@@ -4,6 +4,9 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Attempt, JournalEntry } from "./entry.ts";
 import { abortAttempt, finishSwitch, headOf } from "./journal.ts";
 
+// The gate decides whether a store may be used, and which image serves it. It answers from the journal's newest entry,
+// and refuses whenever that is in doubt.
+
 export const PURPOSES = ["read", "job", "cache", "import", "restore"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
@@ -24,17 +27,20 @@ export type Admission =
       readonly next?: string | undefined;
     };
 
+/** Whether an attempt has passed its deadline, or was started by a process that is known to be gone. */
 export function isAbandoned(ctx: Context, attempt: Attempt): boolean {
   return ctx.clock.now() > attempt.deadline || (ctx.processName !== undefined && attempt.owner !== ctx.processName);
 }
 
-/** The gate. Every access starts or ends here, with a head that the witness vouches for. */
+/** The gate, through which every access passes. Returns the journal's head, after finishing any switch that is due. */
 export async function enter(ctx: Context, store: string): Promise<JournalEntry> {
   const head = await headOf(ctx, store);
   return head.phase === "retired" ? finishSwitch(ctx, store) : head;
 }
 
-/** The gate for writers, who wait out a fence, and break one whose owner is gone. */
+/**
+ * The gate for writers. It waits while the store is fenced, and aborts the attempt behind the fence if it is abandoned.
+ */
 export async function enterOpen(ctx: Context, store: string): Promise<JournalEntry> {
   for await (const _ of polls(ctx.clock, 2 * ctx.tuning.fenceMilliseconds, 50)) {
     let head = await enter(ctx, store);

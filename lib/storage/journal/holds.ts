@@ -21,7 +21,7 @@ export type Hold = Omit<Inferred<typeof schemas.hold>, "scope"> &
 /** A hold that is placed, or the id of one that is released. */
 type HoldChange = Hold | string;
 
-/** A hold and its release cancel out. The releases that are left are of the layers below, and so come first. */
+/** Drops each hold that is also released here. The remaining releases are of holds in older layers, and come first. */
 function netChanges(changes: readonly HoldChange[]): HoldChange[] {
   const released = new Set<string>();
   const placed = new Map<string, Hold>();

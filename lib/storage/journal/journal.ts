@@ -9,7 +9,11 @@ import { type Change, JOURNAL_FORMAT, type JournalEntry, parseEntry, seqKey } fr
 import { type Handles, handlesFor } from "./handles.ts";
 import { assertNotRolledBack } from "./rollback.ts";
 import { markSetting } from "./setting-marks.ts";
-import { offer, rebuildJournal, witnessed, witnessMissing } from "./witness.ts";
+import { offerToWitness, rebuildJournal, witnessed, witnessMissing } from "./witness.ts";
+
+// Each store has a journal: a hash-chained log whose newest entry, the *head*, holds the store's whole state. A table
+// orders the appends, and the *witness*, a write-once bucket, keeps a copy of every entry. An entry counts only when
+// the witness holds the same bytes and nothing after it, so a table that was lost or rolled back cannot undo a Forget.
 
 const STORE_NAME = /^[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?$/;
 const MAX_RACES = 100;
@@ -32,7 +36,10 @@ export function assertStoreName(store: unknown): asserts store is string {
 
 export const keyCheck = (handles: Handles): string => handles("key-check", "");
 
-/** The same for every creator, so that its empty base can be written before the `create` entry. */
+/**
+ * The name of a store's first image. Every creator computes the same one, so it can be written before the `create`
+ * entry.
+ */
 export const firstImage = (handles: Handles): string => `1-${handles("first-image", "")}`;
 
 async function tableHead(ctx: Context, store: string): Promise<{ seq: number; text?: string }> {
@@ -40,21 +47,28 @@ async function tableHead(ctx: Context, store: string): Promise<{ seq: number; te
   return item ? { seq: Number(item.key), text: item.value } : { seq: 0 };
 }
 
-/** What the witness holds in the head's place, after offering it a head that follows what it already has. */
-async function vouch(ctx: Context, store: string, seq: number, text: string): Promise<string | undefined> {
+/**
+ * Returns the witness's entry of this number. If it has none yet, the table's is copied there, provided that it follows
+ * the witness's previous entry.
+ */
+async function witnessTableHead(ctx: Context, store: string, seq: number, text: string): Promise<string | undefined> {
   const known = await witnessed(ctx, store, seq);
   if (known !== undefined) return known;
-  // `create` reaches the witness first, so an emptied witness can never be reseeded by an old table.
+  // Entry 1 is never copied from the table, because `create` writes to the witness first. So an old table cannot refill
+  // a witness that was emptied.
   const before = seq > 1 ? await witnessed(ctx, store, seq - 1) : undefined;
   if (before === undefined || sha256(before) !== parseEntry(text).previous) throw witnessMissing(store);
-  return offer(ctx, store, seq, text);
+  return offerToWitness(ctx, store, seq, text);
 }
 
-async function countingHead(ctx: Context, store: string): Promise<string | undefined> {
+/**
+ * The text of the head on which the table and the witness agree. A table that is behind or differs is rebuilt first.
+ */
+async function witnessedHead(ctx: Context, store: string): Promise<string | undefined> {
   let head = await tableHead(ctx, store);
   for (let race = 0; race < MAX_RACES; race++) {
     const [vouched, following] = await Promise.all([
-      head.text === undefined ? undefined : vouch(ctx, store, head.seq, head.text),
+      head.text === undefined ? undefined : witnessTableHead(ctx, store, head.seq, head.text),
       witnessed(ctx, store, head.seq + 1),
     ]);
     if (vouched === head.text && following === undefined) return head.text;
@@ -62,7 +76,8 @@ async function countingHead(ctx: Context, store: string): Promise<string | undef
     if (again.text === head.text) {
       ctx.log("journal_stale", { store, seq: head.seq });
       await rebuildJournal(ctx, store, Math.max(head.seq, 1));
-      // Old images tend to come back with an old table. The gate may lack the right to say so, and a daily pass follows.
+      // A restored table often comes with restored dead images, so ask for a search for them. The gate's function may
+      // lack the right to ask, and the daily pass then finds them.
       await markDue(ctx, DEAD_COPIES_JOB, store, ctx.clock.now()).catch(() => {});
       head = await tableHead(ctx, store);
     } else head = again;
@@ -88,10 +103,10 @@ async function readHead(ctx: Context, store: string): Promise<string | undefined
   assertStoreName(store);
   try {
     const handles = await handlesFor(ctx, store);
-    let text = await countingHead(ctx, store);
+    let text = await witnessedHead(ctx, store);
     if (text === undefined) {
       if (!(await holdsData(ctx, store, handles))) return undefined;
-      text = await countingHead(ctx, store);
+      text = await witnessedHead(ctx, store);
     }
     if (text === undefined) throw witnessMissing(store);
     recentStores(ctx).set(store, true);
@@ -160,7 +175,7 @@ export async function append(
     };
     const text = JSON.stringify(entry);
     const won = await ctx.journal.put({ partition: store, key: seqKey(entry.seq), value: text }, "absent");
-    if (!won || (await offer(ctx, store, entry.seq, text)) !== text || head.phase === "retired") continue;
+    if (!won || (await offerToWitness(ctx, store, entry.seq, text)) !== text || head.phase === "retired") continue;
     await markSetting(ctx, entry, text);
     return entry;
   }

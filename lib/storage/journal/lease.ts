@@ -11,8 +11,9 @@ const EXPIRED = failed("write_expired", "The write outlasted its deadline. Try a
 const underWay = perContext(() => new Map<Promise<unknown>, string>());
 
 /**
- * Runs work that writes into an image, from before its admission. A paused writer could otherwise put bytes into
- * an image after its disposal; disposal waits out this deadline, or for the work itself where it can see it.
+ * Runs work that writes into an image, under a deadline. Pass the gate inside `work`, so that the deadline starts
+ * first. A paused writer could otherwise put bytes into an image after its disposal. Disposal waits for this deadline,
+ * or for the work itself if that runs in the same process.
  */
 export async function leased<T>(ctx: Context, store: string, work: (lease: Lease) => Promise<T>): Promise<T> {
   const { writeMilliseconds } = ctx.tuning;

@@ -6,6 +6,9 @@ import { perContext } from "../../kernel/ports/per-context.ts";
 import type { Handle } from "./handles.ts";
 import { HandleSet } from "./handles.ts";
 
+// A *pin* is a document in the write-once witness, named by its digest. Journal entries and requests stay small by
+// holding the digest in place of a long list. To pin something is to store it in this way.
+
 const cacheOf = perContext(
   () => new LRUCache<string, Buffer>({ maxSize: 256 * 2 ** 20, sizeCalculation: (bytes) => bytes.length + 200 }),
 );

@@ -9,17 +9,20 @@ import { witnessed } from "./witness.ts";
 
 const IMAGE_NAME = /^\d{1,12}-[0-9a-f]{24}$/;
 
-interface Checked {
-  /** Going back past a Forget always changes it. */
+interface CheckedHead {
+  /** The live image. A rollback past a Forget always changes it. */
   readonly image: string;
   readonly attempt: string | undefined;
   readonly seq: number;
 }
 
 /** For each store, the last head that passed. */
-const lastChecked = perContext(() => new LRUCache<string, Checked>({ max: 10_000 }));
+const lastChecked = perContext(() => new LRUCache<string, CheckedHead>({ max: 10_000 }));
 
-/** An image is named in the witness before its first byte, so none can be numbered beyond the last entry. */
+/**
+ * Finds a stored image that the witness never named, which shows that the witness was rolled back: an image is always
+ * named there before its first byte is written.
+ */
 async function unwitnessedImage(ctx: Context, { store, seq }: JournalEntry): Promise<string | undefined> {
   const stored = await Promise.all([
     ctx.content.folders(imagesRoot(store)),
@@ -33,11 +36,14 @@ async function unwitnessedImage(ctx: Context, { store, seq }: JournalEntry): Pro
   return undefined;
 }
 
-/** A candidate has its working files before its descriptor, and loses them only once it serves. */
+/**
+ * Finds a candidate that has gone live although the head says that it is still being built, which also shows a
+ * rollback. A candidate gets its work files before its descriptor, and they are deleted only after its switch.
+ */
 async function servingCandidate(ctx: Context, { store, seq, attempt }: JournalEntry): Promise<string | undefined> {
   if (attempt?.bucket !== "content") return undefined;
   const site = imageAt(ctx, "content", store, attempt.image);
-  // By listing, since the gate has no right to read content. The second look is for a plan that has landed meanwhile.
+  // List, since the gate has no right to read content. Check twice, in case the plan and descriptor landed in between.
   const hasWorkFiles = async (): Promise<boolean> => (await site.objects.list(workRoot(site))).length > 0;
   if (await hasWorkFiles()) return undefined;
   const isSealed = (await site.objects.list(site.prefix)).some(({ key }) => key === descriptorKey(site));
@@ -52,8 +58,9 @@ function witnessBehind(store: string, newer: string): ForgetgateError {
 }
 
 /**
- * A table and a witness that went back in time together agree with each other, but not with what is stored. A process
- * looks when it first meets an image and when the journal shrinks. It looks for undone holds before a replacement too.
+ * Refuses if the table and the witness were rolled back together. They then agree with each other, so they are compared
+ * with what is stored. That happens when a process first meets an image, and when the journal gets shorter. Undone
+ * holds and settings are also looked for at each new attempt.
  */
 export async function assertNotRolledBack(ctx: Context, head: JournalEntry): Promise<void> {
   const { store, seq, image, attempt } = head;

@@ -19,7 +19,7 @@ export async function markSetting(ctx: Context, { store, seq, kind }: JournalEnt
   if (!MARKED.includes(kind)) return;
   const number = seqKey(seq);
   const key = `${marksRoot(store)}${number.slice(0, -DIGITS_IN_FOLDER)}/${number}-${sha256(text)}`;
-  // The change is in force already, and a hold must be possible while the content cannot be written.
+  // A failure is only logged: the change is in force already, and a hold must work even if the content is unwritable.
   await ctx.content
     .put(key, new Uint8Array(0))
     .catch((error: unknown) => ctx.log("setting_not_marked", { store, code: codeOf(error) }));

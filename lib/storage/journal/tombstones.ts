@@ -4,7 +4,10 @@ import type { JournalEntry, TombstoneChunk } from "./entry.ts";
 import { type Handle, HandleSet, type Handles } from "./handles.ts";
 import { pin, pinnedHandles } from "./pins.ts";
 
-/** Whether a handle stands for a forgotten revision or decision, or for an id or stream that lost one. */
+/**
+ * Tombstones are the handles that the journal keeps for good of what was forgotten, so that it cannot return. This
+ * tests for one: of a forgotten revision or decision, or of an id or stream that lost one.
+ */
 export type Tombstones = (handle: Handle) => boolean;
 
 export async function tombstonesOf(ctx: Context, head: JournalEntry): Promise<Tombstones> {
@@ -34,7 +37,7 @@ export async function addTombstones(ctx: Context, head: JournalEntry, handles: H
   return [...chunks, { digest: await pin(ctx, head.store, set.bytes), count: set.size }];
 }
 
-/** The tombstone that says of one save of a revision that a later one, since forgotten, had replaced it. */
+/** The tombstone that marks one save of a revision as replaced by a later one that has since been forgotten. */
 export function supersededHandle(
   handles: Handles,
   save: { readonly handle: Handle; readonly savedAt: number },

@@ -27,13 +27,21 @@ export async function witnessedEntry(ctx: Context, store: string, seq: number): 
   return text;
 }
 
-/** Offers an entry, and returns the text that the witness then holds in its place. */
-export async function offer(ctx: Context, store: string, seq: number, text: string): Promise<string | undefined> {
+/** Writes an entry unless its number is taken, and returns the text that the witness then holds under that number. */
+export async function offerToWitness(
+  ctx: Context,
+  store: string,
+  seq: number,
+  text: string,
+): Promise<string | undefined> {
   const outcome = await ctx.witness.put(witnessKey(store, seq), Buffer.from(text), { ifAbsent: true });
   return outcome === "written" ? text : witnessed(ctx, store, seq);
 }
 
-/** Makes the table agree with the witness from entry `from` on. Ascending, so an interrupted run still gains. */
+/**
+ * Copies the witness's entries from `from` on into the table. It goes oldest first, so an interrupted run keeps its
+ * progress.
+ */
 export async function rebuildJournal(ctx: Context, store: string, from: number): Promise<void> {
   const listed = await ctx.witness.list(`${WITNESS_ROOT}${store}/`);
   // A listing is not a snapshot, so it only says where the entries end. Reading each one shows a real gap.

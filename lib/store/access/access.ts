@@ -11,20 +11,25 @@ import { DEAD_COPIES_JOB } from "../../storage/journal/journal.ts";
 import { type Lease, leased } from "../../storage/journal/lease.ts";
 import { willLast } from "./carried.ts";
 
+// Every read and write of a store goes through `reading` or `writing`. A Forget can replace the image at any moment, so
+// both ask the gate again after their work, and start over if the image has changed.
+
 const MAX_IMAGE_CHANGES = 20;
 
-/** Only a guess at where to fetch from: nothing is returned before the gate confirms it. */
+/**
+ * The last head seen for each store. It only says where to fetch from: nothing is returned until the gate confirms it.
+ */
 const lastHeads = perContext(() => new LRUCache<string, JournalEntry>({ max: 10_000 }));
 
-type Outcome<T> = { readonly value: T } | { readonly error: unknown };
+type Settled<T> = { readonly value: T } | { readonly error: unknown };
 
-const settle = <T>(work: Promise<T>): Promise<Outcome<T>> =>
+const settle = <T>(work: Promise<T>): Promise<Settled<T>> =>
   work.then(
     (value) => ({ value }),
     (error) => ({ error }),
   );
 
-function unwrap<T>(outcome: Outcome<T>): T {
+function unwrap<T>(outcome: Settled<T>): T {
   if ("error" in outcome) throw outcome.error;
   return outcome.value;
 }
@@ -35,7 +40,10 @@ async function readerOf(ctx: Context, head: JournalEntry): Promise<ImageReader> 
 
 const tooBusy = (store: string): Error => failed("busy", `Store ${store} was replaced too often meanwhile. Try again.`);
 
-/** A read that has met a write which may not last waits out the fence, as writers do. */
+/**
+ * Passes the gate after a fetch. If the fetch saw a write that the next image may lack, this waits for the fence to
+ * lift.
+ */
 async function admitRead(image: ImageReader): Promise<JournalEntry> {
   const { ctx, head } = image;
   const now = await enter(ctx, head.store);

@@ -6,8 +6,9 @@ import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { imageAt, workRoot } from "../../storage/layout.ts";
 
 /**
- * Whether all that a read has met in the tail will outlast the image. Behind a fence, a write can land too late to be
- * carried over. Its writer is then not acknowledged and redoes it, unless it has died, so no reader may see it yet.
+ * Whether every tail object that a read has used is sure to reach the next image. While the store is fenced, a write
+ * can land too late to be carried over. Its writer then redoes it, but the writer may have died, so no reader may see
+ * that write yet.
  */
 export async function willLast(
   { ctx, handles, met }: ImageReader,

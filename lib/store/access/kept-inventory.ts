@@ -12,8 +12,9 @@ const keptOf = perContext(() => new LRUCache<string, Inventory>({ max: 1, ttl: M
 const queuesOf = perContext(() => new Map<string, Promise<unknown>>());
 
 /**
- * Answers a question from the image's whole graph, which `look` must not change or keep. The graph is kept for the
- * next question, and then only takes in what is new in the tail. Plans and checks never use it: they must meet damage.
+ * Calls `look` with the image's whole inventory, which it must not change or keep. The inventory is cached, and the
+ * next call loads only what is new in the tail. Plans and checks must not use this, since the cache would hide new
+ * damage.
  */
 export function lookInInventory<T>(image: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
   // Questions about one image take turns, so that many at once load its graph once.
@@ -31,7 +32,7 @@ async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => 
   const { ctx, head, site } = image;
   const kept = keptOf(ctx);
   const known = kept.get(site.prefix);
-  // Taken out, so that no other call sees it half updated, and another image's is not held beside this one.
+  // Empty the cache first, so that no other call sees a half-updated inventory and two are never in memory at once.
   kept.clear();
   if (known) linkLate(known, await peopleChangesOf(ctx, head), await loadTail(ctx, known, site));
   const inventory = known ?? (await loadExpectedInventory(ctx, head));

@@ -13,7 +13,7 @@ export async function putRevisions(image: ImageReader, drafts: readonly Draft[],
   const key = drafts.length === 1 ? singleKey(site, entry) : batchKey(ctx, site, drafts);
   await putRoster(image.handles, site, key, drafts, lease);
   if ((await writeToTail(image, key, drafts, lease)) === "exists" && drafts.length === 1) {
-    // Objects never change, so saving a revision again, which makes it the latest, needs one of its own.
+    // The revision was saved before. Saving it again makes it the latest, which takes a new object: they never change.
     await writeToTail(image, `${key}.${entry.savedAt}`, drafts, lease);
   }
   return key;

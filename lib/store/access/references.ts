@@ -49,7 +49,7 @@ export function missing(store: string, { id, revision }: Reference): ForgetgateE
   return notFound("missing_object", `Store ${store} has no revision ${revision} of "${id}".`);
 }
 
-/** Call before saying that a record is unknown: one whose own tail object has been deleted is damaged instead. */
+/** Call before reporting a record as unknown. Throws `damaged` if it was saved and its tail object has gone missing. */
 export async function assertNeverStored(
   { ctx, handles, site }: ImageReader,
   kind: "revision" | "selection",
@@ -61,15 +61,18 @@ export async function assertNeverStored(
   if ((await hasNote(ctx, key)) && !(await readTailObject(ctx, handles, site, key))) throw damaged(key, "is missing");
 }
 
-export type Standing = Located | "forgotten" | "unknown";
+export type ReferenceStanding = Located | "forgotten" | "unknown";
 
 /** Above this, fetching the tombstones costs less than searching the tail for each reference that is forgotten. */
 const FEW_REFERENCES = 32;
 
-export async function standingsOf(image: ImageReader, references: readonly Reference[]): Promise<Standing[]> {
+export async function referenceStandings(
+  image: ImageReader,
+  references: readonly Reference[],
+): Promise<ReferenceStanding[]> {
   const asksTombstonesFirst = references.length > FEW_REFERENCES && image.head.tombstones.length > 0;
   const wasForgotten = asksTombstonesFirst ? await tombstonesOf(image.ctx, image.head) : undefined;
-  const standing = async (reference: Reference): Promise<Standing> => {
+  const standing = async (reference: Reference): Promise<ReferenceStanding> => {
     if (wasForgotten?.(image.handles("object", reference.revision))) return "forgotten";
     const found = await image.findRevision(reference);
     if (found) return found;
@@ -81,7 +84,7 @@ export async function standingsOf(image: ImageReader, references: readonly Refer
 }
 
 export async function requireRevisions(image: ImageReader, references: readonly Reference[]): Promise<Located[]> {
-  return (await standingsOf(image, references)).map((standing, index) => {
+  return (await referenceStandings(image, references)).map((standing, index) => {
     if (typeof standing !== "string") return standing;
     const reference = references[index] as Reference;
     throw standing === "forgotten" ? forgotten(reference) : missing(image.head.store, reference);

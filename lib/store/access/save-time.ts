@@ -10,7 +10,7 @@ import { listForgottenSaves, readForgottenSaves } from "../../storage/journal/fo
 import type { Lease } from "../../storage/journal/lease.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 
-/** A clock that goes back by more than this was put right, and the times that it gave before must not linger. */
+/** A clock that goes back by more than this has been corrected, so its earlier, wrong times are no longer followed. */
 const CORRECTION_MILLISECONDS = 1000;
 
 const latest = perContext(() => ({ time: 0 }));
@@ -29,7 +29,10 @@ interface Started {
   readonly startedAt: number;
 }
 
-/** A restore asks whether a forgotten save was the later one, so a new save must follow those too. */
+/**
+ * Adds the times of the ids' forgotten saves to `newest`. A new save must come after those too, or a restore would take
+ * it to be superseded by them.
+ */
 async function noteForgottenSaves({ ctx, head, handles, site }: ImageReader, newest: NewestSaves): Promise<void> {
   if (head.tombstones.length === 0) return;
   const isTombstoned = await tombstonesOf(ctx, head);

@@ -13,7 +13,7 @@ export function liveSite(ctx: Context, head: JournalEntry): Site {
   return imageAt(ctx, "content", head.store, head.image.name);
 }
 
-/** Writers note the tail in the work table. A preview or plan lists it in the image too, in case that table is lost. */
+/** Stores the list of tail objects in the image. It backs up the writers' notes, in case the work table is lost. */
 export async function noteTail(ctx: Context, head: JournalEntry, inventory: Inventory, lease: Lease): Promise<void> {
   if (inventory.tailKeys.size === 0) return;
   const site = liveSite(ctx, head);
@@ -35,6 +35,7 @@ export async function expectedTail(ctx: Context, head: JournalEntry): Promise<st
   return [...new Set([...seen, ...written.keys()])];
 }
 
+/** The live image's inventory, with people linked, and a lost row for each tail object that was stored and is gone. */
 export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
   const [expected, inventory] = await Promise.all([expectedTail(ctx, head), loadLive(ctx, head)]);
   // A listing is not a snapshot, so an object counts as lost only if a second one misses it too.

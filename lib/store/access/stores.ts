@@ -5,12 +5,15 @@ import { JOURNAL_FORMAT, type JournalEntry, seqKey } from "../../storage/journal
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { append, findHead, firstImage, headOf, keyCheck } from "../../storage/journal/journal.ts";
 import { changeLimits, DEFAULT_LIMITS, type Limits } from "../../storage/journal/limits.ts";
-import { offer, WITNESS_ROOT } from "../../storage/journal/witness.ts";
+import { offerToWitness, WITNESS_ROOT } from "../../storage/journal/witness.ts";
 import { IMAGES_ROOT, imageAt } from "../../storage/layout.ts";
 
 const KEY_CHECK = "key-check.json";
 
-/** A store made under a key that was put in by mistake would be lost when the right one came back. */
+/**
+ * Refuses a handle key other than that of the existing stores. A store made under a wrong key would be lost once the
+ * right one was put back.
+ */
 async function assertOwnKey(ctx: Context): Promise<void> {
   const check = Buffer.from(JSON.stringify({ format: 1, keyCheck: keyCheck(await handlesFor(ctx, "")) }));
   await ctx.witness.put(KEY_CHECK, check, { ifAbsent: true });
@@ -43,7 +46,7 @@ export async function ensureStore(ctx: Context, store: string): Promise<JournalE
     limits: DEFAULT_LIMITS,
     keyCheck: keyCheck(handles),
   };
-  const value = await offer(ctx, store, 1, JSON.stringify(entry));
+  const value = await offerToWitness(ctx, store, 1, JSON.stringify(entry));
   if (value !== undefined) await ctx.journal.put({ partition: store, key: seqKey(1), value }, "absent");
   return headOf(ctx, store);
 }

@@ -33,7 +33,10 @@ export async function loadDecision(image: ImageReader, entry: Located | undefine
   return entry && (await readDocuments(image.ctx, [entry], parseDecision))[0];
 }
 
-/** `written` outlives one image: a record of ours that was carried over counts even if others have followed it. */
+/**
+ * Appends a decision to its stream. `written` holds this call's records from tries on earlier images. If one of them
+ * was carried over, it is the result, even if other decisions have followed it.
+ */
 async function appendDecision(
   image: ImageReader,
   request: DecisionRequest,

@@ -7,7 +7,14 @@ import type { Lease } from "../../storage/journal/lease.ts";
 import { normalizeIdentifier } from "../identifiers/identifier.ts";
 import { subjectIdOf } from "../person-records/record.ts";
 import { type Identifier, identifiersOf } from "../person-records/spellings.ts";
-import { admitFound, type Found, foundFor, isNewcomer, personBehind, standingsOf } from "./newcomers.ts";
+import {
+  admitNewcomers,
+  isNewcomer,
+  type PersonOrNewcomer,
+  personBehind,
+  personOrNewcomerFor,
+  subjectStandings,
+} from "./newcomers.ts";
 import { personAsTyped, type SubjectStanding } from "./standing.ts";
 
 type Attributed = { readonly about: readonly string[] };
@@ -38,18 +45,18 @@ function peopleBySpelling(
 }
 
 /** The people whom some saves are about. A new person's reference is known before anything of theirs is written. */
-export class People {
+export class PeopleInSaves {
   readonly references: readonly Reference[];
   /** How many of them have no record yet. */
   readonly newcomers: number;
   readonly #identifiers: readonly Identifier[];
-  readonly #found: readonly Found[];
+  readonly #found: readonly PersonOrNewcomer[];
   readonly #indexOf: ReadonlyMap<string, number>;
   readonly #bySpelling: ReadonlyMap<string, Reference>;
 
   private constructor(
     identifiers: readonly Identifier[],
-    found: readonly Found[],
+    found: readonly PersonOrNewcomer[],
     bySpelling: ReadonlyMap<string, Reference> = new Map(),
   ) {
     this.references = [...found.map(personBehind), ...bySpelling.values()];
@@ -64,16 +71,18 @@ export class People {
   }
 
   /** Writes nothing. An erased person is refused with `subject_erased`. */
-  static async lookUp(image: ImageReader, items: readonly Attributed[]): Promise<People> {
+  static async lookUp(image: ImageReader, items: readonly Attributed[]): Promise<PeopleInSaves> {
     const identifiers = identifiersIn(items);
-    const standings = await standingsOf(image, identifiers);
-    const found = await pMap(identifiers, (identifier, index) => foundFor(image, identifier, at(standings, index)));
-    return new People(identifiers, found, peopleBySpelling(image.handles, items, identifiers, standings));
+    const standings = await subjectStandings(image, identifiers);
+    const found = await pMap(identifiers, (identifier, index) =>
+      personOrNewcomerFor(image, identifier, at(standings, index)),
+    );
+    return new PeopleInSaves(identifiers, found, peopleBySpelling(image.handles, items, identifiers, standings));
   }
 
-  static ofNewStore(handles: Handles, items: readonly Attributed[]): People {
+  static ofNewStore(handles: Handles, items: readonly Attributed[]): PeopleInSaves {
     const identifiers = identifiersIn(items);
-    return new People(
+    return new PeopleInSaves(
       identifiers,
       identifiers.map(({ canonical }) => ({ id: subjectIdOf(handles, canonical), admission: 1 })),
     );
@@ -83,11 +92,11 @@ export class People {
     this.#bySpelling.get(typed) ??
     at(this.references, this.#indexOf.get(typed) ?? this.#indexOf.get(normalizeIdentifier(typed)) ?? -1);
 
-  /** Creates the newcomers. Gives other people in place of these if a rival has made one of them an alias. */
-  async admit(image: ImageReader, lease: Lease): Promise<People | undefined> {
+  /** Creates the people who are new. If a racing writer has made one of them an alias, returns the corrected people. */
+  async admit(image: ImageReader, lease: Lease): Promise<PeopleInSaves | undefined> {
     if (this.newcomers === 0) return undefined;
-    const settled = await admitFound(image, this.#found, lease);
+    const settled = await admitNewcomers(image, this.#found, lease);
     const isAsExpected = settled.every(({ revision }, index) => revision === at(this.references, index).revision);
-    return isAsExpected ? undefined : new People(this.#identifiers, settled, this.#bySpelling);
+    return isAsExpected ? undefined : new PeopleInSaves(this.#identifiers, settled, this.#bySpelling);
   }
 }

@@ -9,13 +9,18 @@ import { nextSaveTime } from "../access/save-time.ts";
 import { encodeSubject, type SubjectRecord } from "../person-records/record.ts";
 
 /**
- * Decides what an identifier with no revision stands for: the first conditional write wins, and everyone saves the
- * winner's record. A claim goes with its image, since by then its record is in the next one or was never acknowledged.
+ * Reserves a new identifier for a record, and returns the record that won: the first conditional write decides, and
+ * every racing writer then saves that record. A reservation is deleted with its image. By then its record is in the
+ * next image, or was never acknowledged.
  */
-export async function claim(image: ImageReader, wanted: SubjectRecord, lease: Lease): Promise<SubjectRecord> {
+export async function reserveIdentifier(
+  image: ImageReader,
+  wanted: SubjectRecord,
+  lease: Lease,
+): Promise<SubjectRecord> {
   const { site, handles } = image;
   const name = handles("id", wanted.id);
-  // An unalias frees the identifier within one image, so each has a claim of its own after it.
+  // An unalias frees the identifier without a new image, so the key includes the number of unaliases.
   const { length: freed } = (await unaliasesOf(image.ctx, image.head)).of(name);
   const key = `${site.prefix}claims/${name}${freed > 0 ? `.${freed}` : ""}`;
   const outcome = await site.objects.put(key, encodeFrame(handles, wanted), { ifAbsent: true, signal: lease() });
@@ -25,8 +30,8 @@ export async function claim(image: ImageReader, wanted: SubjectRecord, lease: Le
   return decodeHead<SubjectRecord>(handles, key, bytes);
 }
 
-/** Saves records that `claim` has returned, as one object. */
-export async function saveClaimed(image: ImageReader, records: readonly SubjectRecord[], lease: Lease): Promise<void> {
+/** Saves records that `reserveIdentifier` has returned, as one object. */
+export async function saveReserved(image: ImageReader, records: readonly SubjectRecord[], lease: Lease): Promise<void> {
   if (records.length === 0) return;
   const { ctx, handles } = image;
   const drafts = records

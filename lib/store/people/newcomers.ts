@@ -8,17 +8,17 @@ import { unaliasesOf } from "../../storage/journal/people.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { encodeSubject, revisionHandle, type SubjectRecord } from "../person-records/record.ts";
 import type { Identifier } from "../person-records/spellings.ts";
-import { claim, saveClaimed } from "./claim.ts";
+import { reserveIdentifier, saveReserved } from "./claim.ts";
 import { absentStatusOf, barredPerson, endingsOf, type SubjectStanding, standingOf } from "./standing.ts";
 
 const CONCURRENCY = 32;
 
 /** The person whom an identifier stands for, or the record that it would be given. */
-export type Found = Reference | SubjectRecord;
+export type PersonOrNewcomer = Reference | SubjectRecord;
 
-export const isNewcomer = (found: Found): found is SubjectRecord => "admission" in found;
+export const isNewcomer = (found: PersonOrNewcomer): found is SubjectRecord => "admission" in found;
 
-export function personBehind(found: Found): Reference {
+export function personBehind(found: PersonOrNewcomer): Reference {
   return isNewcomer(found) ? (found.person ?? encodeSubject(found).reference) : found;
 }
 
@@ -47,17 +47,19 @@ export async function newRecord(
   return { id, admission, person };
 }
 
-export function standingsOf(image: ImageReader, identifiers: readonly Identifier[]): Promise<SubjectStanding[]> {
+export function subjectStandings(image: ImageReader, identifiers: readonly Identifier[]): Promise<SubjectStanding[]> {
   enforce(image.head.limits, "maxArtifacts", identifiers.length, "The number of people");
   return pMap(identifiers, (identifier) => standingOf(image, identifier), { concurrency: CONCURRENCY });
 }
 
-/** Whom data about an identifier depends on. It writes nothing, so that a refusal leaves nothing behind. */
-export async function foundFor(
+/**
+ * The person on whom data about an identifier must depend. It writes nothing, so a refused save leaves nothing behind.
+ */
+export async function personOrNewcomerFor(
   image: ImageReader,
   { canonical }: Identifier,
   standing: SubjectStanding,
-): Promise<Found> {
+): Promise<PersonOrNewcomer> {
   if (standing.status === "unknown") return newRecord(image, standing);
   if (standing.status !== "present") throw barredPerson(image.head.store, canonical, standing.status);
   const { id, matches, person } = standing;
@@ -66,11 +68,18 @@ export async function foundFor(
   return absentStatusOf(image, await endingsOf(image), id) === "unknown" ? newRecord(image, standing, person) : person;
 }
 
-/** Gives each newcomer a record, and says who stands behind each identifier: a rival may have decided that first. */
-export async function admitFound(image: ImageReader, found: readonly Found[], lease: Lease): Promise<Reference[]> {
-  const settled = await pMap(found, async (each) => (isNewcomer(each) ? claim(image, each, lease) : each), {
+/**
+ * Saves a record for each newcomer, and returns the person behind each identifier. A racing writer may have chosen
+ * another.
+ */
+export async function admitNewcomers(
+  image: ImageReader,
+  found: readonly PersonOrNewcomer[],
+  lease: Lease,
+): Promise<Reference[]> {
+  const settled = await pMap(found, async (each) => (isNewcomer(each) ? reserveIdentifier(image, each, lease) : each), {
     concurrency: CONCURRENCY,
   });
-  await saveClaimed(image, settled.filter(isNewcomer), lease);
+  await saveReserved(image, settled.filter(isNewcomer), lease);
   return settled.map(personBehind);
 }

@@ -41,7 +41,9 @@ export type SubjectStanding = {
   | { readonly status: AbsentStatus }
 );
 
-/** A record that cannot be read still has a row, which says whose alias it is, if anyone's. */
+/**
+ * Finds the person behind an unreadable record from its catalog row, whose edge shows whose alias it is, if anyone's.
+ */
 function personInCatalog(image: ImageReader, { handle, name, digest }: Entry): Promise<Reference> {
   return lookInInventory(image, (inventory) => {
     const aliases = inventory.rowsOf([handle]).filter((row) => !isPersonRow(inventory, row));
@@ -80,7 +82,10 @@ export function absentStatusOf({ handles }: ImageReader, endings: Endings, id: s
   return endings.statusOf(handles("id", id), revisionHandle(handles, { id, admission: 1 }));
 }
 
-/** A live record counts first, because a readmitted identifier keeps its old tombstones. */
+/**
+ * What the store knows of an identifier. A live record takes precedence, since a readmitted identifier keeps its
+ * tombstones.
+ */
 export async function standingOf(image: ImageReader, identifier: Identifier): Promise<SubjectStanding> {
   const { ctx, head, handles } = image;
   const ids = recordIdsOf(handles, identifier);

@@ -1,6 +1,9 @@
 import type { Graph } from "../../storage/image/graph.ts";
 
-/** A revision's digest covers its dependencies, so it is linked to a person by a record that depends on them both. */
+/**
+ * An attribution says that an existing revision is about a person. Adding a dependency would change the revision's
+ * digest, so the attribution is a separate record that depends on both.
+ */
 export const ATTRIBUTION_PREFIX = "forgetgate/attribution/";
 export const ATTRIBUTION_FORMAT = 1;
 

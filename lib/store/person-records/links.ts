@@ -5,8 +5,9 @@ import { type PeopleChanges, peopleChangesOf } from "../../storage/journal/peopl
 import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow } from "./record.ts";
 
-// Merges and attributions become edges that no document has. Plans, holds, listings and exports then follow them as
-// they follow any dependency. The next catalog keeps such an edge, which does no harm, since neither can be undone.
+// Adds merges and attributions to an inventory as extra edges, which no document has. Plans, holds, listings and
+// exports then follow them like any dependency. The next catalog keeps these edges, which is safe because neither can
+// be undone.
 
 function addNeeds(inventory: Inventory, row: number, wanted: readonly number[]): void {
   const needs = inventory.needs(row);
@@ -14,7 +15,9 @@ function addNeeds(inventory: Inventory, row: number, wanted: readonly number[]):
   if (lacking.length > 0) inventory.setNeeds(row, [...needs, ...lacking]);
 }
 
-/** All the others need the one with the lowest handle. Every copy orders them alike, so no circle can arise. */
+/**
+ * Makes merged people depend on the one with the lowest handle. Every copy picks the same one, so no cycle can arise.
+ */
 function linkMerged(inventory: Inventory, records: readonly string[]): void {
   const [first, ...others] = inventory.rowsOf([...records].sort()).filter((row) => !inventory.lost.has(row));
   if (first === undefined) return;
@@ -29,7 +32,7 @@ function linkAttributed(inventory: Inventory, link: number): void {
 }
 
 /** Adds the edges that concern these rows, or all of them. */
-export function link(inventory: Inventory, people: PeopleChanges, rows?: readonly number[]): void {
+export function linkPeople(inventory: Inventory, people: PeopleChanges, rows?: readonly number[]): void {
   const { merges } = people;
   inventory.people = people;
   const isLinking = (row: number): boolean =>
@@ -49,16 +52,16 @@ export function link(inventory: Inventory, people: PeopleChanges, rows?: readonl
 }
 
 export async function withLinks(ctx: Context, head: JournalEntry, inventory: Inventory): Promise<Inventory> {
-  link(inventory, await peopleChangesOf(ctx, head));
+  linkPeople(inventory, await peopleChangesOf(ctx, head));
   return inventory;
 }
 
-/** After late rows have come in, or the journal has moved on. Gives whether any merge or unalias is new. */
+/** Updates the links after rows were added or the journal has moved on. Returns whether any merge or unalias is new. */
 export function linkLate(inventory: Inventory, people: PeopleChanges, late: readonly number[]): boolean {
   const hasMerged = people.merges.changes !== inventory.linkedMerges;
   const hasChanged = hasMerged || people.unaliases !== inventory.people.unaliases;
-  // A late record that fills an older row, as one that was lost, can be the target of a link that was read before it.
+  // If a late record has filled a lost row, an attribution that was loaded earlier may point at it, so link everything.
   const hasFilledOlderRow = late.some((row) => row < inventory.length - late.length);
-  link(inventory, people, hasMerged || hasFilledOlderRow ? undefined : late);
+  linkPeople(inventory, people, hasMerged || hasFilledOlderRow ? undefined : late);
   return hasChanged;
 }

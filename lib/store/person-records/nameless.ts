@@ -5,13 +5,14 @@ import type { Graph } from "../../storage/image/graph.ts";
 import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow, SUBJECT_PREFIX } from "./record.ts";
 
-// A person's record from another store is keyed by that store, so no identifier leads to it here. It is kept all the
-// same, since the digest of all their data covers it. A marker that depends on it says that it stands for nobody.
+// A person's record that was imported from another store has an id made with that store's key, so no identifier finds
+// it here. It must be kept, because the digests of all their data depend on it. A marker record that depends on it
+// flags it as nameless.
 
 const MARKER_FORMAT = 1;
 export const MARKER_PREFIX = "forgetgate/nameless/";
 
-/** An alias depends on its person. */
+/** Whether a revision is a person's own record. An alias has the same kind of id, but depends on its person. */
 export function isPersonRecord(id: string, dependencies: readonly unknown[]): boolean {
   return id.startsWith(SUBJECT_PREFIX) && dependencies.length === 0;
 }

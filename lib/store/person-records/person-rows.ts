@@ -3,8 +3,8 @@ import type { Handle } from "../../storage/journal/handles.ts";
 import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow } from "./record.ts";
 
-// In the graph, an alias needs its person, and people who were merged need one of their number. So the closure of any
-// of these rows holds the row from which all that person's identifiers and data can be reached.
+// In the graph, an alias depends on its person, and merged people depend on one of their group. Following dependencies
+// from any of these rows therefore leads to the row from which all the person's identifiers and data can be reached.
 
 /** A person's own record, as opposed to an alias. */
 export function isPersonRow(inventory: Inventory, row: number): boolean {
@@ -32,7 +32,10 @@ export function personRows(inventory: Inventory, names: readonly Handle[]): numb
   return rowsOfPeople(inventory, current);
 }
 
-/** What holds a row. An alias stays with its person, so that a request can find them again, and a link with its data. */
+/**
+ * The id of the hold that keeps a row. An alias is held with its person, so that a later pass can still find them by
+ * it. An attribution is held with the data that it attributes.
+ */
 export function holdOf(inventory: Inventory, held: ReadonlyMap<number, string>, row: number): string | undefined {
   const own = held.get(row);
   if (own !== undefined) return own;

@@ -4,6 +4,9 @@ import { encodeRevision, type Revision } from "../../kernel/graft/revision.ts";
 import type { Graph } from "../../storage/image/graph.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 
+// A person is stored as an ordinary revision under a reserved id, and all data about them depends on it. Erasing them
+// is then an ordinary Forget of that revision. An alias is a record of the same kind that depends on the person's.
+
 const SUBJECT_FORMAT = 1;
 export const SUBJECT_PREFIX = "forgetgate/subject/";
 

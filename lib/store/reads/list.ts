@@ -36,7 +36,7 @@ export function listed(head: JournalEntry, entry: Located): ListedRevision {
   return stub ? { ...item, lost: true } : item;
 }
 
-/** Like `listed`, for a listing in save order, where an id's last item could pass for its current value. */
+/** Like `listed`, but marks superseded revisions. In save order, an id's last item would otherwise look current. */
 export async function orderedLister({ ctx, head, handles }: ImageReader): Promise<(entry: Located) => ListedRevision> {
   const isTombstoned = await tombstonesOf(ctx, head);
   // Few ids have lost a revision, and asking that first spares the others a keyed hash.

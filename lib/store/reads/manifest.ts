@@ -31,13 +31,13 @@ function* entriesOf(catalog: Catalog, rows: Iterable<number>): Generator<Manifes
 }
 
 /** A manifest, with the records whose bytes it speaks for. */
-interface Listing {
+interface ManifestWithRows {
   readonly manifest: Manifest;
   readonly inventory: Inventory;
   readonly rows: readonly number[];
 }
 
-async function listingOf({ ctx, head, met }: ImageReader): Promise<Listing> {
+async function manifestWithRows({ ctx, head, met }: ImageReader): Promise<ManifestWithRows> {
   const inventory = assertWhole(await loadExpectedInventory(withoutCaches(ctx), head));
   for (const key of inventory.tailKeys) met.add(key);
   const stubs = stubRows(inventory).length;
@@ -66,7 +66,7 @@ export function manifest(
 ): Promise<Manifest & { next?: number }> {
   return reading(ctx, store, (image) => {
     const deadline = size === Infinity ? Infinity : readingDeadline(ctx);
-    const page = async ({ manifest, inventory, rows }: Listing): Promise<Manifest & { next?: number }> => {
+    const page = async ({ manifest, inventory, rows }: ManifestWithRows): Promise<Manifest & { next?: number }> => {
       const due = rows.slice(offset, offset + size);
       const {
         count,
@@ -80,6 +80,11 @@ export function manifest(
       const { objects, ...named } = manifest;
       return { ...named, objects: objects.slice(offset, end), ...(end < objects.length && { next: end }) };
     };
-    return pageOfListing(image, { name: "manifest", isFirstPage: offset === 0, whole: () => listingOf(image), page });
+    return pageOfListing(image, {
+      name: "manifest",
+      isFirstPage: offset === 0,
+      whole: () => manifestWithRows(image),
+      page,
+    });
   });
 }

@@ -20,7 +20,7 @@ import {
   forgotten,
   type LooseReference,
   missing,
-  standingsOf,
+  referenceStandings,
 } from "../access/references.ts";
 import { canLink } from "../saves/uploads.ts";
 import type * as schemas from "./schemas.ts";
@@ -87,7 +87,7 @@ export async function locateMany(
 ): Promise<(Located | undefined)[]> {
   checkReferences(image, references);
   if (!options.rebind) for (const { generation } of references) assertCurrent(image.head, generation, "read");
-  return (await standingsOf(image, references)).map((standing, index) => {
+  return (await referenceStandings(image, references)).map((standing, index) => {
     if (standing === "unknown") throw missing(image.head.store, at(references, index));
     if (standing !== "forgotten") return standing;
     if (options.forgotten === "skip") return undefined;
@@ -164,7 +164,7 @@ export type Rebound = Inferred<typeof schemas.rebound>;
 export function rebind(ctx: Context, store: string, references: readonly LooseReference[]): Promise<Rebound[]> {
   return reading(ctx, store, async (image) => {
     checkReferences(image, references);
-    return (await standingsOf(image, references)).map((standing, index) =>
+    return (await referenceStandings(image, references)).map((standing, index) =>
       typeof standing === "string"
         ? { status: standing }
         : { status: "current", reference: currentReference(image.head, at(references, index)) },

@@ -6,7 +6,7 @@ import type { Image } from "../../storage/journal/entry.ts";
 import { enforce, type Limits } from "../../storage/journal/limits.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { bareReferences, forgotten, requireRevisions } from "../access/references.ts";
-import type { People } from "../people/about.ts";
+import type { PeopleInSaves } from "../people/about.ts";
 import { type Prepared, referenceOf } from "./prepare.ts";
 
 interface Room {
@@ -14,7 +14,12 @@ interface Room {
   readonly image: Pick<Image, "objects" | "bytes">;
 }
 
-export function checkLimits(ctx: Context, { limits, image }: Room, saves: readonly Prepared[], people: People): void {
+export function checkLimits(
+  ctx: Context,
+  { limits, image }: Room,
+  saves: readonly Prepared[],
+  people: PeopleInSaves,
+): void {
   enforce(limits, "maxArtifacts", saves.length, "The number of saves in the batch");
   enforce(limits, "maxArtifacts", people.references.length, "The number of people");
   const inline = ({ document, revision: { size } }: Prepared): number =>
@@ -31,7 +36,7 @@ export function checkLimits(ctx: Context, { limits, image }: Room, saves: readon
 }
 
 /** The dependencies that the store must hold: all but the people, and the earlier saves of the same batch. */
-export function outsideNeeds(saves: readonly Prepared[], people: People): Reference[] {
+export function outsideNeeds(saves: readonly Prepared[], people: PeopleInSaves): Reference[] {
   const idOf = new Map(people.references.map(({ id, revision }) => [revision, id]));
   const outside: Reference[] = [];
   for (const { revision, digest } of saves) {
@@ -48,7 +53,7 @@ export async function refuseForgotten({ ctx, head, handles }: ImageReader, saves
 }
 
 /** All that can refuse a save, before a byte of it is stored. */
-export async function checkSaves(image: ImageReader, saves: readonly Prepared[], people: People): Promise<void> {
+export async function checkSaves(image: ImageReader, saves: readonly Prepared[], people: PeopleInSaves): Promise<void> {
   checkLimits(image.ctx, image.head, saves, people);
   // A store whose content is lost must not look new.
   await Promise.all([refuseForgotten(image, saves), image.base.descriptor()]);

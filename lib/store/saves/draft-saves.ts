@@ -4,29 +4,36 @@ import { type Draft, revisionDraft } from "../../storage/image/drafts.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { SaveTime } from "../../storage/image/save-order.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
-import { People } from "../people/about.ts";
+import { PeopleInSaves } from "../people/about.ts";
 import { checkSaves } from "./check-saves.ts";
 import { placePayload } from "./payload.ts";
 import { type MeasuredItem, type Prepared, prepare } from "./prepare.ts";
 
-export interface Checked {
+export interface CheckedSaves {
   readonly items: readonly MeasuredItem[];
   readonly saves: readonly Prepared[];
-  readonly people: People;
+  readonly people: PeopleInSaves;
 }
 
-/** Writes nothing. */
-export async function checkItems(image: ImageReader, items: readonly MeasuredItem[], known?: People): Promise<Checked> {
-  const people = known ?? (await People.lookUp(image, items));
+/** Works out the revisions, and throws if the store would refuse them. It writes nothing. */
+export async function checkItems(
+  image: ImageReader,
+  items: readonly MeasuredItem[],
+  known?: PeopleInSaves,
+): Promise<CheckedSaves> {
+  const people = known ?? (await PeopleInSaves.lookUp(image, items));
   const saves = prepare(image.head.store, items, people.personOf);
   await checkSaves(image, saves, people);
   return { items, saves, people };
 }
 
-/** Stores what the revisions need: their large payloads, which can still be refused, and only then their people. */
+/**
+ * Stores the large payloads and the new people, and returns the drafts to write. The payloads go first, because they
+ * can still be refused, and a refused save must create nobody.
+ */
 export async function draftSaves(
   image: ImageReader,
-  checked: Checked,
+  checked: CheckedSaves,
   times: readonly SaveTime[],
   lease: Lease,
 ): Promise<{ saves: readonly Prepared[]; drafts: Draft[] }> {

@@ -10,7 +10,10 @@ import type { Lease } from "../../storage/journal/lease.ts";
 import { imageAt, uploadKey } from "../../storage/layout.ts";
 import type * as schemas from "./schemas.ts";
 
-/** Without `sha256` it is opened twice: nothing is stored until its revision is known not to be forgotten. */
+/**
+ * Without `sha256` it is read twice, first to hash it: nothing is stored until its revision is known not to be
+ * forgotten.
+ */
 interface StreamPayload {
   readonly size: number;
   readonly sha256?: Digest | undefined;
@@ -36,7 +39,7 @@ const UPLOAD = /^(\d+-[0-9a-f]+)\.([0-9a-f]{32})$/;
 
 const changed = (): Error => invalid("payload_changed", "The payload does not match its stated size and digest.");
 
-export function payloadSize(payload: Payload): number {
+export function declaredSize(payload: Payload): number {
   if (typeof payload === "string") return Buffer.byteLength(payload);
   if (payload instanceof Uint8Array) return payload.length;
   if (!Number.isSafeInteger(payload?.size) || payload.size < 0) {
@@ -69,7 +72,7 @@ export function newUpload(image: ImageReader): { name: string; key: string; uplo
   return { name, key: uploadKey(image.site, name), upload: `${image.head.image.name}.${name}` };
 }
 
-/** Copies it to a name that no link can write to, and verifies that copy. */
+/** Copies an upload to a key that no link can write to, and verifies the copy. False if there is no such upload. */
 async function adoptUpload(image: ImageReader, payload: MeasuredPayload, key: string): Promise<boolean> {
   const { ctx, head } = image;
   const [, home, name] = UPLOAD.exec(payload.upload ?? "") ?? [];
@@ -99,8 +102,8 @@ async function* checkedChunks(
 }
 
 /**
- * For a store that does not exist yet, and so has nowhere to put them: checks streams by reading them into memory, as
- * far as that is safe. False if a payload names an upload, which no such store has.
+ * Checks streamed payloads before their store is created, by reading them into memory, up to a limit. False if a
+ * payload names an upload, which a new store cannot have.
  */
 export async function vetPayloads(payloads: readonly MeasuredPayload[]): Promise<boolean> {
   if (payloads.some(({ upload }) => upload !== undefined)) return false;

@@ -9,7 +9,7 @@ import { DEFAULT_LIMITS, enforce } from "../../storage/journal/limits.ts";
 import { bareReferences, type LooseReference } from "../access/references.ts";
 import { RESERVED_PREFIX } from "../access/reserved.ts";
 import { nextSaveTime } from "../access/save-time.ts";
-import { type MeasuredPayload, measure, type Payload, payloadSize } from "./payload.ts";
+import { declaredSize, type MeasuredPayload, measure, type Payload } from "./payload.ts";
 import type * as schemas from "./schemas.ts";
 
 export interface SaveItem extends Inferred<typeof schemas.saveFields> {
@@ -54,7 +54,7 @@ export async function measureItems(
     if (!reserved && id.startsWith(RESERVED_PREFIX)) {
       throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are reserved for Forgetgate's own artifacts.`);
     }
-    enforce(DEFAULT_LIMITS, "maxPayloadBytes", payloadSize(item.payload), `The size of "${id}"`);
+    enforce(DEFAULT_LIMITS, "maxPayloadBytes", declaredSize(item.payload), `The size of "${id}"`);
     const about = item.about ?? [];
     const payload = await measure(item.payload, ctx.tuning.inlineBytes);
     const dependencies = item.dependencies ?? [];

@@ -14,16 +14,25 @@ import { checkItems, draftSaves } from "./draft-saves.ts";
 import { fitNewStore } from "./new-store.ts";
 import { measureItems, type Prepared, referenceOf, type SaveItem, type SaveOptions } from "./prepare.ts";
 
+// A save measures its payloads, checks its items against the store, creates any new people, and writes one object into
+// the tail. If the image is replaced meanwhile, `writing` runs it again on the new one.
+
 export { RESERVED_PREFIX } from "../access/reserved.ts";
 export type { SaveItem } from "./prepare.ts";
 
-interface Attempt {
+interface TimedSaves {
   readonly saves: readonly Prepared[];
   readonly times: readonly SaveTime[];
 }
 
-/** The times of an attempt that a replacement has carried over. New ones would overtake saves that have followed it. */
-async function carriedTimes(image: ImageReader, { saves, times }: Attempt): Promise<Attempt["times"] | undefined> {
+/**
+ * The save times of an earlier try, if a replacement has carried that try over. The redone save must keep them, or it
+ * would overtake the saves that have followed it.
+ */
+async function carriedTimes(
+  image: ImageReader,
+  { saves, times }: TimedSaves,
+): Promise<TimedSaves["times"] | undefined> {
   await refuseForgotten(image, saves);
   const last = saves.length - 1;
   return (await isStoredAt(image, referenceOf(at(saves, last)), at(times, last))) ? times : undefined;
@@ -38,8 +47,8 @@ export async function saveMany(
 ): Promise<StoreReference[]> {
   const items = await measureItems(ctx, given, options);
   if (items.length === 0) return [];
-  let earlier: Attempt | undefined;
-  const write = async (image: ImageReader, lease: Lease): Promise<Attempt & { image: ImageReader; key: string }> => {
+  let earlier: TimedSaves | undefined;
+  const write = async (image: ImageReader, lease: Lease): Promise<TimedSaves & { image: ImageReader; key: string }> => {
     const carried = earlier && (await carriedTimes(image, earlier));
     const [times, checked] = await Promise.all([carried ?? orderSaves(image, items, lease), checkItems(image, items)]);
     const { saves, drafts } = await draftSaves(image, checked, times, lease);

@@ -26,7 +26,10 @@ export function uploadLinkSeconds(ctx: Context): number {
   return Math.ceil(ctx.tuning.writeMilliseconds / 10_000);
 }
 
-/** A link for the payload of a save that would be accepted. Its people are created by that save. `undefined` where bytes must stream through `save`. */
+/**
+ * A link to which to upload a payload, if its save would be accepted. It creates no people: the save does. Gives
+ * `undefined` where links are not available, and the bytes must stream through `save`.
+ */
 export async function startUpload(
   ctx: Context,
   store: string,

@@ -1,6 +1,6 @@
 import { intakeItemsOf, previewIntake } from "../../../lib/forget/control/intake-items.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
-import { submit } from "../../../lib/forget/requests/submit.ts";
+import { submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { evict } from "../../../lib/storage/image/cache.ts";
 import { headOf } from "../../../lib/storage/journal/journal.ts";
 import { connected } from "../transfer/fixtures.ts";
@@ -44,7 +44,7 @@ export async function damageableStore() {
     dryRun: async (terms = {}) => previewIntake(ctx, "s", "restore", await newestBackup(terms)),
     async restore(terms = {}) {
       const request = await rested(
-        await submit(ctx, "s", { kind: "restore", by: "operator", source: await newestBackup(terms) }),
+        await submitRequest(ctx, "s", { kind: "restore", by: "operator", source: await newestBackup(terms) }),
       );
       const intake = request.results.at(-1)?.intake;
       return { request, intake, items: intake && (await intakeItemsOf(ctx, request)) };

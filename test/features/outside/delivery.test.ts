@@ -6,7 +6,7 @@ import { previewForget } from "../../../lib/features/preview/explain.ts";
 import { receiptsOf } from "../../../lib/features/receipts/issue.ts";
 import { verifyReceipt } from "../../../lib/features/receipts/verify.ts";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
-import { recordApproval, wake } from "../../../lib/forget/control/decisions.ts";
+import { recordApproval, wakeRequest } from "../../../lib/forget/control/decisions.ts";
 import { resumeOpenRequests, retryRequest } from "../../../lib/forget/control/resume.ts";
 import { openRequests } from "../../../lib/forget/requests/request-table.ts";
 import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
@@ -128,7 +128,7 @@ describe("a destination", () => {
       approved.push(await recordApproval(ctx, request, { by: "approver", effect: preview.effect, secondPerson: true }));
     }
 
-    await Promise.all(approved.map((request) => wake(ctx, request)));
+    await Promise.all(approved.map((request) => wakeRequest(ctx, request)));
 
     for (const request of approved) expect((await rested(request)).status).toBe("complete");
     expect(index.calls).toHaveLength(1);

@@ -3,7 +3,7 @@ import { addAliases, readmit } from "../../../lib/features/people/admit.ts";
 import { listAbout, listUnattributed } from "../../../lib/features/people/holdings.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
 import { lookUpPerson } from "../../../lib/features/register/entries.ts";
-import { requestCleanup, submit } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup, submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { normalizeIdentifier } from "../../../lib/store/identifiers/identifier.ts";
 import { ADA, aboutReferences, BOB, peopleWorld } from "./people.ts";
@@ -94,12 +94,14 @@ describe("a person", () => {
     const { ctx, put, erase, rested, ids, status, traces } = await peopleWorld();
     await put("CANARY", [ADA]);
     await put("other", [BOB]);
-    await rested(await submit(ctx, "s", { kind: "backup", by: "operator" }));
+    await rested(await submitRequest(ctx, "s", { kind: "backup", by: "operator" }));
     await erase([ADA]);
     const [{ image, generation }] = (await enter(ctx, "s")).backups;
 
     const source = { kind: "backup", name: image.name, generation, salvage: true } as const;
-    expect((await rested(await submit(ctx, "s", { kind: "restore", by: "operator", source }))).status).toBe("complete");
+    expect((await rested(await submitRequest(ctx, "s", { kind: "restore", by: "operator", source }))).status).toBe(
+      "complete",
+    );
 
     expect([await ids(), await status(ADA), traces("CANARY")]).toEqual([["other"], "erased", []]);
   });

@@ -6,7 +6,7 @@ import { markDestroyed } from "../../../lib/features/outside/copies.ts";
 import { addDestination } from "../../../lib/features/outside/registration.ts";
 import { receiptsOf } from "../../../lib/features/receipts/issue.ts";
 import { verifyReceipt } from "../../../lib/features/receipts/verify.ts";
-import { cancel, recordApproval, wake } from "../../../lib/forget/control/decisions.ts";
+import { cancel, recordApproval, wakeRequest } from "../../../lib/forget/control/decisions.ts";
 import { submitOnce } from "../../../lib/forget/requests/submit.ts";
 import { answering, destination } from "../outside/destination.ts";
 import { ADA, BOB, peopleWorld } from "../people/people.ts";
@@ -46,7 +46,7 @@ describe("a receipt claims no acknowledgement", () => {
       approved.push(await recordApproval(ctx, id, { by: "approver", effect: preview.effect, secondPerson: true }));
     }
 
-    await Promise.all(approved.map((request) => wake(ctx, request)));
+    await Promise.all(approved.map((request) => wakeRequest(ctx, request)));
 
     const [known, unknown] = await Promise.all(approved.map(async (request) => receipt(await rested(request))));
     expect(unknown.journal.commit).toEqual(known.journal.commit);

@@ -7,7 +7,7 @@ import { verifyJournal, verifyReceipt } from "../../../lib/features/receipts/ver
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
 import { cancel, reject } from "../../../lib/forget/control/decisions.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
-import { requestCleanup, requestDisposal, submit, submitOnce } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup, requestDisposal, submitOnce, submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { finishRequest } from "../../../lib/forget/steps/finish.ts";
 import { signJws } from "../../../lib/kernel/access/sign-jws.ts";
 import { allPages } from "../../../lib/kernel/common/all-pages.ts";
@@ -74,7 +74,7 @@ describe("a receipt", () => {
     const { ctx, rested, receipts } = await story();
     const source = { kind: "backup", name: "9-absent", generation: 1, salvage: false } as const;
 
-    const request = await rested(await submit(ctx, "s", { kind: "restore", by: "operator", source }));
+    const request = await rested(await submitRequest(ctx, "s", { kind: "restore", by: "operator", source }));
 
     expect(await receipts(request)).toMatchObject([{ outcome: "failed", stopped: { code: "unknown_backup" } }]);
   });

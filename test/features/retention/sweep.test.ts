@@ -3,7 +3,7 @@ import { tick } from "../../../lib/app/schedule.ts";
 import { placeHold, releaseHold } from "../../../lib/features/holds/holds.ts";
 import { previewSweep, previewSweeps, sweep } from "../../../lib/features/retention/sweep.ts";
 import { enroll, plannedVisit, planVisit, RETENTION_JOB } from "../../../lib/features/retention/visits.ts";
-import { DEFAULT_CASCADE_LIMIT, submit, submitOnce } from "../../../lib/forget/requests/submit.ts";
+import { DEFAULT_CASCADE_LIMIT, submitOnce, submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { DAY, HOUR } from "../../../lib/kernel/common/time.ts";
 import { markDue } from "../../../lib/storage/due-index.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
@@ -150,7 +150,7 @@ describe("the sweep", () => {
     acme.content.restore(new Map());
     acme.setTime(START + DAY);
     const source = { kind: "backup", name: backups[0].image.name, generation, salvage: false } as const;
-    await acme.rested(await submit(acme.ctx, "acme", { kind: "restore", by: "admin", source }));
+    await acme.rested(await submitRequest(acme.ctx, "acme", { kind: "restore", by: "admin", source }));
     expect((await plannedVisit(acme.ctx, "acme")).at).toBe(START + DAY);
     await acme.sweepAt(START + 30 * DAY);
     expect(await acme.ids()).toEqual([]);

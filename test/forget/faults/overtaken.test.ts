@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { lookUpPerson } from "../../../lib/features/register/entries.ts";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
-import { restart, waitForRequest } from "../../../lib/forget/control/resume.ts";
+import { restartRequest, waitForRequest } from "../../../lib/forget/control/resume.ts";
 import { getRequest, openRequestIds, updateRequest } from "../../../lib/forget/requests/request-table.ts";
-import { submit } from "../../../lib/forget/requests/submit.ts";
+import { submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { abortAttempt } from "../../../lib/storage/journal/journal.ts";
 import { holdBack, intercept } from "./intercept.ts";
@@ -14,7 +14,7 @@ describe("work that others overtake", () => {
     const { ctx, work, content, ask, approveShown, rested } = await story();
     const forget = await ask();
     const claim = holdBack(work, "put", /backup.*running/);
-    const backup = await submit(ctx, "s", { kind: "backup", by: "operator" });
+    const backup = await submitRequest(ctx, "s", { kind: "backup", by: "operator" });
     await claim.reached;
     const { image, attempt } = await enter(ctx, "s");
     await abortAttempt(ctx, "s", attempt.image);
@@ -32,7 +32,7 @@ describe("work that others overtake", () => {
     const { id, run, preview } = await ask();
     const approval = { by: "approver", at: 0, scope: "exact", effect: preview.effect } as const;
     const row = holdBack(work, "put", /approved/);
-    const handing = restart(ctx, id, () => ({ status: "approved", approval }));
+    const handing = restartRequest(ctx, id, () => ({ status: "approved", approval }));
     await row.reached;
     await updateRequest(ctx, id, () => ({ hasRested: true }));
     row.release();

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { explainRequest, previewForget } from "../../../lib/features/preview/explain.ts";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
-import { cancel, includeDamage, recordApproval, reject, wake } from "../../../lib/forget/control/decisions.ts";
-import { requestCleanup, submit } from "../../../lib/forget/requests/submit.ts";
+import { cancel, includeDamage, recordApproval, reject, wakeRequest } from "../../../lib/forget/control/decisions.ts";
+import { requestCleanup, submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { admit, enter } from "../../../lib/storage/journal/gate.ts";
 import { accept } from "../../../lib/store/decisions/decide.ts";
 import { history } from "../../../lib/store/decisions/streams.ts";
@@ -118,7 +118,7 @@ describe("a Forget", () => {
     const snapshot = work.snapshot();
     await rested(await cancel(ctx, id, "requester"));
     work.restore(snapshot);
-    expect((await rested(await wake(ctx, approved))).status).toBe("cancelled");
+    expect((await rested(await wakeRequest(ctx, approved))).status).toBe("cancelled");
     expect(await text(note)).toBe("CANARY note");
   });
 
@@ -129,7 +129,7 @@ describe("a Forget", () => {
     for (const { id, preview } of requests) {
       approved.push(await recordApproval(ctx, id, { by: "approver", effect: preview.effect, secondPerson: true }));
     }
-    await Promise.all(approved.map((request) => wake(ctx, request)));
+    await Promise.all(approved.map((request) => wakeRequest(ctx, request)));
     for (const request of requests)
       expect(await rested(request)).toMatchObject({ status: "complete", results: [{ generation: 2 }] });
   });
@@ -239,13 +239,15 @@ describe("damage", () => {
 
   it("renews a managed backup, and restores lost content from it", async () => {
     const { ctx, rested, forget, note, kept, traces, content, text } = await story();
-    await rested(await submit(ctx, "s", { kind: "backup", by: "operator" }));
+    await rested(await submitRequest(ctx, "s", { kind: "backup", by: "operator" }));
     await forget("s", { revisions: [note] });
     expect(traces("CANARY")).toEqual([]);
     const [{ image, generation }] = (await enter(ctx, "s")).backups;
     content.objects.clear();
     const source = { kind: "backup", name: image.name, generation, salvage: false } as const;
-    expect((await rested(await submit(ctx, "s", { kind: "restore", by: "operator", source }))).status).toBe("complete");
+    expect((await rested(await submitRequest(ctx, "s", { kind: "restore", by: "operator", source }))).status).toBe(
+      "complete",
+    );
     expect(await text(kept)).toBe("corrected");
   });
 });

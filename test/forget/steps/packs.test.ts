@@ -3,7 +3,7 @@ import { check } from "../../../lib/features/health/check.ts";
 import { findDeadCopies } from "../../../lib/features/health/dead-copies.ts";
 import { diagnose } from "../../../lib/features/health/doctor.ts";
 import { purgeDead } from "../../../lib/forget/disposal/purge.ts";
-import { requestCleanup, requestDisposal, submit } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup, requestDisposal, submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { deadPacks } from "../../../lib/storage/image/pack-pool.ts";
 import { firstNamedAt, seqKey } from "../../../lib/storage/journal/entry.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
@@ -144,7 +144,7 @@ describe("the pool of packs", () => {
 
   it("lends no pack to a backup", async () => {
     const { ctx, content, packs, rested } = await packedPeople();
-    await rested(await submit(ctx, "s", { kind: "backup", by: "operator" }));
+    await rested(await submitRequest(ctx, "s", { kind: "backup", by: "operator" }));
     for (const key of packs()) content.objects.delete(key);
 
     expect(await check(ctx, "s", { deep: true, backup: "latest" })).toMatchObject({ read: 20 * PEOPLE, damaged: 0 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
-import { restart, waitForRequest } from "../../../lib/forget/control/resume.ts";
+import { restartRequest, waitForRequest } from "../../../lib/forget/control/resume.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { accept } from "../../../lib/store/decisions/decide.ts";
@@ -20,7 +20,7 @@ async function sharedStory() {
     switchAway: async () => until((await approveShown(await ask())).id, ({ disposeThrough }) => disposeThrough > 0),
     async passDeadline({ id }) {
       jump(ctx.tuning.writeMilliseconds + 60_000);
-      await restart(ctx, id);
+      await restartRequest(ctx, id);
       return until(id, ({ status }) => status === "complete");
     },
   };

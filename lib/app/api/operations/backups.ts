@@ -3,7 +3,7 @@ import * as managed from "../../../features/backups/managed.ts";
 import * as schedule from "../../../features/backups/schedule.ts";
 import { CONDITIONS, examineBackups } from "../../../features/health/backup-condition.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
-import { submit } from "../../../forget/requests/submit.ts";
+import { submitRequest } from "../../../forget/requests/submit.ts";
 import { generation, store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
@@ -24,7 +24,7 @@ export const backUp = defineOperation({
   access: ["admin", "restore"],
   input: z.strictObject({ store }),
   output: requestView,
-  handler: (ctx, caller, { store }) => submit(ctx, store, { kind: "backup", by: caller.principal }),
+  handler: (ctx, caller, { store }) => submitRequest(ctx, store, { kind: "backup", by: caller.principal }),
   replay: replayRequest,
 });
 

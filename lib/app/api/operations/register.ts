@@ -4,7 +4,7 @@ import { attemptEach } from "../../../features/register/bulk.ts";
 import * as entries from "../../../features/register/entries.ts";
 import * as overdue from "../../../features/register/overdue.ts";
 import { type Review, reviewRequest } from "../../../features/register/review.ts";
-import { recordApproval, reject, wake } from "../../../forget/control/decisions.ts";
+import { recordApproval, reject, wakeRequest } from "../../../forget/control/decisions.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
 import { mayApproveOwn } from "../../../kernel/access/roles.ts";
 import { MAX_DECISIONS } from "../definition/limits.ts";
@@ -111,7 +111,7 @@ export const approveMany = defineOperation({
     const items = await attemptEach(approvals, async ({ id, effect }) =>
       recordApproval(ctx, requestIdOf({ store, request: id }), { ...terms, effect }),
     );
-    await pMap(items, async (item) => "request" in item && wake(ctx, item.request), { concurrency: 16 });
+    await pMap(items, async (item) => "request" in item && wakeRequest(ctx, item.request), { concurrency: 16 });
     return { items };
   },
 });

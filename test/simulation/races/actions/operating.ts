@@ -1,5 +1,5 @@
 import * as schedule from "../../../../lib/app/schedule.ts";
-import { requestCleanup, submit } from "../../../../lib/forget/requests/submit.ts";
+import { requestCleanup, submitRequest } from "../../../../lib/forget/requests/submit.ts";
 import { writeGraftFolder } from "../../items.ts";
 import { Receiver } from "../../world/receiver.ts";
 import { STORE } from "../../world/world.ts";
@@ -7,7 +7,8 @@ import type { Race } from "../race.ts";
 import { acknowledging, freshRevision } from "./writing.ts";
 
 export const cleanup = ({ world }: Race) => world.call((ctx) => requestCleanup(ctx, STORE, "operator"));
-export const backup = ({ world }: Race) => world.call((ctx) => submit(ctx, STORE, { kind: "backup", by: "operator" }));
+export const backup = ({ world }: Race) =>
+  world.call((ctx) => submitRequest(ctx, STORE, { kind: "backup", by: "operator" }));
 export const tick = ({ world }: Race) => world.call(schedule.tick);
 
 export async function restore(race: Race) {
