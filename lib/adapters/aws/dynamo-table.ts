@@ -14,18 +14,6 @@ import { isNamed } from "./service-errors.ts";
 
 type Row = Record<string, AttributeValue>;
 
-/** What `CreateTable` needs to know about a table of ours. */
-export const TABLE_SCHEMA = {
-  KeySchema: [
-    { AttributeName: "pk", KeyType: "HASH" as const },
-    { AttributeName: "sk", KeyType: "RANGE" as const },
-  ],
-  AttributeDefinitions: [
-    { AttributeName: "pk", AttributeType: "S" as const },
-    { AttributeName: "sk", AttributeType: "S" as const },
-  ],
-};
-
 /** Rows are three strings: `pk`, `sk` and `value`. */
 export class DynamoTable implements Table {
   readonly client: DynamoDBClient;

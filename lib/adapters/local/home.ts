@@ -85,11 +85,11 @@ async function openLocked(dir: string, release: () => void, options: HomeOptions
     return closing;
   };
   try {
-    const hasFormat = await checkFormat(dir, s3BucketPrefix);
-    if (!hasFormat) await makePrivateIfEmpty(dir);
+    const hasCurrentFormat = await checkFormat(dir, s3BucketPrefix);
+    if (!hasCurrentFormat) await makePrivateIfEmpty(dir);
     buckets = s3BucketPrefix ? (await import("./s3-buckets.ts")).s3Buckets(s3BucketPrefix, env) : folderBuckets(dir);
     await initializeIfFresh(dir, buckets);
-    if (!hasFormat) await writeFormat(dir, s3BucketPrefix);
+    if (!hasCurrentFormat) await writeFormat(dir, s3BucketPrefix);
     await mkdir(join(dir, "tables"), { recursive: true, mode: PRIVATE_FOLDER });
     tables = await openLocalTables(join(dir, "tables"));
   } catch (error) {
