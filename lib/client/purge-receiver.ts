@@ -24,7 +24,7 @@ export interface PurgeReceiver {
   readonly listener: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 }
 
-type Body = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+type RequestBody = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** Answers purge calls. It acts only on one that is signed with the secret and dated within five minutes. */
 export function purgeReceiver({ secret, onPurge, onError = console.error }: PurgeReceiverOptions): PurgeReceiver {
@@ -33,7 +33,11 @@ export function purgeReceiver({ secret, onPurge, onError = console.error }: Purg
   }
   const webhook = new Webhook(secret);
 
-  async function answer(method: string | undefined, header: (name: string) => unknown, body: Body): Promise<number> {
+  async function answer(
+    method: string | undefined,
+    header: (name: string) => unknown,
+    body: RequestBody,
+  ): Promise<number> {
     if (method !== "POST") return 405;
     try {
       const bytes = await gather(body, MAX_BODY_BYTES);

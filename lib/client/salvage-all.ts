@@ -1,7 +1,7 @@
 import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { parseInput, parseJson } from "../app/api/definition/parse.ts";
+import { parseInput, parseJsonInput } from "../app/api/definition/parse.ts";
 import { LATEST } from "../features/backups/backup-id.ts";
 import { unlessMissing, unreadableFile } from "../kernel/errors/errno.ts";
 import { codeOf, type ForgetgateError, hasCode, invalid } from "../kernel/errors/errors.ts";
@@ -31,7 +31,7 @@ const progress = z.strictObject({ format: z.literal(1), source: z.string(), done
 
 async function doneBefore(file: string, source: string): Promise<string[]> {
   const bytes = await unlessMissing(readFile(file));
-  const noted = bytes && parseInput(progress, parseJson(bytes, file), file);
+  const noted = bytes && parseInput(progress, parseJsonInput(bytes, file), file);
   return noted?.source === source ? noted.done : [];
 }
 
@@ -44,7 +44,7 @@ async function bundlesIn(folder: string): Promise<string[]> {
   throw invalid("invalid_input", `${folder} must hold one bundle for each store, named after it.`);
 }
 
-/** With no undamaged backup, the restore of the newest says what is wrong. */
+/** The newest backup that is not damaged, or else the newest of all, whose restore then says what is wrong. */
 async function bestBackup(store: BackupMethods): Promise<string> {
   const { backups } = await store.backups();
   return backups.find(({ condition }) => condition !== "damaged")?.id ?? LATEST;
@@ -57,7 +57,7 @@ export async function salvageAll(client: Client, options: SalvageOptions): Promi
   const done = new Set(await doneBefore(progressFile, source));
   const salvage = async (name: string): Promise<SalvageOutcome> => {
     const store = client.store(name);
-    // The note may be left from an earlier loss.
+    // Check a store that is noted as done, since the progress file may be left from an earlier loss.
     if (done.has(name) && (await store.check()).intact) return { store: name, status: "done-before" };
     const giveUp = options.giveUp?.filter((key) => key.startsWith(imagesRoot(name)));
     const report = await (from === undefined

@@ -12,7 +12,7 @@ import { failed } from "../../kernel/errors/errors.ts";
 import type { Table, TableItem, TableQuery, WriteCondition } from "../../kernel/ports/table.ts";
 import { isNamed } from "./service-errors.ts";
 
-type Row = Record<string, AttributeValue>;
+type DynamoItem = Record<string, AttributeValue>;
 
 /** Rows are three strings: `pk`, `sk` and `value`. */
 export class DynamoTable implements Table {
@@ -46,7 +46,7 @@ export class DynamoTable implements Table {
     // DynamoDB rejects a request that can match nothing. No key is empty.
     if (limit === 0 || to === "" || (from && to && from > to)) return [];
     const items: TableItem[] = [];
-    let cursor: Row | undefined;
+    let cursor: DynamoItem | undefined;
     do {
       const page = await this.client.send(
         new QueryCommand({
@@ -69,7 +69,7 @@ export class DynamoTable implements Table {
     await this.client.send(new DeleteItemCommand({ TableName: this.name, Key: rowKey(partition, key) }));
   }
 
-  private toItem({ pk, sk, value }: Row): TableItem {
+  private toItem({ pk, sk, value }: DynamoItem): TableItem {
     if (pk?.S === undefined || sk?.S === undefined || value?.S === undefined) {
       throw failed("bad_row", `The table ${this.name} holds a row that Forgetgate did not write.`);
     }
@@ -77,7 +77,7 @@ export class DynamoTable implements Table {
   }
 }
 
-function rowKey(partition: string, key: string): Row {
+function rowKey(partition: string, key: string): DynamoItem {
   return { pk: { S: partition }, sk: { S: key } };
 }
 

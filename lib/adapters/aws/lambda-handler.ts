@@ -30,8 +30,8 @@ export function lambdaHandler<Event, Result>(
 const UNQUALIFIED_FUNCTION = /:function:[^:]+$/;
 
 /**
- * For a function whose policy admits one invoker. Each version and alias has a policy of its own, `$LATEST` included,
- * so a call that names one has not passed that policy.
+ * A handler for a function whose policy admits one invoker. It refuses a call that names a version or an alias,
+ * `$LATEST` included: each of those has a policy of its own, so such a call has not passed the function's.
  */
 export function sealedHandler<Event, Result>(
   name: string,

@@ -10,7 +10,7 @@ import {
 import { failed } from "../../kernel/errors/errors.ts";
 import type { ListedObject } from "../../kernel/ports/object-store.ts";
 
-export interface Bucket {
+export interface BucketClient {
   readonly client: S3Client;
   readonly bucket: string;
 }
@@ -20,7 +20,7 @@ export interface Version {
   readonly VersionId: string | undefined;
 }
 
-export interface Upload {
+export interface MultipartUpload {
   readonly Key: string;
   readonly UploadId: string;
 }
@@ -41,7 +41,7 @@ async function* pages<Page extends { IsTruncated?: boolean }>(
   } while (stated(page.IsTruncated));
 }
 
-export async function listObjects({ client, bucket }: Bucket, prefix: string): Promise<ListedObject[]> {
+export async function listObjects({ client, bucket }: BucketClient, prefix: string): Promise<ListedObject[]> {
   const objects: ListedObject[] = [];
   const listing = pages<ListObjectsV2Output>((previous) => {
     const ContinuationToken = previous && stated(previous.NextContinuationToken);
@@ -54,7 +54,7 @@ export async function listObjects({ client, bucket }: Bucket, prefix: string): P
 }
 
 function versionPages(
-  { client, bucket }: Bucket,
+  { client, bucket }: BucketClient,
   prefix: string,
   delimiter?: string,
 ): AsyncGenerator<ListObjectVersionsOutput> {
@@ -72,7 +72,7 @@ function versionPages(
 }
 
 /** Versions and delete markers. A bucket without versioning lists each object as one version. */
-export async function listVersions(bucket: Bucket, prefix: string): Promise<Version[]> {
+export async function listVersions(bucket: BucketClient, prefix: string): Promise<Version[]> {
   const versions: Version[] = [];
   for await (const { Versions = [], DeleteMarkers = [] } of versionPages(bucket, prefix)) {
     for (const { Key, VersionId } of [...Versions, ...DeleteMarkers]) versions.push({ Key: stated(Key), VersionId });
@@ -84,15 +84,15 @@ export async function listVersions(bucket: Bucket, prefix: string): Promise<Vers
  * MinIO answers correctly only for a whole key: a prefix finds nothing, and no prefix finds other buckets' uploads too.
  * We start no multipart uploads, so there are few to ask about.
  */
-export async function listUploads(bucket: Bucket, prefix: string): Promise<Upload[]> {
+export async function listUploads(bucket: BucketClient, prefix: string): Promise<MultipartUpload[]> {
   const candidates = new Set((await uploadsFrom(bucket)).map(({ Key }) => Key).filter((key) => key.startsWith(prefix)));
-  const uploads: Upload[] = [];
+  const uploads: MultipartUpload[] = [];
   for (const key of candidates) uploads.push(...(await uploadsFrom(bucket, key)).filter(({ Key }) => Key === key));
   return uploads;
 }
 
-async function uploadsFrom({ client, bucket }: Bucket, prefix?: string): Promise<Upload[]> {
-  const uploads: Upload[] = [];
+async function uploadsFrom({ client, bucket }: BucketClient, prefix?: string): Promise<MultipartUpload[]> {
+  const uploads: MultipartUpload[] = [];
   const listing = pages<ListMultipartUploadsOutput>((previous) =>
     client.send(
       new ListMultipartUploadsCommand({
@@ -109,7 +109,7 @@ async function uploadsFrom({ client, bucket }: Bucket, prefix?: string): Promise
   return uploads;
 }
 
-export async function listFolders(bucket: Bucket, prefix: string): Promise<string[]> {
+export async function listFolders(bucket: BucketClient, prefix: string): Promise<string[]> {
   const paths = (await listUploads(bucket, prefix)).map(({ Key }) => Key);
   for await (const { CommonPrefixes = [] } of versionPages(bucket, prefix, "/")) {
     for (const { Prefix } of CommonPrefixes) paths.push(stated(Prefix));

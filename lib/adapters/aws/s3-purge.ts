@@ -2,7 +2,7 @@ import { AbortMultipartUploadCommand, DeleteObjectsCommand } from "@aws-sdk/clie
 import pMap from "p-map";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { KeyFilter } from "../../kernel/ports/object-store.ts";
-import { type Bucket, listUploads, listVersions, type Upload, type Version } from "./s3-listings.ts";
+import { type BucketClient, listUploads, listVersions, type MultipartUpload, type Version } from "./s3-listings.ts";
 import { isNamed } from "./service-errors.ts";
 
 const DELETE_BATCH = 1000;
@@ -10,8 +10,8 @@ const ROUNDS = 10;
 /** Every call ends before a failure is reported, so none is still deleting when the caller moves on. */
 const SIDE_BY_SIDE = { concurrency: 4, stopOnError: false } as const;
 
-export async function purgePrefix(bucket: Bucket, prefix: string, only: KeyFilter): Promise<number> {
-  const doomed = <T extends Version | Upload>(listed: T[]): T[] => listed.filter(({ Key }) => only(Key));
+export async function purgePrefix(bucket: BucketClient, prefix: string, only: KeyFilter): Promise<number> {
+  const doomed = <T extends Version | MultipartUpload>(listed: T[]): T[] => listed.filter(({ Key }) => only(Key));
   let erased = 0;
   for (let round = 0; round < ROUNDS; round++) {
     const [versions, uploads] = await Promise.all([
@@ -35,7 +35,7 @@ async function eachOf<T>(items: readonly T[], action: (item: T) => Promise<void>
   });
 }
 
-async function abortUpload({ client, bucket }: Bucket, upload: Upload): Promise<void> {
+async function abortUpload({ client, bucket }: BucketClient, upload: MultipartUpload): Promise<void> {
   try {
     await client.send(new AbortMultipartUploadCommand({ Bucket: bucket, ...upload }));
   } catch (error) {
@@ -43,7 +43,7 @@ async function abortUpload({ client, bucket }: Bucket, upload: Upload): Promise<
   }
 }
 
-async function deleteVersions({ client, bucket }: Bucket, versions: Version[]): Promise<void> {
+async function deleteVersions({ client, bucket }: BucketClient, versions: Version[]): Promise<void> {
   const { Errors = [] } = await client.send(
     new DeleteObjectsCommand({ Bucket: bucket, Delete: { Objects: versions, Quiet: true } }),
   );

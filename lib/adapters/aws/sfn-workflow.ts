@@ -40,7 +40,10 @@ export class SfnWorkflow implements Workflow {
     return execution?.status === "RUNNING";
   }
 
-  /** The list can lag. A request that is restarted for that reason only changes hands. */
+  /**
+   * Looks for an execution that was started by hand. The list can lag, but a needless restart only moves the request to
+   * a new execution.
+   */
   async #isAmongRunning(run: string): Promise<boolean> {
     const running = { stateMachineArn: this.#stateMachineArn, statusFilter: "RUNNING" } as const;
     for await (const { executions = [] } of paginateListExecutions({ client: this.#client, pageSize: 1000 }, running)) {

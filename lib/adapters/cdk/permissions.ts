@@ -56,7 +56,7 @@ function onObjects(actions: string[], ...buckets: IBucket[]): PolicyStatement {
   return allow(actions, ...buckets.map((bucket) => bucket.arnForObjects("*")));
 }
 
-/** A grant lies in the policies of its grantee, which can be any role, user or group of the account. */
+/** Lets the API read every role's, user's and group's policies, since a grant is stored in its grantee's own policy. */
 function readingPolicies(stack: Stack): PolicyStatement[] {
   const every = (resource: string): string =>
     stack.formatArn({ service: "iam", region: "", resource, resourceName: "*" });
@@ -133,7 +133,8 @@ export function sealStorage(storage: Storage, roles: Record<FunctionName, IRole>
     bucket.denyOnObjects("ReadsPassTheGate", ["s3:GetObject", "s3:GetObjectVersion"], allBut("read"));
     bucket.denyOnObjects("OnlyDisposeDeletes", DELETE_ACTIONS, allBut("delete"));
   }
-  // A row in the work table is an approval, and an entry in the journal or its witness says which image serves.
+  // Guard these writes too: a row in the work table can approve a request, and a journal entry decides which image is
+  // live.
   storage.ownWitness?.denyOnObjects("OnlyForgetgateWrites", ["s3:PutObject"], allBut());
   storage.journal.addToResourcePolicy(denyHere(REWRITING_ACTIONS));
   storage.journal.addToResourcePolicy(denyHere(ADDING_ACTIONS, allBut()));

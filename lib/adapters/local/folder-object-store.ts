@@ -62,7 +62,8 @@ export class FolderObjectStore implements ObjectStore {
 
   async copy(source: ObjectStore, sourceKey: string, key: string): Promise<boolean> {
     const target = this.fileOf(key);
-    // Files are never changed in place, so a bucket can share them. A backup must not share its original's fate.
+    // Files never change in place, so a copy within a bucket is a hard link. A backup gets real bytes, so that damage
+    // to the original cannot reach it.
     if (source instanceof FolderObjectStore && source.root === this.root) {
       return this.writer.link(this.fileOf(sourceKey), target);
     }

@@ -10,7 +10,7 @@ export interface LocalWorkflowOptions {
   readonly onError?: (error: unknown) => void;
 }
 
-interface Run {
+interface TrackedExecution {
   activity: Activity;
   execution?: LocalExecution;
 }
@@ -19,7 +19,7 @@ interface Run {
 export class LocalWorkflow implements Workflow {
   readonly #context: () => Context;
   readonly #options: LocalWorkflowOptions;
-  readonly #runs = new Map<string, Run>();
+  readonly #runs = new Map<string, TrackedExecution>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #closed = false;
 
@@ -31,7 +31,7 @@ export class LocalWorkflow implements Workflow {
 
   async start(request: string, name: string): Promise<void> {
     if (this.#closed || this.#runs.has(name)) return;
-    const run: Run = { activity: "working" };
+    const run: TrackedExecution = { activity: "working" };
     this.#runs.set(name, run);
     this.#execute(run, { request, run: name })
       .catch((error: unknown) => {
@@ -69,7 +69,7 @@ export class LocalWorkflow implements Workflow {
     return [...this.#runs.values()].some((run) => activities.includes(run.activity));
   }
 
-  async #execute(run: Run, input: { request: string; run: string }): Promise<void> {
+  async #execute(run: TrackedExecution, input: { request: string; run: string }): Promise<void> {
     // Loaded on first use, so that a command which only reads does not pay for the interpreter.
     const { LocalExecution } = await import("./local-workflow-execution.ts");
     const steps: Steps = this.#options.steps ?? (await import("../../forget/steps/steps.ts"));

@@ -8,7 +8,10 @@ export async function markWitness({ witness }: Buckets): Promise<void> {
   await witness.put(MARKER, Buffer.from(JSON.stringify({ version: 1 })), { ifAbsent: true });
 }
 
-/** A lost witness would read as "nothing was ever forgotten". The marker tells it from one that is still empty. */
+/**
+ * A witness that refuses every call unless its marker file is present. A lost witness would otherwise look like an
+ * empty one, and read as "nothing was ever forgotten".
+ */
 export function markedWitness(buckets: Buckets, dir: string): ObjectStore {
   const present = async (): Promise<ObjectStore> => {
     if (await buckets.witnessHolds(MARKER)) return buckets.witness;

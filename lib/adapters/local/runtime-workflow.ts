@@ -1,7 +1,7 @@
 import type { Workflow } from "../../kernel/ports/context.ts";
 import type { LocalWorkflow } from "./local-workflow.ts";
 
-interface Run {
+interface TransientExecution {
   readonly workflow: LocalWorkflow;
   readonly ended: Promise<void>;
   isEnding: boolean;
@@ -13,7 +13,7 @@ interface Run {
  */
 export class TransientWorkflow implements Workflow {
   readonly #create: () => LocalWorkflow;
-  readonly #runs = new Map<string, Run>();
+  readonly #runs = new Map<string, TransientExecution>();
   #closed = false;
 
   constructor(create: () => LocalWorkflow) {
@@ -30,7 +30,7 @@ export class TransientWorkflow implements Workflow {
       await workflow.close();
       this.#runs.delete(name);
     };
-    const run: Run = { workflow, ended: endWhenIdle(), isEnding: false };
+    const run: TransientExecution = { workflow, ended: endWhenIdle(), isEnding: false };
     this.#runs.set(name, run);
   }
 

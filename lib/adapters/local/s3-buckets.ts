@@ -39,7 +39,7 @@ export function s3Buckets(prefix: string, env: NodeJS.ProcessEnv): Buckets {
         });
       }
     },
-    // Once is enough: a bucket that goes later fails every call by itself.
+    // Check each key only once: if the bucket is deleted later, every call to it fails anyway.
     async witnessHolds(key) {
       if (!seen.has(key) && (await witness.get(key))) seen.add(key);
       return seen.has(key);

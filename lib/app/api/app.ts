@@ -51,7 +51,10 @@ function bearerCaller(verifyToken: TokenVerifier): Authenticate {
   };
 }
 
-/** The address is the gateway's or the socket's word, and never a header's, which a caller could choose. */
+/**
+ * A caller with no credential. Their address comes from the gateway or the socket, never from a header that they could
+ * set.
+ */
 function anonymousCaller({ env }: HttpContext): Caller {
   const address = env?.event?.requestContext?.http?.sourceIp ?? env?.incoming?.socket.remoteAddress;
   return { ...ANONYMOUS, address: address ?? "unknown" };

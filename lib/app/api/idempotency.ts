@@ -6,18 +6,18 @@ import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 
 export interface KeyedCall<Result> {
   readonly key: string;
-  /** Whose key it is, and for what: the same key elsewhere is another key. */
+  /** The caller and the operation. The same key in another scope is unrelated. */
   readonly scope: readonly unknown[];
   readonly input: unknown;
   run(): Promise<Result>;
   readonly replay?: { remember(result: Result): string; recall(remembered: string): Promise<Result> };
 }
 
-interface Claim {
+interface KeyUse {
   readonly version: 1;
   readonly inputHash: string;
   readonly startedAt: number;
-  /** Tells our own write from a rival's, when a retried put meets it. */
+  /** Lets a retried put recognise its own write. */
   readonly nonce: string;
   readonly remembered?: string;
 }
@@ -35,14 +35,19 @@ async function prune(ctx: Context, now: number): Promise<void> {
 }
 
 /** Writes `value` unless the key was used today or yesterday, and returns the row that stands. */
-async function claimRow(ctx: Context, hash: string, now: number, value: string): Promise<[key: string, value: string]> {
+async function putUnlessUsed(
+  ctx: Context,
+  hash: string,
+  now: number,
+  value: string,
+): Promise<[key: string, value: string]> {
   const yesterday = `${dayOf(now - DAY)}/${hash}`;
   const earlier = await ctx.work.get(PARTITIONS.idempotency, yesterday);
   if (earlier !== undefined) return [yesterday, earlier];
   const key = `${dayOf(now)}/${hash}`;
   if (await ctx.work.put({ partition: PARTITIONS.idempotency, key, value }, "absent")) return [key, value];
   const standing = await ctx.work.get(PARTITIONS.idempotency, key);
-  return standing === undefined ? claimRow(ctx, hash, now, value) : [key, standing];
+  return standing === undefined ? putUnlessUsed(ctx, hash, now, value) : [key, standing];
 }
 
 /** Honours an idempotency key for at least a day. Only keyed hashes and an opaque id are stored, never a response. */
@@ -53,10 +58,10 @@ export async function runOnce<Result>(ctx: Context, call: KeyedCall<Result>): Pr
   const now = ctx.clock.now();
   const hash = (await keyedHash(ctx.keys, "idempotency-key", ...call.scope, call.key)).toString("hex");
   const inputHash = (await keyedHash(ctx.keys, "idempotency-input", hash, call.input)).toString("hex");
-  const claim: Claim = { version: 1, inputHash, startedAt: now, nonce: ctx.random(8).toString("hex") };
+  const claim: KeyUse = { version: 1, inputHash, startedAt: now, nonce: ctx.random(8).toString("hex") };
   const ours = JSON.stringify(claim);
-  const [[key, standing]] = await Promise.all([claimRow(ctx, hash, now, ours), prune(ctx, now)]);
-  const first: Claim = JSON.parse(standing);
+  const [[key, standing]] = await Promise.all([putUnlessUsed(ctx, hash, now, ours), prune(ctx, now)]);
+  const first: KeyUse = JSON.parse(standing);
 
   if (first.inputHash !== inputHash) {
     throw conflict("idempotency_key_reused", "This idempotency key was already used with other input.");

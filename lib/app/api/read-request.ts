@@ -2,7 +2,7 @@ import type { Context as HttpContext } from "hono";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { bodyTooLarge, MAX_BODY_BYTES } from "./definition/limits.ts";
 import type { Bytes, Operation } from "./definition/operation.ts";
-import { parseJson } from "./definition/parse.ts";
+import { parseJsonInput } from "./definition/parse.ts";
 
 const LINE_FEED = 0x0a;
 
@@ -34,7 +34,7 @@ export async function readRequest(http: HttpContext, { method }: Operation): Pro
   const { iamRole: _claimed, ...inPath } = http.req.param();
   if (method === "GET") return { input: { ...http.req.query(), ...inPath } };
   const { json, body } = await splitBody(http.req.raw, method === "PUT");
-  const fields = json.length === 0 ? {} : parseJson(json, "The request's body");
+  const fields = json.length === 0 ? {} : parseJsonInput(json, "The request's body");
   if (typeof fields !== "object" || fields === null || Array.isArray(fields)) {
     throw invalid("invalid_input", "The request's body must be a JSON object.");
   }

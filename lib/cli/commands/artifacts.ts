@@ -7,7 +7,7 @@ import { invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import { type NamedRevision, repeated, revisions, wholeNumber } from "../input/arguments.ts";
 import { payloadFrom } from "../input/files.ts";
 import type { Session } from "../input/session.ts";
-import { columns, marked, named, timestamp } from "../output/format.ts";
+import { columns, idAtRevision, marked, timestamp } from "../output/format.ts";
 import { reportingPasses, withProgress } from "../output/progress.ts";
 
 interface SaveFlags {
@@ -50,7 +50,7 @@ async function read(session: Session, name: string, id: string, flags: ReadFlags
 function relativeLines(title: string, { count, items }: Lineage["sources"]): string[] {
   return [
     `${title}: ${count}${count > items.length ? `, of which the nearest ${items.length} follow` : ""}`,
-    ...items.map((item) => `  ${named(item)}${item.direct ? "" : " (indirectly)"}`),
+    ...items.map((item) => `  ${idAtRevision(item)}${item.direct ? "" : " (indirectly)"}`),
   ];
 }
 
@@ -66,7 +66,7 @@ export function artifactCommands(program: Command, session: Session): void {
     .action(async (name: string, id: string, file: string, { mediaType, dependsOn, about }: SaveFlags) => {
       const content = reportingPasses(session, await payloadFrom(file));
       const saved = await (await session.store(name)).save(id, content, { mediaType, dependencies: dependsOn, about });
-      session.result(saved, () => [`Saved ${named(saved)} in ${name}, generation ${saved.generation}`]);
+      session.result(saved, () => [`Saved ${idAtRevision(saved)} in ${name}, generation ${saved.generation}`]);
     });
 
   program
@@ -109,6 +109,6 @@ export function artifactCommands(program: Command, session: Session): void {
     .description("show the revision of an id that was saved last")
     .action(async (name: string, id: string) => {
       const latest = await latestOf(session, name, id);
-      session.result(latest, () => [named(latest)]);
+      session.result(latest, () => [idAtRevision(latest)]);
     });
 }

@@ -2,7 +2,12 @@ import { Argument, type Command, Option } from "commander";
 import type { InputOf } from "../../app/api/registry.ts";
 import { collect } from "../../client/calls/pages.ts";
 import type { StoreClient } from "../../client/client.ts";
-import { MANUAL_REASONS, OUTCOMES, PROGRESS_KINDS, SIGNATURE_METHODS } from "../../features/evidence/vocabulary.ts";
+import {
+  DOCUMENT_OUTCOMES,
+  MANUAL_REASONS,
+  PROGRESS_KINDS,
+  SIGNATURE_METHODS,
+} from "../../features/evidence/vocabulary.ts";
 import { DAY_SECONDS } from "../../kernel/common/time.ts";
 import { conflict, failed } from "../../kernel/errors/errors.ts";
 import { wholeNumber } from "../input/arguments.ts";
@@ -50,9 +55,9 @@ function recordingCommands(document: Command, session: Session): void {
 
   withEventFlags(document.command("finish <store> <document>"))
     .description("close the trail, and print each party's certificate")
-    .addArgument(new Argument("<outcome>").choices(OUTCOMES))
+    .addArgument(new Argument("<outcome>").choices(DOCUMENT_OUTCOMES))
     .option("--signer <id>", "who declined")
-    .action(async (name: string, id: string, outcome: (typeof OUTCOMES)[number], flags: SignerFlags) => {
+    .action(async (name: string, id: string, outcome: (typeof DOCUMENT_OUTCOMES)[number], flags: SignerFlags) => {
       const [methods, fields] = await Promise.all([documents(name), eventFields(flags)]);
       const finished = await (outcome === "void"
         ? methods.void(id, fields)

@@ -3,7 +3,7 @@ import type { StoreClient } from "../../client/client.ts";
 import type { Explanation, Request, Roots } from "../../client/methods/requests.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import { confirmEffect } from "../dialogs/confirm-effect.ts";
-import { type Filing, type FilingFlags, filingFrom, withFilingFlags } from "../input/filing.ts";
+import { type FilingFlags, type FilingOptions, filingFrom, withFilingFlags } from "../input/filing.ts";
 import { type RootFlags, rootsFrom, withRootFlags } from "../input/roots.ts";
 import type { Session } from "../input/session.ts";
 import { explanationLines, removesNothing, SHOWN } from "../output/explanation-lines.ts";
@@ -17,7 +17,12 @@ interface ForgetFlags extends RootFlags, FilingFlags {
 }
 
 /** No request exists until the person has said yes, so a no leaves nothing behind. */
-async function askAndForget(session: Session, store: StoreClient, roots: Roots, filing: Filing): Promise<Request> {
+async function askAndForget(
+  session: Session,
+  store: StoreClient,
+  roots: Roots,
+  filing: FilingOptions,
+): Promise<Request> {
   const shown = await store.preview(roots, { limit: SHOWN });
   const isMoot = removesNothing(shown.counts) && shown.counts.held === 0;
   if (!isMoot && !(await confirmEffect(session, shown))) throw failed("declined", "Nothing was forgotten.");

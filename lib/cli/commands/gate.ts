@@ -3,7 +3,7 @@ import type { Purpose } from "../../client/methods/gate.ts";
 import { type NamedRevision, revisions, wholeNumber } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
 import { EXIT_CODES } from "../output/exit-codes.ts";
-import { columns, named } from "../output/format.ts";
+import { columns, idAtRevision } from "../output/format.ts";
 
 const PURPOSES: readonly Purpose[] = ["read", "job", "cache", "import", "restore"];
 
@@ -35,6 +35,6 @@ export function gateCommands(program: Command, session: Session): void {
       const standings = results.map((each) =>
         "reference" in each ? `generation ${each.reference.generation}` : each.status,
       );
-      session.result(results, () => columns(given.map((each, index) => [standings[index] ?? "", named(each)])));
+      session.result(results, () => columns(given.map((each, index) => [standings[index] ?? "", idAtRevision(each)])));
     });
 }

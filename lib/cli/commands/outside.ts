@@ -5,7 +5,7 @@ import { failed, invalid } from "../../kernel/errors/errors.ts";
 import { type NamedRevision, revisions } from "../input/arguments.ts";
 import { readWhole } from "../input/files.ts";
 import type { Session } from "../input/session.ts";
-import { columns, named, timestamp } from "../output/format.ts";
+import { columns, idAtRevision, timestamp } from "../output/format.ts";
 import { copyInWords } from "../output/outside-lines.ts";
 
 function stateOf({ kind, acknowledged, failure }: Destination): string {
@@ -81,7 +81,7 @@ export function destinationCommands(program: Command, session: Session): void {
     .argument("<id@digest...>", "revisions, or reference strings", revisions)
     .action(async (name: string, given: NamedRevision[]) => {
       const keys = await (await session.store(name)).keysOf(given);
-      session.result(keys, () => columns(given.map((each, index) => [keys[index] ?? "", named(each)])));
+      session.result(keys, () => columns(given.map((each, index) => [keys[index] ?? "", idAtRevision(each)])));
     });
 }
 

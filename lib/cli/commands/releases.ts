@@ -6,7 +6,7 @@ import { invalid } from "../../kernel/errors/errors.ts";
 import { repeated } from "../input/arguments.ts";
 import { readWhole } from "../input/files.ts";
 import type { Session } from "../input/session.ts";
-import { named } from "../output/format.ts";
+import { idAtRevision } from "../output/format.ts";
 
 interface PartFlags {
   readonly bindings: string;
@@ -31,7 +31,7 @@ async function saveRelease(session: Session, name: string, flags: PartFlags): Pr
     ),
   };
   const saved = await (await session.store(name)).saveRelease(parts);
-  session.result(saved, () => [`Saved ${named(saved.root)} as selection ${saved.selection}`]);
+  session.result(saved, () => [`Saved ${idAtRevision(saved.root)} as selection ${saved.selection}`]);
 }
 
 async function writeRelease(release: Release, dir: string): Promise<string[]> {

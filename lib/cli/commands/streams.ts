@@ -3,7 +3,7 @@ import { collect } from "../../client/calls/pages.ts";
 import type { Decision, Recalled } from "../../client/methods/streams.ts";
 import { type NamedRevision, revisions } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
-import { columns, count, named } from "../output/format.ts";
+import { columns, count, idAtRevision } from "../output/format.ts";
 
 interface DecisionFlags {
   readonly key: string;
@@ -39,7 +39,7 @@ function printRecalled(session: Session, recalled: Recalled): void {
   const artifacts = recalled.artifacts.map(({ bytes, ...info }) => ({ ...info, base64: bytes.toString("base64") }));
   session.result({ ...recalled, artifacts }, () => [
     `Accepted in decision ${recalled.decision.id}:`,
-    ...artifacts.map(({ reference }) => `  ${named(reference)}`),
+    ...artifacts.map(({ reference }) => `  ${idAtRevision(reference)}`),
   ]);
 }
 

@@ -2,22 +2,22 @@ import type { Deliver, PersonExport } from "../../client/methods/access-requests
 import { ForgetgateError, failed, hasCode } from "../../kernel/errors/errors.ts";
 import { type FilingFlags, filingFrom } from "../input/filing.ts";
 import type { Session } from "../input/session.ts";
-import { count, named } from "../output/format.ts";
+import { count, idAtRevision } from "../output/format.ts";
 import { ExportFolder } from "./export-person.ts";
-import { type ChoiceFlags, choiceFrom, reviewLines } from "./shared-review.ts";
+import { accessReviewLines, type ChoiceFlags, choiceFrom } from "./shared-review.ts";
 
 export interface ExportFlags extends ChoiceFlags, FilingFlags {
   readonly dryRun?: boolean;
 }
 
 /** A person, the access request that is answered, or both. */
-export type Asked =
+export type PersonOrRequest =
   | { readonly who: string; readonly request?: string | undefined }
   | { readonly who?: undefined; readonly request: string };
 
-export async function showReview(session: Session, name: string, asked: Asked): Promise<void> {
+export async function showReview(session: Session, name: string, asked: PersonOrRequest): Promise<void> {
   const review = await (await session.store(name)).reviewAccess(asked);
-  session.result(review, () => reviewLines(review));
+  session.result(review, () => accessReviewLines(review));
 }
 
 function* notesOn({ known, revisions, withheld, lost, otherOpen }: PersonExport): Generator<string> {
@@ -25,11 +25,11 @@ function* notesOn({ known, revisions, withheld, lost, otherOpen }: PersonExport)
     yield "The store holds no such person, so the answer is empty. Their data may be under another identifier.";
   if (withheld.length > 0) {
     yield `Left out ${count(withheld.length, "revision")} with other people's data too. Choose with --review or --include:`;
-    for (const item of withheld) yield `  ${named(item)}`;
+    for (const item of withheld) yield `  ${idAtRevision(item)}`;
   }
   if (lost.length > 0) {
     yield `Left out ${count(lost.length, "revision")} whose bytes are lost:`;
-    for (const item of lost) yield `  ${named(item)}`;
+    for (const item of lost) yield `  ${idAtRevision(item)}`;
   }
   const shared = revisions.filter(({ aboutOthers }) => aboutOthers).length;
   if (shared > 0) yield `Check ${count(shared, "file")} named shared-*: other people's data is there too.`;
@@ -45,7 +45,7 @@ function unanswered(cause: unknown, next: string): ForgetgateError {
 export async function exportToFolder(
   session: Session,
   name: string,
-  asked: Asked,
+  asked: PersonOrRequest,
   dir: string,
   flags: ExportFlags,
 ): Promise<void> {

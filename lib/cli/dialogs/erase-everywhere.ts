@@ -14,11 +14,11 @@ import { whatToTry } from "../output/not-found.ts";
 import { outcomeInWords } from "../output/register-lines.ts";
 import { streamLines, TakenStreams } from "../output/taken-streams.ts";
 import { confirmEffect } from "./confirm-effect.ts";
-import type { EraseFlags, Outcome } from "./erase.ts";
+import type { EraseFlags, ErasureOutcome } from "./erase.ts";
 
 const STORES_AT_ONCE = 4;
 
-type StoreOutcome = Outcome & { readonly store: string };
+type StoreOutcome = ErasureOutcome & { readonly store: string };
 
 type Skipped = RequestsEverywhere["skipped"];
 
@@ -106,7 +106,7 @@ async function askOnce(session: Session, who: string, flags: EraseFlags): Promis
   };
 }
 
-interface Standing {
+interface StoreErasure {
   readonly store: string;
   readonly request?: string;
   readonly status: string;
@@ -116,15 +116,18 @@ interface Standing {
 }
 
 /**
- * A few stores are copied at a time. On AWS each disposal then waits out the write deadline, so all are brought that
- * far before any is awaited.
+ * Follows the requests to their end, a few at a time. All are first brought as far as disposal, because on AWS each
+ * disposal waits out the write deadline, and those waits can overlap.
  */
 async function seeThrough(
   client: Client,
   items: RequestsEverywhere["items"],
   options: FollowOptions,
-): Promise<Standing[]> {
-  const advance = async (standing: Standing, until?: (request: { status: string }) => boolean): Promise<Standing> => {
+): Promise<StoreErasure[]> {
+  const advance = async (
+    standing: StoreErasure,
+    until?: (request: { status: string }) => boolean,
+  ): Promise<StoreErasure> => {
     if (standing.request === undefined) return standing;
     const store = client.store(standing.store);
     try {
@@ -138,7 +141,7 @@ async function seeThrough(
   };
   const isDisposing = ({ status }: { status: string }): boolean => status === "disposing";
   const filed = items.map(
-    ({ store, ...item }): Standing =>
+    ({ store, ...item }): StoreErasure =>
       "error" in item
         ? { store, status: item.error.code, error: item.error.message }
         : { store, request: item.request.id, status: item.request.status },

@@ -26,10 +26,10 @@ export interface EraseFlags extends FilingFlags, PeopleListOptions {
   readonly wherePresent?: boolean;
 }
 
-export type Outcome = Omit<RegisterEntry["people"][number], "handle">;
-type Named = Outcome & { readonly identifier: string; readonly row?: number | undefined };
+export type ErasureOutcome = Omit<RegisterEntry["people"][number], "handle">;
+type NamedOutcome = ErasureOutcome & { readonly identifier: string; readonly row?: number | undefined };
 
-interface People {
+interface PeopleToErase {
   /** As typed, repeats included. Those of a list come first. */
   readonly subjects: string[];
   /** The first row of each of a list's people. */
@@ -37,7 +37,7 @@ interface People {
   readonly rowMap?: string;
 }
 
-async function peopleFrom(session: Session, store: StoreClient, flags: EraseFlags): Promise<People> {
+async function peopleFrom(session: Session, store: StoreClient, flags: EraseFlags): Promise<PeopleToErase> {
   const { subjects: file, subject = [], column, sheet, encoding, hidden, skipRows, takeRows } = flags;
   if (file === undefined) return { subjects: subject, rows: [] };
   const list = await store.readPeopleList(await readWhole(file), {
@@ -57,10 +57,10 @@ async function peopleFrom(session: Session, store: StoreClient, flags: EraseFlag
 }
 
 /** The server keeps no identifiers, and answers once for each, in the order in which they were sent. */
-const named = ({ subjects, rows }: People, outcomes: readonly Outcome[] = []): Named[] =>
+const withIdentifiers = ({ subjects, rows }: PeopleToErase, outcomes: readonly ErasureOutcome[] = []): NamedOutcome[] =>
   distinctIdentifiers(subjects).map((identifier, index) => ({ identifier, row: rows[index], ...outcomes[index] }));
 
-function peopleLines(people: readonly Named[], heading: string): string[] {
+function peopleLines(people: readonly NamedOutcome[], heading: string): string[] {
   const rows = people.map((person) => [
     person.row ?? "",
     person.identifier,
@@ -72,15 +72,19 @@ function peopleLines(people: readonly Named[], heading: string): string[] {
   return [...columns(people[0]?.row ? table : table.map((row) => row.slice(1))), tally(people)];
 }
 
-function previewLines(people: People, explanation: Explanation): string[] {
-  return [...explanationLines(explanation), "", ...peopleLines(named(people, explanation.people), "WOULD BE")];
+function previewLines(people: PeopleToErase, explanation: Explanation): string[] {
+  return [
+    ...explanationLines(explanation),
+    "",
+    ...peopleLines(withIdentifiers(people, explanation.people), "WOULD BE"),
+  ];
 }
 
 /** No request exists until the person has said yes, so a no leaves nothing behind. */
 async function askAndErase(
   session: Session,
   store: StoreClient,
-  people: People,
+  people: PeopleToErase,
   flags: EraseFlags,
   taken: TakenStreams,
 ): Promise<Request> {
@@ -102,14 +106,14 @@ export async function eraseInStore(session: Session, name: string, flags: EraseF
   const { subjects, rowMap } = given;
   if (flags.dryRun) {
     const preview = await store.preview({ subjects }, { limit: SHOWN });
-    const result = { ...preview, people: named(given, preview.people) };
+    const result = { ...preview, people: withIdentifiers(given, preview.people) };
     return session.result(result, () => [...previewLines(given, preview), "Nothing was changed."]);
   }
   const taken = new TakenStreams(session);
   const request = flags.requestOnly
     ? await store.forget({ subjects }, { ...filingFrom(flags), rowMap })
     : await askAndErase(session, store, given, flags, taken);
-  const people = named(given, (await store.registerEntry(request)).people);
+  const people = withIdentifiers(given, (await store.registerEntry(request)).people);
   if (!flags.requestOnly && request.status !== "complete") process.exitCode = 1;
   session.result({ ...request, people, streams: flags.yes && taken.of(request.id) }, () => [
     ...(request.results.length > 0 ? [...peopleLines(people, "OUTCOME"), ""] : []),

@@ -25,7 +25,7 @@ export interface ExportedFile {
 }
 
 type Numbered = [index: number, item: PersonalRevision];
-type Content = string | Uint8Array | AsyncIterable<Uint8Array>;
+type FileContent = string | Uint8Array | AsyncIterable<Uint8Array>;
 
 /** The folder that a person is handed. Files are numbered, since an id need not be a safe file name. */
 export class ExportFolder {
@@ -73,14 +73,14 @@ export class ExportFolder {
     await pMap([...this.#writes].reverse(), remove, { concurrency: 8 });
   }
 
-  async #write(file: string, content: Content): Promise<void> {
+  async #write(file: string, content: FileContent): Promise<void> {
     if (this.#isDiscarded) return;
     const written = writeFile(join(this.#dir, file), content, { flag: "wx", mode: 0o600 });
     this.#writes.set(file, written);
     await written;
   }
 
-  async #writeItem([index, item]: Numbered, mediaType: string, content: Content): Promise<void> {
+  async #writeItem([index, item]: Numbered, mediaType: string, content: FileContent): Promise<void> {
     const { id, revision, savedAt, aboutOthers } = item;
     const file = `${aboutOthers ? "shared-" : ""}${index + 1}${EXTENSIONS.get(mediaType) ?? ".bin"}`;
     await this.#write(file, content);

@@ -19,7 +19,7 @@ const DIGEST_LAST = /^(?:.+@)?([0-9a-f]{64})$/s;
 const DIGEST_FIRST = /^([0-9a-f]{64})(?:\s|$)/;
 
 /** A file for `--include-from`, in which nothing is chosen yet. */
-export function reviewLines({ items, known }: AccessReview): string[] {
+export function accessReviewLines({ items, known }: AccessReview): string[] {
   if (!known) return ["# The store holds no such person."];
   const shared = items.filter(isShared);
   const own = items.filter(({ aboutOthers, lost }) => !aboutOthers && !lost).length;

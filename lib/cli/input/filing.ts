@@ -2,9 +2,9 @@ import { type Command, Option } from "commander";
 import type { ForgetOptions } from "../../client/methods/requests.ts";
 import { instant } from "./arguments.ts";
 
-export type Filing = Pick<ForgetOptions, "reason" | "ticket" | "regime" | "receivedAt">;
+export type FilingOptions = Pick<ForgetOptions, "reason" | "ticket" | "regime" | "receivedAt">;
 
-export type FilingFlags = Omit<Filing, "receivedAt"> & { readonly received?: number };
+export type FilingFlags = Omit<FilingOptions, "receivedAt"> & { readonly received?: number };
 
 export function withFilingFlags(command: Command): Command {
   const regime = new Option("--regime <law>", "sets the due date; default: gdpr if people are named");
@@ -15,6 +15,6 @@ export function withFilingFlags(command: Command): Command {
     .addOption(regime.choices(["gdpr", "ccpa", "none"]));
 }
 
-export function filingFrom({ reason, ticket, regime, received }: FilingFlags): Filing {
+export function filingFrom({ reason, ticket, regime, received }: FilingFlags): FilingOptions {
   return { reason, ticket, regime, receivedAt: received };
 }

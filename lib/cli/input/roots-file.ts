@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseInput, parseJson } from "../../app/api/definition/parse.ts";
+import { parseInput, parseJsonInput } from "../../app/api/definition/parse.ts";
 import { looseReference } from "../../store/access/schemas.ts";
 import { readWhole } from "./files.ts";
 
@@ -11,5 +11,5 @@ const rootsFile = z
 export type RootsFile = z.output<typeof rootsFile>;
 
 export async function readRootsFile(path: string): Promise<RootsFile> {
-  return parseInput(rootsFile, parseJson(await readWhole(path), path), path);
+  return parseInput(rootsFile, parseJsonInput(await readWhole(path), path), path);
 }

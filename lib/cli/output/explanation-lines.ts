@@ -2,11 +2,11 @@ import type { Explanation } from "../../client/methods/requests.ts";
 import { unattributedInWords } from "../../features/receipts/statements.ts";
 import { itemsIn, type RemovedItems, removesArtifacts } from "../../forget/requests/counts.ts";
 import { countOutcomes } from "../../forget/requests/outcome-words.ts";
-import { count, named } from "./format.ts";
+import { count, idAtRevision } from "./format.ts";
 import { notFoundLines } from "./not-found.ts";
 import { outsideLines } from "./outside-lines.ts";
 
-type Item = Explanation["items"][number];
+type ExplanationItem = Explanation["items"][number];
 type Counts = Explanation["counts"];
 
 /** How many entries of a list a person is shown unless they ask for all. */
@@ -31,12 +31,12 @@ export function removesNothing(counts: Counts): boolean {
   return itemsIn(counts) === 0;
 }
 
-function label({ kind, name, revision }: Pick<Item, "kind" | "name" | "revision">): string {
-  if (revision) return named({ id: name, revision: revision.slice(0, SHORT_DIGEST) });
+function label({ kind, name, revision }: Pick<ExplanationItem, "kind" | "name" | "revision">): string {
+  if (revision) return idAtRevision({ id: name, revision: revision.slice(0, SHORT_DIGEST) });
   return `${kind} ${kind === "selection" ? name.slice(0, SHORT_DIGEST) : name}`;
 }
 
-function itemLine(item: Item, items: readonly Item[]): string {
+function itemLine(item: ExplanationItem, items: readonly ExplanationItem[]): string {
   const parent = item.via === null ? undefined : items[item.via];
   const link = { selection: "includes", stream: "accepted" }[item.kind as string] ?? "depends on";
   const hold = item.heldBy ? ` (hold ${item.heldBy})` : "";
@@ -57,7 +57,11 @@ function evidenceLines({ redacts = 0, spared = 0 }: Partial<Explanation["evidenc
 }
 
 /** Streams are reached last, so a list that is cut would lose just the items that matter most. */
-function unlistedStreamLines({ removed, counts }: Explanation, listed: readonly Item[], shown: number): string[] {
+function unlistedStreamLines(
+  { removed, counts }: Explanation,
+  listed: readonly ExplanationItem[],
+  shown: number,
+): string[] {
   if (listed.slice(0, shown).filter(({ kind }) => kind === "stream").length === counts.streams) return [];
   const lines = removed.streams.map((name) => `  stream ${name}`);
   return section("The streams that go, with all their decisions:", lines, counts.streams, shown);
@@ -66,7 +70,8 @@ function unlistedStreamLines({ removed, counts }: Explanation, listed: readonly 
 /** What goes and why, then what stays. Once an approved effect has grown, only the addition is listed. */
 export function explanationLines(explanation: Explanation, shown = SHOWN): string[] {
   const { store, generation, counts, items, stays, damaged, others, backups } = explanation;
-  const lines = (chosen: readonly Item[]): string[] => chosen.slice(0, shown).map((item) => itemLine(item, items));
+  const lines = (chosen: readonly ExplanationItem[]): string[] =>
+    chosen.slice(0, shown).map((item) => itemLine(item, items));
   const labels = (references: Explanation["stays"]["shared"]): string[] =>
     references.map(({ id, revision }) => `  ${label({ kind: "revision", name: id, revision })}`);
   const going = items.filter(({ held }) => !held);

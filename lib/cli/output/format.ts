@@ -11,8 +11,8 @@ export function columns(rows: readonly (readonly (string | number)[])[]): string
   );
 }
 
-/** The form that arguments take too. */
-export function named({ id, revision }: { readonly id: string; readonly revision: string }): string {
+/** `ID@DIGEST`, the form that commands also accept. */
+export function idAtRevision({ id, revision }: { readonly id: string; readonly revision: string }): string {
   return `${id}@${revision}`;
 }
 
@@ -23,7 +23,7 @@ export function marked(item: {
   readonly lost?: true;
   readonly superseded?: true;
 }): string {
-  return `${named(item)}${item.lost ? " (lost)" : ""}${item.superseded ? " (superseded)" : ""}`;
+  return `${idAtRevision(item)}${item.lost ? " (lost)" : ""}${item.superseded ? " (superseded)" : ""}`;
 }
 
 export function timestamp(milliseconds: number): string {

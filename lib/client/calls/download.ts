@@ -17,11 +17,11 @@ export interface ReadOptions {
   readonly forgotten?: "fail" | "skip";
 }
 
-type Answer = OutputOf<"read">["artifacts"][number];
+type ReceivedArtifact = OutputOf<"read">["artifacts"][number];
 
 const LINK_ATTEMPTS = 2;
 
-export function inlineArtifact(answer: Answer): Artifact | undefined {
+export function inlineArtifact(answer: ReceivedArtifact): Artifact | undefined {
   if (!("base64" in answer)) return undefined;
   const { base64, ...info } = answer;
   return toArtifact(info, Buffer.from(base64, "base64"));
@@ -32,7 +32,8 @@ async function* asBuffers(chunks: Bytes): AsyncGenerator<Buffer> {
 }
 
 export async function openLarge(call: Call, store: string, reference: Reference): Promise<OpenArtifact> {
-  // A link dies with its image. Asking again gives the gate's reason, or a link into the new image.
+  // A link stops working when its image is deleted. Asking again gives a link into the new image, or the gate's
+  // refusal.
   for (let attempt = 1; ; attempt++) {
     const { link, ...info } = await call("describeArtifact", { store, reference });
     if (!link) return { ...info, body: await call("download", { store, reference }) };
@@ -62,7 +63,7 @@ export async function readAll(
   store: string,
   references: readonly Reference[],
   options: ReadOptions = {},
-  /** The options from the moment when the first answer has come. */
+  /** The options for every call after the first. */
   later: ReadOptions = options,
 ): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];

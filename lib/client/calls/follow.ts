@@ -45,7 +45,7 @@ async function untilAtRest(
   }
 }
 
-/** Only an effect with streams, or with held items that may be some, has any to name. */
+/** Whether the effect may include streams: it counts some, or it has held items, whose kinds the counts do not give. */
 export const mayTakeStreams = ({ preview }: Request): boolean =>
   preview !== undefined && preview.counts.streams + preview.counts.held > 0;
 

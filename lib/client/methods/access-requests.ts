@@ -12,12 +12,12 @@ export type { Omission, SharedChoice };
 
 export type AccessFiling = Omit<InputOf<"requestAccess">, "store" | "who">;
 
-type Listing = NonNullable<OutputOf<"planPersonExport">["end"]> & { readonly items: PersonalRevision[] };
-type Asked = Pick<InputOf<"planPersonExport">, "who" | "request" | "answerOpen">;
+type PersonListing = NonNullable<OutputOf<"planPersonExport">["end"]> & { readonly items: PersonalRevision[] };
+type ExportSubject = Pick<InputOf<"planPersonExport">, "who" | "request" | "answerOpen">;
 
-export type AccessReview = Omit<Listing, "plan">;
+export type AccessReview = Omit<PersonListing, "plan">;
 
-export interface PersonExport extends Pick<Listing, "known" | "listedAt" | "otherOpen"> {
+export interface PersonExport extends Pick<PersonListing, "known" | "listedAt" | "otherOpen"> {
   /** Its entry in the register. */
   readonly request: string;
   readonly copy?: string | undefined;
@@ -57,7 +57,7 @@ export interface AccessMethods {
 }
 
 export function accessMethods(call: Call, store: string): AccessMethods {
-  async function list(asked: Asked): Promise<Listing> {
+  async function list(asked: ExportSubject): Promise<PersonListing> {
     const items: PersonalRevision[] = [];
     for (let page = await call("planPersonExport", { ...asked, store }); ; ) {
       items.push(...page.items);

@@ -16,17 +16,17 @@ export type MessageSummary = OutputOf<"recordMessage">;
 /** A document or a message, or its id. */
 export type RecordLike = string | { readonly id: string };
 
-type Fields<Name extends OperationName, Given extends string = never> = Omit<InputOf<Name>, "store" | Given>;
+type InputFields<Name extends OperationName, Given extends string = never> = Omit<InputOf<Name>, "store" | Given>;
 type Once = Pick<CallOptions, "idempotencyKey">;
 
 export interface DocumentMethods {
   readonly documents: {
-    create(document: Fields<"createDocument">, options?: Once): Promise<DocumentRecord>;
+    create(document: InputFields<"createDocument">, options?: Once): Promise<DocumentRecord>;
     /** Appends to the trail. */
-    record(document: RecordLike, event: Fields<"recordEvent", "document">, options?: Once): Promise<TrailEvent>;
+    record(document: RecordLike, event: InputFields<"recordEvent", "document">, options?: Once): Promise<TrailEvent>;
     /** Closes the trail. Hand each of the `parties` their certificate: a redaction takes the store's disclosures. */
-    finish(document: RecordLike, outcome: Fields<"finishDocument", "document">): Promise<FinishedDocument>;
-    void(document: RecordLike, details?: Fields<"voidDocument", "document">): Promise<FinishedDocument>;
+    finish(document: RecordLike, outcome: InputFields<"finishDocument", "document">): Promise<FinishedDocument>;
+    void(document: RecordLike, details?: InputFields<"voidDocument", "document">): Promise<FinishedDocument>;
     get(document: RecordLike): Promise<DocumentRecord>;
     /** Oldest first. With `subject`, the documents that erasing this person would redact. */
     list(query?: { readonly subject?: GivenIdentifier }): AsyncIterable<DocumentSummary>;
@@ -35,17 +35,20 @@ export interface DocumentMethods {
     /** `path` is the PDF's address below the API's URL. */
     link(
       document: RecordLike,
-      link: Fields<"createSignerLink", "document">,
+      link: InputFields<"createSignerLink", "document">,
     ): Promise<OutputOf<"createSignerLink"> & { path: string }>;
   };
   readonly messages: {
-    record(message: Fields<"recordMessage">, options?: Once): Promise<MessageSummary>;
+    record(message: InputFields<"recordMessage">, options?: Once): Promise<MessageSummary>;
     delivered(message: RecordLike): Promise<MessageSummary>;
     get(message: RecordLike): Promise<MessageRecord>;
     list(): AsyncIterable<MessageSummary>;
   };
   /** Removes the personal part of finished documents and of messages. It returns once that is complete or held. */
-  redact(records: readonly RecordLike[], options: Fields<"redact", "records"> & WaitOptions & Once): Promise<Request>;
+  redact(
+    records: readonly RecordLike[],
+    options: InputFields<"redact", "records"> & WaitOptions & Once,
+  ): Promise<Request>;
 }
 
 export function documentMethods(call: Call, store: string): DocumentMethods {

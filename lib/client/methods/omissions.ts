@@ -6,7 +6,9 @@ const REASONS = {
   lost: "It was damaged in storage, and can no longer be read.",
 };
 
-/** What the person may be told of an item that they do not get. An id, a digest or a size could tell on someone else. */
+/**
+ * What the person may be told of an item that they do not get. An id, a digest or a size could reveal another's data.
+ */
 export interface Omission {
   readonly reason: keyof typeof REASONS;
   readonly explanation: string;
@@ -16,7 +18,7 @@ export interface Omission {
   readonly id?: string;
 }
 
-/** By day, since the order of the ids would say something of them. */
+/** Describes the items in order of day, since their order by id would reveal something of the ids. */
 export function omissionsOf(items: readonly PersonalRevision[]): Omission[] {
   const omissions = items.map(({ id, savedAt, aboutOthers, lost }): Omission => {
     const reason = lost ? "lost" : "about-others";

@@ -10,7 +10,7 @@ export type PersonalRevision = OutputOf<"listAbout">["items"][number];
 type PersonRecord = OutputOf<"readmit">["person"];
 /** `followUps` are erasures that now await approval, because an earlier one missed this person. */
 export type LinkedPerson = PersonRecord & { readonly followUps: string[] };
-type Position = InputOf<"listAbout">["after"];
+type ListPosition = InputOf<"listAbout">["after"];
 
 export interface PeopleMethods {
   /**
@@ -45,7 +45,7 @@ const linked = ({ person, followUps }: OutputOf<"addAliases">): LinkedPerson => 
 
 export function peopleMethods(call: Call, store: string): PeopleMethods {
   const about: PeopleMethods["about"] = (who) =>
-    allPages((after: Position) => call("listAbout", { store, who, after }));
+    allPages((after: ListPosition) => call("listAbout", { store, who, after }));
   return {
     alias: async (who, aliases, options) => linked(await call("addAliases", { ...options, store, who, aliases })),
     merge: async (who, other) => linked(await call("mergePeople", { store, who, other })),
@@ -58,6 +58,6 @@ export function peopleMethods(call: Call, store: string): PeopleMethods {
     readmit: async (who, options) => (await call("readmit", { ...options, store, who })).person,
     person: (who) => call("lookUpPerson", { store, who }),
     about,
-    unattributed: () => allPages((after: Position) => call("listUnattributed", { store, after })),
+    unattributed: () => allPages((after: ListPosition) => call("listUnattributed", { store, after })),
   };
 }

@@ -53,7 +53,10 @@ type WireItem = InputOf<"save">["items"][number];
 
 const sizeOf = ({ source }: EncodedContent): number => (Buffer.isBuffer(source) ? source.length : source.size);
 
-/** Unknown options go along, so that the server refuses a misspelt one where dropping it would lose a dependency. */
+/**
+ * An item as it is sent. Unknown options are kept so that the server refuses them: dropping a misspelt one could lose a
+ * dependency.
+ */
 async function wireItem(item: Omit<SaveItem, "content">, encoded: EncodedContent): Promise<WireItem> {
   const { source } = encoded;
   if (!Buffer.isBuffer(source) && source.size > MAX_PAYLOADS_BYTES) {
@@ -92,7 +95,8 @@ export function savingMethods(call: Call, store: string): SavingMethods {
     },
     async derive(id, inputs, compute, { rebind, ...options } = {}) {
       const references = inputs.map((input) => toReference(input));
-      // Of one generation, the first answer shows that all were current when the call began.
+      // If all have one generation, the first answer shows that all were current, so later pages may rebind past a
+      // Forget.
       const areAlike = references.every(({ generation }) => generation === references[0]?.generation);
       const artifacts = await readAll(call, store, references, { rebind }, { rebind: rebind || areAlike });
       const content = await compute(artifacts as Parameters<typeof compute>[0]);

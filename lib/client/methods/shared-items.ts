@@ -20,7 +20,7 @@ export const isShared = ({ aboutOthers, lost }: PersonalRevision): boolean => ab
 const digestOf = (given: RevisionLike): string =>
   typeof given === "string" && DIGEST.test(given) ? given : toReference(given).revision;
 
-/** One that is not the person's is refused: it is a slip, or a review of someone else's data. */
+/** The digests to include. One that is not the person's is refused, as a mistake or a review of someone else's data. */
 function listed(items: readonly PersonalRevision[], include: readonly RevisionLike[]): Set<string> {
   const wanted = new Set(include.map(digestOf));
   const theirs = new Set(items.map(({ revision }) => revision));

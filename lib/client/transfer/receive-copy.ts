@@ -20,7 +20,7 @@ export interface Watching {
   readonly signal?: AbortSignal;
 }
 
-export type Plan = OutputOf<"startExport">;
+export type StartedExport = OutputOf<"startExport">;
 
 async function* payloadOf(call: Call, address: PageAddress & { record: number }): AsyncGenerator<Uint8Array> {
   try {
@@ -31,7 +31,8 @@ async function* payloadOf(call: Call, address: PageAddress & { record: number })
     await response.body?.cancel();
     throw failed("download_failed", `The storage service answered ${response.status}.`);
   } catch (error) {
-    // A payload vanishes with its image. Asking for its page tells that from damage.
+    // The payload may be damaged, or deleted by a replacement. In the second case, asking for its page throws
+    // `interrupted`.
     const { record: _record, ...page } = address;
     if (!hasCode(error, "interrupted")) await gather(await call("exportPage", { ...page, offset: 0 }));
     throw error;
@@ -48,7 +49,7 @@ async function* untilAborted(chunks: AsyncIterable<Uint8Array>, signal?: AbortSi
 async function* recordsOf(
   call: Call,
   store: string,
-  plan: Plan,
+  plan: StartedExport,
   times: SaveTimesWriter | undefined,
   { onFolderProgress, signal }: Watching,
 ): AsyncGenerator<GraftRecord> {
@@ -76,7 +77,7 @@ async function* recordsOf(
 /** Gives a planned copy's records to `write`, a bundle's save times last. `written` is what `closeExport` is to note. */
 export async function receiveCopy<Filled extends { readonly manifest: Manifest }>(
   call: Call,
-  { store, kind, plan }: { readonly store: string; readonly kind: "export" | "bundle"; readonly plan: Plan },
+  { store, kind, plan }: { readonly store: string; readonly kind: "export" | "bundle"; readonly plan: StartedExport },
   write: (records: AsyncIterable<GraftRecord>) => Promise<Filled>,
   watching: Watching = {},
 ): Promise<{ written: WrittenCopy; filled: Filled }> {

@@ -8,7 +8,7 @@ import { type GraftRecords, writeObjects } from "../../kernel/graft/folder-write
 import type { Manifest } from "../../kernel/graft/manifest.ts";
 import { stageFolder } from "../../kernel/graft/staging.ts";
 import type { Call } from "../transports/transport.ts";
-import { type Plan, receiveCopy, type Watching } from "./receive-copy.ts";
+import { receiveCopy, type StartedExport, type Watching } from "./receive-copy.ts";
 
 // Writes an export or a bundle on the caller's machine.
 
@@ -42,10 +42,10 @@ interface Export extends ExportOptions {
 async function receive<Filled extends { readonly manifest: Manifest }>(
   call: Call,
   { store, kind, destination, omitLost, ...watching }: Export,
-  fill: (directory: string, records: GraftRecords, plan: Plan) => Promise<Filled>,
+  fill: (directory: string, records: GraftRecords, plan: StartedExport) => Promise<Filled>,
 ): Promise<[Exported, Filled]> {
-  let started: Plan | undefined;
-  const build = async (directory: string): Promise<{ plan: Plan; written: WrittenCopy; filled: Filled }> => {
+  let started: StartedExport | undefined;
+  const build = async (directory: string): Promise<{ plan: StartedExport; written: WrittenCopy; filled: Filled }> => {
     const plan = await call("startExport", { store, kind, omitLost, format: WIRE_FORMAT });
     started = plan;
     const write = (records: GraftRecords): Promise<Filled> => fill(directory, records, plan);

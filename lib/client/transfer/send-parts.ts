@@ -15,7 +15,7 @@ import type { Call } from "../transports/transport.ts";
 const REPEATED_BYTES = 64 * 1024;
 const SMALL_BYTES = 512;
 
-type Terms = OutputOf<"startStaging">;
+type StagingTerms = OutputOf<"startStaging">;
 
 export interface Sending {
   readonly isSent: (record: GraftRecord) => boolean;
@@ -35,7 +35,10 @@ interface Part {
   heldBytes: number;
 }
 
-/** It is sent after its part, so it cannot stay in lent memory. */
+/**
+ * A payload as a stream. One in memory is copied, because it is sent after its part, when the reader has reused that
+ * memory.
+ */
 function streamed(payload: GraftRecord["payload"]): StreamedPayload {
   if (!Buffer.isBuffer(payload)) return payload;
   const copy = Buffer.from(payload);
@@ -57,7 +60,7 @@ function payloadsApart({ inventory }: CertifiedFolder, inlineBytes: number): Map
 
 async function* partsOf(
   folder: CertifiedFolder,
-  { partBytes, inlineBytes }: Terms,
+  { partBytes, inlineBytes }: StagingTerms,
   { isSent, forgotten, timeOf, dryRun }: Sending,
 ): AsyncGenerator<Part> {
   const apart = payloadsApart(folder, inlineBytes);
@@ -102,7 +105,7 @@ async function sendPayload(call: Call, address: PayloadAddress, payload: Streame
 export async function sendParts(
   call: Call,
   store: string,
-  terms: Terms,
+  terms: StagingTerms,
   folder: CertifiedFolder,
   sending: Sending,
 ): Promise<number> {

@@ -11,9 +11,9 @@ import { withMerged } from "../register/asker.ts";
 import type { Filing } from "../register/file-request.ts";
 import { indexRequest } from "../register/handle-index.ts";
 import { enterAccess } from "./file.ts";
-import type { Plan } from "./plan.ts";
+import type { AccessPlan } from "./plan.ts";
 import { assertAnswerable } from "./scope.ts";
-import { seal, unseal } from "./sealed.ts";
+import { issueStageTicket, readStageTicket } from "./sealed.ts";
 
 /** An export that is on record and under way. It holds handles and counts only. */
 interface Handover {
@@ -36,7 +36,7 @@ export async function recordCopy(ctx: Context, store: string, by: string): Promi
 }
 
 export async function begunAs(ctx: Context, store: string, handover: string): Promise<Begun> {
-  const { request, answer } = unseal<Handover>(await handlesFor(ctx, store), "handover", handover);
+  const { request, answer } = readStageTicket<Handover>(await handlesFor(ctx, store), "handover", handover);
   return { request, copy: answer.copy, handover };
 }
 
@@ -48,7 +48,7 @@ export async function beginExport(
   { plan: sealed, included, filing }: { readonly plan: string; readonly included: number; readonly filing: Filing },
 ): Promise<Begun> {
   const handles = await handlesFor(ctx, store);
-  const plan = unseal<Plan>(handles, "plan", sealed);
+  const plan = readStageTicket<AccessPlan>(handles, "plan", sealed);
   const { people, listedAt, tally } = plan;
   if (included > tally.shared) {
     throw invalid("invalid_input", `The plan has ${tally.shared} shared revisions, so ${included} cannot be included.`);
@@ -66,12 +66,12 @@ export async function beginExport(
   const counts = { exported, shared: included, withheld: tally.shared - included, lost: tally.lost };
   const answer = { by, listedAt, known: people.length > 0, ...counts, copy };
   const handover: Handover = { request: request.id, people, answer };
-  return { request: request.id, copy, handover: seal(handles, "handover", handover) };
+  return { request: request.id, copy, handover: issueStageTicket(handles, "handover", handover) };
 }
 
 /** Closes the request, once its export is whole. Repeating it changes nothing. */
 export async function finishExport(ctx: Context, store: string, handover: string, listOnly: boolean): Promise<Request> {
-  const { request: id, people, answer } = unseal<Handover>(await handlesFor(ctx, store), "handover", handover);
+  const { request: id, people, answer } = readStageTicket<Handover>(await handlesFor(ctx, store), "handover", handover);
   const closed = await updateRequest(ctx, id, async (request) => {
     const { register } = request;
     if (register?.answer?.listedAt === answer.listedAt && register.answer.copy === answer.copy) return undefined;

@@ -6,10 +6,13 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { identifierOf } from "../../store/person-records/spellings.ts";
 import { type Asker, findAsker } from "../register/asker.ts";
-import { type Filing, particularsOf } from "../register/file-request.ts";
+import { type Filing, registerTermsOf } from "../register/file-request.ts";
 import { writeNote } from "../register/notes.ts";
 
-/** Its roots only name the person for the register. It has no execution, so nothing ever plans or removes them. */
+/**
+ * Records an access request. Its roots only name the person for the register: it has no execution, so nothing is
+ * removed.
+ */
 export async function enterAccess(
   ctx: Context,
   store: string,
@@ -17,7 +20,7 @@ export async function enterAccess(
   by: string,
   filing: Filing,
 ): Promise<Request> {
-  const register = { ...(await particularsOf(ctx, store, filing, "gdpr")), askers: people };
+  const register = { ...(await registerTermsOf(ctx, store, filing, "gdpr")), askers: people };
   const roots = { ...NO_ROOTS, subjects: [identifier] };
   const request = await recordRequest(ctx, store, { kind: "access", by, roots, register });
   if (register.hasNote) await writeNote(ctx, request, filing);

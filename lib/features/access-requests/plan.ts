@@ -5,23 +5,26 @@ import { handlesFor } from "../../storage/journal/handles.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { rowsOfPeople } from "../../store/person-records/person-rows.ts";
 import { type PersonalRevision, pageAbout } from "../people/holdings.ts";
-import { type Asked, type Scope, scopeOf } from "./scope.ts";
-import { seal, unseal } from "./sealed.ts";
+import { type Scope, type ScopeQuery, scopeOf } from "./scope.ts";
+import { issueStageTicket, readStageTicket } from "./sealed.ts";
 
 /** Whose data was listed, when, and how much there was. Only a listing that was followed to its end gives one. */
-export interface Plan extends Scope {
+export interface AccessPlan extends Scope {
   readonly listedAt: number;
   readonly tally: Tally;
 }
 
-interface Cursor extends Plan {
+interface AccessPlanCursor extends AccessPlan {
   readonly after?: Reference | undefined;
 }
 
 export interface PlanPage {
   readonly items: PersonalRevision[];
   readonly next?: string | undefined;
-  readonly end?: Pick<Plan, "request" | "otherOpen" | "listedAt"> & { readonly plan: string; readonly known: boolean };
+  readonly end?: Pick<AccessPlan, "request" | "otherOpen" | "listedAt"> & {
+    readonly plan: string;
+    readonly known: boolean;
+  };
 }
 
 function withItems({ own, shared, lost }: Tally, items: readonly PersonalRevision[]): Tally {
@@ -35,25 +38,28 @@ function withItems({ own, shared, lost }: Tally, items: readonly PersonalRevisio
 }
 
 /** Lists what an export would hold, and changes nothing. The first page settles whose data it is, for all the others. */
-export async function planExport(
+export async function planAccessExport(
   ctx: Context,
   store: string,
   {
     cursor: given,
     limit,
     ...asked
-  }: Asked & { readonly cursor?: string | undefined; readonly limit?: number | undefined },
+  }: ScopeQuery & { readonly cursor?: string | undefined; readonly limit?: number | undefined },
 ): Promise<PlanPage> {
   const handles = await handlesFor(ctx, store);
-  const { after, ...before }: Cursor =
+  const { after, ...before }: AccessPlanCursor =
     given === undefined
       ? { listedAt: ctx.clock.now(), ...(await scopeOf(ctx, store, asked)), tally: { own: 0, shared: 0, lost: 0 } }
-      : unseal<Cursor>(handles, "cursor", given);
+      : readStageTicket<AccessPlanCursor>(handles, "cursor", given);
   const { people, request, otherOpen, listedAt } = before;
   const { items, next } = await readingAfresh(ctx, store, (image) =>
     pageAbout(image, people.join(), { after, limit }, (inventory) => rowsOfPeople(inventory, people)),
   );
-  const plan: Plan = { ...before, tally: withItems(before.tally, items) };
-  if (next) return { items, next: seal(handles, "cursor", { ...plan, after: next }) };
-  return { items, end: { plan: seal(handles, "plan", plan), known: people.length > 0, request, otherOpen, listedAt } };
+  const plan: AccessPlan = { ...before, tally: withItems(before.tally, items) };
+  if (next) return { items, next: issueStageTicket(handles, "cursor", { ...plan, after: next }) };
+  return {
+    items,
+    end: { plan: issueStageTicket(handles, "plan", plan), known: people.length > 0, request, otherOpen, listedAt },
+  };
 }

@@ -7,9 +7,9 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { type Asker, findAsker, isInUse, isSamePerson, withMerged } from "../register/asker.ts";
 import { isAskerErased } from "../register/erased-asker.ts";
-import { peopleOf } from "../register/outcomes.ts";
+import { registeredPeopleOf } from "../register/outcomes.ts";
 
-export interface Asked {
+export interface ScopeQuery {
   readonly who?: string | undefined;
   readonly request?: string | undefined;
   /** With `who` alone: answer that person's oldest open access request, if they have one. */
@@ -33,7 +33,7 @@ export function assertAnswerable({ id, kind, status }: Request): void {
 }
 
 async function identifierIn(ctx: Context, request: Request): Promise<Handle> {
-  return at(await peopleOf(ctx, request), 0).handle;
+  return at(await registeredPeopleOf(ctx, request), 0).handle;
 }
 
 async function askerOf(ctx: Context, request: Request, who: string | undefined): Promise<Asker> {
@@ -53,7 +53,8 @@ async function askerOf(ctx: Context, request: Request, who: string | undefined):
   }
   if (bound.length > 0) return { identifier, people: (await isAskerErased(ctx, request)) ? [] : people };
   if (named) return { identifier, people: named.people };
-  // "Nothing is held" may be false by now, and the data may as well be a later owner's.
+  // The identifier stood for nobody when the request was filed. If it is in use now, answering "nothing is held" may be
+  // false, but the data may belong to a later owner, so the operator must confirm.
   if (await isInUse(ctx, store, identifier)) {
     throw conflict(
       "asker_unconfirmed",
@@ -66,7 +67,10 @@ async function askerOf(ctx: Context, request: Request, who: string | undefined):
   return { identifier, people };
 }
 
-/** Oldest first. One that found nobody at the time is theirs only as far as its identifier goes. */
+/**
+ * The person's open access requests, oldest first. One that found nobody when it was filed is matched by its
+ * identifier.
+ */
 async function openFor(ctx: Context, store: string, { identifier, people }: Asker): Promise<Request[]> {
   const concerns = async (request: Request): Promise<boolean> => {
     const askers = request.register?.askers ?? [];
@@ -80,7 +84,7 @@ async function openFor(ctx: Context, store: string, { identifier, people }: Aske
 async function answeredAndAsker(
   ctx: Context,
   store: string,
-  { who, request }: Asked,
+  { who, request }: ScopeQuery,
 ): Promise<[string | undefined, Asker]> {
   if (request !== undefined) {
     const filed = await getRequest(ctx, request);
@@ -91,7 +95,7 @@ async function answeredAndAsker(
   return [undefined, await findAsker(ctx, store, who)];
 }
 
-export async function scopeOf(ctx: Context, store: string, asked: Asked): Promise<Scope> {
+export async function scopeOf(ctx: Context, store: string, asked: ScopeQuery): Promise<Scope> {
   const [named, asker] = await answeredAndAsker(ctx, store, asked);
   const open = await openFor(ctx, store, asker);
   const isTheirs = ({ register }: Request): boolean => Boolean(register?.askers?.length) || asker.people.length === 0;

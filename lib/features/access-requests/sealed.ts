@@ -2,14 +2,14 @@ import { invalid } from "../../kernel/errors/errors.ts";
 import type { Handles } from "../../storage/journal/handles.ts";
 import { issueTicket, readTicket } from "../../storage/journal/tickets.ts";
 
-/** Each step of an export takes what the one before it sealed, so none can be skipped. */
-type Step = "cursor" | "plan" | "handover";
+/** Each stage of an export needs the ticket that the stage before it issued, so none can be skipped. */
+type ExportStage = "cursor" | "plan" | "handover";
 
-export function seal(handles: Handles, step: Step, facts: object): string {
+export function issueStageTicket(handles: Handles, step: ExportStage, facts: object): string {
   return issueTicket(handles, `access-${step}`, facts);
 }
 
-export function unseal<Facts>(handles: Handles, step: Step, sealed: string): Facts {
+export function readStageTicket<Facts>(handles: Handles, step: ExportStage, sealed: string): Facts {
   const facts = readTicket<Facts>(handles, `access-${step}`, sealed);
   if (facts === undefined) throw invalid("invalid_input", `That is not a ${step} that this store gave out.`);
   return facts;

@@ -9,7 +9,7 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { DocumentContent } from "./formats.ts";
 import type { SignerFacts } from "./trail.ts";
-import type { Outcome } from "./vocabulary.ts";
+import type { DocumentOutcome } from "./vocabulary.ts";
 
 const CERTIFICATE_TYPE = "forgetgate-certificate+sd-jwt";
 
@@ -17,7 +17,7 @@ const CERTIFICATE_TYPE = "forgetgate-certificate+sd-jwt";
 export interface TrailClaims {
   readonly document: string;
   readonly documentHash: Digest;
-  readonly outcome: Outcome;
+  readonly outcome: DocumentOutcome;
   readonly finishedAt: number;
   readonly events: number;
   readonly trailHash: Digest;
@@ -25,7 +25,7 @@ export interface TrailClaims {
 }
 
 /** The title, names and addresses are there only when their disclosures are. */
-export interface Claims extends TrailClaims {
+export interface CertificateClaims extends TrailClaims {
   readonly format: 1;
   readonly code: string;
   readonly title?: string;
@@ -64,11 +64,11 @@ export async function issueCertificate(
 }
 
 /** Without checking the signature: for what the store itself holds. */
-export const claimsOf = (jwt: string): Claims => decodeJwt<Claims>(jwt);
+export const certificateClaimsOf = (jwt: string): CertificateClaims => decodeJwt<CertificateClaims>(jwt);
 
 /** A party's own copy: the title, and their name and address, but nobody else's. */
 export function presentTo(certificate: string, signer: string): Promise<string> {
-  const index = claimsOf(splitCertificate(certificate).jwt).signers.findIndex(({ id }) => id === signer);
+  const index = certificateClaimsOf(splitCertificate(certificate).jwt).signers.findIndex(({ id }) => id === signer);
   const frame = { title: true, signers: { [index]: { name: true, address: true } } };
   return new SDJwtInstance({ hasher }).present<{ title: string; signers: { name: string; address: string }[] }>(
     certificate,
@@ -85,12 +85,12 @@ export function isSigned(jws: string, type: string, keys: JSONWebKeySet): Promis
 }
 
 /** The claims, with what the disclosures reveal. Nothing, if the signature or any disclosure is not genuine. */
-export function verifiedClaims(certificate: string, keys: JSONWebKeySet): Promise<Claims | undefined> {
+export function verifiedClaims(certificate: string, keys: JSONWebKeySet): Promise<CertificateClaims | undefined> {
   const verifier = (data: string, signature: string): Promise<boolean> =>
     isSigned(`${data}.${signature}`, CERTIFICATE_TYPE, keys);
   // A certificate never expires, so no clock has a say.
   return new SDJwtInstance({ hasher, verifier }).verify(certificate, { currentDate: Number.MAX_SAFE_INTEGER }).then(
-    ({ payload }) => payload as unknown as Claims,
+    ({ payload }) => payload as unknown as CertificateClaims,
     () => undefined,
   );
 }

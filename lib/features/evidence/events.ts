@@ -5,7 +5,7 @@ import { conflict, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { bareReferences } from "../../store/access/references.ts";
-import type { Particulars, TrailEvent } from "./formats.ts";
+import type { EventParticulars, TrailEvent } from "./formats.ts";
 import {
   checked,
   type DocumentInput,
@@ -20,8 +20,8 @@ import { type DocumentRecord, getDocument } from "./record.ts";
 import { fillSlot, findPiece, openRecord, referenceTo } from "./slots.ts";
 import {
   type Appended,
+  closingEventOf,
   type EventFacts,
-  endingOf,
   loadTrail,
   requireRoot,
   signersOf,
@@ -54,19 +54,23 @@ export async function createDocument(
   return getDocument(ctx, store, document);
 }
 
-const imagesOf = ({ signatureImage, photograph }: Particulars = {}): [string, string][] =>
+const imagesOf = ({ signatureImage, photograph }: EventParticulars = {}): [string, string][] =>
   Object.entries({ "The signature": signatureImage, "The photograph": photograph }).flatMap(([label, image]) =>
     image === undefined ? [] : [[label, image]],
   );
 
-/** Nothing can be taken out of a trail, so an image that could not be printed is refused on its way in. */
-export async function checkImages(particulars: Particulars | undefined): Promise<void> {
+/** Refuses an image that could not be printed. It must happen now, because nothing can be removed from a trail. */
+export async function checkImages(particulars: EventParticulars | undefined): Promise<void> {
   for (const [label, image] of imagesOf(particulars)) {
     (await import("../pdf/images.ts")).checkImage(Buffer.from(image, "base64"), label);
   }
 }
 
-async function checkRoom(image: ImageReader, { document, events }: Trail, particulars?: Particulars): Promise<void> {
+async function checkRoom(
+  image: ImageReader,
+  { document, events }: Trail,
+  particulars?: EventParticulars,
+): Promise<void> {
   const added = sum(imagesOf(particulars), ([, base64]) => base64.length);
   if (added === 0) return;
   const earlier = events.filter(({ sequence, personal }) => sequence > OPENING && personal);
@@ -82,10 +86,10 @@ export async function nextEvent(
   image: ImageReader,
   trail: Trail,
   facts: Omit<EventFacts, "bodyHash">,
-  particulars: Particulars | undefined,
+  particulars: EventParticulars | undefined,
 ): Promise<Appended> {
   const { document, events } = trail;
-  const ending = endingOf(trail);
+  const ending = closingEventOf(trail);
   if (ending) throw conflict("already_finished", `Document ${document} is ${ending.kind}, and its trail is closed.`);
   const { bodyHash, signers } = at(events, 0);
   if (facts.signer !== undefined && !signers?.includes(facts.signer)) {

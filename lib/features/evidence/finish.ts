@@ -12,7 +12,7 @@ import { newCode, publish } from "./public-index.ts";
 import { type DocumentRecord, getDocument, partyCertificate, trailClaims } from "./record.ts";
 import { ensureCopy } from "./sealed-copy.ts";
 import { fillSlot, jsonBytes, readJsonPiece, referenceTo, type Slot } from "./slots.ts";
-import { type Appended, endingOf, loadTrail, requireRoot, signersOf } from "./trail.ts";
+import { type Appended, closingEventOf, loadTrail, requireRoot, signersOf } from "./trail.ts";
 
 export interface Finished {
   readonly document: DocumentRecord;
@@ -58,7 +58,7 @@ export async function finishDocument(
   await checkImages(particulars);
   await fillSlot(ctx, store, async (image) => {
     const trail = await loadTrail(image, document);
-    if (endingOf(trail)?.kind === outcome) return undefined;
+    if (closingEventOf(trail)?.kind === outcome) return undefined;
     const facts = { id: newId(ctx, "evt"), kind: outcome, by, signer, detail };
     const appended = await nextEvent(image, trail, facts, particulars);
     const absent = signersOf(trail).find(({ signedAt }) => signedAt === undefined);

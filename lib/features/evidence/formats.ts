@@ -66,7 +66,7 @@ export interface DocumentContent {
 }
 
 /** Images are base64. */
-export interface Particulars {
+export interface EventParticulars {
   readonly typedName?: string | undefined;
   readonly signatureImage?: string | undefined;
   readonly photograph?: string | undefined;
@@ -78,7 +78,7 @@ export interface Particulars {
 /** What the personal piece of an event can hold: the first has `content`, and any other `particulars`. */
 export interface PersonalPiece {
   readonly content?: DocumentContent | undefined;
-  readonly particulars?: Particulars | undefined;
+  readonly particulars?: EventParticulars | undefined;
 }
 
 export interface MessageContent {

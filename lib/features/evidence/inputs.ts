@@ -2,10 +2,10 @@ import { z } from "zod";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { documentId, fingerprint, signerId } from "./formats.ts";
 import {
+  DOCUMENT_OUTCOMES,
   EVENT_DETAILS,
   MESSAGE_CHANNELS,
   MESSAGE_KINDS,
-  OUTCOMES,
   PROGRESS_KINDS,
   SIGNATURE_METHODS,
 } from "./vocabulary.ts";
@@ -70,7 +70,7 @@ export const eventInput = z.strictObject({
 });
 export type EventInput = z.infer<typeof eventInput>;
 
-export const outcomeInput = z.strictObject({ outcome: z.enum(OUTCOMES), ...eventFields });
+export const outcomeInput = z.strictObject({ outcome: z.enum(DOCUMENT_OUTCOMES), ...eventFields });
 export type OutcomeInput = z.infer<typeof outcomeInput>;
 
 export const messageInput = z.strictObject({

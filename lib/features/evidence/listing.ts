@@ -14,13 +14,13 @@ import { EVIDENCE_PREFIX, evidenceId, isDocumentId, isEventId, OPENING, type Pie
 import { personalParts } from "./planning-rule.ts";
 import { type Redaction, redactionOf } from "./redaction-record.ts";
 import { parsePiece, readPiece, readPieces } from "./slots.ts";
-import { endingOf, loadTrail, signersOf } from "./trail.ts";
-import type { Outcome } from "./vocabulary.ts";
+import { closingEventOf, loadTrail, signersOf } from "./trail.ts";
+import type { DocumentOutcome } from "./vocabulary.ts";
 
 /** Evidence alone, so a list names nobody. */
 export interface DocumentSummary {
   readonly id: string;
-  readonly state: "open" | Outcome;
+  readonly state: "open" | DocumentOutcome;
   readonly createdAt: number;
   readonly finishedAt?: number | undefined;
   readonly exempt: boolean;
@@ -103,7 +103,7 @@ export function recordIds(
 }
 
 function summarizeDocument(id: string, events: readonly TrailEvent[], redaction?: Buffer): DocumentSummary {
-  const ending = endingOf({ events });
+  const ending = closingEventOf({ events });
   const signers = signersOf({ events });
   return {
     id,

@@ -1,6 +1,9 @@
 import { sortableTime } from "../../kernel/common/time.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 
+// A *record* is a signed document or a message, stored as artifacts called *pieces*. Its *evidence* pieces hold hashes,
+// times and codes, and are kept. Its *personal part* holds names and text, and a redaction removes it.
+
 export const EVIDENCE_PREFIX = "forgetgate/evidence/";
 export const PERSONAL_PREFIX = "forgetgate/personal/";
 

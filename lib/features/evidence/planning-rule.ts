@@ -19,7 +19,8 @@ import {
   recordOf,
 } from "./names.ts";
 
-// What the planner knows of records. It looks only at rows that a Forget reaches, so other stores pay nothing.
+// The planning rule for documents and messages. It looks only at the rows that a Forget reaches, so it costs nothing in
+// a store without them.
 
 /** In place of the id of a hold. */
 const UNFINISHED = "unfinished-document";
@@ -67,7 +68,9 @@ function canStillBeSigned(inventory: Inventory, record: string, isDamaged: boole
   return isDocumentId(record) && !isDamaged && !has("certificate").includes(true) && !has(OPENING).includes(false);
 }
 
-/** One that has lost an event, or the root of its personal part, can never finish either. */
+/**
+ * The records that have lost an evidence piece or the root of their personal part. Such a document can never finish.
+ */
 export function recordsWithStubs(graph: Graph): string[] {
   const isVital = (row: number): boolean =>
     isEvidence(graph, row) || (isPersonal(graph, row) && partRoot(graph, row) === row);
@@ -76,7 +79,10 @@ export function recordsWithStubs(graph: Graph): string[] {
     .map((row) => recordOf(graph.name(row)));
 }
 
-/** Adds to the legal holds: the part of a document that is unfinished or spared, and the rest of one partly held. */
+/**
+ * Adds to the legal holds. A personal part is held whole if its document is unfinished or not yet due, or if any of it
+ * is held.
+ */
 function holdRecords(inventory: Inventory, reach: Reach, legal: HeldBy, roots: StoredRoots): RuleHolds {
   const { barred, reasons, sparesDocuments } = roots;
   const free = personalParts(inventory, reach.keys());
@@ -92,7 +98,7 @@ function holdRecords(inventory: Inventory, reach: Reach, legal: HeldBy, roots: S
   };
   const held = new Map<number, string>();
   const heldBy: HeldBy = (row) => legal(row) ?? holdOf(inventory, held, row);
-  // A held part keeps its dependencies, and one of those may lie in a part that was passed over.
+  // Repeat until nothing changes: a held part keeps its dependencies, which may lie in a part that was already checked.
   for (let before = Infinity; free.size < before; ) {
     before = free.size;
     for (const [record, rows] of free) {
@@ -106,8 +112,8 @@ function holdRecords(inventory: Inventory, reach: Reach, legal: HeldBy, roots: S
 }
 
 /**
- * The rows of another copy that belong to records which the store has told differently since, as it can after losing
- * writes. Taking them in would give evidence a second revision.
+ * The rows of another copy whose record has different evidence in the store, as happens when a trail goes on after
+ * writes were lost. Taking them in would give an evidence piece a second revision.
  */
 export function forkedRows(live: Graph, incoming: Graph): Map<number, string> {
   const fresh = incoming.rowsWhere(

@@ -1,9 +1,9 @@
 import { at } from "../../kernel/common/collections.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { NamedSigner, PrintedEvidence, PrintedSigner, SealedPdfInput } from "../pdf/input.ts";
-import type { Particulars } from "./formats.ts";
+import type { EventParticulars } from "./formats.ts";
 import { type DocumentRecord, type PersonalPart, requireCertificate, unfinished } from "./record.ts";
-import { endingOf, type SignerFacts } from "./trail.ts";
+import { closingEventOf, type SignerFacts } from "./trail.ts";
 
 const iso = (time: number): string => new Date(time).toISOString();
 
@@ -15,7 +15,7 @@ const printedSigner = ({ id, method, signedAt }: SignerFacts): PrintedSigner => 
 
 function printedEvidence(record: DocumentRecord): PrintedEvidence {
   const { code, hash } = requireCertificate(record);
-  const ending = endingOf({ events: record.trail });
+  const ending = closingEventOf({ events: record.trail });
   if (!ending) throw unfinished(record.id);
   return {
     documentId: record.id,
@@ -41,7 +41,7 @@ function namedSigners({ signers, trail }: DocumentRecord, personal: PersonalPart
   const decoded = (base64?: string): Buffer | undefined => (base64 ? Buffer.from(base64, "base64") : undefined);
   return signers.map((facts, index) => {
     const own = personal.particulars.filter(({ sequence }) => at(trail, sequence - 1).signer === facts.id);
-    const signature: Particulars = own.find(({ sequence }) => at(trail, sequence - 1).kind === "signed") ?? {};
+    const signature: EventParticulars = own.find(({ sequence }) => at(trail, sequence - 1).kind === "signed") ?? {};
     return {
       ...at(personal.signers, index),
       ...printedSigner(facts),

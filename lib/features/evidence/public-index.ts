@@ -29,7 +29,10 @@ async function keyOf(ctx: Context, clue: Clue): Promise<string> {
   return `verification/${(await keyedHash(ctx.keys, "verification", ...parts)).toString("hex")}`;
 }
 
-/** The index is in the witness, which is never rolled back. An entry comes first, before anyone can know its clue. */
+/**
+ * Adds a code or fingerprint to the index that verification searches, which lies in the witness. Call it before the
+ * code or PDF is given out, so that a genuine one is never reported as unknown.
+ */
 export async function publish(ctx: Context, clue: Clue, whereabouts: Whereabouts): Promise<void> {
   const entry = jsonBytes({ format: EVIDENCE_FORMAT, ...whereabouts });
   await ctx.witness.put(await keyOf(ctx, clue), entry, { ifAbsent: true });

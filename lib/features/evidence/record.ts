@@ -6,18 +6,18 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { reading } from "../../store/access/access.ts";
 import { currentReference, type StoreReference } from "../../store/access/references.ts";
-import { claimsOf, joinCertificate, presentTo, type TrailClaims } from "./certificate.ts";
-import type { CopyFacts, DocumentContent, Particulars, PersonalPiece, TrailEvent } from "./formats.ts";
+import { certificateClaimsOf, joinCertificate, presentTo, type TrailClaims } from "./certificate.ts";
+import type { CopyFacts, DocumentContent, EventParticulars, PersonalPiece, TrailEvent } from "./formats.ts";
 import { evidenceId, OPENING, personalId } from "./names.ts";
 import { type Redaction, redactionOf } from "./redaction-record.ts";
 import { findPiece, parsePiece, readJsonPiece, readPiece, readPieces, referenceTo } from "./slots.ts";
-import { endingOf, loadTrail, type SignerFacts, signersOf, type Trail } from "./trail.ts";
-import type { Outcome } from "./vocabulary.ts";
+import { closingEventOf, loadTrail, type SignerFacts, signersOf, type Trail } from "./trail.ts";
+import type { DocumentOutcome } from "./vocabulary.ts";
 
 export interface PersonalPart extends DocumentContent {
   /** Declare this as a dependency of any copy, and a redaction takes that copy too. */
   readonly reference: StoreReference;
-  readonly particulars: readonly (Particulars & { readonly sequence: number })[];
+  readonly particulars: readonly (EventParticulars & { readonly sequence: number })[];
   /** What was written about a redaction that is still to happen. */
   readonly redactionNotes: readonly string[];
 }
@@ -25,7 +25,7 @@ export interface PersonalPart extends DocumentContent {
 /** All that a store holds of a document, but for the bytes of its PDFs. It has no secret in it. */
 export interface DocumentRecord {
   readonly id: string;
-  readonly state: "open" | Outcome;
+  readonly state: "open" | DocumentOutcome;
   readonly createdAt: number;
   readonly finishedAt?: number | undefined;
   readonly exempt: boolean;
@@ -42,7 +42,7 @@ export interface DocumentRecord {
 
 /** What a certificate says of this trail. Nothing, while it is open. */
 export function trailClaims(trail: Trail): TrailClaims | undefined {
-  const ending = endingOf(trail);
+  const ending = closingEventOf(trail);
   return (
     ending && {
       document: trail.document,
@@ -94,7 +94,7 @@ export async function loadDocument(image: ImageReader, trail: Trail): Promise<Do
   ]);
   const jwt = certificate?.toString();
   const opening = at(events, 0);
-  const ending = endingOf(trail);
+  const ending = closingEventOf(trail);
   return {
     id,
     state: ending?.kind ?? "open",
@@ -105,7 +105,11 @@ export async function loadDocument(image: ImageReader, trail: Trail): Promise<Do
     signers: signersOf(trail),
     trail: events,
     certificate: jwt
-      ? { code: claimsOf(jwt).code, hash: sha256(jwt), sdJwt: joinCertificate(jwt, secrets?.disclosures ?? []) }
+      ? {
+          code: certificateClaimsOf(jwt).code,
+          hash: sha256(jwt),
+          sdJwt: joinCertificate(jwt, secrets?.disclosures ?? []),
+        }
       : undefined,
     sealedCopy,
     redactedCopy,

@@ -17,7 +17,9 @@ import type { RedactionReason } from "./vocabulary.ts";
 const BATCH = 1000;
 const CONCURRENCY = 16;
 
-/** Puts a signed redaction record into a candidate for each personal part that it lacks, so both land in one switch. */
+/**
+ * Adds a signed redaction record to a candidate for each personal part that it removes, so both take effect together.
+ */
 export class RedactionWriter implements SealingAdditions {
   readonly #candidate: Candidate;
   readonly #blueprint: Blueprint;
@@ -42,7 +44,10 @@ export class RedactionWriter implements SealingAdditions {
     for (const [record] of fresh) this.#written.add(record);
   }
 
-  /** An old backup has evidence from before its redaction, and the store may have lost the record. The witness has it. */
+  /**
+   * For an import or restore: puts back from the witness the redaction records that the store has lost. An old copy can
+   * bring a record's evidence without its later redaction record.
+   */
   async start(): Promise<void> {
     const { ctx, head } = this.#candidate;
     const { inventory, keeps, claims } = this.#blueprint;
@@ -54,7 +59,8 @@ export class RedactionWriter implements SealingAdditions {
         !names.has(evidenceId(record, "redaction")) && rowNamed(inventory, personalId(record, OPENING)) === undefined,
     );
     await this.#add(records, async (record) => {
-      // No attempt signs for a record once it is redacted, so the last one is the one that switched.
+      // Aborted attempts sign too. None signs once the record is redacted, so the last signature is the one that took
+      // effect.
       const last = (await ctx.witness.list(this.#witnessRoot(record))).at(-1);
       const jws = last && (await ctx.witness.get(last.key));
       if (jws) this.#recovered.add(record);

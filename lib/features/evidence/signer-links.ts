@@ -8,7 +8,7 @@ import { type Copy, getCopy } from "./sealed-copy.ts";
 
 const LINK_TYPE = "forgetgate-signer-link+jwt";
 
-interface Grant {
+interface SignerAccess {
   readonly store: string;
   readonly document: string;
   readonly signer: string;
@@ -22,7 +22,7 @@ export interface SignerLink {
 const linkKey = (ctx: Context): Promise<Buffer> => keyedHash(ctx.keys, "signer-link");
 
 /** A token with which a signer fetches their PDF and their certificate, once the document has finished. */
-export async function issueLink(ctx: Context, grant: Grant, seconds: number): Promise<SignerLink> {
+export async function issueLink(ctx: Context, grant: SignerAccess, seconds: number): Promise<SignerLink> {
   const { store, document, signer } = grant;
   const record = await getDocument(ctx, store, document);
   requireSigner(record, signer);
@@ -35,9 +35,9 @@ export async function issueLink(ctx: Context, grant: Grant, seconds: number): Pr
   return { token, expiresAt: expires * 1000 };
 }
 
-async function grantOf(ctx: Context, token: string): Promise<Grant> {
+async function grantOf(ctx: Context, token: string): Promise<SignerAccess> {
   const options = { algorithms: ["HS256"], typ: LINK_TYPE, currentDate: new Date(ctx.clock.now()) };
-  const { payload } = await jwtVerify<Grant>(token, await linkKey(ctx), options).catch(({ code }) => {
+  const { payload } = await jwtVerify<SignerAccess>(token, await linkKey(ctx), options).catch(({ code }) => {
     const next = "Ask the business that sent the document for a new link.";
     throw code === "ERR_JWT_EXPIRED"
       ? refused("link_expired", "This link has expired.", { next })

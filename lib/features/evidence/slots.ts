@@ -47,7 +47,7 @@ const measurePieces = (ctx: Context, { pieces }: Slot): Promise<MeasuredItem[]> 
 async function put(image: ImageReader, slot: Slot, lease: Lease): Promise<boolean> {
   const { ctx, handles, site } = image;
   const items = await measurePieces(ctx, slot);
-  // Nothing asks for the latest revision of a piece, so no earlier one is looked for.
+  // Skip the usual ordering against earlier saves: nothing ever asks for a piece's latest revision.
   const times = items.map(({ startedAt }) => ({ savedAt: startedAt, clockSecond: 0 }));
   const { drafts } = await draftSaves(image, await checkItems(image, items), times, lease);
   const key = slotKey(
@@ -60,8 +60,8 @@ async function put(image: ImageReader, slot: Slot, lease: Lease): Promise<boolea
 }
 
 /**
- * Fills the slot that `next` finds empty. After a lost race or a switch it asks again, so `next` must recognise its
- * own work, and then give nothing.
+ * Writes the slot that `next` returns. After a lost race or a replacement it calls `next` again, which must return
+ * `undefined` if its own write is already there.
  */
 export async function fillSlot(
   ctx: Context,

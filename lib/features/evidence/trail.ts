@@ -6,7 +6,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { EVIDENCE_FORMAT, type PersonalPiece, type TrailEvent, trailEvent } from "./formats.ts";
 import { evidenceId, idPattern, OPENING, personalId } from "./names.ts";
 import { findPiece, jsonBytes, type NewPiece, parsePiece, readPieces, type Slot } from "./slots.ts";
-import { isOutcome, type Outcome } from "./vocabulary.ts";
+import { type DocumentOutcome, isOutcome } from "./vocabulary.ts";
 
 /** Events are looked up by number, this many at a time. */
 const LOOKAHEAD = 8;
@@ -48,7 +48,9 @@ export async function requireRoot(image: ImageReader, record: string): Promise<L
   return root;
 }
 
-export function endingOf({ events }: Pick<Trail, "events">): (TrailEvent & { kind: Outcome }) | undefined {
+export function closingEventOf({
+  events,
+}: Pick<Trail, "events">): (TrailEvent & { kind: DocumentOutcome }) | undefined {
   const last = events.at(-1);
   return last && isOutcome(last.kind) ? { ...last, kind: last.kind } : undefined;
 }
@@ -99,7 +101,7 @@ export function withEvent(
     const { dependencies, about } = personal ?? {};
     pieces.push({ id: personalId(document, sequence), payload: personalBytes, dependencies, about });
   }
-  // Any event could be the last, which brings the certificate.
+  // Name the slot by the certificate's ids too, since a racing event with this number could be the one that finishes.
   const ids = [sequence, "certificate" as const].flatMap((piece) => [
     evidenceId(document, piece),
     personalId(document, piece),

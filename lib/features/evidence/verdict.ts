@@ -1,9 +1,9 @@
 import type { JSONWebKeySet } from "jose";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { dayOf } from "../../kernel/common/time.ts";
-import { type Claims, isSigned } from "./certificate.ts";
+import { type CertificateClaims, isSigned } from "./certificate.ts";
 import { REDACTION_TYPE, redactionClaimsOf } from "./redaction-record.ts";
-import type { Outcome, VERDICTS } from "./vocabulary.ts";
+import type { DocumentOutcome, VERDICTS } from "./vocabulary.ts";
 
 const REMOVED = ["title", "text", "names", "addresses", "signatures", "photographs", "sealed PDF"];
 
@@ -28,7 +28,7 @@ interface Certified {
   readonly code: string;
   readonly documentHash: Digest;
   readonly certificateHash: Digest;
-  readonly outcome: Outcome;
+  readonly outcome: DocumentOutcome;
   readonly finishedAt: number;
   readonly signers: number;
   readonly signatures: number;
@@ -47,7 +47,7 @@ export const UNKNOWN: Verdict = {
 
 export interface Examined {
   readonly jwt: string;
-  readonly claims: Claims;
+  readonly claims: CertificateClaims;
   readonly redaction: string | undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { unlessDamaged } from "../../storage/image/load-inventory.ts";
 import { reading } from "../../store/access/access.ts";
-import { type Claims, splitCertificate, verifiedClaims } from "./certificate.ts";
+import { type CertificateClaims, splitCertificate, verifiedClaims } from "./certificate.ts";
 import { personalId } from "./names.ts";
 import { type Clue, canonicalCode, lookUp } from "./public-index.ts";
 import { withoutReason } from "./public-redaction.ts";
@@ -15,7 +15,7 @@ import { findPiece } from "./slots.ts";
 import { findTrail, type Trail } from "./trail.ts";
 import { type Checks, isGenuineRedaction, UNKNOWN, type Verdict, verdictOf } from "./verdict.ts";
 
-function checkEvidence(trail: Trail, claims: Claims): Checks {
+function checkEvidence(trail: Trail, claims: CertificateClaims): Checks {
   const live = trailClaims(trail);
   const isChained = trail.events.every(({ previous }, index) => previous === (trail.hashes[index - 1] ?? null));
   const signatures = claims.signers.map(({ name: _name, address: _address, ...facts }) => facts);
@@ -27,13 +27,13 @@ function checkEvidence(trail: Trail, claims: Claims): Checks {
   };
 }
 
-function checkClue(clue: Clue, { sealedCopy, redactedCopy }: DocumentRecord, claims: Claims): Checks {
+function checkClue(clue: Clue, { sealedCopy, redactedCopy }: DocumentRecord, claims: CertificateClaims): Checks {
   if ("code" in clue) return { "verification code": canonicalCode(clue.code) === claims.code };
   if (clue.fingerprint === redactedCopy?.hash) return { "fingerprint of the redacted PDF": true };
   return { "fingerprint of the sealed PDF": clue.fingerprint === sealedCopy?.hash };
 }
 
-async function checkPersonal(image: ImageReader, record: DocumentRecord, claims: Claims): Promise<Checks> {
+async function checkPersonal(image: ImageReader, record: DocumentRecord, claims: CertificateClaims): Promise<Checks> {
   const { id, personal, trail, sealedCopy } = record;
   if (!personal) return { "personal data, which is missing with no redaction record": false };
   const events = trail.filter((event) => event.personal !== undefined);

@@ -1,12 +1,12 @@
 // Every word that evidence can hold. It never takes free text, so a name cannot end up in it.
 
-export const OUTCOMES = ["completed", "declined", "expired", "void"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export const DOCUMENT_OUTCOMES = ["completed", "declined", "expired", "void"] as const;
+export type DocumentOutcome = (typeof DOCUMENT_OUTCOMES)[number];
 
 /** What can happen between a document's creation and its outcome. */
 export const PROGRESS_KINDS = ["sent", "reminded", "viewed", "consented", "identified", "signed"] as const;
 
-export const EVENT_KINDS = ["created", ...PROGRESS_KINDS, ...OUTCOMES] as const;
+export const EVENT_KINDS = ["created", ...PROGRESS_KINDS, ...DOCUMENT_OUTCOMES] as const;
 
 export const SIGNATURE_METHODS = ["typed", "drawn", "uploaded", "click"] as const;
 
@@ -36,4 +36,5 @@ export type RedactionReason = (typeof REDACTION_REASONS)[number];
 
 export const VERDICTS = ["matches", "redacted", "diverged", "unknown"] as const;
 
-export const isOutcome = (kind: string): kind is Outcome => (OUTCOMES as readonly string[]).includes(kind);
+export const isOutcome = (kind: string): kind is DocumentOutcome =>
+  (DOCUMENT_OUTCOMES as readonly string[]).includes(kind);

@@ -24,17 +24,17 @@ import { surveyStore } from "./survey.ts";
 const MAX_LISTED = 1000;
 
 export const FAULTS = ["unreadable", "missing", "wrong-size", "changed", "forgotten"] as const;
-type Fault = (typeof FAULTS)[number];
+type CheckFault = (typeof FAULTS)[number];
 
-interface Item {
+interface CheckedItem {
   readonly kind: Kind;
   /** An id, a stream's name or a digest. For what is unreadable, where it lay. */
   readonly name: string;
   readonly digest?: string | undefined;
 }
 
-interface Damage extends Item {
-  readonly fault: Fault;
+interface Damage extends CheckedItem {
+  readonly fault: CheckFault;
   readonly key?: string;
 }
 
@@ -61,7 +61,7 @@ export interface CheckPage {
   readonly damage: Damage[];
   /** Stubs: records that the store already knows to be lost. */
   readonly lost: number;
-  readonly losses: Item[];
+  readonly losses: CheckedItem[];
   readonly findings: Finding[];
   /** What to run if there is damage. */
   readonly remedy?: string | undefined;
@@ -70,16 +70,16 @@ export interface CheckPage {
 }
 
 /** An image, with all that can be told of it before a payload is read. */
-interface Subject {
+interface ImageUnderCheck {
   readonly site: Site;
   readonly inventory: Inventory;
-  readonly faults: Map<number, Fault>;
+  readonly faults: Map<number, CheckFault>;
   readonly gone?: readonly Entry[];
   readonly findings?: Finding[];
   readonly remedy?: string;
 }
 
-async function liveSubject(ctx: Context, head: JournalEntry, isFirstPage: boolean): Promise<Subject> {
+async function liveSubject(ctx: Context, head: JournalEntry, isFirstPage: boolean): Promise<ImageUnderCheck> {
   const site = liveSite(ctx, head);
   if (!isFirstPage) {
     const inventory = await loadExpectedInventory(ctx, head);
@@ -90,7 +90,11 @@ async function liveSubject(ctx: Context, head: JournalEntry, isFirstPage: boolea
   return { site, ...survey, findings, remedy: restoreCommand(head.store, backups) };
 }
 
-async function backupSubject(ctx: Context, { store }: JournalEntry, image: JournalEntry["image"]): Promise<Subject> {
+async function backupSubject(
+  ctx: Context,
+  { store }: JournalEntry,
+  image: JournalEntry["image"],
+): Promise<ImageUnderCheck> {
   const site = imageAt(ctx, "backups", store, image.name);
   const inventory = await loadSealed(ctx, store, "backups", image);
   const faults = await structuralFaults(inventory);
@@ -98,9 +102,13 @@ async function backupSubject(ctx: Context, { store }: JournalEntry, image: Journ
   return { site, inventory, faults, remedy: `forgetgate backup ${store}` };
 }
 
-const itemOf = ({ kind, name, digest }: Entry): Item => ({ kind, name, digest: kind === "lost" ? undefined : digest });
+const itemOf = ({ kind, name, digest }: Entry): CheckedItem => ({
+  kind,
+  name,
+  digest: kind === "lost" ? undefined : digest,
+});
 
-function describe(inventory: Inventory, [row, fault]: [number, Fault]): Damage {
+function describe(inventory: Inventory, [row, fault]: [number, CheckFault]): Damage {
   if (fault === "unreadable") return { fault, kind: "lost", name: inventory.name(row) };
   const entry = inventory.locate(row);
   return { fault, ...itemOf(entry), key: entry.blob ?? entry.key };

@@ -21,7 +21,7 @@ import { notedRequests } from "../register/notes.ts";
 
 const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass" };
 
-/** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
+/** Counts what is dead and still stored, such as an image that someone has put back, and asks for its disposal. */
 export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<number> {
   const { store } = head;
   const [images, stagings, isDeadPack, packs, notes] = await Promise.all([
@@ -31,15 +31,17 @@ export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<
     ctx.content.list(poolRoot(store)),
     notedRequests(ctx, store),
   ]);
-  // Dead packs mostly come with a dead image, and then are the same copy.
+  // Dead packs usually belong to a dead image, so they count as a copy only if there is none.
   const copies =
     stagings.length + notes.ended.length + (images.length || Number(packs.some(({ key }) => isDeadPack(key))));
-  // Every request that is at work ends by disposing of all this.
+  // An active request ends by disposing of all this, so no further one is needed then.
   if (copies > 0 && !(await openRequests(ctx, store)).some(isActive)) await requestDisposal(ctx, store);
   return copies;
 }
 
-/** For a process that has no schedule, before it gives its folder up. */
+/**
+ * Looks for dead copies in the stores that this process has used. A process with no schedule calls it before closing.
+ */
 export async function tidyRecentStores(ctx: Context): Promise<void> {
   for (const store of [...recentStores(ctx).keys()]) {
     await enter(ctx, store)

@@ -22,7 +22,7 @@ export interface GoneWrites {
 
 export const NOTHING_GONE: GoneWrites = { entries: [], explained: [] };
 
-/** Histories that went on differently after a loss. The store keeps its own, so no restore would take these. */
+/** The backup's rows whose stream or trail has continued differently in the store. No restore would take them in. */
 function divergedRows(live: Inventory, backup: Inventory, lacking: readonly number[]): number[] {
   const decisions = lacking.filter((row) => backup.kind(row) === "decision");
   const streams = [...groupBy(decisions, (row) => backup.nameHandle(row))];

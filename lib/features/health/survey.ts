@@ -9,7 +9,7 @@ import { type ExaminedBackup, examineBackups } from "./backup-condition.ts";
 import { findGoneWrites, type GoneWrites, NOTHING_GONE } from "./gone-writes.ts";
 
 /** All that catalogs and listings show of a store and its managed backups. */
-export interface Survey {
+export interface StoreSurvey {
   readonly inventory: Inventory;
   readonly faults: Map<number, StructuralFault>;
   /** Records that only a backup still has. */
@@ -18,7 +18,7 @@ export interface Survey {
 }
 
 /** Reads no payload, and no catalog of a backup with more than `maxRows`. */
-export async function surveyStore(ctx: Context, head: JournalEntry, maxRows: number): Promise<Survey> {
+export async function surveyStore(ctx: Context, head: JournalEntry, maxRows: number): Promise<StoreSurvey> {
   const inventory = await loadExpectedInventory(ctx, head);
   const faults = await structuralFaults(inventory);
   // Rows of an unreadable catalog are counted already, and would all seem to be gone as well.

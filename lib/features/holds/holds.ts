@@ -32,8 +32,9 @@ async function resolveTarget(
 }
 
 /**
- * The target is looked up as of the entry that the hold follows. So either the hold comes first, and a replacement
- * under way cannot retire, or that replacement comes first, and a target that it removed is refused.
+ * Places a hold. The target is looked up inside the journal append, which orders it against any replacement. If the
+ * hold comes first, that replacement cannot retire. If the replacement comes first, a target that it removed is
+ * refused.
  */
 export async function placeHold(ctx: Context, store: string, target: HoldTarget, by: string): Promise<Hold> {
   const handles = await handlesFor(ctx, store);
@@ -51,7 +52,7 @@ export async function placeHold(ctx: Context, store: string, target: HoldTarget,
   return hold;
 }
 
-/** Requests that waited for it go on by themselves, under the approval that they have. */
+/** Releases a hold. Requests that waited for it then go on by themselves, under their existing approval. */
 export async function releaseHold(ctx: Context, store: string, id: string, by: string): Promise<Hold> {
   let released: Hold | undefined;
   const newHead = await append(ctx, store, async (head) => {

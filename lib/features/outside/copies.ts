@@ -47,11 +47,11 @@ export interface OutsideCopy extends CopyInput {
 const copiesOf = (ctx: Context, store: string): Records<OutsideCopy> => new Records(ctx, store, "copies");
 const destructionsOf = (ctx: Context, store: string): Records<Destruction> => new Records(ctx, store, "destroyed");
 
-// An id tells enough for a preview or a receipt to count copies without reading each.
+// An id includes the generation, so that a preview or a receipt can count copies without reading each.
 const newId = (ctx: Context, generation: number): string =>
   `${sortableTime(ctx.clock.now())}${ctx.random(6).toString("hex")}-g${generation}`;
 
-/** Nothing, for a copy that was recorded under a given id. */
+/** The generation in a copy's id. `undefined` if the copy was recorded under an id that its caller chose. */
 export function generationIn(id: string): number | undefined {
   const [, generation] = /^[0-9a-z]+-g(\d+)$/.exec(id) ?? [];
   return generation === undefined ? undefined : Number(generation);
@@ -123,7 +123,7 @@ export async function getOutsideCopy(ctx: Context, store: string, id: string): P
   return { ...copy, destroyed: await destructionsOf(ctx, store).find(id) };
 }
 
-/** The first statement stands. */
+/** Records someone's statement that a copy is destroyed. A second statement changes nothing. */
 export async function markDestroyed(ctx: Context, store: string, id: string, by: string): Promise<OutsideCopy> {
   const copy = await getOutsideCopy(ctx, store, id);
   return { ...copy, destroyed: await destructionsOf(ctx, store).add(id, { by, at: ctx.clock.now() }) };

@@ -13,7 +13,10 @@ const MOST_LISTED = 100;
 export interface Outstanding {
   readonly count: number;
   readonly listed: readonly OutsideCopy[];
-  /** For a request: open tasks of other requests. One that repeats a Forget leaves no task, yet its data may be there. */
+  /**
+   * For a request: how many manual tasks of other requests are open. A repeated Forget leaves no task of its own,
+   * though its data may still await one of those.
+   */
   readonly otherTasks?: number | undefined;
 }
 

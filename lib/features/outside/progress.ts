@@ -6,20 +6,20 @@ import { decodeRecord, encodeRecord } from "./records.ts";
 /** Longer than all the tries of one page. */
 const CLAIM_MILLISECONDS = 45_000;
 
-interface Position {
+interface DeliveryPosition {
   /** Every Forget up to this generation is acknowledged, and so many pages of the next. */
   readonly generation: number;
   readonly pages: number;
   readonly failure?: { readonly code: string; readonly at: number } | undefined;
 }
 
-interface Claim {
+interface DeliveryClaim {
   readonly nonce: string;
   readonly until: number;
   readonly owner?: string | undefined;
 }
 
-type Row = Position & { readonly claim?: Claim | undefined };
+type ProgressRow = DeliveryPosition & { readonly claim?: DeliveryClaim | undefined };
 
 /**
  * How far a destination has got. Requests that share a replacement share its purge calls, so one at a time claims
@@ -44,7 +44,7 @@ export class Progress {
     );
   }
 
-  get row(): Row {
+  get row(): ProgressRow {
     return this.#text === undefined ? { generation: this.#destination.generation, pages: 0 } : decodeRecord(this.#text);
   }
 
@@ -54,7 +54,7 @@ export class Progress {
   }
 
   /** Records the changes, and takes or renews the claim. False if someone else has written meanwhile. */
-  claim(changes: Partial<Position> = {}): Promise<boolean> {
+  claim(changes: Partial<DeliveryPosition> = {}): Promise<boolean> {
     const { clock, random, processName: owner } = this.#ctx;
     const claim = { nonce: random(8).toString("hex"), until: clock.now() + CLAIM_MILLISECONDS, owner };
     return this.#write({ ...this.row, ...changes, claim });
@@ -65,7 +65,7 @@ export class Progress {
     await this.#write({ ...this.row, claim: undefined, failure: failure ? { code: failure, at } : undefined });
   }
 
-  async #write(row: Row): Promise<boolean> {
+  async #write(row: ProgressRow): Promise<boolean> {
     const { work } = this.#ctx;
     const item = {
       partition: PARTITIONS.destinationProgress(this.#destination.store),

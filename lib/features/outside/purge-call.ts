@@ -10,7 +10,7 @@ import type { PurgeEvent } from "./purge-event.ts";
 const TIMEOUT_MILLISECONDS = 10_000;
 const PAUSES_MILLISECONDS = [200, 1000];
 
-/** What trying again at once cannot mend, or would keep the caller waiting too long for. */
+/** The failures that are not retried at once: they would only recur, or take too long. */
 const LASTING = /^(timeout|private_address|insecure_url|http_3..|http_4(?!08|29)..)$/;
 
 export interface Endpoint {
@@ -18,7 +18,10 @@ export interface Endpoint {
   readonly secret: string;
 }
 
-/** Node follows no redirect, and the agent judges the very addresses that the socket is about to use. */
+/**
+ * Posts one call, and gives a code if it fails. The agent checks the address that the socket really uses, and Node
+ * follows no redirect, so neither DNS nor the receiver can steer the call to a private address.
+ */
 function post(ctx: Context, url: URL, headers: Record<string, string>, body: string): Promise<string | undefined> {
   const agent = useAgent(url.href, {
     allowPrivateIPAddress: true,

@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
 import { drawImage } from "./images.ts";
 import type { FullCopy, NamedSigner, PrintedSigner, RedactedCopy, SealedPdfInput } from "./input.ts";
-import { MARGIN, Sheet, STYLES, TEXT_WIDTH } from "./sheet.ts";
+import { MARGIN, PageFlow, STYLES, TEXT_WIDTH } from "./sheet.ts";
 
 const LABEL_WIDTH = 104;
 const PICTURE_HEIGHT = 72;
@@ -13,7 +13,7 @@ const printedDay = (time: string): string => utc(time).toFormat("yyyy-MM-dd");
 const timeOf = (time: string): string => utc(time).toFormat("yyyy-MM-dd HH:mm:ss 'UTC'");
 const words = (code: string): string => code.replace(/[_-]/g, " ").replace(/^./, (first) => first.toUpperCase());
 
-function facts(sheet: Sheet, values: Readonly<Record<string, string | undefined>>): void {
+function facts(sheet: PageFlow, values: Readonly<Record<string, string | undefined>>): void {
   for (const [label, text] of Object.entries(values)) {
     if (!text) continue;
     sheet.row([
@@ -27,7 +27,7 @@ function signingFacts({ id, method, signedAt }: PrintedSigner): Record<string, s
   return { Method: method && words(method), Signed: signedAt ? timeOf(signedAt) : "Did not sign", "Signer id": id };
 }
 
-function namedSigner(sheet: Sheet, signer: NamedSigner, number: number): void {
+function namedSigner(sheet: PageFlow, signer: NamedSigner, number: number): void {
   const { name, address, signatureImage, typedName, photograph } = signer;
   sheet.reserve(SIGNER_HEIGHT);
   sheet.row([
@@ -54,7 +54,7 @@ function namedSigner(sheet: Sheet, signer: NamedSigner, number: number): void {
   }
 }
 
-function fullCopy(sheet: Sheet, { title, text, signers, outcome, finishedAt }: FullCopy): void {
+function fullCopy(sheet: PageFlow, { title, text, signers, outcome, finishedAt }: FullCopy): void {
   sheet.paragraph(title, STYLES.title);
   sheet.paragraph(`Sealed copy  ·  ${words(outcome)} ${timeOf(finishedAt)}`, STYLES.label);
   sheet.rule();
@@ -67,7 +67,7 @@ function fullCopy(sheet: Sheet, { title, text, signers, outcome, finishedAt }: F
   }
 }
 
-function redactedCopy(sheet: Sheet, { redactedAt, reason, originalCopyHash, signers }: RedactedCopy): void {
+function redactedCopy(sheet: PageFlow, { redactedAt, reason, originalCopyHash, signers }: RedactedCopy): void {
   sheet.paragraph("Redacted record", STYLES.title);
   sheet.paragraph(`REDACTED on ${printedDay(redactedAt)}`, STYLES.alert);
   sheet.rule();
@@ -91,7 +91,7 @@ function redactedCopy(sheet: Sheet, { redactedAt, reason, originalCopyHash, sign
   }
 }
 
-function trail(sheet: Sheet, { trail: events, signers }: SealedPdfInput): void {
+function trail(sheet: PageFlow, { trail: events, signers }: SealedPdfInput): void {
   const numbers = new Map(signers.map(({ id }, index) => [id, index + 1]));
   const row = (style: typeof STYLES.label | typeof STYLES.value, texts: readonly string[]): void =>
     sheet.row(TRAIL_COLUMNS.map((width, column) => ({ text: texts[column] ?? "", style, width })));
@@ -110,7 +110,7 @@ function trail(sheet: Sheet, { trail: events, signers }: SealedPdfInput): void {
 export async function renderSealedPdf(input: SealedPdfInput): Promise<Buffer> {
   const redactedAt = input.form === "redacted" ? input.redactedAt : undefined;
   const label = redactedAt ? `REDACTED on ${printedDay(redactedAt)}` : "Sealed copy";
-  const sheet = new Sheet({
+  const sheet = new PageFlow({
     Title: `${label}, ${input.verificationCode}`,
     Creator: "Forgetgate",
     CreationDate: utc(redactedAt ?? input.finishedAt).toJSDate(),

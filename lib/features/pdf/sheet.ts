@@ -23,14 +23,14 @@ export const STYLES = {
 /** Tall enough for stacked Thai and Indic marks. */
 const leadingOf = ({ size }: Style): number => size * 1.55;
 
-export interface Cell {
+export interface PrintedCell {
   readonly text: string;
   readonly style: Style;
   readonly width: number;
 }
 
 /** Pages that fill from top to bottom. */
-export class Sheet {
+export class PageFlow {
   readonly pdf: SpellingDocument;
   readonly #typesetter: Typesetter;
   y = MARGIN;
@@ -64,7 +64,7 @@ export class Sheet {
   }
 
   /** Cells side by side. A row stays on one page if it is short, and otherwise flows on. */
-  row(cells: readonly Cell[]): void {
+  row(cells: readonly PrintedCell[]): void {
     const columns = cells.map(({ text, style, width }) => ({
       width,
       lines: this.#typesetter.lines(text, style, width - 8),

@@ -20,7 +20,7 @@ export interface Style {
 }
 
 /** Text in one font and one direction, in reading order. */
-interface Run {
+interface TextRun {
   readonly start: number;
   readonly font: Font;
   readonly level: number;
@@ -29,7 +29,7 @@ interface Run {
 
 export interface Line {
   /** From left to right. */
-  readonly runs: readonly Run[];
+  readonly runs: readonly TextRun[];
   readonly rightToLeft: boolean;
   readonly style: Style;
 }
@@ -42,7 +42,7 @@ interface Paragraph {
 }
 
 const isRightToLeft = (level: number): boolean => level % 2 === 1;
-const optionsOf = ({ level }: Run): PDFKit.Mixins.TextOptions =>
+const optionsOf = ({ level }: TextRun): PDFKit.Mixins.TextOptions =>
   isRightToLeft(level) ? { features: [RIGHT_TO_LEFT] } : {};
 const codePointLabel = (character: string): string =>
   `[U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}]`;
@@ -83,12 +83,12 @@ export class Typesetter {
     }
   }
 
-  #select({ font }: Run, { size }: Style): PDFKit.PDFDocument {
+  #select({ font }: TextRun, { size }: Style): PDFKit.PDFDocument {
     // PDFKit accepts a font that is already parsed, though its types do not say so.
     return this.#pdf.font(font as unknown as Buffer, size);
   }
 
-  #widthOf(run: Run, style: Style): number {
+  #widthOf(run: TextRun, style: Style): number {
     const key = `${run.font.postscriptName} ${style.size} ${run.level} ${run.text}`;
     const width = this.#widths.get(key) ?? this.#select(run, style).widthOfString(run.text, optionsOf(run));
     this.#widths.set(key, width);
@@ -109,8 +109,8 @@ export class Typesetter {
     return [...cluster].map((character) => (drawn(character) ? character : substitute(character))).join("");
   }
 
-  #runs({ text, style, cjkFamily, embedding }: Paragraph, start: number, end: number): Run[] {
-    const runs: Run[] = [];
+  #runs({ text, style, cjkFamily, embedding }: Paragraph, start: number, end: number): TextRun[] {
+    const runs: TextRun[] = [];
     const add = (written: string, offset: number): void => {
       const level = at(embedding.levels, offset);
       const mirrored = isRightToLeft(level) ? bidi.getMirroredCharacter(written) : null;

@@ -9,14 +9,14 @@ import {
   looksLikeIdentifier,
   mayBeHeader,
 } from "./files/looks.ts";
-import { type Cell, columnLetters, columnNumber, type Row, type Sheet, textAt } from "./files/sheet.ts";
+import { columnLetters, columnNumber, type Sheet, type SheetCell, type SheetRow, textAt } from "./files/sheet.ts";
 import { isHiddenColumn } from "./hidden.ts";
 import type { ListOptions } from "./options.ts";
 
 /** Where the people are in a sheet. */
 export interface Column {
   readonly number: number;
-  readonly header: Row | undefined;
+  readonly header: SheetRow | undefined;
 }
 
 const COLUMNS_NAMED = 10;
@@ -27,7 +27,7 @@ function ambiguous(message: string): ForgetgateError {
 }
 
 /** A row is a header only if its words say so. Any other first row is judged like the rest, and so is never dropped. */
-function headerOf({ rows }: Sheet, column: number): Row | undefined {
+function headerOf({ rows }: Sheet, column: number): SheetRow | undefined {
   const firstAddress = rows.findIndex((row) => isAddress(textAt(row, column)));
   const firstId = rows.findIndex((row) => hasDigit(textAt(row, column)) && isPersonLike(row, column));
   const end = firstAddress >= 0 ? firstAddress : firstId;
@@ -35,13 +35,13 @@ function headerOf({ rows }: Sheet, column: number): Row | undefined {
   if (end < 0) return rows.slice(0, 1).find((row) => isPlainHeader(textAt(row, column)));
   const above = rows.slice(0, Math.min(end, MAX_TITLE_ROWS)).filter((row) => row.cells.has(column));
   // A word such as "customer" heads its column only if it is not also a value there.
-  const headsColumn = ([number, { text }]: [number, Cell]): boolean =>
+  const headsColumn = ([number, { text }]: [number, SheetCell]): boolean =>
     isPlainHeader(text) && !rows.slice(end, end + MAX_TITLE_ROWS).some((other) => textAt(other, number) === text);
-  const isBesideHeader = (row: Row): boolean =>
+  const isBesideHeader = (row: SheetRow): boolean =>
     !isPlaceholder(textAt(row, column)) && !isPersonLike(row, column) && [...row.cells].some(headsColumn);
   const likely = above.filter((row) => mayBeHeader(textAt(row, column)) || isBesideHeader(row));
   const width = rows[end]?.cells.size ?? 0;
-  const isPlain = (row: Row | undefined): boolean => isPlainHeader(textAt(row, column));
+  const isPlain = (row: SheetRow | undefined): boolean => isPlainHeader(textAt(row, column));
   return (
     // A title such as "Customers" can be as plain as the header under it.
     above.find((row, index) => isPlain(row) && !isPlain(above[index + 1])) ??
@@ -50,7 +50,7 @@ function headerOf({ rows }: Sheet, column: number): Row | undefined {
   );
 }
 
-function isPersonLike({ cells }: Row, column: number): boolean {
+function isPersonLike({ cells }: SheetRow, column: number): boolean {
   const cell = cells.get(column);
   return cell !== undefined && looksLikeIdentifier(cell);
 }

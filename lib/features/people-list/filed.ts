@@ -31,7 +31,10 @@ export function rowsToKeep(handles: Handles, bytes: Uint8Array, reading: ListRea
   };
 }
 
-/** The sheet that was filed, from a file that is supplied again. Row numbers would mean nothing in any other. */
+/**
+ * Finds the sheet that was filed in a file that is supplied again. Any other is refused: the row numbers would not fit
+ * it.
+ */
 export async function reopenFiled(handles: Handles, bytes: Uint8Array, kept: ListRows): Promise<Sheet> {
   const sheets = (await openList(bytes, kept.encoding).catch(ignoring("unreadable_list", "bad_rows"))) ?? [];
   const sheet =

@@ -1,5 +1,5 @@
 import { type ForgetgateError, invalid } from "../../kernel/errors/errors.ts";
-import { type Row, type Sheet, spans } from "./files/sheet.ts";
+import { type Sheet, type SheetRow, spans } from "./files/sheet.ts";
 
 export function hiddenPeople(what: string): ForgetgateError {
   return invalid("hidden_people", `${what} It is not clear whether the people there are to be erased.`, {
@@ -11,12 +11,12 @@ export const isHiddenColumn = ({ hiddenColumns }: Sheet, column: number): boolea
   hiddenColumns.some((span) => spans(span, column));
 
 /** The rows that are hidden or filtered out, or whose cell in this column lies under a merged one. */
-export function hiddenRows({ rows, merged }: Sheet, column: number): Set<Row> {
+export function hiddenRows({ rows, merged }: Sheet, column: number): Set<SheetRow> {
   const covers = merged
     .filter(({ columns }) => spans(columns, column))
     .map(({ rows, columns }) => ({ first: rows.first + (columns.first === column ? 1 : 0), last: rows.last }))
     .sort((a, b) => b.first - a.first);
-  const hidden = new Set<Row>();
+  const hidden = new Set<SheetRow>();
   let coveredThrough = 0;
   for (const row of rows) {
     while ((covers.at(-1)?.first ?? Infinity) <= row.number) {

@@ -1,6 +1,6 @@
 import { addressFault } from "../../store/identifiers/identifier.ts";
 import * as looks from "./files/looks.ts";
-import { type Cell, lastColumnOf, type Row, textAt, textsOf } from "./files/sheet.ts";
+import { lastColumnOf, type SheetCell, type SheetRow, textAt, textsOf } from "./files/sheet.ts";
 import type { Place } from "./locate.ts";
 
 /** What a spreadsheet leaves in a text file of a long number, or of a failed formula. */
@@ -9,7 +9,7 @@ const MANGLED = /^(\d([.,]\d+)?E\+\d+|#(N\/A|[A-Z/0]+[!?]))$/i;
 const SEPARATOR_LINE = /^sep=.?$/i;
 const FOOTER_ROWS = 3;
 
-export interface Fault {
+export interface RowFault {
   /** Words that follow the row's number. */
   readonly why: string;
   /** The row can be taken as it is, if the user says so. */
@@ -23,7 +23,7 @@ interface Manner {
   readonly phrases: boolean;
 }
 
-const doubt = (why: string | undefined): Fault | undefined => (why ? { why, isDoubt: true } : undefined);
+const doubt = (why: string | undefined): RowFault | undefined => (why ? { why, isDoubt: true } : undefined);
 
 /** Tells headings from people, and says what is wrong with a row that is neither. */
 export class RowJudge {
@@ -33,7 +33,7 @@ export class RowJudge {
   readonly #headerWords: string | undefined;
 
   /** `rows` are those that were not ruled out. */
-  constructor(place: Place, rows: readonly Row[], wasFoundByAddresses: boolean) {
+  constructor(place: Place, rows: readonly SheetRow[], wasFoundByAddresses: boolean) {
     const { header, number } = place.column;
     this.#place = place;
     this.#headerWords = header && wordsOf(header);
@@ -48,7 +48,7 @@ export class RowJudge {
     };
   }
 
-  isHeading(row: Row): boolean {
+  isHeading(row: SheetRow): boolean {
     const { header } = this.#place.column;
     if (row === header || (row.number === 1 && SEPARATOR_LINE.test(textsOf(row).join("")))) return true;
     if (!header) return false;
@@ -57,7 +57,7 @@ export class RowJudge {
   }
 
   /** For a row that is not a heading. */
-  faultOf(row: Row, isFirst: boolean): Fault | undefined {
+  faultOf(row: SheetRow, isFirst: boolean): RowFault | undefined {
     const { header, number } = this.#place.column;
     const cell = row.cells.get(number);
     if (!cell || !/[\p{L}\p{N}]/u.test(cell.text)) return { why: "names nobody", isDoubt: false };
@@ -70,7 +70,7 @@ export class RowJudge {
     return doubt(addressFault(cell.text) ?? this.#doubtAboutId(row, cell, isFirst && !header));
   }
 
-  #couldNamePerson(title: Row, header: Row): boolean {
+  #couldNamePerson(title: SheetRow, header: SheetRow): boolean {
     const cell = title.cells.get(this.#place.column.number);
     if (textsOf(title).some(looks.hasAddressSign) || (cell && looks.looksLikeIdentifier(cell))) return true;
     const { addresses, digits, phrases } = this.#manner;
@@ -79,7 +79,7 @@ export class RowJudge {
     return Boolean(fitsIn) && !addresses && !digits;
   }
 
-  #doubtAboutId(row: Row, { text }: Cell, couldBeHeader: boolean): string | undefined {
+  #doubtAboutId(row: SheetRow, { text }: SheetCell, couldBeHeader: boolean): string | undefined {
     const { sheet, column } = this.#place;
     if (looks.isPlaceholder(text)) return "looks like a note that the id is missing";
     if (looks.isTotal(text) || (row.number >= this.#footerFrom && textsOf(row).some(looks.isTotal))) {
@@ -96,6 +96,6 @@ export class RowJudge {
   }
 }
 
-function wordsOf(row: Row): string {
+function wordsOf(row: SheetRow): string {
   return textsOf(row).map(looks.folded).join("\n");
 }

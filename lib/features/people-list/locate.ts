@@ -21,7 +21,10 @@ function candidates(sheets: readonly Sheet[], { sheet: wanted, hidden }: ListOpt
   throw invalid("unknown_sheet", `The file has no sheet named "${wanted}".${others}`);
 }
 
-/** A cover sheet of plain words names nobody, unless the list's own people are plain words, as user names are. */
+/**
+ * Whether another sheet might list people too. One of plain words does not, unless the list's own people are plain
+ * words.
+ */
 function couldNamePeople({ rows }: Sheet, { sheet, column }: Place): boolean {
   const own = sheet.rows.filter(({ number }) => number > (column.header?.number ?? 0));
   const distinctive = own.filter((row) => /[@\p{N}]/u.test(textAt(row, column.number)));

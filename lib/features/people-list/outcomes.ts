@@ -15,7 +15,7 @@ const FORMULA = /^[=+\-@＝＋－＠]/;
 const BYTE_ORDER_MARK = "\ufeff";
 
 /** A blank cell is a hole. */
-type Table = (string | undefined)[][];
+type TextGrid = (string | undefined)[][];
 
 /** The cells to add, by row number. */
 function additions(kept: ListRows, request: Request, people: readonly RegisteredPerson[]): Map<number, string[]> {
@@ -33,10 +33,10 @@ function additions(kept: ListRows, request: Request, people: readonly Registered
 }
 
 /** Every cell keeps its row and column. */
-function tableOf({ rows }: Sheet, added: ReadonlyMap<number, readonly string[]>): Table {
+function tableOf({ rows }: Sheet, added: ReadonlyMap<number, readonly string[]>): TextGrid {
   const width = rows.reduce((widest, row) => Math.max(widest, lastColumnOf(row)), 0);
   if (width * rows.length > MAX_CELLS) throw listTooLarge(`its rows span more than ${MAX_CELLS} cells`);
-  const table: Table = Array.from({ length: rows.at(-1)?.number ?? 0 }, () => []);
+  const table: TextGrid = Array.from({ length: rows.at(-1)?.number ?? 0 }, () => []);
   for (const { number, cells } of rows) {
     const own = Array.from({ length: width }, (_, index) => cells.get(index + 1)?.text);
     table[number - 1] = [...own, ...HEADINGS.map((_, index) => added.get(number)?.[index] || undefined)];
@@ -44,12 +44,12 @@ function tableOf({ rows }: Sheet, added: ReadonlyMap<number, readonly string[]>)
   return table;
 }
 
-function asCsv(table: Table, delimiter = ","): Uint8Array {
+function asCsv(table: TextGrid, delimiter = ","): Uint8Array {
   // Without the mark, Excel would not read it as UTF-8.
   return Buffer.from(`${BYTE_ORDER_MARK}${Papa.unparse(table, { delimiter, escapeFormulae: FORMULA })}\r\n`);
 }
 
-async function asXlsx(table: Table, sheet: string | undefined): Promise<Uint8Array> {
+async function asXlsx(table: TextGrid, sheet: string | undefined): Promise<Uint8Array> {
   // Its other entry points compress in worker threads, which fail once the code is bundled for Lambda.
   const { default: writeXlsx } = await import("write-excel-file/node");
   // The text format keeps a cell from becoming a formula or a number when it is edited.

@@ -3,9 +3,9 @@ import { type ForgetgateError, invalid } from "../../kernel/errors/errors.ts";
 import { formerSpellings, MAX_PEOPLE, normalizeIdentifier } from "../../store/identifiers/identifier.ts";
 import type { Column } from "./column.ts";
 import { openList } from "./files/open.ts";
-import { listTooLarge, type Row, type Sheet, textAt, textsOf } from "./files/sheet.ts";
+import { listTooLarge, type Sheet, type SheetRow, textAt, textsOf } from "./files/sheet.ts";
 import { hiddenPeople, hiddenRows } from "./hidden.ts";
-import { type Fault, RowJudge } from "./judge.ts";
+import { type RowFault, RowJudge } from "./judge.ts";
 import { locate, type Place } from "./locate.ts";
 import type { ListOptions } from "./options.ts";
 import { formatRows, rowsInWords } from "./row-numbers.ts";
@@ -38,7 +38,7 @@ export interface ListReading {
   readonly rowsOfPeople: number[][];
 }
 
-const numbersOf = (rows: readonly Row[]): number[] => rows.map(({ number }) => number);
+const numbersOf = (rows: readonly SheetRow[]): number[] => rows.map(({ number }) => number);
 const shown = (texts: readonly string[]): string => texts.join(" | ").slice(0, SHOWN_CHARACTERS);
 
 function checkNamedRows({ rows }: Sheet, skip: ReadonlySet<number>, take: ReadonlySet<number>): void {
@@ -49,7 +49,10 @@ function checkNamedRows({ rows }: Sheet, skip: ReadonlySet<number>, take: Readon
   }
 }
 
-function badRows(faults: readonly (Fault & { row: Row })[], { number: column, header }: Column): ForgetgateError {
+function badRows(
+  faults: readonly (RowFault & { row: SheetRow })[],
+  { number: column, header }: Column,
+): ForgetgateError {
   const rows = faults.map(({ row }) => row.number);
   const quoted = faults.slice(0, ROWS_QUOTED).map(({ row, why }) => {
     const texts = row.cells.has(column) ? [textAt(row, column)] : textsOf(row);
@@ -66,12 +69,12 @@ function badRows(faults: readonly (Fault & { row: Row })[], { number: column, he
 }
 
 /** Sorts the rows, and refuses the list if that leaves any in doubt. */
-function sortRows(place: Place, options: ListOptions): Record<"named" | "headings" | "skipped" | "hidden", Row[]> {
+function sortRows(place: Place, options: ListOptions): Record<"named" | "headings" | "skipped" | "hidden", SheetRow[]> {
   const { sheet, column } = place;
   const [skip, take] = [new Set(options.skipRows), new Set(options.takeRows)];
   checkNamedRows(sheet, skip, take);
-  const unseen = options.hidden === "include" ? new Set<Row>() : hiddenRows(sheet, column.number);
-  const isHidden = (row: Row): boolean => unseen.has(row) && !take.has(row.number) && row !== column.header;
+  const unseen = options.hidden === "include" ? new Set<SheetRow>() : hiddenRows(sheet, column.number);
+  const isHidden = (row: SheetRow): boolean => unseen.has(row) && !take.has(row.number) && row !== column.header;
   const wanted = sheet.rows.filter(({ number }) => !skip.has(number));
   const rows = wanted.filter((row) => !isHidden(row));
   const hidden = wanted.filter(isHidden);
@@ -107,7 +110,7 @@ export async function readList(bytes: Uint8Array, options: ListOptions = {}): Pr
   const sheets = await openList(bytes, options.encoding);
   const place = locate(sheets, options);
   const { named, headings, skipped, hidden } = sortRows(place, options);
-  const typed = (row: Row): string => textAt(row, place.column.number);
+  const typed = (row: SheetRow): string => textAt(row, place.column.number);
   const groups = [...groupBy(named, (row) => normalizeIdentifier(typed(row))).values()];
   if (groups.length === 0) throw invalid("empty_list", "The list has only headings, and rows that are left out.");
   const people = groups.map((rows) => ({ identifier: typed(at(rows, 0)), row: at(rows, 0).number }));

@@ -1,6 +1,6 @@
 import { rowsInWords } from "./row-numbers.ts";
 
-interface LeftOut {
+interface UnreadParts {
   readonly headings: readonly { readonly row: number; readonly text: string }[];
   readonly skipped: readonly number[];
   readonly hidden: readonly number[];
@@ -8,7 +8,7 @@ interface LeftOut {
 }
 
 /** A sentence for each part of a file in which nobody is erased. */
-export function leftOutInWords({ headings, skipped, hidden, otherSheets }: LeftOut): string[] {
+export function leftOutInWords({ headings, skipped, hidden, otherSheets }: UnreadParts): string[] {
   return [
     ...headings.map(({ row, text }) => `Row ${row} was taken as a heading: ${text}`),
     ...(skipped.length > 0 ? [`Skipped: ${rowsInWords(skipped)}.`] : []),

@@ -85,7 +85,10 @@ interface Alias {
   readonly miss: Miss | undefined;
 }
 
-/** It writes nothing. The link that an erasure lacked needs no readmission, since it leads to the person's erasure. */
+/**
+ * Works out what one alias needs, and writes nothing. An identifier that is barred because an erasure missed this
+ * person needs no readmission, since linking it leads to that person's erasure.
+ */
 async function planAlias(
   image: ImageReader,
   identifier: Identifier,

@@ -29,8 +29,8 @@ const MAX_FENCES = 20;
 type Present = SubjectStanding & { readonly status: "present" };
 
 /**
- * Appends what `decide` makes of the store. It waits out a fence as a writer does, so a replacement under way reads
- * the last such change when it fences, and need not be abandoned.
+ * Appends a merge or an unalias to the journal. It waits at a fence as a writer does. A replacement therefore sees
+ * every such change by the time it fences, and need not be aborted.
  */
 async function changePeople(
   ctx: Context,

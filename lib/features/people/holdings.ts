@@ -29,7 +29,7 @@ export interface PersonalRevision extends ListedRevision {
 const byReference = (a: Reference, b: Reference): number =>
   compareUtf8(a.id, b.id) || compareUtf8(a.revision, b.revision);
 
-/** A list that skipped what cannot be read would pass for the whole. */
+/** Throws if any row is lost, since a list that skipped it would look complete. */
 function whole(inventory: Inventory): Inventory {
   for (const row of inventory.lost) throw damaged(inventory.name(row), "cannot be read");
   return inventory;

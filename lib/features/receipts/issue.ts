@@ -25,7 +25,7 @@ const NOT_CLAIMED = [
 ];
 
 /** What the dispose step has established. */
-export interface Findings {
+export interface DisposalFindings {
   readonly disposedThrough: number;
   /** Each that can be called has acknowledged every Forget up to this pass. */
   readonly destinations: readonly Destination[];
@@ -51,7 +51,10 @@ function totalRemoved(results: readonly Result[]): Receipt["removedEarlier"] {
   };
 }
 
-/** The other kinds are approved by being asked for, and an approval that was outgrown is not what was rejected. */
+/**
+ * The approval that a receipt shows. Other kinds of request need none. A rejected request may carry an earlier
+ * approval, which was for a smaller effect.
+ */
 function approvalOf({ kind, status, approval }: Request): Receipt["approved"] {
   return ["forget", "import", "restore"].includes(kind) && status !== "rejected" ? approval : undefined;
 }
@@ -68,12 +71,18 @@ function heading(ctx: Context, request: Request): Heading {
   };
 }
 
-/** Backups that were let go after this entry may not be deleted yet, so the newest entry would claim too much. */
+/**
+ * The generation of the oldest backup as of this entry. The newest entry could omit backups that are not deleted yet.
+ */
 async function oldestBackupAt(ctx: Context, store: string, seq: number): Promise<number | undefined> {
   return parseEntry(await witnessedEntry(ctx, store, seq)).backups[0]?.generation;
 }
 
-async function draft(ctx: Context, request: Request, { disposedThrough, destinations }: Findings): Promise<Receipt> {
+async function draft(
+  ctx: Context,
+  request: Request,
+  { disposedThrough, destinations }: DisposalFindings,
+): Promise<Receipt> {
   const { id, store, kind, results } = request;
   const head = await enter(ctx, store);
   const opening = heading(ctx, request);
@@ -124,11 +133,14 @@ async function sign(ctx: Context, receipt: Receipt): Promise<void> {
 }
 
 /** Signs the receipt of the request's last pass into the witness. If a step repeats, the first one stands. */
-export async function issueReceipt(ctx: Context, request: Request, findings: Findings): Promise<void> {
+export async function issueReceipt(ctx: Context, request: Request, findings: DisposalFindings): Promise<void> {
   await sign(ctx, await draft(ctx, request, findings));
 }
 
-/** A step that ends a request undone may lack the right to sign, so this is signed later, from the witness's record. */
+/**
+ * Signs the receipt of a rejected, cancelled or failed request, if it has none. This happens when receipts are first
+ * read, because the step that ended the request may lack the right to sign.
+ */
 async function issueIfStopped(ctx: Context, id: string): Promise<void> {
   const request = await findRequest(ctx, id);
   if (!request) return;

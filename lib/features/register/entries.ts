@@ -16,7 +16,7 @@ import { mentionsOf } from "./handle-index.ts";
 import { requestsAbout } from "./history.ts";
 import { listRowsOf } from "./list-rows.ts";
 import { type Note, readNote } from "./notes.ts";
-import { peopleOf, type RegisteredPerson } from "./outcomes.ts";
+import { type RegisteredPerson, registeredPeopleOf } from "./outcomes.ts";
 import { isOverdue } from "./overdue.ts";
 
 export const REGISTERED_KINDS = ["forget", "access"] as const;
@@ -48,7 +48,7 @@ export async function entryOf(ctx: Context, request: Request): Promise<RegisterE
   const { register, requestedAt, updatedAt } = request;
   const [note, people, list] = await Promise.all([
     readNote(ctx, request),
-    peopleOf(ctx, request),
+    registeredPeopleOf(ctx, request),
     listRowsOf(ctx, request),
   ]);
   return {

@@ -5,12 +5,12 @@ import { identifierOf } from "../../store/person-records/spellings.ts";
 import { type Attempted, attemptEach } from "./bulk.ts";
 import { type Filing, fileRequest } from "./file-request.ts";
 
-export type Standing = SubjectStanding["status"];
+export type SubjectStatus = SubjectStanding["status"];
 
 export interface FiledInStores {
   /** A store that could not be read has no `standing`. */
-  readonly items: ({ readonly store: string; readonly standing?: Standing | undefined } & Attempted)[];
-  readonly skipped: { readonly store: string; readonly standing: Standing }[];
+  readonly items: ({ readonly store: string; readonly standing?: SubjectStatus | undefined } & Attempted)[];
+  readonly skipped: { readonly store: string; readonly standing: SubjectStatus }[];
 }
 
 interface EverywhereOptions {
@@ -27,7 +27,7 @@ export async function forgetInStores(
   { by, wherePresent, filing }: EverywhereOptions,
 ): Promise<FiledInStores> {
   const identifier = identifierOf(who);
-  const standings = new Map<string, Standing>();
+  const standings = new Map<string, SubjectStatus>();
   const filed = await attemptEach(
     stores.map((store) => ({ store })),
     async ({ store }) => {

@@ -5,50 +5,51 @@ import { dayOf } from "../../kernel/common/time.ts";
 import { answerOutcome } from "./access-words.ts";
 import type { RegisterEntry } from "./entries.ts";
 
-type Cell = string | number | boolean | undefined;
+type CsvValue = string | number | boolean | undefined;
 
-const instant = (time: number | undefined): Cell => (time === undefined ? undefined : new Date(time).toISOString());
-const day = (time: number | undefined): Cell => (time === undefined ? undefined : dayOf(time));
+const instant = (time: number | undefined): CsvValue => (time === undefined ? undefined : new Date(time).toISOString());
+const day = (time: number | undefined): CsvValue => (time === undefined ? undefined : dayOf(time));
 
 /** A spreadsheet would take a handle such as `12e45…` for a number. */
-const asText = (handle: string | undefined): Cell => handle && `h:${handle}`;
+const asText = (handle: string | undefined): CsvValue => handle && `h:${handle}`;
 
 /** An approval that the effect has outgrown approves nothing. */
 const standingApproval = ({ status, approval }: Request): Request["approval"] =>
   status === "awaiting" || status === "rejected" ? undefined : approval;
 
 /** No free text: an export is a copy that no Forget reaches. */
-const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisterEntry["people"][number] | undefined) => Cell> = {
-  request: ({ request }) => request.id,
-  store: ({ request }) => request.store,
-  status: ({ request }) => request.status,
-  regime: ({ regime }) => regime,
-  received: ({ receivedAt }) => day(receivedAt),
-  due: ({ dueAt }) => day(dueAt),
-  extended_at: ({ extension }) => instant(extension?.at),
-  extension_notified: ({ extension }) => day(extension?.notifiedAt ?? extension?.at),
-  extended_by: ({ extension }) => extension?.by,
-  overdue: ({ overdue }) => overdue,
-  requested_at: ({ request }) => instant(request.requestedAt),
-  requested_by: ({ request }) => request.requestedBy,
-  approved_at: ({ request }) => instant(standingApproval(request)?.at),
-  approved_by: ({ request }) => standingApproval(request)?.by,
-  ended_at: ({ endedAt }) => instant(endedAt),
-  ended_by: ({ request }) => request.endedBy,
-  ticket_handle: ({ ticketHandle }) => asText(ticketHandle),
-  person_handle: (_, person) => asText(person?.handle),
-  outcome: ({ answer }, person) => (answer ? answerOutcome(answer) : person?.outcome),
-  revisions_removed: ({ request }, person) =>
-    person ? person.removed : sum(request.results, ({ counts }) => counts.revisions),
-  held: ({ request }, person) => (person ? person.held : request.results.at(-1)?.counts.held),
-  kind: ({ request }) => request.kind,
-  answered_by: ({ answer }) => answer?.by,
-  revisions_exported: ({ answer }) => answer?.exported,
-  shared_included: ({ answer }) => answer?.shared,
-  withheld: ({ answer }) => answer?.withheld,
-  lost: ({ answer }) => answer?.lost,
-  list_rows: (_, person) => person?.rows?.join(","),
-};
+const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisterEntry["people"][number] | undefined) => CsvValue> =
+  {
+    request: ({ request }) => request.id,
+    store: ({ request }) => request.store,
+    status: ({ request }) => request.status,
+    regime: ({ regime }) => regime,
+    received: ({ receivedAt }) => day(receivedAt),
+    due: ({ dueAt }) => day(dueAt),
+    extended_at: ({ extension }) => instant(extension?.at),
+    extension_notified: ({ extension }) => day(extension?.notifiedAt ?? extension?.at),
+    extended_by: ({ extension }) => extension?.by,
+    overdue: ({ overdue }) => overdue,
+    requested_at: ({ request }) => instant(request.requestedAt),
+    requested_by: ({ request }) => request.requestedBy,
+    approved_at: ({ request }) => instant(standingApproval(request)?.at),
+    approved_by: ({ request }) => standingApproval(request)?.by,
+    ended_at: ({ endedAt }) => instant(endedAt),
+    ended_by: ({ request }) => request.endedBy,
+    ticket_handle: ({ ticketHandle }) => asText(ticketHandle),
+    person_handle: (_, person) => asText(person?.handle),
+    outcome: ({ answer }, person) => (answer ? answerOutcome(answer) : person?.outcome),
+    revisions_removed: ({ request }, person) =>
+      person ? person.removed : sum(request.results, ({ counts }) => counts.revisions),
+    held: ({ request }, person) => (person ? person.held : request.results.at(-1)?.counts.held),
+    kind: ({ request }) => request.kind,
+    answered_by: ({ answer }) => answer?.by,
+    revisions_exported: ({ answer }) => answer?.exported,
+    shared_included: ({ answer }) => answer?.shared,
+    withheld: ({ answer }) => answer?.withheld,
+    lost: ({ answer }) => answer?.lost,
+    list_rows: (_, person) => person?.rows?.join(","),
+  };
 
 /** One row for each person, or for a request that names none. */
 export function registerCsv(entries: readonly RegisterEntry[], { header }: { readonly header: boolean }): string {

@@ -24,7 +24,7 @@ export interface Filing extends Note {
 }
 
 /** What the register will keep of a filing. */
-export async function particularsOf(
+export async function registerTermsOf(
   ctx: Context,
   store: string,
   { reason, ticket, regime, receivedAt = ctx.clock.now() }: Filing,
@@ -52,7 +52,7 @@ export async function fileRequest(
   const roots = await resolveRoots(ctx, store, given);
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
   const register = {
-    ...(await particularsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
+    ...(await registerTermsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };

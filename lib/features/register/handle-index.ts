@@ -7,7 +7,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { pinnedJson } from "../../storage/journal/pins.ts";
-import { namedPeople } from "./named-people.ts";
+import { recordsOfNamedPeople } from "./named-people.ts";
 
 /** A ticket, an identifier or a person's record that a request names. `position` is the person's place among its subjects. */
 interface Mention {
@@ -33,7 +33,7 @@ async function namedBy(ctx: Context, { store, roots, register }: Request): Promi
 }
 
 async function recordsNamedBy(ctx: Context, request: Request): Promise<Mention[]> {
-  const people = await namedPeople(ctx, request);
+  const people = await recordsOfNamedPeople(ctx, request);
   return people.flatMap((records, position) => records.map((handle) => ({ handle, position })));
 }
 

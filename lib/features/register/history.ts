@@ -11,7 +11,7 @@ import { type PeopleChanges, peopleChangesOf } from "../../storage/journal/peopl
 import { pinnedJson } from "../../storage/journal/pins.ts";
 import { isSamePerson, withMerged } from "./asker.ts";
 import { mentionsOf } from "./handle-index.ts";
-import { namedPeople } from "./named-people.ts";
+import { recordsOfNamedPeople } from "./named-people.ts";
 
 /** A request, and the place of one person among those whom it names. */
 export interface Mentioned {
@@ -42,7 +42,7 @@ async function tracesIn(ctx: Context, { request, position }: Mentioned): Promise
   const [stored, passes, named] = await Promise.all([
     roots === undefined ? undefined : pinnedJson<StoredRoots>(ctx, store, roots),
     pMap(results, ({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : [])),
-    namedPeople(ctx, request),
+    recordsOfNamedPeople(ctx, request),
   ]);
   const { aliases, records = [] } = joinPasses(passes.flatMap((pass) => pass[position] ?? []));
   return {
@@ -65,7 +65,8 @@ export async function requestsAbout(
   const [changes] = await Promise.all([peopleChangesOf(ctx, await enter(ctx, store)), ensureReconciled(ctx, store)]);
   const direct = await mentioning(ctx, store, names);
   const erasures = direct.filter(({ request }) => request.results.length > 0);
-  // An identifier that has changed hands says nothing of whom an earlier erasure took.
+  // If the identifier has changed hands, earlier erasures by it may be of other people. Only the latest can be this
+  // person's.
   const theirs = names.some((name) => wasPassedOn(changes, name)) ? erasures.slice(0, isErased ? 1 : 0) : erasures;
   const traces = await pMap(theirs, (erasure) => tracesIn(ctx, erasure), { concurrency: 16 });
   const allPeople = await withMerged(ctx, store, [...people, ...traces.flatMap((trace) => trace.people)]);

@@ -14,7 +14,7 @@ import { lookInInventory } from "../../store/access/kept-inventory.ts";
 import { absentStatusOf, endingsOf } from "../../store/people/standing.ts";
 import { type Identifier, namesOf, recordIdsOf } from "../../store/person-records/spellings.ts";
 import { mentionsOf } from "./handle-index.ts";
-import { peopleOf } from "./outcomes.ts";
+import { registeredPeopleOf } from "./outcomes.ts";
 
 // An erasure can find nobody only because the identifier was never linked to its person. When that link is made, the
 // person's erasure is still owed.
@@ -47,7 +47,7 @@ async function firstThatMissed(
   names: readonly Handle[],
 ): Promise<Request | undefined> {
   for (const request of erasures.filter(({ requestedBy }) => requestedBy !== FILER)) {
-    const people = await peopleOf(ctx, request);
+    const people = await registeredPeopleOf(ctx, request);
     if (people.some(({ handle, outcome }) => outcome === "nothing-found" && names.includes(handle))) return request;
   }
   return undefined;

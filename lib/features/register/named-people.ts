@@ -35,7 +35,9 @@ function recordsOf(image: ImageReader, people: readonly Identifier[]): Promise<(
   );
 }
 
-/** Damage is left for the preview to report. */
+/**
+ * Pins the records for which these identifiers stand now. Damage is ignored here, and left for the preview to report.
+ */
 export async function pinNamedPeople(ctx: Context, store: string, who: readonly string[]): Promise<Digest | undefined> {
   if (who.length === 0) return undefined;
   const records = await readingAfresh(ctx, store, (image) => unlessDamaged(recordsOf(image, identifiersOf(who))));
@@ -43,7 +45,7 @@ export async function pinNamedPeople(ctx: Context, store: string, who: readonly 
 }
 
 /** The records of each person whom a request named, in order. */
-export async function namedPeople(ctx: Context, { store, register }: Request): Promise<(readonly Handle[])[]> {
+export async function recordsOfNamedPeople(ctx: Context, { store, register }: Request): Promise<(readonly Handle[])[]> {
   if (register?.askers) return [register.askers];
   return register?.named ? pinnedJson<Handle[][]>(ctx, store, register.named) : [];
 }

@@ -21,10 +21,11 @@ export interface Note {
 const notesRoot = (store: string): string => `notes/${store}/`;
 const noteKey = ({ store, id }: Request): string => `${notesRoot(store)}${id}/note`;
 
-/** The request must exist already: a note with no open request is disposed of. */
+/** Stores a request's note. The request must exist already, since a note with no open request is disposed of. */
 export async function writeNote(ctx: Context, request: Request, { reason, ticket }: Note): Promise<void> {
   await ctx.content.put(noteKey(request), encodeFrame(await handlesFor(ctx, request.store), { reason, ticket }));
-  // This writer may have slept while the request was taken up, or while its asker was erased.
+  // If the request moved on or its asker was erased during this write, disposal may have missed the note, so ask for
+  // another.
   const hasMoved = (await getRequest(ctx, request.id)).status !== request.status;
   if (hasMoved || (await isAskerErased(ctx, request))) await requestDisposal(ctx, request.store);
 }

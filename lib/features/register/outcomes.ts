@@ -15,7 +15,7 @@ function passesOf(ctx: Context, { store, results }: Request): Promise<PersonEffe
 }
 
 /** In the order in which the request named them. */
-export async function peopleOf(ctx: Context, request: Request): Promise<RegisteredPerson[]> {
+export async function registeredPeopleOf(ctx: Context, request: Request): Promise<RegisteredPerson[]> {
   if (request.roots === undefined) return [];
   const [{ subjects = [] }, passes] = await Promise.all([
     pinnedJson<StoredRoots>(ctx, request.store, request.roots),

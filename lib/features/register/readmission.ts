@@ -35,8 +35,8 @@ async function lastErasure(ctx: Context, store: string, names: readonly Handle[]
 }
 
 /**
- * Readmitted by itself, the address of an erased account would be a person with no link to the new account, and the
- * next erasure by that address would miss the account's data.
+ * Refuses to readmit by itself an address or alias that was linked to another identifier. It would become a person with
+ * no link to the new account, and the next erasure by that address would miss the account's data.
  */
 export async function refuseIfItWasLinked(ctx: Context, store: string, who: string): Promise<void> {
   const identifier = identifierOf(who);

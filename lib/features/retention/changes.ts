@@ -56,7 +56,10 @@ export function applyChanges(handles: Handles, policy: Policy, changes: PolicyCh
   };
 }
 
-/** Removing a prefix's period can shorten too, by handing its ids to a shorter prefix. */
+/**
+ * Whether a change lets anything go sooner. Removing a prefix's period can, since its ids then fall under a shorter
+ * prefix.
+ */
 export function shortens(
   handles: Handles,
   before: PolicyInForce,

@@ -9,7 +9,7 @@ import { markDue } from "../../storage/due-index.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { isSkipped } from "./outlook.ts";
 import { expiresAnything, versionsOf } from "./policy.ts";
-import { type Survey, survey } from "./survey.ts";
+import { type RetentionSurvey, surveyRetention } from "./survey.ts";
 import { lastRound, plannedVisit, RETENTION_JOB, visitSoon } from "./visits.ts";
 import { CHECK_FAILURES } from "./vocabulary.ts";
 
@@ -38,26 +38,26 @@ interface CheckEvidence {
 
 export type SignedCheck = CheckEvidence & { readonly jws: string };
 
-type Findings = Omit<CheckEvidence, "format" | "check" | "store" | "at" | "passed">;
+type CheckFindings = Omit<CheckEvidence, "format" | "check" | "store" | "at" | "passed">;
 
 const checksOf = (store: string): string => `retention/checks/${store}/`;
 
 /** Makes sure that the sweep will come in time. True if the table had no visit planned at all. */
-async function mendSchedule(ctx: Context, store: string, { due, next }: Survey): Promise<boolean> {
+async function mendSchedule(ctx: Context, store: string, { due, next }: RetentionSurvey): Promise<boolean> {
   const { at } = await plannedVisit(ctx, store);
   const isTimely = at !== undefined && at <= next && due.every(({ standing }) => standing === "needed");
   await (isTimely ? markDue(ctx, RETENTION_JOB, store, at) : visitSoon(ctx, store));
   return at === undefined;
 }
 
-async function examine(ctx: Context, store: string, now: number): Promise<Findings | undefined> {
+async function examine(ctx: Context, store: string, now: number): Promise<CheckFindings | undefined> {
   const head = await enter(ctx, store);
   const [version] = await versionsOf(ctx, head, 1);
   if (!version || !expiresAnything(version.policy)) return undefined;
-  const found = await survey(ctx, store, version.policy, now);
+  const found = await surveyRetention(ctx, store, version.policy, now);
   const lastSweepAt = await lastRound(ctx, "sweep");
   const isStale = (...times: number[]): boolean => now - Math.max(version.at, ...times) > GRACE;
-  // A hold that was just released has left the sweep no time.
+  // Nothing is overdue just after a change of holds, since the sweep has had no time to act on a release.
   const releasedAt = head.kind === "holds" ? head.at : 0;
   const overdue = found.due.filter((item) => !isSkipped(item) && isStale(item.dueAt, releasedAt));
   const applies = {
@@ -76,7 +76,7 @@ async function examine(ctx: Context, store: string, now: number): Promise<Findin
   };
 }
 
-async function attest(ctx: Context, store: string, at: number, findings: Findings): Promise<SignedCheck> {
+async function attest(ctx: Context, store: string, at: number, findings: CheckFindings): Promise<SignedCheck> {
   const passed = findings.failures.length === 0;
   const evidence: CheckEvidence = { format: 1, check: "retention_in_force", store, at, passed, ...findings };
   const jws = await signJws(ctx.keys, CHECK_TYPE, evidence);
@@ -99,7 +99,7 @@ export async function checkStore(ctx: Context, store: string): Promise<SignedChe
 /** As `checkStore`, for the schedule: a store that cannot be read fails its check. */
 export async function checkOnSchedule(ctx: Context, store: string): Promise<undefined> {
   const now = Math.floor(ctx.clock.now());
-  const unreadable = (error: unknown): Findings => ({ failures: ["unreadable"], code: codeOf(error) });
+  const unreadable = (error: unknown): CheckFindings => ({ failures: ["unreadable"], code: codeOf(error) });
   const findings = await examine(ctx, store, now).catch(unreadable);
   if (findings) await attest(ctx, store, now, findings);
 }

@@ -1,7 +1,7 @@
 import { DAY } from "../../kernel/common/time.ts";
 import type { DocumentSummary } from "../evidence/listing.ts";
 import type { MessageSummary } from "../evidence/messages.ts";
-import { type Ending, earliestEnd, endingOf, type Period } from "./period.ts";
+import { earliestEnd, type Period, type PeriodEnd, periodEndOf } from "./period.ts";
 import { closureDeadline, type PolicyInForce, periodsOf } from "./policy.ts";
 import { CLOSURE_GRACE_MILLISECONDS, type DUE_REASONS } from "./vocabulary.ts";
 
@@ -13,7 +13,7 @@ export interface Deadline {
 
 const NEVER: Deadline = { dueAt: Infinity, reason: "retention" };
 
-const endingOrNever = (period: Period | undefined): Ending => (period ? endingOf(period) : () => Infinity);
+const periodEndOrNever = (period: Period | undefined): PeriodEnd => (period ? periodEndOf(period) : () => Infinity);
 
 /** On a tie, the period is the reason. */
 function firstOf(retention: number, closure: number, demo: number): Deadline {
@@ -24,14 +24,14 @@ function firstOf(retention: number, closure: number, demo: number): Deadline {
 /** When each of a store's records falls due. Pure. */
 export class Deadlines {
   readonly #policy: PolicyInForce;
-  readonly #documents: Ending;
-  readonly #messages: Ending;
-  readonly #floor = endingOf("1y");
+  readonly #documents: PeriodEnd;
+  readonly #messages: PeriodEnd;
+  readonly #floor = periodEndOf("1y");
 
   constructor(policy: PolicyInForce) {
     this.#policy = policy;
-    this.#documents = endingOrNever(policy.documents);
-    this.#messages = endingOrNever(policy.messages);
+    this.#documents = periodEndOrNever(policy.documents);
+    this.#messages = periodEndOrNever(policy.messages);
   }
 
   /** An exemption lasts for the life of the account, so closure ends it. */
@@ -55,7 +55,10 @@ export class Deadlines {
     return state === "open" && !exempt ? { dueAt: this.#demo(createdAt), reason: "demo" } : NEVER;
   }
 
-  /** Nothing that is saved, finished or delivered from `time` on is due before this, so no write has to tell the sweep. */
+  /**
+   * The earliest deadline of anything saved, finished or delivered from `time` on. The sweep comes back by then, so no
+   * write has to notify it.
+   */
   ofUnwritten(time: number): number {
     const ends = periodsOf(this.#policy).map((period) => earliestEnd(period, time));
     return Math.min(...ends, this.#demo(time), this.#closure(time));

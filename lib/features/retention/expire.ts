@@ -14,7 +14,7 @@ import { finishDocument } from "../evidence/finish.ts";
 import { redact } from "../evidence/redact.ts";
 import { isSkipped } from "./outlook.ts";
 import { SWEEPER } from "./policy.ts";
-import type { Due, Survey } from "./survey.ts";
+import type { Due, RetentionSurvey } from "./survey.ts";
 
 /** Each costs a signature inside one step. The rest wait for the next hour. */
 const RECORDS_PER_REQUEST = 5000;
@@ -23,7 +23,7 @@ async function sweepersRequests(ctx: Context, store: string): Promise<Request[]>
   return (await openRequests(ctx, store)).filter(({ requestedBy }) => requestedBy === SWEEPER);
 }
 
-/** What the sweep asked for under other settings is withdrawn, unless it is past the point of no return. */
+/** Cancels the sweep's open requests after the settings change, unless they are past the point of no return. */
 export async function withdrawRequests(ctx: Context, store: string): Promise<void> {
   for (const { id } of await sweepersRequests(ctx, store)) {
     await cancel(ctx, id, SWEEPER).catch(ignoring("too_late", "wrong_status"));
@@ -39,13 +39,13 @@ async function askedFor(ctx: Context, open: readonly Request[]): Promise<Set<Han
 }
 
 /**
- * Asks for all that is due, in one request. What needs an approver has one of its own, so that it holds up nothing
- * else, and only while no other waits for one.
+ * Files one request for all that is due. Items that need an approver go in a second one, so that they hold up nothing
+ * else. That one is filed only if none is awaiting approval already.
  */
 export async function expire(
   ctx: Context,
   { store, limits }: JournalEntry,
-  { due, pieces }: Survey,
+  { due, pieces }: RetentionSurvey,
 ): Promise<Request[]> {
   for (const { id } of due.filter(({ kind, standing }) => kind === "unsigned" && standing === "free")) {
     await finishDocument(ctx, store, id, { outcome: "expired", detail: "demo" }, SWEEPER).catch(
@@ -56,11 +56,11 @@ export async function expire(
   // Whatever blocks that request would block another.
   if (open.some(({ status }) => status === "blocked")) return [];
   const asked = await askedFor(ctx, open);
-  // A request that spared a document hears nothing when that document goes.
+  // A held request is not told when a document that it spared falls due, so retry it if its items are now free.
   if (due.some((item) => !isSkipped(item) && asked.has(item.handle))) {
     for (const { id } of open.filter(({ status }) => status === "held")) await retryRequest(ctx, id);
   }
-  // Every record that is due, because a request can reach one that it has no room to name.
+  // Give a reason for every due record, not only those named: the request may reach others through dependencies.
   const reasons = Object.fromEntries(
     due.flatMap(({ kind, id, reason }) => (kind === "document" || kind === "message" ? [[id, reason]] : [])),
   );

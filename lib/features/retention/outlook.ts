@@ -1,9 +1,9 @@
 import { sum } from "../../kernel/common/collections.ts";
-import type { Due, Survey } from "./survey.ts";
+import type { Due, RetentionSurvey } from "./survey.ts";
 
 const ITEMS_SHOWN = 100;
 
-/** A survey, for a person. */
+/** A summary of what is due, as it is shown to an operator. */
 export interface Outlook {
   readonly artifacts: number;
   readonly documents: number;
@@ -22,7 +22,7 @@ export interface Outlook {
 
 export const isSkipped = ({ standing }: Due): boolean => standing === "held" || standing === "needed";
 
-export function outlookOf({ due, derived }: Survey): Outlook {
+export function outlookOf({ due, derived }: RetentionSurvey): Outlook {
   const count = (matches: (item: Due) => boolean): number => sum(due, (item) => Number(matches(item)));
   const going = (kind: Due["kind"]): number => count((item) => item.kind === kind && !isSkipped(item));
   return {

@@ -7,12 +7,12 @@ export type Period = string;
 
 const LONGEST = { days: 36_525, months: 1200 };
 
-interface Span {
+interface PeriodLength {
   readonly unit: "days" | "months";
   readonly amount: number;
 }
 
-function spanOf(period: Period): Span {
+function spanOf(period: Period): PeriodLength {
   const [, number, suffix] = /^([1-9]\d*)(d|mo|y)$/.exec(period) ?? [];
   const unit = suffix === "d" ? "days" : "months";
   const amount = Number(number) * (suffix === "y" ? 12 : 1);
@@ -31,10 +31,10 @@ export function checkDocumentPeriod(period: Period): void {
 }
 
 /** The first moment at which something that started at a given time is due. */
-export type Ending = (start: number) => number;
+export type PeriodEnd = (start: number) => number;
 
 /** In UTC, where every day is equally long: the calendar is asked once for each day, however much started on it. */
-export function endingOf(period: Period): Ending {
+export function periodEndOf(period: Period): PeriodEnd {
   const { unit, amount } = spanOf(period);
   const lengths = new Map<number, number>();
   return (start) => {
@@ -51,7 +51,7 @@ export function endingOf(period: Period): Ending {
 
 /** Nothing that starts from `time` on is due before this. A month from 31 January ends on the same day as from the 30th. */
 export function earliestEnd(period: Period, time: number): number {
-  const ending = endingOf(period);
+  const ending = periodEndOf(period);
   return Math.min(ending(time), ending((Math.floor(time / DAY) + 1) * DAY));
 }
 

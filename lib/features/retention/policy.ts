@@ -52,9 +52,8 @@ async function readVersion(ctx: Context, store: string, pin: Digest): Promise<Po
 }
 
 /**
- * What is in force once `policy` replaces `before` at the time `at`. A closure's 30 days start on its date, but never
- * before they were announced: a change can keep days that are already running, and otherwise starts them no sooner
- * than `at`.
+ * What is in force once `policy` replaces `before` at the time `at`. A closed account's 30 days start on its closing
+ * date. A date in the past cannot shorten them: they then start at `at`, unless they were already running.
  */
 export function succeeding(before: PolicyInForce, policy: Policy, at: number): PolicyInForce {
   if (policy.closedAt === undefined) return policy;

@@ -24,7 +24,7 @@ import {
   succeeding,
   versionsOf,
 } from "./policy.ts";
-import { survey } from "./survey.ts";
+import { surveyRetention } from "./survey.ts";
 import { enroll, visitSoon } from "./visits.ts";
 
 export interface Settings extends Omit<Policy, "prefixes"> {
@@ -131,7 +131,7 @@ export async function changeSettings(
       for (const { prefix } of changes.prefixes ?? []) labels.set(prefixHandle(handles, prefix), prefix);
       return {
         applied: false,
-        outlook: outlookOf(await survey(ctx, store, inForce, now)),
+        outlook: outlookOf(await surveyRetention(ctx, store, inForce, now)),
         settings: settingsOf(inForce, labels),
         confirmation: confirmationOf(handles, head, after, now),
       };

@@ -14,7 +14,7 @@ import { listDocuments, listMessages } from "../evidence/listing.ts";
 import { OPENING, personalId } from "../evidence/names.ts";
 import { EVIDENCE_RULE, isPersonal, rowNamed } from "../evidence/planning-rule.ts";
 import { type Deadline, Deadlines } from "./deadlines.ts";
-import { type Ending, endingOf } from "./period.ts";
+import { type PeriodEnd, periodEndOf } from "./period.ts";
 import { type Policy, type PolicyInForce, ruleFinder } from "./policy.ts";
 import { unredacted } from "./unredacted.ts";
 import type { DUE_KINDS, STANDINGS } from "./vocabulary.ts";
@@ -27,7 +27,7 @@ export interface Due extends Deadline {
   readonly standing: (typeof STANDINGS)[number];
 }
 
-export interface Survey {
+export interface RetentionSurvey {
   /** Longest due first. */
   readonly due: readonly Due[];
   /** What derives from the due items and goes with them: pieces of records, and anything else. */
@@ -37,13 +37,13 @@ export interface Survey {
   readonly next: number;
 }
 
-type Found = Omit<Due, "standing" | "handle"> & { readonly row?: number | undefined };
+type FoundDue = Omit<Due, "standing" | "handle"> & { readonly row?: number | undefined };
 type Consider = (kind: Due["kind"], id: string, deadline: Deadline, row?: number) => boolean;
 
 function considerArtifacts(inventory: Inventory, policy: Policy, consider: Consider): void {
   if (policy.prefixes.length === 0) return;
   const ruleOf = ruleFinder(inventory.handles, policy);
-  const endings = new Map<unknown, Ending>(policy.prefixes.map((rule) => [rule, endingOf(rule.period)]));
+  const endings = new Map<unknown, PeriodEnd>(policy.prefixes.map((rule) => [rule, periodEndOf(rule.period)]));
   for (const row of inventory.rows()) {
     const id = inventory.name(row);
     if (inventory.kind(row) !== "revision" || inventory.lost.has(row) || id.startsWith(RESERVED_PREFIX)) continue;
@@ -55,9 +55,9 @@ function considerArtifacts(inventory: Inventory, policy: Policy, consider: Consi
 function weigh(
   inventory: Inventory,
   holds: readonly Hold[],
-  found: readonly Found[],
+  found: readonly FoundDue[],
   staying: readonly string[],
-): Omit<Survey, "next"> {
+): Omit<RetentionSurvey, "next"> {
   const rootOf = (record: string): number | undefined => rowNamed(inventory, personalId(record, OPENING));
   // A record without a root was redacted while the store was read.
   const rooted = found.flatMap(({ row, ...item }) => {
@@ -86,9 +86,14 @@ function weigh(
 }
 
 /** What a policy makes due in a store at `now`. It changes nothing, and reads no personal data. */
-export async function survey(ctx: Context, store: string, policy: PolicyInForce, now: number): Promise<Survey> {
+export async function surveyRetention(
+  ctx: Context,
+  store: string,
+  policy: PolicyInForce,
+  now: number,
+): Promise<RetentionSurvey> {
   const deadlines = new Deadlines(policy);
-  const found: Found[] = [];
+  const found: FoundDue[] = [];
   const staying: string[] = [];
   // A write that is under way has its time already, and may not be visible yet.
   let next = deadlines.ofUnwritten(now - ctx.tuning.writeMilliseconds);

@@ -8,15 +8,15 @@ import { expire, withdrawRequests } from "./expire.ts";
 import { type Outlook, outlookOf } from "./outlook.ts";
 import { nextHour } from "./period.ts";
 import { expiresAnything, policyOf } from "./policy.ts";
-import { survey } from "./survey.ts";
+import { surveyRetention } from "./survey.ts";
 import {
   enrolledStores,
   lastRound,
   noteRound,
+  type PlannedVisit,
   plannedVisit,
   planVisit,
   RETENTION_JOB,
-  type Visit,
   visitSoon,
 } from "./visits.ts";
 
@@ -36,7 +36,11 @@ export interface SweepOptions {
   readonly onStore?: (result: StoreSweep) => void;
 }
 
-async function visit(ctx: Context, store: string, planned: Visit): Promise<{ result: StoreSweep; next?: number }> {
+async function visit(
+  ctx: Context,
+  store: string,
+  planned: PlannedVisit,
+): Promise<{ result: StoreSweep; next?: number }> {
   const head = await enter(ctx, store);
   const policy = await policyOf(ctx, head);
   const now = ctx.clock.now();
@@ -46,7 +50,7 @@ async function visit(ctx: Context, store: string, planned: Visit): Promise<{ res
       next: (await planVisit(ctx, store, planned, undefined)) ? undefined : now,
     };
   }
-  const found = await survey(ctx, store, policy, now);
+  const found = await surveyRetention(ctx, store, policy, now);
   const hasChanged = async (): Promise<boolean> => (await enter(ctx, store)).retention !== head.retention;
   const requests = found.due.length === 0 || (await hasChanged()) ? [] : await expire(ctx, head, found);
   if (requests.length > 0 && (await hasChanged())) await withdrawRequests(ctx, store);
@@ -66,10 +70,12 @@ export async function sweepStore(ctx: Context, store: string): Promise<StoreSwee
 
 export async function previewSweep(ctx: Context, store: string): Promise<StoreSweep> {
   const policy = await policyOf(ctx, await enter(ctx, store));
-  return { store, outlook: outlookOf(await survey(ctx, store, policy, ctx.clock.now())), requests: [] };
+  return { store, outlook: outlookOf(await surveyRetention(ctx, store, policy, ctx.clock.now())), requests: [] };
 }
 
-/** A table that knows of no sweep is new, or was lost with its visits. */
+/**
+ * The stores whose visits must be planned again. There are some only if the table records no sweep, as after its loss.
+ */
 async function unplannedStores(ctx: Context): Promise<string[]> {
   if ((await lastRound(ctx, "sweep")) !== undefined) return [];
   const unplanned = async (store: string): Promise<string[]> => ((await plannedVisit(ctx, store)).row ? [] : [store]);

@@ -7,13 +7,13 @@ export const RETENTION_JOB = "retention";
 const ENROLLED = "retention/stores/";
 
 /** The index of what is due can have several entries for a store. This row says which one counts. */
-export interface Visit {
+export interface PlannedVisit {
   /** Absent if the store has no period. */
   readonly at: number | undefined;
   readonly row: string | undefined;
 }
 
-export async function plannedVisit(ctx: Context, store: string): Promise<Visit> {
+export async function plannedVisit(ctx: Context, store: string): Promise<PlannedVisit> {
   const row = await ctx.work.get(PARTITIONS.retentionVisits, store);
   return { at: row === undefined ? undefined : JSON.parse(row).at, row };
 }
@@ -36,8 +36,11 @@ export async function visitAfterIntake(ctx: Context, store: string): Promise<voi
   if ((await plannedVisit(ctx, store)).at !== undefined) await visitSoon(ctx, store);
 }
 
-/** False if a visit was asked for since `before` was read, because this one may have missed the reason. */
-export function planVisit(ctx: Context, store: string, before: Visit, at: number | undefined): Promise<boolean> {
+/**
+ * Plans the store's next visit. False if one was asked for since `before` was read: this visit may have missed its
+ * reason.
+ */
+export function planVisit(ctx: Context, store: string, before: PlannedVisit, at: number | undefined): Promise<boolean> {
   return ctx.work.put(rowOf(ctx, store, at), before.row === undefined ? "absent" : { value: before.row });
 }
 

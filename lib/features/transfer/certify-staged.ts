@@ -19,7 +19,8 @@ import { baseBlobKey, blobsRoot } from "../../storage/layout.ts";
 import { assertOutlinesForgotten, isOutline } from "./outlines.ts";
 import type { Staging } from "./staging.ts";
 
-// Each record was parsed and hashed when it was staged, so its row speaks for it. Digests rule out a cycle.
+// Checks a staged import as a whole. Each record was parsed and hashed when it was staged, so its catalog row can stand
+// for it here. There is no check for cycles, since records name each other by digest.
 
 /** `wanted` has a row for each dependency that was not met within a part, under the id that it was given. */
 function assertDependenciesMet(staged: Inventory, wanted: Catalog): void {

@@ -14,8 +14,8 @@ import { type Writer, writersOf } from "./copy-notes.ts";
 import { exportersOf } from "./provenance.ts";
 import { labelledWriter, unlabelledWriters } from "./untimed-bundles.ts";
 
-/** What a client found in a folder. Whose copy that makes it, and from when, is for the witness to say. */
-export interface CopyClaim {
+/** What a client found in a folder. The witness then says which store wrote that copy, and when. */
+export interface CopyDescription {
   /** The id of the folder's manifest. */
   readonly manifest: Digest;
   /** From `bundle.json`. */
@@ -27,20 +27,20 @@ export interface CopyClaim {
 }
 
 export interface Intent {
-  readonly copy?: CopyClaim | undefined;
+  readonly copy?: CopyDescription | undefined;
   readonly purpose: "import" | "restore";
   readonly salvage?: boolean | undefined;
   readonly withoutPeople?: boolean | undefined;
 }
 
 /** How a copy is taken in. */
-export interface Terms {
+export interface IntakeTerms {
   readonly taken?: Taken | undefined;
   readonly origin?: Origin | undefined;
   readonly withoutPeople?: boolean | undefined;
 }
 
-interface Identity {
+interface CopyIdentity {
   readonly writers: readonly Writer[];
   /** The store that `bundle.json` names wrote it, just as it is. */
   readonly isAsLabelled: boolean;
@@ -48,15 +48,17 @@ interface Identity {
 
 const EMPTY_MANIFEST = buildManifest([]).id;
 
-async function writerAsLabelled(ctx: Context, { manifest, labels }: CopyClaim): Promise<Writer | undefined> {
+async function writerAsLabelled(ctx: Context, { manifest, labels }: CopyDescription): Promise<Writer | undefined> {
   if (!labels || !isStoreName(labels.scope)) return undefined;
   const { scope, generation } = labels;
   const writers = await writersOf(ctx, { bundle: manifest, generation });
   return writers.find(({ store }) => store === scope) ?? labelledWriter(ctx, scope, manifest, generation);
 }
 
-/** Two stores can hold the same objects, so the mark that tells most comes first. */
-async function identify(ctx: Context, store: string, copy: CopyClaim | undefined): Promise<Identity> {
+/**
+ * Finds which stores wrote a copy. Two stores can hold the same objects, so the most specific marks are tried first.
+ */
+async function identify(ctx: Context, store: string, copy: CopyDescription | undefined): Promise<CopyIdentity> {
   if (!copy) return { writers: [], isAsLabelled: false };
   const { manifest, times } = copy;
   const labelled = await writerAsLabelled(ctx, copy);
@@ -66,7 +68,8 @@ async function identify(ctx: Context, store: string, copy: CopyClaim | undefined
     writersOf(ctx, { objects: manifest }),
     unlabelledWriters(ctx, manifest),
   ]);
-  // Any other bundle is Graft's work. It may be the very one that the exporter was first filled from.
+  // A bundle that gets here was written by Graft. Another store that exported the same objects may have been filled
+  // from this very bundle, so it does not count as the writer.
   const counted = copy.labels ? exporters.filter((writer) => writer.store === store) : exporters;
   return { writers: [...counted, ...bundlers], isAsLabelled: false };
 }
@@ -78,7 +81,12 @@ export function otherStore(store: string, owner: string): ForgetgateError {
 }
 
 /** Why a restore, which takes only a bundle that this store wrote, does not take this. */
-function notRestorable(store: string, exists: boolean, copy: CopyClaim | undefined, identity: Identity): Error {
+function notRestorable(
+  store: string,
+  exists: boolean,
+  copy: CopyDescription | undefined,
+  identity: CopyIdentity,
+): Error {
   const { writers, isAsLabelled } = identity;
   const scope = copy?.labels?.scope ?? store;
   const owner = isAsLabelled
@@ -96,7 +104,9 @@ function notRestorable(store: string, exists: boolean, copy: CopyClaim | undefin
   });
 }
 
-/** It is enough that one store wrote these very objects and has forgotten nothing since. */
+/**
+ * A store that wrote these objects and has forgotten nothing since. One is enough. Throws if every writer is outdated.
+ */
 async function currentOrigin(ctx: Context, writers: readonly Origin[]): Promise<Origin | undefined> {
   for (const { store, epoch } of writers) if (!(await isOutdated(ctx, { store, epoch }))) return { store, epoch };
   if (writers[0]) throw outdatedCopy(writers[0].store);
@@ -109,30 +119,34 @@ function peopleAreKnown(store: string): ForgetgateError {
   });
 }
 
-/** Data whose people cannot be named may be that of anyone who was erased, here or where it came from. */
+/**
+ * Admits a copy without its people only if neither this store nor its origin has forgotten anything since. Its data
+ * could otherwise be that of someone who was erased.
+ */
 async function admitWithoutPeople(
   ctx: Context,
   store: string,
   head: JournalEntry | undefined,
-  copy: CopyClaim | undefined,
+  copy: CopyDescription | undefined,
   origin: Origin | undefined,
-): Promise<Terms> {
+): Promise<IntakeTerms> {
   if (head && head.tombstones.length > 0) {
     throw refused("forgotten", `Store ${store} has forgotten something, and cannot tell whose data this copy holds.`, {
       next: "Import it into a new store, and repeat the Forgets there.",
     });
   }
-  // A copy that was changed is still known by its people, though not when it was taken.
+  // An edited copy's origin is still found by its people's records. Its age is unknown, so any Forget there refuses it.
   const exporters = origin ? [] : await exportersOf(ctx, copy?.reserved ?? []);
   const origins = await pMap(exporters, (exporter) => currentOrigin(ctx, [{ store: exporter, epoch: FIRST_EPOCH }]));
   return { origin: origin ?? origins[0], withoutPeople: true };
 }
 
 /**
- * Asks the gate about a copy, before any of it is sent. The claim comes from the client, which guards against mistakes:
- * a caller who may write and means to bring data back could as well save it anew. Tombstones hold whatever is claimed.
+ * Decides whether a copy may be taken in, before any of it is sent. The client describes the copy, so this guards
+ * against mistakes only: a writer who meant to bring data back could as well save it again. Tombstones apply whatever
+ * the client says.
  */
-export async function admitCopy(ctx: Context, store: string, intent: Intent): Promise<Terms> {
+export async function admitCopy(ctx: Context, store: string, intent: Intent): Promise<IntakeTerms> {
   const { copy, purpose, salvage, withoutPeople } = intent;
   const head = await findHead(ctx, store);
   const identity = await identify(ctx, store, copy);

@@ -159,7 +159,10 @@ export async function openExportPayload(
   return streamBlob(ctx, await readingPage(ctx, address, async (entries) => blobAt(entries, record)));
 }
 
-/** The last word before a copy appears at its destination. From here on, the witness knows the copy again. */
+/**
+ * Called just before a copy appears at its destination. It refuses if a Forget has happened meanwhile, and otherwise
+ * notes the copy in the witness, so that a later import recognises it.
+ */
 export async function closeExport(ctx: Context, store: string, ticket: string, written: WrittenCopy): Promise<void> {
   const head = await enter(ctx, store);
   const moment = readTicket<Moment>(await handlesFor(ctx, store), "export", ticket);
@@ -172,7 +175,7 @@ export async function closeExport(ctx: Context, store: string, ticket: string, w
   await noteCopy(ctx, store, marks, moment);
 }
 
-/** The statement of an export's own taker that it failed, and that what it wrote is deleted. */
+/** Records, for whoever started an export, that it failed and that what it wrote is deleted. */
 export async function abandonExport(ctx: Context, store: string, copy: string, by: string): Promise<void> {
   await enter(ctx, store);
   const { kind, by: taker } = await getOutsideCopy(ctx, store, copy);

@@ -9,7 +9,10 @@ import { RESERVED_PREFIX } from "../../store/saves/save.ts";
 // A salvage stages no byte of what was forgotten. But its plan must know what that was: which aliases to bar, and which
 // ids have lost their newest revision. So it gets an outline of each such record: handles, edges and a save time.
 
-/** A reserved id names nobody, and tells the plan what the record is for. */
+/**
+ * The outline of a forgotten record. Its name becomes a handle, except a reserved id, which names nobody and which the
+ * plan needs.
+ */
 export function outlineOf({ entry }: Draft): Draft {
   const { kind, name, nameHandle, handle, needs, savedAt, sequence } = entry;
   const shown = kind === "revision" && name.startsWith(RESERVED_PREFIX) ? name : nameHandle;
@@ -22,7 +25,7 @@ export function isOutline(graph: Graph, row: number): boolean {
   return kind !== "content" && kind !== "lost" && graph.number(row, FIELD.documentSize) === 0;
 }
 
-/** Any other outline would be taken in as a record with no bytes. */
+/** Refuses an outline of something that was not forgotten, which would be taken in as a record with no bytes. */
 export function assertOutlinesForgotten(staged: Graph, isTombstoned: Tombstones): void {
   const outlines = staged.rowsWhere((row) => isOutline(staged, row));
   const forgotten = staged.cascade(outlines.filter((row) => isTombstoned(staged.handle(row))));

@@ -11,13 +11,15 @@ import type { Staging } from "./staging.ts";
 import { isOwnStamp, timeIn } from "./stamps.ts";
 import type { WireRecord } from "./wire.ts";
 
-/** Far enough apart for a double to tell, and close enough that no history reaches past the next few seconds. */
+/**
+ * The time between two ranks: large enough for a double to hold, and so small that the longest history spans seconds.
+ */
 const RANK_MILLISECONDS = 2 ** -10;
 const MAX_RANK = 10_000_000;
 
 /**
- * A stamp gives the true time. Without one, a record of the store's own copy was saved by the time of that copy, and
- * any other is new here.
+ * A record's save time: that of its stamp, if it has one. A record from the store's own untimed copy gets that copy's
+ * time. Any other counts as saved when the import started.
  */
 function saveTimeOf({ taken, startedAt }: Staging, { stamp, rank = 0 }: WireRecord): number {
   if (stamp) return timeIn(stamp).savedAt;

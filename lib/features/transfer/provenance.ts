@@ -6,8 +6,8 @@ import { type Handle, HandleSet, handlesFor } from "../../storage/journal/handle
 import { pin, pinned } from "../../storage/journal/pins.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";
 
-// Which of the product's own revisions a store has let out is noted in the witness, as handles, so that it is known
-// when content and tables are lost.
+// The witness notes, as handles, which reserved revisions a store has exported. An import can then tell that they are
+// the store's own, even after its content and tables are lost.
 
 /** Holds the notes of version 0.1. Nothing is added there, so that it stays cheap to list whole. */
 export const FIRST_NOTES_ROOT = "exported/";

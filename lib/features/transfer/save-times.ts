@@ -70,7 +70,7 @@ async function startOf(payload: GraftRecord["payload"]): Promise<Buffer> {
   return NO_BYTES;
 }
 
-/** They stay with a bundle's objects, whatever becomes of `bundle.json`. */
+/** The save times in a folder, if any. They are among its objects, so they are found even without `bundle.json`. */
 export async function saveTimesIn(folder: OpenedFolder): Promise<SaveTimes | undefined> {
   let times: SaveTimes | undefined;
   for (const orphan of folder.inventory.orphans) {

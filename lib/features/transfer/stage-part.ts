@@ -124,7 +124,9 @@ export interface PayloadAddress extends PartAddress {
   readonly record: number;
 }
 
-/** A payload follows its record, so that none is stored before its revision is known not to be forgotten. */
+/**
+ * Where a staged record's large payload belongs. The record is sent first, so that no forgotten payload is ever stored.
+ */
 async function awaitedBlob(ctx: Context, staging: Staging, { part, record }: PayloadAddress): Promise<BlobAddress> {
   const { handles, site } = staging;
   const rows = await cached(ctx, partKey(site, part), async () => {

@@ -10,11 +10,11 @@ import { issueTicket, readTicket } from "../../storage/journal/tickets.ts";
 import { epochOf } from "../../storage/journal/tombstones.ts";
 import { type Site, stagingAt } from "../../storage/layout.ts";
 import { ensureStore } from "../../store/access/stores.ts";
-import { admitCopy, type Intent, type Terms } from "./copy-gate.ts";
+import { admitCopy, type IntakeTerms, type Intent } from "./copy-gate.ts";
 import { interrupted } from "./refusals.ts";
 
-interface StagingFacts extends Terms {
-  /** Starts with the next three, which decide when the staging is disposed of. */
+interface StagingFacts extends IntakeTerms {
+  /** Starts with the epoch, the start time and the owner, so that disposal can judge a staging by its name alone. */
   readonly name: string;
   readonly epoch: number;
   readonly startedAt: number;

@@ -52,7 +52,10 @@ async function firstEntryOf(ctx: Context, store: string, generation: number): Pr
   return first;
 }
 
-/** The note does not say when. So any Forget in its generation may be later, and no record is newer than its last bundle. */
+/**
+ * The writer of such a bundle. The note has no time, so any Forget in its generation may have come later. The time of
+ * that generation's last bundle serves as the latest possible save time.
+ */
 async function writerAt(ctx: Context, store: string, generation: number): Promise<Writer> {
   const [first, copies] = await Promise.all([
     firstEntryOf(ctx, store, generation),

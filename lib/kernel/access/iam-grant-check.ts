@@ -22,8 +22,10 @@ export interface Signer {
 /** Whether one of the signer's grants is a wanted one. */
 export type GrantCheck = (signer: Signer, isWanted: (grant: Grant) => boolean) => Promise<boolean>;
 
-/** One identity's grants, as IAM gave them at `readAt`. IAM was last asked at `askedAt`, perhaps in vain. */
-interface Reading {
+/**
+ * One identity's grants, as IAM gave them at `readAt`. `askedAt` is the time of the last try, which may have failed.
+ */
+interface GrantsReading {
   readonly version: 1;
   readonly grants: readonly Grant[];
   readonly readAt: number;
@@ -37,7 +39,12 @@ const REFUSES_MILLISECONDS = 10_000;
 /** How long the last reading stands while IAM gives no answer. */
 const OUTAGE_MILLISECONDS = HOUR;
 
-async function askIam(ctx: Context, iam: IamConfig, identity: IamIdentity, last?: Reading): Promise<Reading> {
+async function askIam(
+  ctx: Context,
+  iam: IamConfig,
+  identity: IamIdentity,
+  last?: GrantsReading,
+): Promise<GrantsReading> {
   const askedAt = ctx.clock.now();
   try {
     return {
@@ -55,7 +62,7 @@ async function askIam(ctx: Context, iam: IamConfig, identity: IamIdentity, last?
 
 /** IAM's API allows few calls a second, so each process remembers a reading and shares it through the work table. */
 export function iamGrantCheck(ctx: Context, iam: IamConfig): GrantCheck {
-  const remembered = new LRUCache<string, Reading>({ max: 1000 });
+  const remembered = new LRUCache<string, GrantsReading>({ max: 1000 });
 
   return async ({ userId, userArn }, isWanted) => {
     const identity = iamIdentityOf(iam.apiArn, userArn);
@@ -65,7 +72,7 @@ export function iamGrantCheck(ctx: Context, iam: IamConfig): GrantCheck {
     const key = (await keyedHash(ctx.keys, "iam-grants", iam.apiArn, uniqueId)).toString("hex", 0, 16);
     // A reading ends early by chance, so that busy processes do not all ask IAM at the same moment.
     const share = 1 - ctx.random(1).readUInt8() / 512;
-    const isCurrent = ({ grants, readAt, askedAt }: Reading): boolean => {
+    const isCurrent = ({ grants, readAt, askedAt }: GrantsReading): boolean => {
       const now = ctx.clock.now();
       const lifetime = grants.some(isWanted) ? ADMITS_MILLISECONDS : REFUSES_MILLISECONDS;
       return now - askedAt < share * lifetime && now - readAt < OUTAGE_MILLISECONDS;
@@ -74,7 +81,7 @@ export function iamGrantCheck(ctx: Context, iam: IamConfig): GrantCheck {
     let reading = remembered.get(key);
     if (!reading || !isCurrent(reading)) {
       const shared = await ctx.work.get(PARTITIONS.iamGrants, key);
-      reading = shared === undefined ? undefined : (JSON.parse(shared) as Reading);
+      reading = shared === undefined ? undefined : (JSON.parse(shared) as GrantsReading);
       if (!reading || !isCurrent(reading)) {
         reading = await askIam(ctx, iam, identity, reading);
         // Only over the row that was read: a slow process must not put an older reading over a newer one.

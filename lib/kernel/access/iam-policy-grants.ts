@@ -33,7 +33,10 @@ export function iamIdentityOf(apiArn: string, callerArn: string): IamIdentity | 
   return name && account === apiArn.split(":")[4] ? { kind: session ? "role" : "user", name } : undefined;
 }
 
-/** A condition cannot be judged here, and a broad policy beside it would carry the caller past the gateway's check. */
+/**
+ * Whether a statement allows invoking the API unconditionally. A condition cannot be evaluated here, and the gateway's
+ * check does not prove that it held, since a broader policy may have let the caller through.
+ */
 function allowsInvoking({ Effect, Action, Condition }: Statement): boolean {
   return Effect === "Allow" && Condition === undefined && listOf(Action).includes("execute-api:Invoke");
 }

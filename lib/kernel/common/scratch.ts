@@ -17,7 +17,7 @@ export function borrow(size: number): Buffer {
   return Buffer.allocUnsafeSlow(size + Math.floor(size / 8));
 }
 
-/** Only once nothing reads or fills it any more. After an error that is unknown, so the buffer is left to the collector. */
+/** Returns a buffer for reuse. Call it only once nothing reads or fills it, and so never after an error. */
 export function giveBack(buffer: Buffer): void {
   if (idle.push(new WeakRef(buffer)) > 32) idle.shift();
 }

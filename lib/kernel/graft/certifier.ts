@@ -9,7 +9,7 @@ import type { Selection } from "./selection.ts";
 import type { StoredObject, StoredRevision } from "./stored-object.ts";
 import { type DecisionEntry, StreamCheck } from "./stream-check.ts";
 
-interface Content extends ContentNode {
+interface TrackedContent extends ContentNode {
   present: boolean;
   /** The first revision that has it as its payload. */
   namedBy: Digest | undefined;
@@ -51,7 +51,7 @@ export function* entriesOf(inventory: Inventory): Generator<ManifestEntry> {
  */
 export class Certifier {
   readonly #limits: GraftLimits;
-  readonly #content = new Map<Digest, Content>();
+  readonly #content = new Map<Digest, TrackedContent>();
   readonly #graph = new RevisionGraph();
   readonly #selections = new Map<Digest, SelectionNode>();
   readonly #streams = new StreamCheck();
@@ -111,7 +111,7 @@ export class Certifier {
     }
   }
 
-  #contentOf(digest: Digest, size: number, path: string): Content {
+  #contentOf(digest: Digest, size: number, path: string): TrackedContent {
     let content = this.#content.get(digest);
     if (!content) {
       content = { digest, size, present: false, namedBy: undefined };

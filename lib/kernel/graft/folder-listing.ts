@@ -11,7 +11,7 @@ export const MARKER = '{"format":"graft-artifacts","version":1}';
 const LOCK_NAME = /^(store|[0-9a-f]{64})\.lock$/;
 
 /** The keys of each kind, in the order of the directory. */
-export type Listing = Record<ObjectKind, string[]>;
+export type FolderListing = Record<ObjectKind, string[]>;
 
 function assertKnown(known: boolean, path: string): void {
   if (known) return;
@@ -60,13 +60,13 @@ function* decisionKeys(folder: SourceFolder): Generator<string> {
 }
 
 /** Checks the marker and the name and type of every entry. */
-export async function listFolder(folder: SourceFolder, limits: GraftLimits): Promise<Listing> {
+export async function listFolder(folder: SourceFolder, limits: GraftLimits): Promise<FolderListing> {
   const pacer = new Pacer();
   const directories = checkedRoot(folder);
   if (directories.has("locks")) {
     for (const _ of fileNames(folder, "locks", (name) => LOCK_NAME.test(name))) if (pacer.due) await pacer.rest();
   }
-  const listing: Listing = { content: [], decisions: [], revisions: [], selections: [] };
+  const listing: FolderListing = { content: [], decisions: [], revisions: [], selections: [] };
   let count = 0;
   for (const kind of OBJECT_KINDS.filter((each) => directories.has(each))) {
     const keys = kind === "decisions" ? decisionKeys(folder) : fileNames(folder, kind, isDigest);
@@ -79,7 +79,7 @@ export async function listFolder(folder: SourceFolder, limits: GraftLimits): Pro
   return listing;
 }
 
-export function assertSameListing(before: Listing, after: Listing): void {
+export function assertSameListing(before: FolderListing, after: FolderListing): void {
   for (const kind of OBJECT_KINDS) {
     const [old, now] = [before[kind], after[kind]];
     if (old.length === now.length && old.every((key, index) => key === now[index])) continue;

@@ -1,7 +1,7 @@
 import { sum } from "../common/collections.ts";
 import type { Digest } from "../common/digest.ts";
 import { Certifier, type Inventory } from "./certifier.ts";
-import { type Listing, listFolder } from "./folder-listing.ts";
+import { type FolderListing, listFolder } from "./folder-listing.ts";
 import { type OnFolderProgress, Walk } from "./folder-progress.ts";
 import { assertWithin, type GraftLimits } from "./limits.ts";
 import { digestInDecisionKey } from "./manifest.ts";
@@ -17,7 +17,7 @@ const KEPT_DOCUMENT_BYTES = 48 * 2 ** 20;
 export interface Survey {
   readonly folder: SourceFolder;
   readonly limits: GraftLimits;
-  readonly listing: Listing;
+  readonly listing: FolderListing;
   readonly inventory: Inventory;
   /** The payloads whose bytes have not been checked. */
   readonly unchecked: readonly ContentNode[];
@@ -53,7 +53,7 @@ export async function survey(folder: SourceFolder, limits: GraftLimits, options:
   const listing = await listFolder(folder, limits);
   const ended = new AbortController();
   const sizes = verifiedSizes(folder.root, options.willCertify ? listing.content : [], contentFile, ended.signal);
-  // Its failure is met where it is awaited, unless a refusal comes first.
+  // Avoids an unhandled rejection. The failure is thrown where `sizes` is awaited, unless a refusal comes first.
   const settled = sizes.catch(() => {});
   try {
     return await surveyListed(folder, limits, listing, sizes, options.onProgress);
@@ -66,7 +66,7 @@ export async function survey(folder: SourceFolder, limits: GraftLimits, options:
 async function surveyListed(
   folder: SourceFolder,
   limits: GraftLimits,
-  listing: Listing,
+  listing: FolderListing,
   payloadSizes: Promise<Int32Array>,
   onProgress: OnFolderProgress | undefined,
 ): Promise<Survey> {
@@ -95,7 +95,7 @@ async function surveyListed(
   const unchecked: ContentNode[] = [];
   for (const [index, key] of listing.content.entries()) {
     const verified = sizes[index] ?? -1;
-    // A revision's word for the size saves a call for each file, and is checked when the payload is read.
+    // Take the size from the revision, which saves a `stat` for each file. It is checked when the payload is read.
     const size = verified >= 0 ? verified : (certifier.contentSize(key) ?? folder.size(`content/${key}`));
     certifier.add({ kind: "content", key, size });
     if (verified < 0) unchecked.push({ digest: key, size });

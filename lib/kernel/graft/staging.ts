@@ -35,7 +35,7 @@ function flushFileSystem(path: string): Promise<boolean> {
   return new Promise((resolve) => execFile("/bin/sync", ["-f", path], (error) => resolve(!error)));
 }
 
-/** Flushing the file system also writes what others have left pending, which pays only when files are many. */
+/** Makes a folder durable. With many files it flushes the whole file system, which also writes others' pending data. */
 async function flushTree(directory: string): Promise<void> {
   let files = 0;
   for await (const _ of tree(directory)) if (++files > MANY_FILES) break;

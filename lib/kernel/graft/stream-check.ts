@@ -5,13 +5,13 @@ import { decisionKey, type ManifestEntry } from "./manifest.ts";
 import { naming, refusal } from "./refusal.ts";
 
 /** A decision less its free text, which certification has no more use for. */
-type Link = Omit<Decision, "stream" | "actor" | "reason"> & { readonly file: string; readonly size: number };
+type ChainLink = Omit<Decision, "stream" | "actor" | "reason"> & { readonly file: string; readonly size: number };
 
 export type DecisionEntry = ManifestEntry & Pick<Decision, "stream" | "selection">;
 
 /** Gathers decision records in any order, and checks that each stream is one unbroken chain. */
 export class StreamCheck {
-  readonly #streams = new Map<string, Map<string, Link>>();
+  readonly #streams = new Map<string, Map<string, ChainLink>>();
 
   /** False if the record was added before. */
   add(file: string, size: number, decision: Decision): boolean {
@@ -20,7 +20,7 @@ export class StreamCheck {
     if (file !== expected) {
       throw refusal("invalid_stream", `decisions/${file}`, `Its stream and sequence belong at decisions/${expected}.`);
     }
-    const links = this.#streams.get(stream) ?? new Map<string, Link>();
+    const links = this.#streams.get(stream) ?? new Map<string, ChainLink>();
     if (links.has(file)) return false;
     this.#streams.set(stream, links.set(file, { file, size, id, sequence, key, previous, action, selection, purpose }));
     return true;
@@ -31,7 +31,7 @@ export class StreamCheck {
     const entries: DecisionEntry[] = [];
     for (const [stream, links] of this.#streams) {
       const keys = new Set<string>();
-      let head: Link | undefined;
+      let head: ChainLink | undefined;
       let bytes = 0;
       for (const link of [...links.values()].sort((a, b) => a.sequence - b.sequence)) {
         const path = `decisions/${link.file}`;
@@ -57,7 +57,7 @@ export class StreamCheck {
   }
 }
 
-function assertNext(path: string, link: Link, head: Link | undefined, keys: ReadonlySet<string>): void {
+function assertNext(path: string, link: ChainLink, head: ChainLink | undefined, keys: ReadonlySet<string>): void {
   const next = (head?.sequence ?? 0) + 1;
   if (link.sequence < next)
     throw refusal("invalid_stream", path, `Its stream has two records numbered ${link.sequence}.`);

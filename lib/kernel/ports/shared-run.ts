@@ -9,8 +9,9 @@ interface Runs {
 const runsOf = perContext(() => new Map<string, Runs>());
 
 /**
- * Where one process runs every step, all who ask for the same work while it is under way share one further run. So
- * each gets a result that was begun after it asked. One key always stands for one type of result.
+ * Runs work, or shares a run with other callers where one process runs every step. Callers that arrive while the work
+ * for `key` is under way share the next run, so each gets a result that was begun after it asked. Use one key for one
+ * type of result.
  */
 export function sharedRun<T>(ctx: Context, key: string, work: () => Promise<T>): Promise<T> {
   if (!ctx.runsEveryStep) return work();

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { tick } from "../../../lib/app/schedule.ts";
 import { beginExport, finishExport } from "../../../lib/features/access-requests/answer.ts";
 import { fileAccess } from "../../../lib/features/access-requests/file.ts";
-import { planExport } from "../../../lib/features/access-requests/plan.ts";
+import { planAccessExport } from "../../../lib/features/access-requests/plan.ts";
 import { diagnose } from "../../../lib/features/health/doctor.ts";
 import { addAliases } from "../../../lib/features/people/admit.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
@@ -22,7 +22,7 @@ async function accessWorld() {
     ...world,
     file: (who: string, given = {}) => fileAccess(ctx, "s", who, "requester", given),
     async answer({ id }) {
-      const { end } = await planExport(ctx, "s", { request: id });
+      const { end } = await planAccessExport(ctx, "s", { request: id });
       const { handover } = await beginExport(ctx, "s", "reader", { plan: end.plan, included: 0, filing: {} });
       await finishExport(ctx, "s", handover, false);
       return world.rested(await finishExport(ctx, "s", handover, false));
@@ -107,9 +107,9 @@ describe("an access request", () => {
     const { id } = await file(ADA);
     const begin = (plan: string, included = 0) => beginExport(ctx, "s", "reader", { plan, included, filing: {} });
 
-    const first = await planExport(ctx, "s", { request: id, limit: 1 });
+    const first = await planAccessExport(ctx, "s", { request: id, limit: 1 });
     await expect(begin(first.next)).rejects.toMatchObject({ code: "invalid_input" });
-    const { end } = await planExport(ctx, "s", { cursor: first.next });
+    const { end } = await planAccessExport(ctx, "s", { cursor: first.next });
     await expect(begin(end.plan, 2)).rejects.toMatchObject({ code: "invalid_input" });
     await expect(finishExport(ctx, "s", end.plan, false)).rejects.toMatchObject({ code: "invalid_input" });
 

@@ -4,8 +4,8 @@ import {
   checkDocumentPeriod,
   checkPeriod,
   earliestEnd,
-  endingOf,
   mayEndSooner,
+  periodEndOf,
 } from "../../../lib/features/retention/period.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
 
@@ -16,7 +16,7 @@ describe("periods", () => {
     ["2032-02-29T08:00:00.000Z", "1y", "2033-02-28T08:00:00.000Z"],
     ["2031-06-01T00:00:00.000Z", "1y", "2032-06-01T00:00:00.000Z"],
   ])("from %s, %s ends at %s", (start, period, end) => {
-    expect(new Date(endingOf(period)(Date.parse(start))).toISOString()).toBe(end);
+    expect(new Date(periodEndOf(period)(Date.parse(start))).toISOString()).toBe(end);
   });
 
   it.each(["", "0d", "-1d", "1.5y", "30", "3m", "101y", "1e3d", " 1y", "1y\n"])("refuses %j", (period) => {
@@ -32,13 +32,13 @@ describe("periods", () => {
   const period = fc.constantFrom("1d", "28d", "30d", "31d", "365d", "366d", "1mo", "2mo", "12mo", "1y");
 
   it("knows a time before which nothing that starts later can end", () => {
-    const holds = (length, now, delay) => endingOf(length)(now + delay) >= earliestEnd(length, now);
+    const holds = (length, now, delay) => periodEndOf(length)(now + delay) >= earliestEnd(length, now);
     expect(fc.check(fc.property(period, time, fc.nat(3 * DAY), holds), { numRuns: 2000 }).failed).toBe(false);
   });
 
   it("never takes a shortening for a lengthening", () => {
     const holds = (next, current, start) =>
-      mayEndSooner(next, current) || endingOf(next)(start) >= endingOf(current)(start);
+      mayEndSooner(next, current) || periodEndOf(next)(start) >= periodEndOf(current)(start);
     expect(fc.check(fc.property(period, period, time, holds), { numRuns: 2000 }).failed).toBe(false);
   });
 });

@@ -4,8 +4,8 @@ import { invalid } from "../../../kernel/errors/errors.ts";
 const ISSUES_SHOWN = 3;
 
 /**
- * Describing each of a million wrong items would keep the server busy for many seconds. Zod documents this mode only
- * for `validate`, which gives no causes, so a test pins it.
+ * Stops validation at the first wrong type, since describing a million wrong items would take many seconds. Zod
+ * documents this mode only for `validate`, which gives no causes, so a test checks that it still works here.
  */
 const STOP_AT_WRONG_TYPE: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
@@ -21,8 +21,11 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unkn
   throw invalid("invalid_input", `${source} is not valid. ${causes.join("; ")}`);
 }
 
-/** The decoder drops a byte-order mark, and refuses bytes that it would otherwise turn into another id. */
-export function parseJson(bytes: Uint8Array | ArrayBuffer, source: string): unknown {
+/**
+ * Parses JSON that a user sent. It drops a byte-order mark, and refuses invalid UTF-8, which could change an id
+ * unnoticed.
+ */
+export function parseJsonInput(bytes: Uint8Array | ArrayBuffer, source: string): unknown {
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (cause) {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import * as answers from "../../../features/access-requests/answer.ts";
 import { fileAccess } from "../../../features/access-requests/file.ts";
-import { planExport } from "../../../features/access-requests/plan.ts";
+import { planAccessExport } from "../../../features/access-requests/plan.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
 import { store, time } from "../../../kernel/common/schemas.ts";
@@ -54,7 +54,10 @@ export const planPersonExport = defineOperation({
       .describe("On the last page"),
   }),
   handler: (ctx, _caller, { store, request, ...query }) =>
-    planExport(ctx, store, { ...query, request: request === undefined ? undefined : requestIdOf({ store, request }) }),
+    planAccessExport(ctx, store, {
+      ...query,
+      request: request === undefined ? undefined : requestIdOf({ store, request }),
+    }),
 });
 
 export const recordPersonExport = defineOperation({

@@ -35,7 +35,7 @@ const inArchive = z.strictObject({ store, copy: z.string().describe("The id that
 const recordId = z.union([documentId, messageId], "Expected the id of a document or a message");
 const offset = z.int().min(0).describe("A part is the 3 MiB from here on, or what is left");
 
-/** No byte leaves for an archive that receipts would not list. */
+/** Refuses unless the archive is on record as an outside copy, so that receipts list every download. */
 async function assertRecorded(ctx: Context, store: string, copy: string): Promise<void> {
   const { kind, destroyed } = await getOutsideCopy(ctx, store, copy);
   if (kind === "archive" && !destroyed) return;

@@ -9,7 +9,7 @@ import * as records from "../../../features/evidence/record.ts";
 import * as redaction from "../../../features/evidence/redact.ts";
 import { getCopy } from "../../../features/evidence/sealed-copy.ts";
 import { issueLink } from "../../../features/evidence/signer-links.ts";
-import { MANUAL_REASONS, OUTCOMES } from "../../../features/evidence/vocabulary.ts";
+import { DOCUMENT_OUTCOMES, MANUAL_REASONS } from "../../../features/evidence/vocabulary.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
 import { at } from "../../../kernel/common/collections.ts";
@@ -61,7 +61,7 @@ export const finishDocument = defineOperation({
   method: "POST",
   path: "/stores/{store}/documents/{document}/finish",
   access: ["write"],
-  input: outcomeInput.extend({ ...inDocumentPath, outcome: z.enum(OUTCOMES).exclude(["void"]) }),
+  input: outcomeInput.extend({ ...inDocumentPath, outcome: z.enum(DOCUMENT_OUTCOMES).exclude(["void"]) }),
   output: finished,
   handler: (ctx, caller, { store, document, ...input }) =>
     finish.finishDocument(ctx, store, document, input, caller.principal),
@@ -76,7 +76,7 @@ export const voidDocument = defineOperation({
   output: finished,
   async handler(ctx, caller, { store, document, ...input }) {
     const voided = await finish.finishDocument(ctx, store, document, { ...input, outcome: "void" }, caller.principal);
-    // The right to void is no right to see the parties' names.
+    // The role `void` alone does not allow seeing the parties' names.
     return hasRole(caller, store, "read", "write") ? voided : { ...voided, parties: [] };
   },
 });

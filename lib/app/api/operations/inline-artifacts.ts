@@ -15,12 +15,12 @@ import {
 import { MAX_INLINE_BYTES, MAX_PAYLOADS_BYTES } from "../definition/limits.ts";
 import type { artifactOrReference } from "../schemas/common.ts";
 
-type Answer = Frozen<z.input<typeof artifactOrReference>>;
+type ArtifactOrReference = Frozen<z.input<typeof artifactOrReference>>;
 
-const inline = ({ bytes, ...info }: Artifact): Answer => ({ ...info, base64: bytes.toString("base64") });
+const inline = ({ bytes, ...info }: Artifact): ArtifactOrReference => ({ ...info, base64: bytes.toString("base64") });
 
 /** As many payloads as fit in one answer, and the references of the others. */
-export function inlineWhatFits(artifacts: readonly Artifact[]): Answer[] {
+export function inlineWhatFits(artifacts: readonly Artifact[]): ArtifactOrReference[] {
   let total = 0;
   return artifacts.map((artifact) => {
     total += artifact.size;
@@ -34,7 +34,7 @@ export function readWhatFits(
   store: string,
   references: readonly ReadReference[],
   options: ReadManyOptions,
-): Promise<{ artifacts: Answer[]; answered: number }> {
+): Promise<{ artifacts: ArtifactOrReference[]; answered: number }> {
   return reading(ctx, store, async (image) => {
     const isSmall = ({ size }: Located): boolean => size <= MAX_INLINE_BYTES;
     const entries: Located[] = [];

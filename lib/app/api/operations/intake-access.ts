@@ -1,7 +1,10 @@
 import type { IntakeItems } from "../../../forget/control/intake-items.ts";
 import { type Caller, hasRole } from "../../../kernel/access/roles.ts";
 
-/** These roles are shown ids elsewhere too. A caller who may only write knows just those that they have sent. */
+/**
+ * The roles that may see any id in a report, as they can elsewhere. One who may only write sees just the ids that they
+ * sent.
+ */
 export const SEES_IDS = ["restore", "request", "approve"] as const;
 
 export function itemsFor(caller: Caller, store: string, items: IntakeItems): IntakeItems {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { HIDDEN_CHOICES, LIST_FORMATS } from "../../../features/people-list/options.ts";
 import { MAX_NAMED_ROWS } from "../../../features/people-list/row-numbers.ts";
 import { issueRowMap, listRowsOf } from "../../../features/register/list-rows.ts";
-import { peopleOf } from "../../../features/register/outcomes.ts";
+import { registeredPeopleOf } from "../../../features/register/outcomes.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { invalid } from "../../../kernel/errors/errors.ts";
@@ -73,7 +73,7 @@ export const listWithOutcomes = defineOperation({
     const { reopenFiled } = await import("../../../features/people-list/filed.ts");
     const { withOutcomes } = await import("../../../features/people-list/outcomes.ts");
     const sheet = await reopenFiled(await handlesFor(ctx, request.store), Buffer.from(base64, "base64"), kept);
-    const file = await withOutcomes(sheet, kept, { request, people: await peopleOf(ctx, request) }, format);
+    const file = await withOutcomes(sheet, kept, { request, people: await registeredPeopleOf(ctx, request) }, format);
     return { format: file.format, base64: Buffer.from(file.bytes).toString("base64") };
   },
 });

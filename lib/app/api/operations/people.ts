@@ -21,7 +21,7 @@ import { attempted, filing, REGISTRARS, registerEntry } from "../schemas/registe
 import { replayEverywhere } from "./replay-everywhere.ts";
 
 const STORES_PER_CALL = 50;
-/** Who may lift a bar, in whichever way. */
+/** The roles that may readmit a barred identifier, directly or as an alias. */
 const READMITTERS = ["write", "approve"] as const;
 
 const who = identifier;
@@ -98,7 +98,7 @@ export const unalias = defineOperation({
     await changes.unalias(ctx, store, who, caller.principal);
     return {};
   },
-  // Run again, it would take the identifier from its next owner.
+  // A repeat must not run again, or it would take the identifier from its next owner.
   replay: { remember: () => "done", recall: async () => ({}) },
 });
 

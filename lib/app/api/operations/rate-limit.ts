@@ -15,7 +15,7 @@ export async function limitRate(ctx: Context, { address }: Caller): Promise<void
   if (address === undefined) return;
   const minute = Math.floor(ctx.clock.now() / MINUTE);
   const key = (await keyedHash(ctx.keys, "rate-limit", minute, address)).toString("hex", 0, 2);
-  // Each lost race is another call counted, so a caller who loses them all is over the limit.
+  // Losing a race means that another call was counted, so a caller who loses this many is over the limit.
   for (let race = 0; race <= PUBLIC_CALLS_PER_MINUTE; race++) {
     const stored = await ctx.work.get(PARTITIONS.rateLimit, key);
     const counter: { minute?: number; calls: number } = JSON.parse(stored ?? "{}");

@@ -1,17 +1,17 @@
 import type { Attempted } from "../../../features/register/bulk.ts";
-import type { FiledInStores, Standing } from "../../../features/register/everywhere.ts";
+import type { FiledInStores, SubjectStatus } from "../../../features/register/everywhere.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
 import { type Caller, hasRole } from "../../../kernel/access/roles.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
 
-interface Page<Outcome> {
-  readonly items: readonly ({ readonly store: string; readonly standing?: Standing | undefined } & Outcome)[];
+interface StoresPage<Outcome> {
+  readonly items: readonly ({ readonly store: string; readonly standing?: SubjectStatus | undefined } & Outcome)[];
   readonly skipped?: Readonly<FiledInStores["skipped"]>;
   readonly next?: string | undefined;
   readonly everyStore: boolean;
 }
 
-type Remembered = Page<{ readonly id: string } | { readonly code: string }>;
+type Remembered = StoresPage<{ readonly id: string } | { readonly code: string }>;
 
 /** A refusal's own message may name the person, so only its code is stored. */
 const REFUSED_BEFORE = "The first call with this idempotency key was refused here. Use a new key to try again.";
@@ -23,14 +23,14 @@ export const replayEverywhere = {
     skipped,
     next,
     everyStore,
-  }: Page<{ request: { id: string } } | { error: { code: string } }>): string {
+  }: StoresPage<{ request: { id: string } } | { error: { code: string } }>): string {
     const outcomes = items.map(({ store, standing, ...item }) =>
       "request" in item ? { store, standing, id: item.request.id } : { store, standing, code: item.error.code },
     );
     return JSON.stringify({ items: outcomes, skipped, next, everyStore } satisfies Remembered);
   },
 
-  async recall(ctx: Context, _input: unknown, remembered: string, caller: Caller): Promise<Page<Attempted>> {
+  async recall(ctx: Context, _input: unknown, remembered: string, caller: Caller): Promise<StoresPage<Attempted>> {
     const page: Remembered = JSON.parse(remembered);
     // The route asks for no role, and the caller may have lost one since.
     const isAllowed = ({ store }: { store: string }): boolean => hasRole(caller, store, "request");

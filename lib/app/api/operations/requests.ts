@@ -11,7 +11,9 @@ import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
 
-/** A request holds codes and counts only, and every role but `read` can start one of some kind or oversee them. */
+/**
+ * The roles that may see requests: all but `read`, since each can start or oversee some kind. A request names no data.
+ */
 const WATCHERS = ["request", "approve", "audit", "restore", "admin", "hold", "void", "write"] as const;
 
 /** Well inside API Gateway's 30 seconds. */

@@ -5,7 +5,7 @@ import { RECORD_TYPES } from "../../../features/retention/vocabulary.ts";
 import { store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { check, outlook, period, settings, storeSweep } from "../schemas/retention.ts";
+import { outlook, period, settings, signedCheck, storeSweep } from "../schemas/retention.ts";
 
 /** What one call sweeps before it answers, so that the answer comes in time and fits. */
 const ONE_CALL = { milliseconds: 15_000, stores: 20 };
@@ -106,7 +106,7 @@ export const checkRetention = defineOperation({
   path: "/stores/{store}/retention/checks",
   access: ["admin", "audit"],
   input: z.strictObject({ store }),
-  output: check,
+  output: signedCheck,
   handler: async (ctx, _caller, { store }) =>
     (await import("../../../features/retention/check.ts")).checkStore(ctx, store),
 });
@@ -117,7 +117,7 @@ export const retentionChecks = defineOperation({
   path: "/stores/{store}/retention/checks",
   access: ["admin", "audit"],
   input: z.object({ store, limit: newest }),
-  output: z.object({ checks: z.array(check) }),
+  output: z.object({ checks: z.array(signedCheck) }),
   handler: async (ctx, _caller, { store, limit }) => ({
     checks: await (await import("../../../features/retention/check.ts")).listChecks(ctx, store, limit),
   }),

@@ -34,7 +34,7 @@ function decode(given: z.output<typeof payload>): Payload {
   return "base64" in given ? Buffer.from(given.base64, "base64") : given;
 }
 
-/** A save that a replacement overtakes may want its bytes again, and only the caller still has them. */
+/** Lets the body be read once. If a replacement makes the save start over, the caller has to send the bytes again. */
 function openOnce(body: Bytes): () => Bytes {
   let opened = false;
   return () => {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { copyFacts, documentId, messageId, signerId, trailEvent } from "../../../features/evidence/formats.ts";
 import {
+  DOCUMENT_OUTCOMES,
   MESSAGE_CHANNELS,
   MESSAGE_KINDS,
-  OUTCOMES,
   REDACTION_REASONS,
   SIGNATURE_METHODS,
   VERDICTS,
@@ -18,7 +18,7 @@ const redaction = z.object({ redactedAt: time, reason: z.enum(REDACTION_REASONS)
 
 const standing = {
   id: z.string(),
-  state: z.enum(["open", ...OUTCOMES]),
+  state: z.enum(["open", ...DOCUMENT_OUTCOMES]),
   createdAt: time,
   finishedAt: time.optional(),
   exempt: z.boolean(),
@@ -85,7 +85,7 @@ export const verdict = z.object({
       code: z.string(),
       documentHash: digest,
       certificateHash: digest,
-      outcome: z.enum(OUTCOMES),
+      outcome: z.enum(DOCUMENT_OUTCOMES),
       finishedAt: time,
       signers: z.int(),
       signatures: z.int(),

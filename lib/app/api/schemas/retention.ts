@@ -41,7 +41,7 @@ export const storeSweep = z.object({
   error: z.string().optional().describe("The code of the error that stopped this store's visit"),
 });
 
-export const check = z.object({
+export const signedCheck = z.object({
   store,
   at: time,
   passed: z.boolean(),

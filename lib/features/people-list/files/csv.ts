@@ -3,7 +3,7 @@ import { at, sum } from "../../../kernel/common/collections.ts";
 import { type ForgetgateError, invalid } from "../../../kernel/errors/errors.ts";
 import { trimmed } from "../../../store/identifiers/identifier.ts";
 import { hasDigit, isAddress } from "./looks.ts";
-import { addRow, type Cell, LAST_COLUMN, listTooLarge, type Row, type Sheet, textsOf } from "./sheet.ts";
+import { addRow, LAST_COLUMN, listTooLarge, type Sheet, type SheetCell, type SheetRow, textsOf } from "./sheet.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** How exporters keep a spreadsheet from dropping zeros. It displays what is between the quotes. */
@@ -11,9 +11,9 @@ const TEXT_FORMULA = /^="([^"]*)"$/;
 /** An id from a sign-in provider, such as `auth0|5f7c8e`. */
 const PROVIDER_ID = /^[a-z][\w-]*\|[^\s|]+$/;
 
-interface Reading {
+interface CsvReading {
   readonly delimiter: string;
-  readonly rows: Row[];
+  readonly rows: SheetRow[];
   readonly badQuoteRow: number | undefined;
 }
 
@@ -34,9 +34,9 @@ function decode(bytes: Uint8Array, encoding: string): string {
   }
 }
 
-function cellsOf(fields: readonly string[]): Map<number, Cell> {
+function cellsOf(fields: readonly string[]): Map<number, SheetCell> {
   if (fields.length > LAST_COLUMN) throw listTooLarge(`it has more than ${LAST_COLUMN} columns`);
-  const cells = new Map<number, Cell>();
+  const cells = new Map<number, SheetCell>();
   for (const [index, field] of fields.entries()) {
     const text = trimmed(trimmed(field).replace(TEXT_FORMULA, "$1"));
     if (text !== "") cells.set(index + 1, { text });
@@ -44,8 +44,8 @@ function cellsOf(fields: readonly string[]): Map<number, Cell> {
   return cells;
 }
 
-function parse(text: string, delimiter: string): Reading {
-  const rows: Row[] = [];
+function parse(text: string, delimiter: string): CsvReading {
+  const rows: SheetRow[] = [];
   let number = 0;
   let badQuoteRow: number | undefined;
   Papa.parse<string[]>(text, {
@@ -60,7 +60,7 @@ function parse(text: string, delimiter: string): Reading {
 }
 
 /** A title or a single column misleads a guess from the first lines, so each delimiter is tried on the whole. */
-function bestReading(text: string): Reading {
+function bestReading(text: string): CsvReading {
   const isProviderId = (line: string): boolean =>
     PROVIDER_ID.test(line.trim()) && hasDigit(line) && !line.includes("@");
   const occurs = (delimiter: string): boolean =>

@@ -1,6 +1,6 @@
 import { ForgetgateError } from "../../../kernel/errors/errors.ts";
 import { addressFault, normalizeIdentifier } from "../../../store/identifiers/identifier.ts";
-import type { Cell } from "./sheet.ts";
+import type { SheetCell } from "./sheet.ts";
 
 // What a cell's text looks like: an address, an id, a header, or a remark.
 
@@ -76,7 +76,7 @@ export function mayBeHeader(text: string): boolean {
 export const hasAddressSign = (text: string): boolean => /[^\s][@＠]|[@＠][^\s]|\s[@＠]\s\S+\.\p{L}/u.test(text);
 
 /** An address, a broken one, a number, or one word with a digit in it. */
-export function looksLikeIdentifier({ text, isDate }: Cell): boolean {
+export function looksLikeIdentifier({ text, isDate }: SheetCell): boolean {
   if (isDate || DATE.test(text) || isPlainHeader(text)) return false;
   return NEAR_ADDRESS.test(text.slice(0, 1024)) || (hasDigit(text) && !isPhrase(text));
 }

@@ -5,22 +5,22 @@ export interface Sheet {
   readonly name?: string | undefined;
   readonly hidden?: boolean | undefined;
   /** In order. */
-  readonly rows: readonly Row[];
-  readonly hiddenColumns: readonly Span[];
+  readonly rows: readonly SheetRow[];
+  readonly hiddenColumns: readonly SheetSpan[];
   /** Areas that display their first cell alone. */
-  readonly merged: readonly { readonly rows: Span; readonly columns: Span }[];
+  readonly merged: readonly { readonly rows: SheetSpan; readonly columns: SheetSpan }[];
   /** Of a text file. */
   readonly delimiter?: string | undefined;
 }
 
-export interface Row {
+export interface SheetRow {
   /** Rows and columns count from 1. */
   readonly number: number;
-  readonly cells: ReadonlyMap<number, Cell>;
+  readonly cells: ReadonlyMap<number, SheetCell>;
   readonly hidden?: boolean | undefined;
 }
 
-export interface Cell {
+export interface SheetCell {
   /** Trimmed, and never empty. */
   readonly text: string;
   /** Why the text may not be the identifier that was meant, in words that follow the row's number. */
@@ -29,7 +29,7 @@ export interface Cell {
 }
 
 /** Both ends are included. */
-export interface Span {
+export interface SheetSpan {
   readonly first: number;
   readonly last: number;
 }
@@ -40,13 +40,13 @@ const MAX_FILLED_ROWS = 50_000;
 export const LAST_ROW = 1_048_576;
 export const LAST_COLUMN = 16_384;
 
-export const spans = ({ first, last }: Span, position: number): boolean => first <= position && position <= last;
+export const spans = ({ first, last }: SheetSpan, position: number): boolean => first <= position && position <= last;
 
-export const textAt = (row: Row | undefined, column: number): string => row?.cells.get(column)?.text ?? "";
+export const textAt = (row: SheetRow | undefined, column: number): string => row?.cells.get(column)?.text ?? "";
 
-export const textsOf = ({ cells }: Row): string[] => Array.from(cells.values(), ({ text }) => text);
+export const textsOf = ({ cells }: SheetRow): string[] => Array.from(cells.values(), ({ text }) => text);
 
-export const lastColumnOf = ({ cells }: Row): number => Math.max(...cells.keys());
+export const lastColumnOf = ({ cells }: SheetRow): number => Math.max(...cells.keys());
 
 export function columnNumber(letters: string): number {
   return [...letters.toUpperCase()].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
@@ -67,7 +67,7 @@ export function checkListSize(bytes: number): void {
 }
 
 /** Keeps a row unless it is blank, and stops a reader at the first row too many. */
-export function addRow(rows: Row[], row: Row): void {
+export function addRow(rows: SheetRow[], row: SheetRow): void {
   if (row.number > LAST_ROW) throw listTooLarge(`it has more than ${LAST_ROW} rows, counting blank ones`);
   if (row.cells.size > 0 && rows.push(row) > MAX_FILLED_ROWS) {
     throw listTooLarge(`it has more than ${MAX_FILLED_ROWS} rows`);

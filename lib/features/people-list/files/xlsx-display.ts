@@ -1,6 +1,6 @@
 import { type FormatInfo, format, getFormatFromId, getFormatInfo, isValidFormat } from "numfmt";
 import { trimmed } from "../../../store/identifiers/identifier.ts";
-import type { Cell } from "./sheet.ts";
+import type { SheetCell } from "./sheet.ts";
 import type { Parts } from "./xlsx-parts.ts";
 
 /** A spreadsheet keeps 15 digits of a number. */
@@ -57,7 +57,7 @@ function doubtAbout(value: number, text: string, info: FormatInfo): string | und
   return isExact && isPlain ? undefined : `is how the number ${value} is displayed; ${FORMAT_AS_TEXT}`;
 }
 
-function numberCell(stored: string, { pattern, info }: NumberFormat, daysAhead: number): Cell {
+function numberCell(stored: string, { pattern, info }: NumberFormat, daysAhead: number): SheetCell {
   const value = Number(stored);
   if (!info || !Number.isFinite(value)) return { text: stored, doubt: `has an unknown format; ${FORMAT_AS_TEXT}` };
   // Without a format of its own, a long number is displayed as 1.23457E+11 only to save room.
@@ -69,13 +69,16 @@ function numberCell(stored: string, { pattern, info }: NumberFormat, daysAhead: 
   return { text, doubt: doubtAbout(value, text, info), isDate: info.isDate };
 }
 
-function textCell(text: string, { pattern, info }: NumberFormat): Cell {
+function textCell(text: string, { pattern, info }: NumberFormat): SheetCell {
   // Only a pattern with an @ or a fourth section changes how text is displayed.
   return { text: info && /.@|@.|;.*;.*;/.test(pattern) ? trimmed(format(pattern, text, { throws: false })) : text };
 }
 
 /** Gives each cell as a spreadsheet displays it, or nothing for a blank one. */
-export function displayer(patterns: readonly string[], counts1904: boolean): (cell: StoredCell) => Cell | undefined {
+export function displayer(
+  patterns: readonly string[],
+  counts1904: boolean,
+): (cell: StoredCell) => SheetCell | undefined {
   const formats = new Map<number, NumberFormat>();
   const formatOf = (style: number): NumberFormat => {
     const known = formats.get(style) ?? numberFormat(patterns[style] ?? GENERAL);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { ForgetgateError, invalid } from "../../../kernel/errors/errors.ts";
-import { type Cell, listTooLarge, type Sheet } from "./sheet.ts";
+import { listTooLarge, type Sheet, type SheetCell } from "./sheet.ts";
 import { displayer, readPatterns, type StoredCell } from "./xlsx-display.ts";
 import { isTrue, Parts } from "./xlsx-parts.ts";
 import { readSharedStrings, WorksheetReader } from "./xlsx-worksheet.ts";
@@ -8,7 +8,7 @@ import { readSharedStrings, WorksheetReader } from "./xlsx-worksheet.ts";
 /** Many cells can show one stored string, so the file's size does not bound this. */
 const MAX_CHARACTERS = 32 * 2 ** 20;
 
-interface Link {
+interface PartLink {
   readonly id: string | undefined;
   /** Such as `worksheet` or `styles`. */
   readonly type: string;
@@ -16,10 +16,10 @@ interface Link {
 }
 
 /** The parts to which a part refers. The package itself is the part with no name. */
-function linksOf(parts: Parts, part: string): Link[] {
+function linksOf(parts: Parts, part: string): PartLink[] {
   const { dir, base } = posix.parse(part);
   const list = posix.join(dir, "_rels", `${base}.rels`);
-  const links: Link[] = [];
+  const links: PartLink[] = [];
   if (!parts.has(list)) return links;
   parts.read(list, {
     open(name, attribute) {
@@ -31,10 +31,14 @@ function linksOf(parts: Parts, part: string): Link[] {
   return links;
 }
 
-const pathOf = (links: readonly Link[], wanted: string): string | undefined =>
+const pathOf = (links: readonly PartLink[], wanted: string): string | undefined =>
   links.find(({ type }) => type === wanted)?.path;
 
-function cellReader(parts: Parts, links: readonly Link[], counts1904: boolean): (cell: StoredCell) => Cell | undefined {
+function cellReader(
+  parts: Parts,
+  links: readonly PartLink[],
+  counts1904: boolean,
+): (cell: StoredCell) => SheetCell | undefined {
   const [stylesPath, stringsPath] = [pathOf(links, "styles"), pathOf(links, "sharedStrings")];
   const display = displayer(stylesPath ? readPatterns(parts, stylesPath) : [], counts1904);
   const strings = stringsPath && parts.has(stringsPath) ? readSharedStrings(parts, stringsPath) : [];

@@ -1,4 +1,12 @@
-import { addRow, type Cell, columnNumber, LAST_COLUMN, type Row, type Sheet, type Span } from "./sheet.ts";
+import {
+  addRow,
+  columnNumber,
+  LAST_COLUMN,
+  type Sheet,
+  type SheetCell,
+  type SheetRow,
+  type SheetSpan,
+} from "./sheet.ts";
 import type { StoredCell } from "./xlsx-display.ts";
 import { type Attributes, isTrue, type Parts, type XmlHooks } from "./xlsx-parts.ts";
 
@@ -66,18 +74,18 @@ const isHidden = (attribute: Attributes, size: string): boolean =>
 
 /** Takes a worksheet's XML as it streams by, and keeps only the cells that hold something. */
 export class WorksheetReader implements XmlHooks {
-  readonly rows: Row[] = [];
-  readonly hiddenColumns: Span[] = [];
+  readonly rows: SheetRow[] = [];
+  readonly hiddenColumns: SheetSpan[] = [];
   readonly merged: Sheet["merged"][number][] = [];
-  readonly #display: (cell: StoredCell) => Cell | undefined;
+  readonly #display: (cell: StoredCell) => SheetCell | undefined;
   readonly #runs = new StringRuns();
-  #row = { number: 0, cells: new Map<number, Cell>(), hidden: false };
+  #row = { number: 0, cells: new Map<number, SheetCell>(), hidden: false };
   #column = 0;
   #cell: { type: string; style: number; formula: string | undefined } | undefined;
   #inData = false;
   #inFormula = false;
 
-  constructor(display: (cell: StoredCell) => Cell | undefined) {
+  constructor(display: (cell: StoredCell) => SheetCell | undefined) {
     this.#display = display;
   }
 
@@ -120,7 +128,7 @@ export class WorksheetReader implements XmlHooks {
     const before = this.#row;
     const number = Number(attribute("r") ?? before.number + 1);
     if (!Number.isInteger(number) || number <= before.number) throw new Error("The rows are out of order.");
-    const cells = before.cells.size > 0 ? new Map<number, Cell>() : before.cells;
+    const cells = before.cells.size > 0 ? new Map<number, SheetCell>() : before.cells;
     this.#row = { number, cells, hidden: isHidden(attribute, "ht") };
     this.#column = 0;
   }
