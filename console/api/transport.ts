@@ -1,6 +1,6 @@
 import { fetchTransport } from "../../lib/client/transports/fetch-transport.ts";
 import { currentToken, type TokenSource } from "../../lib/client/transports/token-source.ts";
-import { ForgetgateError } from "../../lib/kernel/errors/errors.ts";
+import { ForgetgateError, hasCode } from "../../lib/kernel/errors/errors.ts";
 
 let source: TokenSource | undefined;
 
@@ -12,7 +12,7 @@ export function authenticateWith(tokens: TokenSource): void {
 export const { call } = fetchTransport(location.origin, { token: () => currentToken(source) });
 
 export function isUnreachable(error: unknown): boolean {
-  return error instanceof ForgetgateError && error.code === "unreachable";
+  return hasCode(error, "unreachable");
 }
 
 export function isSignedOut(error: unknown): boolean {

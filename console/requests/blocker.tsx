@@ -1,5 +1,6 @@
 import { Alert, Button, Code, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
+import { type ByErrorCode, isCode } from "../../lib/kernel/errors/errors.ts";
 import { useAction } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { count } from "../parts/format.ts";
@@ -17,11 +18,11 @@ const CAUSES: Readonly<Record<string, string>> = {
   forgotten: "The copy holds something that was forgotten. A salvage takes in the rest.",
   would_give_up: "Some stored objects cannot be read. Start the restore again to see them, and to give them up.",
   ENOSPC: "The disk is full.",
-};
+} satisfies ByErrorCode<string> & { ENOSPC: string };
 
 function titleOf({ status, blocker }: Request): string {
   if (status === "failed") return "This request failed";
-  if (blocker?.code === "destination_unavailable") return "This request waits for an outside system";
+  if (isCode(blocker?.code, "destination_unavailable")) return "This request waits for an outside system";
   return status === "disposing" ? "Old copies are not all deleted yet" : "This request is blocked";
 }
 

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { MAX_DECISIONS } from "../../lib/app/api/definition/limits.ts";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { sum } from "../../lib/kernel/common/collections.ts";
+import { isCode } from "../../lib/kernel/errors/errors.ts";
 import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, ActionDialog, DESTRUCTIVE } from "../parts/action-dialog.tsx";
@@ -95,7 +96,7 @@ export function BulkDecision(props: BulkProps & { onChoose: (entries: Entry[]) =
   const requests = count(chosen.length, "request");
   const finish = (decided: Decided): void => {
     const isChanged = (item: Decided["items"][number]): boolean =>
-      "error" in item && item.error.code === "effect_changed";
+      "error" in item && isCode(item.error.code, "effect_changed");
     const changed = new Set(decided.items.filter(isChanged).map(({ id }) => id));
     onDone({ items: decided.items.filter(({ id }) => !changed.has(id)) });
     onChoose(chosen.filter(({ request }) => changed.has(request.id)));

@@ -9,7 +9,6 @@ import { createApp } from "../../app/api/app.ts";
 import type { ConsoleConfig } from "../../app/api/console-files.ts";
 import type { TokenVerifier } from "../../kernel/access/bearer.ts";
 import { type GrantCheck, type IamConfig, iamGrantCheck } from "../../kernel/access/iam-grant-check.ts";
-import { NOT_GRANTED } from "../../kernel/access/iam-paths.ts";
 import { iamPrincipalOf } from "../../kernel/access/keyed-hash.ts";
 import { type OidcConfig, oidcVerifier } from "../../kernel/access/oidc.ts";
 import { type Caller, EVERY_STORE, type Grant, isRole } from "../../kernel/access/roles.ts";
@@ -33,7 +32,7 @@ const refuseTokens: TokenVerifier = () =>
 
 function notGranted(claim: Grant | undefined): ForgetgateError {
   const what = claim ? `the role ${claim.store}:${claim.role}` : "a role";
-  return forbidden(NOT_GRANTED, `No grant gives this IAM identity ${what}. A wildcard in a policy is not a grant.`);
+  return forbidden("not_granted", `No grant gives this IAM identity ${what}. A wildcard in a policy is not a grant.`);
 }
 
 /** The path claims a role. The gateway has found that some policy allows it, and here a grant must have given it. */

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { StoreClient } from "../../client/client.ts";
 import { connect } from "../../client/connect.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import { failed, hasCode } from "../../kernel/errors/errors.ts";
 import { explanationLines } from "../output/explanation-lines.ts";
 import { requestLines } from "../output/request-output.ts";
@@ -14,7 +15,7 @@ const PRIVATE_NOTE = "Sample patient 042 was treated for asthma in March.";
 const CORRECTION = "Clinic visits in March: 118, with no patient details.";
 
 /** The gate's reason. The demo fails if there is no refusal to report. */
-async function refusalOf(attempt: Promise<unknown>, code: string): Promise<string> {
+async function refusalOf(attempt: Promise<unknown>, code: ErrorCode): Promise<string> {
   try {
     await attempt;
   } catch (error) {

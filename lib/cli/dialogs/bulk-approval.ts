@@ -1,7 +1,7 @@
 import { mayTakeStreams, type Request, type Review } from "../../client/calls/follow.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { Decided } from "../../client/methods/register.ts";
-import { failed } from "../../kernel/errors/errors.ts";
+import { failed, isCode } from "../../kernel/errors/errors.ts";
 import { effectInWords } from "../output/explanation-lines.ts";
 import { columns, count } from "../output/format.ts";
 import { reviewLines, type TakenStreams } from "../output/taken-streams.ts";
@@ -53,7 +53,7 @@ export async function approveAll(
       return item && "error" in item ? item.error.code : undefined;
     };
     if (yes) for (const each of reviews.filter(({ request }) => codeOf(request) === undefined)) taken.add(each);
-    left = shown.filter((request) => codeOf(request) === "effect_changed");
+    left = shown.filter((request) => isCode(codeOf(request), "effect_changed"));
   }
   return [...decided.values()];
 }

@@ -3,6 +3,7 @@ import { unattributedInWords } from "../../features/receipts/statements.ts";
 import { unattributedLeftBy } from "../../forget/requests/counts.ts";
 import { peopleInWords } from "../../forget/requests/outcome-words.ts";
 import { hasEnded, hasEndedUndone } from "../../forget/requests/status.ts";
+import { isCode } from "../../kernel/errors/errors.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { countsInWords, effectInWords, orphansInWords, removesNothing } from "./explanation-lines.ts";
 import { count, timestamp } from "./format.ts";
@@ -41,10 +42,9 @@ function whatNext(request: Request): string[] {
   }
   if (!blocker) return [];
   const retry = blocker.retryAt ? [`It is tried again at ${timestamp(blocker.retryAt)}.`] : [];
-  const cause =
-    blocker.code === "destination_unavailable"
-      ? `a destination has not acknowledged. See why with: forgetgate destinations ${store}`
-      : `${blocker.code}.`;
+  const cause = isCode(blocker.code, "destination_unavailable")
+    ? `a destination has not acknowledged. See why with: forgetgate destinations ${store}`
+    : `${blocker.code}.`;
   return [`Cause: ${cause}`, ...retry, ...(status === "failed" ? [] : [`Next: forgetgate retry ${id}`])];
 }
 

@@ -1,6 +1,8 @@
 // Runs in browsers too, so nothing here may import Node's modules or the operations' handlers.
+
 import type { Bytes } from "../../app/api/definition/operation.ts";
 import type { ArchiveFile, ReadableFile } from "../../features/archive/files.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Call } from "../transports/transport.ts";
 import { entryName } from "./entry-names.ts";
@@ -19,7 +21,7 @@ const COMPRESSED_FROM_BYTES = 1024;
 const LEFT_OUT_SHOWN = 100;
 
 /** What can become of one file between its page and its last part. Any other error ends the download. */
-const FILE_FAULTS = ["damaged", "lost", "forgotten"];
+const FILE_FAULTS: ErrorCode[] = ["damaged", "lost", "forgotten"];
 
 function fromBase64(base64: string): Uint8Array {
   const text = atob(base64);

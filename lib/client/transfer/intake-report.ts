@@ -4,7 +4,15 @@ import { interrupted } from "../../features/transfer/refusals.ts";
 import type { IntakeItems } from "../../forget/planner/intake-outcome.ts";
 import type { NamedItem } from "../../forget/requests/named-item.ts";
 import type { Intake } from "../../forget/requests/request.ts";
-import { conflict, type ForgetgateError, failed, hasCode, invalid, refused } from "../../kernel/errors/errors.ts";
+import {
+  conflict,
+  type ForgetgateError,
+  failed,
+  hasCode,
+  invalid,
+  isCode,
+  refused,
+} from "../../kernel/errors/errors.ts";
 import { follow, type Request, unlessStopped, type WaitOptions } from "../calls/follow.ts";
 import type { Call } from "../transports/transport.ts";
 import type { WithoutPeople } from "./without-people.ts";
@@ -63,8 +71,8 @@ export const NO_ITEMS: IntakeItems = {
 function explainFailure({ store, kind, status, blocker, id }: Request): void {
   if (status === "cancelled") throw failed("cancelled", `Request ${id} was cancelled.`);
   if (status !== "failed") return;
-  if (blocker?.code === "interrupted") throw interrupted(store);
-  if (blocker?.code === "forgotten") {
+  if (isCode(blocker?.code, "interrupted")) throw interrupted(store);
+  if (isCode(blocker?.code, "forgotten")) {
     throw refused(
       "forgotten",
       `The copy holds something that store ${store} has forgotten since, so none of it was taken in.`,
@@ -73,12 +81,12 @@ function explainFailure({ store, kind, status, blocker, id }: Request): void {
       },
     );
   }
-  if (blocker?.code === "damaged_source") {
+  if (isCode(blocker?.code, "damaged_source")) {
     throw invalid("damaged_source", "The copy is missing or does not match its digests, so none of it was taken in.", {
       next: `Use another copy. forgetgate backups ${store} lists the managed ones. If there is none, a dry run says how to take in what still reads.`,
     });
   }
-  if (blocker?.code === "damaged") {
+  if (isCode(blocker?.code, "damaged")) {
     throw failed("damaged", `Store ${store} is damaged, so the ${kind} was not made.`, {
       next: `forgetgate check ${store} --deep lists the damage. A restore, or --salvage, mends it.`,
     });

@@ -34,6 +34,6 @@ export async function sendFolder(transfer: Transfer, directory: string): Promise
   } catch (error) {
     if (!(error instanceof ForgetgateError) || error.category !== "invalid" || error.next) throw error;
     const next = `Nothing was taken in. Mend the cause or use another copy, and run the ${transfer.purpose} again.`;
-    throw invalid(error.code, error.message, { cause: error, next });
+    throw new ForgetgateError("invalid", error.code, error.message, { cause: error, next });
   }
 }

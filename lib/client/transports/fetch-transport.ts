@@ -4,9 +4,9 @@ import { bodyTooLarge, MAX_BODY_BYTES } from "../../app/api/definition/limits.ts
 import type { Access, Bytes } from "../../app/api/definition/operation.ts";
 import { API_PREFIX, fillPath, pathParameters } from "../../app/api/definition/paths.ts";
 import { fromProblem, PROBLEM_MEDIA_TYPE, type Problem } from "../../app/api/definition/problem.ts";
-import { IAM_PREFIX, NO_ROLE, NOT_GRANTED } from "../../kernel/access/iam-paths.ts";
+import { IAM_PREFIX, NO_ROLE } from "../../kernel/access/iam-paths.ts";
 import { ROLES } from "../../kernel/access/roles.ts";
-import { type ForgetgateError, failed, forbidden, invalid } from "../../kernel/errors/errors.ts";
+import { type ForgetgateError, failed, forbidden, invalid, isCode } from "../../kernel/errors/errors.ts";
 import { bytesOf, type HttpRequest, parseBaseUrl, send } from "./http.ts";
 import { currentToken, type TokenSource } from "./token-source.ts";
 import type { Call, CallOptions, Transport } from "./transport.ts";
@@ -46,7 +46,7 @@ async function errorOf(response: Response): Promise<ForgetgateError> {
 /** The gateway denies a role that no policy allows, and the server one that only a wildcard allows. */
 async function deniesRole(response: Response): Promise<boolean> {
   if (response.status !== 403) return false;
-  return !isProblem(response) || ((await response.clone().json()) as Problem).code === NOT_GRANTED;
+  return !isProblem(response) || isCode(((await response.clone().json()) as Problem).code, "not_granted");
 }
 
 /** The server's own description says where each operation lives. */

@@ -1,7 +1,8 @@
 import pMap from "p-map";
 import { runsOf, sum } from "../../kernel/common/collections.ts";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
-import { conflict, failed, hasCode } from "../../kernel/errors/errors.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
+import { conflict, failed, hasCode, isCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Page } from "../../store/reads/list.ts";
 import { recordIds } from "../evidence/listing.ts";
@@ -26,7 +27,7 @@ const READ_TOGETHER = 4;
 const INLINE_BYTES = 2 ** 20;
 
 /** Faults of one record, which another try would meet again. Any other error ends the download. */
-const LASTING_FAULTS = ["damaged", "lost", "limit", "unknown_document", "unknown_message"];
+const LASTING_FAULTS: ErrorCode[] = ["damaged", "lost", "limit", "unknown_document", "unknown_message"];
 
 type LoadedFile = ReadableFile & { readonly bytes: Buffer };
 type Loaded = LoadedFile | UnreadableFile;
@@ -35,7 +36,7 @@ const recordKind = (id: string): ArchiveFile["kind"] => (isDocumentId(id) ? "doc
 
 function unreadable(kind: ArchiveFile["kind"], id: string, error: unknown): UnreadableFile {
   if (!hasCode(error, ...LASTING_FAULTS)) throw error;
-  return { kind, id, unreadable: error.code.startsWith("unknown_") ? "lost" : error.code };
+  return { kind, id, unreadable: isCode(error.code, "unknown_document", "unknown_message") ? "lost" : error.code };
 }
 
 /** A personal part that is gone with no redaction was lost. The evidence is still given, and the loss is named. */

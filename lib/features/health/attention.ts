@@ -1,6 +1,7 @@
 import { reconcileRequests } from "../../forget/requests/reconcile.ts";
 import { openRequests } from "../../forget/requests/request-table.ts";
 import { HOUR } from "../../kernel/common/time.ts";
+import { isCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { isOverdue } from "../register/overdue.ts";
@@ -44,7 +45,7 @@ async function requestFindings(ctx: Context, store: string): Promise<Finding[]> 
     }
     if (blocker && status !== "held") {
       const message = `Request ${id} cannot go on for now: ${blocker.code}.`;
-      const severity = blocker.code === "damaged" ? "damaged" : "notice";
+      const severity = isCode(blocker.code, "damaged") ? "damaged" : "notice";
       findings.push({ severity, code: "request_blocked", message, next });
     }
   }

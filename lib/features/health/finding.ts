@@ -1,3 +1,4 @@
+import type { ByErrorCode } from "../../kernel/errors/errors.ts";
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
 
 /**
@@ -19,7 +20,7 @@ const REMEDIES: Readonly<Record<string, string>> = {
   journal_stale: "Stop whatever else writes to the journal's table. The next call rebuilds it from the witness.",
   witness_missing: "Put back the newest copy of the witness. An older one does not know what was forgotten since.",
   witness_damaged: "Put back the newest intact copy of the witness.",
-};
+} satisfies ByErrorCode<string>;
 
 /** Anything that is not one of the product's own errors is thrown on. */
 export function denial(error: unknown): Finding {

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Request } from "../../forget/requests/request.ts";
 import { MINUTE } from "../../kernel/common/time.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
@@ -9,7 +10,7 @@ import { Progress } from "./progress.ts";
 import { purgeEvents } from "./removed-keys.ts";
 
 /** The code of a request's blocker while a destination has not acknowledged. */
-export const DESTINATION_DOWN = "destination_unavailable";
+export const DESTINATION_DOWN: ErrorCode = "destination_unavailable";
 
 /** How long one step sends, or waits for another that does, before it hands back to the state machine. */
 const TURN_MILLISECONDS = MINUTE;

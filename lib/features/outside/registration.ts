@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { retryRequest } from "../../forget/control/resume.ts";
 import { openRequests } from "../../forget/requests/request-table.ts";
-import { conflict, invalid, notFound } from "../../kernel/errors/errors.ts";
+import { conflict, invalid, isCode, notFound } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { ensureStore } from "../../store/access/stores.ts";
@@ -38,7 +38,7 @@ export interface DestinationStatus extends Destination {
 }
 
 async function retryWaitingRequests(ctx: Context, store: string): Promise<void> {
-  const waiting = (await openRequests(ctx, store)).filter(({ blocker }) => blocker?.code === DESTINATION_DOWN);
+  const waiting = (await openRequests(ctx, store)).filter(({ blocker }) => isCode(blocker?.code, DESTINATION_DOWN));
   await pMap(waiting, ({ id }) => retryRequest(ctx, id), { concurrency: 8 });
 }
 

@@ -13,8 +13,8 @@ export function forgottenFile(path: string, what: string): ForgetgateError {
 
 export function foreignReserved(digest: string, id: string): ForgetgateError {
   const cause = `The id ${JSON.stringify(id)} is reserved, and only the store that exported this revision takes it in.`;
-  const { code, message } = refusal("reserved_id", `revisions/${digest}`, cause);
-  return invalid(code, message, {
+  const { message } = refusal("reserved_id", `revisions/${digest}`, cause);
+  return invalid("reserved_id", message, {
     next: "Import it into that store. If that is lost, add --without-people: the artifacts then come in unattributed, and signed records stay out.",
   });
 }

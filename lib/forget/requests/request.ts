@@ -1,5 +1,7 @@
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
+import type { PassedOnCode } from "../../kernel/errors/errors.ts";
 import type { Inherited } from "../../storage/journal/entry.ts";
 import type { RegisterTerms } from "./register-terms.ts";
 import type * as schemas from "./schemas.ts";
@@ -91,6 +93,7 @@ export interface Result extends Inferred<typeof schemas.result> {
 
 /** Why a request failed, or cannot go on for now. */
 export interface Blocker extends Inferred<typeof schemas.blocker> {
+  readonly code: ErrorCode | PassedOnCode;
   /** The image, or the holds, whose change is worth another try. */
   readonly image?: string | undefined;
   readonly holds?: Digest | undefined;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { digest, generation, store, time } from "../../kernel/common/schemas.ts";
-import { ERROR_CATEGORIES } from "../../kernel/errors/errors.ts";
+import { ERROR_CATEGORIES } from "../../kernel/errors/catalog/entry.ts";
 import { looseReference } from "../../store/access/schemas.ts";
 import { MAX_PEOPLE } from "../../store/identifiers/identifier.ts";
 import { identifier } from "../../store/identifiers/schemas.ts";

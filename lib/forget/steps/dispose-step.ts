@@ -1,4 +1,4 @@
-import { failed } from "../../kernel/errors/errors.ts";
+import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import { enter } from "../../storage/journal/gate.ts";
@@ -28,7 +28,8 @@ async function renewBackups(ctx: Context, { store, kind, results }: Request): Pr
   const isClosed = (backup: Request): boolean => backup.status === "disposing" || !isActive(backup);
   const backup = await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isClosed);
   // The request is then blocked under this code, which should name the cause, such as a full disk.
-  if (backup.status === "failed") throw failed(backup.blocker?.code ?? "internal", `Backup request ${id} failed.`);
+  if (backup.status === "failed")
+    throw new ForgetgateError("failed", backup.blocker?.code ?? "internal", `Backup request ${id} failed.`);
   return isRenewed();
 }
 

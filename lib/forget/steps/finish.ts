@@ -1,4 +1,5 @@
 import { HOUR, MINUTE } from "../../kernel/common/time.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { resumeRequest } from "../control/resume.ts";
 import { heldBlocker } from "../requests/add-pass.ts";
@@ -15,7 +16,7 @@ export type FinishingProgress =
   /** More is to be done, and the step runs again at once. */
   | { readonly state: "unfinished" }
   /** Something outside has failed. The request shows `code`, and is tried again later. */
-  | { readonly state: "delayed"; readonly code: string }
+  | { readonly state: "delayed"; readonly code: ErrorCode }
   /** `attest` signs for the pass, once all that the journal named dead up to the given entry is gone. */
   | { readonly state: "done"; attest(disposedThrough: number): Promise<unknown> };
 
@@ -40,7 +41,7 @@ function updatePass(ctx: Context, request: Request, changes: Partial<Request>): 
 }
 
 /** Schedules another try. The pause grows with the time that the request has waited already. */
-async function delayRequest(ctx: Context, request: Request, code: string): Promise<void> {
+async function delayRequest(ctx: Context, request: Request, code: ErrorCode): Promise<void> {
   const { id, store, kind, results } = request;
   const now = ctx.clock.now();
   const waited = now - (results.at(-1)?.at ?? now);

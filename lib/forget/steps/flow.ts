@@ -1,6 +1,7 @@
 import type { Cursor, Next } from "../../../workflows/cursor.ts";
 import { MINUTE } from "../../kernel/common/time.ts";
-import { ForgetgateError } from "../../kernel/errors/errors.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
+import { ForgetgateError, isCode, passedOn } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { abortAttempt } from "../../storage/journal/journal.ts";
 import { restartRequest } from "../control/resume.ts";
@@ -13,6 +14,7 @@ import { requestDisposal } from "../requests/submit.ts";
 export const ATTEMPT_ROUNDS = 20;
 const MAX_ROUNDS = 6 * ATTEMPT_ROUNDS;
 const RETRY_MILLISECONDS = MINUTE;
+const CONTENDED: ErrorCode = "contended";
 
 export const MAX_TRIES = 6;
 
@@ -86,13 +88,13 @@ export async function abandonAttempt(ctx: Context, store: string, image: string)
 }
 
 export function blockerOf(error: ForgetgateError): Blocker {
-  return { code: error.code, category: error.category };
+  return { code: passedOn(error.code), category: error.category };
 }
 
 /** Whether trying again cannot help. */
 export function isPermanentError(error: unknown): error is ForgetgateError {
   if (!(error instanceof ForgetgateError) || error.category === "failed") return false;
-  return error.category !== "refused" || ["forgotten", "generation_retired"].includes(error.code);
+  return error.category !== "refused" || isCode(error.code, "forgotten", "generation_retired");
 }
 
 /**
@@ -118,7 +120,7 @@ export async function blockOrFail(
 
 /** Stops a request whose steps keep failing. If it can be retried, that happens a minute later. */
 export function stopAfterFaults(ctx: Context, { id, fault }: Request): Promise<void> {
-  const code = fault === undefined || fault === "AttemptDead" ? "contended" : fault;
+  const code = fault === undefined || fault === "AttemptDead" ? CONTENDED : passedOn(fault);
   return blockOrFail(ctx, id, { code, category: "failed", retryAt: ctx.clock.now() + RETRY_MILLISECONDS });
 }
 

@@ -1,7 +1,7 @@
 import type { Cursor, RangeTask } from "../../../workflows/cursor.ts";
 import type { ApprovalWait, ExecutionStart, StepEvent } from "../../../workflows/steps.ts";
 import { ATTEMPT_DEAD, INVALID_INPUT } from "../../../workflows/steps.ts";
-import { codeOf, ForgetgateError } from "../../kernel/errors/errors.ts";
+import { codeOf, ForgetgateError, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 
 type Step<Input, Output> = (ctx: Context, input: Input) => Promise<Output>;
@@ -31,7 +31,7 @@ export function opaqueError(error: unknown): Error {
 }
 
 export async function runStep(steps: Partial<Steps>, ctx: Context, event: StepEvent): Promise<Cursor | null> {
-  if (!Object.hasOwn(steps, event.step)) throw new ForgetgateError("invalid", "unknown_step", "No such step here.");
+  if (!Object.hasOwn(steps, event.step)) throw invalid("unknown_step", "No such step here.");
   const step = steps[event.step] as Step<unknown, Cursor | undefined>;
   try {
     return (await step(ctx, event.input)) ?? null;

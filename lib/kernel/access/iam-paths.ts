@@ -10,9 +10,6 @@ export const IAM_PREFIX = "/iam/v1";
 /** Stands in the role's place for operations that any signed-in caller may use. */
 export const NO_ROLE = "any";
 
-/** The function's refusal of a role that the gateway let through, but that no grant gave. */
-export const NOT_GRANTED = "not_granted";
-
 export const STAGE = "$default";
 
 /** Spelled out in policies, because a `*` in a method's place would also match the start of another role's path. */

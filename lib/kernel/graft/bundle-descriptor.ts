@@ -43,6 +43,7 @@ export function checkedLabels({ scope, generation }: Partial<Record<keyof Bundle
 
 const HEAD: DocumentForm<DescriptorHead> = {
   name: "bundle",
+  code: "invalid_bundle",
   lenient: false,
   rebuild(fields: Fields): DescriptorHead {
     const { id } = fieldsOf(fields.manifest, "manifest");

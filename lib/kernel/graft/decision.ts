@@ -45,7 +45,7 @@ function rebuild({ sequence, request }: Fields): StoredDecision {
   return { format: 1, sequence, request: rebuildRequest(request) };
 }
 
-const FORM: DocumentForm<StoredDecision> = { name: "decision", lenient: false, rebuild };
+const FORM: DocumentForm<StoredDecision> = { name: "decision", code: "invalid_decision", lenient: false, rebuild };
 
 export function encodeDecision(sequence: number, request: DecisionRequest): Buffer {
   return canonicalJson(rebuild({ sequence, request }));

@@ -1,3 +1,4 @@
+import type { ErrorCodeIn } from "../errors/catalog/index.ts";
 import { ForgetgateError, invalid } from "../errors/errors.ts";
 import { canonicalText } from "./canonical.ts";
 
@@ -7,6 +8,8 @@ export type Fields = Readonly<Record<string, unknown>>;
 export interface DocumentForm<Stored> {
   /** For messages, and for the error code `invalid_<name>`. */
   readonly name: string;
+  /** The code of every refusal of such a document. */
+  readonly code: ErrorCodeIn<"invalid">;
   /** Whether other whitespace, escapes and spellings of numbers are allowed. */
   readonly lenient: boolean;
   /** Validates the values, and gives the document as Graft would write it. */
@@ -54,10 +57,9 @@ function lenientFault(text: string, canonical: string): string | undefined {
   return found.startsWith("{:1,") ? undefined : "Its format must be written as the integer 1.";
 }
 
-/** Every refusal has the code `invalid_<name>`. */
 export function parseDocument<Stored>(bytes: Uint8Array, form: DocumentForm<Stored>): Stored {
   const refusal = (fault: string, cause?: unknown): ForgetgateError =>
-    invalid(`invalid_${form.name}`, `Not a valid ${form.name}. ${fault}`, { cause });
+    invalid(form.code, `Not a valid ${form.name}. ${fault}`, { cause });
   let json: { text: string; value: unknown };
   let stored: Stored;
   try {

@@ -1,8 +1,12 @@
+import type { ErrorCodeIn } from "../errors/catalog/index.ts";
 import { ForgetgateError, invalid } from "../errors/errors.ts";
 
-/** Bad input, named by its path in the store. The quoting keeps a stray name from acting on a terminal. */
-export function refusal(code: string, path: string, cause: string): ForgetgateError {
-  return invalid(code, `${JSON.stringify(path)}: ${cause}`);
+/** The quoting keeps a stray name from acting on a terminal. */
+const atPath = (path: string, cause: string): string => `${JSON.stringify(path)}: ${cause}`;
+
+/** Bad input, named by its path in the store. */
+export function refusal(code: ErrorCodeIn<"invalid">, path: string, cause: string): ForgetgateError {
+  return invalid(code, atPath(path, cause));
 }
 
 /** Runs a check that does not know which file it is looking at. */
@@ -10,6 +14,7 @@ export function naming<Result>(path: string, check: () => Result): Result {
   try {
     return check();
   } catch (error) {
-    throw error instanceof ForgetgateError ? refusal(error.code, path, error.message) : error;
+    if (!(error instanceof ForgetgateError)) throw error;
+    throw new ForgetgateError("invalid", error.code, atPath(path, error.message));
   }
 }

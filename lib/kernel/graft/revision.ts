@@ -30,7 +30,7 @@ function rebuild({ id, payload, size, media_type, dependencies }: Fields): Revis
   return { format: 1, id, payload, size, media_type, dependencies: dedupeReferences(dependencies as Reference[]) };
 }
 
-const FORM: DocumentForm<RevisionDocument> = { name: "revision", lenient: true, rebuild };
+const FORM: DocumentForm<RevisionDocument> = { name: "revision", code: "invalid_revision", lenient: true, rebuild };
 
 /** The bytes whose digest names the revision. Dependencies are deduped and keep their order. */
 export function encodeRevision({ id, payload, size, mediaType, dependencies }: Revision): Buffer {

@@ -17,7 +17,7 @@ function rebuild(fields: { readonly roots?: unknown; readonly artifacts?: unknow
   return { format: 1, roots, artifacts: dedupeReferences(fields.artifacts as Reference[]) };
 }
 
-const FORM: DocumentForm<StoredSelection> = { name: "selection", lenient: true, rebuild };
+const FORM: DocumentForm<StoredSelection> = { name: "selection", code: "invalid_selection", lenient: true, rebuild };
 
 export function encodeSelection(selection: Selection): Buffer {
   return canonicalJson(rebuild(selection));

@@ -1,3 +1,4 @@
+import type { ByErrorCode } from "../../../kernel/errors/errors.ts";
 import { type ErrorCategory, ForgetgateError } from "../../../kernel/errors/errors.ts";
 
 /** RFC 9457 problem details, with the members that rebuild the error on the client's side. */
@@ -23,7 +24,14 @@ const CATEGORIES: Readonly<Record<ErrorCategory, { status: number; title: string
   failed: { status: 500, title: "Failed" },
 };
 
-const STATUS_BY_CODE: Readonly<Record<string, number>> = { body_too_large: 413, rate_limited: 429 };
+const STATUS_BY_CODE: Readonly<Record<string, number>> = {
+  body_too_large: 413,
+  rate_limited: 429,
+} satisfies ByErrorCode<number>;
+
+export function statusOfCategory(category: ErrorCategory): number {
+  return CATEGORIES[category].status;
+}
 
 export function toProblem({ category, code, message, next }: ForgetgateError): Problem {
   const { status, title } = CATEGORIES[category];
