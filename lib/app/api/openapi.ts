@@ -3,22 +3,13 @@ import { VERSION } from "../../kernel/common/version.ts";
 import type { Operation } from "./definition/operation.ts";
 import { API_PREFIX, pathParameters } from "./definition/paths.ts";
 import { PROBLEM_MEDIA_TYPE } from "./definition/problem.ts";
+import { problem } from "./definition/schemas.ts";
 import { OPERATIONS } from "./registry.ts";
 import { byteStream } from "./schemas/common.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 const RAW = { "application/octet-stream": {} };
-
-const problem = z.object({
-  type: z.string(),
-  title: z.string(),
-  status: z.int(),
-  detail: z.string(),
-  category: z.string(),
-  code: z.string(),
-  next: z.string().optional(),
-});
 
 function jsonSchema(schema: z.ZodType, io: "input" | "output"): JsonSchema {
   const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: "any" });

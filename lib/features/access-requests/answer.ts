@@ -2,6 +2,7 @@ import type { AccessAnswer } from "../../forget/requests/access-terms.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { getRequest, updateRequest } from "../../forget/requests/request-table.ts";
 import { requestDisposal } from "../../forget/requests/submit.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
@@ -12,6 +13,7 @@ import type { Filing } from "../register/file-request.ts";
 import { indexRequest } from "../register/handle-index.ts";
 import { enterAccess } from "./file.ts";
 import type { AccessPlan } from "./plan.ts";
+import type * as schemas from "./schemas.ts";
 import { assertAnswerable } from "./scope.ts";
 import { issueStageTicket, readStageTicket } from "./sealed.ts";
 
@@ -22,9 +24,8 @@ interface Handover {
   readonly answer: Omit<AccessAnswer, "listOnly">;
 }
 
-export interface Begun {
+export interface Begun extends Inferred<typeof schemas.begunExport> {
   readonly request: string;
-  readonly copy?: string | undefined;
   readonly handover: string;
 }
 

@@ -1,10 +1,12 @@
 import type { Tally } from "../../forget/requests/access-terms.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { rowsOfPeople } from "../../store/person-records/person-rows.ts";
 import { type PersonalRevision, pageAbout } from "../people/holdings.ts";
+import type * as schemas from "./schemas.ts";
 import { type Scope, type ScopeQuery, scopeOf } from "./scope.ts";
 import { issueStageTicket, readStageTicket } from "./sealed.ts";
 
@@ -18,14 +20,7 @@ interface AccessPlanCursor extends AccessPlan {
   readonly after?: Reference | undefined;
 }
 
-export interface PlanPage {
-  readonly items: PersonalRevision[];
-  readonly next?: string | undefined;
-  readonly end?: Pick<AccessPlan, "request" | "otherOpen" | "listedAt"> & {
-    readonly plan: string;
-    readonly known: boolean;
-  };
-}
+export type PlanPage = Inferred<typeof schemas.planPage>;
 
 function withItems({ own, shared, lost }: Tally, items: readonly PersonalRevision[]): Tally {
   const readable = items.filter((item) => !item.lost);

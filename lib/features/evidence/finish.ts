@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { resumeOpenRequests } from "../../forget/control/resume.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { codeOf, conflict, failed, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -10,14 +11,13 @@ import { checked, type OutcomeInput, outcomeInput } from "./inputs.ts";
 import { evidenceId, newId, personalId } from "./names.ts";
 import { newCode, publish } from "./public-index.ts";
 import { type DocumentRecord, getDocument, partyCertificate, trailClaims } from "./record.ts";
+import type * as schemas from "./schemas.ts";
 import { ensureCopy } from "./sealed-copy.ts";
 import { fillSlot, jsonBytes, readJsonPiece, referenceTo, type Slot } from "./slots.ts";
 import { type Appended, closingEventOf, loadTrail, requireRoot, signersOf } from "./trail.ts";
 
-export interface Finished {
+export interface Finished extends Inferred<typeof schemas.finishedDocument> {
   readonly document: DocumentRecord;
-  /** Each party's own certificate, with their disclosures, for the application to hand over. */
-  readonly parties: readonly { readonly signer: string; readonly certificate: string }[];
 }
 
 /** The last event, the certificate and its disclosures are one write, so no finished document lacks a certificate. */

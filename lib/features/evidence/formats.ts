@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { DIGEST_PATTERN } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { idPattern } from "./names.ts";
+import type * as schemas from "./schemas.ts";
 import { EVENT_DETAILS, EVENT_KINDS, MESSAGE_CHANNELS, MESSAGE_KINDS, SIGNATURE_METHODS } from "./vocabulary.ts";
 
 export const EVIDENCE_FORMAT = 1;
@@ -33,7 +35,7 @@ export const trailEvent = z.strictObject({
   signers: z.array(signerId).optional().describe("On the first event"),
   exempt: z.boolean().optional().describe("On the first event: the sweep leaves this document alone"),
 });
-export type TrailEvent = z.infer<typeof trailEvent>;
+export type TrailEvent = Inferred<typeof trailEvent>;
 
 export const copyFacts = z.strictObject({ format, hash: fingerprint, size: z.int(), madeAt: at });
 export type CopyFacts = z.infer<typeof copyFacts>;
@@ -53,27 +55,10 @@ export type DeliveryFacts = z.infer<typeof deliveryFacts>;
 
 // The personal part.
 
-interface Party {
-  readonly id: string;
-  readonly name: string;
-  readonly address: string;
-}
-
-export interface DocumentContent {
-  readonly title: string;
-  readonly text: string;
-  readonly signers: readonly Party[];
-}
+export type DocumentContent = Inferred<typeof schemas.documentContent>;
 
 /** Images are base64. */
-export interface EventParticulars {
-  readonly typedName?: string | undefined;
-  readonly signatureImage?: string | undefined;
-  readonly photograph?: string | undefined;
-  readonly ipAddress?: string | undefined;
-  readonly userAgent?: string | undefined;
-  readonly note?: string | undefined;
-}
+export type EventParticulars = Inferred<typeof schemas.eventParticulars>;
 
 /** What the personal piece of an event can hold: the first has `content`, and any other `particulars`. */
 export interface PersonalPiece {
@@ -81,8 +66,4 @@ export interface PersonalPiece {
   readonly particulars?: EventParticulars | undefined;
 }
 
-export interface MessageContent {
-  readonly to: string;
-  readonly title?: string | undefined;
-  readonly body: string;
-}
+export type MessageContent = Inferred<typeof schemas.messageContent>;

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Located } from "../../storage/image/entry.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -12,22 +13,13 @@ import type { DeliveryFacts, MessageFacts, TrailEvent } from "./formats.ts";
 import { DELIVERY, type MessageSummary, summarizeMessage } from "./messages.ts";
 import { EVIDENCE_PREFIX, evidenceId, isDocumentId, isEventId, OPENING, type Piece, recordOf } from "./names.ts";
 import { personalParts } from "./planning-rule.ts";
-import { type Redaction, redactionOf } from "./redaction-record.ts";
+import { redactionOf } from "./redaction-record.ts";
+import type * as schemas from "./schemas.ts";
 import { parsePiece, readPiece, readPieces } from "./slots.ts";
 import { closingEventOf, loadTrail, signersOf } from "./trail.ts";
-import type { DocumentOutcome } from "./vocabulary.ts";
 
 /** Evidence alone, so a list names nobody. */
-export interface DocumentSummary {
-  readonly id: string;
-  readonly state: "open" | DocumentOutcome;
-  readonly createdAt: number;
-  readonly finishedAt?: number | undefined;
-  readonly exempt: boolean;
-  readonly signers: number;
-  readonly signatures: number;
-  readonly redaction?: Redaction | undefined;
-}
+export type DocumentSummary = Inferred<typeof schemas.documentSummary>;
 
 export interface RecordQuery {
   /** The `next` of the page before. */

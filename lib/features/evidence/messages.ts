@@ -1,3 +1,4 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { notFound } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -13,7 +14,8 @@ import {
 } from "./formats.ts";
 import { checked, type MessageInput, messageInput } from "./inputs.ts";
 import { evidenceId, idPattern, newId, OPENING, personalId } from "./names.ts";
-import { type Redaction, redactionOf } from "./redaction-record.ts";
+import { redactionOf } from "./redaction-record.ts";
+import type * as schemas from "./schemas.ts";
 import {
   fillSlot,
   findPiece,
@@ -29,16 +31,9 @@ import { requireRoot, unknownDocument } from "./trail.ts";
 /** The number of a message's second and last event. */
 export const DELIVERY = 2;
 
-export interface MessageSummary extends Pick<MessageFacts, "kind" | "channel" | "document"> {
-  readonly id: string;
-  readonly createdAt: number;
-  readonly deliveredAt?: number | undefined;
-  readonly redaction?: Redaction | undefined;
-}
+export type MessageSummary = Inferred<typeof schemas.messageSummary>;
 
-export interface MessageRecord extends MessageSummary {
-  readonly personal?: MessageContent | undefined;
-}
+export type MessageRecord = Inferred<typeof schemas.messageRecord>;
 
 export function summarizeMessage(
   id: string,

@@ -1,44 +1,24 @@
 import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
-import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, invalid, refused } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { reading } from "../../store/access/access.ts";
-import { currentReference, type StoreReference } from "../../store/access/references.ts";
+import { currentReference } from "../../store/access/references.ts";
 import { certificateClaimsOf, joinCertificate, presentTo, type TrailClaims } from "./certificate.ts";
-import type { CopyFacts, DocumentContent, EventParticulars, PersonalPiece, TrailEvent } from "./formats.ts";
+import type { CopyFacts, PersonalPiece, TrailEvent } from "./formats.ts";
 import { evidenceId, OPENING, personalId } from "./names.ts";
-import { type Redaction, redactionOf } from "./redaction-record.ts";
+import { redactionOf } from "./redaction-record.ts";
+import type * as schemas from "./schemas.ts";
 import { findPiece, parsePiece, readJsonPiece, readPiece, readPieces, referenceTo } from "./slots.ts";
-import { closingEventOf, loadTrail, type SignerFacts, signersOf, type Trail } from "./trail.ts";
-import type { DocumentOutcome } from "./vocabulary.ts";
+import { closingEventOf, loadTrail, signersOf, type Trail } from "./trail.ts";
 
-export interface PersonalPart extends DocumentContent {
-  /** Declare this as a dependency of any copy, and a redaction takes that copy too. */
-  readonly reference: StoreReference;
-  readonly particulars: readonly (EventParticulars & { readonly sequence: number })[];
-  /** What was written about a redaction that is still to happen. */
-  readonly redactionNotes: readonly string[];
-}
+export type PersonalPart = Inferred<typeof schemas.personalPart>;
 
 /** All that a store holds of a document, but for the bytes of its PDFs. It has no secret in it. */
-export interface DocumentRecord {
-  readonly id: string;
-  readonly state: "open" | DocumentOutcome;
-  readonly createdAt: number;
-  readonly finishedAt?: number | undefined;
-  readonly exempt: boolean;
-  readonly documentHash: Digest;
-  readonly signers: readonly SignerFacts[];
-  readonly trail: readonly TrailEvent[];
-  /** `sdJwt` has every disclosure until the redaction, and none after. */
-  readonly certificate?: { readonly code: string; readonly hash: Digest; readonly sdJwt: string } | undefined;
-  readonly sealedCopy?: CopyFacts | undefined;
-  readonly redactedCopy?: CopyFacts | undefined;
-  readonly redaction?: Redaction | undefined;
-  readonly personal?: PersonalPart | undefined;
-}
+export type DocumentRecord = Inferred<typeof schemas.documentRecord>;
 
 /** What a certificate says of this trail. Nothing, while it is open. */
 export function trailClaims(trail: Trail): TrailClaims | undefined {

@@ -1,5 +1,7 @@
 import { decodeJwt } from "jose/jwt/decode";
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
+import type * as schemas from "./schemas.ts";
 import type { RedactionReason } from "./vocabulary.ts";
 
 export const REDACTION_TYPE = "forgetgate-redaction+jwt";
@@ -14,9 +16,7 @@ export interface RedactionClaims {
   readonly reason: RedactionReason;
 }
 
-export interface Redaction extends Pick<RedactionClaims, "redactedAt" | "reason"> {
-  readonly jws: string;
-}
+export type Redaction = Inferred<typeof schemas.redaction>;
 
 /** Without checking the signature. */
 export const redactionClaimsOf = (jws: string): RedactionClaims => decodeJwt<RedactionClaims>(jws);

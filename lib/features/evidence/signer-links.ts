@@ -1,9 +1,11 @@
 import { SignJWT } from "jose/jwt/sign";
 import { jwtVerify } from "jose/jwt/verify";
 import { keyedHash } from "../../kernel/access/keyed-hash.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { refused } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { getDocument, partyCertificate, refuseIfRedacted, requireSigner } from "./record.ts";
+import type * as schemas from "./schemas.ts";
 import { type Copy, getCopy } from "./sealed-copy.ts";
 
 const LINK_TYPE = "forgetgate-signer-link+jwt";
@@ -14,10 +16,7 @@ interface SignerAccess {
   readonly signer: string;
 }
 
-export interface SignerLink {
-  readonly token: string;
-  readonly expiresAt: number;
-}
+export type SignerLink = Inferred<typeof schemas.signerLink>;
 
 const linkKey = (ctx: Context): Promise<Buffer> => keyedHash(ctx.keys, "signer-link");
 

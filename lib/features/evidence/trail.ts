@@ -1,10 +1,12 @@
 import { at } from "../../kernel/common/collections.ts";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { type ForgetgateError, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Located } from "../../storage/image/entry.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { EVIDENCE_FORMAT, type PersonalPiece, type TrailEvent, trailEvent } from "./formats.ts";
 import { evidenceId, idPattern, OPENING, personalId } from "./names.ts";
+import type * as schemas from "./schemas.ts";
 import { findPiece, jsonBytes, type NewPiece, parsePiece, readPieces, type Slot } from "./slots.ts";
 import { type DocumentOutcome, isOutcome } from "./vocabulary.ts";
 
@@ -55,11 +57,7 @@ export function closingEventOf({
   return last && isOutcome(last.kind) ? { ...last, kind: last.kind } : undefined;
 }
 
-export interface SignerFacts {
-  readonly id: string;
-  readonly method?: TrailEvent["method"];
-  readonly signedAt?: number | undefined;
-}
+export type SignerFacts = Inferred<typeof schemas.signerFacts>;
 
 export function signersOf({ events }: Pick<Trail, "events">): SignerFacts[] {
   return (at(events, 0).signers ?? []).map((id) => {

@@ -1,38 +1,17 @@
 import type { JSONWebKeySet } from "jose";
-import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { dayOf } from "../../kernel/common/time.ts";
 import { type CertificateClaims, isSigned } from "./certificate.ts";
 import { REDACTION_TYPE, redactionClaimsOf } from "./redaction-record.ts";
-import type { DocumentOutcome, VERDICTS } from "./vocabulary.ts";
+import type * as schemas from "./schemas.ts";
 
 const REMOVED = ["title", "text", "names", "addresses", "signatures", "photographs", "sealed PDF"];
 
 const REFERRAL = "To be forgotten, ask the business that sent you this document. It decides what is kept.";
 
 /** The answer to a verification. It names no person, no business and no store. */
-export interface Verdict {
-  readonly status: (typeof VERDICTS)[number];
-  readonly summary: string;
-  readonly agrees: readonly string[];
-  readonly disagrees: readonly string[];
-  readonly removed: readonly string[];
-  readonly redactedAt?: number | undefined;
-  /** From a certificate whose signature is genuine. */
-  readonly certified?: Certified | undefined;
-  /** What an offline check needs: the certificate without disclosures, and the redaction record without its reason. */
-  readonly proof?: { readonly certificate: string; readonly redaction?: string | undefined } | undefined;
-  readonly referral?: string | undefined;
-}
-
-interface Certified {
-  readonly code: string;
-  readonly documentHash: Digest;
-  readonly certificateHash: Digest;
-  readonly outcome: DocumentOutcome;
-  readonly finishedAt: number;
-  readonly signers: number;
-  readonly signatures: number;
-}
+export type Verdict = Inferred<typeof schemas.verdict>;
 
 /** Whether each thing that was compared agrees, by its name. */
 export type Checks = Record<string, boolean>;
@@ -57,7 +36,7 @@ export async function isGenuineRedaction(redaction: string, jwt: string, keys: J
   return redactionClaimsOf(redaction).certificateHash === sha256(jwt);
 }
 
-function certifiedBy({ jwt, claims }: Examined): Certified {
+function certifiedBy({ jwt, claims }: Examined): NonNullable<Verdict["certified"]> {
   const { code, documentHash, outcome, finishedAt, signers } = claims;
   return {
     code,

@@ -1,7 +1,8 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { FIELD } from "../../storage/image/catalog.ts";
 import { noteIncomplete } from "../../storage/image/damage-notes.ts";
-import type { Entry, Kind } from "../../storage/image/entry.ts";
+import type { Entry } from "../../storage/image/entry.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../../storage/image/read-bytes.ts";
@@ -19,6 +20,7 @@ import { backupAndRequestFindings } from "./attention.ts";
 import { restoreCommand } from "./backup-condition.ts";
 import { findDeadCopies } from "./dead-copies.ts";
 import type { Finding } from "./finding.ts";
+import type * as schemas from "./schemas.ts";
 import { surveyStore } from "./survey.ts";
 
 const MAX_LISTED = 1000;
@@ -26,48 +28,16 @@ const MAX_LISTED = 1000;
 export const FAULTS = ["unreadable", "missing", "wrong-size", "changed", "forgotten"] as const;
 type CheckFault = (typeof FAULTS)[number];
 
-interface CheckedItem {
-  readonly kind: Kind;
-  /** An id, a stream's name or a digest. For what is unreadable, where it lay. */
-  readonly name: string;
-  readonly digest?: string | undefined;
-}
+type CheckedItem = Inferred<typeof schemas.checkedItem>;
 
-interface Damage extends CheckedItem {
-  readonly fault: CheckFault;
-  readonly key?: string;
-}
+type Damage = Inferred<typeof schemas.damage>;
 
 /** The last record that was read. Records never move within an image. */
-interface CheckCursor {
-  readonly image: string;
-  readonly key: string;
-  readonly offset: number;
-}
+type CheckCursor = Inferred<typeof schemas.checkCursor>;
 
-export interface CheckInput {
-  readonly deep?: boolean | undefined;
-  /** A managed backup to check in place of the live image. */
-  readonly backup?: string | undefined;
-  readonly after?: CheckCursor | undefined;
-}
+export type CheckInput = Inferred<typeof schemas.checkInput>;
 
-export interface CheckPage {
-  readonly generation: number;
-  readonly objects: number;
-  /** How many of them have had every byte read so far. */
-  readonly read: number;
-  readonly damaged: number;
-  readonly damage: Damage[];
-  /** Stubs: records that the store already knows to be lost. */
-  readonly lost: number;
-  readonly losses: CheckedItem[];
-  readonly findings: Finding[];
-  /** What to run if there is damage. */
-  readonly remedy?: string | undefined;
-  readonly deadCopies: number;
-  readonly next?: CheckCursor | undefined;
-}
+export type CheckPage = Inferred<typeof schemas.checkPage>;
 
 /** An image, with all that can be told of it before a payload is read. */
 interface ImageUnderCheck {

@@ -1,3 +1,4 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { notedDamage } from "../../storage/image/damage-notes.ts";
 import { isOutlineWhole } from "../../storage/image/outline.ts";
@@ -15,13 +16,10 @@ import { backupAndRequestFindings } from "./attention.ts";
 import { type ExaminedBackup, examineBackups, QUICK_ROWS, restoreCommand } from "./backup-condition.ts";
 import { findDeadCopies } from "./dead-copies.ts";
 import { denial, type Finding } from "./finding.ts";
+import type * as schemas from "./schemas.ts";
 import { surveyStore } from "./survey.ts";
 
-export interface Diagnosis {
-  readonly store: string;
-  readonly generation?: number;
-  readonly findings: Finding[];
-}
+export type Diagnosis = Inferred<typeof schemas.diagnosis>;
 
 interface Look {
   readonly isDamaged: boolean;

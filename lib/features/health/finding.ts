@@ -1,5 +1,7 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { ByErrorCode } from "../../kernel/errors/errors.ts";
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
+import type * as schemas from "./schemas.ts";
 
 /**
  * "denied": the gate lets nobody in. "damaged": some data cannot be read. "overdue": a request or a backup is late.
@@ -7,12 +9,7 @@ import { ForgetgateError } from "../../kernel/errors/errors.ts";
  */
 export const SEVERITIES = ["denied", "damaged", "overdue", "notice"] as const;
 
-export interface Finding {
-  readonly severity: (typeof SEVERITIES)[number];
-  readonly code: string;
-  readonly message: string;
-  readonly next?: string | undefined;
-}
+export type Finding = Inferred<typeof schemas.finding>;
 
 /** For errors whose own advice is to run the doctor, or that have none. */
 const REMEDIES: Readonly<Record<string, string>> = {

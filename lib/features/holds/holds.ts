@@ -1,5 +1,6 @@
 import { renewAfterRelease } from "../../forget/control/renewal.ts";
 import { resumeOpenRequests } from "../../forget/control/resume.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { notFound } from "../../kernel/errors/errors.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -10,8 +11,9 @@ import { changeHolds, type Hold, holdsOf } from "../../storage/journal/holds.ts"
 import { append } from "../../storage/journal/journal.ts";
 import { standingOf, unknownPerson } from "../../store/people/standing.ts";
 import { identifierOf } from "../../store/person-records/spellings.ts";
+import type * as schemas from "./schemas.ts";
 
-export type HoldTarget = { readonly subject: string } | { readonly id: string } | { readonly everything: true };
+export type HoldTarget = Inferred<typeof schemas.holdTarget>;
 
 /** A hold on an alias is a hold on the person. */
 async function resolveTarget(

@@ -1,16 +1,15 @@
 import { heldPeople } from "../../forget/planner/held-rows.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
-import { type Hold, holdsOf } from "../../storage/journal/holds.ts";
+import { holdsOf } from "../../storage/journal/holds.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { lookInInventory } from "../../store/access/kept-inventory.ts";
 import { personRows } from "../../store/person-records/person-rows.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
+import type * as schemas from "./schemas.ts";
 
-export type NamedHold = Pick<Hold, "id" | "scope" | "by" | "at"> & {
-  /** The held id. For a person, the id of their record: no identifier is kept. */
-  readonly target?: string | undefined;
-};
+export type NamedHold = Inferred<typeof schemas.namedHold>;
 
 /** Oldest first. With `subject`, only the holds placed on that person, under any of their identifiers. */
 export async function listHolds(ctx: Context, store: string, subject?: string): Promise<NamedHold[]> {

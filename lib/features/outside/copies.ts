@@ -1,9 +1,10 @@
 import pMap from "p-map";
-import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { sortableTime } from "../../kernel/common/time.ts";
 import { notFound } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { Records } from "./records.ts";
+import type * as schemas from "./schemas.ts";
 
 const COPY_ID = /^[0-9a-z][0-9a-z-]{0,99}$/;
 
@@ -18,31 +19,13 @@ export const COPY_KINDS = [
   "destination",
 ] as const;
 
-export interface CopyInput {
-  readonly kind: (typeof COPY_KINDS)[number];
-  /** The generation that it was taken in. It may hold whatever is forgotten after that. */
-  readonly generation: number;
-  /** An opaque principal. */
-  readonly by: string;
-  /** Lets the holder of a file tell which copy it is. */
-  readonly digest?: Digest | undefined;
-  /** The name of the destination that holds it, and the request that left it to be erased by hand. */
-  readonly destination?: string | undefined;
-  readonly request?: string | undefined;
-}
+export type CopyInput = Omit<OutsideCopy, "id" | "at" | "destroyed">;
 
 /** Someone's statement that a copy is gone. Forgetgate cannot check it. */
-interface Destruction {
-  readonly by: string;
-  readonly at: number;
-}
+type Destruction = NonNullable<OutsideCopy["destroyed"]>;
 
 /** Data that has left Forgetgate's reach. The record is in the witness for good, so it holds no free text. */
-export interface OutsideCopy extends CopyInput {
-  readonly id: string;
-  readonly at: number;
-  readonly destroyed?: Destruction | undefined;
-}
+export type OutsideCopy = Inferred<typeof schemas.outsideCopy>;
 
 const copiesOf = (ctx: Context, store: string): Records<OutsideCopy> => new Records(ctx, store, "copies");
 const destructionsOf = (ctx: Context, store: string): Records<Destruction> => new Records(ctx, store, "destroyed");

@@ -1,22 +1,18 @@
 import pMap from "p-map";
 import { keyedHash } from "../../kernel/access/keyed-hash.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import { decodeRecord, encodeRecord, Records } from "./records.ts";
+import type * as schemas from "./schemas.ts";
 
 export const DESTINATION_KINDS = ["webhook", "manual"] as const;
 
 /** A system that keeps copies of a store's data. A "manual" one cannot be called, so someone erases there by hand. */
-export interface Destination {
+export interface Destination extends Inferred<typeof schemas.destination> {
   /** The name and a number, which differs each time that the name is registered anew. */
   readonly id: string;
   readonly store: string;
-  readonly name: string;
-  readonly kind: (typeof DESTINATION_KINDS)[number];
-  /** The store's generation when it was added. It is told of every later Forget. */
-  readonly generation: number;
-  readonly by: string;
-  readonly at: number;
 }
 
 export const registrationsOf = (ctx: Context, store: string): Records<Destination> =>

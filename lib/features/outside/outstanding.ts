@@ -2,27 +2,23 @@ import pMap from "p-map";
 import { removesArtifacts } from "../../forget/requests/counts.ts";
 import { passCount } from "../../forget/requests/passes.ts";
 import type { Request } from "../../forget/requests/request.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
+import { generationIn, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
 import { type Destination, listDestinations } from "./destinations.ts";
+import type * as schemas from "./schemas.ts";
 
 /** Keeps a receipt or a preview small. */
 const MOST_LISTED = 100;
 
 /** Copies that nobody has marked destroyed. `count` is complete, and `listed` has the latest. */
-export interface Outstanding {
-  readonly count: number;
-  readonly listed: readonly OutsideCopy[];
-  /**
-   * For a request: how many manual tasks of other requests are open. A repeated Forget leaves no task of its own,
-   * though its data may still await one of those.
-   */
+export interface Outstanding extends Inferred<typeof schemas.outstandingCopies> {
+  /** For a request: open tasks of other requests. One that repeats a Forget leaves no task, yet its data may be there. */
   readonly otherTasks?: number | undefined;
 }
 
 /** What lies beyond a Forget's own reach. */
-export interface Outside {
-  readonly destinations: readonly Pick<Destination, "name" | "kind">[];
+export interface Outside extends Inferred<typeof schemas.outside> {
   readonly copies: Outstanding;
 }
 

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { retryRequest } from "../../forget/control/resume.ts";
 import { openRequests } from "../../forget/requests/request-table.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, invalid, isCode, notFound } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
@@ -18,6 +19,7 @@ import {
   urlOf,
 } from "./destinations.ts";
 import { Progress } from "./progress.ts";
+import type * as schemas from "./schemas.ts";
 
 const NAME = /^[a-z][a-z0-9-]{0,39}$/;
 const MAX_DESTINATIONS = 20;
@@ -29,13 +31,7 @@ export interface DestinationInput {
   readonly by: string;
 }
 
-export interface DestinationStatus extends Destination {
-  /** The URL's path and query may hold a secret, so they are never shown. */
-  readonly origin?: string | undefined;
-  /** It has acknowledged every Forget up to this generation. */
-  readonly acknowledged?: number | undefined;
-  readonly failure?: { readonly code: string; readonly at: number } | undefined;
-}
+export type DestinationStatus = Destination & Inferred<typeof schemas.destinationStatus>;
 
 async function retryWaitingRequests(ctx: Context, store: string): Promise<void> {
   const waiting = (await openRequests(ctx, store)).filter(({ blocker }) => isCode(blocker?.code, DESTINATION_DOWN));

@@ -1,4 +1,5 @@
 import { at, groupBy } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { type ForgetgateError, invalid } from "../../kernel/errors/errors.ts";
 import { formerSpellings, MAX_PEOPLE, normalizeIdentifier } from "../../store/identifiers/identifier.ts";
 import type { Column } from "./column.ts";
@@ -9,26 +10,13 @@ import { type RowFault, RowJudge } from "./judge.ts";
 import { locate, type Place } from "./locate.ts";
 import type { ListOptions } from "./options.ts";
 import { formatRows, rowsInWords } from "./row-numbers.ts";
+import type * as schemas from "./schemas.ts";
 
 const ROWS_QUOTED = 20;
 const SHOWN_CHARACTERS = 80;
 
 /** Each row that is not blank is in exactly one of `people`, `duplicates`, `headings`, `skipped` and `hidden`. */
-export interface PeopleList {
-  /** Distinct and as typed, each with the first row that names them. Rows count from 1. */
-  readonly people: { readonly identifier: string; readonly row: number }[];
-  /** What to erase: the same in order, and then other spellings from repeats, under which older data may lie. */
-  readonly subjects: string[];
-  readonly sheet: string | undefined;
-  readonly column: number;
-  readonly headings: { readonly row: number; readonly text: string }[];
-  readonly duplicates: number[];
-  readonly skipped: number[];
-  /** Hidden rows that were left out. */
-  readonly hidden: number[];
-  /** Sheets that hold something, and were not read. */
-  readonly otherSheets: string[];
-}
+export type PeopleList = Inferred<typeof schemas.peopleList>;
 
 export interface ListReading {
   readonly list: PeopleList;

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { forbidden } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -22,12 +23,10 @@ import {
 import { barredPerson, type SubjectStanding, standingOf, unknownPerson } from "../../store/people/standing.ts";
 import { type Identifier, identifierOf, identifiersOf } from "../../store/person-records/spellings.ts";
 import { followUp, type Miss, missOf } from "../register/missed-person.ts";
+import type * as schemas from "./schemas.ts";
 
 /** A person, and the erasures that are filed because an earlier one missed them. */
-export interface Linked {
-  readonly person: Reference;
-  readonly followUps: string[];
-}
+export type Linked = Inferred<typeof schemas.linked>;
 
 const isBarred = ({ status }: SubjectStanding): boolean => status === "erased" || status === "not-found";
 

@@ -1,5 +1,6 @@
 import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
 import { at, partitionPoint } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -15,16 +16,14 @@ import { isSubjectRow } from "../../store/person-records/record.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
 import { type ListedRevision, listed, type Page, pageSize } from "../../store/reads/list.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";
+import type * as schemas from "./schemas.ts";
 
 export interface PageQuery {
   readonly after?: Reference | undefined;
   readonly limit?: number | undefined;
 }
 
-export interface PersonalRevision extends ListedRevision {
-  /** It is about someone else too, so an export leaves it out unless asked. */
-  readonly aboutOthers: boolean;
-}
+export type PersonalRevision = Inferred<typeof schemas.personalRevision>;
 
 const byReference = (a: Reference, b: Reference): number =>
   compareUtf8(a.id, b.id) || compareUtf8(a.revision, b.revision);

@@ -6,12 +6,13 @@ import { previewOf } from "../../forget/planner/pass-result.ts";
 import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
 import { type ItemName, itemNameOf } from "../../forget/requests/named-item.ts";
-import { type PersonSummary, summarize } from "../../forget/requests/person-outcome.ts";
-import { type Counts, type EvidenceCounts, hasEnded } from "../../forget/requests/request.ts";
+import { summarize } from "../../forget/requests/person-outcome.ts";
+import { hasEnded } from "../../forget/requests/request.ts";
 import { getRequest } from "../../forget/requests/request-table.ts";
 import type { Roots, StoredRoots } from "../../forget/requests/roots.ts";
 import { at } from "../../kernel/common/collections.ts";
-import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
@@ -20,46 +21,13 @@ import { FIELD } from "../../storage/image/catalog.ts";
 import { ROOT } from "../../storage/image/graph.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
 import { unansweredIn } from "../access-requests/unanswered.ts";
-import { type Outside, outsideOf } from "../outside/outstanding.ts";
+import { outsideOf } from "../outside/outstanding.ts";
+import type * as schemas from "./schemas.ts";
 
-interface ExplainedItem extends ItemName {
-  readonly size: number;
-  /** The index of the item through which this one is reached, or null for a root. Following it gives the path. */
-  readonly via: number | null;
-  /** It stays for now. `heldBy` names the hold, unless it only waits for held items. */
-  readonly held: boolean;
-  readonly heldBy?: string | undefined;
-  /** It is outside what was approved before. */
-  readonly added: boolean;
-}
+type ExplainedItem = Inferred<typeof schemas.explainedItem>;
 
 /** An effect by name. It is worked out from the live image each time, and never stored. */
-export interface Explanation {
-  readonly store: string;
-  readonly generation: number;
-  /** What an approval refers to. */
-  readonly effect: Digest;
-  readonly counts: Counts;
-  /** As in Graft's plan. */
-  readonly removed: { readonly artifacts: Reference[]; readonly selections: Digest[]; readonly streams: string[] };
-  readonly items: ExplainedItem[];
-  /** Revisions that stay and have the same bytes, or the same id, as one that goes. */
-  readonly stays: { readonly shared: Reference[]; readonly siblings: Reference[] };
-  /** These block the Forget until they are restored or added to its roots. `key` is the stored object. */
-  readonly damaged: (ItemName & { readonly key: string })[];
-  /** The managed backups that are replaced: with the generation, or because only they still have a root. */
-  readonly backups: string[];
-  readonly evidence?: EvidenceCounts | undefined;
-  readonly outside: Outside;
-  /** If it names people: what would become of each, in the order named. */
-  readonly people?: PersonSummary[] | undefined;
-  /** If it names people: the revisions that go and are also about people who stay, and how many those are. */
-  readonly others?: { readonly people: number; readonly revisions: number; readonly items: Reference[] } | undefined;
-  /** Open access requests of people whom it erases. Absent if there are none. */
-  readonly unanswered?: string[] | undefined;
-  /** Some list was cut at `limit`. The counts never are. */
-  readonly truncated: boolean;
-}
+export type Explanation = Inferred<typeof schemas.explanation>;
 
 export interface ExplainOptions {
   /** The most entries in any one list. */

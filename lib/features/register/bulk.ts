@@ -1,9 +1,10 @@
 import pMap from "p-map";
 import type { Request } from "../../forget/requests/request.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
+import type * as schemas from "./schemas.ts";
 
-export type Attempted =
-  { readonly request: Request } | { readonly error: { readonly code: string; readonly message: string } };
+export type Attempted = { readonly request: Request } | { readonly error: Inferred<typeof schemas.itemError> };
 
 /** Acts on each item by itself, so that one refusal holds up no other. An item that needs nothing is left out. */
 export async function attemptEach<Item extends object>(

@@ -1,23 +1,25 @@
 import pMap from "p-map";
 import { ensureReconciled } from "../../forget/requests/reconcile.ts";
-import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
+import { ticketHandle } from "../../forget/requests/register-terms.ts";
 import { hasEnded, type Request } from "../../forget/requests/request.ts";
 import { getRequest, listRequests, openRequests } from "../../forget/requests/request-table.ts";
 import { at } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
-import { type Handle, handlesFor } from "../../storage/journal/handles.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { type SubjectStanding, standingOf } from "../../store/people/standing.ts";
+import { standingOf } from "../../store/people/standing.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
 import { dueAt } from "./deadline.ts";
 import { isAskerErased } from "./erased-asker.ts";
 import { mentionsOf } from "./handle-index.ts";
 import { requestsAbout } from "./history.ts";
 import { listRowsOf } from "./list-rows.ts";
-import { type Note, readNote } from "./notes.ts";
-import { type RegisteredPerson, registeredPeopleOf } from "./outcomes.ts";
+import { readNote } from "./notes.ts";
+import { registeredPeopleOf } from "./outcomes.ts";
 import { isOverdue } from "./overdue.ts";
+import type * as schemas from "./schemas.ts";
 
 export const REGISTERED_KINDS = ["forget", "access"] as const;
 
@@ -26,22 +28,8 @@ const PAGE_REQUESTS = 200;
 const PAGE_PEOPLE = 2000;
 
 /** A Forget or an access request as the register shows it. `reason` and `ticket` are there only while it is open. */
-export interface RegisterEntry extends Note {
+export interface RegisterEntry extends Inferred<typeof schemas.registerEntry> {
   readonly request: Request;
-  readonly regime: Regime;
-  readonly receivedAt: number;
-  readonly dueAt: number | undefined;
-  readonly extension: RegisterTerms["extension"];
-  readonly endedAt: number | undefined;
-  readonly overdue: boolean;
-  readonly ticketHandle: Handle | undefined;
-  readonly follows: RegisterTerms["follows"];
-  readonly people: readonly (RegisteredPerson & { readonly rows?: readonly number[] | undefined })[];
-  readonly answer: RegisterTerms["answer"];
-  /** Of an access request: whether its identifier led to anyone. */
-  readonly askerKnown: boolean | undefined;
-  /** An access request is still open, and the person who asked has been erased since. */
-  readonly askerErased: boolean | undefined;
 }
 
 export async function entryOf(ctx: Context, request: Request): Promise<RegisterEntry> {
@@ -69,14 +57,7 @@ export async function entryOf(ctx: Context, request: Request): Promise<RegisterE
   };
 }
 
-export interface RegisterQuery {
-  readonly kind?: (typeof REGISTERED_KINDS)[number] | undefined;
-  readonly open?: boolean | undefined;
-  readonly overdue?: boolean | undefined;
-  readonly ticket?: string | undefined;
-  /** The `next` of the page before. */
-  readonly after?: string | undefined;
-}
+export type RegisterQuery = Inferred<typeof schemas.registerQuery>;
 
 type RequestPage = Awaited<ReturnType<typeof listRequests>>;
 
@@ -114,12 +95,8 @@ export async function listRegister(
   return { items: entries, next: page.next };
 }
 
-export interface PersonHistory {
-  readonly status: SubjectStanding["status"];
-  /** What stands for this identifier in the register and its export. */
-  readonly handle: Handle;
-  /** Erasures and access requests, newest first. The `people` of each is this person alone. */
-  readonly entries: RegisterEntry[];
+export interface PersonHistory extends Inferred<typeof schemas.personHistory> {
+  readonly entries: readonly RegisterEntry[];
 }
 
 /** Answers "did you erase me?" from handles, so the identifier need not have been kept. */

@@ -3,25 +3,22 @@ import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requ
 import type { Request } from "../../forget/requests/request.ts";
 import type { Roots } from "../../forget/requests/roots.ts";
 import { recordRequest } from "../../forget/requests/submit.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { DAY } from "../../kernel/common/time.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { pinRowMap } from "./list-rows.ts";
 import { pinNamedPeople } from "./named-people.ts";
-import { type Note, writeNote } from "./notes.ts";
+import { writeNote } from "./notes.ts";
+import type * as schemas from "./schemas.ts";
 
 /** Today's date in the furthest time zone is still tomorrow in UTC. */
 const TIME_ZONE_MILLISECONDS = DAY;
 /** Anything earlier is a time in seconds, or a slip in the year. */
 const EARLIEST_RECEIPT = Date.UTC(2000, 0);
 
-export interface Filing extends Note {
-  /** The default is "gdpr", the shorter period, if the request names people, and otherwise "none". */
-  readonly regime?: Regime | undefined;
-  /** The default is now. */
-  readonly receivedAt?: number | undefined;
-}
+export type Filing = Inferred<typeof schemas.filing>;
 
 /** What the register will keep of a filing. */
 export async function registerTermsOf(

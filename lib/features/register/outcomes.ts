@@ -1,14 +1,15 @@
-import { type PersonEffect, type PersonSummary, summarize } from "../../forget/requests/person-outcome.ts";
+import { type PersonEffect, summarize } from "../../forget/requests/person-outcome.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import type { StoredRoots } from "../../forget/requests/roots.ts";
 import { at } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Handle } from "../../storage/journal/handles.ts";
 import { pinnedJson } from "../../storage/journal/pins.ts";
 import { indexRequest } from "./handle-index.ts";
+import type * as schemas from "./schemas.ts";
 
 /** There is no outcome until the request has made its first pass. */
-export type RegisteredPerson = { readonly handle: Handle } & Partial<PersonSummary>;
+export type RegisteredPerson = Inferred<typeof schemas.registeredPerson>;
 
 function passesOf(ctx: Context, { store, results }: Request): Promise<PersonEffect[][]> {
   return Promise.all(results.flatMap(({ people }) => (people ? pinnedJson<PersonEffect[]>(ctx, store, people) : [])));

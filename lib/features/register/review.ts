@@ -1,18 +1,17 @@
 import { withHeldState } from "../../forget/control/shown.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { getRequest } from "../../forget/requests/request-table.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { pinnedHandles } from "../../storage/journal/pins.ts";
 import { reading } from "../../store/access/access.ts";
 import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import type * as schemas from "./schemas.ts";
 
 /** What an approver needs to know of a request, without the cost of its whole explanation. */
-export interface Review {
-  /** Its preview says what is held now. */
+export interface Review extends Inferred<typeof schemas.review> {
   readonly request: Request;
-  /** The streams in that preview's effect, held or not. */
-  readonly streams: { readonly count: number; readonly names: readonly string[] };
 }
 
 async function streamNames(ctx: Context, { store, status, preview }: Request): Promise<string[]> {

@@ -1,20 +1,16 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Handles } from "../../storage/journal/handles.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";
-import { checkDocumentPeriod, checkPeriod, mayEndSooner, type Period } from "./period.ts";
+import { checkDocumentPeriod, checkPeriod, mayEndSooner } from "./period.ts";
 import { closureDeadline, type Policy, type PolicyInForce, prefixHandle, ruleFinder } from "./policy.ts";
+import type * as schemas from "./schemas.ts";
 
 const MAX_PREFIXES = 100;
 
 /** What is left out stays as it is, and `null` takes a setting away. */
-export interface PolicyChanges {
-  readonly documents?: Period | null | undefined;
-  readonly messages?: Period | null | undefined;
-  readonly prefixes?: readonly { readonly prefix: string; readonly period: Period | null }[] | undefined;
-  readonly demo?: boolean | undefined;
-  readonly closedAt?: number | null | undefined;
-}
+export type PolicyChanges = Inferred<typeof schemas.policyChanges>;
 
 const changed = <T>(change: T | null | undefined, current: T | undefined): T | undefined =>
   change === null ? undefined : (change ?? current);

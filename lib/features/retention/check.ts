@@ -1,7 +1,7 @@
 import { decodeJwt } from "jose/jwt/decode";
 import pMap from "p-map";
 import { signJws } from "../../kernel/access/sign-jws.ts";
-import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { HOUR } from "../../kernel/common/time.ts";
 import { codeOf, conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -9,6 +9,7 @@ import { markDue } from "../../storage/due-index.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { isSkipped } from "./outlook.ts";
 import { expiresAnything, versionsOf } from "./policy.ts";
+import type * as schemas from "./schemas.ts";
 import { type RetentionSurvey, surveyRetention } from "./survey.ts";
 import { lastRound, plannedVisit, RETENTION_JOB, visitSoon } from "./visits.ts";
 import { CHECK_FAILURES } from "./vocabulary.ts";
@@ -19,21 +20,9 @@ export const CHECK_TYPE = "forgetgate-retention-check+jwt";
 const GRACE = 3 * HOUR;
 
 /** What is signed: counts, times and codes. */
-interface CheckEvidence {
+interface CheckEvidence extends Omit<Inferred<typeof schemas.signedCheck>, "jws"> {
   readonly format: 1;
   readonly check: "retention_in_force";
-  readonly store: string;
-  readonly at: number;
-  readonly passed: boolean;
-  readonly failures: readonly (typeof CHECK_FAILURES)[number][];
-  /** The settings that were in force, as the journal pins them. */
-  readonly policy?: Digest | undefined;
-  readonly lastSweepAt?: number | undefined;
-  readonly overdue?: number | undefined;
-  readonly oldestDueAt?: number | undefined;
-  readonly skipped?: number | undefined;
-  /** Why the store could not be read. */
-  readonly code?: string | undefined;
 }
 
 export type SignedCheck = CheckEvidence & { readonly jws: string };

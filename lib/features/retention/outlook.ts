@@ -1,24 +1,12 @@
 import { sum } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
+import type * as schemas from "./schemas.ts";
 import type { Due, RetentionSurvey } from "./survey.ts";
 
 const ITEMS_SHOWN = 100;
 
 /** A summary of what is due, as it is shown to an operator. */
-export interface Outlook {
-  readonly artifacts: number;
-  readonly documents: number;
-  readonly messages: number;
-  /** A demo tenant's documents that are declared expired. */
-  readonly unsigned: number;
-  /** Other objects that go with those. */
-  readonly derived: number;
-  /** Among those, the ones that wait for an approver. */
-  readonly needApproval: number;
-  /** Due, but held, or needed by a document that is not. */
-  readonly skipped: number;
-  /** The longest due. */
-  readonly items: readonly Omit<Due, "handle">[];
-}
+export type Outlook = Inferred<typeof schemas.outlook>;
 
 export const isSkipped = ({ standing }: Due): boolean => standing === "held" || standing === "needed";
 

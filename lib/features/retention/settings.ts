@@ -1,3 +1,4 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { HOUR } from "../../kernel/common/time.ts";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -11,8 +12,7 @@ import { listDocuments } from "../evidence/listing.ts";
 import { applyChanges, type PolicyChanges, shortens } from "./changes.ts";
 import { withdrawRequests } from "./expire.ts";
 import { readLabels, saveLabels } from "./labels.ts";
-import { type Outlook, outlookOf } from "./outlook.ts";
-import type { Period } from "./period.ts";
+import { outlookOf } from "./outlook.ts";
 import {
   closureDeadline,
   POLICY_FORMAT,
@@ -24,19 +24,13 @@ import {
   succeeding,
   versionsOf,
 } from "./policy.ts";
+import type * as schemas from "./schemas.ts";
 import { surveyRetention } from "./survey.ts";
 import { enroll, visitSoon } from "./visits.ts";
 
-export interface Settings extends Omit<Policy, "prefixes"> {
-  /** `prefix` is absent if its text was forgotten. The period still applies. */
-  readonly prefixes: readonly { readonly prefix?: string | undefined; readonly period: Period }[];
-  /** When a closed account's 30 days end. */
-  readonly downloadUntil?: number | undefined;
-}
+export type Settings = Inferred<typeof schemas.settings>;
 
-export type ChangeResult =
-  | { readonly applied: true; readonly settings: Settings }
-  | { readonly applied: false; readonly outlook: Outlook; readonly settings: Settings; readonly confirmation: string };
+export type ChangeResult = Inferred<typeof schemas.changeResult>;
 
 /** Leaves out what follows from the history. */
 const asStored = ({ graceFrom: _graceFrom, ...policy }: PolicyInForce): Policy => policy;

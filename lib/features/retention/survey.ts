@@ -2,6 +2,7 @@ import { planEffect } from "../../forget/planner/effect.ts";
 import { heldRows } from "../../forget/planner/held-rows.ts";
 import { NO_ROOTS } from "../../forget/requests/roots.ts";
 import { DEFAULT_CASCADE_LIMIT } from "../../forget/requests/submit.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadLive } from "../../storage/image/load-inventory.ts";
@@ -16,15 +17,12 @@ import { EVIDENCE_RULE, isPersonal, rowNamed } from "../evidence/planning-rule.t
 import { type Deadline, Deadlines } from "./deadlines.ts";
 import { type PeriodEnd, periodEndOf } from "./period.ts";
 import { type Policy, type PolicyInForce, ruleFinder } from "./policy.ts";
+import type * as schemas from "./schemas.ts";
 import { unredacted } from "./unredacted.ts";
-import type { DUE_KINDS, STANDINGS } from "./vocabulary.ts";
 
-export interface Due extends Deadline {
-  readonly kind: (typeof DUE_KINDS)[number];
-  readonly id: string;
+export interface Due extends Inferred<typeof schemas.dueItem> {
   /** As a request's roots name it: an artifact's revision, or the id of a record's personal part. */
   readonly handle?: Handle;
-  readonly standing: (typeof STANDINGS)[number];
 }
 
 export interface RetentionSurvey {

@@ -1,13 +1,15 @@
 import pMap from "p-map";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { codeOf } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { dueStores, markDue, runDue } from "../../storage/due-index.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import type { Page } from "../../store/reads/list.ts";
 import { expire, withdrawRequests } from "./expire.ts";
-import { type Outlook, outlookOf } from "./outlook.ts";
+import { outlookOf } from "./outlook.ts";
 import { nextHour } from "./period.ts";
 import { expiresAnything, policyOf } from "./policy.ts";
+import type * as schemas from "./schemas.ts";
 import { surveyRetention } from "./survey.ts";
 import {
   enrolledStores,
@@ -22,13 +24,7 @@ import {
 
 const STORES_PER_PREVIEW = 8;
 
-export interface StoreSweep {
-  readonly store: string;
-  readonly outlook?: Outlook;
-  readonly requests: readonly string[];
-  /** The code of the error that stopped this store's visit. */
-  readonly error?: string;
-}
+export type StoreSweep = Inferred<typeof schemas.storeSweep>;
 
 export interface SweepOptions {
   /** No visit starts once this is true. */

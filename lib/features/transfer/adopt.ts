@@ -1,12 +1,14 @@
-import { type IntakeItems, previewIntake } from "../../forget/control/intake-items.ts";
-import type { Intake, Request, Source } from "../../forget/requests/request.ts";
+import { previewIntake } from "../../forget/control/intake-items.ts";
+import type { Request, Source } from "../../forget/requests/request.ts";
 import { requestDisposal, submitRequest } from "../../forget/requests/submit.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { NO_LIMITS } from "../../kernel/graft/limits.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { pinJson } from "../../storage/journal/pins.ts";
 import { certifyStaged } from "./certify-staged.ts";
 import { importLimits } from "./refusals.ts";
+import type * as schemas from "./schemas.ts";
 import { sourceOf, stagingFor, withStaging } from "./staging.ts";
 
 export interface Adoption {
@@ -19,10 +21,8 @@ export interface Adoption {
 }
 
 /** The request that adopts the source or, for a dry run, what it would do. */
-export interface Adopted {
+export interface Adopted extends Inferred<typeof schemas.adopted> {
   readonly request?: Request;
-  readonly intake?: Intake | undefined;
-  readonly items?: IntakeItems | undefined;
 }
 
 export async function adopt(ctx: Context, store: string, source: Source, adoption: Adoption): Promise<Adopted> {
@@ -33,9 +33,7 @@ export async function adopt(ctx: Context, store: string, source: Source, adoptio
   return { request: await submitRequest(ctx, store, { kind, by, source: { ...source, giveUp: pin } }) };
 }
 
-export interface StagedInput {
-  readonly store: string;
-  readonly staging: string;
+export interface StagedInput extends Inferred<typeof schemas.stagingAddress> {
   readonly parts: number;
   readonly salvage?: boolean | undefined;
 }

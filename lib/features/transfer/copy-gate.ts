@@ -1,9 +1,8 @@
 import pMap from "p-map";
 import { isOutdated, outdatedCopy } from "../../forget/planner/origin.ts";
 import type { Origin, Taken } from "../../forget/requests/request.ts";
-import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { type ForgetgateError, invalid, refused } from "../../kernel/errors/errors.ts";
-import type { BundleLabels } from "../../kernel/graft/bundle-descriptor.ts";
 import { buildManifest } from "../../kernel/graft/manifest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
@@ -12,26 +11,13 @@ import { findHead, isStoreName } from "../../storage/journal/journal.ts";
 import { FIRST_EPOCH } from "../../storage/journal/tombstones.ts";
 import { type Writer, writersOf } from "./copy-notes.ts";
 import { exportersOf } from "./provenance.ts";
+import type * as schemas from "./schemas.ts";
 import { labelledWriter, unlabelledWriters } from "./untimed-bundles.ts";
 
 /** What a client found in a folder. The witness then says which store wrote that copy, and when. */
-export interface CopyDescription {
-  /** The id of the folder's manifest. */
-  readonly manifest: Digest;
-  /** From `bundle.json`. */
-  readonly labels?: BundleLabels | undefined;
-  /** The digest of its payload of save times. */
-  readonly times?: Digest | undefined;
-  /** Some of its revisions under `forgetgate/`. */
-  readonly reserved?: Digest[] | undefined;
-}
+export type CopyDescription = Inferred<typeof schemas.copyDescription>;
 
-export interface Intent {
-  readonly copy?: CopyDescription | undefined;
-  readonly purpose: "import" | "restore";
-  readonly salvage?: boolean | undefined;
-  readonly withoutPeople?: boolean | undefined;
-}
+export type Intent = Inferred<typeof schemas.transferIntent>;
 
 /** How a copy is taken in. */
 export interface IntakeTerms {

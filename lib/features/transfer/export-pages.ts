@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { at, runsOf } from "../../kernel/common/collections.ts";
-import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { sha256 } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { forbidden, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { PresignedLink } from "../../kernel/ports/object-store.ts";
@@ -19,9 +20,10 @@ import { loadExpectedInventory } from "../../store/access/seen-tail.ts";
 import { canLink } from "../../store/saves/uploads.ts";
 import { getOutsideCopy, markDestroyed, recordOutsideCopy } from "../outside/copies.ts";
 import { type Mark, type Moment, noteCopy } from "./copy-notes.ts";
-import { exportable, type Omitted } from "./omissions.ts";
+import { exportable } from "./omissions.ts";
 import { noteReserved } from "./provenance.ts";
 import { interrupted } from "./refusals.ts";
+import type * as schemas from "./schemas.ts";
 import { stampFor } from "./stamps.ts";
 import { encodeRecords, exportPartBytes, HEADER_BYTES, type WireRecord } from "./wire.ts";
 
@@ -34,32 +36,12 @@ export interface ExportOrder {
   readonly omitLost?: boolean | undefined;
 }
 
-export interface ExportPlan {
-  readonly generation: number;
-  readonly image: string;
-  readonly pages: string[];
-  readonly records: number;
-  /** The most that one call returns. Only a page with a very large document needs several. */
-  readonly sliceBytes: number;
-  readonly copy: string;
-  /** Says when the copy was fixed, for `closeExport`. */
-  readonly ticket: string;
-  readonly omitted?: Omitted | undefined;
-}
+export type ExportPlan = Inferred<typeof schemas.exportPlan>;
 
 /** What a client has made of a plan. */
-export interface WrittenCopy {
-  /** Of the store's objects. */
-  readonly manifest: Digest;
-  /** The manifest of a bundle also lists the payload of its save times. */
-  readonly bundle?: { readonly manifest: Digest; readonly times?: Digest | undefined } | undefined;
-}
+export type WrittenCopy = Inferred<typeof schemas.writtenCopy>;
 
-export interface PageAddress {
-  readonly store: string;
-  readonly image: string;
-  readonly page: string;
-}
+export type PageAddress = Inferred<typeof schemas.pageAddress>;
 
 const pageKey = ({ site }: ImageReader, page: string): string => `${site.prefix}exports/${page}`;
 const sliceBytes = (ctx: Context): number => 2 * exportPartBytes(ctx);

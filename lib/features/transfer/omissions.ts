@@ -1,17 +1,15 @@
-import { type ItemName, itemNameOf } from "../../forget/requests/named-item.ts";
+import { itemNameOf } from "../../forget/requests/named-item.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { Graph } from "../../storage/image/graph.ts";
 import { unexportableRows } from "../../storage/image/stubs.ts";
 import { firstFew, inWords } from "./item-words.ts";
+import type * as schemas from "./schemas.ts";
 
 const MAX_NAMED = 1000;
 
 /** What a copy does without: lost records, and all that needs one. A stream is one item. */
-export interface Omitted {
-  readonly count: number;
-  /** The first of them, lost ones before the rest. */
-  readonly items: ItemName[];
-}
+export type Omitted = Inferred<typeof schemas.omitted>;
 
 /** The rows that a copy of the store can hold. Anything less than all of them takes `omitLost`. */
 export function exportable(graph: Graph, store: string, omitLost: boolean): { rows: number[]; omitted?: Omitted } {

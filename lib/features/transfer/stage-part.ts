@@ -1,5 +1,6 @@
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { gather } from "../../kernel/common/gather.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid, refused } from "../../kernel/errors/errors.ts";
 import { checkedPayload } from "../../kernel/graft/payload-check.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
@@ -22,14 +23,11 @@ import { PartCatalog } from "./part-catalog.ts";
 import { draftOf } from "./part-drafts.ts";
 import { exportedReserved, reservedRows } from "./provenance.ts";
 import { foreignReserved, forgottenFile } from "./refusals.ts";
+import type * as schemas from "./schemas.ts";
 import { type Staging, withStaging } from "./staging.ts";
 import { decodeRecords, encodeRecords, importPartBytes, splitPart, type WireRecord } from "./wire.ts";
 
-export interface PartAddress {
-  readonly store: string;
-  readonly staging: string;
-  readonly part: number;
-}
+export type PartAddress = Inferred<typeof schemas.partAddress>;
 
 /** What a record depends on is mostly in the same part, and a keyed hash costs more than a look-up. */
 function rememberingObjects(handles: Handles): Handles {
@@ -119,10 +117,7 @@ export function stagePart(ctx: Context, address: PartAddress, body: AsyncIterabl
   });
 }
 
-export interface PayloadAddress extends PartAddress {
-  /** The record's place in its part. */
-  readonly record: number;
-}
+export type PayloadAddress = Inferred<typeof schemas.payloadAddress>;
 
 /**
  * Where a staged record's large payload belongs. The record is sent first, so that no forgotten payload is ever stored.

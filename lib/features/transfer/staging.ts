@@ -1,5 +1,6 @@
 import { ownerTag, STAGING_LIFE_MILLISECONDS } from "../../forget/disposal/purge.ts";
 import type { Source } from "../../forget/requests/request.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
@@ -12,6 +13,7 @@ import { type Site, stagingAt } from "../../storage/layout.ts";
 import { ensureStore } from "../../store/access/stores.ts";
 import { admitCopy, type IntakeTerms, type Intent } from "./copy-gate.ts";
 import { interrupted } from "./refusals.ts";
+import type * as schemas from "./schemas.ts";
 
 interface StagingFacts extends IntakeTerms {
   /** Starts with the epoch, the start time and the owner, so that disposal can judge a staging by its name alone. */
@@ -27,12 +29,7 @@ export interface Staging extends StagingFacts {
   readonly handles: Handles;
 }
 
-export interface StartedStaging {
-  /** The ticket that every later call gives. */
-  readonly staging: string;
-  /** The copy is this store's own, so its records are to come with their stamps. */
-  readonly takesStamps: boolean;
-}
+export type StartedStaging = Inferred<typeof schemas.startedStaging>;
 
 /** Asks the gate, and only then creates a store that is new. */
 export async function startStaging(ctx: Context, store: string, intent: Intent): Promise<StartedStaging> {

@@ -1,17 +1,13 @@
 import { SignJWT } from "jose";
+import type { Inferred } from "../common/inferred.ts";
 import type { Context } from "../ports/context.ts";
 import { grantsIn, type TokenVerifier, verifyClaims } from "./bearer.ts";
 import { keyedHash, principalOf } from "./keyed-hash.ts";
+import type * as schemas from "./schemas.ts";
 
 type Signing = Pick<Context, "keys" | "clock">;
 
-export interface TokenRequest {
-  /** Tokens with the same subject act as the same principal. */
-  readonly subject: string;
-  /** Each is `STORE:ROLE` or `*:ROLE`. */
-  readonly grants: readonly string[];
-  readonly seconds: number;
-}
+export type TokenRequest = Inferred<typeof schemas.tokenRequest>;
 
 const ISSUER = "forgetgate:local";
 const AUDIENCE = "forgetgate:api";

@@ -1,3 +1,6 @@
+import type { Inferred } from "../common/inferred.ts";
+import type * as schemas from "./schemas.ts";
+
 export const ROLES = [
   "read",
   "write",
@@ -15,19 +18,10 @@ export type Role = (typeof ROLES)[number];
 
 export const EVERY_STORE = "*";
 
-export interface Grant {
-  /** A store's name, or `*`. */
-  readonly store: string;
-  readonly role: Role;
-}
+export type Grant = Inferred<typeof schemas.grant>;
 
 /** Who is calling, as established by a credential and never by the request's body. */
-export interface Caller {
-  /** An opaque id, safe to keep in tables and receipts. */
-  readonly principal: string;
-  readonly grants: readonly Grant[];
-  /** The stores in which this caller may approve a request of their own. */
-  readonly selfApproval: "never" | "as-owner" | "always";
+export interface Caller extends Inferred<typeof schemas.identity> {
   /** Where a public call came from, for its rate limit. It is personal data, and is never stored. */
   readonly address?: string | undefined;
 }

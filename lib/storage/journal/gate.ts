@@ -1,8 +1,10 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { ForgetgateError, failed, invalid, refused } from "../../kernel/errors/errors.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Attempt, JournalEntry } from "./entry.ts";
 import { abortAttempt, finishSwitch, headOf } from "./journal.ts";
+import type * as schemas from "./schemas.ts";
 
 // The gate decides whether a store may be used, and which image serves it. It answers from the journal's newest entry,
 // and refuses whenever that is in doubt.
@@ -10,22 +12,9 @@ import { abortAttempt, finishSwitch, headOf } from "./journal.ts";
 export const PURPOSES = ["read", "job", "cache", "import", "restore"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
-export interface AdmitRequest {
-  readonly store: string;
-  readonly purpose: Purpose;
-  /** The generation that the caller's copy or reference belongs to. Without it, only the store is checked. */
-  readonly generation?: number | undefined;
-}
+export type AdmitRequest = Inferred<typeof schemas.admitRequest>;
 
-export type Admission =
-  | { readonly allow: true; readonly store: string; readonly generation: number }
-  | {
-      readonly allow: false;
-      readonly store: string;
-      readonly code: string;
-      readonly reason: string;
-      readonly next?: string | undefined;
-    };
+export type Admission = Inferred<typeof schemas.admission>;
 
 /** Whether an attempt has passed its deadline, or was started by a process that is known to be gone. */
 export function isAbandoned(ctx: Context, attempt: Attempt): boolean {

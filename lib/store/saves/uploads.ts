@@ -1,20 +1,17 @@
 import type { Digest } from "../../kernel/common/digest.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { PresignedLink } from "../../kernel/ports/object-store.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { writing } from "../access/access.ts";
 import { creating } from "../access/stores.ts";
 import { checkItems } from "./draft-saves.ts";
 import { fitNewStore } from "./new-store.ts";
-import { newUpload, type UploadedPayload } from "./payload.ts";
+import { newUpload } from "./payload.ts";
 import { measureItems, type SaveItem } from "./prepare.ts";
+import type * as schemas from "./schemas.ts";
 
-export interface Upload {
-  readonly link: PresignedLink;
-  /** Pass this to `save` once the bytes are sent. If that fails with `upload_expired`, start again. */
-  readonly payload: UploadedPayload;
-}
+export type Upload = Inferred<typeof schemas.upload>;
 
 /** Whether a client can be given a presigned link to move a payload itself. */
 export function canLink(ctx: Context): boolean {

@@ -1,16 +1,10 @@
+import type { Inferred } from "../../../kernel/common/inferred.ts";
 import type { ByErrorCode } from "../../../kernel/errors/errors.ts";
 import { type ErrorCategory, ForgetgateError } from "../../../kernel/errors/errors.ts";
+import type * as schemas from "./schemas.ts";
 
 /** RFC 9457 problem details, with the members that rebuild the error on the client's side. */
-export interface Problem {
-  readonly type: string;
-  readonly title: string;
-  readonly status: number;
-  readonly detail: string;
-  readonly category: ErrorCategory;
-  readonly code: string;
-  readonly next?: string;
-}
+export type Problem = Inferred<typeof schemas.problem>;
 
 export const PROBLEM_MEDIA_TYPE = "application/problem+json";
 

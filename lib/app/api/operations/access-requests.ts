@@ -2,15 +2,16 @@ import { z } from "zod";
 import * as answers from "../../../features/access-requests/answer.ts";
 import { fileAccess } from "../../../features/access-requests/file.ts";
 import { planAccessExport } from "../../../features/access-requests/plan.ts";
+import { begunExport, planPage } from "../../../features/access-requests/schemas.ts";
+import { filing } from "../../../features/register/schemas.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
-import { store, time } from "../../../kernel/common/schemas.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden, invalid } from "../../../kernel/errors/errors.ts";
 import { identifier } from "../../../store/identifiers/schemas.ts";
-import { listedRevision } from "../../../store/reads/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { pageLimit } from "../schemas/common.ts";
-import { filing, REGISTRARS } from "../schemas/register.ts";
+import { REGISTRARS } from "../schemas/register.ts";
 import { replayRequest, requestIdOf } from "./request-access.ts";
 
 const who = identifier.describe("The person who asks, by any of their identifiers");
@@ -20,7 +21,7 @@ export const requestAccess = defineOperation({
   method: "POST",
   path: "/stores/{store}/access-requests",
   access: ["request"],
-  input: z.strictObject({ store, who, ...filing }),
+  input: z.strictObject({ store, who, ...filing.shape }),
   output: requestView,
   handler: (ctx, caller, { store, who, ...filed }) => fileAccess(ctx, store, who, caller.principal, filed),
   replay: replayRequest,
@@ -39,20 +40,7 @@ export const planPersonExport = defineOperation({
     cursor: z.string().optional().describe("The `next` of the page before, which stands for all the fields above"),
     limit: pageLimit,
   }),
-  output: z.object({
-    items: z.array(listedRevision.extend({ aboutOthers: z.boolean() })),
-    next: z.string().optional(),
-    end: z
-      .object({
-        plan: z.string(),
-        known: z.boolean().describe("False if the store knows nobody to export"),
-        listedAt: time,
-        request: z.string().optional().describe("The access request that it would answer"),
-        otherOpen: z.array(z.string()).describe("The person's access requests that it would leave open"),
-      })
-      .optional()
-      .describe("On the last page"),
-  }),
+  output: planPage,
   handler: (ctx, _caller, { store, request, ...query }) =>
     planAccessExport(ctx, store, {
       ...query,
@@ -69,9 +57,9 @@ export const recordPersonExport = defineOperation({
     store,
     plan: z.string().optional().describe("Without one, only the outside copy is recorded"),
     included: z.int().min(0).default(0).describe("How many of the plan's shared revisions are handed over"),
-    ...filing,
+    ...filing.shape,
   }),
-  output: z.object({ copy: z.string().optional(), request: z.string().optional(), handover: z.string().optional() }),
+  output: begunExport,
   async handler(ctx, caller, { store, plan, included, ...filed }) {
     if (answers.hasParticulars(filed)) {
       if (plan === undefined) throw invalid("invalid_input", "An entry in the register needs a plan.");

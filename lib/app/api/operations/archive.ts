@@ -3,8 +3,8 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
 import { artifactFiles, artifactPart } from "../../../features/archive/artifact-files.ts";
-import { FILE_KINDS } from "../../../features/archive/files.ts";
 import { recordFiles, recordPart } from "../../../features/archive/record-files.ts";
+import { archiveFile } from "../../../features/archive/schemas.ts";
 import { documentId, messageId } from "../../../features/evidence/formats.ts";
 import { getOutsideCopy, recordOutsideCopy } from "../../../features/outside/copies.ts";
 import { assertDownloadOpen } from "../../../features/retention/download-window.ts";
@@ -15,21 +15,6 @@ import type { Context } from "../../../kernel/ports/context.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { byteStream } from "../schemas/common.ts";
-
-const identity = z.object({ kind: z.enum(FILE_KINDS), id: z.string(), revision: digest.optional() });
-
-const archiveFile = z.union([
-  identity.extend({
-    mediaType: z.string(),
-    size: z.int(),
-    sha256: digest,
-    savedAt: time.optional(),
-    superseded: z.literal(true).optional(),
-    redacted: z.boolean().optional(),
-    base64: z.string().optional().describe("Absent if the file must be fetched in parts"),
-  }),
-  identity.extend({ unreadable: z.string().describe("The code of the error that reading it gives") }),
-]);
 
 const inArchive = z.strictObject({ store, copy: z.string().describe("The id that starting the archive gave") });
 const recordId = z.union([documentId, messageId], "Expected the id of a document or a message");

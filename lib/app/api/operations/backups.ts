@@ -2,12 +2,13 @@ import { z } from "zod";
 import * as managed from "../../../features/backups/managed.ts";
 import * as schedule from "../../../features/backups/schedule.ts";
 import { CONDITIONS, examineBackups } from "../../../features/health/backup-condition.ts";
+import { adopted } from "../../../features/transfer/schemas.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { submitRequest } from "../../../forget/requests/submit.ts";
 import { generation, store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { adopted, giveUp, listLimit } from "../schemas/transfer.ts";
+import { giveUp, listLimit } from "../schemas/transfer.ts";
 import { replayRequest } from "./request-access.ts";
 
 const everyHours = z

@@ -7,27 +7,21 @@ import { documentInput, eventInput, note, outcomeInput } from "../../../features
 import * as listing from "../../../features/evidence/listing.ts";
 import * as records from "../../../features/evidence/record.ts";
 import * as redaction from "../../../features/evidence/redact.ts";
+import { documentRecord, documentSummary, finishedDocument, signerLink } from "../../../features/evidence/schemas.ts";
 import { getCopy } from "../../../features/evidence/sealed-copy.ts";
 import { issueLink } from "../../../features/evidence/signer-links.ts";
 import { DOCUMENT_OUTCOMES, MANUAL_REASONS } from "../../../features/evidence/vocabulary.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
 import { at } from "../../../kernel/common/collections.ts";
-import { store, time } from "../../../kernel/common/schemas.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { DAY_SECONDS } from "../../../kernel/common/time.ts";
 import { identifier } from "../../../store/identifiers/schemas.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { byteStream, pageLimit } from "../schemas/common.ts";
-import { documentRecord, documentSummary, inDocumentPath } from "../schemas/evidence.ts";
+import { inDocumentPath } from "../schemas/evidence.ts";
 import { replayRequest } from "./request-access.ts";
-
-const finished = z.object({
-  document: documentRecord.omit({ personal: true, certificate: true }).extend({
-    certificate: documentRecord.shape.certificate.unwrap().omit({ sdJwt: true }).optional(),
-  }),
-  parties: z.array(z.object({ signer: signerId, certificate: z.string() })),
-});
 
 export const createDocument = defineOperation({
   summary: "Records a document that is to be signed, with its signers",
@@ -62,7 +56,7 @@ export const finishDocument = defineOperation({
   path: "/stores/{store}/documents/{document}/finish",
   access: ["write"],
   input: outcomeInput.extend({ ...inDocumentPath, outcome: z.enum(DOCUMENT_OUTCOMES).exclude(["void"]) }),
-  output: finished,
+  output: finishedDocument,
   handler: (ctx, caller, { store, document, ...input }) =>
     finish.finishDocument(ctx, store, document, input, caller.principal),
 });
@@ -73,7 +67,7 @@ export const voidDocument = defineOperation({
   path: "/stores/{store}/documents/{document}/void",
   access: ["void"],
   input: outcomeInput.omit({ outcome: true, signer: true }).extend(inDocumentPath),
-  output: finished,
+  output: finishedDocument,
   async handler(ctx, caller, { store, document, ...input }) {
     const voided = await finish.finishDocument(ctx, store, document, { ...input, outcome: "void" }, caller.principal);
     // The role `void` alone does not allow seeing the parties' names.
@@ -128,7 +122,7 @@ export const createSignerLink = defineOperation({
       .max(90 * DAY_SECONDS)
       .default(7 * DAY_SECONDS),
   }),
-  output: z.object({ token: z.string(), expiresAt: time }),
+  output: signerLink,
   handler: (ctx, _caller, { seconds, ...grant }) => issueLink(ctx, grant, seconds),
 });
 

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import * as pages from "../../../features/transfer/export-pages.ts";
-import { named } from "../../../forget/requests/schemas.ts";
-import { generation, store } from "../../../kernel/common/schemas.ts";
+import { exportPlan, pageAddress, position, writtenCopy } from "../../../features/transfer/schemas.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { link } from "../../../kernel/ports/schemas.ts";
 import { type Bytes, defineOperation } from "../definition/operation.ts";
 import { byteStream } from "../schemas/common.ts";
-import { exactDigest, position, wireFormat } from "../schemas/transfer.ts";
+import { wireFormat } from "../schemas/transfer.ts";
 
-const pageAddress = z.strictObject({ store, image: z.string(), page: z.string().regex(/^[0-9a-f]{32}$/) });
 const payloadAddress = pageAddress.extend({ record: position });
 
 async function* asStream(bytes: Buffer): Bytes {
@@ -25,19 +24,7 @@ export const startExport = defineOperation({
     format: wireFormat,
     omitLost: z.boolean().optional().describe("Leave out what is lost and all that needs it, in place of refusing"),
   }),
-  output: z.object({
-    generation,
-    image: z.string(),
-    pages: z.array(z.string()),
-    records: z.int(),
-    sliceBytes: z.int(),
-    copy: z.string().describe("The id of the outside copy"),
-    ticket: z.string().describe("For closeExport"),
-    omitted: z
-      .object({ count: z.int(), items: z.array(named) })
-      .optional()
-      .describe("It names the first 1,000"),
-  }),
+  output: exportPlan,
   handler: (ctx, caller, { store, kind, omitLost }) =>
     pages.planExport(ctx, store, { kind, omitLost, by: caller.principal }),
 });
@@ -79,15 +66,7 @@ export const closeExport = defineOperation({
   method: "POST",
   path: "/stores/{store}/export/close",
   access: ["read"],
-  input: z.strictObject({
-    store,
-    ticket: z.string(),
-    manifest: exactDigest.describe("The id of the manifest of the store's objects"),
-    bundle: z
-      .strictObject({ manifest: exactDigest, times: exactDigest.optional() })
-      .optional()
-      .describe("The manifest id in bundle.json, and the digest of the payload of save times that it also lists"),
-  }),
+  input: z.strictObject({ store, ticket: z.string(), ...writtenCopy.shape }),
   output: z.object({}),
   handler: (ctx, _caller, { store, ticket, ...written }) =>
     pages.closeExport(ctx, store, ticket, written).then(() => ({})),

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import * as explanations from "../../../features/preview/explain.ts";
+import { explanation } from "../../../features/preview/schemas.ts";
 import { fileRequest } from "../../../features/register/file-request.ts";
+import { filing } from "../../../features/register/schemas.ts";
+import { requestView, roots } from "../../../forget/requests/schemas.ts";
 import { requestCleanup } from "../../../forget/requests/submit.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { store } from "../schemas/common.ts";
-import { filing } from "../schemas/register.ts";
-import { explanation, requestView, roots } from "../schemas/requests.ts";
 import { inRequestPath, replayRequest, requestIdOf } from "./request-access.ts";
 
 /** A plan names what is in the store, so reading or writing does not give the right to see one. */
@@ -47,7 +48,7 @@ export const forget = defineOperation({
   input: z.strictObject({
     store,
     roots,
-    ...filing,
+    ...filing.shape,
     rowMap: z.string().optional().describe("From `readPeopleList`, whose `subjects` must come first in the roots"),
   }),
   output: requestView,

@@ -1,32 +1,19 @@
 import { z } from "zod";
 import * as holds from "../../../features/holds/holds.ts";
 import * as listing from "../../../features/holds/list.ts";
+import { holdTarget, namedHold } from "../../../features/holds/schemas.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { conflict } from "../../../kernel/errors/errors.ts";
 import { hold } from "../../../storage/journal/schemas.ts";
 import { identifier } from "../../../store/identifiers/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
 
-const target = z.union(
-  [
-    z.strictObject({ subject: identifier }),
-    z.strictObject({ id: z.string() }),
-    z.strictObject({ everything: z.literal(true) }),
-  ],
-  {
-    // A number that can name nobody has a message of its own.
-    error: ({ errors }) =>
-      errors.flat().find(({ code }) => code === "custom")?.message ??
-      "Expected exactly one of {subject}, {id} and {everything: true}",
-  },
-);
-
 export const placeHold = defineOperation({
   summary: "Keeps a person's data, an id or the whole store from being forgotten until the hold is released",
   method: "POST",
   path: "/stores/{store}/holds",
   access: ["hold"],
-  input: z.strictObject({ store, target }),
+  input: z.strictObject({ store, target: holdTarget }),
   output: hold,
   handler: (ctx, caller, { store, target }) => holds.placeHold(ctx, store, target, caller.principal),
   replay: {
@@ -45,7 +32,7 @@ export const listHolds = defineOperation({
   path: "/stores/{store}/holds/list",
   access: ["hold", "request", "approve", "audit"],
   input: z.strictObject({ store, subject: identifier.optional().describe("Only the holds on this person") }),
-  output: z.object({ holds: z.array(hold.extend({ target: z.string().optional() })) }),
+  output: z.object({ holds: z.array(namedHold) }),
   handler: async (ctx, _caller, { store, subject }) => ({ holds: await listing.listHolds(ctx, store, subject) }),
 });
 

@@ -3,6 +3,14 @@ import * as adoption from "../../../features/transfer/adopt.ts";
 import * as gate from "../../../features/transfer/copy-gate.ts";
 import * as lookUps from "../../../features/transfer/look-ups.ts";
 import { importLimits } from "../../../features/transfer/refusals.ts";
+import {
+  adopted,
+  partAddress,
+  payloadAddress,
+  position,
+  stagingAddress,
+  startedStaging,
+} from "../../../features/transfer/schemas.ts";
 import * as parts from "../../../features/transfer/stage-part.ts";
 import * as staging from "../../../features/transfer/staging.ts";
 import { importPartBytes } from "../../../features/transfer/wire.ts";
@@ -18,15 +26,13 @@ import { findHead } from "../../../storage/journal/journal.ts";
 import { DEFAULT_LIMITS } from "../../../storage/journal/limits.ts";
 import { DEFAULT_LISTED, MAX_SCREENED } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { adopted, giveUp, intent, listLimit, position, wireFormat } from "../schemas/transfer.ts";
+import { giveUp, intent, listLimit, wireFormat } from "../schemas/transfer.ts";
 import { itemsFor, SEES_IDS } from "./intake-access.ts";
 import { inRequestPath, requestIdOf } from "./request-access.ts";
 
 const SENDERS = ["write", "restore"] as const;
 
-const staged = { store, staging: z.string().describe("From startStaging") };
-const payloadAddress = z.strictObject({ ...staged, part: position, record: position });
-const finished = z.strictObject({ ...staged, parts: position, dryRun: z.boolean().optional(), limit: listLimit });
+const finished = stagingAddress.extend({ parts: position, dryRun: z.boolean().optional(), limit: listLimit });
 const nothing = z.object({});
 
 export const importTerms = defineOperation({
@@ -88,9 +94,7 @@ export const startStaging = defineOperation({
   path: "/stores/{store}/import/start",
   access: SENDERS,
   input: z.strictObject({ store, format: wireFormat, ...intent }),
-  output: z.object({
-    staging: z.string(),
-    takesStamps: z.boolean().describe("The copy is this store's own, so its records are to bring their save times"),
+  output: startedStaging.extend({
     partBytes: z.int(),
     inlineBytes: z.int(),
   }),
@@ -106,7 +110,7 @@ export const stagePart = defineOperation({
   method: "PUT",
   path: "/stores/{store}/import/part",
   access: SENDERS,
-  input: z.strictObject({ ...staged, part: position }),
+  input: partAddress,
   output: nothing,
   handler: (ctx, _caller, address, body) => parts.stagePart(ctx, address, body).then(() => ({})),
 });
@@ -180,7 +184,7 @@ export const discardStaging = defineOperation({
   method: "POST",
   path: "/stores/{store}/import/discard",
   access: SENDERS,
-  input: z.strictObject(staged),
+  input: stagingAddress,
   output: requestView,
   handler: (ctx, _caller, { store, staging }) => adoption.discardStaging(ctx, store, staging),
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { HIDDEN_CHOICES, LIST_FORMATS } from "../../../features/people-list/options.ts";
-import { MAX_NAMED_ROWS } from "../../../features/people-list/row-numbers.ts";
+import { LIST_FORMATS } from "../../../features/people-list/options.ts";
+import { listOptions, peopleList } from "../../../features/people-list/schemas.ts";
 import { issueRowMap, listRowsOf } from "../../../features/register/list-rows.ts";
 import { registeredPeopleOf } from "../../../features/register/outcomes.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
@@ -12,38 +12,14 @@ import { base64 } from "../schemas/common.ts";
 import { REGISTRARS } from "../schemas/register.ts";
 import { inRequestPath, requestIdOf } from "./request-access.ts";
 
-const namedRows = z.array(z.int().min(1)).max(MAX_NAMED_ROWS).readonly().optional();
-const rows = z.array(z.int());
-
 export const readPeopleList = defineOperation({
   summary: "Reads the people in a CSV file or an xlsx workbook. Keeps nothing.",
   method: "POST",
   path: "/stores/{store}/people/read-list",
   access: REGISTRARS,
-  input: z.strictObject({
-    store,
-    base64,
-    column: z.string().min(1).max(256).optional().describe("A header, a letter, or a number from 1"),
-    sheet: z.string().max(256).optional(),
-    encoding: z.string().max(32).optional().describe("Of a text file. The default is utf-8."),
-    hidden: z
-      .enum(HIDDEN_CHOICES)
-      .optional()
-      .describe("For hidden rows, columns and sheets. The default is to refuse."),
-    skipRows: namedRows.describe("Rows to leave out"),
-    takeRows: namedRows.describe("Rows to read as people, although they would be refused or taken as headings"),
-  }),
-  output: z.object({
-    people: z.array(z.object({ identifier: z.string(), row: z.int() })).describe("Distinct, and as typed"),
-    subjects: z.array(z.string()).describe("What to erase: the same, and then any other spellings of them"),
+  input: z.strictObject({ store, base64, ...listOptions.shape }),
+  output: peopleList.extend({
     rowMap: z.string().describe("Give it to `forget` with `subjects`, so that the request keeps their row numbers"),
-    sheet: z.string().optional(),
-    column: z.int(),
-    headings: z.array(z.object({ row: z.int(), text: z.string() })).describe("Rows taken as a title or header"),
-    duplicates: rows.describe("Rows that repeat an earlier identifier"),
-    skipped: rows,
-    hidden: rows.describe("Hidden rows that were left out"),
-    otherSheets: z.array(z.string()).describe("Sheets that hold something, and were not read"),
   }),
   async handler(ctx, _caller, { store, base64, ...options }) {
     const { readList } = await import("../../../features/people-list/read.ts");

@@ -3,10 +3,11 @@ import { messageId } from "../../../features/evidence/formats.ts";
 import { messageInput } from "../../../features/evidence/inputs.ts";
 import * as listing from "../../../features/evidence/listing.ts";
 import * as messages from "../../../features/evidence/messages.ts";
+import { messageRecord, messageSummary } from "../../../features/evidence/schemas.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { pageLimit } from "../schemas/common.ts";
-import { inMessagePath, messageRecord, messageSummary } from "../schemas/evidence.ts";
+import { inMessagePath } from "../schemas/evidence.ts";
 
 export const recordMessage = defineOperation({
   summary: "Records a message that the application sends",

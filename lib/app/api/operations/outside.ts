@@ -1,19 +1,17 @@
 import { z } from "zod";
 import * as copies from "../../../features/outside/copies.ts";
 import * as registration from "../../../features/outside/registration.ts";
+import { destination, destinationStatus, outsideCopy } from "../../../features/outside/schemas.ts";
 import { DIGEST_PATTERN } from "../../../kernel/common/digest.ts";
-import { digest, generation, store, time } from "../../../kernel/common/schemas.ts";
+import { digest, store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { reading } from "../../../store/access/access.ts";
 import { looseReference } from "../../../store/access/schemas.ts";
 import { checkReferences } from "../../../store/reads/read.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { destinationName, outsideCopy } from "../schemas/outside.ts";
 
 const OVERSEERS = ["admin", "request", "approve", "audit"] as const;
-
-const destination = destinationName.extend({ generation, by: z.string(), at: time });
 
 export const artifactKeys = defineOperation({
   summary: "Gives the stable opaque key of each reference, by which purge calls name it",
@@ -47,13 +45,7 @@ export const listDestinations = defineOperation({
   access: OVERSEERS,
   input: z.object({ store }),
   output: z.object({
-    destinations: z.array(
-      destination.extend({
-        origin: z.string().optional(),
-        acknowledged: generation.optional(),
-        failure: z.object({ code: z.string(), at: time }).optional(),
-      }),
-    ),
+    destinations: z.array(destinationStatus),
   }),
   handler: async (ctx, _caller, { store }) => ({ destinations: await registration.destinationStatuses(ctx, store) }),
 });

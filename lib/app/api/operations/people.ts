@@ -3,9 +3,11 @@ import * as admissions from "../../../features/people/admit.ts";
 import * as attribution from "../../../features/people/attribute.ts";
 import * as changes from "../../../features/people/change-people.ts";
 import * as holdings from "../../../features/people/holdings.ts";
+import { linked, person, personalRevision } from "../../../features/people/schemas.ts";
 import * as entries from "../../../features/register/entries.ts";
 import { forgetInStores } from "../../../features/register/everywhere.ts";
 import { refuseIfItWasLinked } from "../../../features/register/readmission.ts";
+import { filing, personHistory } from "../../../features/register/schemas.ts";
 import { EVERY_STORE, hasRole } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden } from "../../../kernel/errors/errors.ts";
@@ -13,11 +15,12 @@ import { bareReference } from "../../../kernel/graft/schemas.ts";
 import { looseReference } from "../../../store/access/schemas.ts";
 import { listStores } from "../../../store/access/stores.ts";
 import { identifier } from "../../../store/identifiers/schemas.ts";
+import { standing } from "../../../store/people/schemas.ts";
 import { listedRevision } from "../../../store/reads/schemas.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { pageLimit } from "../schemas/common.ts";
-import { attempted, filing, REGISTRARS, registerEntry } from "../schemas/register.ts";
+import { attempted, REGISTRARS } from "../schemas/register.ts";
 import { replayEverywhere } from "./replay-everywhere.ts";
 
 const STORES_PER_CALL = 50;
@@ -25,15 +28,6 @@ const STORES_PER_CALL = 50;
 const READMITTERS = ["write", "approve"] as const;
 
 const who = identifier;
-const person = z.object({ person: bareReference.describe("The record on which their data depends") });
-const linked = person.extend({
-  followUps: z
-    .array(z.string())
-    .describe("Erasures that now await approval, because an earlier one missed this person"),
-});
-const standing = z
-  .enum(["present", "erased", "not-found", "unknown"])
-  .describe("`not-found`: an erasure named the identifier and found nobody. It is barred, like one that is `erased`.");
 const page = { after: bareReference.optional(), limit: pageLimit };
 
 export const addAliases = defineOperation({
@@ -121,11 +115,7 @@ export const lookUpPerson = defineOperation({
   path: "/stores/{store}/people/look-up",
   access: REGISTRARS,
   input: z.strictObject({ store, who }),
-  output: z.object({
-    status: standing,
-    handle: z.string(),
-    entries: z.array(registerEntry),
-  }),
+  output: personHistory,
   handler: (ctx, _caller, { store, who }) => entries.lookUpPerson(ctx, store, who),
 });
 
@@ -136,7 +126,7 @@ export const listAbout = defineOperation({
   access: ["read", ...REGISTRARS],
   input: z.strictObject({ store, who, ...page }),
   output: z.object({
-    items: z.array(listedRevision.extend({ aboutOthers: z.boolean() })),
+    items: z.array(personalRevision),
     next: bareReference.optional(),
   }),
   handler: (ctx, _caller, { store, who, ...query }) => holdings.listAbout(ctx, store, who, query),
@@ -159,7 +149,7 @@ export const forgetEverywhere = defineOperation({
   access: "signed-in",
   input: z.strictObject({
     who,
-    ...filing,
+    ...filing.shape,
     wherePresent: z
       .boolean()
       .optional()

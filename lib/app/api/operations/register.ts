@@ -4,25 +4,18 @@ import { attemptEach } from "../../../features/register/bulk.ts";
 import * as entries from "../../../features/register/entries.ts";
 import * as overdue from "../../../features/register/overdue.ts";
 import { type Review, reviewRequest } from "../../../features/register/review.ts";
+import { registerEntry, registerQuery, review } from "../../../features/register/schemas.ts";
 import { recordApproval, reject, wakeRequest } from "../../../forget/control/decisions.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
+import { approvalScope } from "../../../forget/requests/schemas.ts";
 import { mayApproveOwn } from "../../../kernel/access/roles.ts";
+import { digest, store, time } from "../../../kernel/common/schemas.ts";
 import { MAX_DECISIONS } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { digest, store, time } from "../schemas/common.ts";
-import { attempted, REGISTRARS, registerEntry, ticket } from "../schemas/register.ts";
-import { approvalScope, requestView } from "../schemas/requests.ts";
+import { attempted, REGISTRARS } from "../schemas/register.ts";
 import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
 
-const query = z.strictObject({
-  store,
-  kind: z.enum(entries.REGISTERED_KINDS).optional(),
-  open: z.boolean().optional(),
-  overdue: z.boolean().optional(),
-  ticket: ticket.optional(),
-  after: z.string().min(1).max(128).optional(),
-});
-
+const query = z.strictObject({ store, ...registerQuery.shape });
 const ids = z.strictObject({ store, requests: z.array(z.string()).max(MAX_DECISIONS) });
 const decided = z.object({ items: z.array(attempted({ id: z.string() })) });
 
@@ -81,17 +74,13 @@ export const reviewMany = defineOperation({
   access: REGISTRARS,
   input: ids,
   output: z.object({
-    items: z.array(
-      z.object({
-        request: requestView,
-        streams: z.object({ count: z.int(), names: z.array(z.string()).readonly() }).describe("Held ones included"),
-      }),
-    ),
+    items: z.array(review),
   }),
   async handler(ctx, _caller, { store, requests }) {
     const mostNames = Math.floor(ctx.callLimits.reviewStreamNames / requests.length);
-    const review = (request: string): Promise<Review> => reviewRequest(ctx, requestIdOf({ store, request }), mostNames);
-    return { items: await pMap(requests, review, { concurrency: 16 }) };
+    const reviewOf = (request: string): Promise<Review> =>
+      reviewRequest(ctx, requestIdOf({ store, request }), mostNames);
+    return { items: await pMap(requests, reviewOf, { concurrency: 16 }) };
   },
 });
 

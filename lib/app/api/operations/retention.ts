@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { recordOutsideCopy } from "../../../features/outside/copies.ts";
+import { changeResult, policyChanges, settings, signedCheck, storeSweep } from "../../../features/retention/schemas.ts";
 import type { StoreSweep } from "../../../features/retention/sweep.ts";
 import { RECORD_TYPES } from "../../../features/retention/vocabulary.ts";
 import { store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { outlook, period, settings, signedCheck, storeSweep } from "../schemas/retention.ts";
 
 /** What one call sweeps before it answers, so that the answer comes in time and fits. */
 const ONE_CALL = { milliseconds: 15_000, stores: 20 };
@@ -31,25 +31,10 @@ export const changeRetention = defineOperation({
   access: ["admin"],
   input: z.strictObject({
     store,
-    documents: period.nullish(),
-    messages: period.nullish(),
-    prefixes: z
-      .array(z.strictObject({ prefix: z.string(), period: period.nullable() }))
-      .max(1000)
-      .optional(),
-    demo: z.boolean().optional(),
-    closedAt: time.nullish(),
+    ...policyChanges.shape,
     confirmation: z.string().optional().describe("From the preview of this same change"),
   }),
-  output: z.discriminatedUnion("applied", [
-    z.object({ applied: z.literal(true), settings }),
-    z.object({
-      applied: z.literal(false),
-      outlook,
-      settings: settings.describe("As they would be"),
-      confirmation: z.string(),
-    }),
-  ]),
+  output: changeResult,
   async handler(ctx, { principal }, { store, confirmation, ...changes }) {
     const { changeSettings } = await import("../../../features/retention/settings.ts");
     return changeSettings(ctx, store, changes, { by: principal, confirmation });

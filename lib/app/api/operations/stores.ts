@@ -1,22 +1,14 @@
 import { z } from "zod";
 import { hasRole, ROLES } from "../../../kernel/access/roles.ts";
-import { MANIFEST_FORMAT, OBJECT_KINDS } from "../../../kernel/graft/manifest.ts";
+import { digest, generation, store } from "../../../kernel/common/schemas.ts";
+import { MANIFEST_FORMAT } from "../../../kernel/graft/manifest.ts";
+import { manifestEntry } from "../../../kernel/graft/schemas.ts";
 import type { JournalEntry } from "../../../storage/journal/entry.ts";
 import { enter } from "../../../storage/journal/gate.ts";
+import { limits } from "../../../storage/journal/schemas.ts";
 import * as stores from "../../../store/access/stores.ts";
 import * as manifests from "../../../store/reads/manifest.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { digest, generation, store } from "../schemas/common.ts";
-
-const limits = z.strictObject({
-  maxObjects: z.int(),
-  maxTotalBytes: z.int(),
-  maxPayloadBytes: z.int(),
-  maxDocumentBytes: z.int(),
-  maxArtifacts: z.int(),
-  maxDecisions: z.int(),
-  maxBatchBytes: z.int(),
-});
 
 const status = z.object({ store, generation, replacing: z.boolean(), limits });
 
@@ -76,7 +68,7 @@ export const manifest = defineOperation({
   output: z.object({
     format: z.literal(MANIFEST_FORMAT),
     id: digest,
-    objects: z.array(z.object({ kind: z.enum(OBJECT_KINDS), key: z.string(), size: z.int(), digest })),
+    objects: z.array(manifestEntry),
     next: z.int().optional().describe("The offset of the next page"),
   }),
   handler: (ctx, _caller, { store, offset }) =>

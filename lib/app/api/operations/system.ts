@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { issueLocalToken } from "../../../kernel/access/local-tokens.ts";
-import { FOLDER_OWNER, parseGrant, ROLES } from "../../../kernel/access/roles.ts";
-import { DAY_SECONDS, HOUR_SECONDS } from "../../../kernel/common/time.ts";
+import { FOLDER_OWNER } from "../../../kernel/access/roles.ts";
+import { identity, tokenRequest } from "../../../kernel/access/schemas.ts";
 import { VERSION } from "../../../kernel/common/version.ts";
 import { forbidden } from "../../../kernel/errors/errors.ts";
 import { defineOperation } from "../definition/operation.ts";
@@ -32,11 +32,7 @@ export const whoami = defineOperation({
   path: "/whoami",
   access: "signed-in",
   input: z.object({}),
-  output: z.object({
-    principal: z.string(),
-    grants: z.array(z.object({ store: z.string(), role: z.enum(ROLES) })),
-    selfApproval: z.enum(["never", "as-owner", "always"]),
-  }),
+  output: identity,
   handler: async (_ctx, caller) => caller,
 });
 
@@ -45,18 +41,7 @@ export const issueToken = defineOperation({
   method: "POST",
   path: "/tokens",
   access: ["owner"],
-  input: z.strictObject({
-    subject: z.string().min(1).max(256),
-    grants: z
-      .array(z.string().refine(parseGrant, `Expected STORE:ROLE or *:ROLE, with a role of ${ROLES.join(", ")}`))
-      .min(1)
-      .max(100),
-    seconds: z
-      .int()
-      .min(1)
-      .max(366 * DAY_SECONDS)
-      .default(12 * HOUR_SECONDS),
-  }),
+  input: tokenRequest,
   output: z.object({ token: z.string() }),
   async handler(ctx, caller, input) {
     // A token that could sign tokens would never really expire.

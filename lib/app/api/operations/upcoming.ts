@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { outlook } from "../../../features/retention/schemas.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { outlook } from "../schemas/retention.ts";
 
 export const upcomingRetention = defineOperation({
   summary: "Says what is due, or falls due within some days, under the present settings. Changes nothing.",

@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
 import { fingerprint } from "../../../features/evidence/formats.ts";
+import { verdict } from "../../../features/evidence/schemas.ts";
 import { certificateByLink, copyByLink } from "../../../features/evidence/signer-links.ts";
 import * as verification from "../../../features/evidence/verify.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { byteStream } from "../schemas/common.ts";
-import { verdict } from "../schemas/evidence.ts";
 import { limitRate } from "./rate-limit.ts";
 
 const byLink = z.object({ token: z.string().max(1000) });

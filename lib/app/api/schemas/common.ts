@@ -12,4 +12,3 @@ export const pageLimit = z.int().min(1).max(MAX_BATCH).optional();
 
 /** A payload that does not fit in the answer comes as its reference alone. */
 export const artifactOrReference = z.union([artifactInfo.extend({ base64: z.string() }), z.object({ reference })]);
-export { digest, generation, store, time } from "../../../kernel/common/schemas.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CHECK_FAILURES, DUE_KINDS, DUE_REASONS, STANDINGS } from "../../../features/retention/vocabulary.ts";
-import { digest, store, time } from "../../../kernel/common/schemas.ts";
+import { digest, store, time } from "../../kernel/common/schemas.ts";
+import { CHECK_FAILURES, DUE_KINDS, DUE_REASONS, STANDINGS } from "./vocabulary.ts";
 
 export const period = z.string().describe("Days, calendar months or calendar years: 30d, 18mo, 7y");
 
@@ -13,25 +13,23 @@ export const settings = z.object({
   downloadUntil: time.optional().describe("When a closed account's 30 days end, and its records fall due"),
 });
 
+export const dueItem = z.object({
+  kind: z.enum(DUE_KINDS),
+  id: z.string(),
+  dueAt: time,
+  reason: z.enum(DUE_REASONS),
+  standing: z.enum(STANDINGS),
+});
+
 export const outlook = z.object({
   artifacts: z.int(),
   documents: z.int(),
   messages: z.int(),
   unsigned: z.int().describe("A demo tenant's documents that are declared expired"),
   derived: z.int().describe("Other objects that go with those"),
-  needApproval: z.int(),
+  needApproval: z.int().describe("Among those, the ones that wait for an approver"),
   skipped: z.int().describe("Due, but held, or needed by a document that is not"),
-  items: z
-    .array(
-      z.object({
-        kind: z.enum(DUE_KINDS),
-        id: z.string(),
-        dueAt: time,
-        reason: z.enum(DUE_REASONS),
-        standing: z.enum(STANDINGS),
-      }),
-    )
-    .describe("The first hundred, longest due first"),
+  items: z.array(dueItem).describe("The first hundred, longest due first"),
 });
 
 export const storeSweep = z.object({
@@ -46,11 +44,33 @@ export const signedCheck = z.object({
   at: time,
   passed: z.boolean(),
   failures: z.array(z.enum(CHECK_FAILURES)),
-  policy: digest.optional(),
+  policy: digest.optional().describe("The settings that were in force, as the journal pins them"),
   lastSweepAt: time.optional(),
   overdue: z.int().optional(),
   oldestDueAt: time.optional(),
   skipped: z.int().optional(),
-  code: z.string().optional(),
+  code: z.string().optional().describe("Why the store could not be read"),
   jws: z.string().describe("The same, signed"),
 });
+
+/** What is left out stays as it is, and `null` takes a setting away. */
+export const policyChanges = z.object({
+  documents: period.nullish(),
+  messages: period.nullish(),
+  prefixes: z
+    .array(z.strictObject({ prefix: z.string(), period: period.nullable() }))
+    .max(1000)
+    .optional(),
+  demo: z.boolean().optional(),
+  closedAt: time.nullish(),
+});
+
+export const changeResult = z.discriminatedUnion("applied", [
+  z.object({ applied: z.literal(true), settings }),
+  z.object({
+    applied: z.literal(false),
+    outlook,
+    settings: settings.describe("As they would be"),
+    confirmation: z.string(),
+  }),
+]);

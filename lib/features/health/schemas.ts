@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { digest, generation, store } from "../../kernel/common/schemas.ts";
+import { KINDS } from "../../storage/image/entry.ts";
+import { FAULTS } from "./check.ts";
+import { SEVERITIES } from "./finding.ts";
+
+export const finding = z.object({
+  severity: z.enum(SEVERITIES),
+  code: z.string(),
+  message: z.string(),
+  next: z.string().optional(),
+});
+
+export const checkedItem = z.object({
+  kind: z.enum(KINDS),
+  name: z.string().describe("An id, a stream's name or a digest. For what is unreadable, where it lay."),
+  digest: digest.optional(),
+});
+
+/** The last record that was read. Records never move within an image. */
+export const checkCursor = z.strictObject({ image: z.string(), key: z.string(), offset: z.int() });
+
+export const damage = checkedItem.extend({ fault: z.enum(FAULTS), key: z.string().optional() });
+
+export const checkInput = z.object({
+  deep: z.boolean().optional(),
+  backup: z.string().optional().describe("A managed backup to check in place of the live image"),
+  after: checkCursor.optional(),
+});
+
+export const checkPage = z.object({
+  generation,
+  objects: z.int(),
+  read: z.int().describe("The objects whose bytes have been read so far"),
+  damaged: z.int().describe("Found by this call. `damage` lists the first 1,000."),
+  damage: z.array(damage),
+  lost: z
+    .int()
+    .describe("Records that were known to be lost before, and are no damage. `losses` lists the first 1,000."),
+  losses: z.array(checkedItem),
+  findings: z.array(finding).describe("On the first call for a store: what is wrong with its backups and requests"),
+  remedy: z.string().optional().describe("On the first call: what to run if any call finds damage"),
+  deadCopies: z.int().describe("Dead images and stagings that are still stored. Their disposal is under way."),
+  next: checkCursor.optional().describe("The `after` of the call that goes on"),
+});
+
+export const diagnosis = z.object({
+  store,
+  generation: generation.optional(),
+  findings: z.array(finding),
+});
