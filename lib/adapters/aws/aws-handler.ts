@@ -35,7 +35,10 @@ function notGranted(claim: Grant | undefined): ForgetgateError {
   return forbidden("not_granted", `No grant gives this IAM identity ${what}. A wildcard in a policy is not a grant.`);
 }
 
-/** The path claims a role. The gateway has found that some policy allows it, and here a grant must have given it. */
+/**
+ * The caller of an IAM route, in the role that the path names. The gateway has checked that some policy allows that
+ * role. This also requires an explicit grant, so that a broad wildcard policy gives no access.
+ */
 async function iamCaller(
   ctx: Context,
   http: HttpContext,

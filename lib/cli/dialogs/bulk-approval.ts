@@ -35,7 +35,8 @@ export async function approveAll(
 ): Promise<Decided[]> {
   const decided = new Map<string, Decided>();
   for (let round = 0, left = requests; left.length > 0 && round < MAX_ROUNDS; round++) {
-    // With nobody to ask, a first try can rely on the refusal of whatever has changed.
+    // With `--yes`, the first round reviews only requests that may take streams. The server refuses any other that has
+    // changed.
     const reviews = await review(store, left, (request) => !yes || round > 0 || mayTakeStreams(request));
     const shown = reviews.map(({ request }) => request);
     if (round > 0) terminal.note(`The effect of ${count(left.length, "request")} has changed:`);

@@ -4,7 +4,7 @@ import { count } from "../../kernel/common/count.ts";
 export const ARCHIVE_FORMAT = "forgetgate-archive/1";
 
 /** Something that the store has, or had, and the archive lacks. */
-export interface LeftOut extends Pick<ArchiveFile, "kind" | "id" | "revision"> {
+export interface LeftOutFile extends Pick<ArchiveFile, "kind" | "id" | "revision"> {
   /** An error's code, such as `damaged`. */
   readonly reason: string;
   /** An entry that had begun before the fault showed. It is cut short, and its bytes may be wrong. */
@@ -27,7 +27,7 @@ export interface ArchiveSummary {
   /** How many things could not be read. The archive's index names them all. */
   readonly unreadable: number;
   /** The first hundred of those. */
-  readonly leftOut: readonly LeftOut[];
+  readonly leftOut: readonly LeftOutFile[];
 }
 
 export function contentsInWords({ documents, pdfs, messages, artifacts }: ArchiveSummary): string {

@@ -7,7 +7,7 @@ import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Call } from "../transports/transport.ts";
 import { entryName } from "./entry-names.ts";
 import { ArchiveSource, type NewHash } from "./source.ts";
-import { ARCHIVE_FORMAT, type ArchiveSummary, type LeftOut, readme } from "./summary.ts";
+import { ARCHIVE_FORMAT, type ArchiveSummary, type LeftOutFile, readme } from "./summary.ts";
 import { DeferredFile, type OpenEntry, ZipWriter } from "./zip-writer.ts";
 
 const CHUNK_BYTES = 2 ** 20;
@@ -36,7 +36,7 @@ const isWorthCompressing = ({ mediaType, size }: ReadableFile): boolean =>
 /** Puts files into the zip, and keeps the index and the counts. */
 class Packer {
   readonly counts = { document: 0, pdf: 0, message: 0, artifact: 0, unreadable: 0 };
-  readonly leftOut: LeftOut[] = [];
+  readonly leftOut: LeftOutFile[] = [];
   readonly index = new DeferredFile("index.jsonl");
   readonly #zip: ZipWriter;
   readonly #source: ArchiveSource;

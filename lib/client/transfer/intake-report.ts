@@ -118,7 +118,7 @@ export async function reportOn(
   return { store, generation, dryRun: !request, ...NO_INTAKE, ...intake, items, request, followUp };
 }
 
-/** Nothing, unless a dry run has shown that the run would be refused. */
+/** The `would_give_up` error that a real run would meet, if a dry run shows one. */
 export function wouldGiveUp({ store, items: { unapproved } }: IntakeReport): ForgetgateError | undefined {
   if (unapproved.length === 0) return undefined;
   const objects = firstFew(unapproved);
@@ -127,7 +127,10 @@ export function wouldGiveUp({ store, items: { unapproved } }: IntakeReport): For
   });
 }
 
-/** A failed request keeps only its code, so a dry run has to name what stood in its way. */
+/**
+ * Runs a restore. If it fails with `would_give_up`, a dry run finds the objects to name, since a request keeps only a
+ * code.
+ */
 export async function namingGiveUps(
   { dryRun = false }: RestoreOptions,
   restore: (dryRun: boolean) => Promise<IntakeReport>,

@@ -39,7 +39,9 @@ function unreadable(kind: ArchiveFile["kind"], id: string, error: unknown): Unre
   return { kind, id, unreadable: isCode(error.code, "unknown_document", "unknown_message") ? "lost" : error.code };
 }
 
-/** A personal part that is gone with no redaction was lost. The evidence is still given, and the loss is named. */
+/**
+ * The files for a record. If its personal part is gone without a redaction, that is listed as lost beside the evidence.
+ */
 function filesOfRecord(record: DocumentRecord | MessageRecord): Loaded[] {
   const { id, personal, redaction } = record;
   const kind = recordKind(id);
@@ -56,7 +58,9 @@ async function loadRecord(ctx: Context, store: string, id: string): Promise<Load
   return "unreadable" in record ? [record] : filesOfRecord(record);
 }
 
-/** The record is the one that was read with the PDF, so it has that PDF's hash even if it was only now built. */
+/**
+ * Loads a document's record and PDF in one read, so that the record has the PDF's hash even if that was only now built.
+ */
 async function loadWithPdf(ctx: Context, store: string, id: string): Promise<Loaded[]> {
   let record: Loaded[] = [];
   try {

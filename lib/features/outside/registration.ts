@@ -78,7 +78,7 @@ export async function addDestination(
   return { ...destination, secret: await secretOf(ctx, destination) };
 }
 
-/** What the destination holds stays there, so it becomes an outside copy that later receipts list. */
+/** Removes a destination. It still has its data, so it is recorded as an outside copy that later receipts list. */
 export async function removeDestination(ctx: Context, store: string, name: string, by: string): Promise<OutsideCopy> {
   const head = await enter(ctx, store);
   const destination = (await listDestinations(ctx, store)).find((each) => each.name === name);

@@ -9,15 +9,15 @@ export interface Selection {
   readonly artifacts: Reference[];
 }
 
-type StoredSelection = Selection & { readonly format: 1 };
+type SelectionDocument = Selection & { readonly format: 1 };
 
-function rebuild(fields: { readonly roots?: unknown; readonly artifacts?: unknown }): StoredSelection {
+function rebuild(fields: { readonly roots?: unknown; readonly artifacts?: unknown }): SelectionDocument {
   const roots = dedupeReferences(fields.roots as Reference[]);
   if (roots.length === 0) throw invalid("empty_selection", "A selection needs at least one root.");
   return { format: 1, roots, artifacts: dedupeReferences(fields.artifacts as Reference[]) };
 }
 
-const FORM: DocumentForm<StoredSelection> = { name: "selection", code: "invalid_selection", lenient: true, rebuild };
+const FORM: DocumentForm<SelectionDocument> = { name: "selection", code: "invalid_selection", lenient: true, rebuild };
 
 export function encodeSelection(selection: Selection): Buffer {
   return canonicalJson(rebuild(selection));
