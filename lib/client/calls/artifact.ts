@@ -1,15 +1,7 @@
-import type { Reference } from "./reference.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
+import type * as schemas from "../../store/reads/schemas.ts";
 
-export interface ArtifactInfo {
-  readonly reference: Reference;
-  /** Opaque, and the same in every generation. File outside copies under it: purge calls name it. */
-  readonly key: string;
-  readonly mediaType: string;
-  readonly size: number;
-  /** Of the payload. */
-  readonly sha256: string;
-  readonly dependencies: readonly Reference[];
-}
+export type ArtifactInfo = Inferred<typeof schemas.artifactInfo>;
 
 export interface Artifact extends ArtifactInfo {
   readonly bytes: Buffer;

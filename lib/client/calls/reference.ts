@@ -1,12 +1,9 @@
+import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
+import type * as schemas from "../../store/access/schemas.ts";
 
 /** What an application keeps. It can be read for as long as its generation lasts, and rebound afterwards. */
-export interface Reference {
-  readonly store: string;
-  readonly generation: number;
-  readonly id: string;
-  readonly revision: string;
-}
+export type Reference = Inferred<typeof schemas.reference>;
 
 /** A reference, its string form, or an artifact that was read. */
 export type ReferenceLike = Reference | string | { readonly reference: Reference };

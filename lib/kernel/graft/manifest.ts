@@ -13,11 +13,7 @@ export type ObjectKind = (typeof OBJECT_KINDS)[number];
 
 export type ManifestEntry = Inferred<typeof schemas.manifestEntry>;
 
-export interface Manifest {
-  readonly format: typeof MANIFEST_FORMAT;
-  readonly id: Digest;
-  readonly objects: ManifestEntry[];
-}
+export type Manifest = Inferred<typeof schemas.manifest>;
 
 const ENTRIES_PER_CHUNK = 512;
 const DECISION_KEY = /^[0-9a-f]{64}\/\d{10}-([0-9a-f]{64})\.json$/;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { digest } from "../common/schemas.ts";
-import { OBJECT_KINDS } from "./manifest.ts";
+import { MANIFEST_FORMAT, OBJECT_KINDS } from "./manifest.ts";
 
 export const bareReference = z.object({ id: z.string(), revision: digest });
 
@@ -27,5 +27,7 @@ export const manifestEntry = z.object({
   size: z.int(),
   digest,
 });
+
+export const manifest = z.object({ format: z.literal(MANIFEST_FORMAT), id: digest, objects: z.array(manifestEntry) });
 
 export const bundleLabels = z.strictObject({ scope: z.string(), generation: z.string() });

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { hasRole, ROLES } from "../../../kernel/access/roles.ts";
-import { digest, generation, store } from "../../../kernel/common/schemas.ts";
-import { MANIFEST_FORMAT } from "../../../kernel/graft/manifest.ts";
-import { manifestEntry } from "../../../kernel/graft/schemas.ts";
+import { generation, store } from "../../../kernel/common/schemas.ts";
+import * as graft from "../../../kernel/graft/schemas.ts";
 import type { JournalEntry } from "../../../storage/journal/entry.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { limits } from "../../../storage/journal/schemas.ts";
@@ -65,10 +64,7 @@ export const manifest = defineOperation({
   path: "/stores/{store}/manifest",
   access: ["audit"],
   input: z.object({ store, offset: z.coerce.number<number>().int().min(0).default(0) }),
-  output: z.object({
-    format: z.literal(MANIFEST_FORMAT),
-    id: digest,
-    objects: z.array(manifestEntry),
+  output: graft.manifest.extend({
     next: z.int().optional().describe("The offset of the next page"),
   }),
   handler: (ctx, _caller, { store, offset }) =>
