@@ -47,12 +47,12 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the disposal of dead packs",
-    { file: "lib/storage/image/pack-pool.ts", find: "!live.has(key)", replace: "false" },
+    { file: "lib/storage/image/pool.ts", find: "!live.has(key)", replace: "false" },
     /^Gone:/,
   ],
   [
     "the list of live packs",
-    { file: "lib/storage/image/pack-pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
+    { file: "lib/storage/image/pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
     /^(Nothing lost|Fail closed|Never stuck):/,
   ],
   [
@@ -105,7 +105,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "a save's place after those that a faster clock dated",
-    { file: "lib/storage/image/save-order.ts", find: "if (clock > newest) return", replace: "if (true) return" },
+    { file: "lib/storage/catalog/save-order.ts", find: "if (clock > newest) return", replace: "if (true) return" },
     /^Exact: .* has the value \w+, and must have revision/,
     about("outages"),
   ],

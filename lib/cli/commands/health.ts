@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { CheckOptions, CheckReport, Diagnosis } from "../../client/methods/health.ts";
 import { denial, type Finding } from "../../features/health/finding.ts";
-import { KNOWN_LOSS_REMEDY } from "../../storage/image/stubs.ts";
+import { KNOWN_LOSS_REMEDY } from "../../storage/catalog/stubs.ts";
 import type { Session } from "../input/session.ts";
 import { EXIT_CODES } from "../output/exit-codes.ts";
 import { columns, count } from "../output/format.ts";

@@ -4,7 +4,7 @@ import type { Bytes } from "../../app/api/definition/operation.ts";
 import type { OutputOf } from "../../app/api/registry.ts";
 import { failed, hasCode } from "../../kernel/errors/errors.ts";
 import { checkedText } from "../../kernel/graft/text.ts";
-import { verifiedChunks } from "../../storage/image/records.ts";
+import { verifiedChunks } from "../../storage/catalog/records.ts";
 import { bytesOf, send } from "../transports/http.ts";
 import type { Call } from "../transports/transport.ts";
 import { type Artifact, type OpenArtifact, toArtifact } from "./artifact.ts";

@@ -1,7 +1,7 @@
 import type { Effect } from "../../forget/planner/effect.ts";
 import { openRequests } from "../../forget/requests/request-table.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 
 /** The open access requests of people whom an effect reaches. Their erasure would leave nothing to answer with. */
 export async function unansweredIn(

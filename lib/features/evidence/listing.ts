@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Located } from "../../storage/image/entry.ts";
+import type { Located } from "../../storage/catalog/entry.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { reading, readingAfresh } from "../../store/access/access.ts";
 import { lookInInventory } from "../../store/access/kept-inventory.ts";

@@ -6,7 +6,7 @@ import { signJws } from "../../kernel/access/sign-jws.ts";
 import { runsOf } from "../../kernel/common/collections.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
 import { encodeRevision } from "../../kernel/graft/revision.ts";
-import { type Draft, revisionDraft } from "../../storage/image/drafts.ts";
+import { type Draft, revisionDraft } from "../../storage/catalog/drafts.ts";
 import { firstNamedAt, seqKey } from "../../storage/journal/entry.ts";
 import { nextSaveTime } from "../../store/access/save-time.ts";
 import { evidenceId, OPENING, PIECE_TYPE, personalId, recordOf } from "./names.ts";

@@ -2,7 +2,7 @@ import { at } from "../../kernel/common/collections.ts";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { type ForgetgateError, notFound, refused } from "../../kernel/errors/errors.ts";
-import type { Located } from "../../storage/image/entry.ts";
+import type { Located } from "../../storage/catalog/entry.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { EVIDENCE_FORMAT, type PersonalPiece, type TrailEvent, trailEvent } from "./formats.ts";
 import { evidenceId, idPattern, OPENING, personalId } from "./names.ts";

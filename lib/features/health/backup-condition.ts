@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { notedDamage, noteIncomplete } from "../../storage/image/damage-notes.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { isKnownDamaged } from "../../storage/image/outline.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";

@@ -1,13 +1,13 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import type { Entry } from "../../storage/catalog/entry.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { stubRows } from "../../storage/catalog/stubs.ts";
 import { noteIncomplete } from "../../storage/image/damage-notes.ts";
-import type { Entry } from "../../storage/image/entry.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../../storage/image/read-bytes.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";
-import { stubRows } from "../../storage/image/stubs.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";

@@ -10,7 +10,7 @@ import { codeOf } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import { markDue, runDue } from "../../storage/due-index.ts";
-import { deadPacks } from "../../storage/image/pack-pool.ts";
+import { deadPacks } from "../../storage/image/pool.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../../storage/journal/journal.ts";

@@ -1,9 +1,9 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { KNOWN_LOSS_REMEDY, stubRows } from "../../storage/catalog/stubs.ts";
 import { notedDamage } from "../../storage/image/damage-notes.ts";
 import { isOutlineWhole } from "../../storage/image/outline.ts";
-import { makersOf } from "../../storage/image/pack-pool.ts";
-import { KNOWN_LOSS_REMEDY, stubRows } from "../../storage/image/stubs.ts";
+import { makersOf } from "../../storage/image/pool.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { holdsOf } from "../../storage/journal/holds.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { digest, generation, store } from "../../kernel/common/schemas.ts";
-import { KINDS } from "../../storage/image/entry.ts";
+import { KINDS } from "../../storage/catalog/entry.ts";
 import { FAULTS } from "./check.ts";
 import { SEVERITIES } from "./finding.ts";
 

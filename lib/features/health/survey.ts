@@ -1,7 +1,7 @@
 import { takenAt } from "../../forget/planner/intake.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Entry } from "../../storage/image/entry.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Entry } from "../../storage/catalog/entry.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { type StructuralFault, structuralFaults } from "../../storage/image/structure.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";

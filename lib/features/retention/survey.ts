@@ -4,7 +4,7 @@ import { NO_ROOTS } from "../../forget/requests/roots.ts";
 import { DEFAULT_CASCADE_LIMIT } from "../../forget/requests/submit.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { loadLive } from "../../storage/image/load-inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { type Hold, holdsOf } from "../../storage/journal/holds.ts";

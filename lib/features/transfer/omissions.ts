@@ -1,8 +1,8 @@
 import { itemNameOf } from "../../forget/requests/named-item.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { failed } from "../../kernel/errors/errors.ts";
-import type { Graph } from "../../storage/image/graph.ts";
-import { unexportableRows } from "../../storage/image/stubs.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
+import { unexportableRows } from "../../storage/catalog/stubs.ts";
 import { firstFew, inWords } from "./item-words.ts";
 import type * as schemas from "./schemas.ts";
 

@@ -1,8 +1,8 @@
 import { invalid } from "../../kernel/errors/errors.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
-import { type Draft, lostEntry } from "../../storage/image/drafts.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import { type Draft, lostEntry } from "../../storage/catalog/drafts.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import type { Tombstones } from "../../storage/journal/tombstones.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";
 

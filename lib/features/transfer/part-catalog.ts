@@ -1,9 +1,9 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
-import { type Draft, lostEntry } from "../../storage/image/drafts.ts";
-import { recordSize } from "../../storage/image/entry.ts";
-import { Graph } from "../../storage/image/graph.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import { type Draft, lostEntry } from "../../storage/catalog/drafts.ts";
+import { recordSize } from "../../storage/catalog/entry.ts";
+import { Graph } from "../../storage/catalog/graph.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 
 /** Builds the catalog block of a staged part. */

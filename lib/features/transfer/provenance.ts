@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import { type Handle, HandleSet, handlesFor } from "../../storage/journal/handles.ts";
 import { pin, pinned } from "../../storage/journal/pins.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";

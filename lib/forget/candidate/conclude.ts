@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import type { Image, Inherited } from "../../storage/journal/entry.ts";
 import { type ForgottenSaves, keepForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
 import type { Handle } from "../../storage/journal/handles.ts";

@@ -1,9 +1,9 @@
 import { at, runsOf, sum } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
-import type { Pack } from "../../storage/image/descriptor.ts";
-import type { Container, Inventory } from "../../storage/image/inventory.ts";
+import type { Pack } from "../../storage/base/descriptor.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import type { Container, Inventory } from "../../storage/catalog/inventory.ts";
 import { inStoredOrder } from "../../storage/image/verify-rows.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import type { Pack } from "../../storage/image/descriptor.ts";
-import { type BlobAddress, isBlobIntact } from "../../storage/image/records.ts";
+import type { Pack } from "../../storage/base/descriptor.ts";
+import { type BlobAddress, isBlobIntact } from "../../storage/catalog/records.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
 

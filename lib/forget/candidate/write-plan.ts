@@ -1,15 +1,15 @@
 import pMap from "p-map";
 import { runsOf, sum } from "../../kernel/common/collections.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import { Catalog, FIELD } from "../../storage/image/catalog.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
-import { blobOf } from "../../storage/image/records.ts";
+import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { blobOf } from "../../storage/catalog/records.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { baseBlobKey, type ObjectAddress } from "../../storage/layout.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { AttemptDead, type ByteSpan, type Candidate, type CandidatePlan, type CopyTask } from "./candidate.ts";
 import { isUnchanged, layOutPacks, type PackPlan } from "./pack-layout.ts";
-import { writeCatalog } from "./write-catalog.ts";
+import { writeCatalog } from "./write-run.ts";
 
 /** Keeps an execution's history short. With the store limit, it also bounds one invocation's work. */
 const MAX_RANGES = 256;

@@ -1,6 +1,6 @@
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { idAtKey } from "../../storage/image/unreadable.ts";
 import { pinnedJson } from "../../storage/journal/pins.ts";

@@ -1,6 +1,6 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { HandleSet } from "../../storage/journal/handles.ts";
 import { holdsOf } from "../../storage/journal/holds.ts";
 import { pinnedHandles } from "../../storage/journal/pins.ts";

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { type CacheItem, cached } from "../../storage/image/cache.ts";
+import { type CacheItem, cached } from "../../storage/catalog/cache.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";

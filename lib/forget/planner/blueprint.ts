@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Container, Inventory } from "../../storage/image/inventory.ts";
+import type { Container, Inventory } from "../../storage/catalog/inventory.ts";
 import { stubDamaged } from "../../storage/image/remains.ts";
 import { opaqueRows } from "../../storage/image/unreadable.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { type Handle, HandleSet } from "../../storage/journal/handles.ts";
 import { pinnedHandles, pinnedJson } from "../../storage/journal/pins.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";

@@ -1,8 +1,8 @@
 import { sum } from "../../kernel/common/collections.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
-import { type Graph, type Reach, ROOT } from "../../storage/image/graph.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import { type Graph, type Reach, ROOT } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { type Handle, HandleSet } from "../../storage/journal/handles.ts";
 import { isBookkeeping } from "../../store/person-records/nameless.ts";
 import { isPersonRow } from "../../store/person-records/person-rows.ts";

@@ -1,6 +1,6 @@
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { relink } from "../../storage/image/relink.ts";
 import { measureObject, remainsOf, stubDamaged, stubOpaque } from "../../storage/image/remains.ts";
 import { isCatalogKey, isTailKey, VANISHED } from "../../storage/image/unreadable.ts";

@@ -1,4 +1,4 @@
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { isBatchKey, mayHoldName, objectStubs, rowAtKey } from "../../storage/image/unreadable.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import { holdOf, personRows, rowsOfPeople } from "../../store/person-records/person-rows.ts";

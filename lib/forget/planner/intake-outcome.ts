@@ -1,7 +1,7 @@
 import { sum } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { stubRows } from "../../storage/image/stubs.ts";
+import { stubRows } from "../../storage/catalog/stubs.ts";
 import { pinJson } from "../../storage/journal/pins.ts";
 import { followUpFor } from "../requests/follow-up.ts";
 import { MAX_LISTED_ITEMS, type NamedItem, namedItem } from "../requests/named-item.ts";

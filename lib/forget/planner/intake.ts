@@ -1,8 +1,8 @@
 import { at } from "../../kernel/common/collections.ts";
 import { conflict, invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadSealed, unlessDamaged } from "../../storage/image/load-inventory.ts";
 import { type Prerequisite, relink } from "../../storage/image/relink.ts";
 import { stubDamaged } from "../../storage/image/remains.ts";

@@ -1,7 +1,7 @@
 import { DAY } from "../../kernel/common/time.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
-import { livePacks } from "../../storage/image/pack-pool.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { livePacks } from "../../storage/image/pool.ts";
 import { recoverTailObject } from "../../storage/image/recover-tail.ts";
 import type { Prerequisite } from "../../storage/image/relink.ts";
 import { neededLostRows, stubAbsent } from "../../storage/image/remains.ts";

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { SAVE_TIME_STEP } from "../../storage/image/save-order.ts";
+import { SAVE_TIME_STEP } from "../../storage/catalog/save-order.ts";
 import { revisionsRoot } from "../../storage/image/tail.ts";
 import { notedWrites } from "../../storage/image/tail-notes.ts";
 import { idAtKey, objectStubs } from "../../storage/image/unreadable.ts";

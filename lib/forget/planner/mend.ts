@@ -1,11 +1,11 @@
 import { groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { stubRows } from "../../storage/catalog/stubs.ts";
 import { type Prerequisite, relink } from "../../storage/image/relink.ts";
 import { measureObject, stubDamaged } from "../../storage/image/remains.ts";
 import type { Strays } from "../../storage/image/stray-objects.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";
-import { stubRows } from "../../storage/image/stubs.ts";
 import { recordsLacking } from "../../storage/image/tail-notes.ts";
 import { isCatalogKey, isTailKey, OPAQUE, rowAtKey } from "../../storage/image/unreadable.ts";
 import { firstNamedAt, type JournalEntry } from "../../storage/journal/entry.ts";

@@ -1,8 +1,8 @@
 import { at, groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
-import type { BlobAddress } from "../../storage/image/records.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import type { BlobAddress } from "../../storage/catalog/records.ts";
 import { opaqueRows } from "../../storage/image/unreadable.ts";
 import type { Inherited } from "../../storage/journal/entry.ts";
 import { type ForgottenSaves, readForgottenSaves } from "../../storage/journal/forgotten-saves.ts";

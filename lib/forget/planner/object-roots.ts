@@ -1,4 +1,4 @@
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import {
   mayHoldName,
   mayHoldRecord,

@@ -1,6 +1,6 @@
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { ROOT } from "../../storage/image/graph.ts";
+import { ROOT } from "../../storage/catalog/graph.ts";
 import { pin, pinHandles, pinJson } from "../../storage/journal/pins.ts";
 import { heldBlocker, withPass } from "../requests/add-pass.ts";
 import type { Preview, Request, Result } from "../requests/request.ts";

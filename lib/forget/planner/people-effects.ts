@@ -1,5 +1,5 @@
-import type { Graph } from "../../storage/image/graph.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { opaqueRows } from "../../storage/image/unreadable.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { isBookkeeping } from "../../store/person-records/nameless.ts";

@@ -1,5 +1,5 @@
 import { at } from "../../kernel/common/collections.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle, HandleSet, Handles } from "../../storage/journal/handles.ts";
 import { personRows, recordsNamed, rowsOfPeople } from "../../store/person-records/person-rows.ts";
 import { revisionHandle, subjectIdOf } from "../../store/person-records/record.ts";

@@ -1,5 +1,5 @@
 import { at } from "../../kernel/common/collections.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type { Ending, Endings } from "../../store/person-records/endings.ts";
 import { isUnaliased, recordsNamed } from "../../store/person-records/person-rows.ts";

@@ -1,6 +1,6 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Graph, Reach } from "../../storage/image/graph.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Graph, Reach } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import type { HeldBy } from "./held-rows.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../kernel/common/collections.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
-import { clockSecondAt, SAVE_TIME_STEP } from "../../storage/image/save-order.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { clockSecondAt, SAVE_TIME_STEP } from "../../storage/catalog/save-order.ts";
 
 /**
  * Dates each returning revision among the copy's `rows` before the first save that its id has had since `takenAt`. That

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { objectStubs } from "../../storage/image/unreadable.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";

@@ -1,7 +1,7 @@
 import { groupBy } from "../../kernel/common/collections.ts";
-import type { Graph } from "../../storage/image/graph.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
-import { SAVE_TIME_STEP } from "../../storage/image/save-order.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { SAVE_TIME_STEP } from "../../storage/catalog/save-order.ts";
 import { type ForgottenSaves, noteForgottenSave } from "../../storage/journal/forgotten-saves.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { supersededHandle } from "../../storage/journal/tombstones.ts";

@@ -1,5 +1,5 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import type * as schemas from "./schemas.ts";
 
 /** The most entries in any one list of what an import or a restore did. */

@@ -5,7 +5,7 @@ import { ignoring } from "../../kernel/errors/errors.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
-import { FIELD } from "../../storage/image/catalog.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
 import type { Attempt } from "../../storage/journal/entry.ts";
 import { enter, isAbandoned } from "../../storage/journal/gate.ts";
 import { abortAttempt, append } from "../../storage/journal/journal.ts";

@@ -3,11 +3,11 @@ import type { RangeTask } from "../../../workflows/cursor.ts";
 import { at, sum } from "../../kernel/common/collections.ts";
 import { borrow, giveBack } from "../../kernel/common/scratch.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { Catalog, FIELD } from "../../storage/image/catalog.ts";
-import type { Pack } from "../../storage/image/descriptor.ts";
-import { type Located, recordSize } from "../../storage/image/entry.ts";
-import { copyingPieces, type FetchPiece, fetchRecords } from "../../storage/image/fetch-records.ts";
-import { type BlobAddress, isBlobIntact, isIntact } from "../../storage/image/records.ts";
+import type { Pack } from "../../storage/base/descriptor.ts";
+import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
+import { type Located, recordSize } from "../../storage/catalog/entry.ts";
+import { copyingPieces, type FetchPiece, fetchRecords } from "../../storage/catalog/fetch-records.ts";
+import { type BlobAddress, isBlobIntact, isIntact } from "../../storage/catalog/records.ts";
 import { type Lease, leased } from "../../storage/journal/lease.ts";
 import {
   AttemptDead,

@@ -1,9 +1,9 @@
 import pMap from "p-map";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { writeDescriptor } from "../../storage/base/descriptor.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
-import { writeDescriptor } from "../../storage/image/descriptor.ts";
-import { pinPacks } from "../../storage/image/pack-pool.ts";
+import { pinPacks } from "../../storage/image/pool.ts";
 import { findDamagedRows } from "../../storage/image/verify-rows.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { abortAttempt, append } from "../../storage/journal/journal.ts";

@@ -1,7 +1,7 @@
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Draft } from "../catalog/drafts.ts";
 import type { Handle } from "../journal/handles.ts";
 import { type Site, tailRoot } from "../layout.ts";
-import type { Draft } from "./drafts.ts";
 
 const FILTER_BYTES = 64;
 /** A filter with more bytes in use than this lets too many ids through. */

@@ -1,9 +1,9 @@
 import { at, groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Inventory } from "../catalog/inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import { IMAGES_ROOT, type Site } from "../layout.ts";
 import { dropNote, notesUnder, putNote } from "./image-notes.ts";
-import type { Inventory } from "./inventory.ts";
 
 // When a deep check or a copy finds damaged bytes, it notes them here. Quick checks, which read no payloads, can then
 // report that damage too.

@@ -1,6 +1,6 @@
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
+import { damaged } from "../catalog/entry.ts";
 import { HANDLE_BYTES, type Handles } from "../journal/handles.ts";
-import { damaged } from "./entry.ts";
 
 /** A frame is: "FGF", a version byte, the head's length, a keyed checksum, the head as JSON, and a body. */
 const MAGIC = "FGF";

@@ -6,14 +6,14 @@ import type { Reference } from "../../kernel/graft/reference.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
+import { BaseReader } from "../base/base-reader.ts";
+import type { Located } from "../catalog/entry.ts";
+import { inSaveOrder } from "../catalog/save-order.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import { imageAt, type Site } from "../layout.ts";
-import { BaseReader } from "./base-reader.ts";
 import { batchesRoot } from "./batch-keys.ts";
 import { BatchReader } from "./batches.ts";
-import type { Located } from "./entry.ts";
-import { inSaveOrder } from "./save-order.ts";
 import { decisionsRoot, readTailObject, readTailObjects, revisionsRoot, singleKey } from "./tail.ts";
 import { listTail } from "./tail-notes.ts";
 

@@ -3,15 +3,15 @@ import { at, sum } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { readDescriptor } from "../base/descriptor.ts";
+import { readBlocks } from "../base/former-catalog.ts";
+import { lostEntry } from "../catalog/drafts.ts";
+import { damaged } from "../catalog/entry.ts";
+import { Inventory } from "../catalog/inventory.ts";
 import type { Image, JournalEntry } from "../journal/entry.ts";
 import { handlesFor } from "../journal/handles.ts";
 import type { Bucket } from "../layout.ts";
 import { descriptorKey, imageAt, packKey, type Site, tailRoot } from "../layout.ts";
-import { readDescriptor } from "./descriptor.ts";
-import { lostEntry } from "./drafts.ts";
-import { damaged } from "./entry.ts";
-import { Inventory } from "./inventory.ts";
-import { readBlocks } from "./shards.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 
 /**

@@ -1,9 +1,9 @@
 import type { Context } from "../../kernel/ports/context.ts";
+import { readDescriptor } from "../base/descriptor.ts";
 import type { Image, ManagedBackup } from "../journal/entry.ts";
 import type { Bucket } from "../layout.ts";
 import { imageAt, packKey, poolRoot, shardKey } from "../layout.ts";
 import { notedDamage } from "./damage-notes.ts";
-import { readDescriptor } from "./descriptor.ts";
 import { unlessDamaged } from "./load-inventory.ts";
 
 /**

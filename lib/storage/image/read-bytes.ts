@@ -1,10 +1,10 @@
 import { groupBy, runsOf } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { FIELD } from "../catalog/catalog.ts";
+import type { Inventory } from "../catalog/inventory.ts";
+import { isBlobIntact } from "../catalog/records.ts";
 import type { Site } from "../layout.ts";
-import { FIELD } from "./catalog.ts";
 import { noteReading } from "./damage-notes.ts";
-import type { Inventory } from "./inventory.ts";
-import { isBlobIntact } from "./records.ts";
 import { findDamagedRows } from "./verify-rows.ts";
 
 /** One call reads for about this long, which leaves room within a gateway's 29 seconds. */

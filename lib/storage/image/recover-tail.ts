@@ -2,10 +2,10 @@ import { DAY } from "../../kernel/common/time.ts";
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { documentDraft, type TailEntry } from "../catalog/drafts.ts";
+import { recordSize } from "../catalog/entry.ts";
 import type { Handles } from "../journal/handles.ts";
 import { type Site, uploadKey } from "../layout.ts";
-import { documentDraft, type TailEntry } from "./drafts.ts";
-import { recordSize } from "./entry.ts";
 import { statedBodyOffset } from "./frame.ts";
 import type { TailRecord } from "./tail.ts";
 

@@ -4,11 +4,11 @@ import type { Reference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
 import { parseSelection } from "../../kernel/graft/selection.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Entry, Located } from "../catalog/entry.ts";
+import type { Inventory } from "../catalog/inventory.ts";
+import { readDocuments } from "../catalog/records.ts";
 import type { Handles } from "../journal/handles.ts";
-import type { Entry, Located } from "./entry.ts";
-import type { Inventory } from "./inventory.ts";
 import { unlessDamaged } from "./load-inventory.ts";
-import { readDocuments } from "./records.ts";
 
 /** What a document says about a record that it needs. */
 export type Prerequisite = Pick<Entry, "kind" | "name" | "nameHandle" | "digest" | "sequence">;

@@ -3,13 +3,13 @@ import { at, runsOf } from "../../kernel/common/collections.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { lostEntry } from "../catalog/drafts.ts";
+import { type Entry, hasPayload } from "../catalog/entry.ts";
+import { fetchRecords } from "../catalog/fetch-records.ts";
+import type { Inventory } from "../catalog/inventory.ts";
+import { SAVE_TIME_STEP } from "../catalog/save-order.ts";
 import type { ObjectAddress, Site } from "../layout.ts";
-import { lostEntry } from "./drafts.ts";
-import { type Entry, hasPayload } from "./entry.ts";
-import { fetchRecords } from "./fetch-records.ts";
-import type { Inventory } from "./inventory.ts";
 import type { Prerequisite } from "./relink.ts";
-import { SAVE_TIME_STEP } from "./save-order.ts";
 import { OPAQUE } from "./unreadable.ts";
 
 // Damaged bytes may still be evidence, or be mended by hand. So a stub keeps them, pinned as they are now.

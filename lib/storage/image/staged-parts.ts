@@ -1,12 +1,12 @@
 import { pMapIterable } from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
+import type { Pack } from "../base/descriptor.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { Inventory } from "../catalog/inventory.ts";
 import type { Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import { packKey, partKey, type Site } from "../layout.ts";
-import type { Catalog } from "./catalog.ts";
-import type { Pack } from "./descriptor.ts";
 import { decodeEnvelope, encodeEnvelope } from "./frame.ts";
-import { Inventory } from "./inventory.ts";
 
 // A staged part is a pack with a catalog block of its own, so that a replacement can take it over as it is. The block
 // has a row for each record, in order, and then a "lost" row for each thing that they need from other parts.

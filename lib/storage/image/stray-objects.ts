@@ -1,7 +1,7 @@
 import type { Context } from "../../kernel/ports/context.ts";
+import { FIELD } from "../catalog/catalog.ts";
+import type { Inventory } from "../catalog/inventory.ts";
 import { blobsRoot, packKey, poolRoot, type Site, uploadKey } from "../layout.ts";
-import { FIELD } from "./catalog.ts";
-import type { Inventory } from "./inventory.ts";
 
 /** Stored objects of the live image with bytes that no row accounts for. */
 export interface Strays {

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import type { ObjectStore } from "../../kernel/ports/object-store.ts";
+import { FIELD } from "../catalog/catalog.ts";
+import type { Container, Inventory } from "../catalog/inventory.ts";
 import type { Bucket } from "../layout.ts";
-import { FIELD } from "./catalog.ts";
-import type { Container, Inventory } from "./inventory.ts";
 
 export type StructuralFault = "unreadable" | "missing" | "wrong-size";
 

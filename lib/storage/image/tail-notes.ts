@@ -1,10 +1,10 @@
 import { codeOf } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Draft } from "../catalog/drafts.ts";
+import type { Inventory } from "../catalog/inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import { type Site, tailRoot } from "../layout.ts";
-import type { Draft } from "./drafts.ts";
 import { notesUnder, putNote } from "./image-notes.ts";
-import type { Inventory } from "./inventory.ts";
 import { indexNote, notedKeys } from "./note-index.ts";
 
 // The journal holds a digest of an image's base, but not of its tail. To detect a missing tail object, each one is

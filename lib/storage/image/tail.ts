@@ -1,14 +1,14 @@
 import pMap from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { peek, remember } from "../catalog/cache.ts";
+import type { Draft, TailEntry } from "../catalog/drafts.ts";
+import { damaged, type Located, recordSize } from "../catalog/entry.ts";
 import { seqKey } from "../journal/entry.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import { type Site, tailRoot, uploadKey } from "../layout.ts";
 import { batchesRoot, batchFilter } from "./batch-keys.ts";
-import { peek, remember } from "./cache.ts";
-import type { Draft, TailEntry } from "./drafts.ts";
-import { damaged, type Located, recordSize } from "./entry.ts";
 import { bodyOffset, decodeHead, encodeFrame } from "./frame.ts";
 import type { ImageReader } from "./image-reader.ts";
 import { noteWrite } from "./tail-notes.ts";

@@ -1,6 +1,6 @@
+import type { Graph } from "../catalog/graph.ts";
 import type { Handle } from "../journal/handles.ts";
 import { batchFilter } from "./batch-keys.ts";
-import type { Graph } from "./graph.ts";
 
 // An object is opaque when it still has bytes, but nothing says which records they are. Only its key gives any clue.
 

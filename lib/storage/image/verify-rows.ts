@@ -2,11 +2,11 @@ import pMap from "p-map";
 import { at, runsOf, sum } from "../../kernel/common/collections.ts";
 import { borrow, giveBack } from "../../kernel/common/scratch.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { FIELD } from "./catalog.ts";
-import { recordSize } from "./entry.ts";
-import { fetchRecords } from "./fetch-records.ts";
-import type { Inventory } from "./inventory.ts";
-import { type BlobAddress, blobOf, isBlobIntact, isIntact } from "./records.ts";
+import { FIELD } from "../catalog/catalog.ts";
+import { recordSize } from "../catalog/entry.ts";
+import { fetchRecords } from "../catalog/fetch-records.ts";
+import type { Inventory } from "../catalog/inventory.ts";
+import { type BlobAddress, blobOf, isBlobIntact, isIntact } from "../catalog/records.ts";
 
 /** The order in which the rows' bytes lie, so that neighbours share a request. */
 export function inStoredOrder(inventory: Inventory, rows: number[]): number[] {

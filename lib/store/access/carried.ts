@@ -1,5 +1,5 @@
 import { hasCode } from "../../kernel/errors/errors.ts";
-import { cached } from "../../storage/image/cache.ts";
+import { cached } from "../../storage/catalog/cache.ts";
 import { decodeEnvelope } from "../../storage/image/frame.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../../kernel/common/time.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
 import { peopleChangesOf } from "../../storage/journal/people.ts";
 import { linkLate } from "../person-records/links.ts";

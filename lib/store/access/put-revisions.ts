@@ -1,7 +1,7 @@
 import { at } from "../../kernel/common/collections.ts";
+import type { Draft } from "../../storage/catalog/drafts.ts";
 import { batchKey } from "../../storage/image/batch-keys.ts";
 import { putRoster } from "../../storage/image/batches.ts";
-import type { Draft } from "../../storage/image/drafts.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { singleKey, writeToTail } from "../../storage/image/tail.ts";
 import type { Lease } from "../../storage/journal/lease.ts";

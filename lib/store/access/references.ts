@@ -3,7 +3,7 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { type ForgetgateError, invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import { dedupeReferences, type Reference } from "../../kernel/graft/reference.ts";
-import { damaged, type Located } from "../../storage/image/entry.ts";
+import { damaged, type Located } from "../../storage/catalog/entry.ts";
 import { hasNote } from "../../storage/image/image-notes.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { readTailObject, singleKey, TAIL_CONCURRENCY } from "../../storage/image/tail.ts";

@@ -1,11 +1,11 @@
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
-import { cached } from "../../storage/image/cache.ts";
+import { cached } from "../../storage/catalog/cache.ts";
+import { NewestSaves, SAVE_TIME_STEP, type SaveTime, timeAfter } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { unlessDamaged } from "../../storage/image/load-inventory.ts";
 import { noteSingleSaves } from "../../storage/image/newest-single.ts";
-import { NewestSaves, SAVE_TIME_STEP, type SaveTime, timeAfter } from "../../storage/image/save-order.ts";
 import { listForgottenSaves, readForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";

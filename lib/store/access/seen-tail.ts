@@ -1,6 +1,6 @@
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
 import { loadLive, loadTail, unlessDamaged } from "../../storage/image/load-inventory.ts";
 import { notedWrites } from "../../storage/image/tail-notes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";

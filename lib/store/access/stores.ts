@@ -1,6 +1,6 @@
 import { hasCode, refused } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { writeDescriptor } from "../../storage/image/descriptor.ts";
+import { writeDescriptor } from "../../storage/base/descriptor.ts";
 import { JOURNAL_FORMAT, type JournalEntry, seqKey } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { append, findHead, firstImage, headOf, keyCheck } from "../../storage/journal/journal.ts";

@@ -11,10 +11,10 @@ import {
 import { assertDigest } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { decisionDraft } from "../../storage/image/drafts.ts";
-import type { Located } from "../../storage/image/entry.ts";
+import { decisionDraft } from "../../storage/catalog/drafts.ts";
+import type { Located } from "../../storage/catalog/entry.ts";
+import { readDocuments } from "../../storage/catalog/records.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { readDocuments } from "../../storage/image/records.ts";
 import { singleKey, writeToTail } from "../../storage/image/tail.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { enforce } from "../../storage/journal/limits.ts";

@@ -1,5 +1,5 @@
 import { failed } from "../../kernel/errors/errors.ts";
-import { revisionDraft } from "../../storage/image/drafts.ts";
+import { revisionDraft } from "../../storage/catalog/drafts.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Lease } from "../../storage/journal/lease.ts";

@@ -1,4 +1,4 @@
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 
 /**
  * An attribution says that an existing revision is about a person. Adding a dependency would change the revision's

@@ -1,7 +1,7 @@
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { encodeRevision } from "../../kernel/graft/revision.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow, SUBJECT_PREFIX } from "./record.ts";
 

@@ -1,4 +1,4 @@
-import type { Inventory } from "../../storage/image/inventory.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow } from "./record.ts";

@@ -1,7 +1,7 @@
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { encodeRevision, type Revision } from "../../kernel/graft/revision.ts";
-import type { Graph } from "../../storage/image/graph.ts";
+import type { Graph } from "../../storage/catalog/graph.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 
 // A person is stored as an ordinary revision under a reserved id, and all data about them depends on it. Erasing them

@@ -1,13 +1,13 @@
 import { failed } from "../../kernel/errors/errors.ts";
 import { buildManifest, decisionKey, type Manifest, type ManifestEntry } from "../../kernel/graft/manifest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { type Catalog, FIELD } from "../../storage/image/catalog.ts";
-import { damaged, hasPayload } from "../../storage/image/entry.ts";
+import { type Catalog, FIELD } from "../../storage/catalog/catalog.ts";
+import { damaged, hasPayload } from "../../storage/catalog/entry.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { KNOWN_LOSS_REMEDY, stubRows } from "../../storage/catalog/stubs.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
 import { assertWhole } from "../../storage/image/load-inventory.ts";
 import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../../storage/image/read-bytes.ts";
-import { KNOWN_LOSS_REMEDY, stubRows } from "../../storage/image/stubs.ts";
 import { reading } from "../access/access.ts";
 import { pageOfListing } from "../access/long-listing.ts";
 import { loadExpectedInventory } from "../access/seen-tail.ts";

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
-import { type Draft, revisionDraft } from "../../storage/image/drafts.ts";
+import { type Draft, revisionDraft } from "../../storage/catalog/drafts.ts";
+import type { SaveTime } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import type { SaveTime } from "../../storage/image/save-order.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { PeopleInSaves } from "../people/about.ts";
 import { checkSaves } from "./check-saves.ts";

@@ -3,9 +3,9 @@ import { type Digest, sha256, sha256OfStream } from "../../kernel/common/digest.
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, hasCode, invalid } from "../../kernel/errors/errors.ts";
 import { assertDigest } from "../../kernel/graft/reference.ts";
-import type { DraftPayload } from "../../storage/image/drafts.ts";
+import type { DraftPayload } from "../../storage/catalog/drafts.ts";
+import { isBlobIntact, verifiedChunks } from "../../storage/catalog/records.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { isBlobIntact, verifiedChunks } from "../../storage/image/records.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { imageAt, uploadKey } from "../../storage/layout.ts";
 import type * as schemas from "./schemas.ts";

@@ -1,7 +1,7 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { SaveTime } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import type { SaveTime } from "../../storage/image/save-order.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { writing } from "../access/access.ts";
 import { watchTail } from "../access/long-tail.ts";

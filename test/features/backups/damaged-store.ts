@@ -1,7 +1,7 @@
 import { intakeItemsOf, previewIntake } from "../../../lib/forget/control/intake-items.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
 import { submitRequest } from "../../../lib/forget/requests/submit.ts";
-import { evict } from "../../../lib/storage/image/cache.ts";
+import { evict } from "../../../lib/storage/catalog/cache.ts";
 import { headOf } from "../../../lib/storage/journal/journal.ts";
 import { connected } from "../transfer/fixtures.ts";
 

@@ -10,7 +10,7 @@ import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { encodeRevision } from "../../../lib/kernel/graft/revision.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
-import { evict } from "../../../lib/storage/image/cache.ts";
+import { evict } from "../../../lib/storage/catalog/cache.ts";
 import { listRevisions } from "../../../lib/store/reads/list.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { suiteFolder } from "../../support/clients.ts";

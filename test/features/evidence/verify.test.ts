@@ -7,7 +7,7 @@ import { verifyCertificate } from "../../../lib/features/evidence/verify-offline
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { refused } from "../../../lib/kernel/errors/errors.ts";
 import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
-import { evict } from "../../../lib/storage/image/cache.ts";
+import { evict } from "../../../lib/storage/catalog/cache.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { ADA, AGREEMENT, BEN, STORE, signing } from "./signing.ts";
 

@@ -4,7 +4,7 @@ import { findDeadCopies } from "../../../lib/features/health/dead-copies.ts";
 import { diagnose } from "../../../lib/features/health/doctor.ts";
 import { purgeDead } from "../../../lib/forget/disposal/purge.ts";
 import { requestCleanup, requestDisposal, submitRequest } from "../../../lib/forget/requests/submit.ts";
-import { deadPacks } from "../../../lib/storage/image/pack-pool.ts";
+import { deadPacks } from "../../../lib/storage/image/pool.ts";
 import { firstNamedAt, seqKey } from "../../../lib/storage/journal/entry.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { readMany } from "../../../lib/store/reads/read.ts";

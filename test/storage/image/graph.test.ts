@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { compareUtf8 } from "../../../lib/kernel/graft/text.ts";
-import { Catalog } from "../../../lib/storage/image/catalog.ts";
-import { lostEntry } from "../../../lib/storage/image/drafts.ts";
-import { Graph } from "../../../lib/storage/image/graph.ts";
+import { Catalog } from "../../../lib/storage/catalog/catalog.ts";
+import { lostEntry } from "../../../lib/storage/catalog/drafts.ts";
+import { Graph } from "../../../lib/storage/catalog/graph.ts";
 
 const entryNamed = (name: string) => lostEntry("0".repeat(32), name);
 const names = fc.array(

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { damaged } from "../../../lib/storage/image/entry.ts";
+import { damaged } from "../../../lib/storage/catalog/entry.ts";
 import { append } from "../../../lib/storage/journal/journal.ts";
 import { peopleWorld } from "../../features/people/people.ts";
 

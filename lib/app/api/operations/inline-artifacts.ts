@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { at } from "../../../kernel/common/collections.ts";
 import type { Frozen } from "../../../kernel/common/inferred.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
-import type { Located } from "../../../storage/image/entry.ts";
+import type { Located } from "../../../storage/catalog/entry.ts";
 import { reading } from "../../../store/access/access.ts";
 import { currentReference } from "../../../store/access/references.ts";
 import {

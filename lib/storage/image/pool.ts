@@ -4,11 +4,11 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { KeyFilter } from "../../kernel/ports/object-store.ts";
+import type { Pack } from "../base/descriptor.ts";
 import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
 import { wasNamed } from "../journal/witness.ts";
 import { poolKey, poolRoot } from "../layout.ts";
-import type { Pack } from "./descriptor.ts";
 
 // A store's packs lie in a pool, each under the name of its *maker*: the image that wrote it. The next image takes over
 // every pack that has nothing to drop. It takes packs only from the live image, so a pack that the live image no longer

@@ -2,8 +2,8 @@ import { at } from "../../kernel/common/collections.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
+import type { Catalog } from "../catalog/catalog.ts";
 import { type Site, shardKey } from "../layout.ts";
-import type { Catalog } from "./catalog.ts";
 import { type CatalogSpan, type PinnedRange, verifiedBytes } from "./descriptor.ts";
 
 export const BLOCKS_PER_SHARD = 128;

@@ -1,13 +1,13 @@
 import { at } from "../../kernel/common/collections.ts";
+import type { Pack } from "../base/descriptor.ts";
+import type { TailRecord } from "../image/tail.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import { NO_PEOPLE_CHANGES, type PeopleChanges } from "../journal/people.ts";
 import { baseBlobKey, type Site } from "../layout.ts";
 import { FIELD } from "./catalog.ts";
-import type { Pack } from "./descriptor.ts";
 import { lostEntry } from "./drafts.ts";
 import type { Entry, Located } from "./entry.ts";
 import { Graph } from "./graph.ts";
-import type { TailRecord } from "./tail.ts";
 
 /** A stored object that holds records: a pack, or a tail object. */
 export interface Container {

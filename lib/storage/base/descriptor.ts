@@ -1,9 +1,9 @@
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { unknownFormat } from "../../kernel/errors/errors.ts";
 import type { ByteRange } from "../../kernel/ports/object-store.ts";
+import type { SortKey } from "../catalog/catalog.ts";
+import { damaged } from "../catalog/entry.ts";
 import { descriptorKey, type Site } from "../layout.ts";
-import type { SortKey } from "./catalog.ts";
-import { damaged } from "./entry.ts";
 
 /** Version 1 had no pool of packs, and version 2 no stubs and no save times in its spans. */
 const IMAGE_FORMAT = 3;

@@ -3,14 +3,14 @@ import { at, partitionPoint } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { cached } from "../catalog/cache.ts";
+import { Catalog, compareKeys, FIELD, type SortKey } from "../catalog/catalog.ts";
+import type { Located } from "../catalog/entry.ts";
+import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handles } from "../journal/handles.ts";
 import { baseBlobKey, descriptorKey, packKey, type Site, shardKey } from "../layout.ts";
-import { cached } from "./cache.ts";
-import { Catalog, compareKeys, FIELD, type SortKey } from "./catalog.ts";
 import { type CatalogSpan, type Descriptor, type Pack, readDescriptor } from "./descriptor.ts";
-import type { Located } from "./entry.ts";
-import type { NewestSaves } from "./save-order.ts";
-import { parseIndex, readShardRange } from "./shards.ts";
+import { parseIndex, readShardRange } from "./former-catalog.ts";
 
 /** Sorts after any digest. */
 const AFTER_DIGESTS = "g";

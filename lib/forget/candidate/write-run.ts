@@ -1,10 +1,10 @@
 import pMap from "p-map";
 import { at, runsOf } from "../../kernel/common/collections.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import { Catalog, FIELD } from "../../storage/image/catalog.ts";
-import type { CatalogSpan } from "../../storage/image/descriptor.ts";
-import type { Inventory } from "../../storage/image/inventory.ts";
-import { BLOCKS_PER_SHARD, encodeShard } from "../../storage/image/shards.ts";
+import type { CatalogSpan } from "../../storage/base/descriptor.ts";
+import { BLOCKS_PER_SHARD, encodeShard } from "../../storage/base/former-catalog.ts";
+import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { shardKey } from "../../storage/layout.ts";
 import type { Candidate } from "./candidate.ts";
