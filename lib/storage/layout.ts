@@ -20,10 +20,28 @@ export interface ObjectAddress {
 
 export const imagesRoot = (store: string): string => `${IMAGES_ROOT}${store}/`;
 
-/** The packs that a store's images hand on to one another. */
+/** The objects that a store's images hand on to one another. The backups bucket has a pool of its own. */
 export const poolRoot = (store: string): string => `packs/${store}/`;
-export const poolKey = (store: string, maker: string, pack: number | string): string =>
-  `${poolRoot(store)}${maker}/${pack}`;
+/** `maker` is the image that wrote it. */
+export const poolKey = (store: string, maker: string, name: string): string => `${poolRoot(store)}${maker}/${name}`;
+
+/** The names of a pool's objects are a number after one of these. */
+export const POOL_NAMES = {
+  pack: "",
+  payload: "payload-",
+  leaf: "catalog-",
+  node: "tree-",
+  tableNode: "table-",
+  index: "index-",
+} as const;
+export type PoolKind = keyof typeof POOL_NAMES;
+
+export function poolKindOf(key: string): PoolKind | undefined {
+  const prefix = /^packs\/[^/]+\/[^/]+\/([a-z]+-)?\d+$/.exec(key);
+  return prefix
+    ? (Object.keys(POOL_NAMES) as PoolKind[]).find((kind) => POOL_NAMES[kind] === (prefix[1] ?? ""))
+    : undefined;
+}
 
 export const stagingRoot = (store: string): string => `incoming/${store}/`;
 

@@ -84,6 +84,11 @@ export class MemoryObjectStore implements ObjectStore {
     return [...new Set(names)].sort();
   }
 
+  async erase(keys: readonly string[]): Promise<void> {
+    for (const key of keys) checkKey(key);
+    for (const key of keys) this.objects.delete(key);
+  }
+
   async purge(prefix: string, only: KeyFilter = () => true): Promise<number> {
     checkPrefix(prefix);
     const keys = this.keysBelow(prefix).filter(only);

@@ -17,7 +17,7 @@ import type {
   Visit,
 } from "../../kernel/ports/object-store.ts";
 import { listFolders, listObjects } from "./s3-listings.ts";
-import { purgePrefix } from "./s3-purge.ts";
+import { eraseKeys, purgePrefix } from "./s3-purge.ts";
 import { isNamed } from "./service-errors.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
@@ -124,6 +124,11 @@ export class S3ObjectStore implements ObjectStore {
   async folders(prefix: string): Promise<string[]> {
     if (prefix !== "") checkPrefix(prefix);
     return listFolders(this, prefix);
+  }
+
+  async erase(keys: readonly string[]): Promise<void> {
+    for (const key of keys) checkKey(key);
+    await eraseKeys(this, keys);
   }
 
   async purge(prefix: string, only: KeyFilter = () => true): Promise<number> {

@@ -39,12 +39,13 @@ export async function removeFolder(folder: string): Promise<void> {
 export async function removeFiles(folder: string, paths: readonly string[]): Promise<void> {
   const files = paths.map((path) => join(folder, path));
   await pMap(files, (file) => unlessMissing(unlink(file)), { concurrency: 8 });
-  for (const parent of new Set(files.map((file) => dirname(file)))) {
+  const settle = async (parent: string): Promise<void> => {
     await unlessMissing(syncFolder(parent));
     await unlessMissing(rmdir(parent)).catch((error: unknown) => {
       if (!hasErrno(error, "ENOTEMPTY") && !hasErrno(error, "EEXIST")) throw error;
     });
-  }
+  };
+  await pMap(new Set(files.map((file) => dirname(file))), settle, { concurrency: 8 });
 }
 
 export async function syncSubfolders(folder: string): Promise<void> {

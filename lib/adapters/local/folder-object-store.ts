@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { type FileHandle, open, readdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { borrow, giveBack } from "../../kernel/common/scratch.ts";
 import { unlessMissing } from "../../kernel/errors/errno.ts";
@@ -106,6 +106,13 @@ export class FolderObjectStore implements ObjectStore {
       this.writer.forgetFolders();
     }
     throw failed("purge_incomplete", `Files keep appearing in ${folder}.`);
+  }
+
+  async erase(keys: readonly string[]): Promise<void> {
+    const paths = keys.map((key) => relative(this.root, this.fileOf(key)));
+    await removeFiles(this.root, paths);
+    if (paths.some((path) => existsSync(join(this.root, path))))
+      throw failed("purge_incomplete", `Files keep appearing in ${this.root}.`);
   }
 
   private fileOf(key: string): string {

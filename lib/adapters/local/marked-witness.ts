@@ -28,6 +28,7 @@ export function markedWitness(buckets: Buckets, dir: string): ObjectStore {
     copy: async (...args) => (await present()).copy(...args),
     list: async (prefix) => (await present()).list(prefix),
     folders: async (prefix) => (await present()).folders(prefix),
+    erase: async (keys) => (await present()).erase(keys),
     purge: async (...args) => (await present()).purge(...args),
   };
 }

@@ -131,6 +131,11 @@ export const EVIDENCE_RULE: PlanningRule = {
   screenRoots,
   unitOf: (graph, row) => (isPersonal(graph, row) ? recordOf(graph.name(row)) : undefined),
   unitRoot: partRoot,
+  idsAround: (record) =>
+    ([OPENING, "certificate", "redaction"] as const).flatMap((piece) => [
+      evidenceId(record, piece),
+      personalId(record, piece),
+    ]),
   addHolds: holdRecords,
   anyFinished,
   forkedRows,

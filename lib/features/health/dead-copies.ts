@@ -9,11 +9,13 @@ import { DAY } from "../../kernel/common/time.ts";
 import { codeOf } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
+import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { markDue, runDue } from "../../storage/due-index.ts";
-import { deadPacks } from "../../storage/image/pool.ts";
+import { straysInPool } from "../../storage/image/pool.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../../storage/journal/journal.ts";
+import type { Bucket } from "../../storage/layout.ts";
 import { poolRoot } from "../../storage/layout.ts";
 import { listStores } from "../../store/access/stores.ts";
 import { remindOfBackups } from "../backups/schedule.ts";
@@ -21,21 +23,30 @@ import { notedRequests } from "../register/notes.ts";
 
 const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass" };
 
-/** Counts what is dead and still stored, such as an image that someone has put back, and asks for its disposal. */
-export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<number> {
+async function hasStrays(ctx: Context, head: JournalEntry, bucket: Bucket): Promise<boolean> {
+  const [isStray, stored] = await Promise.all([
+    straysInPool(ctx, head, bucket),
+    ctx[bucket].list(poolRoot(head.store)),
+  ]);
+  return stored.some(({ key }) => isStray?.(key));
+}
+
+/** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
+export async function findDeadCopies(ctx: Context, head: JournalEntry, { looksInPools = true } = {}): Promise<number> {
   const { store } = head;
-  const [images, stagings, isDeadPack, packs, notes] = await Promise.all([
+  const [images, stagings, strays, notes] = await Promise.all([
     deadSites(ctx, head),
     spentStagings(ctx, head, undefined),
-    deadPacks(ctx, head),
-    ctx.content.list(poolRoot(store)),
+    pMap(looksInPools ? (["content", "backups"] as const) : [], (bucket) => hasStrays(ctx, head, bucket)),
     notedRequests(ctx, store),
   ]);
-  // Dead packs usually belong to a dead image, so they count as a copy only if there is none.
-  const copies =
-    stagings.length + notes.ended.length + (images.length || Number(packs.some(({ key }) => isDeadPack(key))));
-  // An active request ends by disposing of all this, so no further one is needed then.
-  if (copies > 0 && !(await openRequests(ctx, store)).some(isActive)) await requestDisposal(ctx, store);
+  // Dead objects in a pool mostly come with a dead image, and then are the same copy.
+  const copies = stagings.length + notes.ended.length + (images.length || Number(strays.includes(true)));
+  // Every request that is at work ends by disposing of all this, but for strays in a large store.
+  const isLeftToUs =
+    (strays.includes(true) && !isReadWhole(ctx, head) && !head.attempt && head.dead.length === 0) ||
+    (copies > 0 && !(await openRequests(ctx, store)).some(isActive));
+  if (isLeftToUs) await requestDisposal(ctx, store);
   return copies;
 }
 
@@ -45,7 +56,7 @@ export async function findDeadCopies(ctx: Context, head: JournalEntry): Promise<
 export async function tidyRecentStores(ctx: Context): Promise<void> {
   for (const store of [...recentStores(ctx).keys()]) {
     await enter(ctx, store)
-      .then((head) => findDeadCopies(ctx, head))
+      .then((head) => findDeadCopies(ctx, head, { looksInPools: isReadWhole(ctx, head) }))
       .catch((error: unknown) => ctx.log("tidy_failed", { store, code: codeOf(error) }));
   }
 }

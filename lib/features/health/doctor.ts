@@ -73,7 +73,7 @@ async function dataFindings(ctx: Context, head: JournalEntry, maxRows: number): 
 
 async function* strayFindings(ctx: Context, head: JournalEntry): AsyncGenerator<Finding> {
   const { store } = head;
-  const { unnamed } = await makersOf(ctx, head);
+  const { unnamed } = await makersOf(ctx, head, "content");
   for (const name of new Set([...(await ctx.content.folders(imagesRoot(store))), ...unnamed])) {
     // A replacement may have begun since the head was read.
     if ((await wasNamed(ctx, head, name)) || (await wasNamed(ctx, await enter(ctx, store), name))) continue;

@@ -3,8 +3,9 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Entry } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { type StructuralFault, structuralFaults } from "../../storage/image/structure.ts";
+import { isCatalogKey } from "../../storage/image/unreadable.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
-import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";
+import { loadExpectedInventory } from "../../store/access/seen-tail.ts";
 import { type ExaminedBackup, examineBackups } from "./backup-condition.ts";
 import { findGoneWrites, type GoneWrites, NOTHING_GONE } from "./gone-writes.ts";
 
@@ -22,8 +23,7 @@ export async function surveyStore(ctx: Context, head: JournalEntry, maxRows: num
   const inventory = await loadExpectedInventory(ctx, head);
   const faults = await structuralFaults(inventory);
   // Rows of an unreadable catalog are counted already, and would all seem to be gone as well.
-  const base = `${liveSite(ctx, head).prefix}base/`;
-  const isComparable = ![...inventory.lost].some((row) => inventory.name(row).startsWith(base));
+  const isComparable = ![...inventory.lost].some((row) => isCatalogKey(inventory.name(row)));
   let gone: GoneWrites | undefined = isComparable ? undefined : NOTHING_GONE;
   // Each backup holds the survivors of those before it, so the newest whose catalog reads is enough.
   const visit = async (backup: ManagedBackup, catalog: Inventory): Promise<void> => {

@@ -1,5 +1,4 @@
 import { draftBlueprint, replacePreview } from "../../forget/control/shown.ts";
-import { hasRootInBackup } from "../../forget/planner/backup-holds.ts";
 import type { Blueprint } from "../../forget/planner/blueprint.ts";
 import { effectHandles, itemHandle, itemRows } from "../../forget/planner/effect.ts";
 import { previewOf } from "../../forget/planner/pass-result.ts";
@@ -47,6 +46,7 @@ async function explain(
 ): Promise<Explanation> {
   const { inventory, head } = blueprint;
   const claim = at(blueprint.claims, 0);
+  if (claim.roots.subjects) await blueprint.loadAncestors();
   const { reach, removed } = claim.effect;
   let truncated = false;
   const cut = <Row>(rows: Row[]): Row[] => {
@@ -79,7 +79,7 @@ async function explain(
   const { subjects } = claim.roots;
   const others = subjects && othersCaughtUp(inventory, claim.effect);
   const unanswered = await unansweredIn(ctx, head.store, inventory, claim.effect);
-  const replacesBackups = removed.size > 0 || (reach.size === 0 && (await hasRootInBackup(ctx, head, claim.roots)));
+  const replacesBackups = removed.size > 0 || (reach.size === 0 && (await blueprint.hasRootInBackup(ctx, claim)));
   return {
     store: head.store,
     generation: head.generation,

@@ -2,38 +2,45 @@ import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { CatalogSpan, Pack } from "../../storage/base/descriptor.ts";
+import type { Descriptor, Run, TableSpan } from "../../storage/base/descriptor.ts";
+import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import type { BlobAddress } from "../../storage/catalog/records.ts";
 import { decodeEnvelope, encodeEnvelope } from "../../storage/image/frame.ts";
 import type { Image, Inherited, JournalEntry, TombstoneChunk } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
-import { imageAt, type ObjectAddress, packKey, poolKey, poolRoot, type Site, workRoot } from "../../storage/layout.ts";
+import { imageAt, type ObjectAddress, type Site, workRoot } from "../../storage/layout.ts";
 
 /** The attempt has ended or cannot succeed, so the state machine recovers instead of repeating the step. */
 export class AttemptDead extends Error {
   override readonly name = "AttemptDead";
 }
 
+/** A run whose catalog and index are written. Its table waits for the digests of the packs that the copying makes. */
+export interface DraftRun extends Run {
+  /** For a new run: the entries of its table. */
+  readonly objects?: readonly TableSpan[];
+  /** For a run that loses records: by id, the entry that takes the place of one, or `null` if it goes. */
+  readonly tableChanges?: Readonly<Record<string, TableSpan | null>>;
+}
+
 export interface CandidatePlan {
   readonly requests: readonly string[];
   readonly holds: Digest | undefined;
-  readonly shards: readonly CatalogSpan[];
   readonly ranges: number;
-  readonly objects: number;
-  readonly bytes: number;
+  readonly base: Omit<Descriptor, "runs"> & { readonly runs: readonly DraftRun[] };
+  /** How many bytes of packs and large payloads the copying reads back. */
+  readonly bytesRead: number;
+  readonly allReadSince: number;
 }
 
-export type ByteSpan = readonly [start: number, end: number];
-
-/** A pack is kept where it lies, trimmed to some spans, copied whole, or assembled record by record. "check" only reads. */
+/** An object is only read, copied whole, or trimmed to some spans. Or packs are assembled, record by record. */
 export type CopyTask =
-  | { readonly kind: "keep"; readonly from: BlobAddress; readonly pack: number }
-  | { readonly kind: "check"; readonly from: BlobAddress; readonly pack?: undefined }
-  | { readonly kind: "trim"; readonly from: BlobAddress; readonly pack: number; readonly spans: readonly ByteSpan[] }
-  | { readonly kind: "copy"; readonly from: BlobAddress; readonly key: string; readonly pack?: number }
-  | { readonly kind: "assemble"; readonly pack: number; readonly rows: number };
+  | { readonly kind: "check"; readonly from: BlobAddress }
+  | { readonly kind: "copy"; readonly from: BlobAddress; readonly key: string }
+  | { readonly kind: "trim"; readonly from: BlobAddress; readonly key: string; readonly spans: readonly ByteSpan[] }
+  | { readonly kind: "assemble"; readonly packs: readonly { readonly key: string; readonly rows: number }[] };
 
 /** Its body is a catalog block: the rows of its "assemble" tasks in order, each at its place in `containers`. */
 export interface Job {
@@ -42,7 +49,8 @@ export interface Job {
 }
 
 export interface RangeResult {
-  readonly packs: Readonly<Record<number, Pack>>;
+  /** By key, the digests of the packs that it trimmed or assembled. */
+  readonly digests: Readonly<Record<string, Digest>>;
   /** The keys of source objects that did not give the planned bytes. */
   readonly suspects: readonly string[];
 }
@@ -50,6 +58,8 @@ export interface RangeResult {
 /** All that `retire` appends. */
 export interface Sealed {
   readonly image: Image;
+  /** Pins the objects that only the image it replaces uses. A backup replaces none. */
+  readonly letGo: Digest | undefined;
   readonly generation: number;
   readonly tombstones: readonly TombstoneChunk[];
   readonly holds: Digest | undefined;
@@ -96,21 +106,6 @@ export class Candidate {
       imageAt(ctx, head.attempt.bucket, store, image),
       await handlesFor(ctx, store),
     );
-  }
-
-  /** Whether its packs go in the pool. A backup keeps its own, so that damage to a live pack cannot harm it too. */
-  get #usesPool(): boolean {
-    return this.site.bucket === "content";
-  }
-
-  /** Whether it can use a pack at this key from the pool. */
-  pools(key: string): boolean {
-    return this.#usesPool && key.startsWith(poolRoot(this.head.store));
-  }
-
-  /** Where a pack that it makes itself goes. */
-  packKey(pack: number): string {
-    return this.#usesPool ? poolKey(this.head.store, this.name, pack) : packKey(this.site, pack);
   }
 
   async write<Name extends keyof Documents>(

@@ -1,24 +1,18 @@
 import pMap from "p-map";
 import { at, groupBy, runsOf } from "../../kernel/common/collections.ts";
-import type { CatalogSpan } from "../../storage/base/descriptor.ts";
-import { readBlocks } from "../../storage/base/former-catalog.ts";
-import { Catalog } from "../../storage/catalog/catalog.ts";
 import type { Draft } from "../../storage/catalog/drafts.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import { blobOf, readRecords } from "../../storage/catalog/records.ts";
 import { batchKey } from "../../storage/image/batch-keys.ts";
 import { putRoster } from "../../storage/image/batches.ts";
-import { loadTail } from "../../storage/image/load-inventory.ts";
 import { encodeTailObject, singleKey, TAIL_CONCURRENCY } from "../../storage/image/tail.ts";
 import { noteWrite } from "../../storage/image/tail-notes.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
-import { peopleChangesOf } from "../../storage/journal/people.ts";
 import { uploadKey } from "../../storage/layout.ts";
-import { liveSite } from "../../store/access/seen-tail.ts";
-import { linkLate } from "../../store/person-records/links.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { isFork } from "../planner/merge.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
+import type { PlacedRows } from "./placed-rows.ts";
 import { copyVerified, putVerified } from "./verified-writes.ts";
 
 /**
@@ -28,39 +22,19 @@ export class CarryOver {
   readonly #candidate: Candidate;
   readonly #blueprint: Blueprint;
   readonly #lease: Lease;
-  /** For each row that the candidate holds, its save time there. */
-  readonly #placedAt: number[];
+  readonly #placed: PlacedRows;
 
-  constructor(candidate: Candidate, blueprint: Blueprint, lease: Lease) {
+  constructor(candidate: Candidate, blueprint: Blueprint, placed: PlacedRows, lease: Lease) {
     this.#candidate = candidate;
     this.#blueprint = blueprint;
     this.#lease = lease;
-    this.#placedAt = new Array<number>(blueprint.inventory.length).fill(Number.NaN);
-  }
-
-  /** Reads the candidate's catalog back, and finds each of its rows in the source. */
-  async verifyCatalog(shards: readonly CatalogSpan[]): Promise<void> {
-    const { inventory } = this.#blueprint;
-    const block = new Catalog();
-    for await (const bytes of readBlocks(this.#candidate.ctx, this.#candidate.site, shards)) {
-      if (!Buffer.isBuffer(bytes))
-        throw new AttemptDead("The candidate's catalog did not read back as it was written.");
-      block.clear().appendBlock(bytes);
-      for (let position = 0; position < block.length; position++) {
-        const row = inventory.byHandle.match(block, position);
-        if (row === undefined) throw new AttemptDead("The source has changed since it was planned.");
-        // A stub gets the earliest time, so that a late write of the real record always counts as newer.
-        this.#placedAt[row] = block.isStub(position) ? -Infinity : block.savedAt(position);
-      }
-    }
+    this.#placed = placed;
   }
 
   /** Takes in what was written since the last look, and the people as `entry` has them. Returns how many changes that is. */
   async catchUp(entry = this.#blueprint.head): Promise<number> {
-    const { inventory, head } = this.#blueprint;
-    const { ctx } = this.#candidate;
-    const late = await loadTail(ctx, inventory, liveSite(ctx, head));
-    const changes = late.length + Number(linkLate(inventory, await peopleChangesOf(ctx, entry), late));
+    const { inventory } = this.#blueprint;
+    const { late, changes } = await this.#blueprint.catchUp(this.#candidate.ctx, entry);
     if (changes === 0) return 0;
     for (const stream of new Set(
       late.flatMap((row) => (inventory.kind(row) === "decision" ? inventory.nameHandle(row) : [])),
@@ -69,7 +43,6 @@ export class CarryOver {
         throw new AttemptDead("A stream has diverged from the source.");
       }
     }
-    this.#blueprint.plan();
     await this.reconcile();
     return changes;
   }
@@ -86,7 +59,7 @@ export class CarryOver {
       throw new AttemptDead("The effect has outgrown its approval.");
     }
     const lacking = inventory.rowsWhere((row) => {
-      const placedAt = this.#placedAt[row] ?? Number.NaN;
+      const placedAt = this.#placed.timeOf(row);
       if (Number.isNaN(placedAt) && inventory.isStub(row) && blueprint.keeps(row)) {
         throw new AttemptDead("The source has been damaged since it was planned.");
       }
@@ -97,7 +70,7 @@ export class CarryOver {
     });
     for (const rows of runsOf(lacking, this.#candidate.ctx.tuning.packBytes, (row) => inventory.recordSize(row))) {
       await this.add(await this.#draftsOf(rows));
-      for (const row of rows) this.#placedAt[row] = inventory.savedAt(row);
+      for (const row of rows) this.#placed.place(row);
     }
   }
 

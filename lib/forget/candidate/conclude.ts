@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Graph } from "../../storage/catalog/graph.ts";
-import type { Image, Inherited } from "../../storage/journal/entry.ts";
+import type { Inherited } from "../../storage/journal/entry.ts";
 import { type ForgottenSaves, keepForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { pin, pinHandles, pinJson } from "../../storage/journal/pins.ts";
@@ -37,17 +37,21 @@ async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint)
 }
 
 /** Pins the tombstones and each request's result. They count only once `retire` names them. */
-export async function concludeAttempt(ctx: Context, blueprint: Blueprint, image: Image): Promise<Sealed> {
+export async function concludeAttempt(
+  ctx: Context,
+  blueprint: Blueprint,
+  { image, letGo, bytesRead }: Pick<Sealed, "image" | "letGo"> & { bytesRead: number },
+): Promise<Sealed> {
   const { head, inventory, claims, merge } = blueprint;
   const forgets = claims.some(({ effect }) => effect.removed.size > 0);
   const generation = head.generation + (forgets ? 1 : 0);
-  const { name, descriptor, objects, bytes } = image;
+  const { name, descriptor, objects, bytes, allReadSince } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
   const shared = {
     ...(await intakeResult(ctx, blueprint)),
     removedKeys,
-    verified: { image: name, descriptor, objects, bytes },
+    verified: { image: name, descriptor, objects, bytes, bytesRead, allReadSince },
   };
   const entryOf = async (claim: Claim): Promise<[string, Result]> => [
     claim.order.id,
@@ -68,7 +72,7 @@ export async function concludeAttempt(ctx: Context, blueprint: Blueprint, image:
     keepForgottenSaves(ctx, head.store, merge && !isBackup ? merge.buriedSaves : saves),
   ]);
   const leavesOut = (merge?.forgotten ?? 0) > 0;
-  return { image, generation, tombstones, holds: head.holds, outcome, leavesOut, inherited };
+  return { image, letGo, generation, tombstones, holds: head.holds, outcome, leavesOut, inherited };
 }
 
 /** The keys of the removed artifacts, packed. They are left unsorted, because writers may be waiting at the fence. */

@@ -1,15 +1,25 @@
+import pMap from "p-map";
 import { at, runsOf, sum } from "../../kernel/common/collections.ts";
-import type { Context } from "../../kernel/ports/context.ts";
+import { sortByKey } from "../../kernel/common/radix-sort.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import type { Context, Tuning } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import type { Pack } from "../../storage/base/descriptor.ts";
+import { OWNER_BITS } from "../../storage/base/index-keys.ts";
+import { smallPackBytes } from "../../storage/base/merge-policy.ts";
 import { FIELD } from "../../storage/catalog/catalog.ts";
-import type { Container, Inventory } from "../../storage/catalog/inventory.ts";
+import type { Container, Pack } from "../../storage/catalog/inventory.ts";
 import { inStoredOrder } from "../../storage/image/verify-rows.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 
-/** Loose records are regrouped only within this many packs' worth, which bounds how often a batch is read. */
+/** Records that cannot all be regrouped at once are regrouped within this many of the largest packs' worth. */
 const WINDOW_PACKS = 4;
-/** How many rows are assigned to their containers before other work gets a turn. */
+/** Regrouping may read this many times as much as copying the records in order would. */
+const MOST_READ_FACTOR = 6;
+/** A request takes about as long as reading this share of the largest pack. */
+const REQUEST_SHARE = 1 / 64;
+/** A run gets larger packs once it would have more than this many. */
+const USUAL_PACKS = 2048;
+/** As many as can be dealt out in one turn. */
 const QUICK_ROWS = 2 ** 16;
 
 export interface PackPlan {
@@ -22,37 +32,50 @@ export interface PackPlan {
 
 export const isUnchanged = ({ source, size }: PackPlan): boolean => source?.pack.size === size;
 
-/**
- * For each row, the root that it derives from, found by following first dependencies. For a decision, its stream's
- * first.
- */
-function originsOf(inventory: Inventory): (row: number) => number {
-  const origins = new Map<number, number>();
-  return (start) => {
-    const path: number[] = [];
-    let row = start;
-    while (!origins.has(row)) {
-      path.push(row);
-      const needs = inventory.needs(row);
-      const next = inventory.kind(row) === "decision" ? needs[1] : needs[0];
-      if (next === undefined) origins.set(row, row);
-      else row = next;
-    }
-    const origin = origins.get(row) ?? row;
-    for (const step of path) origins.set(step, origin);
-    return origin;
-  };
+/** About how many bytes must be read to assemble the rows in this order, one task's worth at a time. */
+function readingCost({ packBytes }: Tuning, inventory: Inventory, rows: readonly number[]): number {
+  return sum(
+    runsOf(rows, packBytes, (row) => inventory.recordSize(row)),
+    (task) => {
+      const spans = new Map<number, [start: number, end: number]>();
+      for (const row of task) {
+        const [container, start] = [inventory.number(row, FIELD.container), inventory.number(row, FIELD.offset)];
+        const span = spans.get(container) ?? [start, start];
+        span[0] = Math.min(span[0], start);
+        span[1] = Math.max(span[1], start + inventory.recordSize(row));
+        spans.set(container, span);
+      }
+      return sum(spans.values(), ([start, end]) => end - start + packBytes * REQUEST_SHARE);
+    },
+  );
 }
 
-/** Orders loose rows so that those with the same root lie together. Forgetting one person then rewrites few packs. */
-function grouped(inventory: Inventory, loose: number[], packBytes: number): number[] {
-  const originOf = originsOf(inventory);
-  return runsOf(loose, WINDOW_PACKS * packBytes, (row) => inventory.recordSize(row)).flatMap((window) =>
-    window
-      .map((row) => ({ row, origin: originOf(row) }))
-      .sort((a, b) => a.origin - b.origin)
-      .map(({ row }) => row),
-  );
+/** Orders rows by owner. Where that would read a large, unordered source too often, it orders a window at a time. */
+async function groupByOwner(
+  { tuning, clock }: Context,
+  inventory: Inventory,
+  rows: number[],
+  ownerOf: (row: number) => number,
+): Promise<number[]> {
+  const worked = takingTurns(clock);
+  const byOwner = async (some: readonly number[]): Promise<number[]> => {
+    const pairs = new Uint32Array(2 * some.length);
+    for (let index = 0; index < some.length; index++) {
+      pairs[2 * index] = at(some, index);
+      pairs[2 * index + 1] = ownerOf(at(some, index));
+      if (index % QUICK_ROWS === QUICK_ROWS - 1) await worked(QUICK_ROWS);
+    }
+    const sorted = await sortByKey(pairs, OWNER_BITS, worked);
+    return some.map((_, index) => at(sorted, 2 * index));
+  };
+  const windows = runsOf(rows, WINDOW_PACKS * tuning.packBytes, (row) => inventory.recordSize(row));
+  const all = await byOwner(rows);
+  if (
+    windows.length <= 1 ||
+    readingCost(tuning, inventory, all) <= MOST_READ_FACTOR * readingCost(tuning, inventory, rows)
+  )
+    return all;
+  return (await pMap(windows, byOwner, { concurrency: 1 })).flat();
 }
 
 interface Share {
@@ -61,7 +84,7 @@ interface Share {
   size: number;
 }
 
-/** The kept rows of each container that has any. */
+/** What each container keeps, for those that keep anything. */
 async function sharesOf({ clock }: Context, inventory: Inventory, kept: readonly number[]): Promise<Share[]> {
   const shares = inventory.containers.map((container): Share => ({ container, rows: [], size: 0 }));
   const worked = takingTurns(clock, QUICK_ROWS);
@@ -77,28 +100,36 @@ async function sharesOf({ clock }: Context, inventory: Inventory, kept: readonly
   return shares.filter(({ rows }) => rows.length > 0);
 }
 
-/** Decides which packs the kept rows go in. It reads and writes nothing. */
-export async function layOutPacks(ctx: Context, blueprint: Blueprint, kept: readonly number[]): Promise<PackPlan[]> {
-  const { inventory, isSuspect } = blueprint;
-  const { packBytes } = ctx.tuning;
+/**
+ * Decides which packs the rows of a new run go in. It reads and writes nothing. Runs that are merged are regrouped by
+ * owner. Any other pack that is not small keeps to itself, since that costs least.
+ */
+export async function layOutPacks(
+  ctx: Context,
+  { inventory, isSuspect, base }: Blueprint,
+  kept: readonly number[],
+  ownerOf: (row: number) => number,
+): Promise<{ packs: PackPlan[]; isGrouped: boolean }> {
+  const smallest = smallPackBytes(ctx.tuning);
   const shares = await sharesOf(ctx, inventory, kept);
-  const packed = shares.filter(({ container }) => container.pack);
-  const loose = shares.filter(({ container }) => !container.pack).flatMap(({ rows }) => inStoredOrder(inventory, rows));
-  // A large pack stays separate. Small ones are merged, unless there is only one and no loose rows.
-  const small = packed.filter(({ size }) => size < packBytes / 2);
-  const merged = new Set(small.length > 1 || loose.length > 0 ? small : []);
+  const staysApart = ({ container: { pack, run }, size }: Share): boolean =>
+    pack !== undefined && !(base && run !== undefined) && (size >= smallest / 2 || shares.length === 1);
+
   const worked = takingTurns(ctx.clock);
   const plans: PackPlan[] = [];
-  for (const { container, rows, size } of packed.filter((share) => !merged.has(share))) {
+  const movers: number[][] = [];
+  for (const share of shares) {
+    const { container, rows, size } = share;
     const { pack } = container;
     const plan = { size, rows, source: pack && !isSuspect(container) ? { ...container, pack } : undefined };
-    plans.push(isUnchanged(plan) ? plan : { ...plan, rows: inStoredOrder(inventory, rows) });
+    if (!staysApart(share)) movers.push(inStoredOrder(inventory, rows));
+    else plans.push(isUnchanged(plan) ? plan : { ...plan, rows: inStoredOrder(inventory, rows) });
     await worked(rows.length);
   }
-  const movers = [
-    ...[...merged].flatMap(({ rows }) => inStoredOrder(inventory, rows)),
-    ...grouped(inventory, loose, packBytes),
-  ];
+
   const sizeOf = (row: number): number => inventory.recordSize(row);
-  return [...plans, ...runsOf(movers, packBytes, sizeOf).map((rows) => ({ size: sum(rows, sizeOf), rows }))];
+  const grouped = await groupByOwner(ctx, inventory, movers.flat(), ownerOf);
+  const packBytes = Math.min(Math.max(smallest, sum(grouped, sizeOf) / USUAL_PACKS), ctx.tuning.packBytes);
+  const regrouped = runsOf(grouped, packBytes, sizeOf).map((rows) => ({ size: sum(rows, sizeOf), rows }));
+  return { packs: [...plans, ...regrouped], isGrouped: sum(plans, ({ size }) => size) <= smallest };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import type { Pack } from "../../storage/base/descriptor.ts";
+import type { Pack } from "../../storage/catalog/inventory.ts";
 import { type BlobAddress, isBlobIntact } from "../../storage/catalog/records.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
@@ -42,10 +42,16 @@ async function sha256InTurns({ clock }: Context, bytes: Buffer): Promise<Digest>
   return hash.digest("hex");
 }
 
-/** Writes an object once, then reads it back. Comparing with the hashed bytes proves as much as hashing again. */
-export async function putVerified(candidate: Candidate, key: string, bytes: Buffer, lease: Lease): Promise<Pack> {
+/** Writes an object once, and gives its size and digest. */
+export async function putPinned(candidate: Candidate, key: string, bytes: Buffer, lease: Lease): Promise<Pack> {
   const pack = { size: bytes.length, sha256: await sha256InTurns(candidate.ctx, bytes) };
   await candidate.site.objects.put(key, bytes, { ifAbsent: true, sha256: pack.sha256, signal: lease() });
+  return pack;
+}
+
+/** Writes an object once, then reads it back. Comparing with the hashed bytes proves as much as hashing again. */
+export async function putVerified(candidate: Candidate, key: string, bytes: Buffer, lease: Lease): Promise<Pack> {
+  const pack = await putPinned(candidate, key, bytes, lease);
   if (await readsBackAs(candidate, key, bytes)) return pack;
   throw new AttemptDead(`${key} did not read back as it was written.`);
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
-import { unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { takenAt } from "../planner/intake.ts";
 import { isOlder, pastForgets } from "../planner/past-forgets.ts";

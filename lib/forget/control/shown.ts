@@ -5,11 +5,12 @@ import type { HandleSet } from "../../storage/journal/handles.ts";
 import { holdsOf } from "../../storage/journal/holds.ts";
 import { pinnedHandles } from "../../storage/journal/pins.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { Blueprint } from "../planner/blueprint.ts";
 import { claimOf, type Order, planClaim } from "../planner/claim.ts";
 import { type Effect, heldBackRows, heldStateHandle, itemHandle } from "../planner/effect.ts";
 import { heldRows } from "../planner/held-rows.ts";
+import { loadReach } from "../planner/load-reach.ts";
 import { previewOf } from "../planner/pass-result.ts";
 import type { Preview, Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
@@ -47,8 +48,10 @@ export async function withHeldState(ctx: Context, request: Request): Promise<Req
     ]);
     // Check against the cached inventory, which a bulk approval loads once. Only a request that has changed is planned
     // afresh.
-    return lookInInventory(image, (inventory) =>
-      holdsTheSame(inventory, planClaim(inventory, claim, heldRows(inventory, holds)), preview, handles),
+    return lookAround(
+      image,
+      (around) => loadReach(around, ctx.hooks.planning, [claim], holds),
+      (inventory) => holdsTheSame(inventory, planClaim(inventory, claim, heldRows(inventory, holds)), preview, handles),
     );
   });
   if (stands) return request;

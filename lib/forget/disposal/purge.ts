@@ -1,10 +1,14 @@
 import pMap from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
 import { DAY } from "../../kernel/common/time.ts";
+import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { evict } from "../../storage/catalog/cache.ts";
+import { isReadWhole } from "../../storage/base/merge-policy.ts";
+import { evictPinned } from "../../storage/base/pinned-reader.ts";
+import { evictWhere } from "../../storage/catalog/cache.ts";
+import { damaged } from "../../storage/catalog/entry.ts";
 import { dropDeadNotes } from "../../storage/image/image-notes.ts";
-import { deadPacks } from "../../storage/image/pool.ts";
+import { pinnedPoolKeys, straysInPool } from "../../storage/image/pool.ts";
 import type { DeadImage, JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { append } from "../../storage/journal/journal.ts";
@@ -12,7 +16,16 @@ import { drainWrites } from "../../storage/journal/lease.ts";
 import { epochOf } from "../../storage/journal/tombstones.ts";
 import { wasNamed } from "../../storage/journal/witness.ts";
 import type { Bucket } from "../../storage/layout.ts";
-import { imageAt, imagesRoot, poolRoot, type Site, stagingAt, stagingRoot, workRoot } from "../../storage/layout.ts";
+import {
+  imageAt,
+  imagesRoot,
+  poolKey,
+  poolRoot,
+  type Site,
+  stagingAt,
+  stagingRoot,
+  workRoot,
+} from "../../storage/layout.ts";
 import type { Source } from "../requests/request.ts";
 import { openRequests } from "../requests/request-table.ts";
 
@@ -59,33 +72,75 @@ export async function spentStagings(ctx: Context, head: JournalEntry, own: Sourc
   return names.filter(isSpent).map((name) => stagingAt(ctx, store, name));
 }
 
-/**
- * Deletes a store's dead images and packs, spent stagings and work files. A dead image is then dropped from the
- * journal, unless a paused writer could still put bytes into it.
- */
-export async function purgeDead(ctx: Context, store: string, source?: Source): Promise<JournalEntry> {
+/** What one disposal does beyond what the journal asks for. */
+export interface Disposal {
+  /** The staging of the request that disposes. */
+  readonly source?: Source | undefined;
+  /** Look through the whole pool for what nothing uses. A small store always gets that. */
+  readonly seeksStrays?: boolean;
+  /** An image that a write can still reach is deleted again later. Its objects in the pool go now only if it died since this entry. */
+  readonly eagerSince?: number | undefined;
+}
+
+/** Erases what the journal says of dead images' objects in the pool. False if it does not say enough for one of them. */
+async function eraseLetGo(
+  ctx: Context,
+  store: string,
+  { bucket, name, wasAborted, letGo }: DeadImage,
+): Promise<boolean> {
+  if (wasAborted) await ctx[bucket].purge(poolKey(store, name, ""));
+  const keys = letGo && (await pinnedPoolKeys(ctx, store, letGo).catch(ignoring("witness_damaged")));
+  if (!keys) return wasAborted === true;
+  await ctx[bucket].erase(keys);
+  const erased = new Set(keys);
+  evictPinned(ctx, bucket, (key) => erased.has(key));
+  return true;
+}
+
+/** `isOwed` means that nothing else says what is dead, so damage that hides it must stop the disposal. */
+async function purgeStrays(ctx: Context, head: JournalEntry, bucket: Bucket, isOwed: boolean): Promise<void> {
+  const isStray = await straysInPool(ctx, head, bucket);
+  if (isStray) await ctx[bucket].purge(poolRoot(head.store), isStray);
+  else if (isOwed) throw damaged(poolRoot(head.store), "holds a tree that cannot be read");
+}
+
+/** Deletes all that is dead in a store, and strikes from the journal the images that nothing can reach any more. */
+export async function purgeDead(
+  ctx: Context,
+  store: string,
+  { source, seeksStrays, eagerSince = 0 }: Disposal = {},
+): Promise<JournalEntry> {
   const head = await enter(ctx, store);
   if (ctx.seesEveryWrite && head.dead.length > 0) await drainWrites(ctx, store);
   const gone = new Set(head.dead.filter((dead) => quietAt(ctx, dead) <= ctx.clock.now()).map(({ name }) => name));
-  const [images, stagings, isDeadPack] = await Promise.all([
-    deadSites(ctx, head),
-    spentStagings(ctx, head, source),
-    deadPacks(ctx, head),
-  ]);
+  const [images, stagings] = await Promise.all([deadSites(ctx, head), spentStagings(ctx, head, source)]);
   const sites = [...images, ...stagings];
   const newest = head.backups.at(-1);
   const built = [
     imageAt(ctx, "content", store, head.image.name),
     ...(newest ? [imageAt(ctx, "backups", store, newest.image.name)] : []),
   ];
+  const purgePool = async (bucket: Bucket): Promise<void> => {
+    const due = head.dead.filter((dead) => dead.bucket === bucket && (gone.has(dead.name) || dead.seq >= eagerSince));
+    const erased = await pMap(due, (dead) => eraseLetGo(ctx, store, dead), { concurrency: 4, stopOnError: false });
+    const isOwed = erased.includes(false);
+    // An image that someone has put back may have brought its objects in the pool along.
+    const wasPutBack = images.some(
+      (site) => site.bucket === bucket && !head.dead.some(({ name }) => site.prefix.endsWith(`/${name}/`)),
+    );
+    if (isOwed || wasPutBack || seeksStrays || isReadWhole(ctx, head)) await purgeStrays(ctx, head, bucket, isOwed);
+  };
   const purges: (() => Promise<unknown>)[] = [
-    () => ctx.content.purge(poolRoot(store), isDeadPack),
+    () => purgePool("content"),
+    () => purgePool("backups"),
     () => dropDeadNotes(ctx, head),
     ...sites.map((site) => () => site.objects.purge(site.prefix)),
     ...built.map((site) => () => site.objects.purge(workRoot(site))),
   ];
-  await pMap(purges, (purge) => purge(), { concurrency: 4, stopOnError: false });
-  for (const { prefix } of sites) evict(ctx, prefix);
+  await pMap(purges, (purge) => purge(), { concurrency: 6, stopOnError: false });
+  evictWhere(ctx, (key) =>
+    sites.some(({ bucket, prefix }) => key.startsWith(prefix) || key.startsWith(`${bucket}:${prefix}`)),
+  );
   return append(ctx, store, ({ dead }) => {
     const left = dead.filter(({ name }) => !gone.has(name));
     return left.length < dead.length ? { kind: "dispose", dead: left } : undefined;

@@ -1,27 +1,35 @@
 import pMap from "p-map";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Descriptor } from "../../storage/base/descriptor.ts";
 import type { Container, Inventory } from "../../storage/catalog/inventory.ts";
+import { loadTail } from "../../storage/image/load-inventory.ts";
 import { stubDamaged } from "../../storage/image/remains.ts";
 import { opaqueRows } from "../../storage/image/unreadable.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { type Hold, holdsOf } from "../../storage/journal/holds.ts";
+import { peopleChangesOf } from "../../storage/journal/people.ts";
 import { type Tombstones, tombstonesOf } from "../../storage/journal/tombstones.ts";
-import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";
+import type { Neighbourhood } from "../../store/access/neighbourhood.ts";
+import { liveSite } from "../../store/access/seen-tail.ts";
 import { Endings } from "../../store/person-records/endings.ts";
-import { linkPeople } from "../../store/person-records/links.ts";
+import { havePeopleChanged, linkLate, linkPeople } from "../../store/person-records/links.ts";
 import { unattributedRows } from "../../store/person-records/nameless.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";
 import type { Counts, EvidenceCounts } from "../requests/request.ts";
-import { type BackupHolds, heldInBackup } from "./backup-holds.ts";
+import { areBackupsCovered } from "./backup-cover.ts";
+import { type BackupHolds, hasRootInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
 import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
 import { keepHeldDamage } from "./held-damage.ts";
 import { heldRows } from "./held-rows.ts";
 import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./intake.ts";
+import { loadReach } from "./load-reach.ts";
+import type { LoadedStore, LoadOptions } from "./load-store.ts";
+import { loadStore } from "./load-store.ts";
 import { Losses } from "./losses.ts";
-import type { Merge } from "./merge.ts";
+import { Merge } from "./merge.ts";
 import { peopleEffects } from "./people-effects.ts";
 import { peopleTombstones, wasErased } from "./people-tombstones.ts";
 import type { PlanningRule } from "./planning-rule.ts";
@@ -56,6 +64,11 @@ export class Blueprint {
   readonly holds: readonly Hold[];
   readonly losses: Losses;
   readonly merge: Merge | undefined;
+  /** These four are as in `LoadedStore`. */
+  readonly around: Neighbourhood | undefined;
+  readonly base: Descriptor | undefined;
+  readonly firstMergedRun: number;
+  readonly readsAll: boolean;
   /** A pack that has failed its digest may still hold every survivor, so it is read record by record. */
   readonly isSuspect: (container: Container) => boolean;
   claims: Claim[];
@@ -71,7 +84,7 @@ export class Blueprint {
     rule: PlanningRule,
     { head, live, holds, losses, isSuspect, isTombstoned }: Target,
     claims: Claim[],
-    { damaged, inBackup, merge }: { damaged: number[]; inBackup: BackupHolds; merge: Merge | undefined },
+    { damaged, loaded, merge }: { damaged: number[]; loaded: LoadedStore; merge: Merge | undefined },
   ) {
     this.rule = rule;
     this.head = head;
@@ -81,27 +94,38 @@ export class Blueprint {
     this.merge = merge;
     this.claims = claims;
     this.#damaged = damaged;
-    this.#inBackup = inBackup;
+    this.#inBackup = loaded.inBackup;
+    const isMended = live.damagedKeys.size + live.lost.size + losses.stubbed.length + (merge?.repaired.length ?? 0) > 0;
+    this.around = loaded.around;
+    this.base = isMended ? undefined : loaded.base;
+    this.firstMergedRun = this.base ? loaded.firstMergedRun : 0;
+    this.readsAll = loaded.readsAll;
     this.#isTombstoned = isTombstoned;
     this.isSuspect = ({ key }) => live.damagedKeys.has(key) || isSuspect(key);
     this.plan();
   }
 
   /** Forgets and cleanups can share a blueprint. Any other order comes alone. */
-  static async load(ctx: Context, head: JournalEntry, orders: readonly Order[]): Promise<Blueprint> {
-    const holds = await holdsOf(ctx, head);
-    // First, so that the backup's catalog and the store's are not in memory together.
-    const inBackup = await heldInBackup(ctx, head, orders.some(({ kind }) => kind === "forget") ? holds : []);
-    const [isTombstoned, live, claims] = await Promise.all([
+  static async load(
+    ctx: Context,
+    head: JournalEntry,
+    orders: readonly Order[],
+    options: LoadOptions = {},
+  ): Promise<Blueprint> {
+    const [holds, isTombstoned, claims] = await Promise.all([
+      holdsOf(ctx, head),
       tombstonesOf(ctx, head),
-      loadExpectedInventory(ctx, head),
       pMap(orders, (order) => claimOf(ctx, head.store, order), { concurrency: 16 }),
     ]);
+    const loaded = await loadStore(ctx, head, claims, holds, options);
+    const { live, around } = loaded;
     const damage = [...new Set(claims.flatMap((claim) => claim.damage))];
     const suspects = new Set(claims.flatMap((claim) => claim.suspects));
     const isSuspect = (key: string): boolean => suspects.size > 0 && suspects.has(live.handles("suspect", key));
     const target = { head, live, holds, damage, isSuspect, isTombstoned, losses: new Losses() };
-    const merge = await mendAndMerge(ctx, target, orders[0]);
+    // A part is loaded only where nothing is damaged, and the backups have nothing to add.
+    const nothingMerged = orders[0]?.kind === "backup" ? new Merge() : undefined;
+    const merge = around ? nothingMerged : await mendAndMerge(ctx, target, orders[0]);
     // Link people again: mending a row rebuilds its edges from its document, which lacks those of merges and
     // attributions.
     if (live.damagedKeys.size + live.lost.size + target.losses.stubbed.length > 0) linkPeople(live, live.people);
@@ -109,7 +133,7 @@ export class Blueprint {
     const isAsFound = (row: number): boolean =>
       !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
     const damaged = orders[0]?.kind === "restore" ? [] : live.rowsOf(damage).filter(isAsFound);
-    return new Blueprint(ctx.hooks.planning, target, claims, { damaged, inBackup, merge });
+    return new Blueprint(ctx.hooks.planning, target, claims, { damaged, loaded, merge });
   }
 
   /** Call again after the inventory or the claims have changed. */
@@ -123,8 +147,39 @@ export class Blueprint {
       claim.effect = planClaim(inventory, claim, heldBy);
       for (const row of claim.effect.removed.keys()) this.#excluded[row] = 1;
     }
+    for (const row of inventory.unloaded) this.#excluded[row] = 1;
     // A late write can fill a row that was lost.
     for (const row of this.losses.discarded) if (inventory.kind(row) === "lost") this.#excluded[row] = 1;
+  }
+
+  /** Takes in what was written since the last look, and the people as `entry` has them, and plans again if anything is new. */
+  async catchUp(ctx: Context, entry: JournalEntry): Promise<{ late: number[]; changes: number }> {
+    const { inventory, around } = this;
+    around?.window.liftLimits();
+    const late = await loadTail(ctx, inventory, liveSite(ctx, this.head), [], around?.window);
+    const people = await peopleChangesOf(ctx, entry);
+    const changes = late.length + Number(havePeopleChanged(inventory, people));
+    if (changes === 0) return { late, changes };
+    if (around) {
+      await around.link(people);
+      await loadReach(around, this.rule, this.claims, this.holds);
+    } else linkLate(inventory, people, late);
+    this.plan();
+    return { late, changes };
+  }
+
+  /** Loads all that the reached rows derive from, which the plan itself does not need. */
+  async loadAncestors(): Promise<void> {
+    if (!this.around) return;
+    this.around.window.liftLimits();
+    await this.around.ascend(this.claims.flatMap(({ effect }) => [...effect.reach.keys()]));
+    this.plan();
+  }
+
+  /** Whether a managed backup has a root of the claim that the store has lost. */
+  async hasRootInBackup(ctx: Context, { roots }: Claim): Promise<boolean> {
+    const { head, around } = this;
+    return !(around && (await areBackupsCovered(ctx, head, around))) && hasRootInBackup(ctx, head, roots);
   }
 
   readonly keeps = (row: number): boolean =>

@@ -11,7 +11,10 @@ import { objectRoots } from "./object-roots.ts";
 import { barredBy, namesAt, rowsOfNamedPeople } from "./people-roots.ts";
 
 /** The part of a request that a plan depends on. A dry run has one without any request. */
-export type Order = Pick<Request, "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects"> & {
+export type Order = Pick<
+  Request,
+  "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects" | "verify"
+> & {
   readonly roots?: Request["roots"] | StoredRoots;
   readonly results?: Request["results"];
   readonly isDryRun?: boolean;
@@ -65,7 +68,7 @@ export async function claimOf(ctx: Context, store: string, order: Order): Promis
  * Where a pass starts. The first starts from the roots. A later one, after a hold's release, starts from what was held
  * back, because an id, a time range or "everything" would now match newer data that nobody approved.
  */
-function startOfPass(inventory: Inventory, { order, roots, heldBack, seen, effect }: Claim): PassStart {
+export function startOfPass(inventory: Inventory, { order, roots, heldBack, seen, effect }: Claim): PassStart {
   if (heldBack) {
     const people = rowsOfNamedPeople(inventory, roots, seen);
     // A person who was held back may have been merged with another since.

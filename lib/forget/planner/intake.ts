@@ -1,9 +1,10 @@
 import { at } from "../../kernel/common/collections.ts";
 import { conflict, invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
-import { loadSealed, unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { type Prerequisite, relink } from "../../storage/image/relink.ts";
 import { stubDamaged } from "../../storage/image/remains.ts";
 import { loadStaged } from "../../storage/image/staged-parts.ts";

@@ -1,7 +1,7 @@
 import { DAY } from "../../kernel/common/time.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
-import { livePacks } from "../../storage/image/pool.ts";
+import { possiblyLiveKeys } from "../../storage/image/pool.ts";
 import { recoverTailObject } from "../../storage/image/recover-tail.ts";
 import type { Prerequisite } from "../../storage/image/relink.ts";
 import { neededLostRows, stubAbsent } from "../../storage/image/remains.ts";
@@ -66,7 +66,7 @@ export async function recoverTail(
 }
 
 export async function straysOf(ctx: Context, head: JournalEntry, inventory: Inventory): Promise<Strays> {
-  const pooled = await livePacks(ctx, head);
+  const pooled = await possiblyLiveKeys(ctx, head);
   return strayObjects(ctx, inventory, { store: head.store, site: liveSite(ctx, head), pooled });
 }
 

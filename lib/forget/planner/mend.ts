@@ -1,3 +1,4 @@
+import pMap from "p-map";
 import { groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -11,7 +12,7 @@ import { isCatalogKey, isTailKey, OPAQUE, rowAtKey } from "../../storage/image/u
 import { firstNamedAt, type JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import { endOfAttempt } from "../../storage/journal/witness.ts";
-import { baseBlobKey, descriptorKey } from "../../storage/layout.ts";
+import { descriptorKey } from "../../storage/layout.ts";
 import { liveSite } from "../../store/access/seen-tail.ts";
 import type { Taken } from "../requests/request.ts";
 import { keepWhole } from "./held-damage.ts";
@@ -106,8 +107,12 @@ async function settleCatalog(
     explained = Math.max(explained - unread, 0);
   }
   const external = live.rowsWhere((row) => live.isExternal(row));
-  const restored = new Set(external.map((row) => baseBlobKey(site, live.handles("content", live.content(row)))));
-  const objects = strays.sealed.filter((key) => !restored.has(key));
+  const restored = new Set(external.map((row) => live.content(row)));
+  const isRestored = async (key: string): Promise<boolean> =>
+    restored.size > 0 && restored.has((await measureObject(ctx, { bucket: "content", key }))?.content ?? "");
+  const objects = (
+    await pMap(strays.sealed, async (key) => ((await isRestored(key)) ? [] : key), { concurrency: 4 })
+  ).flat();
   return new Map(objects.length > 0 ? keys.map(([key]) => [key, objects]) : []);
 }
 

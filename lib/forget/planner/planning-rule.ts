@@ -24,6 +24,8 @@ export interface PlanningRule {
   unitOf(graph: Graph, row: number): string | undefined;
   /** The row that stands for a row's unit. A row outside any unit stands for itself. */
   unitRoot(graph: Graph, row: number): number;
+  /** The ids of the other revisions that the rule looks at for a unit. A plan that loads part of a store fetches them. */
+  idsAround(unit: string): string[];
   addHolds(inventory: Inventory, reach: Reach, legal: HeldBy, roots: StoredRoots): RuleHolds;
   anyFinished(ctx: Context, store: string, units?: readonly string[]): Promise<boolean>;
   /** The rows of a copy that contradict the live store, each with the name of the history that it belongs to. */

@@ -3,13 +3,14 @@ import { invalid, notFound } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { loadLive, unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { loadLive } from "../../storage/image/load-inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { bareReferences, missing, referenceStandings } from "../../store/access/references.ts";
 import { addressFault } from "../../store/identifiers/identifier.ts";
 import { standingOf } from "../../store/people/standing.ts";
@@ -32,7 +33,11 @@ function checkRange({ from, before }: TimeRange): TimeRange {
 
 /** Whether a root that matches no record may lie in an unreadable object that was kept. It then counts as known. */
 async function mayLieInObject(image: ImageReader, roots: Partial<StoredRoots>): Promise<boolean> {
-  const look = lookInInventory(image, (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0);
+  const look = lookAround(
+    image,
+    async () => {},
+    (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0,
+  );
   return (await unlessDamaged(look)) ?? false;
 }
 

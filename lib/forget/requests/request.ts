@@ -123,6 +123,8 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   /** Pins its `StoredRoots`. */
   readonly roots?: Digest | undefined;
   readonly source?: Source | undefined;
+  /** Its replacement reads every survivor back, at any size of store. */
+  readonly verify?: "all" | undefined;
   readonly register?: RegisterTerms | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */

@@ -82,7 +82,17 @@ export const result = z.object({
   evidence: evidenceCounts.optional(),
   unfinished: z.array(z.string()).optional().describe("Documents that it waits for, which can still be signed"),
   verified: z
-    .object({ image: z.string(), descriptor: digest, objects: z.int(), bytes: z.int() })
+    .object({
+      image: z.string(),
+      descriptor: digest,
+      objects: z.int(),
+      bytes: z.int(),
+      bytesRead: z
+        .int()
+        .optional()
+        .describe("How much of it this pass read back and hashed. Absent before format 3, which read it all."),
+      allReadSince: time.optional().describe("Every byte of it has been read back since this time"),
+    })
     .optional()
     .describe("The image that was built and read back. Absent if there was nothing to do."),
 });

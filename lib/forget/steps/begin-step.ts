@@ -147,7 +147,7 @@ async function planAttempt(
   const candidate = await Candidate.open(ctx, store, image);
   const requests = candidate ? await claimRequests(ctx, leader, image) : [];
   if (!candidate || requests.length === 0) return undefined;
-  const blueprint = await Blueprint.load(ctx, candidate.head, requests);
+  const blueprint = await Blueprint.load(ctx, candidate.head, requests, { toBuild: true });
   const { head, inventory } = blueprint;
   await releaseIdleClaims(ctx, blueprint, image);
   // Only the leader's execution drives the attempt, so without it the others start their own.

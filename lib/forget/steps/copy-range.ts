@@ -1,25 +1,21 @@
 import pMap from "p-map";
 import type { RangeTask } from "../../../workflows/cursor.ts";
 import { at, sum } from "../../kernel/common/collections.ts";
+import type { Digest } from "../../kernel/common/digest.ts";
 import { borrow, giveBack } from "../../kernel/common/scratch.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Pack } from "../../storage/base/descriptor.ts";
+import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
 import { type Located, recordSize } from "../../storage/catalog/entry.ts";
 import { copyingPieces, type FetchPiece, fetchRecords } from "../../storage/catalog/fetch-records.ts";
 import { type BlobAddress, isBlobIntact, isIntact } from "../../storage/catalog/records.ts";
 import { type Lease, leased } from "../../storage/journal/lease.ts";
-import {
-  AttemptDead,
-  type ByteSpan,
-  Candidate,
-  type CopyTask,
-  type Job,
-  type RangeResult,
-} from "../candidate/candidate.ts";
+import { AttemptDead, Candidate, type CopyTask, type Job, type RangeResult } from "../candidate/candidate.ts";
 import { copyVerified, putVerified } from "../candidate/verified-writes.ts";
 import { storeOfRequest } from "../requests/request-id.ts";
 import { rethrowNoted } from "./flow.ts";
+
+const PARALLEL_OBJECTS = 8;
 
 function locate({ containers }: Job, block: Catalog, row: number): Located {
   const { bucket, key } = at(containers, block.number(row, FIELD.container));
@@ -52,34 +48,59 @@ function trimming(ctx: Context, from: BlobAddress, spans: readonly ByteSpan[]): 
 
 async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease: Lease): Promise<RangeResult> {
   const { ctx } = candidate;
-  const packs: Record<number, Pack> = {};
+  const digests: Record<string, Digest> = {};
   const suspects = new Set<string>();
-  const notePack = (pack: number, key: string, { size, sha256 }: Pack): void => {
-    packs[pack] = { key: candidate.pools(key) ? key : undefined, size, sha256 };
-  };
-  const write = async (pack: number, [size, fill]: [number, Fill]): Promise<void> => {
+  /** `sizes` has each pack's key and size, in the order in which `fill` lays them out. */
+  const write = async ([size, fill]: [number, Fill], sizes: readonly (readonly [string, number])[]): Promise<void> => {
     const memory = borrow(size);
     for (const key of await fill(memory)) suspects.add(key);
-    const key = candidate.packKey(pack);
-    if (suspects.size === 0) notePack(pack, key, await putVerified(candidate, key, memory.subarray(0, size), lease));
+    let end = 0;
+    const packs = sizes.map(([key, length]) => {
+      end += length;
+      return { key, bytes: memory.subarray(end - length, end) };
+    });
+    const put = async ({ key, bytes }: (typeof packs)[number]): Promise<void> => {
+      digests[key] = (await putVerified(candidate, key, bytes, lease)).sha256;
+    };
+    if (suspects.size === 0) await pMap(packs, put, { concurrency: PARALLEL_OBJECTS, stopOnError: false });
     giveBack(memory);
   };
   let row = 0;
-  const nextEntries = (length: number): Located[] => Array.from({ length }, () => locate(job, block, row++));
-  for (const task of job.tasks) {
-    if (task.kind === "assemble") await write(task.pack, assembling(ctx, nextEntries(task.rows)));
-    if (task.kind === "trim") await write(task.pack, trimming(ctx, task.from, task.spans));
-  }
-  const verify = async (task: CopyTask & { kind: "keep" | "check" | "copy" }): Promise<void> => {
-    const { from, pack } = task;
-    const isKept = task.kind !== "copy";
-    const isVerified = isKept ? await isBlobIntact(ctx, from) : await copyVerified(candidate, from, task.key, lease);
-    if (!isVerified) suspects.add(from.key);
-    else if (pack !== undefined) notePack(pack, isKept ? from.key : task.key, from);
+  const run = async (task: CopyTask): Promise<void> => {
+    if (task.kind === "assemble") {
+      const packs = task.packs.map(({ key, rows }) => ({
+        key,
+        entries: Array.from({ length: rows }, () => locate(job, block, row++)),
+      }));
+      const sizes = packs.map(({ key, entries }) => [key, sum(entries, recordSize)] as const);
+      return write(
+        assembling(
+          ctx,
+          packs.flatMap(({ entries }) => entries),
+        ),
+        sizes,
+      );
+    }
+    if (task.kind === "trim") {
+      const [size, fill] = trimming(ctx, task.from, task.spans);
+      return write([size, fill], [[task.key, size]]);
+    }
+    const isVerified =
+      task.kind === "check"
+        ? await isBlobIntact(ctx, task.from)
+        : await copyVerified(candidate, task.from, task.key, lease);
+    if (!isVerified) suspects.add(task.from.key);
   };
-  const whole = job.tasks.filter((task) => task.kind !== "assemble" && task.kind !== "trim");
-  await pMap(whole, verify, { concurrency: 4, stopOnError: false });
-  return { packs, suspects: [...suspects] };
+  // Tasks that hold a large pack in memory run one at a time.
+  const isLarge = (task: CopyTask): boolean =>
+    task.kind === "assemble" || (task.kind === "trim" && task.from.size * PARALLEL_OBJECTS > ctx.tuning.packBytes);
+  for (const task of job.tasks.filter(isLarge)) await run(task);
+  await pMap(
+    job.tasks.filter((task) => !isLarge(task)),
+    run,
+    { concurrency: PARALLEL_OBJECTS, stopOnError: false },
+  );
+  return { digests, suspects: [...suspects] };
 }
 
 /** Builds and verifies one range of the candidate's packs and large payloads. A pack that it keeps is read too. */

@@ -37,7 +37,12 @@ async function renewBackups(ctx: Context, { store, kind, results }: Request): Pr
 export const dispose = ownedStep(async (ctx, request, cursor) => {
   const { id, store, status, source } = request;
   if (status !== "disposing") return goToStepForStatus(ctx, cursor);
-  let head = await sharedRun(ctx, `purge/${store}/${source?.name}`, () => purgeDead(ctx, store, source));
+  const seeksStrays = request.kind === "disposal";
+  const eagerSince = request.disposeThrough === undefined ? request.results.at(-1)?.seq : Infinity;
+  const disposal = { source, seeksStrays, eagerSince };
+  let head = await sharedRun(ctx, `purge/${store}/${source?.name}/${seeksStrays}`, () =>
+    purgeDead(ctx, store, disposal),
+  );
   let through = request.disposeThrough;
   if (through === undefined) {
     if (!(await renewBackups(ctx, request))) return goToStepForStatus(ctx, cursor, 1);
@@ -48,7 +53,7 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
     await updateRequest(ctx, id, (current) =>
       current.status === "disposing" ? { disposeThrough: renewed.seq } : undefined,
     );
-    head = renewed.seq > head.seq ? await purgeDead(ctx, store) : head;
+    head = renewed.seq > head.seq ? await purgeDead(ctx, store, { eagerSince: head.seq }) : head;
   }
   const waiting = head.dead.filter(({ seq }) => seq <= through).map((dead) => quietAt(ctx, dead));
   if (waiting.length > 0) {

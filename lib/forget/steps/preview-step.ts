@@ -13,7 +13,6 @@ import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { noteTail } from "../../store/access/seen-tail.ts";
 import { resumeRequest } from "../control/resume.ts";
-import { hasRootInBackup } from "../planner/backup-holds.ts";
 import { Blueprint } from "../planner/blueprint.ts";
 import { nothingToDo, previewOf } from "../planner/pass-result.ts";
 import { handStartedRun } from "../requests/hand-started.ts";
@@ -80,7 +79,7 @@ const previewRequest = ownedStep(async (ctx, request, cursor) => {
   // one, to cover the later passes. So does one whose roots only a backup still has, since only an approved Forget
   // removes data from backups.
   const needsNoApproval = async (): Promise<boolean> =>
-    request.results.length > 0 || (claim.effect.reach.size === 0 && !(await hasRootInBackup(ctx, head, claim.roots)));
+    request.results.length > 0 || (claim.effect.reach.size === 0 && !(await blueprint.hasRootInBackup(ctx, claim)));
   const isMoot = blueprint.isWhole && !blueprint.hasWork(claim) && (await needsNoApproval());
   const assessed = await updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;

@@ -1,6 +1,8 @@
+import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
 import { isKnownDamaged } from "../../storage/image/outline.ts";
-import type { Change, DeadImage, JournalEntry } from "../../storage/journal/entry.ts";
+import { pinLetGo } from "../../storage/image/pool.ts";
+import type { Change, DeadImage, JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import { abortAttempt, append, finishSwitch } from "../../storage/journal/journal.ts";
 import { Candidate, type Sealed } from "../candidate/candidate.ts";
 import { outdatedOrigin } from "../planner/origin.ts";
@@ -11,14 +13,14 @@ const BACKUPS_KEPT = 3;
 
 function retireEntry({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Change | undefined {
   if (!attempt || phase !== "fenced" || holds !== sealed.holds) return undefined;
-  const { generation, tombstones, outcome, image } = sealed;
+  const { generation, tombstones, outcome, image, letGo } = sealed;
   return {
     kind: "retire",
     phase: "retired",
     generation,
     tombstones,
     outcome,
-    attempt: { ...attempt, verified: image },
+    attempt: { ...attempt, verified: image, letGo },
   };
 }
 
@@ -38,9 +40,15 @@ async function backupEntry(
   const backups = [...current.filter((_, index) => !isDamaged[index]), { image, generation, at, inherited }].slice(
     -BACKUPS_KEPT,
   );
-  const superseded = head.backups
-    .filter((backup) => !backups.includes(backup))
-    .map(({ image: { name } }): DeadImage => ({ bucket: "backups", name, seq: head.seq + 1, at }));
+  const kept = backups.map((backup) => backup.image);
+  const nameDead = async ({ image: dead }: ManagedBackup): Promise<DeadImage> => {
+    const letGo = await pinLetGo(ctx, head, "backups", { dead, kept });
+    return { bucket: "backups", name: dead.name, letGo, seq: head.seq + 1, at };
+  };
+  const superseded = await pMap(
+    head.backups.filter((backup) => !backups.includes(backup)),
+    nameDead,
+  );
   return { kind: "backup", attempt: undefined, backups, dead: [...head.dead, ...superseded], outcome };
 }
 

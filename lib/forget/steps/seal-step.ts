@@ -1,9 +1,10 @@
 import pMap from "p-map";
+import { sum } from "../../kernel/common/collections.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { writeDescriptor } from "../../storage/base/descriptor.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
-import { pinPacks } from "../../storage/image/pool.ts";
+import { pinLetGo } from "../../storage/image/pool.ts";
 import { findDamagedRows } from "../../storage/image/verify-rows.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { abortAttempt, append } from "../../storage/journal/journal.ts";
@@ -13,6 +14,9 @@ import { liveSite } from "../../store/access/seen-tail.ts";
 import { AttemptDead, Candidate, type CandidatePlan, type RangeResult, type Sealed } from "../candidate/candidate.ts";
 import { CarryOver } from "../candidate/carry-over.ts";
 import { concludeAttempt } from "../candidate/conclude.ts";
+import { completeBase } from "../candidate/draft-base.ts";
+import { PlacedRows } from "../candidate/placed-rows.ts";
+import { PoolWriter } from "../candidate/pool-writer.ts";
 import { Blueprint } from "../planner/blueprint.ts";
 import { damageHandle } from "../planner/intake.ts";
 import { getRequest, updateRequest } from "../requests/request-table.ts";
@@ -69,30 +73,35 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   if (plan.holds !== head.holds) throw new AttemptDead("The holds have changed.");
   const requests = await pMap(plan.requests, (id) => getRequest(ctx, id), { concurrency: 16 });
   if (requests.some(({ attempt }) => attempt !== name)) throw new AttemptDead("A request has left the attempt.");
-  const [results, blueprint] = await Promise.all([rangeResults(candidate, plan), Blueprint.load(ctx, head, requests)]);
-  blueprint.assertGivesUpNothing();
+  const results = await rangeResults(candidate, plan);
   const suspects = new Set(results.flatMap((result) => result.suspects));
+  // A base that was built anew starts a lineage, and can be compared only with the whole of the live image.
+  const isNewLineage = plan.base.lineage === name;
+  const blueprint = await Blueprint.load(ctx, head, requests, { whole: isNewLineage || suspects.size > 0 });
+  blueprint.assertGivesUpNothing();
   if (suspects.size > 0) await noteDamage(ctx, blueprint, suspects);
 
-  const carryOver = new CarryOver(candidate, blueprint, lease);
-  await carryOver.verifyCatalog(plan.shards);
+  const built = await completeBase(new PoolWriter(candidate, lease), plan, results);
+  const [placed, descriptor] = await Promise.all([
+    PlacedRows.read(candidate, blueprint.inventory, built, !isNewLineage),
+    writeDescriptor(site, built, lease()),
+  ]);
+  const carryOver = new CarryOver(candidate, blueprint, placed, lease);
   await carryOver.reconcile();
   const additions = ctx.hooks.sealing(candidate, blueprint, carryOver);
   await additions.start();
   await additions.catchUp();
-  // Integer keys come out in ascending order, whichever range finished first.
-  const packs = Object.values<RangeResult["packs"][number]>(
-    Object.assign({}, ...results.map((result) => result.packs)),
-  );
-  const [descriptor, pooled] = await Promise.all([
-    writeDescriptor(site, { packs, shards: plan.shards }, lease()),
-    pinPacks(ctx, head.store, packs),
-  ]);
-  const image = { name, descriptor, packs: pooled, objects: plan.objects, bytes: plan.bytes };
+
+  const objects = sum(built.runs, ({ rows }) => rows);
+  const bytes = sum(built.runs, (run) => run.packedBytes + run.largePayloadBytes);
+  const image = { name, descriptor, objects, bytes, allReadSince: plan.allReadSince };
+  const replaced = { dead: head.image, kept: [image], isDoubtful: isNewLineage };
+  const letGo = site.bucket === "content" ? await pinLetGo(ctx, head, "content", replaced) : undefined;
+  const verified = { image, letGo, bytesRead: plan.bytesRead };
   // Conclude before the fence, to keep it short. If no write arrives the result stands, and otherwise the indexes are
   // warm.
   const concludingAt = ctx.clock.now();
-  let sealed: Sealed | undefined = await concludeAttempt(ctx, blueprint, image);
+  let sealed: Sealed | undefined = await concludeAttempt(ctx, blueprint, verified);
   const concluding = ctx.clock.now() - concludingAt;
   const catchUp = async (entry?: JournalEntry): Promise<number> => {
     const late = await carryOver.catchUp(entry);
@@ -107,7 +116,7 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
     await candidate.write("carried", [...blueprint.inventory.tailKeys], lease);
     await catchUp(await fenceStore(candidate, 3 * concluding));
   }
-  await candidate.write("sealed", sealed ?? (await concludeAttempt(ctx, blueprint, image)), lease);
+  await candidate.write("sealed", sealed ?? (await concludeAttempt(ctx, blueprint, verified)), lease);
 }
 
 /** Lets only one run of this step seal the candidate. A late second run could add to an image that is already live. */

@@ -38,7 +38,12 @@ type LogFields = Readonly<Record<string, string | number | boolean | undefined>>
 export type Log = (event: string, fields: LogFields) => void;
 
 export interface Tuning {
+  /** The largest pack, and so the most that one task holds in memory. */
   readonly packBytes: number;
+  /** The size of the packs that a cleanup makes. A Forget rewrites a few of them, so they are small. */
+  readonly smallPackBytes: number;
+  /** A replacement loads and reads back all of a store up to this size. In a larger one it touches what it changes. */
+  readonly wholeReadBytes: number;
   /** A larger payload is an object of its own, and streams. */
   readonly inlineBytes: number;
   readonly catalogBlockRows: number;
@@ -54,8 +59,10 @@ export interface Tuning {
 
 export const DEFAULT_TUNING: Tuning = {
   packBytes: 32 * 2 ** 20,
+  smallPackBytes: 2 ** 20,
+  wholeReadBytes: 64 * 2 ** 20,
   inlineBytes: 2 ** 20,
-  catalogBlockRows: 256,
+  catalogBlockRows: 512,
   longTail: 500,
   writeMilliseconds: 10 * MINUTE,
   fenceMilliseconds: 20_000,

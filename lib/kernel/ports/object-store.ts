@@ -54,6 +54,8 @@ export interface ObjectStore {
    * `only`, it erases just the keys that pass, which it also asks about the names of temporary files.
    */
   purge(prefix: string, only?: KeyFilter): Promise<number>;
+  /** Erases these objects with all their versions, at a cost that follows their number. Resolves only once each is seen to be absent. */
+  erase(keys: readonly string[]): Promise<void>;
   /** A presigned URL. Absent where bytes can only move through our own process. */
   presign?(request: PresignRequest): Promise<PresignedLink>;
 }

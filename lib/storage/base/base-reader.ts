@@ -3,135 +3,188 @@ import { at, partitionPoint } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { cached } from "../catalog/cache.ts";
-import { Catalog, compareKeys, FIELD, type SortKey } from "../catalog/catalog.ts";
-import type { Located } from "../catalog/entry.ts";
+import { perContext } from "../../kernel/ports/per-context.ts";
+import type { SortKey } from "../catalog/catalog.ts";
+import { type Catalog, compareKeys, FIELD } from "../catalog/catalog.ts";
+import type { Entry, Kind, Located } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handles } from "../journal/handles.ts";
-import { baseBlobKey, descriptorKey, packKey, type Site, shardKey } from "../layout.ts";
-import { type CatalogSpan, type Descriptor, type Pack, readDescriptor } from "./descriptor.ts";
-import { parseIndex, readShardRange } from "./former-catalog.ts";
+import type { Site } from "../layout.ts";
+import { baseBlobKey } from "../layout.ts";
+import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
+import { cachedDescriptor } from "./descriptor.ts";
+import { handleWord, INDEX_KIND, indexKey } from "./index-keys.ts";
+import { mayHaveKey } from "./index-reader.ts";
+import type { RunObjects } from "./pack-table.ts";
+import { currentOffset, findObjects, packId, payloadId } from "./pack-table.ts";
+import { PinnedReader } from "./pinned-reader.ts";
 
 /** Sorts after any digest. */
 const AFTER_DIGESTS = "g";
+/** A short command would spend more on the runs' filters than they save it. */
+const LOOKUPS_BEFORE_FILTERS = 32;
+const NAME_DOMAINS: Partial<Record<Kind, string>> = { revision: "id", decision: "stream", selection: "object" };
+
+const lookupsOf = perContext(() => ({ count: 0 }));
 
 /** The last span that starts at or before the key, or the first. */
 function spanFor(spans: readonly CatalogSpan[], key: SortKey): number {
   return Math.max(partitionPoint(spans.length, (index) => compareKeys(at(spans, index).first, key) <= 0) - 1, 0);
 }
 
-/**
- * Visits the spans that may hold a newer save of one of the ids. The newest go first, which usually rules out the rest.
- */
-async function visitSpans(
-  spans: readonly CatalogSpan[],
-  ids: Iterable<string>,
-  newest: NewestSaves,
-  visit: (number: number, ids: string[]) => Promise<void>,
-): Promise<void> {
-  const timeOf = (number: number): number => at(spans, number).newest ?? Number.MAX_VALUE;
-  if (!spans.some((_, number) => newest.wouldCount(timeOf(number)))) return;
-  const idsIn = new Map<number, string[]>();
-  for (const id of ids) {
-    const last = spanFor(spans, ["revision", id, AFTER_DIGESTS]);
-    for (let number = spanFor(spans, ["revision", id, ""]); number <= last; number++) {
-      if (!idsIn.get(number)?.push(id)) idsIn.set(number, [id]);
-    }
-  }
-  const visitIfNewer = async ([number, candidates]: [number, string[]]): Promise<void> => {
-    const wanted = candidates.filter((id) => newest.wouldCount(timeOf(number), id));
-    if (wanted.length === 0) return;
-    await visit(number, wanted).catch((error) => {
-      if (!hasCode(error, "damaged")) throw error;
-      // Use the span's latest time for a damaged block, so that the damage does not stop its ids from being saved.
-      for (const id of wanted) newest.note(id, at(spans, number).newest ?? 0);
-    });
-  };
-  const newestFirst = [...idsIn].sort(([a], [b]) => timeOf(b) - timeOf(a));
-  await pMap(newestFirst, visitIfNewer, { concurrency: 4 });
-}
+const sortKeyOf = ({ kind, name, digest }: Entry): SortKey => [kind, name, digest];
 
-/** Finds records in a sealed base. At any size, a lookup reads only the descriptor, one shard index and one block. */
+type Within = (key: SortKey) => boolean;
+
+/** Lookups in a sealed base. Each reads one path through the catalog of each run, at any size. */
 export class BaseReader {
   readonly #ctx: Context;
   readonly #handles: Handles;
   readonly #site: Site;
   readonly #pin: Digest;
+  readonly #pinned: PinnedReader;
 
   constructor(ctx: Context, handles: Handles, site: Site, descriptor: Digest) {
     this.#ctx = ctx;
     this.#handles = handles;
     this.#site = site;
     this.#pin = descriptor;
+    this.#pinned = new PinnedReader(ctx, site.bucket);
   }
 
   descriptor(): Promise<Descriptor> {
-    return cached(this.#ctx, descriptorKey(this.#site), async () => {
-      const value = await readDescriptor(this.#site, this.#pin);
-      return { value, bytes: 200 * (value.packs.length + value.shards.length) };
-    });
+    return cachedDescriptor(this.#ctx, this.#site, this.#pin);
   }
 
+  /** A record lies in one run, so damage to another does not keep it from being found. */
   async find(key: SortKey): Promise<Located | undefined> {
-    for await (const entry of this.scan(key, (candidate) => compareKeys(candidate, key) <= 0)) return entry;
+    const within: Within = (candidate) => compareKeys(candidate, key) <= 0;
+    const runs = await this.#runsFor(key[0], key[1]);
+    const looks = await Promise.allSettled(runs.map((run) => this.#scanRun(run, run.catalog, key, within).next()));
+    for (const look of looks) if (look.status === "fulfilled" && look.value.value) return look.value.value[0];
+    for (const look of looks) if (look.status === "rejected") throw look.reason;
     return undefined;
   }
 
+  /** The records of one id or stream, in no order. */
+  async named(kind: Kind, name: string): Promise<Located[]> {
+    const collect = async (run: Run): Promise<Located[]> => {
+      const pages: Located[][] = [];
+      for await (const page of this.#scanRun(
+        run,
+        run.catalog,
+        [kind, name, ""],
+        (key) => key[0] === kind && key[1] === name,
+      ))
+        pages.push(page);
+      return pages.flat();
+    };
+    return (await Promise.all((await this.#runsFor(kind, name)).map(collect))).flat();
+  }
+
   /** The entries from a key on, in order, for as long as they are `within`. */
-  async *scan(from: SortKey, within: (key: SortKey) => boolean): AsyncGenerator<Located> {
-    const isPast = ({ first }: CatalogSpan): boolean => compareKeys(first, from) > 0 && !within(first);
-    const { shards, packs } = await this.descriptor();
-    for (let shard = spanFor(shards, from); shard < shards.length && !isPast(at(shards, shard)); shard++) {
-      const blocks = await this.#read(shard, at(shards, shard), parseIndex);
-      for (let number = spanFor(blocks, from); number < blocks.length; number++) {
-        const span = at(blocks, number);
-        if (isPast(span)) return;
-        const block = await this.#block(shard, span);
-        const start = partitionPoint(block.length, (row) => compareKeys(block.sortKey(row), from) < 0);
-        for (let row = start; row < block.length; row++) {
-          if (!within(block.sortKey(row))) return;
-          yield this.#locate(block, row, packs);
-        }
+  async *scan(from: SortKey, within: Within): AsyncGenerator<Located> {
+    const start = async (
+      run: Run,
+    ): Promise<{ pages: AsyncGenerator<Located[]>; page: Located[] | undefined; place: number }> => {
+      const pages = this.#scanRun(run, run.catalog, from, within);
+      return { pages, page: (await pages.next()).value, place: 0 };
+    };
+    const cursors = await Promise.all((await this.descriptor()).runs.map(start));
+    for (;;) {
+      let least: (typeof cursors)[number] | undefined;
+      let next: Located | undefined;
+      for (const cursor of cursors) {
+        const entry = cursor.page?.[cursor.place];
+        if (entry && (!next || compareKeys(sortKeyOf(entry), sortKeyOf(next)) < 0)) [least, next] = [cursor, entry];
       }
+      if (!least || !next) return;
+      yield next;
+      if (++least.place === least.page?.length)
+        Object.assign(least, { page: (await least.pages.next()).value, place: 0 });
     }
   }
 
-  /**
-   * Adds the ids' save times to `newest`. It skips blocks older than the saver's clock: all of them, if clocks agree.
-   */
+  /** Notes the ids' save times. It reads only leaves with a time that counts, and so none while clocks agree. */
   async noteSaves(newest: NewestSaves): Promise<void> {
-    const { shards } = await this.descriptor();
-    await visitSpans(shards, newest.ids, newest, async (shard, idsInShard) => {
-      const blocks = await this.#read(shard, at(shards, shard), parseIndex);
-      await visitSpans(blocks, idsInShard, newest, async (number) => {
-        const block = await this.#block(shard, at(blocks, number));
-        for (let row = 0; row < block.length; row++) {
-          const time = block.savedAt(row);
-          if (newest.wouldCount(time) && block.kind(row) === "revision") newest.note(block.name(row), time);
-        }
+    for (const { catalog } of (await this.descriptor()).runs.toReversed())
+      await this.#noteSavesIn(catalog, newest.ids, newest);
+  }
+
+  /** Visits the spans that may hold a newer save of one of the ids, newest first, so that most can then be left out. */
+  async #noteSavesIn(spans: readonly CatalogSpan[], ids: Iterable<string>, newest: NewestSaves): Promise<void> {
+    const timeOf = (number: number): number => at(spans, number).newest ?? Number.MAX_VALUE;
+    if (!spans.some((_, number) => newest.wouldCount(timeOf(number)))) return;
+    const idsIn = new Map<number, string[]>();
+    for (const id of ids) {
+      const last = spanFor(spans, ["revision", id, AFTER_DIGESTS]);
+      for (let number = spanFor(spans, ["revision", id, ""]); number <= last; number++) {
+        if (!idsIn.get(number)?.push(id)) idsIn.set(number, [id]);
+      }
+    }
+    const visit = async (span: CatalogSpan, wanted: string[]): Promise<void> => {
+      if (span.height > 0) return this.#noteSavesIn(await this.#pinned.children(span), wanted, newest);
+      const rows = await this.#pinned.rows(span);
+      for (let row = 0; row < rows.length; row++) {
+        const time = rows.savedAt(row);
+        if (newest.wouldCount(time) && rows.kind(row) === "revision") newest.note(rows.name(row), time);
+      }
+    };
+    const visitIfNewer = async ([number, candidates]: [number, string[]]): Promise<void> => {
+      const wanted = candidates.filter((id) => newest.wouldCount(timeOf(number), id));
+      if (wanted.length === 0) return;
+      await visit(at(spans, number), wanted).catch((error) => {
+        if (!hasCode(error, "damaged")) throw error;
+        // What cannot be read is no later than its span says, and must not keep its ids from being saved.
+        for (const id of wanted) newest.note(id, at(spans, number).newest ?? 0);
       });
-    });
+    };
+    const newestFirst = [...idsIn].sort(([a], [b]) => timeOf(b) - timeOf(a));
+    await pMap(newestFirst, visitIfNewer, { concurrency: 4 });
   }
 
-  #block(shard: number, span: CatalogSpan): Promise<Catalog> {
-    return this.#read(shard, span, (bytes) => new Catalog(span.rows).appendBlock(bytes));
+  /** The runs that may have a name. A process that looks often asks their filters first. */
+  async #runsFor(kind: Kind, name: string): Promise<readonly Run[]> {
+    const { runs } = await this.descriptor();
+    const domain = NAME_DOMAINS[kind];
+    if (runs.length < 2 || !domain || lookupsOf(this.#ctx).count++ < LOOKUPS_BEFORE_FILTERS) return runs;
+    const key = indexKey(INDEX_KIND.name, handleWord(this.#handles(domain, name)));
+    const mayHave = await Promise.all(runs.map((run) => mayHaveKey(this.#pinned, run, key)));
+    return runs.filter((_, index) => mayHave[index]);
   }
 
-  #read<T>(shard: number, span: CatalogSpan, decode: (bytes: Buffer) => T): Promise<T> {
-    return cached(this.#ctx, `${shardKey(this.#site, shard)}@${span.offset}`, async () => ({
-      value: decode(await readShardRange(this.#site, shard, span)),
-      bytes: 2 * span.length,
-    }));
+  /** Gives pages that are never empty, one for each leaf. */
+  async *#scanRun(run: Run, spans: readonly CatalogSpan[], from: SortKey, within: Within): AsyncGenerator<Located[]> {
+    for (let number = spanFor(spans, from); number < spans.length; number++) {
+      const span = at(spans, number);
+      if (compareKeys(span.first, from) > 0 && !within(span.first)) return;
+      if (span.height > 0) {
+        yield* this.#scanRun(run, await this.#pinned.children(span), from, within);
+        continue;
+      }
+      const rows = await this.#pinned.rows(span);
+      const found: [Catalog, number][] = [];
+      const start = partitionPoint(rows.length, (row) => compareKeys(rows.sortKey(row), from) < 0);
+      for (let row = start; row < rows.length && within(rows.sortKey(row)); row++) found.push([rows, row]);
+      if (found.length === 0) continue;
+      const table = await findObjects(this.#pinned, this.#handles, run, found);
+      yield found.map(([, row]) => this.#locate(run, table, rows, row));
+    }
   }
 
-  #locate(block: Catalog, row: number, packs: readonly Pack[]): Located {
-    const pack = block.number(row, FIELD.container);
-    const entry = block.entry(row);
+  #locate(run: Run, table: RunObjects, rows: Catalog, row: number): Located {
+    const entry = rows.entry(row);
+    const pack = table(packId(rows.number(row, FIELD.container)));
+    const isFormer = run.index.length === 0;
+    const payloadKey = (): string =>
+      isFormer
+        ? baseBlobKey(this.#site, this.#handles("content", entry.content))
+        : table(payloadId(this.#handles, entry.content)).key;
     return Object.assign(entry, {
       bucket: this.#site.bucket,
-      key: at(packs, pack).key ?? packKey(this.#site, pack),
-      offset: block.number(row, FIELD.offset),
-      blob: entry.external ? baseBlobKey(this.#site, this.#handles("content", entry.content)) : undefined,
+      key: pack.key,
+      offset: currentOffset(pack.holes, rows.number(row, FIELD.offset)),
+      blob: entry.external ? payloadKey() : undefined,
     });
   }
 }

@@ -1,78 +1,75 @@
-import { at } from "../../kernel/common/collections.ts";
+import { pMapIterable } from "p-map";
+import { sum } from "../../kernel/common/collections.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
-import type { Catalog } from "../catalog/catalog.ts";
-import { type Site, shardKey } from "../layout.ts";
-import { type CatalogSpan, type PinnedRange, verifiedBytes } from "./descriptor.ts";
+import type { Inventory, Pack } from "../catalog/inventory.ts";
+import type { Site } from "../layout.ts";
+import { packKey, shardKey } from "../layout.ts";
+import type { CatalogSpan, Descriptor, PinnedRange, Run, TreeSpan } from "./descriptor.ts";
+import { packId, packOf } from "./pack-table.ts";
 
-export const BLOCKS_PER_SHARD = 128;
+// Reads a base of versions 1 to 3. It has one catalog, in *shards*: objects that hold blocks of rows and then a list of
+// those blocks. Its edges are row numbers, and it has no index.
 
-/** A shard is its blocks followed by their index. The span that describes it pins that index. */
-export async function encodeShard<Run>(
-  runs: readonly Run[],
-  blockOf: (run: Run) => Promise<Catalog>,
-): Promise<{ bytes: Buffer; span: CatalogSpan }> {
-  const parts: Buffer[] = [];
-  const index: CatalogSpan[] = [];
-  let offset = 0;
-  let rows = 0;
-  for (const run of runs) {
-    const block = await blockOf(run);
-    const bytes = block.encodeBlock();
-    let newest = 0;
-    for (let row = 0; row < block.length; row++) newest = Math.max(newest, block.savedAt(row));
-    const range = { offset, length: bytes.length, sha256: sha256(bytes) };
-    index.push({ first: block.sortKey(0), rows: block.length, newest, ...range });
-    parts.push(bytes);
-    offset += bytes.length;
-    rows += block.length;
-  }
-  const json = Buffer.from(JSON.stringify(index));
-  const newest = Math.max(...index.map((block) => block.newest ?? 0));
-  const span = { first: at(index, 0).first, rows, newest, offset, length: json.length, sha256: sha256(json) };
-  return { bytes: Buffer.concat([...parts, json]), span };
+type FormerSpan = PinnedRange & Pick<CatalogSpan, "first" | "rows" | "newest">;
+
+interface FormerDescriptor {
+  readonly packs: readonly (Pack & { readonly key?: string })[];
+  readonly shards: readonly FormerSpan[];
 }
 
-export function parseIndex(bytes: Buffer): CatalogSpan[] {
-  return JSON.parse(bytes.toString());
+function catalogSpanOf(key: string, height: number, { length, ...span }: FormerSpan): CatalogSpan {
+  return { ...span, key, height, size: length, ordinal: 0 };
 }
 
-export async function readShardRange(site: Site, shard: number, range: PinnedRange): Promise<Buffer> {
-  const key = shardKey(site, shard);
-  return verifiedBytes(key, await site.objects.get(key, range), range.sha256);
-}
-
-/** A verified block, or the number of rows that cannot be read in its place. */
-export type BlockOrLoss = Buffer | { readonly key: string; readonly lostRows: number };
-
-/** Every block in order. Damage costs only the blocks that it touches. */
-export async function* readBlocks(
-  ctx: Context,
-  site: Site,
-  shards: readonly CatalogSpan[],
-): AsyncGenerator<BlockOrLoss> {
-  const fetch = (shard: number): Promise<Buffer | undefined> | undefined => {
-    const pending = shard < shards.length ? site.objects.get(shardKey(site, shard)) : undefined;
-    // A read-ahead that is never awaited must not end the process.
-    pending?.catch(() => {});
-    return pending;
+/** The same base as one run, whose shards are the nodes of its catalog. */
+export function fromFormerDescriptor(site: Site, { packs, shards }: FormerDescriptor): Descriptor {
+  const rows = sum(shards, (shard) => shard.rows);
+  const run: Run = {
+    name: "",
+    rows,
+    builtRows: rows,
+    packedBytes: sum(packs, ({ size }) => size),
+    largePayloadBytes: 0,
+    isGrouped: false,
+    catalog: shards.map((shard, number) => catalogSpanOf(shardKey(site, number), 1, shard)),
+    table: packs.map((pack, number) => ({
+      ...pack,
+      key: pack.key ?? packKey(site, number),
+      id: packId(number),
+      height: 0,
+    })),
+    index: [],
   };
+  return { runs: rows > 0 ? [run] : [], isPlain: false };
+}
+
+export function blocksOfShard({ key }: TreeSpan, list: Buffer): CatalogSpan[] {
+  return (JSON.parse(list.toString()) as FormerSpan[]).map((block) => catalogSpanOf(key, 0, block));
+}
+
+/** Loads every row. It must come first, because the edges are row numbers. Damage costs only the blocks that it touches. */
+export async function loadFormerRun(ctx: Context, inventory: Inventory, site: Site, run: Run): Promise<void> {
+  inventory.reserve(Math.ceil(run.rows * 1.06));
+  for (const pack of run.table) inventory.containers.push({ site, key: pack.key, pack: packOf(pack) });
   const worked = takingTurns(ctx.clock);
-  let ahead = fetch(0);
-  for (const [shard, span] of shards.entries()) {
-    const bytes = await ahead;
-    ahead = fetch(shard + 1);
-    const intact = ({ offset, length, sha256: digest }: PinnedRange): Buffer | undefined => {
-      const part = bytes?.subarray(offset, offset + length);
+  const fetch = async (shard: CatalogSpan): Promise<[CatalogSpan, Buffer | undefined]> => [
+    shard,
+    await site.objects.get(shard.key),
+  ];
+  for await (const [shard, bytes] of pMapIterable(run.catalog, fetch, { concurrency: 2 })) {
+    const intact = ({ offset = 0, size, sha256: digest }: CatalogSpan): Buffer | undefined => {
+      const part = bytes?.subarray(offset, offset + size);
       return part && sha256(part) === digest ? part : undefined;
     };
-    const key = shardKey(site, shard);
-    const index = intact(span);
-    if (!index) yield { key, lostRows: span.rows };
-    for (const block of index ? parseIndex(index) : []) {
-      yield intact(block) ?? { key, lostRows: block.rows };
-      await worked(block.rows);
+    const list = intact(shard);
+    if (!list) inventory.addLostRows(shard.key, shard.rows);
+    for (const span of list ? blocksOfShard(shard, list) : []) {
+      const block = intact(span);
+      if (block) inventory.appendBlock(block);
+      else inventory.addLostRows(shard.key, span.rows);
+      await worked(span.rows);
     }
   }
 }

@@ -37,7 +37,7 @@ export async function cached<T>(ctx: Context, key: string, load: () => Promise<C
   return remember(ctx, key, (await pending) as CacheItem<T>);
 }
 
-export function evict(ctx: Context, prefix: string): void {
+export function evictWhere(ctx: Context, isStale: (key: string) => boolean): void {
   const { held } = cacheOf(ctx);
-  for (const key of [...held.keys()]) if (key.startsWith(prefix)) held.delete(key);
+  for (const key of [...held.keys()]) if (isStale(key)) held.delete(key);
 }

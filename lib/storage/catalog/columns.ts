@@ -23,6 +23,19 @@ export class NumberColumn {
     this.values[index] = value;
   }
 
+  /** Like `set`, at any index. Any numbers that it skips are 0. */
+  put(index: number, value: number): void {
+    this.reserve(index + 1 - this.length);
+    this.length = Math.max(this.length, index + 1);
+    this.values[index] = value;
+  }
+
+  append(values: Uint32Array): void {
+    this.reserve(values.length);
+    this.values.set(values, this.length);
+    this.length += values.length;
+  }
+
   push(value: number): void {
     this.set(this.length, value);
   }

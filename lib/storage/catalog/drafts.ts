@@ -5,7 +5,7 @@ import type { Reference } from "../../kernel/graft/reference.ts";
 import { parseRevision, type Revision } from "../../kernel/graft/revision.ts";
 import { parseSelection } from "../../kernel/graft/selection.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
-import type { Entry } from "./entry.ts";
+import type { Entry, Located } from "./entry.ts";
 
 export interface TailEntry extends Entry {
   /** What must be in the store for this record to be valid. */
@@ -140,4 +140,9 @@ export function orphanDraft(
 export function lostEntry(handle: Handle, name: string): TailEntry {
   const identity = { kind: "lost", name, nameHandle: handle, digest: NO_DIGEST, handle } as const;
   return draft({ ...identity, needs: [], savedAt: 0 }, NO_BYTES).entry;
+}
+
+export interface TailRecord extends TailEntry, Located {
+  /** The record itself, when it arrived with the head. Not yet verified. */
+  readonly bytes?: Buffer | undefined;
 }

@@ -1,5 +1,5 @@
 import type { Digest } from "../../kernel/common/digest.ts";
-import { type ForgetgateError, failed } from "../../kernel/errors/errors.ts";
+import { type ForgetgateError, failed, hasCode } from "../../kernel/errors/errors.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { ObjectAddress } from "../layout.ts";
 
@@ -50,4 +50,16 @@ export function damaged(key: string, problem: string): ForgetgateError {
   return failed("damaged", `The stored object ${key} ${problem}.`, {
     next: "forgetgate check STORE --deep lists the damage; forgetgate restore repairs it from a backup.",
   });
+}
+
+/**
+ * Turns damage into `undefined`. Any other error is thrown, since a passing fault must never be mistaken for a loss.
+ */
+export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (hasCode(error, "damaged", "lost")) return undefined;
+    throw error;
+  }
 }

@@ -1,12 +1,14 @@
 import { at } from "../../kernel/common/collections.ts";
-import type { Pack } from "../base/descriptor.ts";
-import type { TailRecord } from "../image/tail.ts";
+import type { Digest } from "../../kernel/common/digest.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import { NO_PEOPLE_CHANGES, type PeopleChanges } from "../journal/people.ts";
 import { baseBlobKey, type Site } from "../layout.ts";
-import { FIELD } from "./catalog.ts";
+import { type Catalog, FIELD } from "./catalog.ts";
+import { NumberColumn } from "./columns.ts";
+import type { TailRecord } from "./drafts.ts";
 import { lostEntry } from "./drafts.ts";
 import type { Entry, Located } from "./entry.ts";
+import { damaged } from "./entry.ts";
 import { Graph } from "./graph.ts";
 
 /** A stored object that holds records: a pack, or a tail object. */
@@ -14,6 +16,22 @@ export interface Container {
   readonly site: Site;
   readonly key: string;
   readonly pack?: Pack;
+  /** The place of the pack's run in its base. Only a base of version 4 gives it. */
+  readonly run?: number | undefined;
+}
+
+export interface Pack {
+  readonly size: number;
+  readonly sha256: Digest;
+}
+
+/** Where a row of a base lies, and what its catalog says of it besides the entry. */
+export interface SealedPlace {
+  readonly container: number;
+  readonly offset: number;
+  readonly blob: string | undefined;
+  readonly ordinal: number;
+  readonly owner: number;
 }
 
 /** The rows that `absorb` has changed. */
@@ -46,6 +64,14 @@ export class Inventory extends Graph {
   /** The merges and unaliases that apply to it, and how many of the merges its edges show. */
   people: PeopleChanges = NO_PEOPLE_CHANGES;
   linkedMerges = 0;
+  /** Where only part of a base is loaded: rows that stand for a needed record of the rest, and have only its handle. */
+  readonly unloaded = new Set<number>();
+  /** For rows of a base, and unloaded ones: see `SealedPlace`. */
+  readonly ordinals: NumberColumn = new NumberColumn();
+  readonly owners: NumberColumn = new NumberColumn();
+  /** Rows that the tail or a copy has given a later save time, with the time that they had before. */
+  readonly retimed = new Map<number, number>();
+  /** The keys of large payloads. Those of a staged import, or of a base before version 4, follow from their digests. */
   readonly #uploads = new Map<number, string>();
 
   constructor(handles: Handles, capacity?: number) {
@@ -85,6 +111,58 @@ export class Inventory extends Graph {
     return this.rowOrLost(this.handles("unreadable", `${key}#${part}`), key);
   }
 
+  /** Stands in for catalog rows that cannot be read. `key` is the object that they lie in. */
+  addLostRows(key: string, count: number): number[] {
+    return Array.from({ length: count }, () => this.markLost(this.length, key));
+  }
+
+  markLost(row: number, key: string): number {
+    this.setEntry(row, lostEntry(this.handles("unreadable", `${key}#${row}`), key));
+    this.setNeeds(row, []);
+    this.lost.add(row);
+    return row;
+  }
+
+  /** Says of a needed row that was taken for lost that it lies in a part of the base that is not loaded. */
+  markUnloaded(row: number, owner: number): number {
+    this.lost.delete(row);
+    this.unloaded.add(row);
+    this.owners.put(row, owner);
+    return row;
+  }
+
+  /** Whether the row has its record's entry, as opposed to a handle alone. */
+  isLoaded(row: number): boolean {
+    return !this.lost.has(row) && !this.unloaded.has(row);
+  }
+
+  /** The place in the base of the run that holds a row. */
+  runOf(row: number): number | undefined {
+    return this.isLoaded(row) ? this.container(row).run : undefined;
+  }
+
+  placeSealed(row: number, { container, offset, blob, ordinal, owner }: SealedPlace): void {
+    this.#place(row, container, offset, blob);
+    this.ordinals.put(row, ordinal);
+    this.owners.put(row, owner);
+  }
+
+  /** Takes in one row of a base, without its needs. It replaces a stand-in, or the same record's row from the tail. */
+  addSealed(source: Catalog, sourceRow: number, place: SealedPlace): number {
+    const row = this.byHandle.match(source, sourceRow) ?? this.length;
+    const inTail = row < this.length && this.isLoaded(row) ? this.entry(row) : undefined;
+    this.copyRow(row, source, sourceRow);
+    this.placeSealed(row, place);
+    if (inTail) this.#retime(row, inTail);
+    return row;
+  }
+
+  #retime(row: number, { savedAt, sequence }: Entry): void {
+    if (savedAt <= this.savedAt(row)) return;
+    if (!this.retimed.has(row)) this.retimed.set(row, this.savedAt(row));
+    this.setSavedAt(row, savedAt, sequence);
+  }
+
   markDamaged(row: number): void {
     this.damaged.add(row);
     this.damagedKeys.add(this.container(row).key);
@@ -105,8 +183,8 @@ export class Inventory extends Graph {
     const container = this.containers.push({ site, key }) - 1;
     return records.map((record) => {
       const known = this.byHandle.first(record.handle);
-      if (known !== undefined && !this.lost.has(known) && !this.isStub(known)) {
-        if (record.savedAt > this.savedAt(known)) this.setSavedAt(known, record.savedAt, record.sequence);
+      if (known !== undefined && this.isLoaded(known) && !this.isStub(known)) {
+        this.#retime(known, record);
         return known;
       }
       const row = known ?? this.length;
@@ -127,7 +205,7 @@ export class Inventory extends Graph {
    */
   absorb(other: Inventory, rows: readonly number[], takesLaterTimes = false): Absorbed {
     const firstContainer = this.containers.length;
-    for (const container of other.containers) this.containers.push(container);
+    for (const container of other.containers) this.containers.push({ ...container, run: undefined });
     this.reserve(rows.length);
     const rowHere = new Int32Array(other.length).fill(-1);
     const taken: number[] = [];
@@ -151,6 +229,7 @@ export class Inventory extends Graph {
         taken.push(source);
         (isNew ? changed.added : changed.repaired).push(row);
       }
+      if (isLater && !this.retimed.has(row)) this.retimed.set(row, this.savedAt(row));
       this.setSavedAt(row, savedAt, clockSecond);
       if (isLater) changed.retimed.push(row);
     }
@@ -178,8 +257,18 @@ export class Inventory extends Graph {
     if (upload === undefined) this.#uploads.delete(row);
     else this.#uploads.set(row, upload);
     this.damaged.delete(row);
-    if (!this.lost.delete(row)) return;
+    if (!this.lost.delete(row) && !this.unloaded.delete(row)) return;
     this.byName.invalidate();
     this.byContent.invalidate();
   }
+}
+
+export function assertWhole(inventory: Inventory): Inventory {
+  for (const row of inventory.lost) throw damaged(`(${inventory.name(row)})`, "is missing or unreadable");
+  return inventory;
+}
+
+/** Whether two rows with the same payload have it in one object of the base. */
+export function sharesObject(inventory: Inventory, row: number, other: number): boolean {
+  return inventory.isExternal(other) && inventory.runOf(other) === inventory.runOf(row);
 }

@@ -28,6 +28,11 @@ export class RowIndex {
     return this.#search(this.#keyView, 0);
   }
 
+  /** Like `first`, for a handle that lies packed at an offset. */
+  firstAt(packed: DataView, offset: number): number | undefined {
+    return this.#search(packed, offset);
+  }
+
   all(handle: Handle): number[] {
     const rows: number[] = [];
     for (let row = this.first(handle); row !== undefined; row = this.#search(this.#keyView, 0, row)) rows.push(row);

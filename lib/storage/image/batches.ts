@@ -4,14 +4,13 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { cached } from "../catalog/cache.ts";
 import type { Draft } from "../catalog/drafts.ts";
-import { damaged, type Located } from "../catalog/entry.ts";
+import { damaged, type Located, unlessDamaged } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import { type Handle, HandleSet, type Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import type { Site } from "../layout.ts";
 import { batchesRoot, batchFilter, batchTime, isCrowded, isSlot } from "./batch-keys.ts";
 import { decodeHead, encodeFrame } from "./frame.ts";
-import { unlessDamaged } from "./load-inventory.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 import { withNotedWrites } from "./tail-notes.ts";
 

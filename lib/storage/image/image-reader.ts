@@ -60,7 +60,7 @@ export class ImageReader {
   async revisionsOf(id: string): Promise<Located[]> {
     const nameHandle = this.handles("id", id);
     const [sealed, single, batched] = await Promise.all([
-      this.#sealed("revision", id),
+      this.base.named("revision", id),
       this.#tail(revisionsRoot(this.site, nameHandle)),
       this.batches.revisionsOf(id, nameHandle),
     ]);
@@ -70,7 +70,10 @@ export class ImageReader {
   /** A stream's records in order. */
   async decisionsOf(stream: string): Promise<Located[]> {
     const root = decisionsRoot(this.site, this.handles("stream", stream));
-    const [sealed, listed] = await Promise.all([this.#sealed("decision", stream), listTail(this.ctx, this.site, root)]);
+    const [sealed, listed] = await Promise.all([
+      this.base.named("decision", stream),
+      listTail(this.ctx, this.site, root),
+    ]);
     // A listing is not a snapshot, and can skip a record that the last one follows.
     const last = Number(listed.at(-1)?.slice(root.length) ?? 0);
     // Records that were lost leave a gap in the base.
@@ -125,14 +128,6 @@ export class ImageReader {
       (await readTailObjects(ctx, handles, site, keys)).sort((a, b) => compareUtf8(a.name, b.name));
     sortedTails(ctx).set(name, sorted);
     return sorted;
-  }
-
-  async #sealed(kind: "revision" | "decision", name: string): Promise<Located[]> {
-    const entries: Located[] = [];
-    for await (const entry of this.base.scan([kind, name, ""], (key) => key[0] === kind && key[1] === name)) {
-      entries.push(entry);
-    }
-    return entries;
   }
 
   async #single(kind: "revision" | "selection", nameHandle: Handle, digest: Digest): Promise<Located | undefined> {

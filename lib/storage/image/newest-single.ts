@@ -1,10 +1,10 @@
 import pMap from "p-map";
 import { groupBy, runsOf } from "../../kernel/common/collections.ts";
+import { unlessDamaged } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import type { ImageReader } from "./image-reader.ts";
-import { unlessDamaged } from "./load-inventory.ts";
 import { readTailObject, revisionsRoot, TAIL_CONCURRENCY } from "./tail.ts";
 
 /** For more ids than this, one listing of all single saves replaces a listing for each. */

@@ -1,33 +1,35 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { readDescriptor } from "../base/descriptor.ts";
+import { allObjects, openBase } from "../base/base-objects.ts";
+import { unlessDamaged } from "../catalog/entry.ts";
 import type { Image, ManagedBackup } from "../journal/entry.ts";
 import type { Bucket } from "../layout.ts";
-import { imageAt, packKey, poolRoot, shardKey } from "../layout.ts";
+import { imageAt, poolRoot } from "../layout.ts";
 import { notedDamage } from "./damage-notes.ts";
-import { unlessDamaged } from "./load-inventory.ts";
 
-/**
- * Whether an image has its descriptor, and each pack and catalog shard at its size. That takes no catalog, so it is
- * quick for a store of any size, but it cannot know of large payloads.
- */
+/** Whether every object that an image's descriptor and trees name is stored at its size. That takes no catalog leaf. */
 export async function isOutlineWhole(ctx: Context, store: string, bucket: Bucket, image: Image): Promise<boolean> {
-  const site = imageAt(ctx, bucket, store, image.name);
-  const descriptor = await unlessDamaged(readDescriptor(site, image.descriptor));
-  if (!descriptor) return false;
-  const folders = [`${site.prefix}base/catalog/`, image.packs ? poolRoot(store) : `${site.prefix}base/packs/`];
-  const listed = (await Promise.all(folders.map((folder) => site.objects.list(folder)))).flat();
+  const base = await unlessDamaged(openBase(ctx, bucket, store, image));
+  const objects = base && (await unlessDamaged(allObjects(ctx, base)));
+  if (!base || !objects) return false;
+  const { site, descriptor } = base;
+  const listed = (
+    await Promise.all([`${site.prefix}base/`, poolRoot(store)].map((folder) => site.objects.list(folder)))
+  ).flat();
   const sizes = new Map(listed.map(({ key, size }) => [key, size]));
+  const shards = descriptor.lineage === undefined ? descriptor.runs.flatMap(({ catalog }) => catalog) : [];
   return (
-    descriptor.packs.every(({ key, size }, number) => sizes.get(key ?? packKey(site, number)) === size) &&
-    descriptor.shards.every(({ offset, length }, number) => (sizes.get(shardKey(site, number)) ?? 0) >= offset + length)
+    objects.every(({ key, size }) => sizes.get(key) === size) &&
+    shards.every(({ key, offset = 0, size }) => (sizes.get(key) ?? 0) >= offset + size)
   );
 }
 
-/** Whether a backup lacks an object, or an earlier check has noted damage in it. It reads no catalog. */
-export async function isKnownDamaged(ctx: Context, store: string, { image }: ManagedBackup): Promise<boolean> {
-  const [{ isIncomplete, changed }, isWhole] = await Promise.all([
-    notedDamage(ctx, imageAt(ctx, "backups", store, image.name)),
-    isOutlineWhole(ctx, store, "backups", image),
-  ]);
-  return isIncomplete || changed.length > 0 || !isWhole;
+/** Whether an earlier look has noted damage to a backup. */
+export async function isNotedAsDamaged(ctx: Context, store: string, { image }: ManagedBackup): Promise<boolean> {
+  const { isIncomplete, changed } = await notedDamage(ctx, imageAt(ctx, "backups", store, image.name));
+  return isIncomplete || changed.length > 0;
+}
+
+/** Whether its outline or an earlier look shows damage. It reads no catalog leaf. */
+export async function isKnownDamaged(ctx: Context, store: string, backup: ManagedBackup): Promise<boolean> {
+  return (await isNotedAsDamaged(ctx, store, backup)) || !(await isOutlineWhole(ctx, store, "backups", backup.image));
 }

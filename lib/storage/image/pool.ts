@@ -1,74 +1,145 @@
 import pMap from "p-map";
-import { groupBy } from "../../kernel/common/collections.ts";
+import { at, groupBy } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
-import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { KeyFilter } from "../../kernel/ports/object-store.ts";
-import type { Pack } from "../base/descriptor.ts";
-import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
+import { allObjects, keysOnlyIn, openBase } from "../base/base-objects.ts";
+import { unlessDamaged } from "../catalog/entry.ts";
+import type { Image, JournalEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
 import { wasNamed } from "../journal/witness.ts";
-import { poolKey, poolRoot } from "../layout.ts";
+import type { Bucket } from "../layout.ts";
+import { poolKey, poolKindOf, poolRoot } from "../layout.ts";
 
-// A store's packs lie in a pool, each under the name of its *maker*: the image that wrote it. The next image takes over
-// every pack that has nothing to drop. It takes packs only from the live image, so a pack that the live image no longer
-// lists is never used again.
+// The objects of a store's bases lie in a pool, each under the name of the image that made it: its *maker*. An image takes
+// objects only from the one that serves, and a backup only from the newest backup. So an object that has been let go is
+// never used again, and a disposal that wakes late can delete nothing that is in use.
 
-/** An image's packs, as their numbers under each maker. */
-type PackList = Readonly<Record<string, readonly string[]>>;
+/** Objects in the pool, as their names under each maker. */
+type PoolList = Readonly<Record<string, readonly string[]>>;
 
-function placeOf(store: string, key: string): { maker: string; number: string } {
+function placeInPool(store: string, key: string): { maker: string; name: string } {
   const [maker = "", ...rest] = key.slice(poolRoot(store).length).split("/");
-  return { maker, number: rest.join("/") };
+  return { maker, name: rest.join("/") };
 }
 
-/** Pins an image's list of packs in the witness, so that disposal knows what is live even if the content is damaged. */
-export async function pinPacks(ctx: Context, store: string, packs: readonly Pack[]): Promise<Digest | undefined> {
-  const places = packs.flatMap(({ key }) => (key === undefined ? [] : placeOf(store, key)));
-  const makers = [...groupBy(places, ({ maker }) => maker)];
-  const list: PackList = Object.fromEntries(makers.map(([maker, own]) => [maker, own.map(({ number }) => number)]));
-  return places.length > 0 ? pinJson(ctx, store, list) : undefined;
+export async function pinnedPoolKeys(ctx: Context, store: string, pin: Digest): Promise<string[]> {
+  const makers = Object.entries(await pinnedJson<PoolList>(ctx, store, pin));
+  return makers.flatMap(([maker, names]) => names.map((name) => poolKey(store, maker, name)));
 }
 
-async function listOf(ctx: Context, store: string, { packs }: Pick<Image, "packs">): Promise<PackList> {
-  return packs === undefined ? {} : pinnedJson<PackList>(ctx, store, packs);
+async function keysUsedBy(ctx: Context, store: string, bucket: Bucket, image: Image): Promise<string[]> {
+  if (image.packs !== undefined) return pinnedPoolKeys(ctx, store, image.packs);
+  if (image.allReadSince === undefined) return [];
+  return (await allObjects(ctx, await openBase(ctx, bucket, store, image))).map(({ key }) => key);
 }
 
-/** The keys of the live image's packs in the pool. */
-export async function livePacks(ctx: Context, { store, image }: JournalEntry): Promise<string[]> {
-  const makers = Object.entries(await listOf(ctx, store, image));
-  return makers.flatMap(([maker, numbers]) => numbers.map((number) => poolKey(store, maker, number)));
-}
-
-/** Sorts the pool's makers into those whose attempts have ended, and those that the journal never named. */
-export async function makersOf(ctx: Context, head: JournalEntry): Promise<{ ended: Set<string>; unnamed: string[] }> {
-  const { store, image, attempt, dead } = head;
-  // A maker is known to have ended if a dead image lists its packs, or if the journal entry that named it can be read.
-  // Both are tried, so that one damaged witness object cannot keep a dead pack from being deleted.
-  const formerList = async (one: DeadImage): Promise<PackList> =>
-    (await listOf(ctx, store, one).catch(ignoring("witness_damaged"))) ?? {};
-  const [live, former, stored] = await Promise.all([
-    listOf(ctx, store, image),
-    pMap(dead, formerList, { concurrency: 16 }),
-    ctx.content.folders(poolRoot(store)),
-  ]);
-  const ended = new Set([image.name, ...dead.map(({ name }) => name), ...[live, ...former].flatMap(Object.keys)]);
+/** The makers in a pool, without the attempt under way: those that the journal named, and those that it never did. */
+export async function makersOf(
+  ctx: Context,
+  head: JournalEntry,
+  bucket: Bucket,
+  known: Iterable<string> = [],
+): Promise<{ ended: Set<string>; unnamed: string[] }> {
+  const ended = new Set([...known, head.image.name, ...head.dead.map(({ name }) => name)]);
   const unnamed: string[] = [];
   const look = async (maker: string): Promise<void> => {
-    if (ended.has(maker) || maker === attempt?.image) return;
+    if (ended.has(maker) || maker === head.attempt?.image) return;
     if (await wasNamed(ctx, head, maker)) ended.add(maker);
     else unnamed.push(maker);
   };
-  await pMap(stored, look, { concurrency: 16 });
+  await pMap(await ctx[bucket].folders(poolRoot(head.store)), look, { concurrency: 16 });
   return { ended, unnamed };
 }
 
 /**
- * Gives a test for the packs that may be deleted. It spares the packs of the live image, those of an attempt that is
- * under way or begins later, and those of a maker that the journal never named.
+ * Tells the keys of a pool that none of the `kept` images uses. What an attempt under way or begun since has written
+ * stays, and so does what lies under a maker that the journal never named. It throws if their trees are damaged.
  */
-export async function deadPacks(ctx: Context, head: JournalEntry): Promise<KeyFilter> {
-  const live = new Set(await livePacks(ctx, head));
-  const { ended } = await makersOf(ctx, head);
-  return (key) => ended.has(placeOf(head.store, key).maker) && !live.has(key);
+export async function unusedInPool(
+  ctx: Context,
+  head: JournalEntry,
+  bucket: Bucket,
+  kept: readonly Image[],
+): Promise<KeyFilter> {
+  const { store } = head;
+  const used = new Set((await pMap(kept, (image) => keysUsedBy(ctx, store, bucket, image))).flat());
+  const makers = Array.from(used, (key) => placeInPool(store, key).maker).filter(
+    (maker) => maker !== head.attempt?.image,
+  );
+  const { ended } = await makersOf(ctx, head, bucket, makers);
+  return (key) => ended.has(placeInPool(store, key).maker) && !used.has(key);
+}
+
+/** The same for the images that the head uses. Nothing, if damage hides what those need. */
+export function straysInPool(ctx: Context, head: JournalEntry, bucket: Bucket): Promise<KeyFilter | undefined> {
+  const kept = bucket === "content" ? [head.image] : head.backups.map(({ image }) => image);
+  return unlessDamaged(unusedInPool(ctx, head, bucket, kept));
+}
+
+/** From the parts of the trees that differ. Nothing for a base before version 4. */
+async function keysOnlyUsedBy(
+  ctx: Context,
+  store: string,
+  bucket: Bucket,
+  dead: Image,
+  kept: readonly Image[],
+): Promise<string[] | undefined> {
+  const [base, others] = await Promise.all([
+    openBase(ctx, bucket, store, dead),
+    pMap(kept, (image) => openBase(ctx, bucket, store, image)),
+  ]);
+  if (base.descriptor.lineage === undefined) return undefined;
+  const lists = await pMap(others, async (other) => new Set(await keysOnlyIn(ctx, base, other)));
+  return [...at(lists, 0)].filter((key) => lists.every((list) => list.has(key)));
+}
+
+/**
+ * Pins what an image lets go when the `kept` ones take its place. Disposal works from this list in the witness, so it
+ * needs no content to be readable. With `isDoubtful`, or where the image is damaged, it lists all that they do not use.
+ */
+export async function pinLetGo(
+  ctx: Context,
+  head: JournalEntry,
+  bucket: Bucket,
+  { dead, kept, isDoubtful = false }: { dead: Image; kept: readonly Image[]; isDoubtful?: boolean },
+): Promise<Digest> {
+  const { store } = head;
+  const allUnused = async (): Promise<string[]> => {
+    const [isUnused, stored] = await Promise.all([
+      unusedInPool(ctx, head, bucket, kept),
+      ctx[bucket].list(poolRoot(store)),
+    ]);
+    return stored.map(({ key }) => key).filter(isUnused);
+  };
+  const keys =
+    (isDoubtful ? undefined : await unlessDamaged(keysOnlyUsedBy(ctx, store, bucket, dead, kept))) ??
+    (await allUnused());
+  const places = groupBy(
+    keys.sort().map((key) => placeInPool(store, key)),
+    ({ maker }) => maker,
+  );
+  const list: PoolList = Object.fromEntries([...places].map(([maker, own]) => [maker, own.map(({ name }) => name)]));
+  return pinJson(ctx, store, list);
+}
+
+/** The packs and large payloads that the live image may use, told without its trees, which may be damaged. */
+export async function possiblyLiveKeys(ctx: Context, head: JournalEntry): Promise<string[]> {
+  const { store, image, dead } = head;
+  if (image.allReadSince === undefined) return keysUsedBy(ctx, store, "content", image);
+  const [stored, { ended }, letGo] = await Promise.all([
+    ctx.content.list(poolRoot(store)),
+    makersOf(ctx, head, "content"),
+    pMap(dead, (one) => (one.letGo && one.bucket === "content" ? pinnedPoolKeys(ctx, store, one.letGo) : [])),
+  ]);
+  for (const { name, wasAborted } of dead) if (wasAborted) ended.delete(name);
+  const gone = new Set(letGo.flat());
+  return stored
+    .map(({ key }) => key)
+    .filter(
+      (key) =>
+        ["pack", "payload"].includes(poolKindOf(key) ?? "") &&
+        ended.has(placeInPool(store, key).maker) &&
+        !gone.has(key),
+    );
 }

@@ -2,12 +2,12 @@ import { DAY } from "../../kernel/common/time.ts";
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { TailRecord } from "../catalog/drafts.ts";
 import { documentDraft, type TailEntry } from "../catalog/drafts.ts";
 import { recordSize } from "../catalog/entry.ts";
 import type { Handles } from "../journal/handles.ts";
 import { type Site, uploadKey } from "../layout.ts";
 import { statedBodyOffset } from "./frame.ts";
-import type { TailRecord } from "./tail.ts";
 
 const KINDS = ["revision", "selection", "decision"] as const;
 

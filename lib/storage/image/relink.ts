@@ -5,10 +5,10 @@ import { parseRevision } from "../../kernel/graft/revision.ts";
 import { parseSelection } from "../../kernel/graft/selection.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Entry, Located } from "../catalog/entry.ts";
+import { unlessDamaged } from "../catalog/entry.ts";
 import type { Inventory } from "../catalog/inventory.ts";
 import { readDocuments } from "../catalog/records.ts";
 import type { Handles } from "../journal/handles.ts";
-import { unlessDamaged } from "./load-inventory.ts";
 
 /** What a document says about a record that it needs. */
 export type Prerequisite = Pick<Entry, "kind" | "name" | "nameHandle" | "digest" | "sequence">;

@@ -1,7 +1,7 @@
 import { pMapIterable } from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
-import type { Pack } from "../base/descriptor.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { Pack } from "../catalog/inventory.ts";
 import { Inventory } from "../catalog/inventory.ts";
 import type { Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";

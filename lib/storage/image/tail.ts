@@ -2,8 +2,8 @@ import pMap from "p-map";
 import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { peek, remember } from "../catalog/cache.ts";
-import type { Draft, TailEntry } from "../catalog/drafts.ts";
-import { damaged, type Located, recordSize } from "../catalog/entry.ts";
+import type { Draft, TailEntry, TailRecord } from "../catalog/drafts.ts";
+import { damaged, recordSize } from "../catalog/entry.ts";
 import { seqKey } from "../journal/entry.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
@@ -15,11 +15,6 @@ import { noteWrite } from "./tail-notes.ts";
 
 // The tail holds what was written since an image was sealed. Each write is one object, which never changes: a frame
 // whose head lists the entries and whose body holds their documents and small payloads.
-
-export interface TailRecord extends TailEntry, Located {
-  /** The record itself, when it arrived with the head. Not yet verified. */
-  readonly bytes?: Buffer | undefined;
-}
 
 const FIRST_READ_BYTES = 16 * 1024;
 

@@ -3,18 +3,23 @@ import { unknownFormat } from "../../kernel/errors/errors.ts";
 import type { Bucket } from "../layout.ts";
 import type { Limits } from "./limits.ts";
 
-/** Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no merges or unaliases, and tombstones only for objects and names. */
-export const JOURNAL_FORMAT = 3;
+/**
+ * Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no merges or unaliases, and tombstones
+ * only for objects and names. Version 3 listed the packs that an image uses, and not those that it lets go.
+ */
+export const JOURNAL_FORMAT = 4;
 
 /** A sealed copy of a store. The name starts with the number of the entry that first named it. */
 export interface Image {
   readonly name: string;
   readonly descriptor: Digest;
-  /** Pins the list of its packs in the pool, if it has any. */
+  /** Only before version 4: pins the list of its packs in the pool, if it has any. */
   readonly packs?: Digest | undefined;
   /** Of the base alone. */
   readonly objects: number;
   readonly bytes: number;
+  /** Every byte of its base has been written or read back since this time. Before version 4, that is when it was built. */
+  readonly allReadSince?: number | undefined;
 }
 
 /** The one replacement or backup under way. */
@@ -32,6 +37,8 @@ export interface Attempt {
   readonly deadline: number;
   /** The finished candidate. `retire` sets it, and `switch` makes it the live image. */
   readonly verified?: Image;
+  /** Set by `retire`, for the image that it replaces: see `DeadImage`. */
+  readonly letGo?: Digest | undefined;
 }
 
 /** Rows that a Forget reaches, but that a backup took over from an older one because a hold kept them. */
@@ -52,7 +59,10 @@ export interface ManagedBackup {
 export interface DeadImage {
   readonly bucket: Bucket;
   readonly name: string;
-  readonly packs?: Image["packs"];
+  /** It never served, so all that lies under its name in the pool is dead. */
+  readonly wasAborted?: true | undefined;
+  /** Pins the objects in the pool that only it used. An entry before version 4 has neither this nor `wasAborted`. */
+  readonly letGo?: Digest | undefined;
   /** The entry that named it dead, and its time. */
   readonly seq: number;
   readonly at: number;
@@ -82,6 +92,8 @@ interface StoreState {
   readonly dead: readonly DeadImage[];
   /** Absent if managed backups are made on demand only. */
   readonly backupEveryHours?: number | undefined;
+  /** If set, every replacement reads every survivor back, at any size of store. */
+  readonly verify?: "all" | undefined;
   readonly limits: Limits;
   readonly keyCheck: string;
 }
@@ -103,7 +115,7 @@ export type EntryKind =
 
 /** Each entry carries the whole resulting state, so the head is one read. */
 export interface JournalEntry extends StoreState {
-  readonly format: 1 | 2 | typeof JOURNAL_FORMAT;
+  readonly format: 1 | 2 | 3 | typeof JOURNAL_FORMAT;
   readonly store: string;
   readonly seq: number;
   readonly kind: EntryKind;
@@ -120,7 +132,7 @@ export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome"
 
 export function parseEntry(text: string): JournalEntry {
   const entry = JSON.parse(text) as JournalEntry;
-  if (![1, 2, JOURNAL_FORMAT].includes(entry.format)) {
+  if (![1, 2, 3, JOURNAL_FORMAT].includes(entry.format)) {
     throw unknownFormat("Journal", entry.format);
   }
   return entry;

@@ -185,8 +185,8 @@ export async function append(
 function switchOver(ctx: Context, head: JournalEntry): Change {
   const image = head.attempt?.verified;
   if (!image) throw refused("witness_damaged", `Entry ${head.seq} of store ${head.store} retires to no image.`);
-  const { name, packs } = head.image;
-  const dead = { bucket: "content", name, packs, seq: head.seq + 1, at: ctx.clock.now() } as const;
+  const { name } = head.image;
+  const dead = { bucket: "content", name, letGo: head.attempt?.letGo, seq: head.seq + 1, at: ctx.clock.now() } as const;
   return { kind: "switch", phase: "open", image, attempt: undefined, dead: [...head.dead, dead] };
 }
 
@@ -199,7 +199,13 @@ export function finishSwitch(ctx: Context, store: string): Promise<JournalEntry>
 export function abortAttempt(ctx: Context, store: string, image: string): Promise<JournalEntry> {
   return append(ctx, store, ({ attempt, dead, seq }) => {
     if (attempt?.image !== image) return undefined;
-    const candidate = { bucket: attempt.bucket, name: image, seq: seq + 1, at: ctx.clock.now() };
+    const candidate = {
+      bucket: attempt.bucket,
+      name: image,
+      wasAborted: true,
+      seq: seq + 1,
+      at: ctx.clock.now(),
+    } as const;
     return { kind: "abort", phase: "open", attempt: undefined, dead: [...dead, candidate] };
   });
 }

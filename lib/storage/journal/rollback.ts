@@ -23,10 +23,14 @@ const lastChecked = perContext(() => new LRUCache<string, CheckedHead>({ max: 10
  * Finds a stored image that the witness never named, which shows that the witness was rolled back: an image is always
  * named there before its first byte is written.
  */
-async function unwitnessedImage(ctx: Context, { store, seq }: JournalEntry): Promise<string | undefined> {
+async function unwitnessedImage(
+  ctx: Context,
+  { store, seq }: JournalEntry,
+  looksInPool: boolean,
+): Promise<string | undefined> {
   const stored = await Promise.all([
     ctx.content.folders(imagesRoot(store)),
-    ctx.content.folders(poolRoot(store)),
+    looksInPool ? ctx.content.folders(poolRoot(store)) : [],
     ctx.backups.folders(imagesRoot(store)),
   ]);
   for (const name of stored.flat().filter((name) => IMAGE_NAME.test(name) && firstNamedAt(name) > seq)) {
@@ -65,10 +69,14 @@ function witnessBehind(store: string, newer: string): ForgetgateError {
 export async function assertNotRolledBack(ctx: Context, head: JournalEntry): Promise<void> {
   const { store, seq, image, attempt } = head;
   const last = lastChecked(ctx).get(store);
+  // The pool has a folder for each replacement that left something, so a process that saw the journal grow skips it.
+  const hasMovedOn = last !== undefined && last.seq <= seq;
   const isKnown = last?.image === image.name && last.seq <= seq;
   if (!isKnown || (attempt && attempt.image !== last.attempt)) {
     const [newer, setting] = await Promise.all([
-      isKnown ? undefined : unwitnessedImage(ctx, head).then((name) => name ?? servingCandidate(ctx, head)),
+      isKnown
+        ? undefined
+        : unwitnessedImage(ctx, head, !hasMovedOn).then((name) => name ?? servingCandidate(ctx, head)),
       unwitnessedSetting(ctx, store),
     ]);
     if (newer !== undefined) throw witnessBehind(store, `its image ${newer}`);

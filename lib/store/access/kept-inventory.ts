@@ -1,11 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../../kernel/common/time.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
 import { peopleChangesOf } from "../../storage/journal/people.ts";
 import { linkLate } from "../person-records/links.ts";
+import { loadAround, type Neighbourhood } from "./neighbourhood.ts";
 import { loadExpectedInventory } from "./seen-tail.ts";
 
 const keptOf = perContext(() => new LRUCache<string, Inventory>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
@@ -37,6 +39,25 @@ async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => 
   if (known) linkLate(known, await peopleChangesOf(ctx, head), await loadTail(ctx, known, site));
   const inventory = known ?? (await loadExpectedInventory(ctx, head));
   if (inventory.lost.size === 0) kept.set(site.prefix, inventory);
+  for (const key of inventory.tailKeys) image.met.add(key);
+  return look(inventory);
+}
+
+/**
+ * Like `lookInInventory`, for a question that needs only part of the graph. In a large store `load` fetches that part,
+ * and `look` must then keep to it.
+ */
+export async function lookAround<T>(
+  image: ImageReader,
+  load: (around: Neighbourhood) => Promise<unknown>,
+  look: (inventory: Inventory) => T,
+): Promise<T> {
+  const loadPart = async (around: Neighbourhood): Promise<Inventory> => {
+    await load(around);
+    return around.inventory;
+  };
+  const inventory = await unlessDamaged(loadAround(image.ctx, image.head, { load: loadPart }));
+  if (!inventory) return lookInInventory(image, look);
   for (const key of inventory.tailKeys) image.met.add(key);
   return look(inventory);
 }

@@ -1,7 +1,9 @@
 import type { Context } from "../../kernel/ports/context.ts";
+import type { BaseWindow } from "../../storage/base/base-window.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
-import { loadLive, loadTail, unlessDamaged } from "../../storage/image/load-inventory.ts";
+import { loadSealed, loadTail } from "../../storage/image/load-inventory.ts";
 import { notedWrites } from "../../storage/image/tail-notes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
@@ -35,11 +37,23 @@ export async function expectedTail(ctx: Context, head: JournalEntry): Promise<st
   return [...new Set([...seen, ...written.keys()])];
 }
 
-/** The live image's inventory, with people linked, and a lost row for each tail object that was stored and is gone. */
-export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
-  const [expected, inventory] = await Promise.all([expectedTail(ctx, head), loadLive(ctx, head)]);
+/** Takes in the live tail, with a lost row for each object that it should have and lacks. */
+export async function loadExpectedTail(
+  ctx: Context,
+  head: JournalEntry,
+  inventory: Inventory,
+  window?: BaseWindow,
+): Promise<void> {
+  const site = liveSite(ctx, head);
+  const [expected] = await Promise.all([expectedTail(ctx, head), loadTail(ctx, inventory, site, [], window)]);
   // A listing is not a snapshot, so an object counts as lost only if a second one misses it too.
   const unlisted = expected.filter((key) => !inventory.tailKeys.has(key));
-  if (unlisted.length > 0) await loadTail(ctx, inventory, liveSite(ctx, head), unlisted);
+  if (unlisted.length > 0) await loadTail(ctx, inventory, site, unlisted, window);
+}
+
+/** All of the live image, with the edges of merges and attributions. */
+export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
+  const inventory = await loadSealed(ctx, head.store, "content", head.image);
+  await loadExpectedTail(ctx, head, inventory);
   return withLinks(ctx, head, inventory);
 }

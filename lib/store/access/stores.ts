@@ -29,7 +29,7 @@ export async function ensureStore(ctx: Context, store: string): Promise<JournalE
   const handles = await handlesFor(ctx, store);
   const name = firstImage(handles);
   // Even an empty store has a pinned base, so that lost content never reads as "empty".
-  const descriptor = await writeDescriptor(imageAt(ctx, "content", store, name), { packs: [], shards: [] });
+  const descriptor = await writeDescriptor(imageAt(ctx, "content", store, name));
   const entry: JournalEntry = {
     format: JOURNAL_FORMAT,
     store,

@@ -4,9 +4,9 @@ import { type ForgetgateError, notFound, refused } from "../../kernel/errors/err
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
 import type { Entry, Located } from "../../storage/catalog/entry.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { readRecords } from "../../storage/catalog/records.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { unlessDamaged } from "../../storage/image/load-inventory.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 import { unaliasesOf } from "../../storage/journal/people.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";

@@ -56,12 +56,14 @@ export async function withLinks(ctx: Context, head: JournalEntry, inventory: Inv
   return inventory;
 }
 
-/** Updates the links after rows were added or the journal has moved on. Returns whether any merge or unalias is new. */
-export function linkLate(inventory: Inventory, people: PeopleChanges, late: readonly number[]): boolean {
+export function havePeopleChanged(inventory: Inventory, { merges, unaliases }: PeopleChanges): boolean {
+  return merges.changes !== inventory.linkedMerges || unaliases !== inventory.people.unaliases;
+}
+
+/** Adds the edges that follow from rows that came late, and from merges since the inventory was linked. */
+export function linkLate(inventory: Inventory, people: PeopleChanges, late: readonly number[]): void {
   const hasMerged = people.merges.changes !== inventory.linkedMerges;
-  const hasChanged = hasMerged || people.unaliases !== inventory.people.unaliases;
-  // If a late record has filled a lost row, an attribution that was loaded earlier may point at it, so link everything.
+  // A late record can fill an older row, such as a lost one. A link that was read before may point at that row.
   const hasFilledOlderRow = late.some((row) => row < inventory.length - late.length);
   linkPeople(inventory, people, hasMerged || hasFilledOlderRow ? undefined : late);
-  return hasChanged;
 }

@@ -28,7 +28,7 @@ export function markerFor(person: Reference): {
   return { id, document: encodeRevision({ id, ...content, dependencies: [person] }), payload };
 }
 
-const isMarker = (graph: Graph, row: number): boolean =>
+export const isMarker = (graph: Graph, row: number): boolean =>
   graph.names.startsWith(row, MARKER_PREFIX) && graph.kind(row) === "revision";
 
 /** A person's record, an alias, an attribution or a marker, as opposed to anyone's data. */

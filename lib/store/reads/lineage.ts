@@ -1,9 +1,10 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { assertWhole } from "../../storage/image/load-inventory.ts";
+import { assertWhole } from "../../storage/catalog/inventory.ts";
 import { reading } from "../access/access.ts";
-import { lookInInventory } from "../access/kept-inventory.ts";
+import { lookAround } from "../access/kept-inventory.ts";
+import type { Neighbourhood } from "../access/neighbourhood.ts";
 import { bareReferences, type LooseReference, missing, requireRevisions } from "../access/references.ts";
 import { pageSize } from "./list.ts";
 import type * as schemas from "./schemas.ts";
@@ -18,8 +19,15 @@ export function lineageOf(ctx: Context, store: string, given: LooseReference, li
   const size = pageSize(limit);
   return reading(ctx, store, async (image) => {
     await requireRevisions(image, [reference]);
-    return lookInInventory(image, (inventory) => {
-      const start = assertWhole(inventory).byHandle.first(image.handles("object", reference.revision));
+    const handle = image.handles("object", reference.revision);
+    const loadRelatives = async (around: Neighbourhood): Promise<void> => {
+      await around.load([handle]);
+      const rows = around.inventory.rowsOf([handle]);
+      await around.descend(() => rows);
+      await around.ascend(rows);
+    };
+    return lookAround(image, loadRelatives, (inventory) => {
+      const start = assertWhole(inventory).byHandle.first(handle);
       if (start === undefined) throw missing(store, reference);
       const relatives = (reached: Iterable<number>, isDirect: (row: number) => boolean): Relatives => {
         const rows = [...reached].filter((row) => row !== start && inventory.kind(row) === "revision");

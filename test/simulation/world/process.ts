@@ -161,6 +161,7 @@ export class Process {
       put,
       putStream: async (key, body, _size, signal) => void (await put(key, await buffer(body), { signal })),
       copy: (source, from, key) => write("copy", key, () => objects.copy(source.objects, from, key)),
+      erase: (keys) => write("erase", keys[0] ?? "", () => objects.erase(keys)),
       purge: (prefix, only) => write("purge", prefix, () => objects.purge(prefix, only)),
       get: (key, range) => this.#call({ name: `get ${bucket}/${key}`, apply: () => objects.get(key, range) }),
       scan: (key, visit, range) =>

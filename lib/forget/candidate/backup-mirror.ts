@@ -1,0 +1,84 @@
+import pMap from "p-map";
+import { openBase } from "../../storage/base/base-objects.ts";
+import type { Descriptor, PinnedObject, Run } from "../../storage/base/descriptor.ts";
+import { PinnedReader } from "../../storage/base/pinned-reader.ts";
+import { allLeaves } from "../../storage/base/span-tree.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import { isKnownDamaged, isNotedAsDamaged } from "../../storage/image/outline.ts";
+import type { ManagedBackup } from "../../storage/journal/entry.ts";
+import { poolKindOf } from "../../storage/layout.ts";
+import type { PoolWriter } from "./pool-writer.ts";
+import type { TreeMirror } from "./rewrite-tree.ts";
+
+// A managed backup has the same runs as the live image, in objects of its own. Each copy names the live object that it
+// came from, so the next backup can use it again and copies only what the store has written since.
+
+/** Gives a new backup its copies of the live base's objects. */
+export class BackupMirror implements TreeMirror {
+  readonly earlier: PinnedReader;
+  /** When all that it can use again was last read. Nothing, if it uses nothing again. */
+  readonly sharedReadSince: number | undefined;
+  readonly #pool: PoolWriter;
+  readonly #earlierRuns: readonly Run[];
+  readonly #live: Descriptor;
+  #loose: Promise<Map<string | undefined, PinnedObject>> | undefined;
+
+  private constructor(
+    pool: PoolWriter,
+    live: Descriptor,
+    earlierRuns: readonly Run[],
+    sharedReadSince: number | undefined,
+  ) {
+    this.earlier = new PinnedReader(pool.candidate.ctx, "backups");
+    this.sharedReadSince = sharedReadSince;
+    this.#pool = pool;
+    this.#live = live;
+    this.#earlierRuns = earlierRuns;
+  }
+
+  /** A backup that reads everything shares nothing. Nor does one that follows a damaged one, which it is to replace. */
+  static async open(pool: PoolWriter, live: Descriptor, readsAll: boolean): Promise<BackupMirror> {
+    const { ctx, head } = pool.candidate;
+    const newest = readsAll ? undefined : head.backups.at(-1);
+    // A Forget waits for the backup that follows it, so that one goes by the notes alone.
+    const isDamaged = (backup: ManagedBackup): Promise<boolean> =>
+      (backup === newest && backup.generation === head.generation ? isKnownDamaged : isNotedAsDamaged)(
+        ctx,
+        head.store,
+        backup,
+      );
+    const isSound = newest && !(await pMap(head.backups, isDamaged)).includes(true);
+    const earlier = isSound ? await unlessDamaged(openBase(ctx, "backups", head.store, newest.image)) : undefined;
+    const runs = earlier?.descriptor.lineage === undefined ? [] : earlier.descriptor.runs;
+    return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image.allReadSince : undefined);
+  }
+
+  /** The earlier backup's copy of a run, as it was then. */
+  twinOf({ name }: Run): Run | undefined {
+    return this.#earlierRuns.find((run) => run.name === name);
+  }
+
+  async copyOf<Copied extends PinnedObject>(object: Copied, twins: readonly PinnedObject[] = []): Promise<Copied> {
+    const { key: origin, size, sha256 } = object;
+    const kind = poolKindOf(origin) ?? "pack";
+    const copy =
+      twins.find((twin) => twin.origin === origin) ??
+      (kind === "leaf" ? undefined : (await this.#looseCopies()).get(origin));
+    return {
+      ...object,
+      key: copy?.key ?? this.#pool.copy(kind, { bucket: "content", key: origin, size, sha256 }),
+      origin,
+    };
+  }
+
+  /** The packs and large payloads of runs that the store has merged since. The merged run may have taken some over. */
+  #looseCopies(): Promise<Map<string | undefined, PinnedObject>> {
+    const merged = this.#earlierRuns.filter(({ name }) => !this.#live.runs.some((run) => run.name === name));
+    this.#loose ??= allLeaves(
+      this.earlier,
+      merged.flatMap(({ table }) => table),
+      { onDamage: () => {} },
+    ).then((copies) => new Map(copies.map((copy) => [copy.origin, copy])));
+    return this.#loose;
+  }
+}

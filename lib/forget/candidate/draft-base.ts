@@ -1,0 +1,94 @@
+import pMap from "p-map";
+import { at } from "../../kernel/common/collections.ts";
+import type { Descriptor, Run, TableSpan } from "../../storage/base/descriptor.ts";
+import { TABLE_SHAPE } from "../../storage/base/pack-table.ts";
+import { PinnedReader } from "../../storage/base/pinned-reader.ts";
+import { objectsOf } from "../../storage/image/verify-rows.ts";
+import { isMarker } from "../../store/person-records/nameless.ts";
+import type { Blueprint } from "../planner/blueprint.ts";
+import { BackupMirror } from "./backup-mirror.ts";
+import type { CandidatePlan, DraftRun, RangeResult } from "./candidate.ts";
+import { AttemptDead } from "./candidate.ts";
+import type { RunChanges } from "./change-run.ts";
+import { changeRun } from "./change-run.ts";
+import { DIGEST_PENDING, type PoolWriter } from "./pool-writer.ts";
+import { rewriteTree } from "./rewrite-tree.ts";
+import { writeRun } from "./write-run.ts";
+
+/** For each run that stays apart, its rows that change. Every other row that is kept goes into the new run. */
+function sortRows({ inventory, keeps, firstMergedRun }: Blueprint): {
+  changes: RunChanges[];
+  staying: number[];
+  moving: number[];
+} {
+  const changes = Array.from({ length: firstMergedRun }, () => ({ removed: [] as number[], retimed: [] as number[] }));
+  const staying: number[] = [];
+  const moving: number[] = [];
+  for (let row = 0; row < inventory.length; row++) {
+    const change = changes[inventory.runOf(row) ?? -1];
+    if (!keeps(row)) change?.removed.push(row);
+    else (change ? staying : moving).push(row);
+  }
+  for (const row of inventory.retimed.keys()) if (keeps(row)) changes[inventory.runOf(row) ?? -1]?.retimed.push(row);
+  return { changes, staying, moving };
+}
+
+/** Drafts the next base: the live runs with their changes, and a new run for the tail, a source and any runs that merge. */
+export async function draftBase(
+  pool: PoolWriter,
+  blueprint: Blueprint,
+): Promise<Pick<CandidatePlan, "base" | "allReadSince">> {
+  const { ctx, head, name, site } = pool.candidate;
+  const { inventory, base: live, readsAll } = blueprint;
+  const startedAt = ctx.clock.now();
+  const isBackup = site.bucket === "backups";
+  const { changes, staying, moving } = sortRows(blueprint);
+  const mirror = isBackup && live ? await BackupMirror.open(pool, live, readsAll) : undefined;
+  const surviving = changes.flatMap((change, place) => {
+    const run = at(live?.runs ?? [], place);
+    return change.removed.length < run.rows ? { run, change } : [];
+  });
+  const [kept, added] = await Promise.all([
+    pMap(surviving, ({ run, change }) => changeRun(pool, blueprint, run, change, mirror), { concurrency: 8 }),
+    moving.length > 0 ? writeRun(pool, blueprint, moving) : undefined,
+  ]);
+  // The plan has read every leaf and node afresh, and a backup reads whatever it copies.
+  if (readsAll && !isBackup) {
+    for (const object of objectsOf(inventory, staying)) pool.check(object);
+    for (const part of kept.flatMap(({ index }) => index)) pool.check({ ...part, bucket: "content" });
+  }
+  const isIrregular = (row: number): boolean =>
+    inventory.isStub(row) || inventory.kind(row) === "content" || isMarker(inventory, row);
+  const base = {
+    runs: added ? [...kept, added] : kept,
+    lineage: live?.lineage ?? name,
+    isPlain: !moving.some(isIrregular),
+  };
+  const inherited = isBackup ? mirror?.sharedReadSince : readsAll ? undefined : head.image.allReadSince;
+  return { base, allReadSince: inherited ?? startedAt };
+}
+
+/** Writes the runs' tables, now that the copying has given each pack its digest. */
+export async function completeBase(
+  pool: PoolWriter,
+  { base }: CandidatePlan,
+  results: readonly RangeResult[],
+): Promise<Descriptor> {
+  const digests = new Map(results.flatMap((result) => Object.entries(result.digests)));
+  const withDigest = (span: TableSpan): TableSpan => {
+    const sha256 = span.sha256 === DIGEST_PENDING ? digests.get(span.key) : span.sha256;
+    if (sha256 === undefined) throw new AttemptDead(`${span.key} was not made.`);
+    return { ...span, sha256 };
+  };
+  const source = new PinnedReader(pool.candidate.ctx, "content");
+  const complete = async ({ objects, tableChanges = {}, ...run }: DraftRun): Promise<Run> => {
+    if (objects) return { ...run, table: await pool.putTree("tableNode", TABLE_SHAPE, objects.map(withDigest)) };
+    const changeLeaf = async ({ id }: TableSpan): Promise<TableSpan | undefined> => {
+      const changed = tableChanges[id];
+      return changed ? withDigest(changed) : undefined;
+    };
+    const job = { shape: TABLE_SHAPE, nodeKind: "tableNode", source, pool, changeLeaf } as const;
+    return { ...run, table: await rewriteTree(job, run.table, Object.keys(tableChanges)) };
+  };
+  return { ...base, runs: await pMap(base.runs, complete) };
+}

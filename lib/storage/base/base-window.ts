@@ -1,0 +1,281 @@
+import pMap from "p-map";
+import { at, groupBy, sum } from "../../kernel/common/collections.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import { Catalog, FIELD } from "../catalog/catalog.ts";
+import type { SealedPlace } from "../catalog/inventory.ts";
+import { assertWhole, Inventory } from "../catalog/inventory.ts";
+import type { Handle, Handles } from "../journal/handles.ts";
+import { HandleSet } from "../journal/handles.ts";
+import type { Site } from "../layout.ts";
+import type { RowPlacement } from "./catalog-leaf.ts";
+import { CATALOG_SHAPE } from "./catalog-leaf.ts";
+import type { CatalogSpan, Descriptor, Run, TableSpan } from "./descriptor.ts";
+import { contentWords, handleWord, INDEX_KIND, indexKey, OWNER_BITS, presenceValue, timeKey } from "./index-keys.ts";
+import type { IndexQuery } from "./index-reader.ts";
+import { queryIndex } from "./index-reader.ts";
+import { loadRuns } from "./load-runs.ts";
+import { currentOffset, findObjects, packId, packOf, payloadId } from "./pack-table.ts";
+import { PinnedReader } from "./pinned-reader.ts";
+import { allLeaves, findLeaves, TREE_CONCURRENCY } from "./span-tree.ts";
+
+/** Thrown when so much of a base is wanted that loading all of it costs less. */
+export class TooMuchToLoad extends Error {}
+
+/** A row that is loaded by itself costs about as much as this many in a whole catalog. */
+const ROW_COST = 32;
+const FEW_ROWS = 5000;
+/** A whole catalog gives about this many rows in the time of one round of lookups. */
+const ROWS_PER_ROUND = 10_000;
+const FEW_ROUNDS = 200;
+
+/** For one run, the queries to put to its index. */
+type Ask = (run: number) => readonly IndexQuery[];
+
+/**
+ * Loads chosen rows of a base into an inventory, through the runs' indexes. A few rows that were not asked for can come
+ * along. Any damage that it meets is thrown.
+ */
+export class BaseWindow {
+  readonly inventory: Inventory;
+  readonly descriptor: Descriptor;
+  readonly #site: Site;
+  readonly #reader: PinnedReader;
+  /** The runs before this one are read through their indexes. The others are loaded whole. */
+  #firstWholeRun: number;
+  readonly #asked = new Set<number>();
+  readonly #containers = new Map<string, number>();
+  #rowsLeft: number;
+  #roundsLeft: number;
+
+  constructor(ctx: Context, handles: Handles, site: Site, descriptor: Descriptor) {
+    this.inventory = new Inventory(handles);
+    this.descriptor = descriptor;
+    this.#site = site;
+    this.#reader = new PinnedReader(ctx, site.bucket);
+    this.#firstWholeRun = descriptor.runs.length;
+    const rows = sum(descriptor.runs, (run) => run.rows);
+    this.#rowsLeft = Math.max(FEW_ROWS, rows / ROW_COST);
+    this.#roundsLeft = Math.max(FEW_ROUNDS, rows / ROWS_PER_ROUND);
+  }
+
+  /** From now on it never throws `TooMuchToLoad`. */
+  liftLimits(): void {
+    this.#rowsLeft = this.#roundsLeft = Infinity;
+  }
+
+  /** Call it first, if at all. */
+  async loadRunsFrom(firstRun: number): Promise<void> {
+    const { inventory, descriptor } = this;
+    const standIn = (handle: Handle): number => this.#rowOrUnloaded(handle);
+    await loadRuns(this.#reader.ctx, inventory, this.#site, { runs: descriptor.runs, firstRun, standIn });
+    assertWhole(inventory);
+    this.#firstWholeRun = firstRun;
+  }
+
+  loadHandles(handles: readonly Handle[]): Promise<void> {
+    const isLacking = (handle: Handle): boolean => {
+      const row = this.inventory.byHandle.first(handle);
+      return row === undefined || !this.inventory.isLoaded(row);
+    };
+    return this.#loadKeys(handles.filter(isLacking).map((handle) => indexKey(INDEX_KIND.handle, handleWord(handle))));
+  }
+
+  /** Every row of these ids and streams. */
+  async loadNames(names: readonly Handle[]): Promise<void> {
+    const { inventory } = this;
+    const fresh = [...new Set(names)]
+      .map((name) => ({ key: indexKey(INDEX_KIND.name, handleWord(name)), name }))
+      .filter(({ key }) => this.#isNew(key))
+      .map(({ key, name }) => ({ key, runs: new Set(inventory.byName.all(name).map((row) => inventory.runOf(row))) }));
+    await this.#load(await this.#query((run) => fresh.map(({ key, runs }) => ({ key, hasOne: runs.has(run) }))));
+  }
+
+  /** The rows that need one of these. With `onlyLinks`, just those that link one to a person. */
+  loadDependents(rows: readonly number[], { onlyLinks = false } = {}): Promise<void> {
+    const kind = onlyLinks ? INDEX_KIND.link : INDEX_KIND.dependent;
+    return this.#loadKeys(rows.map((row) => indexKey(kind, this.inventory.number(row, FIELD.handle))));
+  }
+
+  async loadSavedBetween(from: number, before: number): Promise<void> {
+    const query = { key: timeKey(from), through: timeKey(before) };
+    const found = await this.#query(() => [query]);
+    const retimedIn = async ({ catalog }: Run, run: number): Promise<void> => {
+      const spans = await allLeaves(this.#reader, catalog, { onNode: ({ retimed }) => retimed === true });
+      const ordinalsIn = async (span: CatalogSpan): Promise<number[]> => {
+        const leaf = await this.#reader.leaf(span);
+        const isInRange = (row: number): boolean =>
+          leaf.rows.clockTime(row) >= from && leaf.rows.clockTime(row) < before;
+        return [...Array(leaf.length).keys()].filter(isInRange).map((row) => leaf.ordinal(row));
+      };
+      at(found, run).push(
+        (
+          await pMap(
+            spans.filter(({ retimed }) => retimed),
+            ordinalsIn,
+            { concurrency: TREE_CONCURRENCY },
+          )
+        ).flat(),
+      );
+    };
+    await pMap(this.descriptor.runs.slice(0, this.#firstWholeRun), retimedIn);
+    await this.#load(found);
+  }
+
+  /**
+   * Loads revisions with the same payloads as these, until `isEnough` holds for each or there are no more. Thousands
+   * can share one payload, so it takes a few at first and more each time.
+   */
+  async loadSamePayloads(rows: readonly number[], isEnough: (row: number) => boolean): Promise<void> {
+    const { inventory } = this;
+    const wanted = rows.filter((row) => !isEnough(row));
+    const words = contentWords(inventory.handles, inventory, wanted);
+    const groups = [...groupBy(wanted.keys(), (place) => indexKey(INDEX_KIND.content, at(words, place)))].map(
+      ([key, places]) => ({ key, rows: places.map((place) => at(wanted, place)) }),
+    );
+    const found = await this.#query((run) =>
+      groups.map(({ key, rows }) => ({ key, hasOne: rows.some((row) => inventory.runOf(row) === run) })),
+    );
+    for (let start = 0, end = 4; ; start = end, end *= 4) {
+      const isOpen = groups.map(({ rows }) => !rows.every(isEnough));
+      const next = found.map((answers) =>
+        answers.map((ordinals, group) => (isOpen[group] ? ordinals.slice(start, end) : [])),
+      );
+      if (next.every((answers) => answers.every(({ length }) => length === 0))) return;
+      await this.#load(next);
+    }
+  }
+
+  /**
+   * For rows that the tail has added: finds which of those that it needs lie in the base, and which of its records the
+   * base has too. A need that is in neither stays lost.
+   */
+  async matchTail(rows: readonly number[]): Promise<void> {
+    const { inventory } = this;
+    const unsure = [
+      ...inventory.lost,
+      ...new Set(rows.filter((row) => inventory.isLoaded(row) && inventory.runOf(row) === undefined)),
+    ];
+    const owners = await this.ownersOf(inventory, unsure);
+    const repeated: number[] = [];
+    for (const [place, row] of unsure.entries()) {
+      const owner = owners[place];
+      if (owner === undefined) continue;
+      if (inventory.lost.has(row)) inventory.markUnloaded(row, owner);
+      else repeated.push(indexKey(INDEX_KIND.handle, inventory.number(row, FIELD.handle)));
+    }
+    // The tail is loaded in any case, so what it repeats does not count against the limit.
+    this.#rowsLeft += repeated.length;
+    await this.#loadKeys(repeated);
+  }
+
+  /** For rows of any catalog, the owner of each that the indexed runs have or have had. It reads no catalog leaf. */
+  async ownersOf(catalog: Catalog, rows: readonly number[]): Promise<(number | undefined)[]> {
+    const queries = rows.map((row) => ({ key: indexKey(INDEX_KIND.presence, catalog.number(row, FIELD.handle)) }));
+    const found = await this.#query(() => queries);
+    return rows.map((row, place) => {
+      const expected = presenceValue(catalog, row, 0) >>> OWNER_BITS;
+      const value = found.flatMap((answers) => at(answers, place)).find((each) => each >>> OWNER_BITS === expected);
+      return value === undefined ? undefined : value % 2 ** OWNER_BITS;
+    });
+  }
+
+  #isNew(key: number): boolean {
+    return this.#asked.size < this.#asked.add(key).size;
+  }
+
+  async #loadKeys(keys: readonly number[]): Promise<void> {
+    const queries = keys.filter((key) => this.#isNew(key)).map((key) => ({ key }));
+    if (queries.length > 0) await this.#load(await this.#query(() => queries));
+  }
+
+  /** By run, then by query. */
+  #query(ask: Ask): Promise<number[][][]> {
+    return pMap(this.descriptor.runs.slice(0, this.#firstWholeRun), (run, place) =>
+      queryIndex(this.#reader, run, ask(place)),
+    );
+  }
+
+  async #load(found: readonly number[][][]): Promise<void> {
+    const ordinals = found.map((answers) => new Set(answers.flat()));
+    const count = sum(ordinals, ({ size }) => size);
+    if (count === 0) return;
+    this.#rowsLeft -= count;
+    if (this.#rowsLeft < 0 || this.#roundsLeft-- <= 0) throw new TooMuchToLoad();
+    const additions = await pMap(ordinals, (wanted, run) => this.#fetch(run, wanted));
+    // Rows join in a fixed order, whichever read came back first.
+    const added = additions.flat().flatMap(({ rows, row, place, needs }) => {
+      const known = this.inventory.byHandle.match(rows, row);
+      const isNew = known === undefined || this.inventory.runOf(known) === undefined;
+      return isNew ? { row: this.inventory.addSealed(rows, row, place), needs } : [];
+    });
+    for (const { row, needs } of added) {
+      this.inventory.setNeeds(
+        row,
+        Array.from(new HandleSet(needs), (need) => this.#rowOrUnloaded(need)),
+      );
+    }
+  }
+
+  /** Copies what it wants out of each leaf, so that only a few leaves are in memory at once. */
+  async #fetch(
+    place: number,
+    ordinals: ReadonlySet<number>,
+  ): Promise<{ rows: Catalog; row: number; place: SealedPlace; needs: Buffer }[]> {
+    const run = at(this.descriptor.runs, place);
+    const { handles } = this.inventory;
+    const pick = async ([span, wanted]: [CatalogSpan, number[]]): Promise<
+      [Catalog, number, RowPlacement, Buffer][]
+    > => {
+      const leaf = await this.#reader.leaf(span);
+      const rows = new Catalog(wanted.length);
+      return wanted
+        .flatMap((ordinal) => leaf.rowAt(ordinal) ?? [])
+        .map((source, row) => {
+          rows.copyRow(row, leaf.rows, source);
+          return [rows, row, leaf.placement(source), Buffer.from(leaf.needsOf(source))];
+        });
+    };
+    const leaves = await findLeaves(
+      this.#reader,
+      CATALOG_SHAPE,
+      run.catalog,
+      [...ordinals].sort((a, b) => a - b),
+    );
+    const picked = (await pMap(leaves, pick, { concurrency: 2 * TREE_CONCURRENCY })).flat();
+    const table = await findObjects(this.#reader, handles, run, picked);
+    return picked.map(([rows, row, { ordinal, owner, pack: number, offset }, needs]) => {
+      const pack = table(packId(number));
+      const blob = rows.isExternal(row) ? table(payloadId(handles, rows.content(row))).key : undefined;
+      return {
+        rows,
+        row,
+        needs,
+        place: {
+          container: this.#containerOf(pack, place),
+          offset: currentOffset(pack.holes, offset),
+          blob,
+          ordinal,
+          owner,
+        },
+      };
+    });
+  }
+
+  #containerOf(pack: TableSpan, run: number): number {
+    const { key } = pack;
+    const container =
+      this.#containers.get(key) ??
+      this.inventory.containers.push({ site: this.#site, key, pack: packOf(pack), run }) - 1;
+    this.#containers.set(key, container);
+    return container;
+  }
+
+  /** What a sealed row needs is in the base too. */
+  #rowOrUnloaded(handle: Handle): number {
+    const { inventory } = this;
+    const { length } = inventory;
+    const row = inventory.rowOrLost(handle);
+    if (row === length) inventory.markUnloaded(row, inventory.number(row, FIELD.handle) % 2 ** OWNER_BITS);
+    return row;
+  }
+}

@@ -1,0 +1,55 @@
+import { at, sum } from "../../kernel/common/collections.ts";
+import type { Context, Tuning } from "../../kernel/ports/context.ts";
+import type { JournalEntry } from "../journal/entry.ts";
+import type { Run } from "./descriptor.ts";
+
+// Each cleanup adds a run, and merges it with those before it while they are not much larger. So a store has few runs,
+// and each record is written again only a few times however large the store grows.
+
+/** A run stays apart once it is this many times as large as all the newer ones together. */
+const GROWTH = 2;
+const MOST_UNMERGED_RUNS = 4;
+/** About what the catalog and the index take for one row. */
+const ROW_OVERHEAD_BYTES = 256;
+
+const weightOf = ({ packedBytes, rows }: Run): number => packedBytes + rows * ROW_OVERHEAD_BYTES;
+
+/** Its packs are not grouped, or Forgets have left most of its index pointing at nothing. */
+const isUntidy = ({ isGrouped, rows, builtRows }: Run): boolean => !isGrouped || 2 * rows < builtRows;
+
+export function smallPackBytes(tuning: Tuning): number {
+  return Math.min(tuning.smallPackBytes, tuning.packBytes);
+}
+
+/** For a cleanup: the first of the runs that it merges with a tail of this size. */
+export function firstRunToMerge(tuning: Tuning, runs: readonly Run[], tailBytes: number): number {
+  const untidy = runs.findIndex(isUntidy);
+  let first = untidy < 0 ? firstSmallRun(tuning, runs) : untidy;
+  const merged = tailBytes + sum(runs.slice(first), weightOf);
+  // Forgets add runs without merging, so a run that is too small can lie anywhere.
+  for (let run = first - 1, newer = merged; run >= 0; run--) {
+    const weight = weightOf(at(runs, run));
+    if (weight < GROWTH * newer) first = run;
+    newer += weight;
+  }
+  return first;
+}
+
+/** For a Forget, which merges only the newest runs that together would not fill a small pack. */
+export function firstSmallRun(tuning: Tuning, runs: readonly Run[]): number {
+  let first = runs.length;
+  for (let total = 0; first > 0; first--) {
+    total += weightOf(at(runs, first - 1));
+    if (total >= smallPackBytes(tuning)) break;
+  }
+  return first;
+}
+
+/** Whether a cleanup is worth starting even with an empty tail. */
+export function needsMerging(tuning: Tuning, runs: readonly Run[]): boolean {
+  return runs.some(isUntidy) || runs.length - firstRunToMerge(tuning, runs, 0) > MOST_UNMERGED_RUNS;
+}
+
+/** Whether a store is small enough that every plan loads all of it, and every replacement reads all of it back. */
+export const isReadWhole = ({ tuning }: Context, { image }: JournalEntry): boolean =>
+  image.bytes <= tuning.wholeReadBytes;
