@@ -1,7 +1,7 @@
 import { intakeItemsOf, previewIntake } from "../../../lib/forget/control/intake-items.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
 import { submitRequest } from "../../../lib/forget/requests/submit.ts";
-import { evict } from "../../../lib/storage/catalog/cache.ts";
+import { evictWhere } from "../../../lib/storage/catalog/cache.ts";
 import { headOf } from "../../../lib/storage/journal/journal.ts";
 import { connected } from "../transfer/fixtures.ts";
 
@@ -17,7 +17,7 @@ export async function damageableStore() {
     const body = Buffer.from(content.objects.get(key));
     edit(body);
     content.objects.set(key, body);
-    evict(ctx, "");
+    evictWhere(ctx, () => true);
   };
   const newestBackup = async (terms) => {
     const { image, generation } = (await headOf(ctx, "s")).backups.at(-1);
@@ -29,7 +29,7 @@ export async function damageableStore() {
     /** Deletes the objects whose keys have this part. */
     lose(part = "") {
       for (const key of product.keys("content", part)) content.objects.delete(key);
-      evict(ctx, "");
+      evictWhere(ctx, () => true);
     },
     async ids() {
       const ids = [];

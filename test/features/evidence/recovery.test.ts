@@ -10,7 +10,7 @@ import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { encodeRevision } from "../../../lib/kernel/graft/revision.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
-import { evict } from "../../../lib/storage/catalog/cache.ts";
+import { evictWhere } from "../../../lib/storage/catalog/cache.ts";
 import { listRevisions } from "../../../lib/store/reads/list.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { suiteFolder } from "../../support/clients.ts";
@@ -50,7 +50,7 @@ describe("an old copy of a store", () => {
     const document = await voided();
     await storeOn(ctx).backupTo(after);
     content.objects.clear();
-    evict(ctx, "");
+    evictWhere(ctx, () => true);
     await storeOn(ctx).restoreFrom(before);
     await forget(STORE, { subject: ADA.address });
 
@@ -129,7 +129,7 @@ describe("a damaged document that never finished", () => {
     await recordEvent(ctx, STORE, id, { kind: "viewed", particulars: { ipAddress: "192.0.2.17" } }, "app");
     await save(ctx, STORE, { id: "cv", payload: "CV", about: [ADA.address] });
     for (const [key, bytes] of content.objects) if (bytes.includes("Short")) content.objects.set(key, damage(bytes));
-    evict(ctx, "");
+    evictWhere(ctx, () => true);
 
     const blocked = await forget(STORE, { subject: ADA.address });
     expect(blocked.status).toBe("blocked");

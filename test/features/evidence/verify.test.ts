@@ -7,7 +7,7 @@ import { verifyCertificate } from "../../../lib/features/evidence/verify-offline
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { refused } from "../../../lib/kernel/errors/errors.ts";
 import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
-import { evict } from "../../../lib/storage/catalog/cache.ts";
+import { evictWhere } from "../../../lib/storage/catalog/cache.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { ADA, AGREEMENT, BEN, STORE, signing } from "./signing.ts";
 
@@ -101,7 +101,7 @@ describe("public verification", () => {
       content.objects.set(key, Buffer.from(bytes.toString("latin1").replace(ADA.name, "Eve Sample"), "latin1"));
     }
 
-    evict(ctx, "");
+    evictWhere(ctx, () => true);
     expect((await verifyDocument(ctx, { code: certificate.code })).status).toBe("diverged");
   });
 
