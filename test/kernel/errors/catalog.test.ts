@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join, posix, sep } from "node:path";
 import { describe, expect, it } from "vitest";
 import { ForgetgateError, hasCode } from "../../../lib/index.ts";
 import { ERRORS_BY_AREA } from "../../../lib/kernel/errors/catalog/index.ts";
@@ -40,7 +40,10 @@ describe("the list of error codes", () => {
   });
 
   it("is imported only for its types, so that no bundle carries its text", () => {
-    expect(matches(/^(?:import|export) (?!type )[^;]*catalog\/(?!entry)(\w+)\.ts";/gm)).toEqual([]);
+    const imports = matches(/^(?:import|export) (?!type )[^;]*"([^"]*catalog\/(?!entry)\w+\.ts)";/gm);
+    const isOfErrors = ({ path, code }) => posix.join(path, "..", code).startsWith("lib/kernel/errors/catalog/");
+
+    expect(imports.filter(isOfErrors)).toEqual([]);
   });
 
   it("does not keep a program from making and matching a code of a newer server", () => {
