@@ -1,12 +1,12 @@
 // What both models are made of. It shares only encodings with the product, and nothing of its planner.
 import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { encodeDecision, parseDecision } from "../../lib/kernel/graft/decision.ts";
-import { writeFolder } from "../../lib/kernel/graft/folder-writer.ts";
 import { dedupeReferences, type Reference } from "../../lib/kernel/graft/reference.ts";
 import { encodeRevision } from "../../lib/kernel/graft/revision.ts";
 import { encodeSelection } from "../../lib/kernel/graft/selection.ts";
 import type { Handles } from "../../lib/storage/journal/handles.ts";
 import { encodeSubject, subjectIdOf } from "../../lib/store/person-records/record.ts";
+import { writeFolder } from "../support/graft-folders.ts";
 
 export interface Item {
   readonly kind: "revision" | "selection" | "decision";

@@ -19,7 +19,6 @@ import { type GraftRecords, writeObjects } from "./folder-writer.ts";
 import { DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
 import { naming, refusal } from "./refusal.ts";
 import { assertEntryType, SourceFolder } from "./source-folder.ts";
-import { stageFolder } from "./staging.ts";
 
 const DESCRIPTOR = "bundle.json";
 const OBJECTS = "objects";
@@ -93,9 +92,4 @@ export async function fillBundle(
   const descriptor: BundleDescriptor = { format: BUNDLE_FORMAT, scope, generation, manifest };
   await writeFile(join(directory, DESCRIPTOR), descriptorChunks(descriptor));
   return descriptor;
-}
-
-/** Writes a bundle at a path that does not exist. It appears verified and durable, or not at all. */
-export function writeBundle(destination: string, labels: BundleLabels, records: GraftRecords): Promise<BundleReceipt> {
-  return stageFolder(destination, "absent", (staging) => fillBundle(staging, labels, records)).then(receiptOf);
 }

@@ -150,12 +150,3 @@ export async function openFolder(
   const surveyed = await survey(new SourceFolder(directory), { ...DEFAULT_LIMITS, ...limits }, options);
   return new FolderReader(surveyed, options.onProgress);
 }
-
-/** Checks every byte of a Graft store folder, and writes nothing in it. A refusal names the file and the cause. */
-export async function certifyFolder(
-  directory: string,
-  limits: Partial<GraftLimits> = {},
-  onProgress?: OnFolderProgress,
-): Promise<CertifiedFolder> {
-  return (await openFolder(directory, limits, { onProgress, willCertify: true })).certify();
-}

@@ -11,7 +11,6 @@ import { assertSize, checkedPayload } from "./payload-check.ts";
 import { type GraftRecord, payloadSize } from "./record.ts";
 import { naming } from "./refusal.ts";
 import type { ContentNode } from "./revision-graph.ts";
-import { stageFolder } from "./staging.ts";
 import { assertHashesTo, parseObject, type StoredObject } from "./stored-object.ts";
 
 export type GraftRecords = AsyncIterable<GraftRecord> | Iterable<GraftRecord>;
@@ -60,12 +59,4 @@ export async function writeObjects(directory: string, records: GraftRecords): Pr
     if (pacer.due) await pacer.rest();
   }
   return buildManifest(entriesOf(certifier.finish()));
-}
-
-/**
- * Writes records, in any order and with any repeats, as a Graft store folder. It appears whole and durable, or not
- * at all: records that throw, or that do not make a valid store, leave nothing.
- */
-export function writeFolder(destination: string, records: GraftRecords): Promise<Manifest> {
-  return stageFolder(destination, "absent or empty", (staging) => writeObjects(staging, records));
 }

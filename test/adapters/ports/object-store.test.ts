@@ -35,7 +35,7 @@ describe("FolderObjectStore", () => {
 
   it("leaves no file when the disk refuses a write", async () => {
     const { root } = newStore();
-    const script = `import { FolderObjectStore } from "../../../lib/adapters/local/folder-object-store.ts";
+    const script = `import { FolderObjectStore } from "./lib/adapters/local/folder-object-store.ts";
       await new FolderObjectStore(process.argv[1]).put("a/b", Buffer.alloc(2 ** 23)).catch((e) => console.log(e.code));`;
     const node = [process.execPath, "--import", "tsx", "--input-type=module", "-e", script, root];
     const { stdout } = await promisify(execFile)("sh", ["-c", 'ulimit -f 4096 && exec "$@"', "sh", ...node]);

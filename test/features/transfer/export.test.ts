@@ -3,9 +3,9 @@ import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
 import { listOutsideCopies } from "../../../lib/features/outside/copies.ts";
-import { certifyFolder } from "../../../lib/kernel/graft/folder-reader.ts";
 import { filesIn, put, revision, selection } from "../../kernel/graft/fixtures.ts";
 import { describeClients } from "../../support/clients.ts";
+import { certifyFolder } from "../../support/graft-folders.ts";
 import { connected, folderOf, newPath } from "./fixtures.ts";
 
 const idsIn = async (path: string) => (await certifyFolder(path)).inventory.revisions.map(({ id }) => id).sort();

@@ -3,9 +3,9 @@ import { createClient } from "../../../lib/client/client.ts";
 import { callInProcess } from "../../../lib/client/transports/process-transport.ts";
 import type { Call } from "../../../lib/client/transports/transport.ts";
 import { type Caller, FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
-import { writeFolder } from "../../../lib/kernel/graft/folder-writer.ts";
 import type { GraftRecord } from "../../../lib/kernel/graft/record.ts";
 import type { Context } from "../../../lib/kernel/ports/context.ts";
+import { writeFolder } from "../../support/graft-folders.ts";
 import { installation } from "../../support/installation.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 

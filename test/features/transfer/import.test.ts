@@ -6,10 +6,10 @@ import { requestDisposal } from "../../../lib/forget/requests/submit.ts";
 import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
 import { runsOf } from "../../../lib/kernel/common/collections.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
-import { certifyFolder } from "../../../lib/kernel/graft/folder-reader.ts";
 import { NO_BYTES } from "../../../lib/kernel/graft/record.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { decision, filesIn, put, refusedWith, revision, sample, selection } from "../../kernel/graft/fixtures.ts";
+import { certifyFolder } from "../../support/graft-folders.ts";
 import { connected, folderOf, newPath } from "./fixtures.ts";
 
 const kept = revision("kept", "stays");

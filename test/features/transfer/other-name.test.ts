@@ -2,8 +2,8 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
-import { certifyFolder } from "../../../lib/kernel/graft/folder-reader.ts";
 import { put, revision } from "../../kernel/graft/fixtures.ts";
+import { certifyFolder } from "../../support/graft-folders.ts";
 import { connected, folderOf, newPath } from "./fixtures.ts";
 
 const bundle = async (store, path) => store.backupTo(path).then(() => path);

@@ -2,14 +2,14 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symli
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
-import { verifyBundle, writeBundle } from "../../../lib/kernel/graft/bundle.ts";
+import { verifyBundle } from "../../../lib/kernel/graft/bundle.ts";
 import { encodeDecision, parseDecision } from "../../../lib/kernel/graft/decision.ts";
-import { certifyFolder, openFolder } from "../../../lib/kernel/graft/folder-reader.ts";
-import { writeFolder } from "../../../lib/kernel/graft/folder-writer.ts";
+import { openFolder } from "../../../lib/kernel/graft/folder-reader.ts";
 import { encodeRevision } from "../../../lib/kernel/graft/revision.ts";
 import { encodeSelection, parseSelection } from "../../../lib/kernel/graft/selection.ts";
 import { parseReleaseRoot, planRelease } from "../../../lib/kernel/graft/vocabulary.ts";
 import { describeGraftCases, type GraftCase, payloadBytes } from "../../support/graft-cases.ts";
+import { certifyFolder, writeBundle, writeFolder } from "../../support/graft-folders.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { collect, errorWith, filesIn, refusedWith } from "./fixtures.ts";
 

@@ -2,10 +2,11 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { verifyBundle, writeBundle } from "../../../lib/kernel/graft/bundle.ts";
+import { verifyBundle } from "../../../lib/kernel/graft/bundle.ts";
 import { parseDecision } from "../../../lib/kernel/graft/decision.ts";
 import { parseRevision } from "../../../lib/kernel/graft/revision.ts";
 import { parseSelection } from "../../../lib/kernel/graft/selection.ts";
+import { writeBundle } from "../../support/graft-folders.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { filesIn, put, sample } from "./fixtures.ts";
 

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
-import { verifyBundle, writeBundle } from "../../../lib/kernel/graft/bundle.ts";
-import { certifyFolder, openFolder } from "../../../lib/kernel/graft/folder-reader.ts";
-import { writeFolder, writeObjects } from "../../../lib/kernel/graft/folder-writer.ts";
+import { verifyBundle } from "../../../lib/kernel/graft/bundle.ts";
+import { openFolder } from "../../../lib/kernel/graft/folder-reader.ts";
+import { writeObjects } from "../../../lib/kernel/graft/folder-writer.ts";
 import { decisionKey } from "../../../lib/kernel/graft/manifest.ts";
 import { READ_AHEAD_MIN_FILES } from "../../../lib/kernel/graft/read-ahead.ts";
+import { certifyFolder, writeBundle, writeFolder } from "../../support/graft-folders.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { collect, filesIn, put, refusedWith, revision, sample } from "./fixtures.ts";
 

@@ -37,7 +37,7 @@ export interface SheetSpan {
 const MAX_LIST_BYTES = 2 * 2 ** 20;
 const MAX_FILLED_ROWS = 50_000;
 /** Where a spreadsheet's grid ends. */
-export const LAST_ROW = 1_048_576;
+const LAST_ROW = 1_048_576;
 export const LAST_COLUMN = 16_384;
 
 export const spans = ({ first, last }: SheetSpan, position: number): boolean => first <= position && position <= last;
