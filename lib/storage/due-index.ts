@@ -33,13 +33,20 @@ export async function dueStores(ctx: Context, job: string): Promise<string[]> {
   return [...new Set(entries.map(({ value }): string => JSON.parse(value)))];
 }
 
-/** Visits each store that is due, once. A store that fails is logged and put off, and holds up no other. */
-export async function runDue(ctx: Context, job: string, visit: DueJob): Promise<void> {
+/**
+ * Visits each store that is due, once, or with `only` each of those. A store that fails is logged and put off, and
+ * holds up no other.
+ */
+export async function runDue(ctx: Context, job: string, visit: DueJob, only?: readonly string[]): Promise<void> {
   const now = ctx.clock.now();
   const partition = PARTITIONS.due(job);
-  const entries = await ctx.work.query(partition, { to: `${timeKey(now)}$`, limit: STORES_PER_TICK });
+  const entries = await ctx.work.query(partition, {
+    to: `${timeKey(now)}$`,
+    limit: only ? undefined : STORES_PER_TICK,
+  });
+  const byStore = [...groupBy(entries, ({ value }): string => JSON.parse(value))];
   await pMap(
-    groupBy(entries, ({ value }): string => JSON.parse(value)),
+    byStore.filter(([store]) => only?.includes(store) ?? true),
     async ([store, visited]) => {
       const next = await visit(store).catch((error: unknown) => {
         ctx.log("scheduled_job_failed", { job, store, code: codeOf(error) });

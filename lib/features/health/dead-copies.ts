@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { requestRenewal } from "../../forget/control/renewal.ts";
+import { requestRenewal, runDueRenewals } from "../../forget/control/renewal.ts";
 import { deadSites, spentStagings } from "../../forget/disposal/purge.ts";
 import { reconcileRequests } from "../../forget/requests/reconcile.ts";
 import { isActive } from "../../forget/requests/request.ts";
@@ -50,15 +50,16 @@ export async function findDeadCopies(ctx: Context, head: JournalEntry, { looksIn
   return copies;
 }
 
-/**
- * Looks for dead copies in the stores that this process has used. A process with no schedule calls it before closing.
- */
+/** Does what is due in the stores that this process has used. A process with no schedule calls it before closing. */
 export async function tidyRecentStores(ctx: Context): Promise<void> {
-  for (const store of [...recentStores(ctx).keys()]) {
+  const stores = [...recentStores(ctx).keys()];
+  const logFailure = (error: unknown, store?: string): void => ctx.log("tidy_failed", { store, code: codeOf(error) });
+  for (const store of stores) {
     await enter(ctx, store)
       .then((head) => findDeadCopies(ctx, head, { looksInPools: isReadWhole(ctx, head) }))
-      .catch((error: unknown) => ctx.log("tidy_failed", { store, code: codeOf(error) }));
+      .catch((error: unknown) => logFailure(error, store));
   }
+  if (stores.length > 0) await runDueRenewals(ctx, stores).catch(logFailure);
 }
 
 export const hasRetiredBackups = ({ backups, generation }: JournalEntry): boolean =>

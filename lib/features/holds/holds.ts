@@ -1,7 +1,7 @@
-import { renewAfterRelease } from "../../forget/control/renewal.ts";
+import { hastenRenewal, markRenewalDue } from "../../forget/control/renewal.ts";
 import { resumeOpenRequests } from "../../forget/control/resume.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
-import { notFound } from "../../kernel/errors/errors.ts";
+import { codeOf, notFound } from "../../kernel/errors/errors.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
@@ -57,17 +57,20 @@ export async function placeHold(ctx: Context, store: string, target: HoldTarget,
 /** Releases a hold. Requests that waited for it then go on by themselves, under their existing approval. */
 export async function releaseHold(ctx: Context, store: string, id: string, by: string): Promise<Hold> {
   let released: Hold | undefined;
-  const newHead = await append(ctx, store, async (head) => {
+  await append(ctx, store, async (head) => {
     const holds = await holdsOf(ctx, head);
     const hold = holds.find((each) => each.id === id);
     if (!hold) return undefined;
     released ??= hold;
+    await markRenewalDue(ctx, store);
     const left = holds.length > 1 ? await changeHolds(ctx, head, id) : undefined;
     return { kind: "holds", holds: left, released: { hold: id, by } };
   });
   if (!released) throw notFound("unknown_hold", `Store ${store} has no hold ${id}.`);
   ctx.log("hold_released", { store, hold: id, scope: released.scope, by });
-  await resumeOpenRequests(ctx, store);
-  await renewAfterRelease(ctx, newHead);
+  // The release is in force, so its caller must not be told that it failed. The schedule does both of these too.
+  for (const followUp of [resumeOpenRequests, hastenRenewal]) {
+    await followUp(ctx, store).catch((error: unknown) => ctx.log("resume_failed", { store, code: codeOf(error) }));
+  }
   return released;
 }

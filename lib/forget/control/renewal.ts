@@ -1,7 +1,11 @@
+import { codeOf } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { perContext } from "../../kernel/ports/per-context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import { markDue, runDue } from "../../storage/due-index.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { findHead } from "../../storage/journal/journal.ts";
 import { takenAt } from "../planner/intake.ts";
 import { isOlder, pastForgets } from "../planner/past-forgets.ts";
 import type { Request, Result } from "../requests/request.ts";
@@ -9,6 +13,10 @@ import { submitOnce } from "../requests/submit.ts";
 import { draftBlueprint } from "./shown.ts";
 
 // Renewal replaces the managed backups with a new one that lacks what has been forgotten.
+
+const JOB = "renewal";
+
+const looksOf = perContext(() => ({ last: Promise.resolve() }));
 
 const hasOlderBackup = ({ backups }: JournalEntry, result: Result): boolean =>
   backups.some((backup) => isOlder(takenAt(backup), result));
@@ -22,17 +30,42 @@ function wouldLeaveOut(ctx: Context, store: string): Promise<boolean> {
 }
 
 /**
- * Call after a hold is released. The hold may have kept data that a finished Forget reaches and that only the backups
- * have. No request is waiting to remove that data, so this asks for a renewal.
+ * A released hold may have kept data that a finished Forget reaches and that only the backups have. No request is
+ * waiting to remove that data, so this asks for a renewal.
  */
-export async function renewAfterRelease(ctx: Context, head: JournalEntry): Promise<void> {
-  if (head.backups.length === 0) return;
+async function renewIfReleased(ctx: Context, store: string): Promise<undefined> {
+  const head = await findHead(ctx, store);
+  if (!head || head.backups.length === 0) return;
   const mayKeepSome =
     head.backups.some(({ inherited }) => inherited) ||
     (await pastForgets(ctx, head)).some(({ results }) => results.some((result) => hasOlderBackup(head, result)));
-  if (mayKeepSome && (await unlessDamaged(wouldLeaveOut(ctx, head.store)))) {
-    await requestRenewal(ctx, head.store);
-  }
+  if (mayKeepSome && (await unlessDamaged(wouldLeaveOut(ctx, store)))) await requestRenewal(ctx, store);
+}
+
+/** Looks at the backups of the stores in which a hold was released. It waits for any look that this process has begun. */
+export function runDueRenewals(ctx: Context, only?: readonly string[]): Promise<void> {
+  const look = (): Promise<void> => runDue(ctx, JOB, (store) => renewIfReleased(ctx, store), only);
+  const looks = looksOf(ctx);
+  looks.last = looks.last.then(look, look);
+  return looks.last;
+}
+
+/**
+ * Call before a hold is released, so that a crash cannot lose the renewal. The visit is set late enough that it cannot
+ * come before the release.
+ */
+export function markRenewalDue(ctx: Context, store: string): Promise<void> {
+  return markDue(ctx, JOB, store, ctx.clock.now() + ctx.tuning.writeMilliseconds);
+}
+
+/** Call after a hold is released, to bring that visit forward. It does not wait for the look, which can be long. */
+export async function hastenRenewal(ctx: Context, store: string): Promise<void> {
+  await markDue(ctx, JOB, store, ctx.clock.now());
+  // A process that runs every step may have no schedule.
+  if (!ctx.runsEveryStep) return;
+  runDueRenewals(ctx, [store]).catch((error: unknown) =>
+    ctx.log("scheduled_job_failed", { job: JOB, store, code: codeOf(error) }),
+  );
 }
 
 /**

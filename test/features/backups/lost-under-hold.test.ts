@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { runDueRenewals } from "../../../lib/forget/control/renewal.ts";
 import { everyRequest } from "../../../lib/forget/requests/request-table.ts";
+import { breakDown, entryOf, intercept } from "../../forget/faults/intercept.ts";
 import { newPath } from "../transfer/fixtures.ts";
 import { damageableStore } from "./damaged-store.ts";
 
@@ -43,6 +45,24 @@ describe("an erasure of a held person whom the store has lost", () => {
     await store.releaseHold(hold.id);
 
     await vi.waitFor(() => expect(traces("the order")).toEqual([]), 20_000);
+  });
+
+  it("does so from the schedule, and still releases the hold, when all that follows the release fails", async () => {
+    const { ctx, store, hold, traces, work } = await erasedWhileLost({ subject: "user-1" }, backUp);
+    intercept(ctx.journal, "put", entryOf("holds"), (proceed) => {
+      intercept(work, "put", /due#renewal/, breakDown);
+      intercept(work, "query", /open-requests/, breakDown);
+      return proceed();
+    });
+
+    await store.releaseHold(hold.id);
+    await ctx.workflow.idle();
+    expect([await store.holds(), traces("the order").length > 0]).toEqual([[], true]);
+
+    const later = ctx.clock.now() + ctx.tuning.writeMilliseconds;
+    await runDueRenewals({ ...ctx, clock: { ...ctx.clock, now: () => later } });
+    await ctx.workflow.idle();
+    expect(traces("the order")).toEqual([]);
   });
 
   it("keeps them from coming back with a changed export", async () => {
