@@ -4,7 +4,6 @@ import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { rowsOfPeople } from "../../store/person-records/person-rows.ts";
 import { type PersonalRevision, pageAbout } from "../people/holdings.ts";
 import type * as schemas from "./schemas.ts";
 import { type Scope, type ScopeQuery, scopeOf } from "./scope.ts";
@@ -49,7 +48,7 @@ export async function planAccessExport(
       : readStageTicket<AccessPlanCursor>(handles, "cursor", given);
   const { people, request, otherOpen, listedAt } = before;
   const { items, next } = await readingAfresh(ctx, store, (image) =>
-    pageAbout(image, people.join(), { after, limit }, (inventory) => rowsOfPeople(inventory, people)),
+    pageAbout(image, { records: people }, { after, limit }),
   );
   const plan: AccessPlan = { ...before, tally: withItems(before.tally, items) };
   if (next) return { items, next: issueStageTicket(handles, "cursor", { ...plan, after: next }) };

@@ -5,7 +5,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Located } from "../../storage/catalog/entry.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { reading, readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { personRows } from "../../store/person-records/person-rows.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
 import { type Page, pageSize } from "../../store/reads/list.ts";
@@ -145,10 +145,15 @@ export function documentsAbout(
 ): Promise<Page<DocumentSummary, string>> {
   const size = pageSize(limit);
   return readingAfresh(ctx, store, async (image) => {
-    const records = await lookInInventory(image, (inventory) => {
-      const reach = inventory.cascade(personRows(inventory, namesOf(image.handles, identifierOf(who))));
-      return [...personalParts(inventory, reach.keys()).keys()];
-    });
+    const names = namesOf(image.handles, identifierOf(who));
+    const records = await lookAround(
+      image,
+      (around) => around.loadDataAbout(names),
+      (inventory) => {
+        const reach = inventory.cascade(personRows(inventory, names));
+        return [...personalParts(inventory, reach.keys()).keys()];
+      },
+    );
     const ids = records.filter((id) => isDocumentId(id) && id > after).sort();
     const summarize = async (id: string): Promise<DocumentSummary> =>
       summarizeDocument(id, (await loadTrail(image, id)).events, await readPiece(image, evidenceId(id, "redaction")));

@@ -7,7 +7,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { reading } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookForIrregular } from "../../store/access/kept-inventory.ts";
 import { EVIDENCE_FORMAT } from "./formats.ts";
 import { checked, note as noteInput } from "./inputs.ts";
 import { requireMessage } from "./messages.ts";
@@ -45,7 +45,7 @@ async function checkTarget(image: ImageReader, { id, reason, note }: RedactionTa
   if (isKnown && (await findPiece(image, evidenceId(id, "certificate")))) return;
   if (!isKnown || !(await findPiece(image, evidenceId(id, OPENING)))) throw unknownDocument(image.head.store, id);
   // A document that has lost part of its trail cannot be given an outcome, so it need not have one.
-  if (!(await lookInInventory(image, recordsWithStubs)).includes(id)) throw unfinished(id);
+  if (!(await lookForIrregular(image, recordsWithStubs)).includes(id)) throw unfinished(id);
 }
 
 async function keepNote(ctx: Context, store: string, { id, note }: RedactionTarget): Promise<void> {

@@ -16,7 +16,7 @@ import {
   unaliasesOf,
 } from "../../storage/journal/people.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { endingsOf, type Match, type SubjectStanding, standingOf, unknownPerson } from "../../store/people/standing.ts";
 import { isUnaliased, rowsOfPeople } from "../../store/person-records/person-rows.ts";
 import { isSubjectRow, revisionHandle } from "../../store/person-records/record.ts";
@@ -91,11 +91,17 @@ export async function mergePeople(ctx: Context, store: string, a: string, b: str
 /** Whether each of these people has an identifier besides the records that are about to be unaliased. */
 function stayReachable(image: ImageReader, matches: readonly Match[]): Promise<boolean> {
   const leaving = new Set(matches.map(({ record }) => record.handle));
-  return lookInInventory(image, (inventory) => {
-    const stays = (row: number): boolean =>
-      isSubjectRow(inventory, row) && !isUnaliased(inventory, row) && !leaving.has(inventory.handle(row));
-    return [...leaving].every((record) => [...inventory.cascade(rowsOfPeople(inventory, [record])).keys()].some(stays));
-  });
+  return lookAround(
+    image,
+    (around) => around.loadDataAbout([], [...leaving]),
+    (inventory) => {
+      const stays = (row: number): boolean =>
+        isSubjectRow(inventory, row) && !isUnaliased(inventory, row) && !leaving.has(inventory.handle(row));
+      return [...leaving].every((record) =>
+        [...inventory.cascade(rowsOfPeople(inventory, [record])).keys()].some(stays),
+      );
+    },
+  );
 }
 
 /**

@@ -7,11 +7,13 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
 import { reading, readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround, lookInInventory } from "../../store/access/kept-inventory.ts";
 import { pageOfListing } from "../../store/access/long-listing.ts";
+import type { Neighbourhood } from "../../store/access/neighbourhood.ts";
 import { isBookkeeping, unattributedRows } from "../../store/person-records/nameless.ts";
-import { personRows } from "../../store/person-records/person-rows.ts";
+import { personRows, rowsOfPeople } from "../../store/person-records/person-rows.ts";
 import { isSubjectRow } from "../../store/person-records/record.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
 import { type ListedRevision, listed, type Page, pageSize } from "../../store/reads/list.ts";
@@ -38,13 +40,13 @@ function pageOf<Item extends ListedRevision>(
   image: ImageReader,
   name: string,
   { after, limit }: PageQuery,
-  select: (inventory: Inventory) => Item[],
+  select: () => Promise<Item[]>,
 ): Promise<Page<Item, Reference>> {
   const size = pageSize(limit);
   return pageOfListing(image, {
     name,
     isFirstPage: !after,
-    whole: () => lookInInventory(image, (inventory) => select(whole(inventory)).sort(byReference)),
+    whole: async () => (await select()).sort(byReference),
     page(all): Page<Item, Reference> {
       const start = after ? partitionPoint(all.length, (index) => byReference(at(all, index), after) <= 0) : 0;
       const items = all.slice(start, start + size);
@@ -54,21 +56,24 @@ function pageOf<Item extends ListedRevision>(
   });
 }
 
-/** By id. `who` names the listing, and `rowsOf` gives the rows of the person's records. */
+/** By id. The person is given by the handles of an identifier's spellings, or by those of their records. */
 export function pageAbout(
   image: ImageReader,
-  who: string,
+  { names = [], records = [] }: { readonly names?: readonly Handle[]; readonly records?: readonly Handle[] },
   query: PageQuery,
-  rowsOf: (inventory: Inventory) => number[],
 ): Promise<Page<PersonalRevision, Reference>> {
   const { head } = image;
-  return pageOf(image, `about/${who}/${head.merges}/${head.unaliases}`, query, (inventory) => {
-    const reach = inventory.cascade(rowsOf(inventory));
+  const load = async (around: Neighbourhood): Promise<void> =>
+    around.ascend([...(await around.loadDataAbout(names, records)).keys()]);
+  const select = (inventory: Inventory): PersonalRevision[] => {
+    const reach = whole(inventory).cascade([...personRows(inventory, names), ...rowsOfPeople(inventory, records)]);
     const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
     return [...reach.keys()]
       .filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row))
       .map((row) => ({ ...listed(head, inventory.locate(row)), aboutOthers: shared.has(row) }));
-  });
+  };
+  const name = `about/${names}/${records}/${head.merges}/${head.unaliases}`;
+  return pageOf(image, name, query, () => lookAround(image, load, select));
 }
 
 /** Every revision that is about a person or derives from one that is, by id. */
@@ -80,7 +85,7 @@ export function listAbout(
 ): Promise<Page<PersonalRevision, Reference>> {
   return readingAfresh(ctx, store, (image) => {
     const names = namesOf(image.handles, identifierOf(who));
-    return pageAbout(image, names.join(), query, (inventory) => personRows(inventory, names));
+    return pageAbout(image, { names }, query);
   });
 }
 
@@ -94,12 +99,16 @@ export function listUnattributed(
   query: PageQuery = {},
 ): Promise<Page<ListedRevision, Reference>> {
   return reading(ctx, store, (image) =>
-    pageOf(image, "unattributed", query, (inventory) => {
-      const attributed = inventory.cascade(inventory.rowsWhere((row) => isSubjectRow(inventory, row)));
-      const isLoose = (row: number): boolean =>
-        inventory.kind(row) === "revision" && !attributed.has(row) && !inventory.name(row).startsWith(RESERVED_PREFIX);
-      const rows = new Set([...inventory.rowsWhere(isLoose), ...unattributedRows(inventory)]);
-      return Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
-    }),
+    pageOf(image, "unattributed", query, () =>
+      lookInInventory(image, (inventory) => {
+        const attributed = whole(inventory).cascade(inventory.rowsWhere((row) => isSubjectRow(inventory, row)));
+        const isLoose = (row: number): boolean =>
+          inventory.kind(row) === "revision" &&
+          !attributed.has(row) &&
+          !inventory.name(row).startsWith(RESERVED_PREFIX);
+        const rows = new Set([...inventory.rowsWhere(isLoose), ...unattributedRows(inventory)]);
+        return Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
+      }),
+    ),
   );
 }

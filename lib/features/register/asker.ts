@@ -4,7 +4,7 @@ import { enter } from "../../storage/journal/gate.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { mergesOf } from "../../storage/journal/people.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { resolvePeople } from "../../store/people/standing.ts";
 import { personRows } from "../../store/person-records/person-rows.ts";
 
@@ -36,6 +36,10 @@ export function findAsker(ctx: Context, store: string, who: string): Promise<Ask
 /** Whether an identifier, of which only the handle was kept, stands for anyone now. */
 export function isInUse(ctx: Context, store: string, identifier: Handle): Promise<boolean> {
   return readingAfresh(ctx, store, (image) =>
-    lookInInventory(image, (inventory) => personRows(inventory, [identifier]).length > 0),
+    lookAround(
+      image,
+      (around) => around.loadPeople([identifier]),
+      (inventory) => personRows(inventory, [identifier]).length > 0,
+    ),
   );
 }

@@ -10,7 +10,7 @@ import { clockTimeOf } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { mergesOf } from "../../storage/journal/people.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { absentStatusOf, endingsOf } from "../../store/people/standing.ts";
 import { type Identifier, namesOf, recordIdsOf } from "../../store/person-records/spellings.ts";
 import { mentionsOf } from "./handle-index.ts";
@@ -35,8 +35,10 @@ async function existedAt(image: ImageReader, people: readonly Reference[], time:
   const own = people.map(({ revision }) => image.handles("object", revision));
   const merged = (await mergesOf(image.ctx, image.head)).membersWith(own).map(({ record }) => record);
   if (merged.length === 0) return false;
-  return lookInInventory(image, (inventory) =>
-    inventory.rowsOf(merged).some((row) => inventory.clockTime(row) <= time),
+  return lookAround(
+    image,
+    (around) => around.load(merged),
+    (inventory) => inventory.rowsOf(merged).some((row) => inventory.clockTime(row) <= time),
   );
 }
 

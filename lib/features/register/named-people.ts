@@ -7,7 +7,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { pinJson, pinnedJson } from "../../storage/journal/pins.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import { standingOf } from "../../store/people/standing.ts";
 import { isPersonRow, personRows } from "../../store/person-records/person-rows.ts";
 import { type Identifier, identifiersOf, namesOf } from "../../store/person-records/spellings.ts";
@@ -15,7 +15,7 @@ import { type Identifier, identifiersOf, namesOf } from "../../store/person-reco
 // The register finds a request by the records of the people whom it named, so that any of their identifiers leads to
 // it. Nothing is erased on the strength of this.
 
-/** More are found sooner in the whole catalog than one by one. */
+/** More are found sooner all together than one by one. */
 const FEW_PEOPLE = 64;
 
 function recordsOf(image: ImageReader, people: readonly Identifier[]): Promise<(readonly Handle[])[]> {
@@ -26,12 +26,16 @@ function recordsOf(image: ImageReader, people: readonly Identifier[]): Promise<(
     };
     return pMap(people, lookUp, { concurrency: 32 });
   }
-  return lookInInventory(image, (inventory) =>
-    people.map((person) =>
-      personRows(inventory, namesOf(image.handles, person))
-        .filter((row) => isPersonRow(inventory, row))
-        .map((row) => inventory.handle(row)),
-    ),
+  const names = people.map((person) => namesOf(image.handles, person));
+  return lookAround(
+    image,
+    (around) => around.loadPeople(names.flat()),
+    (inventory) =>
+      names.map((spellings) =>
+        personRows(inventory, spellings)
+          .filter((row) => isPersonRow(inventory, row))
+          .map((row) => inventory.handle(row)),
+      ),
   );
 }
 

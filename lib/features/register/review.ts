@@ -6,7 +6,7 @@ import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { pinnedHandles } from "../../storage/journal/pins.ts";
 import { reading } from "../../store/access/access.ts";
-import { lookInInventory } from "../../store/access/kept-inventory.ts";
+import { lookAround } from "../../store/access/kept-inventory.ts";
 import type * as schemas from "./schemas.ts";
 
 /** What an approver needs to know of a request, without the cost of its whole explanation. */
@@ -18,10 +18,14 @@ async function streamNames(ctx: Context, { store, status, preview }: Request): P
   if (status !== "awaiting" || !preview || preview.counts.streams + preview.counts.held === 0) return [];
   const handles = [...(await pinnedHandles(ctx, store, preview.effect))];
   return reading(ctx, store, (image) =>
-    lookInInventory(image, (inventory) => {
-      const decisions = inventory.rowsNamed(handles).filter((row) => inventory.kind(row) === "decision");
-      return [...new Set(decisions.map((row) => inventory.name(row)))].sort(compareUtf8);
-    }),
+    lookAround(
+      image,
+      (around) => around.window.loadNames(handles),
+      (inventory) => {
+        const decisions = inventory.rowsNamed(handles).filter((row) => inventory.kind(row) === "decision");
+        return [...new Set(decisions.map((row) => inventory.name(row)))].sort(compareUtf8);
+      },
+    ),
   );
 }
 

@@ -4,13 +4,15 @@ import type { Reference } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { loadLive } from "../../storage/image/load-inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { readingAfresh } from "../../store/access/access.ts";
-import { lookAround } from "../../store/access/kept-inventory.ts";
+import { lookForIrregular } from "../../store/access/kept-inventory.ts";
+import { loadAround, type Neighbourhood } from "../../store/access/neighbourhood.ts";
 import { bareReferences, missing, referenceStandings } from "../../store/access/references.ts";
 import { addressFault } from "../../store/identifiers/identifier.ts";
 import { standingOf } from "../../store/people/standing.ts";
@@ -33,11 +35,7 @@ function checkRange({ from, before }: TimeRange): TimeRange {
 
 /** Whether a root that matches no record may lie in an unreadable object that was kept. It then counts as known. */
 async function mayLieInObject(image: ImageReader, roots: Partial<StoredRoots>): Promise<boolean> {
-  const look = lookAround(
-    image,
-    async () => {},
-    (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0,
-  );
+  const look = lookForIrregular(image, (inventory) => objectRoots(inventory, { ...NO_ROOTS, ...roots }).length > 0);
   return (await unlessDamaged(look)) ?? false;
 }
 
@@ -56,11 +54,16 @@ async function resolveNames(image: ImageReader, domain: "id" | "stream", given: 
 
 async function firstUnknown(image: ImageReader, revisions: readonly Reference[]): Promise<Reference | undefined> {
   const { ctx, head, handles } = image;
-  // Roots that would touch a quarter of the catalog's blocks cost more one by one than the whole catalog does.
+  // Roots that would touch a quarter of the catalog's blocks cost less together than one by one.
   if (revisions.length <= Math.max(FEW_ROOTS, head.image.objects / ctx.tuning.catalogBlockRows / 4)) {
     return revisions[(await unlessDamaged(referenceStandings(image, revisions)))?.indexOf("unknown") ?? -1];
   }
-  const [inventory, wasForgotten] = await Promise.all([loadLive(ctx, head), tombstonesOf(ctx, head)]);
+  const loadRoots = async ({ window }: Neighbourhood): Promise<Inventory> => {
+    await window.loadHandles(revisions.map(({ revision }) => handles("object", revision)));
+    return window.inventory;
+  };
+  const inventory = (await unlessDamaged(loadAround(ctx, head, { load: loadRoots }))) ?? (await loadLive(ctx, head));
+  const wasForgotten = await tombstonesOf(ctx, head);
   if (inventory.lost.size > 0) return undefined;
   return revisions.find(({ id, revision }) => {
     const handle = handles("object", revision);

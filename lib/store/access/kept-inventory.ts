@@ -61,3 +61,8 @@ export async function lookAround<T>(
   for (const key of inventory.tailKeys) image.met.add(key);
   return look(inventory);
 }
+
+/** Like `lookAround`, for a question about stubs or lost rows. A store that has any is loaded whole. */
+export function lookForIrregular<T>(image: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
+  return lookAround(image, async () => {}, look);
+}

@@ -1,4 +1,3 @@
-import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { BaseWindow, TooMuchToLoad } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
@@ -6,6 +5,7 @@ import { cachedDescriptor } from "../../storage/base/descriptor.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import type { Reach } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
@@ -13,6 +13,7 @@ import type { PeopleChanges } from "../../storage/journal/people.ts";
 import { peopleChangesOf } from "../../storage/journal/people.ts";
 import { isAttributionRow } from "../person-records/attribution-record.ts";
 import { linkPeople } from "../person-records/links.ts";
+import { personRows, recordsNamed, rowsOfPeople } from "../person-records/person-rows.ts";
 import { isSubjectRow } from "../person-records/record.ts";
 import { liveSite, loadExpectedTail } from "./seen-tail.ts";
 
@@ -37,6 +38,24 @@ export class Neighbourhood {
     const named = names.flatMap((name) => merges.recordsNamed(name));
     await Promise.all([this.window.loadHandles(merges.widen([...handles, ...named])), this.window.loadNames(names)]);
     await this.link();
+  }
+
+  /** What `personRows` reads for these identifiers, and `rowsOfPeople` for these records. It loads none of their data. */
+  async loadPeople(names: readonly Handle[], records: readonly Handle[] = []): Promise<void> {
+    const { inventory } = this;
+    await this.load(records, names);
+    for (;;) {
+      const people = rowsOfPeople(inventory, [...records, ...recordsNamed(inventory, names)]);
+      if (!people.some((row) => inventory.unloaded.has(row))) return;
+      await this.#fill(people);
+      await this.link();
+    }
+  }
+
+  /** The people for whom these identifiers or records stand now, and all that depends on them. */
+  async loadDataAbout(names: readonly Handle[], records: readonly Handle[] = []): Promise<Reach> {
+    await this.loadPeople(names, records);
+    return this.descend(() => [...personRows(this.inventory, names), ...rowsOfPeople(this.inventory, records)]);
   }
 
   /** All that depends on the seeds, at any distance. They are asked for again after each step, since a load can add some. */

@@ -10,7 +10,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 import { unaliasesOf } from "../../storage/journal/people.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
-import { lookInInventory } from "../access/kept-inventory.ts";
+import { lookAround } from "../access/kept-inventory.ts";
 import { formerSpelling } from "../identifiers/identifier.ts";
 import { type AbsentStatus, Endings } from "../person-records/endings.ts";
 import { isPersonRow } from "../person-records/person-rows.ts";
@@ -45,13 +45,17 @@ export type SubjectStanding = {
  * Finds the person behind an unreadable record from its catalog row, whose edge shows whose alias it is, if anyone's.
  */
 function personInCatalog(image: ImageReader, { handle, name, digest }: Entry): Promise<Reference> {
-  return lookInInventory(image, (inventory) => {
-    const aliases = inventory.rowsOf([handle]).filter((row) => !isPersonRow(inventory, row));
-    const [person] = aliases.flatMap((row) => inventory.needs(row));
-    return person === undefined
-      ? { id: name, revision: digest }
-      : { id: inventory.name(person), revision: inventory.digest(person) };
-  });
+  return lookAround(
+    image,
+    (around) => around.loadPeople([], [handle]),
+    (inventory) => {
+      const aliases = inventory.rowsOf([handle]).filter((row) => !isPersonRow(inventory, row));
+      const [person] = aliases.flatMap((row) => inventory.needs(row));
+      return person === undefined
+        ? { id: name, revision: digest }
+        : { id: inventory.name(person), revision: inventory.digest(person) };
+    },
+  );
 }
 
 async function matchOf(image: ImageReader, record: Located): Promise<Match> {
