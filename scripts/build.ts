@@ -1,67 +1,47 @@
-import { execFileSync } from "node:child_process";
 import { chmod, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { build, type Plugin } from "esbuild";
+import { build } from "esbuild";
 import { bundleLambdas } from "./bundle-lambdas.ts";
+import { clientOnly, ERRORS_FILE, inlineShapingTable, nativeModules, unusedParts } from "./bundle-plugins.ts";
+import { emitDeclarations } from "./emit-declarations.ts";
 import { NODE_BUNDLE, ROOT } from "./node-bundle.ts";
-
-/** What local commands load. Bundled, these are a few files in place of many hundreds. */
-const BUNDLED =
-  /^(commander|zod|email-addresses|libphonenumber-js|jose|dynalite|p-map|lru-cache|aws-local-stepfunctions|@aws-sdk\/client-dynamodb)/;
-const NATIVE = /^classic-level$/;
-
-/** Other packages stay in `node_modules`, where they find their own data files and binaries. */
-const externals: Plugin = {
-  name: "externals",
-  setup(builder) {
-    builder.onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) => {
-      const ours = kind !== "entry-point" && !importer.slice(ROOT.length).includes("node_modules");
-      return NATIVE.test(path) || (ours && !BUNDLED.test(path)) ? { path, external: true } : undefined;
-    });
-  },
-};
+import { writeLicenses } from "./write-licenses.ts";
 
 /**
- * Leaves out what would slow a start and never runs: zod's translations, commander's support for external
- * subcommands, and the interpreter's Lambda client and validator.
+ * Builds the CLI and the package's entries, with every library inside but the native ones and the CDK. Each `import()`
+ * becomes a chunk, so a command loads only what it uses.
  */
-const unusedParts: Plugin = {
-  name: "unused-parts",
-  setup(builder) {
-    builder.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
-      /node_modules[\\/]commander[\\/]/.test(importer) ? { path, namespace: "unused" } : undefined,
-    );
-    builder.onResolve({ filter: /^(@aws-sdk\/|asl-validator$)/ }, ({ path, importer }) =>
-      /node_modules[\\/]aws-local-stepfunctions[\\/]/.test(importer) ? { path, namespace: "unused" } : undefined,
-    );
-    builder.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
-    builder.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: 'export { default as en } from "./en.js";',
-    }));
-  },
-};
-
-/** Builds the CLI, the client and the construct. Each `import()` becomes a chunk, so a command loads only what it uses. */
 export async function bundle(outdir: string): Promise<void> {
-  await rm(join(outdir, "chunks"), { recursive: true, force: true });
-  await build({
+  for (const folder of ["chunks", "client"]) await rm(join(outdir, folder), { recursive: true, force: true });
+  const main = await build({
     ...NODE_BUNDLE,
-    entryPoints: { forgetgate: "bin/forgetgate.ts", index: "lib/index.ts", cdk: "lib/adapters/cdk/index.ts" },
+    entryPoints: {
+      forgetgate: "bin/forgetgate.ts",
+      index: "lib/index.ts",
+      cdk: "lib/adapters/cdk/index.ts",
+      errors: ERRORS_FILE,
+    },
     outdir,
     chunkNames: "chunks/[name]-[hash]",
+    external: ["aws-cdk-lib", "constructs"],
     minify: true,
-    plugins: [unusedParts, externals],
+    metafile: true,
+    plugins: [unusedParts, nativeModules, inlineShapingTable],
   });
+  // Built apart, since a chunk shared with the engine would hold what only the engine uses.
+  const client = await build({
+    ...NODE_BUNDLE,
+    // The signer leads to all of the AWS SDK. Its fixed name lets an application's bundle leave it out.
+    entryPoints: { index: "lib/client-entry.ts", "aws-signer": "lib/client/transports/sigv4.ts" },
+    outdir: join(outdir, "client"),
+    minify: true,
+    metafile: true,
+    plugins: [unusedParts, clientOnly],
+  });
+  await writeLicenses(outdir, [main.metafile, client.metafile]);
   await chmod(join(outdir, "forgetgate.js"), 0o755);
-}
-
-async function emitDeclarations(outdir: string): Promise<void> {
-  await rm(outdir, { recursive: true, force: true });
-  const compiler = join(ROOT, "node_modules", "typescript", "bin", "tsc");
-  const options = ["--project", "tsconfig.build.json", "--outDir", outdir];
-  execFileSync(process.execPath, [compiler, ...options], { cwd: ROOT, stdio: "inherit" });
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

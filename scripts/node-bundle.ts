@@ -12,9 +12,10 @@ export const NODE_BUNDLE: BuildOptions = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // Bundled CommonJS packages still call `require` for Node's own modules.
+  // Bundled CommonJS packages still call `require` for Node's own modules. An application may bundle this output
+  // again as CommonJS, which has `__filename` and no `import.meta`.
   banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    js: 'import{createRequire as __fgRequire}from"node:module";const require=__fgRequire(import.meta.url??__filename);',
   },
   logLevel: "warning",
 };

@@ -1,6 +1,6 @@
 import { UserManager } from "oidc-client-ts";
-import type { SignIn } from "../../lib/app/api/console-files.ts";
 import { API_PREFIX } from "../../lib/app/api/definition/paths.ts";
+import type { SignIn } from "../../lib/app/api/sign-in.ts";
 import { failed } from "../../lib/kernel/errors/errors.ts";
 
 /** An OpenID Connect provider, used by the authorization-code flow with PKCE. Tokens stay in the tab's storage. */

@@ -7,8 +7,26 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { openLocal } from "../../lib/adapters/local/runtime.ts";
 import { serve } from "../../lib/adapters/local/serve.ts";
 import { parseBaseUrl } from "../../lib/client/transports/http.ts";
+import { connect as connectByUrl } from "../../lib/client-entry.ts";
 import { connect } from "../../lib/index.ts";
 import { suiteFolder } from "../support/clients.ts";
+
+describe("forgetgate/client", () => {
+  it.each([
+    [".forgetgate", {}, "invalid_url"],
+    ["example.com/api", { iam: true }, "invalid_url"],
+    ["", {}, "target_missing"],
+    ["http://example.com", {}, "insecure_url"],
+    ["https://example.com", { iam: true, token: "t" }, "two_credentials"],
+  ])("refuses %j with %j", async (target, options, code) => {
+    await expect(connectByUrl(target, options)).rejects.toMatchObject({ code });
+  });
+
+  it("has every export of the main entry", async () => {
+    const [light, main] = await Promise.all([import("../../lib/client-entry.ts"), import("../../lib/index.ts")]);
+    expect(Object.keys(light).sort()).toEqual(Object.keys(main).sort());
+  });
+});
 
 describe("connecting to a folder", () => {
   const folder = suiteFolder();

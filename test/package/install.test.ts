@@ -1,13 +1,30 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { serialize } from "node:v8";
+import { build } from "esbuild";
+import { extractText } from "unpdf";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { ALPHABETS, CJK } from "../../lib/features/pdf/font-families.ts";
 import { condaEnvironment, TOOLS_DIR } from "../../scripts/conda.ts";
+import { full, SCRIPTS } from "../features/pdf/samples.ts";
+import { CDK_APP, ERASE, program, SEAL, SIGN, TRANSFER, TYPED } from "./programs.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -16,7 +33,7 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 
 // `npm run` exports settings that would point a nested npm back at this checkout.
 const userEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_|FORGETGATE_|NODE_ENV)/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^(npm_|FORGETGATE_|NODE_ENV|NODE_PATH)/.test(name)),
 );
 const run = (program, args, cwd, env = userEnv) => promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 });
 const withVersion = (name) => `${name}@${devDependencies[name]}`;
@@ -37,58 +54,164 @@ const SOURCES = {
   "a git URL": async () => `git+${pathToFileURL(ROOT)}`,
 };
 
-const CLIENT = `
-import { connect, type Reference } from "forgetgate";
-const client = await connect(process.argv[2] ?? "");
-const store = client.store("acme");
-const chat: Reference = await store.save("chat/1", ["Hello"], { about: ["reader@example.com"] });
-const summary = await store.derive("summary/1", [chat], ([c]) => c.json<string[]>().join());
-const kept = await store.save("terms", "kept");
-await store.forget({ subject: "reader@example.com" }, { approve: true });
-const left = await store.readMany([chat, summary, kept], { rebind: true, forgotten: "skip" });
-console.log(left.map((artifact) => artifact.text()).join());
-const signers = [{ name: "見本", address: "signer@example.com" }];
-const document = await store.documents.create({ title: "Sample", text: "Sample text", signers });
-await store.documents.record(document, { kind: "signed", signer: document.signers[0]?.id, method: "typed", particulars: { typedName: "見本" } });
-await store.documents.finish(document, { outcome: "completed" });
-console.log((await store.documents.pdf(document)).toString("latin1", 0, 4));
-await client.close();
-`;
+const ENTRIES = ["forgetgate", "forgetgate/client"];
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
 
-const APP = `
-import { App, Stack } from "aws-cdk-lib";
-import { Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
-import { Forgetgate } from "forgetgate/cdk";
-const app = new App({ outdir: process.argv[2] });
-const stack = new Stack(app, "Shop");
-const role = new Role(stack, "App", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
-new Forgetgate(stack, "Forgetgate").grantApplication(role, ["acme"]);
-const { Resources } = app.synth().getStackByName("Shop").template;
-console.log(Object.values<{ Type: string }>(Resources).map(({ Type }) => Type).join());
-`;
+async function expectEveryScript(base64) {
+  const pdf = Buffer.from(base64, "base64");
+  for (const family of [...ALPHABETS, CJK.chinese, CJK.japanese, CJK.korean, "noto-emoji"]) {
+    expect(pdf.includes(`+${family}-`), family).toBe(true);
+  }
+  const { text } = await extractText(new Uint8Array(pdf), { mergePages: true });
+  expect(text).toContain(SCRIPTS.greek);
+  expect(text).not.toContain("[U+");
+}
+
+/** Stands in for API Gateway. Its one store is named after the key that signed the call. */
+async function startGateway() {
+  const paths = { "/v1/stores": { get: { operationId: "listStores", "x-access": "authenticated" } } };
+  const server = createServer(({ url, headers }, response) => {
+    const key = /^AWS4-HMAC-SHA256 Credential=(\w+)\/\d+\/eu-west-1\/execute-api\//.exec(headers.authorization)?.[1];
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify(url === "/openapi.json" ? { paths } : { stores: [key] }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close() };
+}
 
 describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) => {
   const project = join(scratch, source.replaceAll(" ", "-"));
+  const installed = join(project, "node_modules", "forgetgate");
   const bin = join(project, "node_modules", ".bin", "forgetgate");
-  const compile = async (file, text) => {
+  /** Nothing is installed here or above. */
+  const elsewhere = `${project}-elsewhere`;
+  let installedBytes: number;
+
+  const write = (file, text) => {
     writeFileSync(join(project, file), text);
-    const options = ["--strict", "--module", "nodenext", "--target", "es2023", "--types", "node", "--skipLibCheck"];
-    await run(join(ROOT, "node_modules", ".bin", "tsc"), [...options, file], project);
+    return join(project, file);
+  };
+  const compile = (file, text, options = ["--module", "nodenext"]) =>
+    run(
+      join(ROOT, "node_modules", ".bin", "tsc"),
+      ["--strict", "--target", "es2023", "--types", "node", ...options, write(file, text)],
+      project,
+    ).catch((error) => expect.fail(error.stdout));
+  const bundled = async (text, format, folder, options = {}) => {
+    const outfile = join(folder, format === "cjs" ? "bundle.cjs" : "bundle.mjs");
+    const stdin = { contents: text, resolveDir: project };
+    const { warnings } = await build({
+      stdin,
+      outfile,
+      format,
+      bundle: true,
+      platform: "node",
+      minify: true,
+      ...options,
+    });
+    expect(warnings).toEqual([]);
+    return outfile;
+  };
+  const startServer = async (env = userEnv) => {
+    const home = mkdtempSync(join(project, "served-"));
+    const server = spawn(bin, ["serve", "--home", home, "--port", "0", "--json"], { cwd: project, env });
+    const [line] = await once(createInterface(server.stdout), "line");
+    const { url, signIn } = JSON.parse(line);
+    const close = async () => void (server.kill() && (await once(server, "close")));
+    return { url, token: signIn.split("#token=")[1], close };
   };
 
   beforeAll(async () => {
-    mkdirSync(project);
-    writeFileSync(join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
-    await run("npm", ["install", await SOURCES[source](), withVersion("@types/node")], project);
-    await compile("client.ts", CLIENT);
+    for (const folder of [project, elsewhere]) mkdirSync(folder);
+    write("package.json", JSON.stringify({ private: true, type: "module" }));
+    await run("npm", ["install", await SOURCES[source]()], project);
+    const onDisk = (file) => Math.ceil(lstatSync(file).size / 4096) * 4096;
+    installedBytes = filesIn(join(project, "node_modules")).reduce((sum, file) => sum + onDisk(file), 0);
+    await run("npm", ["install", withVersion("@types/node")], project);
+  });
+
+  it("takes less than 70 MB", () => {
+    expect(installedBytes).toBeLessThan(70e6);
+  });
+
+  it("passes publint", async () => {
+    const publint = join(ROOT, "node_modules", ".bin", "publint");
+    const { stdout } = await run(publint, ["run", installed, "--pack", "false", "--strict"], project);
+    expect(stdout).toContain("All good");
+  });
+
+  it("has the licences of the libraries and fonts that it bundles", () => {
+    const read = (file) => readFileSync(join(installed, "dist", file), "utf8");
+    for (const file of ["licenses.md", "lambdas/licenses.md"]) {
+      for (const name of ["zod", "pdfkit", "@aws-sdk/client-s3"]) expect(read(file)).toContain(`## ${name} `);
+      expect(read(file)).toContain("Permission is hereby granted");
+    }
+    expect(read("console/licenses.md")).toContain("react");
+    expect(read("lambdas/fonts/noto-sans/LICENSE")).toMatch(/Open Font License/i);
+  });
+
+  it("has every page and image that its README leads to", () => {
+    const reached = new Set([join(installed, "README.md")]);
+    for (const file of reached) {
+      if (!file.endsWith(".md") || !existsSync(file)) continue;
+      for (const [, target] of readFileSync(file, "utf8").matchAll(/\]\((?![a-z]+:)([^)#\s]+)/g)) {
+        reached.add(join(dirname(file), target));
+      }
+    }
+    expect(reached).toContain(join(installed, "docs", "images", "preview.png"));
+    expect([...reached].filter((file) => !existsSync(file))).toEqual([]);
+  });
+
+  it.each([
+    ["typed.mts", ["--module", "nodenext"]],
+    ["typed.cts", ["--module", "nodenext"]],
+    ["typed.ts", ["--module", "preserve", "--moduleResolution", "bundler"]],
+  ])("has whole types for %s, with its declarations checked too", async (file, options) => {
+    expect((await compile(file, TYPED, ["--noEmit", ...options])).stdout).toBe("");
+  });
+
+  it("keeps forgetgate/client under 300 KB, the AWS SDK aside", async () => {
+    const file = await bundled('export * from "forgetgate/client";', "esm", elsewhere, {
+      external: ["*/aws-signer.js"],
+    });
+    expect(lstatSync(file).size).toBeLessThan(300_000);
+  });
+
+  it("refuses a folder in forgetgate/client, with an error that both entries know", async () => {
+    const text = `import { hasCode } from "forgetgate"; import { connect } from "forgetgate/client";
+      await connect("refused").catch((error) => console.log(hasCode(error, "invalid_url"), error.next));`;
+    const { stdout } = await run("node", [write("refused.js", text)], project);
+    expect(stdout).toMatch(/^true .*import connect from "forgetgate"/);
+    expect(existsSync(join(project, "refused"))).toBe(false);
+  });
+
+  it("seals a PDF in every script from the Lambda bundle alone", async () => {
+    cpSync(join(installed, "dist", "lambdas"), join(elsewhere, "task"), { recursive: true });
+    writeFileSync(join(elsewhere, "input"), serialize(full));
+    const chunk = readdirSync(join(elsewhere, "task")).find((name) => name.startsWith("render-"));
+    const text = `import("./task/${chunk}").then(async ({ renderSealedPdf }) =>
+      console.log((await renderSealedPdf(v8.deserialize(fs.readFileSync("input")))).toString("base64")))`;
+    await expectEveryScript((await run("node", ["--eval", text], elsewhere)).stdout);
   });
 
   describe.each([20, 24])("on Node %i, without aws-cdk-lib", (major) => {
     let env: NodeJS.ProcessEnv;
+    let server: Awaited<ReturnType<typeof startServer>>;
+    let gateway: Awaited<ReturnType<typeof startGateway>>;
+    const output = async (file, target, more = {}) => {
+      const { stdout, stderr } = await run("node", [file, target], dirname(file), { ...env, ...more });
+      expect(stderr).toBe("");
+      return stdout;
+    };
+    const newFolder = () => mkdtempSync(join(project, "data-"));
+
     beforeAll(async () => {
       env = envFor(major);
       expect((await run("node", ["--version"], project, env)).stdout).toMatch(`v${major}.`);
       expect(existsSync(join(project, "node_modules", "aws-cdk-lib"))).toBe(false);
+      [server, gateway] = await Promise.all([startServer(env), startGateway()]);
+      return () => Promise.all([server.close(), gateway.close()]);
     });
 
     it("runs the demo with no warning", async () => {
@@ -97,30 +220,68 @@ describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) =
       expect(stderr).not.toMatch(/warning/i);
     });
 
-    it("gives a typed client, and the fonts of a sealed PDF", async () => {
-      expect(await run("node", ["client.js", `data-${major}`], project, env)).toEqual({
-        stdout: "kept\n%PDF\n",
-        stderr: "",
-      });
-    });
-
     it("serves the API and the console", async () => {
-      const server = spawn(bin, ["serve", "--port", "0", "--json"], { cwd: project, env });
-      onTestFinished(async () => void (server.kill() && (await once(server, "close"))));
-      const [line] = await once(createInterface(server.stdout), "line");
-      const { url, signIn } = JSON.parse(line);
+      const { url, token } = server;
       const [, script] = /<script[^>]+src="([^"]+)"/.exec(await (await fetch(url)).text());
       expect((await fetch(new URL(script, url))).headers.get("content-type")).toMatch("javascript");
       expect((await fetch(`${url}/v1/stores`)).status).toBe(401);
-      const headers = { authorization: `Bearer ${signIn.split("#token=")[1]}` };
-      expect((await fetch(`${url}/v1/stores`, { headers })).status).toBe(200);
+      expect((await fetch(`${url}/v1/stores`, { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
+    });
+
+    /** Each gives the file to run. A bundle is written to the folder that is given. */
+    const LOADERS = {
+      import: async (entry, body) => write("plain.mjs", program(entry, body)),
+      require: async (entry, body) => write("plain.cjs", program(entry, body, "require")),
+      "an ESM bundle": (entry, body, folder) => bundled(program(entry, body), "esm", folder),
+      "a CommonJS bundle": (entry, body, folder) => bundled(program(entry, body, "require"), "cjs", folder),
+    };
+
+    describe.each(Object.entries(LOADERS))("loaded by %s", (_, load) => {
+      it.each(ENTRIES)("erases by URL with %s", async (entry) => {
+        const file = await load(entry, ERASE, elsewhere);
+        expect(await output(file, server.url, { FORGETGATE_TOKEN: server.token })).toBe("kept\n");
+      });
+
+      it.each(ENTRIES)("signs with the default AWS credentials with %s", async (entry) => {
+        const profiles = write("profiles.ini", "[app]\naws_access_key_id=FROMFILE\naws_secret_access_key=dummy\n");
+        const aws = {
+          AWS_REGION: "eu-west-1",
+          AWS_ENDPOINT_URL: gateway.url,
+          AWS_CONFIG_FILE: write("empty.ini", ""),
+          AWS_SHARED_CREDENTIALS_FILE: profiles,
+          AWS_ACCESS_KEY_ID: undefined,
+          AWS_SECRET_ACCESS_KEY: undefined,
+        };
+        const file = await load(entry, SIGN, elsewhere);
+        const keys = { AWS_PROFILE: undefined, AWS_ACCESS_KEY_ID: "FROMENV", AWS_SECRET_ACCESS_KEY: "dummy" };
+        expect(await output(file, gateway.url, { ...aws, ...keys })).toBe("FROMENV\n");
+        expect(await output(file, gateway.url, { ...aws, AWS_PROFILE: "app" })).toBe("FROMFILE\n");
+      });
+
+      it("erases in a folder", async () => {
+        expect(await output(await load("forgetgate", ERASE, project), newFolder())).toBe("kept\n");
+      });
+
+      it("seals a PDF in every script", async () => {
+        await expectEveryScript(await output(await load("forgetgate", SEAL, project), newFolder()));
+      });
+    });
+
+    it.each(["esm", "cjs"])("exports and imports by URL from a bundle in %s", async (format) => {
+      const file = await bundled(program("forgetgate/client", TRANSFER), format, elsewhere);
+      expect(await output(file, server.url, { FORGETGATE_TOKEN: server.token })).toBe("note/7\n");
+    });
+
+    it.each(["esm", "cjs"])("says what a folder needs when a bundle in %s runs without the package", async (format) => {
+      const file = await bundled(program("forgetgate", ERASE), format, elsewhere);
+      expect(await output(file, "data")).toMatch(/^package_missing .* Install forgetgate/);
     });
   });
 
   describe("with aws-cdk-lib", () => {
     beforeAll(async () => {
       await run("npm", ["install", withVersion("aws-cdk-lib"), withVersion("constructs")], project);
-      await compile("app.ts", APP);
+      await compile("app.ts", CDK_APP, ["--module", "nodenext", "--skipLibCheck"]);
     });
 
     it.each([20, 24])("synthesizes the construct on Node %i", async (major) => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SignIn } from "../../app/api/console-files.ts";
+import type { SignIn } from "../../app/api/sign-in.ts";
 import type { OidcConfig } from "../../kernel/access/oidc.ts";
 
 const setting = z.string().min(1);

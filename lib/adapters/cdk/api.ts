@@ -7,7 +7,7 @@ import type { UserPool } from "aws-cdk-lib/aws-cognito";
 import type { Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Construct } from "constructs";
-import type { SignIn } from "../../app/api/console-files.ts";
+import type { SignIn } from "../../app/api/sign-in.ts";
 import { STAGE } from "../../kernel/access/iam-paths.ts";
 import type { OidcConfig } from "../../kernel/access/oidc.ts";
 import type { ApiSettings } from "../aws/lambda-environment.ts";

@@ -4,17 +4,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import type { Hono } from "hono";
 import { compress } from "hono/compress";
 import { API_PREFIX } from "./definition/paths.ts";
-
-/** What the console needs to start an authorization-code flow with PKCE. */
-export interface SignIn {
-  readonly clientId: string;
-  readonly authorizationEndpoint: string;
-  readonly tokenEndpoint: string;
-  /** Without it, signing out of the console leaves the provider's own session open. */
-  readonly logoutEndpoint?: string;
-  /** Default: `openid`. Another provider may need the scope that stands for this API. */
-  readonly scope?: string;
-}
+import type { SignIn } from "./sign-in.ts";
 
 export interface ConsoleConfig {
   /** The built console. Nothing is served if it holds no `index.html`. */

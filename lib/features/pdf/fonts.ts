@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { create, type Font } from "fontkit";
 import { LRUCache } from "lru-cache";
+import { packagedPath, packageMissing, runningFile } from "../../kernel/common/installed-package.ts";
 import { ALPHABETS, CJK, FONT_FAMILIES, FONT_FILE_SUFFIX, fontPackage } from "./font-families.ts";
 
 export type Weight = 400 | 600;
@@ -16,11 +16,15 @@ interface Slice {
   readonly characters: RegExp;
 }
 
-/** The Lambda bundle has no `node_modules`, and carries the fonts beside its code. */
+/** The fonts ship once, beside the Lambda handlers. A checkout that has not built those uses the fonts' own packages. */
 function folderOf(family: string): string {
-  const bundled = fileURLToPath(new URL(`fonts/${family}`, import.meta.url));
-  if (existsSync(bundled)) return bundled;
-  return dirname(createRequire(import.meta.url).resolve(`${fontPackage(family)}/unicode.json`));
+  const places = [join(dirname(runningFile()), "fonts", family), packagedPath("lambdas", "fonts", family)];
+  const shipped = places.find((folder) => folder && existsSync(join(folder, "unicode.json")));
+  try {
+    return shipped ?? dirname(createRequire(runningFile()).resolve(`${fontPackage(family)}/unicode.json`));
+  } catch (cause) {
+    throw packageMissing("Making a PDF", cause);
+  }
 }
 
 const slices = new LRUCache<string, Slice[]>({

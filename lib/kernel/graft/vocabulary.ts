@@ -1,4 +1,5 @@
-import { z } from "zod";
+// The client uses this file. Unlike `{ z }`, this form lets its bundle leave out the rest of zod.
+import * as z from "zod";
 import { DIGEST_PATTERN, sha256 } from "../common/digest.ts";
 import { type ForgetgateError, invalid } from "../errors/errors.ts";
 import { canonicalJson } from "./canonical.ts";

@@ -74,8 +74,8 @@ export const CALL_ERRORS = {
   invalid_url: {
     categories: ["invalid"],
     cause:
-      "The URL of a deployment or a destination is malformed, has another scheme than HTTP or HTTPS, or is too long.",
-    remedy: "Give a whole URL that starts with `https://`.",
+      "The URL of a deployment or a destination is malformed, has another scheme than HTTP or HTTPS, or is too long. Or `forgetgate/client` was given a folder.",
+    remedy: "Give a whole URL that starts with `https://`. To open a folder, import `connect` from `forgetgate`.",
   },
   limit: {
     categories: ["invalid"],

@@ -46,6 +46,11 @@ export const LOCAL_ERRORS = {
     cause: "This process already has the data folder open.",
     remedy: "Share what is open, or close it first.",
   },
+  package_missing: {
+    categories: ["failed"],
+    cause: "An application was bundled with Forgetgate, and uses a data folder where the package is not installed.",
+    remedy: "Install `forgetgate` beside the bundle, which needs its native modules and fonts. Or connect by URL.",
+  },
   port_unavailable: {
     categories: ["invalid"],
     cause: "The server cannot listen on the port.",
