@@ -1,8 +1,11 @@
 import { setTimeout } from "node:timers/promises";
+import { groupBy, sum } from "../lib/kernel/common/collections.ts";
 import type { Context } from "../lib/kernel/ports/context.ts";
 
 const LATENCY_MILLISECONDS = 30;
 const PAGE = 1000;
+/** From this many keys in one folder, the S3 adapter lists the folder in place of each key. */
+const MANY_KEYS = 64;
 
 /** Assumed between a function and S3. */
 export const BYTES_PER_SECOND = 75e6;
@@ -22,8 +25,18 @@ export const requestsIn = (meter: Meter): number =>
 
 const pages = (items: number): number => Math.max(Math.ceil(items / PAGE), 1);
 
+/** The keys are deleted a thousand at a time, and then looked for. */
+function requestsToErase(keys: readonly string[]): number {
+  const folders = groupBy(keys, (key) => key.slice(0, key.lastIndexOf("/")));
+  return (
+    Math.ceil(keys.length / PAGE) +
+    sum(folders.values(), ({ length }) => (length >= MANY_KEYS ? pages(length) : length))
+  );
+}
+
 /** How many requests S3 needs for a call that gave this result. */
-function requestsFor(method: string, result: unknown): number {
+function requestsFor(method: string, args: readonly unknown[], result: unknown): number {
+  if (method === "erase") return requestsToErase(args[0] as string[]);
   if (method === "list" || method === "folders") return pages((result as unknown[]).length);
   // Versions and uploads are listed, and after a deletion, in batches, they are listed again.
   if (method === "purge") return result === 0 ? 2 : 2 * pages(result as number) + 3;
@@ -38,7 +51,7 @@ function metered<Port extends object>(port: Port, meter: Meter, reads: keyof Met
       return async (...args: unknown[]) => {
         if (method === "copy") args[0] = unmetered.get(args[0] as object);
         const result = await member.apply(target, args);
-        const requests = requestsFor(method, result);
+        const requests = requestsFor(method, args, result);
         meter[["get", "scan", "getStream", "query"].includes(method) ? reads : writes] += requests;
         await setTimeout(requests * LATENCY_MILLISECONDS);
         return result;

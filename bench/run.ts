@@ -5,7 +5,6 @@ import { largePayload, saveAndRead, startUp } from "./scenarios/calls.ts";
 import { FEATURE_CHOICES, features } from "./scenarios/features/index.ts";
 import { forgetInFolder, forgetOnMinio } from "./scenarios/forget.ts";
 import { lambdas } from "./scenarios/lambdas.ts";
-import { objectLimit } from "./scenarios/object-limit.ts";
 import { scale } from "./scenarios/scale.ts";
 import { transfer } from "./scenarios/transfer.ts";
 import { SHAPES, Workload } from "./workload.ts";
@@ -21,7 +20,6 @@ const SCENARIOS: Record<string, Scenario> = {
   transfer,
   scale,
   lambdas,
-  limit: objectLimit,
   features: (rig) => features(rig, values),
 };
 
