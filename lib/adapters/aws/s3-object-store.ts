@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { setTimeout } from "node:timers/promises";
 import { CopyObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
+import pRetry, { type Options } from "p-retry";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../../kernel/ports/object-rules.ts";
@@ -21,7 +21,12 @@ import { eraseKeys, purgePrefix } from "./s3-purge.ts";
 import { isNamed } from "./service-errors.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
-const RACE_ATTEMPTS = 6;
+/** A 409 says only that two writes raced, and the SDK does not retry it. */
+const AFTER_RACES: Options = {
+  retries: 5,
+  minTimeout: 20,
+  shouldRetry: ({ error }) => isNamed(error, "ConditionalRequestConflict"),
+};
 /** Node would read 2 MiB from each busy socket in one turn of the event loop, and keep small requests waiting. */
 const BYTES_PER_TURN = 2 ** 18;
 /** By default a copy takes annotations and tags along, which needs permissions that no function has. */
@@ -54,16 +59,13 @@ export class S3ObjectStore implements ObjectStore {
       ChecksumSHA256: toBase64(options.sha256 ?? sha256(body)),
       IfNoneMatch: options.ifAbsent ? "*" : undefined,
     };
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await this.client.send(new PutObjectCommand(input), options.signal && { abortSignal: options.signal });
-        return "written";
-      } catch (error) {
-        if (options.ifAbsent && isNamed(error, "PreconditionFailed")) return "exists";
-        // A 409 says only that two writes raced, and the SDK does not retry it.
-        if (!isNamed(error, "ConditionalRequestConflict") || attempt === RACE_ATTEMPTS) throw error;
-        await setTimeout(10 * 2 ** attempt);
-      }
+    const sending = options.signal && { abortSignal: options.signal };
+    try {
+      await pRetry(() => this.client.send(new PutObjectCommand(input), sending), AFTER_RACES);
+      return "written";
+    } catch (error) {
+      if (options.ifAbsent && isNamed(error, "PreconditionFailed")) return "exists";
+      throw error;
     }
   }
 

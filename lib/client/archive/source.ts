@@ -1,4 +1,5 @@
 import { pMapIterable } from "p-map";
+import pRetry from "p-retry";
 import type { Bytes } from "../../app/api/definition/operation.ts";
 import type { OutputOf } from "../../app/api/registry.ts";
 import { type ArchiveFile, PART_BYTES, type ReadableFile } from "../../features/archive/files.ts";
@@ -12,19 +13,12 @@ export type NewHash = () => { update(bytes: Uint8Array): unknown; digest(): Uint
 
 const PARTS_AHEAD = 4;
 const PASSING_FAULTS = ["unreachable", "bad_response", "download_interrupted", "unavailable", "busy"];
-const RETRY_PAUSES = [100, 1000, 3000];
+/** Pauses of 0.1, 1 and 3 seconds. */
+const BACKOFF = { retries: 3, minTimeout: 100, factor: 10, maxTimeout: 3000 };
 
 /** A download makes many calls, and one that fails in passing must not undo the others. */
-async function retried<T>(attempt: () => Promise<T>): Promise<T> {
-  for (const pause of RETRY_PAUSES) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!hasCode(error, ...PASSING_FAULTS)) throw error;
-      await new Promise((resolve) => setTimeout(resolve, pause));
-    }
-  }
-  return attempt();
+function retried<T>(attempt: () => Promise<T>): Promise<T> {
+  return pRetry(attempt, { ...BACKOFF, shouldRetry: ({ error }) => hasCode(error, ...PASSING_FAULTS) });
 }
 
 const hexOf = (bytes: Uint8Array): string => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

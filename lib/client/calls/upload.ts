@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
+import pRetry from "p-retry";
 import type { InputOf } from "../../app/api/registry.ts";
 import { at } from "../../kernel/common/collections.ts";
 import { failed, hasCode, invalid } from "../../kernel/errors/errors.ts";
@@ -10,8 +11,6 @@ import type { StreamContent } from "./content.ts";
 import type { Reference } from "./reference.ts";
 
 type LargeSave = InputOf<"saveStream">;
-
-const ATTEMPTS = 3;
 
 async function digestOf(source: StreamContent): Promise<string> {
   const hash = createHash("sha256");
@@ -55,12 +54,10 @@ export async function saveLarge(
 ): Promise<Reference> {
   const source = Buffer.isBuffer(content) ? { size: content.length, open: () => Readable.from([content]) } : content;
   const input = { ...item, size: source.size, sha256: await digestOf(source) };
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await uploadOnce(call, input, source);
-    } catch (error) {
-      // Someone else's Forget took the half-made upload along with the old image.
-      if (attempt === ATTEMPTS || !hasCode(error, "upload_expired")) throw error;
-    }
-  }
+  return pRetry(() => uploadOnce(call, input, source), {
+    retries: 2,
+    minTimeout: 0,
+    // Someone else's Forget took the half-made upload along with the old image.
+    shouldRetry: ({ error }) => hasCode(error, "upload_expired"),
+  });
 }

@@ -1,9 +1,8 @@
+import pRetry from "p-retry";
 import { conflict, type ForgetgateError, hasCode, invalid, refused } from "../../kernel/errors/errors.ts";
 import type { GraftLimits } from "../../kernel/graft/limits.ts";
 import { refusal } from "../../kernel/graft/refusal.ts";
 import type { Limits } from "../../storage/journal/limits.ts";
-
-const ATTEMPTS = 4;
 
 export function forgottenFile(path: string, what: string): ForgetgateError {
   return refused("forgotten", `${JSON.stringify(path)}: ${what} was forgotten, and cannot come back.`, {
@@ -24,14 +23,8 @@ export function interrupted(store: string): ForgetgateError {
 }
 
 /** Starts a transfer again when someone else's replacement has cut it short. */
-export async function restarting<T>(transfer: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await transfer();
-    } catch (error) {
-      if (attempt === ATTEMPTS || !hasCode(error, "interrupted")) throw error;
-    }
-  }
+export function restarting<T>(transfer: () => Promise<T>): Promise<T> {
+  return pRetry(transfer, { retries: 3, minTimeout: 0, shouldRetry: ({ error }) => hasCode(error, "interrupted") });
 }
 
 /** A store's limits, as they apply to a folder on its way in. */
