@@ -1,10 +1,10 @@
-import { openHome } from "../../lib/adapters/local/home.ts";
 import { resolveRoots } from "../../lib/forget/planner/resolve-roots.ts";
 import { recordRequest } from "../../lib/forget/requests/submit.ts";
 import { runsOf, sum } from "../../lib/kernel/common/collections.ts";
 import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
 import type { StoreReference } from "../../lib/store/access/references.ts";
 import { saveMany } from "../../lib/store/saves/save.ts";
+import { openHome } from "../../test/support/local-home.ts";
 import { MemoryObjectStore } from "../../test/support/memory-object-store.ts";
 import { drive, driveForget, NO_WORKFLOW } from "../drive.ts";
 import { BYTES_PER_SECOND, type Meter, meteredContext, newMeter, requestsIn } from "../metered.ts";

@@ -10,12 +10,12 @@ import {
 import pMap from "p-map";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
-import { openHome } from "../../lib/adapters/local/home.ts";
 import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { type Emulator, startMinio } from "../../scripts/emulators.ts";
 import { openWithoutAwsFiles } from "../adapters/local/home-process.ts";
 import { bytes, expectStalledStreamToAbort, objectStoreContract } from "../adapters/ports/object-store-contract.ts";
 import { createBucket } from "../support/emulators.ts";
+import { openHome } from "../support/local-home.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 let minio: Emulator;

@@ -4,12 +4,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openLocal } from "../../lib/adapters/local/runtime.ts";
 import { serve } from "../../lib/adapters/local/serve.ts";
 import { parseBaseUrl } from "../../lib/client/transports/http.ts";
 import { connect as connectByUrl } from "../../lib/client-entry.ts";
 import { connect } from "../../lib/index.ts";
 import { suiteFolder } from "../support/clients.ts";
+import { openLocal } from "../support/local-home.ts";
 
 describe("forgetgate/client", () => {
   it.each([

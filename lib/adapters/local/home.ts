@@ -1,14 +1,14 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { HOOKS } from "../../app/hooks.ts";
-import { conflict, invalid } from "../../kernel/errors/errors.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
 import { type Clock, type Context, DEFAULT_TUNING, type Log, type Tuning } from "../../kernel/ports/context.ts";
 import { systemClock, systemRandom } from "../../kernel/ports/system.ts";
 import { BUCKET_NAMES, type Buckets, folderBuckets } from "./buckets.ts";
 import { createKeyFile, fileKeys, hasKeyFile } from "./file-keys.ts";
 import { holdsAnyFile, PRIVATE_FOLDER } from "./files.ts";
 import { checkFormat, makePrivateIfEmpty, writeFormat } from "./home-format.ts";
-import { type LockAttempt, tryLockHome } from "./home-lock.ts";
+import { tryLockHome } from "./home-lock.ts";
 import { localHosting } from "./local-hosting.ts";
 import { type LocalTables, openLocalTables } from "./local-tables.ts";
 import { markedWitness, markWitness } from "./marked-witness.ts";
@@ -22,8 +22,6 @@ export interface Home {
 }
 
 export interface HomeOptions {
-  /** Called once, if another process owns the folder. */
-  readonly onWait?: () => void;
   /** Keeps objects in the S3 buckets `<prefix>-content` and so on. Default: `FORGETGATE_S3_BUCKET_PREFIX`. */
   readonly s3BucketPrefix?: string;
   /** Default: `process.env`. */
@@ -33,34 +31,18 @@ export interface HomeOptions {
   readonly log?: Log;
 }
 
-const LOCK_POLL_MILLISECONDS = 25;
-
 export function homeDir(dir?: string, env: NodeJS.ProcessEnv = process.env): string {
   return resolve(dir || env.FORGETGATE_HOME || ".forgetgate");
 }
 
-/** Opens a local data folder, making it if it is new, and waits while another process owns it. */
-export async function openHome(dir?: string, options: HomeOptions = {}): Promise<Home> {
-  const path = homeDir(dir, options.env);
-  for (let attempt = 0; ; attempt++) {
-    const lock = await tryLock(path);
-    if ("release" in lock) return openLocked(path, lock.release, options);
-    if (lock.heldBy === "this process") {
-      throw conflict("home_already_open", `This process already has ${path} open. Share that home, or close it first.`);
-    }
-    if (attempt === 0) options.onWait?.();
-    await systemClock.sleep(LOCK_POLL_MILLISECONDS);
-  }
-}
-
-/** As `openHome`, but gives `undefined` at once if the folder has an owner. */
+/** Opens a local data folder, making it if it is new. Gives `undefined` if the folder has an owner. */
 export async function tryOpenHome(dir?: string, options: HomeOptions = {}): Promise<Home | undefined> {
   const path = homeDir(dir, options.env);
-  const lock = await tryLock(path);
-  return "release" in lock ? openLocked(path, lock.release, options) : undefined;
+  const release = await tryLock(path);
+  return release && openLocked(path, release, options);
 }
 
-async function tryLock(dir: string): Promise<LockAttempt> {
+async function tryLock(dir: string): Promise<(() => void) | undefined> {
   try {
     await mkdir(dir, { recursive: true, mode: PRIVATE_FOLDER });
     return tryLockHome(dir);

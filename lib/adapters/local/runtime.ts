@@ -3,12 +3,14 @@ import { resumeOpenRequests } from "../../forget/control/resume.ts";
 import { codeOf } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { systemClock } from "../../kernel/ports/system.ts";
-import { type Home, type HomeOptions, homeDir, openHome, tryOpenHome } from "./home.ts";
+import { type Home, type HomeOptions, homeDir, tryOpenHome } from "./home.ts";
 import { LocalWorkflow, type LocalWorkflowOptions } from "./local-workflow.ts";
 import { TransientWorkflow } from "./runtime-workflow.ts";
 import { findServer, type ServerAddress, withdrawServer } from "./serve-address.ts";
 
 export interface LocalOptions extends HomeOptions, LocalWorkflowOptions {
+  /** Called once, if another process owns the folder. */
+  readonly onWait?: () => void;
   /** Lets the process exit while requests await approval, even if it never calls `close`. */
   readonly transient?: boolean;
 }
@@ -46,12 +48,10 @@ async function start(home: Home, options: LocalOptions): Promise<LocalRuntime> {
   return { dir: home.dir, ctx, idle: () => workflow.idle(), close };
 }
 
-/** Takes the folder, waiting for any other owner, and picks up the requests that the last one left open. */
-export async function openLocal(dir?: string, options: LocalOptions = {}): Promise<LocalRuntime> {
-  return start(await openHome(dir, options), options);
-}
-
-/** As `openLocal`, but an owner that is a server is given in place of being waited for. */
+/**
+ * Takes the folder and picks up the requests that its last owner left open. If a server owns the folder, gives that
+ * server's address instead. Any other owner is waited for.
+ */
 export async function openLocalOrFindServer(
   dir?: string,
   options: LocalOptions = {},

@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { createApiHandler } from "../../../lib/adapters/aws/aws-handler.ts";
 import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
-import { openLocal } from "../../../lib/adapters/local/runtime.ts";
 import { connect } from "../../../lib/index.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { startIssuer } from "../../kernel/access/issuer.ts";
 import { suiteFolder } from "../../support/clients.ts";
+import { openLocal } from "../../support/local-home.ts";
 import {
   addLinks,
   credentialsOf,

@@ -1,4 +1,4 @@
-import { openHome } from "../../../lib/adapters/local/home.ts";
+import { openHome } from "../../support/local-home.ts";
 
 // Writes one row, then closes the home or, given "hold", keeps it until killed.
 const [dir, mode] = process.argv.slice(2);

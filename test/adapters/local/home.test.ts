@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { chmod, cp, readdir, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
-import { type Home, type HomeOptions, openHome, tryOpenHome } from "../../../lib/adapters/local/home.ts";
+import { type Home, tryOpenHome } from "../../../lib/adapters/local/home.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
+import { openHome, openLocal } from "../../support/local-home.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { HOME_OWNER, openWithoutAwsFiles } from "./home-process.ts";
 
@@ -14,8 +15,8 @@ beforeEach(() => {
   dir = join(scratchFolder(), "home");
 });
 
-async function inHome<T>(use: (ports: Home["ports"]) => Promise<T>, options?: HomeOptions): Promise<T> {
-  const home = await openHome(dir, options);
+async function inHome<T>(use: (ports: Home["ports"]) => Promise<T>): Promise<T> {
+  const home = await openHome(dir);
   return use(home.ports).finally(home.close);
 }
 
@@ -81,14 +82,15 @@ describe("ownership", () => {
       waits++;
       owner.kill("SIGKILL");
     };
-    expect(await inHome(({ journal }) => journal.query("s"), { onWait })).toEqual([ROW]);
+    const { ctx, close } = await openLocal(dir, { onWait });
+    expect(await ctx.journal.query("s").finally(close)).toEqual([ROW]);
     expect(waits).toBe(1);
   });
 
   it("refuses a second open in one process, by any path", async () => {
     await inHome(async () => {
       await symlink(dir, `${dir}-alias`);
-      await expect(openHome(`${dir}-alias`)).rejects.toMatchObject({ code: "home_already_open" });
+      expect(await tryOpenHome(`${dir}-alias`)).toBeUndefined();
       expect(await tryOpenHome(dir)).toBeUndefined();
     });
   });

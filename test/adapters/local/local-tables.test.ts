@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { ClassicLevel } from "classic-level";
 import { beforeEach, describe, expect, it } from "vitest";
-import { openHome } from "../../../lib/adapters/local/home.ts";
 import { type LocalTables, openLocalTables } from "../../../lib/adapters/local/local-tables.ts";
+import { openHome } from "../../support/local-home.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const FIXTURES = join(import.meta.dirname, "../../fixtures");

@@ -41,11 +41,6 @@ export const LOCAL_ERRORS = {
     cause: "The folder for a person's export is not empty.",
     remedy: "Name a new or empty folder.",
   },
-  home_already_open: {
-    categories: ["conflict"],
-    cause: "This process already has the data folder open.",
-    remedy: "Share what is open, or close it first.",
-  },
   package_missing: {
     categories: ["failed"],
     cause: "An application was bundled with Forgetgate, and uses a data folder where the package is not installed.",
