@@ -12,6 +12,7 @@ export {
 } from "./client/calls/reference.ts";
 export type { Client, StoreClient } from "./client/client.ts";
 export { connectToUrl as connect, type UrlOptions as ConnectOptions } from "./client/connect-url.ts";
+export { hasCode } from "./client/has-code.ts";
 export type * from "./client/methods/client-index.ts";
 export type * from "./client/methods/store-index.ts";
 export { type PurgeReceiver, type PurgeReceiverOptions, purgeReceiver } from "./client/purge-receiver.ts";
@@ -19,4 +20,4 @@ export { type OfflineEvidence, type OfflineVerdict, verifyCertificate } from "./
 export type { Purge } from "./features/outside/purge-event.ts";
 export { type PublicKeys, verifyJournal, verifyReceipt } from "./features/receipts/verify.ts";
 export type { Role } from "./kernel/access/roles.ts";
-export { type ErrorCategory, ForgetgateError, hasCode } from "./kernel/errors/errors.ts";
+export { type ErrorCategory, type ErrorCode, ForgetgateError } from "./kernel/errors/errors.ts";

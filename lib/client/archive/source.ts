@@ -4,6 +4,7 @@ import type { Bytes } from "../../app/api/definition/operation.ts";
 import type { OutputOf } from "../../app/api/registry.ts";
 import { type ArchiveFile, PART_BYTES, type ReadableFile } from "../../features/archive/files.ts";
 import { allPages } from "../../kernel/common/all-pages.ts";
+import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import { failed, hasCode, ignoring } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Call } from "../transports/transport.ts";
@@ -12,7 +13,7 @@ import type { Call } from "../transports/transport.ts";
 export type NewHash = () => { update(bytes: Uint8Array): unknown; digest(): Uint8Array | Promise<Uint8Array> };
 
 const PARTS_AHEAD = 4;
-const PASSING_FAULTS = ["unreachable", "bad_response", "download_interrupted", "unavailable", "busy"];
+const PASSING_FAULTS: ErrorCode[] = ["unreachable", "bad_response", "download_interrupted", "unavailable", "busy"];
 /** Pauses of 0.1, 1 and 3 seconds. */
 const BACKOFF = { retries: 3, minTimeout: 100, factor: 10, maxTimeout: 3000 };
 

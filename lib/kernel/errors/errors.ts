@@ -65,8 +65,8 @@ export function isCode(code: string | undefined, ...codes: ErrorCode[]): boolean
   return codes.some((each) => each === code);
 }
 
-export function hasCode(error: unknown, ...codes: AnyErrorCode[]): error is ForgetgateError {
-  return error instanceof ForgetgateError && codes.includes(error.code);
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is ForgetgateError {
+  return error instanceof ForgetgateError && isCode(error.code, ...codes);
 }
 
 /** For `catch`: an error with one of these codes gives nothing, and any other is thrown on. */

@@ -1,6 +1,8 @@
 // The client uses this file. Unlike `{ z }`, this form lets its bundle leave out the rest of zod.
+
 import * as z from "zod";
 import { DIGEST_PATTERN, sha256 } from "../common/digest.ts";
+import type { Inferred } from "../common/inferred.ts";
 import { type ForgetgateError, invalid } from "../errors/errors.ts";
 import { canonicalJson } from "./canonical.ts";
 import { parseJson } from "./document.ts";
@@ -20,9 +22,7 @@ export interface ReleaseParts<Part = Uint8Array> {
   readonly context: Part;
 }
 
-export interface ReleaseReferences extends ReleaseParts<Reference> {
-  readonly dictionaries: readonly { readonly id: string; readonly source: Reference; readonly export: Reference }[];
-}
+export type ReleaseReferences = Inferred<typeof ROOT>["references"];
 
 interface ReleaseSave {
   readonly id: string;
