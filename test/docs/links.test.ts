@@ -75,3 +75,9 @@ it("a missing file, heading, path or name is noticed", () => {
   expect(missingPaths(text)).toEqual(["lib/absent.ts"]);
   expect(misplacedNames("`absent` in `lib/app/hooks.ts`, `HOOKS` in `lib/app/hooks.ts`")).toEqual(["absent"]);
 });
+
+it("the README links to every page of the manual", () => {
+  const readme = read("README.md");
+
+  expect(PAGES.filter((page) => page.startsWith("docs") && !readme.includes(page))).toEqual([]);
+});
