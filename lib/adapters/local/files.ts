@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { open, readdir, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pMap from "p-map";
@@ -14,6 +15,8 @@ export async function syncFolder(folder: string): Promise<void> {
 
 /** The paths of all files below a folder, relative to it and joined by `/`. */
 export async function filesBelow(folder: string): Promise<string[]> {
+  // Most listings are of a folder that is absent, and this tells so without the cost of an error.
+  if (!statSync(folder, { throwIfNoEntry: false })) return [];
   const entries = (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
   const nested = await Promise.all(
     entries

@@ -1,8 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { type FileHandle, open, readdir } from "node:fs/promises";
+import { open, readdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { borrow, giveBack } from "../../kernel/common/scratch.ts";
 import { unlessMissing } from "../../kernel/errors/errno.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../../kernel/ports/object-rules.ts";
@@ -16,11 +15,9 @@ import type {
 } from "../../kernel/ports/object-store.ts";
 import { DurableWriter } from "./durable-writer.ts";
 import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
+import { CHUNK_BYTES, readFileRange, scanFileRange } from "./file-reads.ts";
 import { filesBelow, holdsAnyFile, removeFiles, removeFolder, syncSubfolders } from "./files.ts";
 
-const CHUNK_BYTES = 2 ** 20;
-/** Node reads less than 2 GiB in one call. */
-const READ_BYTES = 2 ** 30;
 const PURGE_ROUNDS = 10;
 
 /**
@@ -45,14 +42,11 @@ export class FolderObjectStore implements ObjectStore {
   }
 
   async get(key: string, range?: ByteRange): Promise<Buffer | undefined> {
-    const file = await unlessMissing(open(this.fileOf(key), "r"));
-    return file && readRange(file, range).finally(() => file.close());
+    return readFileRange(this.fileOf(key), range);
   }
 
   async scan(key: string, visit: Visit, range?: ByteRange): Promise<boolean> {
-    const file = await unlessMissing(open(this.fileOf(key), "r"));
-    if (file) await scanRange(file, visit, range).finally(() => file.close());
-    return file !== undefined;
+    return scanFileRange(this.fileOf(key), visit, range);
   }
 
   async getStream(key: string): Promise<Readable | undefined> {
@@ -124,28 +118,4 @@ export class FolderObjectStore implements ObjectStore {
     checkPrefix(prefix);
     return this.fileOf(prefix.slice(0, -1));
   }
-}
-
-async function readRange(file: FileHandle, range: ByteRange | undefined): Promise<Buffer> {
-  const { size } = await file.stat();
-  const { offset, length } = range ?? { offset: 0, length: size };
-  const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
-  for (let filled = 0; filled < bytes.length; ) {
-    const { bytesRead } = await file.read(bytes, filled, Math.min(bytes.length - filled, READ_BYTES), offset + filled);
-    if (bytesRead === 0) throw failed("bad_body", "A file shrank while it was being read.");
-    filled += bytesRead;
-  }
-  return bytes;
-}
-
-async function scanRange(file: FileHandle, visit: Visit, range: ByteRange | undefined): Promise<void> {
-  const { offset, length } = range ?? { offset: 0, length: Infinity };
-  const chunk = borrow(CHUNK_BYTES);
-  for (let seen = 0; seen < length; ) {
-    const { bytesRead } = await file.read(chunk, 0, Math.min(length - seen, CHUNK_BYTES), offset + seen);
-    if (bytesRead === 0) break;
-    visit(chunk.subarray(0, bytesRead), seen);
-    seen += bytesRead;
-  }
-  giveBack(chunk);
 }

@@ -1,13 +1,12 @@
 import pMap from "p-map";
 import { at, runsOf, sum } from "../../kernel/common/collections.ts";
 import { sortByKey } from "../../kernel/common/radix-sort.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Context, Tuning } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import { OWNER_BITS } from "../../storage/base/index-keys.ts";
 import { smallPackBytes } from "../../storage/base/merge-policy.ts";
 import { FIELD } from "../../storage/catalog/catalog.ts";
-import type { Container, Pack } from "../../storage/catalog/inventory.ts";
+import type { Container, Inventory, Pack } from "../../storage/catalog/inventory.ts";
 import { inStoredOrder } from "../../storage/image/verify-rows.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 

@@ -1,6 +1,5 @@
 import { pMapIterable } from "p-map";
 import { hasCode } from "../../kernel/errors/errors.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import type { CatalogSpan, Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
@@ -8,6 +7,7 @@ import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import type { Forest } from "../../storage/base/span-tree.ts";
 import { differences, TREE_CONCURRENCY } from "../../storage/base/span-tree.ts";
 import { type Catalog, FIELD } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { liveSite } from "../../store/access/seen-tail.ts";
 import { AttemptDead, type Candidate } from "./candidate.ts";
 

@@ -10,6 +10,7 @@ import { pinnedJson } from "../../storage/journal/pins.ts";
 import { type Blocker, hasEnded, isActive, type Preview, type Request } from "../requests/request.ts";
 import { newRun } from "../requests/request-id.ts";
 import { getRequest, openRequests, updateRequest } from "../requests/request-table.ts";
+import { nextRowChange } from "../requests/row-changes.ts";
 import { replacePreview, withHeldState } from "./shown.ts";
 
 /** On AWS, an execution may not be visible yet just after its request was written. */
@@ -122,7 +123,8 @@ export async function waitForRequest(
 ): Promise<Request> {
   const { runsEveryStep } = ctx;
   let deadSince: number | undefined;
-  for await (const _ of polls(ctx.clock, milliseconds, runsEveryStep ? 25 : 500)) {
+  const news = runsEveryStep ? (): Promise<void> => nextRowChange(ctx, id) : undefined;
+  for await (const _ of polls(ctx.clock, milliseconds, runsEveryStep ? 50 : 500, news)) {
     const now = ctx.clock.now();
     const request = await getRequest(ctx, id);
     if (until(request)) return request;

@@ -5,6 +5,7 @@ import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import type { Request } from "./request.ts";
 import { newRun, storeOfRequest } from "./request-id.ts";
 import { decodeVersioned, encodeVersioned, type Versioned, versionAfter } from "./request-versions.ts";
+import { announceRowChange } from "./row-changes.ts";
 import { hasEnded, isActive } from "./status.ts";
 
 const MAX_RACES = 50;
@@ -42,6 +43,7 @@ export async function writeRow(
   const item = { partition: PARTITIONS.requests(store), key: id, value: text };
   if (!(await ctx.work.put(item, before ? { value: before.text } : "absent"))) return undefined;
   if (hasEnded(next.request)) await ctx.work.delete(PARTITIONS.openRequests, id);
+  announceRowChange(ctx, id);
   return { ...next, text };
 }
 

@@ -1,11 +1,17 @@
 import type { Clock } from "./context.ts";
 
-/** Yields at once, then after growing pauses, until `milliseconds` have passed. */
-export async function* polls(clock: Clock, milliseconds: number, longestPause = 250): AsyncGenerator<void> {
+/** Yields at once, then after growing pauses, until `milliseconds` have passed. `news` gives what ends the next pause early. */
+export async function* polls(
+  clock: Clock,
+  milliseconds: number,
+  longestPause = 250,
+  news?: () => Promise<void>,
+): AsyncGenerator<void> {
   const deadline = clock.now() + milliseconds;
-  for (let pause = 5; ; pause = Math.min(pause * 1.5, longestPause)) {
+  for (let pause = news ? longestPause : 5; ; pause = Math.min(pause * 1.5, longestPause)) {
+    const hasNews = news?.();
     yield;
     if (clock.now() >= deadline) return;
-    await clock.sleep(pause);
+    await (hasNews ? Promise.race([hasNews, clock.sleep(pause)]) : clock.sleep(pause));
   }
 }
