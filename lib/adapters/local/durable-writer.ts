@@ -1,10 +1,12 @@
 import { addAbortListener } from "node:events";
-import { existsSync } from "node:fs";
-import { type FileHandle, link, mkdir, open, rename, unlink, writeFile } from "node:fs/promises";
+import { closeSync, existsSync, linkSync, mkdirSync, openSync, renameSync, rmSync, write, writeSync } from "node:fs";
+import { type FileHandle, link, open, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { hasErrno, unlessMissing } from "../../kernel/errors/errno.ts";
 import { temporaryName } from "./file-names.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER, syncFolder } from "./files.ts";
+import { DIRECT_BYTES } from "./file-reads.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER, syncFile, syncFolder } from "./files.ts";
 
 export interface WriteOptions {
   readonly ifAbsent?: boolean;
@@ -13,6 +15,8 @@ export interface WriteOptions {
 
 type Body = Uint8Array | AsyncIterable<Uint8Array>;
 type Outcome = "written" | "exists";
+
+const writeInPool = promisify(write);
 
 const REMEMBERED_FOLDERS = 10_000;
 const ATTEMPTS = 5;
@@ -69,9 +73,9 @@ export class DurableWriter {
         try {
           await create(temporary);
           signal?.throwIfAborted();
-          outcome = await publish(temporary, path, ifAbsent);
+          outcome = publish(temporary, path, ifAbsent);
         } finally {
-          await unlessMissing(unlink(temporary));
+          rmSync(temporary, { force: true });
         }
       }
       // Also for "exists": the caller is about to rely on a rival's write.
@@ -92,7 +96,7 @@ export class DurableWriter {
   private async makeFolder(folder: string): Promise<void> {
     const parent = dirname(folder);
     if (folder !== this.root) await this.prepare(parent);
-    const firstMade = await mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    const firstMade = mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
     for (let made = folder; made.length >= (firstMade ?? folder).length; made = dirname(made)) {
       await syncFolder(dirname(made));
     }
@@ -110,19 +114,36 @@ async function despitePurges<T>(write: () => Promise<T>): Promise<T> {
   }
 }
 
+/** Only the calls that wait for the disk go to Node's thread pool. The trip there takes longer than any of the others. */
 async function fill(temporary: string, body: Body, signal: AbortSignal | undefined): Promise<void> {
+  if (!(body instanceof Uint8Array)) return fillFromStream(temporary, body, signal);
+  const file = openSync(temporary, "wx", PRIVATE_FILE);
+  try {
+    // `writeFile` would cut a pack into 512 KiB calls.
+    for (let written = 0; written < body.length; ) {
+      written +=
+        body.length <= DIRECT_BYTES
+          ? writeSync(file, body, written)
+          : (await writeInPool(file, body, written)).bytesWritten;
+    }
+    await syncFile(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+async function fillFromStream(
+  temporary: string,
+  body: AsyncIterable<Uint8Array>,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   const file = await open(temporary, "wx", PRIVATE_FILE);
   try {
-    await (body instanceof Uint8Array ? writeBytes(file, body) : writeStream(file, body, signal));
+    await writeStream(file, body, signal);
     await file.sync();
   } finally {
     await file.close();
   }
-}
-
-/** `writeFile` would cut a pack into 512 KiB calls. */
-async function writeBytes(file: FileHandle, bytes: Uint8Array): Promise<void> {
-  for (let written = 0; written < bytes.length; ) written += (await file.write(bytes, written)).bytesWritten;
 }
 
 /** `writeFile` looks at its signal only between chunks, and a stalled body has no next one. */
@@ -139,9 +160,9 @@ function writeStream(
   });
 }
 
-async function publish(temporary: string, path: string, ifAbsent: boolean | undefined): Promise<Outcome> {
+function publish(temporary: string, path: string, ifAbsent: boolean | undefined): Outcome {
   try {
-    await (ifAbsent ? link : rename)(temporary, path);
+    (ifAbsent ? linkSync : renameSync)(temporary, path);
     return "written";
   } catch (error) {
     if (ifAbsent && hasErrno(error, "EEXIST")) return "exists";

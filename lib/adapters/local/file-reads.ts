@@ -10,7 +10,8 @@ import { failed } from "../../kernel/errors/errors.ts";
 import type { ByteRange, Visit } from "../../kernel/ports/object-store.ts";
 
 export const CHUNK_BYTES = 2 ** 20;
-const DIRECT_BYTES = 2 ** 18;
+/** Up to this many bytes are read or written without the thread pool. */
+export const DIRECT_BYTES = 2 ** 18;
 /** Node reads less than 2 GiB in one call. */
 const READ_BYTES = 2 ** 30;
 

@@ -1,16 +1,19 @@
-import { statSync } from "node:fs";
-import { open, readdir, rm, rmdir, unlink } from "node:fs/promises";
+import { closeSync, fsync, openSync, statSync } from "node:fs";
+import { readdir, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import pMap from "p-map";
 import { hasErrno, unlessMissing } from "../../kernel/errors/errno.ts";
 
 export const PRIVATE_FOLDER = 0o700;
 export const PRIVATE_FILE = 0o600;
 
+export const syncFile: (file: number) => Promise<void> = promisify(fsync);
+
 /** Makes the folder's entries survive a power cut. */
 export async function syncFolder(folder: string): Promise<void> {
-  const handle = await open(folder, "r");
-  await handle.sync().finally(() => handle.close());
+  const file = openSync(folder, "r");
+  await syncFile(file).finally(() => closeSync(file));
 }
 
 /** The paths of all files below a folder, relative to it and joined by `/`. */
