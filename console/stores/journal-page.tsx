@@ -19,11 +19,12 @@ const MEANINGS: Record<EntryKind, string> = {
   abort: "The new copy was abandoned",
   retire: "The old copy was retired, for good",
   switch: "The new copy began to serve",
-  backup: "A backup was verified and closed",
+  backup: "A backup was closed",
   dispose: "Dead copies were deleted",
   people: "People were merged, or an identifier was taken from its person",
   holds: "The legal holds changed",
   limits: "The limits changed",
+  settings: "The settings changed",
   schedule: "The backup schedule changed",
   retention: "The retention settings changed",
 };

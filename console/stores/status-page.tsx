@@ -2,6 +2,7 @@ import { Alert, Button, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { withNextPage } from "../../lib/client/calls/check-pages.ts";
+import { VERIFY_IN_WORDS } from "../../lib/features/receipts/statements.ts";
 import { useAction, useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { DataTable } from "../parts/data-table.tsx";
@@ -87,11 +88,12 @@ export function StatusPage(): ReactNode {
       <Loaded query={doctor}>{(diagnosis) => <Findings {...diagnosis} />}</Loaded>
       <Panel title="Store">
         <Loaded query={status}>
-          {({ generation, replacing, limits }) => (
+          {({ generation, replacing, limits, verify }) => (
             <Facts
               facts={{
                 Generation: generation,
                 Replacement: replacing ? "Under way" : "None under way",
+                Verification: VERIFY_IN_WORDS[verify],
                 "Object limit": figure(limits.maxObjects),
                 "Size limit": size(limits.maxTotalBytes),
                 "Payload limit": size(limits.maxPayloadBytes),

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Backups } from "../../client/methods/backups.ts";
 import type { SalvageOutcome } from "../../client/salvage-all.ts";
 import { LATEST, parseBackupId } from "../../features/backups/backup-id.ts";
+import { partialReadingLines } from "../../features/receipts/statements.ts";
 import { failed, invalid } from "../../kernel/errors/errors.ts";
 import {
   exportOptions,
@@ -14,6 +15,7 @@ import {
   withIntakeFlags,
 } from "../dialogs/intake.ts";
 import type { Session } from "../input/session.ts";
+import { type VerifyFlag, verifyOption } from "../input/verify-flag.ts";
 import { columns, count, timestamp } from "../output/format.ts";
 import { intakeLines, outsideCopyLines } from "../output/intake-lines.ts";
 import { folderProgressOn, progressOn } from "../output/progress.ts";
@@ -77,7 +79,8 @@ export function backupCommands(program: Command, session: Session): void {
     .description("make a managed backup, or write a Graft bundle")
     .option("--to <dir>", "write a bundle there, which no Forget can reach")
     .addOption(omitLostOption())
-    .action(async (name: string, { to, omitLost }: { to?: string; omitLost?: boolean }) => {
+    .addOption(verifyOption().conflicts("to"))
+    .action(async (name: string, { to, omitLost, verify }: VerifyFlag & { to?: string; omitLost?: boolean }) => {
       if (omitLost && to === undefined)
         throw invalid("usage", "--omit-lost goes with --to. A managed backup omits nothing.");
       const store = await session.store(name);
@@ -85,8 +88,13 @@ export function backupCommands(program: Command, session: Session): void {
         const bundle = await store.backupTo(to, exportOptions(session, omitLost));
         return session.result(bundle, () => outsideCopyLines(bundle, to));
       }
-      const backup = await store.backup({ onProgress: progressOn(session) });
-      session.result(backup, () => [`Backup ${backup.id} is verified: ${count(backup.objects, "object")}.`]);
+      const backup = await store.backup({ verify, onProgress: progressOn(session) });
+      const partial = partialReadingLines(backup.request.results.at(-1)?.verified);
+      const state = partial.length > 0 ? "made" : "verified";
+      session.result(backup, () => [
+        `Backup ${backup.id} is ${state}: ${count(backup.objects, "object")}.`,
+        ...partial,
+      ]);
     });
 
   program

@@ -6,12 +6,13 @@ import { confirmEffect } from "../dialogs/confirm-effect.ts";
 import { type FilingFlags, type FilingOptions, filingFrom, withFilingFlags } from "../input/filing.ts";
 import { type RootFlags, rootsFrom, withRootFlags } from "../input/roots.ts";
 import type { Session } from "../input/session.ts";
+import { type VerifyFlag, verifyOption } from "../input/verify-flag.ts";
 import { explanationLines, removesNothing, SHOWN } from "../output/explanation-lines.ts";
 import { progressOn } from "../output/progress.ts";
 import { printOutcome, requestLines } from "../output/request-output.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
 
-interface ForgetFlags extends RootFlags, FilingFlags {
+interface ForgetFlags extends RootFlags, FilingFlags, VerifyFlag {
   readonly yes?: boolean;
   readonly requestOnly?: boolean;
 }
@@ -21,7 +22,7 @@ async function askAndForget(
   session: Session,
   store: StoreClient,
   roots: Roots,
-  filing: FilingOptions,
+  filing: FilingOptions & VerifyFlag,
 ): Promise<Request> {
   const shown = await store.preview(roots, { limit: SHOWN });
   const isMoot = removesNothing(shown.counts) && shown.counts.held === 0;
@@ -33,7 +34,7 @@ async function askAndForget(
 
 async function forget(session: Session, name: string, flags: ForgetFlags): Promise<void> {
   const roots = await rootsFrom(flags);
-  const filing = filingFrom(flags);
+  const filing = { ...filingFrom(flags), verify: flags.verify };
   const store = await session.store(name);
   if (flags.requestOnly) {
     const request = await store.forget(roots, filing);
@@ -64,12 +65,14 @@ export function forgetCommands(program: Command, session: Session): void {
     .description("remove the roots and all that derives from them, for good")
     .option("-y, --yes", "approve without asking")
     .option("--request-only", "make the request and leave it for an approver")
+    .addOption(verifyOption())
     .action((name: string, flags: ForgetFlags) => forget(session, name, flags));
 
   program
     .command("cleanup <store>")
     .description("drop orphans and pack recent writes; references stay valid")
-    .action(async (name: string) => {
-      printOutcome(session, await (await session.store(name)).cleanup({ onProgress: progressOn(session) }));
+    .addOption(verifyOption())
+    .action(async (name: string, { verify }: VerifyFlag) => {
+      printOutcome(session, await (await session.store(name)).cleanup({ verify, onProgress: progressOn(session) }));
     });
 }

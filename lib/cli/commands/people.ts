@@ -9,6 +9,7 @@ import { repeated } from "../input/arguments.ts";
 import { withExportFlags } from "../input/export-flags.ts";
 import { withFilingFlags } from "../input/filing.ts";
 import type { Session } from "../input/session.ts";
+import { verifyOption } from "../input/verify-flag.ts";
 import { columns, marked, timestamp } from "../output/format.ts";
 import { standingLines } from "../output/not-found.ts";
 import { registerTable } from "../output/register-lines.ts";
@@ -55,6 +56,7 @@ export function eraseCommand(program: Command, session: Session): void {
     .option("--request-only", "make the request and leave it for an approver")
     .addOption(new Option("--all-stores", "one person, in every store").conflicts("subjects"))
     .option("--where-present", "with --all-stores: skip stores that do not know the person")
+    .addOption(verifyOption())
     .action((name: string | undefined, flags: EraseFlags) => erase(session, name, flags));
 }
 

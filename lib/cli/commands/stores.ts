@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Limits, StoreStatus } from "../../client/methods/stores.ts";
+import { VERIFY_IN_WORDS } from "../../features/receipts/statements.ts";
 import { wholeNumber } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
 import { columns, count } from "../output/format.ts";
@@ -12,6 +13,10 @@ function limitChanges(text: string, earlier: Partial<Limits> = {}): Partial<Limi
 
 function statusLines({ store, generation, replacing }: StoreStatus): string[] {
   return [`${store} is at generation ${generation}.${replacing ? " A replacement is under way." : ""}`];
+}
+
+function settingLines({ verify }: StoreStatus): string[] {
+  return [`Verify: ${verify}. ${VERIFY_IN_WORDS[verify]}.`];
 }
 
 export function storeCommands(program: Command, session: Session): void {
@@ -35,10 +40,22 @@ export function storeCommands(program: Command, session: Session): void {
 
   program
     .command("status <store>")
-    .description("show a store's generation")
+    .description("show a store's generation and settings")
     .action(async (name: string) => {
       const status = await (await session.store(name)).status();
-      session.result(status, () => statusLines(status));
+      session.result(status, () => [...statusLines(status), ...settingLines(status)]);
+    });
+
+  program
+    .command("settings <store>")
+    .description("show or change a store's settings")
+    .addOption(
+      new Option("--verify <extent>", "what each replacement and backup reads back").choices(["written", "all"]),
+    )
+    .action(async (name: string, { verify }: Partial<Pick<StoreStatus, "verify">>) => {
+      const store = await session.store(name);
+      const status = await (verify ? store.configure({ verify }) : store.status());
+      session.result({ verify: status.verify }, () => settingLines(status));
     });
 
   program

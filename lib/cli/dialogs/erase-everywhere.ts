@@ -161,7 +161,11 @@ export async function eraseEverywhere(session: Session, flags: EraseFlags): Prom
   const approve = requestOnly ? undefined : flags.yes || (await askOnce(session, who, flags));
   const taken = new TakenStreams(session);
   const client = await session.client();
-  const { items, skipped, everyStore } = await client.forgetEverywhere(who, { ...filingFrom(flags), wherePresent });
+  const { items, skipped, everyStore } = await client.forgetEverywhere(who, {
+    ...filingFrom(flags),
+    verify: flags.verify,
+    wherePresent,
+  });
   const standings = await seeThrough(client, items, { approve, onStreams: taken.add });
   const stores = standings.map((each) => ({ ...each, streams: flags.yes && taken.of(each.request ?? "") }));
   if (!everyStore) session.note("Only the stores in which you have the role request were asked.");

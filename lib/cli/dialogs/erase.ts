@@ -9,6 +9,7 @@ import { distinctIdentifiers } from "../../store/identifiers/identifier.ts";
 import { readWhole } from "../input/files.ts";
 import { type FilingFlags, filingFrom } from "../input/filing.ts";
 import type { Session } from "../input/session.ts";
+import type { VerifyFlag } from "../input/verify-flag.ts";
 import { explanationLines, SHOWN } from "../output/explanation-lines.ts";
 import { columns, count } from "../output/format.ts";
 import { progressOn } from "../output/progress.ts";
@@ -16,7 +17,7 @@ import { outcomeInWords, tally } from "../output/register-lines.ts";
 import { requestLines } from "../output/request-output.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
 
-export interface EraseFlags extends FilingFlags, PeopleListOptions {
+export interface EraseFlags extends FilingFlags, VerifyFlag, PeopleListOptions {
   readonly subjects?: string;
   readonly subject?: string[];
   readonly dryRun?: boolean;
@@ -97,7 +98,7 @@ async function askAndErase(
   if (shown && !(await confirm(shown))) throw failed("declined", "Nobody was erased.");
   const approve = shown ? (now: Explanation) => now.effect === shown.effect || confirm(now) : true;
   const watching = { onProgress: progressOn(session), onStreams: taken.add };
-  return store.forget({ subjects }, { ...filingFrom(flags), ...watching, rowMap, approve });
+  return store.forget({ subjects }, { ...filingFrom(flags), ...watching, rowMap, verify: flags.verify, approve });
 }
 
 export async function eraseInStore(session: Session, name: string, flags: EraseFlags): Promise<void> {
@@ -111,7 +112,7 @@ export async function eraseInStore(session: Session, name: string, flags: EraseF
   }
   const taken = new TakenStreams(session);
   const request = flags.requestOnly
-    ? await store.forget({ subjects }, { ...filingFrom(flags), rowMap })
+    ? await store.forget({ subjects }, { ...filingFrom(flags), rowMap, verify: flags.verify })
     : await askAndErase(session, store, given, flags, taken);
   const people = withIdentifiers(given, (await store.registerEntry(request)).people);
   if (!flags.requestOnly && request.status !== "complete") process.exitCode = 1;

@@ -35,7 +35,7 @@ export function reportingPasses(terminal: Terminal, content: Buffer | StreamCont
 const ACTIVITIES: Partial<Record<Request["status"], string>> = {
   previewing: "Working out the effect",
   approved: "Starting the replacement",
-  running: "Copying and verifying the survivors",
+  running: "Building and verifying the new image",
   disposing: "Disposing of the old copy",
 };
 

@@ -1,5 +1,5 @@
 import type { Request } from "../../client/methods/requests.ts";
-import { unattributedInWords } from "../../features/receipts/statements.ts";
+import { partialReadingLines, unattributedInWords } from "../../features/receipts/statements.ts";
 import { unattributedLeftBy } from "../../forget/requests/counts.ts";
 import { peopleInWords } from "../../forget/requests/outcome-words.ts";
 import { hasEnded, hasEndedUndone } from "../../forget/requests/status.ts";
@@ -64,7 +64,10 @@ function peopleLines({ store, results }: Request): string[] {
 
 export function requestLines(request: Request): string[] {
   const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}`;
-  const results = request.results.map((result) => resultLine(request, result));
+  const results = request.results.flatMap((result) => [
+    resultLine(request, result),
+    ...partialReadingLines(result.verified),
+  ]);
   if (request.kind === "access") {
     return [
       `Access request ${request.id} ${state}.`,

@@ -10,14 +10,15 @@ import {
   reportOn,
 } from "../transfer/intake-report.ts";
 import type { Call } from "../transports/transport.ts";
+import type { VerifyOptions } from "./requests.ts";
 
 export type Backups = OutputOf<"listBackups">;
 
 export type NewBackup = Backups["backups"][number] & { readonly store: string; readonly request: Request };
 
 export interface BackupMethods {
-  /** Makes a managed backup, and returns once it is closed and verified. */
-  backup(options?: WaitOptions): Promise<NewBackup>;
+  /** Makes a managed backup, and returns once it is closed. With `verify: "all"` it shares nothing with earlier ones. */
+  backup(options?: WaitOptions & VerifyOptions): Promise<NewBackup>;
   backups(): Promise<Backups>;
   /** `null` stops scheduled backups. */
   scheduleBackups(everyHours: number | null): Promise<void>;
@@ -28,7 +29,7 @@ export interface BackupMethods {
 export function backupMethods(call: Call, store: string): BackupMethods {
   return {
     async backup(options = {}) {
-      const request = await completed(call, await call("backUp", { store }), options);
+      const request = await completed(call, await call("backUp", { store, verify: options.verify }), options);
       const result = request.results.at(-1);
       if (!result?.verified) throw failed("backup_failed", `Request ${request.id} ended with no backup.`);
       const { image, objects, bytes } = result.verified;

@@ -29,6 +29,8 @@ export type ForgetOptions = Omit<InputOf<"forget">, "store" | "roots"> &
     readonly idempotencyKey?: string;
   };
 
+export type VerifyOptions = Omit<InputOf<"cleanup">, "store">;
+
 export interface RequestMethods {
   /** What a Forget would remove, why, and what would stay. It changes nothing. */
   preview(roots: Roots, options?: { readonly limit?: number }): Promise<Explanation>;
@@ -38,7 +40,7 @@ export interface RequestMethods {
    */
   forget(roots: Roots, options?: ForgetOptions): Promise<Request>;
   /** Drops orphans and packs recent writes. References stay valid. It returns when that is complete. */
-  cleanup(options?: WaitOptions): Promise<Request>;
+  cleanup(options?: WaitOptions & VerifyOptions): Promise<Request>;
   request(request: RequestLike): Promise<Request>;
   /** Newest first. */
   requests(): AsyncIterable<Request>;
@@ -70,7 +72,8 @@ export function requestMethods(call: Call, store: string): RequestMethods {
       const request = await call("forget", { ...fields, store, roots: wireRoots(roots) }, { idempotencyKey });
       return unlessStopped(await waitFor(request, { approve, onProgress, onStreams }));
     },
-    cleanup: async (options) => unlessStopped(await waitFor(await call("cleanup", { store }), options)),
+    cleanup: async (options) =>
+      unlessStopped(await waitFor(await call("cleanup", { store, verify: options?.verify }), options)),
     async request(request) {
       const { atRest: _atRest, ...view } = await call("getRequest", path(request));
       return view;

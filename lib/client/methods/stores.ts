@@ -11,6 +11,8 @@ export interface StoreMethods {
   create(): Promise<StoreStatus>;
   status(): Promise<StoreStatus>;
   setLimits(changes: Partial<Limits>): Promise<Limits>;
+  /** With `verify: "all"`, every replacement and backup reads every survivor back, at any size of store. */
+  configure(settings: Pick<StoreStatus, "verify">): Promise<StoreStatus>;
   /** Graft's manifest of the store. */
   manifest(): Promise<Manifest>;
 }
@@ -20,6 +22,7 @@ export function storeMethods(call: Call, store: string): StoreMethods {
     create: () => call("createStore", { store }),
     status: () => call("storeStatus", { store }),
     setLimits: (changes) => call("setLimits", { ...changes, store }),
+    configure: (settings) => call("configure", { ...settings, store }),
     async manifest() {
       let page = await call("manifest", { store });
       const { format, id } = page;

@@ -4,7 +4,8 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Outstanding } from "../outside/outstanding.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
-export const RECEIPT_FORMAT = 2;
+/** Before format 3, `verified.image` meant that all of the image had been read back. */
+export const RECEIPT_FORMAT = 3;
 
 /** A journal entry, and by the hash chain all those before it. */
 export interface JournalMark {
@@ -23,7 +24,7 @@ type Removed = Pick<Counts, "revisions" | "selections" | "streams" | "bytes">;
 
 /** What one pass of a request did. It holds handles, codes and counts only. Times are milliseconds since the epoch. */
 export interface Receipt {
-  readonly format: 1 | typeof RECEIPT_FORMAT;
+  readonly format: 1 | 2 | typeof RECEIPT_FORMAT;
   readonly store: string;
   readonly request: string;
   readonly kind: RequestKind;
@@ -47,7 +48,7 @@ export interface Receipt {
   /** Format 1 lacks `repaired`, `lost` and `held`. */
   readonly intake?: Intake | undefined;
   readonly verified: {
-    /** The image that was built, read back and hashed. Absent if none had to be built. */
+    /** The image that was built, and how much of it was read back and hashed. Absent if none had to be built. */
     readonly image?: Result["verified"];
     /** A listing found nothing left of any image that the journal had named dead by this entry. */
     readonly disposedThrough: number;

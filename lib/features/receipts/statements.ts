@@ -1,7 +1,7 @@
 // What a receipt says, in the words that the CLI and the console share. Nothing here may import Node's modules.
 
 import { removesArtifacts } from "../../forget/requests/counts.ts";
-import type { Intake } from "../../forget/requests/request.ts";
+import type { Intake, Result } from "../../forget/requests/request.ts";
 import { count } from "../../kernel/common/count.ts";
 import type { Receipt } from "./receipt.ts";
 
@@ -9,6 +9,32 @@ const provided = (condition: unknown, line: string): string[] => (condition ? [l
 
 /** Whether the pass changed the store or made a backup, as opposed to only looking. */
 export const tookEffect = ({ verified }: Receipt): boolean => verified.image !== undefined;
+
+export const VERIFY_IN_WORDS = {
+  written: "A replacement reads back what it writes, and all of a store of up to 64 MiB",
+  all: "Every replacement reads every survivor back",
+} as const;
+
+/** Says how much of an image a pass read. Nothing if it read all, as every pass of an earlier release did. */
+export function partialReadingLines(image: Result["verified"]): string[] {
+  const { bytes = 0, bytesRead = bytes, allReadSince = 0 } = image ?? {};
+  if (bytesRead >= bytes) return [];
+  const since = new Date(allReadSince).toISOString().replace(/\.\d+/, "");
+  return [
+    `Read back and hashed: all that this pass wrote, ${bytesRead.toLocaleString("en")} of ${count(bytes, "byte")}.`,
+    `The rest was not read for this pass. It lies in the same objects as before, which were last read at or after ${since}.`,
+  ];
+}
+
+function imageStatements({ kind, verified: { image } }: Receipt): string[] {
+  if (!image) return [];
+  const built = kind === "backup" ? "The backup" : "The new image";
+  const contents = `${count(image.objects, "object")} and any late writes`;
+  const partial = partialReadingLines(image);
+  return partial.length > 0
+    ? [`${built} has ${contents}.`, ...partial]
+    : [`${built}, of ${contents}, was read back and hashed.`];
+}
 
 function disposalStatement({ kind, outcome, verified: { image, disposedThrough } }: Receipt): string {
   const upTo = `up to journal entry ${disposedThrough}`;
@@ -22,12 +48,8 @@ export function verifiedStatements(receipt: Receipt): string[] {
   const { kind, outcome, removed, stopped } = receipt;
   const { image, oldestBackup, acknowledgedBy } = receipt.verified;
   if (stopped) return [];
-  const built = kind === "backup" ? "The backup" : "The new image";
   return [
-    ...provided(
-      image,
-      `${built}, of ${count(image?.objects ?? 0, "object")} and any late writes, was read back and hashed.`,
-    ),
+    ...imageStatements(receipt),
     disposalStatement(receipt),
     ...provided(
       oldestBackup && kind === "forget" && (image || outcome !== "held"),

@@ -1,3 +1,4 @@
+import type { Request } from "../../forget/requests/request.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { type SubjectStanding, standingOf } from "../../store/people/standing.ts";
@@ -16,7 +17,7 @@ export interface FiledInStores {
 interface EverywhereOptions {
   readonly by: string;
   readonly wherePresent: boolean | undefined;
-  readonly filing: Filing;
+  readonly filing: Filing & Pick<Request, "verify">;
 }
 
 /** Requests one person's erasure in each of these stores, and says where each stood with them. */

@@ -44,7 +44,7 @@ export async function fileRequest(
   store: string,
   given: Roots,
   by: string,
-  { rowMap, ...filing }: Filing & { readonly rowMap?: string | undefined } = {},
+  { rowMap, verify, ...filing }: Filing & Pick<Request, "verify"> & { readonly rowMap?: string | undefined } = {},
 ): Promise<Request> {
   const roots = await resolveRoots(ctx, store, given);
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
@@ -53,7 +53,7 @@ export async function fileRequest(
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };
-  const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register });
+  const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register, verify });
   if (register.hasNote) await writeNote(ctx, request, filing);
   await ctx.workflow.start(request.id, request.run);
   return request;

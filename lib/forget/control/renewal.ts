@@ -77,6 +77,6 @@ export async function backupsHoldForgotten(ctx: Context, head: JournalEntry, res
 }
 
 /** Asks for a managed backup that takes the place of the older ones. */
-export function requestRenewal(ctx: Context, store: string): Promise<Request> {
-  return submitOnce(ctx, store, "backup", "policy:renewal");
+export function requestRenewal(ctx: Context, store: string, verify?: Request["verify"]): Promise<Request> {
+  return submitOnce(ctx, store, "backup", "policy:renewal", { verify });
 }

@@ -11,7 +11,8 @@ import type * as schemas from "./schemas.ts";
 
 export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./status.ts";
 
-export const REQUEST_FORMAT = 2;
+/** Before format 3, every pass read all of its image back. */
+export const REQUEST_FORMAT = 3;
 
 /** A "disposal" only deletes what an abandoned attempt or import left behind. An "access" request changes no data. */
 export const REQUEST_KINDS = ["forget", "cleanup", "import", "restore", "backup", "disposal", "access"] as const;
@@ -123,8 +124,6 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   /** Pins its `StoredRoots`. */
   readonly roots?: Digest | undefined;
   readonly source?: Source | undefined;
-  /** Its replacement reads every survivor back, at any size of store. */
-  readonly verify?: "all" | undefined;
   readonly register?: RegisterTerms | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */

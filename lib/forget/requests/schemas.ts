@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { digest, generation, store, time } from "../../kernel/common/schemas.ts";
 import { ERROR_CATEGORIES } from "../../kernel/errors/catalog/entry.ts";
+import { verifyAll } from "../../storage/journal/schemas.ts";
 import { looseReference } from "../../store/access/schemas.ts";
 import { MAX_PEOPLE } from "../../store/identifiers/identifier.ts";
 import { identifier } from "../../store/identifiers/schemas.ts";
@@ -86,15 +87,17 @@ export const result = z.object({
       image: z.string(),
       descriptor: digest,
       objects: z.int(),
-      bytes: z.int(),
+      bytes: z.int().describe("Of its records and payloads"),
       bytesRead: z
         .int()
         .optional()
-        .describe("How much of it this pass read back and hashed. Absent before format 3, which read it all."),
-      allReadSince: time.optional().describe("Every byte of it has been read back since this time"),
+        .describe(
+          "How many of `bytes` this pass read back and hashed. Absent from a pass of an earlier release, which read them all.",
+        ),
+      allReadSince: time.optional().describe("Every byte of it has been read and hashed at or after this time"),
     })
     .optional()
-    .describe("The image that was built and read back. Absent if there was nothing to do."),
+    .describe("The image that was built, without any late writes. Absent if there was nothing to do."),
 });
 
 export const preview = z.object({ effect: digest.describe("What an approval refers to"), counts, at: time });
@@ -123,6 +126,7 @@ export const requestView = z.object({
   requestedBy: z.string(),
   requestedAt: time,
   updatedAt: time,
+  verify: verifyAll.optional(),
   preview: preview.optional(),
   approval: approval.optional().describe("While awaiting, this is an earlier approval that the effect has outgrown"),
   endedBy: z.string().optional().describe("Who rejected or cancelled it"),

@@ -23,6 +23,7 @@ export interface Submission {
   readonly roots?: StoredRoots | undefined;
   readonly source?: Source | undefined;
   readonly register?: Request["register"];
+  readonly verify?: Request["verify"];
   /** For a Forget: authorizes it in the requester's name, within a policy's bounds. Other kinds need no approval. */
   readonly standing?: { readonly cascadeLimit: number } | undefined;
 }
@@ -54,6 +55,7 @@ export async function recordRequest(
     roots: roots && (await pinJson(ctx, store, roots)),
     source,
     register: submission.register,
+    verify: submission.verify,
     approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,
     tries: 0,
     results: [],
@@ -69,16 +71,19 @@ export async function submitRequest(ctx: Context, store: string, submission: Sub
   return request;
 }
 
-/** Joins a cleanup or backup that is already on its way. */
+/** Joins a cleanup or backup that is already on its way, unless that verifies less. */
 export async function submitOnce(
   ctx: Context,
   store: string,
   kind: "cleanup" | "backup",
   by: string,
+  terms: Pick<Submission, "verify"> = {},
 ): Promise<Request> {
   const isUnderWay = (request: Request): boolean =>
-    request.kind === kind && (request.status === "approved" || request.status === "running");
-  return (await openRequests(ctx, store)).find(isUnderWay) ?? submitRequest(ctx, store, { kind, by });
+    request.kind === kind &&
+    (request.status === "approved" || request.status === "running") &&
+    (!terms.verify || request.verify === terms.verify);
+  return (await openRequests(ctx, store)).find(isUnderWay) ?? submitRequest(ctx, store, { kind, by, ...terms });
 }
 
 /** Only the dispose step may delete, so anyone else asks for it. */
@@ -87,6 +92,6 @@ export function requestDisposal(ctx: Context, store: string, source?: Source): P
 }
 
 /** A replacement that forgets nothing: it drops orphans, packs the tail, and keeps the generation. */
-export function requestCleanup(ctx: Context, store: string, by: string): Promise<Request> {
-  return submitRequest(ctx, store, { kind: "cleanup", by });
+export function requestCleanup(ctx: Context, store: string, by: string, verify?: Request["verify"]): Promise<Request> {
+  return submitRequest(ctx, store, { kind: "cleanup", by, verify });
 }

@@ -15,7 +15,7 @@ const PATIENCE_MILLISECONDS = 20_000;
 /**
  * Replaces the backups from before a Forget with a new one that holds their survivors. False while that is being made.
  */
-async function renewBackups(ctx: Context, { store, kind, results }: Request): Promise<boolean> {
+async function renewBackups(ctx: Context, { store, kind, results, verify }: Request): Promise<boolean> {
   const result = results.at(-1);
   if (kind !== "forget" || !result) return true;
   const isRenewed = async (): Promise<boolean> => {
@@ -24,7 +24,7 @@ async function renewBackups(ctx: Context, { store, kind, results }: Request): Pr
     return !(await backupsHoldForgotten(ctx, head, result));
   };
   if (await isRenewed()) return true;
-  const { id } = await requestRenewal(ctx, store);
+  const { id } = await requestRenewal(ctx, store, verify);
   const isClosed = (backup: Request): boolean => backup.status === "disposing" || !isActive(backup);
   const backup = await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isClosed);
   // The request is then blocked under this code, which should name the cause, such as a full disk.

@@ -110,6 +110,7 @@ export type EntryKind =
   | "holds"
   | "people"
   | "limits"
+  | "settings"
   | "schedule"
   | "retention";
 

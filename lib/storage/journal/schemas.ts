@@ -28,3 +28,9 @@ export const admitRequest = z.strictObject({
 });
 
 export const hold = z.object({ id: z.string(), scope: z.enum(["store", "id", "subject"]), by: z.string(), at: time });
+
+export const verifySetting = z
+  .enum(["written", "all"])
+  .describe("What each replacement and backup of a store above 64 MiB reads back: what it writes, or every survivor");
+
+export const verifyAll = z.literal("all").describe("Read every survivor back, at any size of store");

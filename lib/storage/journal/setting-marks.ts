@@ -7,7 +7,7 @@ import { witnessed } from "./witness.ts";
 // An entry that changes a setting makes no image, so nothing stored would show that a rollback had undone it. It
 // leaves a mark in the content bucket: an empty object, named by the entry's number and digest.
 
-const MARKED: readonly EntryKind[] = ["holds", "people", "retention", "limits", "schedule"];
+const MARKED: readonly EntryKind[] = ["holds", "people", "retention", "limits", "settings", "schedule"];
 
 /** Marks lie in folders of a hundred entries, so that finding the newest takes two short listings. */
 const DIGITS_IN_FOLDER = 2;

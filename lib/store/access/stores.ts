@@ -65,6 +65,12 @@ export async function setLimits(ctx: Context, store: string, changes: Partial<Li
   return head.limits;
 }
 
+/** An attempt that is under way keeps the setting with which it was planned. */
+export function setVerify(ctx: Context, store: string, setting: "written" | "all"): Promise<JournalEntry> {
+  const verify = setting === "all" ? setting : undefined;
+  return append(ctx, store, (head) => (head.verify === verify ? undefined : { kind: "settings", verify }));
+}
+
 /** Runs a write, and creates its store first if that is new and `wouldFit` says that it would take the write. */
 export async function creating<T>(
   ctx: Context,

@@ -7,6 +7,7 @@ import { requestView } from "../../../forget/requests/schemas.ts";
 import { submitRequest } from "../../../forget/requests/submit.ts";
 import { generation, store, time } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
+import { verifyAll } from "../../../storage/journal/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { giveUp, listLimit } from "../schemas/transfer.ts";
 import { replayRequest } from "./request-access.ts";
@@ -23,9 +24,10 @@ export const backUp = defineOperation({
   method: "POST",
   path: "/stores/{store}/backups",
   access: ["admin", "restore"],
-  input: z.strictObject({ store }),
+  input: z.strictObject({ store, verify: verifyAll.optional() }),
   output: requestView,
-  handler: (ctx, caller, { store }) => submitRequest(ctx, store, { kind: "backup", by: caller.principal }),
+  handler: (ctx, caller, { store, verify }) =>
+    submitRequest(ctx, store, { kind: "backup", by: caller.principal, verify }),
   replay: replayRequest,
 });
 

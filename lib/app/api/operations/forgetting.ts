@@ -7,6 +7,7 @@ import { requestView, roots } from "../../../forget/requests/schemas.ts";
 import { requestCleanup } from "../../../forget/requests/submit.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
+import { verifyAll } from "../../../storage/journal/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { inRequestPath, replayRequest, requestIdOf } from "./request-access.ts";
 
@@ -49,6 +50,7 @@ export const forget = defineOperation({
     store,
     roots,
     ...filing.shape,
+    verify: verifyAll.optional(),
     rowMap: z.string().optional().describe("From `readPeopleList`, whose `subjects` must come first in the roots"),
   }),
   output: requestView,
@@ -61,8 +63,8 @@ export const cleanup = defineOperation({
   method: "POST",
   path: "/stores/{store}/cleanup",
   access: ["request", "admin"],
-  input: z.strictObject({ store }),
+  input: z.strictObject({ store, verify: verifyAll.optional() }),
   output: requestView,
-  handler: (ctx, caller, { store }) => requestCleanup(ctx, store, caller.principal),
+  handler: (ctx, caller, { store, verify }) => requestCleanup(ctx, store, caller.principal, verify),
   replay: replayRequest,
 });

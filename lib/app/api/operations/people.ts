@@ -12,6 +12,7 @@ import { EVERY_STORE, hasRole } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden } from "../../../kernel/errors/errors.ts";
 import { bareReference } from "../../../kernel/graft/schemas.ts";
+import { verifyAll } from "../../../storage/journal/schemas.ts";
 import { looseReference } from "../../../store/access/schemas.ts";
 import { listStores } from "../../../store/access/stores.ts";
 import { identifier } from "../../../store/identifiers/schemas.ts";
@@ -150,6 +151,7 @@ export const forgetEverywhere = defineOperation({
   input: z.strictObject({
     who,
     ...filing.shape,
+    verify: verifyAll.optional(),
     wherePresent: z
       .boolean()
       .optional()

@@ -4,15 +4,15 @@ import { generation, store } from "../../../kernel/common/schemas.ts";
 import * as graft from "../../../kernel/graft/schemas.ts";
 import type { JournalEntry } from "../../../storage/journal/entry.ts";
 import { enter } from "../../../storage/journal/gate.ts";
-import { limits } from "../../../storage/journal/schemas.ts";
+import { limits, verifySetting } from "../../../storage/journal/schemas.ts";
 import * as stores from "../../../store/access/stores.ts";
 import * as manifests from "../../../store/reads/manifest.ts";
 import { defineOperation } from "../definition/operation.ts";
 
-const status = z.object({ store, generation, replacing: z.boolean(), limits });
+const status = z.object({ store, generation, replacing: z.boolean(), limits, verify: verifySetting });
 
-function statusOf({ store, generation, attempt, limits }: JournalEntry): z.input<typeof status> {
-  return { store, generation, replacing: attempt?.bucket === "content", limits };
+function statusOf({ store, generation, attempt, limits, verify }: JournalEntry): z.input<typeof status> {
+  return { store, generation, replacing: attempt?.bucket === "content", limits, verify: verify ?? "written" };
 }
 
 export const listStores = defineOperation({
@@ -38,7 +38,7 @@ export const createStore = defineOperation({
 });
 
 export const storeStatus = defineOperation({
-  summary: "Gives a store's generation and limits",
+  summary: "Gives a store's generation, limits and settings",
   method: "GET",
   path: "/stores/{store}",
   access: ROLES,
@@ -55,6 +55,16 @@ export const setLimits = defineOperation({
   input: limits.partial().extend({ store }),
   output: limits,
   handler: (ctx, _caller, { store, ...changes }) => stores.setLimits(ctx, store, changes),
+});
+
+export const configure = defineOperation({
+  summary: "Changes a store's settings",
+  method: "POST",
+  path: "/stores/{store}/settings",
+  access: ["admin"],
+  input: z.strictObject({ store, verify: verifySetting }),
+  output: status,
+  handler: async (ctx, _caller, { store, verify }) => statusOf(await stores.setVerify(ctx, store, verify)),
 });
 
 export const manifest = defineOperation({
