@@ -3,6 +3,7 @@ import { closeSync, existsSync, linkSync, mkdirSync, openSync, renameSync, rmSyn
 import { type FileHandle, link, open, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import pRetry from "p-retry";
 import { hasErrno, unlessMissing } from "../../kernel/errors/errno.ts";
 import { temporaryName } from "./file-names.ts";
 import { DIRECT_BYTES } from "./file-reads.ts";
@@ -13,26 +14,28 @@ export interface WriteOptions {
   readonly signal?: AbortSignal;
 }
 
-type Body = Uint8Array | AsyncIterable<Uint8Array>;
-type Outcome = "written" | "exists";
+type FileBody = Uint8Array | AsyncIterable<Uint8Array>;
+type WriteOutcome = "written" | "exists";
 
 const writeInPool = promisify(write);
 
 const REMEMBERED_FOLDERS = 10_000;
-const ATTEMPTS = 5;
 
 /** Puts whole files in place below a root. When a write resolves, the file and every folder above it are synced. */
 export class DurableWriter {
   private readonly root: string;
-  /** A folder that exists may be one that a rival has made and not yet synced, so only these are trusted. */
+  /**
+   * The folders that this writer has synced. Another that exists may have been made by a concurrent write and not yet
+   * synced.
+   */
   private readonly syncedFolders = new Map<string, Promise<void>>();
 
   constructor(root: string) {
     this.root = root;
   }
 
-  async write(path: string, body: Body, options: WriteOptions = {}): Promise<Outcome> {
-    const place = (): Promise<Outcome> =>
+  async write(path: string, body: FileBody, options: WriteOptions = {}): Promise<WriteOutcome> {
+    const place = (): Promise<WriteOutcome> =>
       this.place(path, (temporary) => fill(temporary, body, options.signal), options);
     // A stream cannot be read twice.
     return body instanceof Uint8Array ? despitePurges(place) : place();
@@ -58,13 +61,13 @@ export class DurableWriter {
     path: string,
     create: (temporary: string) => Promise<void>,
     { ifAbsent, signal }: WriteOptions,
-  ): Promise<Outcome> {
+  ): Promise<WriteOutcome> {
     signal?.throwIfAborted();
     const folder = dirname(path);
     if (this.syncedFolders.size > REMEMBERED_FOLDERS || (this.syncedFolders.has(folder) && !existsSync(folder))) {
       this.forgetFolders();
     }
-    let outcome: Outcome = "exists";
+    let outcome: WriteOutcome = "exists";
     try {
       await this.prepare(folder);
       if (!(ifAbsent && existsSync(path))) {
@@ -78,7 +81,7 @@ export class DurableWriter {
           rmSync(temporary, { force: true });
         }
       }
-      // Also for "exists": the caller is about to rely on a rival's write.
+      // Sync even if the file existed: the caller is about to rely on another write, which may not be synced yet.
       await syncFolder(folder);
     } catch (error) {
       this.forgetFolders();
@@ -103,19 +106,13 @@ export class DurableWriter {
   }
 }
 
-/** A purge can take the folder from under a write. As on S3, the write then lands after the purge. */
-async function despitePurges<T>(write: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await write();
-    } catch (error) {
-      if (!hasErrno(error, "ENOENT") || attempt === ATTEMPTS) throw error;
-    }
-  }
+/** Retries a write whose folder a purge has just removed. As on S3, the write then lands after the purge. */
+function despitePurges<T>(write: () => Promise<T>): Promise<T> {
+  return pRetry(write, { retries: 4, minTimeout: 0, shouldRetry: ({ error }) => hasErrno(error, "ENOENT") });
 }
 
 /** Only the calls that wait for the disk go to Node's thread pool. The trip there takes longer than any of the others. */
-async function fill(temporary: string, body: Body, signal: AbortSignal | undefined): Promise<void> {
+async function fill(temporary: string, body: FileBody, signal: AbortSignal | undefined): Promise<void> {
   if (!(body instanceof Uint8Array)) return fillFromStream(temporary, body, signal);
   const file = openSync(temporary, "wx", PRIVATE_FILE);
   try {
@@ -160,7 +157,7 @@ function writeStream(
   });
 }
 
-function publish(temporary: string, path: string, ifAbsent: boolean | undefined): Outcome {
+function publish(temporary: string, path: string, ifAbsent: boolean | undefined): WriteOutcome {
   try {
     (ifAbsent ? linkSync : renameSync)(temporary, path);
     return "written";
