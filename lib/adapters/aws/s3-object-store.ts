@@ -175,7 +175,10 @@ export class S3ObjectStore implements ObjectStore {
   }
 }
 
-/** By events: iterating a stream joins the chunks that wait, which copies every byte. */
+/**
+ * Shows each chunk to `visit`. It uses events, because iterating a stream joins waiting chunks and so copies every
+ * byte.
+ */
 async function visitAll({ body, length }: OpenObject, visit: Visit): Promise<void> {
   let seen = 0;
   let nextPause = BYTES_PER_TURN;

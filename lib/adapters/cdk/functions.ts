@@ -31,7 +31,10 @@ export const STEP_TIMEOUT: Duration = Duration.minutes(15);
 const SMALL_MEGABYTES = 1024;
 const SMALL: readonly FunctionName[] = ["authorize", "switch", "gate"];
 const TIMEOUTS: Partial<Record<FunctionName, Duration>> = { api: Duration.seconds(29), gate: Duration.minutes(1) };
-/** A deployed function with the id "api" has permissions, and a whole policy cannot safely replace those in one update. */
+/**
+ * The API function has a new construct id, so that an update replaces it. One deployed under the id "api" has
+ * `AWS::Lambda::Permission` resources, which a whole policy cannot safely replace in one update.
+ */
 const CONSTRUCT_IDS: Partial<Record<FunctionName, string>> = { api: "api-handler" };
 
 function newLogGroup(scope: Construct, id: string, retention = RetentionDays.THREE_MONTHS, name?: string): LogGroup {

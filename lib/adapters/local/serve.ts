@@ -46,14 +46,18 @@ function builtConsole(): string {
   return join(dirname(createRequire(import.meta.url).resolve("forgetgate/package.json")), "dist", "console");
 }
 
-/** A web page can point a name of its own at 127.0.0.1, but its requests then carry that name. */
+/**
+ * Guards against DNS rebinding. A web page can point its own name at 127.0.0.1, but its requests then carry that name.
+ */
 function requireLoopbackHost(http: HttpContext): void {
   if (!LOOPBACK_HOST.test(http.req.header("host") ?? "")) {
     throw forbidden("host_not_allowed", "This server answers only as 127.0.0.1 or localhost.");
   }
 }
 
-/** The stream over a body that was refused halfway would keep the connection paused, and fail its next call. */
+/**
+ * Drains the rest of a body that was refused halfway. Otherwise the connection stays paused, and its next call fails.
+ */
 function discardUnreadBody(request: IncomingMessage, response: ServerResponse): void {
   response.prependOnceListener("finish", () => request.removeAllListeners("data").resume());
 }

@@ -57,7 +57,7 @@ export async function saveLarge(
   return pRetry(() => uploadOnce(call, input, source), {
     retries: 2,
     minTimeout: 0,
-    // Someone else's Forget took the half-made upload along with the old image.
+    // `upload_expired` means that a replacement deleted the upload with the old image, so it is sent again.
     shouldRetry: ({ error }) => hasCode(error, "upload_expired"),
   });
 }

@@ -1,12 +1,15 @@
 import type { ItemName } from "../../forget/requests/named-item.ts";
 import { groupBy } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
-import type { Inventory } from "../../kernel/graft/certifier.ts";
+import type { CertifiedObjects } from "../../kernel/graft/certifier.ts";
 
 // Sets of a folder's revisions, selections and decisions, by digest.
 
 /** The seeds and all that derives from them. A stream goes whole. */
-export function withDependents({ revisions, selections, decisions }: Inventory, seeds: Iterable<Digest>): Set<Digest> {
+export function withDependents(
+  { revisions, selections, decisions }: CertifiedObjects,
+  seeds: Iterable<Digest>,
+): Set<Digest> {
   const reached = new Set(seeds);
   const isReached = ({ digest }: { readonly digest: Digest }): boolean => reached.has(digest);
   for (const { digest, dependencies } of revisions) if (dependencies.some(isReached)) reached.add(digest);
@@ -20,7 +23,7 @@ export function withDependents({ revisions, selections, decisions }: Inventory, 
 
 /** The chosen records as a user knows them. Each decision stands for its stream. */
 export function namesWhere(
-  { revisions, selections, decisions }: Inventory,
+  { revisions, selections, decisions }: CertifiedObjects,
   isChosen: (digest: Digest) => boolean,
 ): Map<Digest, ItemName> {
   const names = new Map<Digest, ItemName>();

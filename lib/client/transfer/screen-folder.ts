@@ -4,7 +4,7 @@ import { forgottenFile } from "../../features/transfer/refusals.ts";
 import type { NamedItem } from "../../forget/requests/named-item.ts";
 import { runsOf } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
-import type { Inventory } from "../../kernel/graft/certifier.ts";
+import type { CertifiedObjects } from "../../kernel/graft/certifier.ts";
 import type { Call } from "../transports/transport.ts";
 import { namesWhere, withDependents } from "./folder-records.ts";
 
@@ -12,7 +12,7 @@ import { namesWhere, withDependents } from "./folder-records.ts";
 export async function screenFolder(
   call: Call,
   store: string,
-  inventory: Inventory,
+  inventory: CertifiedObjects,
   salvage: boolean,
 ): Promise<Set<Digest>> {
   const { revisions, decisions } = inventory;
@@ -34,7 +34,7 @@ export async function screenFolder(
 export async function nameFromFolder(
   call: Call,
   store: string,
-  inventory: Inventory,
+  inventory: CertifiedObjects,
   items: readonly Partial<NamedItem>[],
 ): Promise<Partial<NamedItem>[]> {
   const keys = items.flatMap(({ key }) => key ?? []);

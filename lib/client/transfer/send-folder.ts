@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ForgetgateError, invalid } from "../../kernel/errors/errors.ts";
 import { openBundle } from "../../kernel/graft/bundle.ts";
 import { openFolder } from "../../kernel/graft/folder-reader.ts";
-import { DEFAULT_LIMITS } from "../../kernel/graft/limits.ts";
+import { DEFAULT_GRAFT_LIMITS } from "../../kernel/graft/limits.ts";
 import type { IntakeReport } from "./intake-report.ts";
 import { type OpenCopy, sendCopy, type Transfer } from "./send-copy.ts";
 
@@ -22,7 +22,7 @@ function opener({ store, purpose, receipt, onFolderProgress: onProgress }: Trans
       });
     }
     // Its save times are a payload too, but not one of the store's. The server holds the others to the limit.
-    const roomy = { ...limits, maxPayloadBytes: DEFAULT_LIMITS.maxPayloadBytes };
+    const roomy = { ...limits, maxPayloadBytes: DEFAULT_GRAFT_LIMITS.maxPayloadBytes };
     const { folder, descriptor } = await openBundle(directory, { receipt, limits: roomy, onProgress, willCertify });
     return { folder, labels: { scope: descriptor.scope, generation: descriptor.generation } };
   };

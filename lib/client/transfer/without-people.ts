@@ -1,6 +1,6 @@
 import type { ItemName } from "../../forget/requests/named-item.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
-import type { Inventory } from "../../kernel/graft/certifier.ts";
+import type { CertifiedObjects } from "../../kernel/graft/certifier.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { RevisionNode } from "../../kernel/graft/revision-graph.ts";
 import { isPersonRecord, MARKER_PREFIX } from "../../store/person-records/nameless.ts";
@@ -26,7 +26,7 @@ export interface Parted {
 const digestsOf = (revisions: readonly RevisionNode[]): Digest[] => revisions.map(({ digest }) => digest);
 
 /** What another store can take of a copy. Every artifact keeps its digest, so selections and streams stay valid. */
-export function partFromPeople(inventory: Inventory): Parted {
+export function partFromPeople(inventory: CertifiedObjects): Parted {
   const isPerson = ({ id, dependencies }: RevisionNode): boolean => isPersonRecord(id, dependencies);
   const reserved = inventory.revisions.filter(({ id }) => id.startsWith(RESERVED_PREFIX));
   const people = reserved.filter(isPerson);

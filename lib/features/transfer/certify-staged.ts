@@ -2,7 +2,7 @@ import { sum } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { Certifier } from "../../kernel/graft/certifier.ts";
-import { assertWithin, DEFAULT_LIMITS, type GraftLimits } from "../../kernel/graft/limits.ts";
+import { assertWithin, DEFAULT_GRAFT_LIMITS, type GraftLimits } from "../../kernel/graft/limits.ts";
 import { decisionKey } from "../../kernel/graft/manifest.ts";
 import { assertSize } from "../../kernel/graft/payload-check.ts";
 import { refusal } from "../../kernel/graft/refusal.ts";
@@ -106,7 +106,7 @@ export async function certifyStaged(
   given: Partial<GraftLimits>,
   needsPayloads: boolean,
 ): Promise<void> {
-  const limits = { ...DEFAULT_LIMITS, ...given };
+  const limits = { ...DEFAULT_GRAFT_LIMITS, ...given };
   const wanted = new Catalog();
   const apart = new Map<Digest, number>();
   let records = 0;

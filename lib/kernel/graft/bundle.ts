@@ -16,7 +16,7 @@ import {
 import { type CertifiedFolder, type OpenedFolder, openFolder } from "./folder-reader.ts";
 import type { SurveyOptions } from "./folder-survey.ts";
 import { type GraftRecords, writeObjects } from "./folder-writer.ts";
-import { DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
+import { DEFAULT_GRAFT_LIMITS, type GraftLimits } from "./limits.ts";
 import { naming, refusal } from "./refusal.ts";
 import { assertEntryType, SourceFolder } from "./source-folder.ts";
 
@@ -52,7 +52,7 @@ async function assertLayout(directory: string, source: SourceFolder): Promise<vo
 
 /** Checks all but the payloads, which are checked as the folder's records are read. See `openFolder`. */
 export async function openBundle(directory: string, options: BundleOptions = {}): Promise<Bundle<OpenedFolder>> {
-  const { maxObjects } = { ...DEFAULT_LIMITS, ...options.limits };
+  const { maxObjects } = { ...DEFAULT_GRAFT_LIMITS, ...options.limits };
   const source = new SourceFolder(directory);
   await assertLayout(directory, source);
   const start = source.read(DESCRIPTOR, (size) => {

@@ -1,6 +1,6 @@
 import { sum } from "../common/collections.ts";
 import type { Digest } from "../common/digest.ts";
-import { assertWithin, DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
+import { assertWithin, DEFAULT_GRAFT_LIMITS, type GraftLimits } from "./limits.ts";
 import type { ManifestEntry } from "./manifest.ts";
 import type { Reference } from "./reference.ts";
 import { refusal } from "./refusal.ts";
@@ -24,7 +24,7 @@ interface SelectionNode {
 type SelectionEntry = ManifestEntry & Pick<SelectionNode, "roots">;
 
 /** What a certified store holds. Each list can be written out in its order, revisions first. */
-export interface Inventory {
+export interface CertifiedObjects {
   readonly objectCount: number;
   readonly totalBytes: number;
   /** Dependencies first, with what derives from the same root adjacent. */
@@ -37,7 +37,7 @@ export interface Inventory {
 }
 
 /** The input of `buildManifest`. */
-export function* entriesOf(inventory: Inventory): Generator<ManifestEntry> {
+export function* entriesOf(inventory: CertifiedObjects): Generator<ManifestEntry> {
   for (const { digest, size } of inventory.content) yield { kind: "content", key: digest, size, digest };
   yield* inventory.decisions;
   for (const { digest, documentSize: size } of inventory.revisions)
@@ -59,7 +59,7 @@ export class Certifier {
   #totalBytes = 0;
 
   constructor(limits: Partial<GraftLimits> = {}) {
-    this.#limits = { ...DEFAULT_LIMITS, ...limits };
+    this.#limits = { ...DEFAULT_GRAFT_LIMITS, ...limits };
   }
 
   /**
@@ -81,7 +81,7 @@ export class Certifier {
     return this.#content.get(digest)?.size;
   }
 
-  finish(): Inventory {
+  finish(): CertifiedObjects {
     const content = [...this.#content.values()];
     for (const { present, namedBy, digest } of content) {
       if (!present)

@@ -1,9 +1,9 @@
 import type { Digest } from "../common/digest.ts";
-import { entriesOf, type Inventory } from "./certifier.ts";
+import { type CertifiedObjects, entriesOf } from "./certifier.ts";
 import { assertSameListing, listFolder } from "./folder-listing.ts";
 import { type OnFolderProgress, Walk } from "./folder-progress.ts";
-import { contentFile, readVerified, type Survey, type SurveyOptions, survey } from "./folder-survey.ts";
-import { DEFAULT_LIMITS, type GraftLimits } from "./limits.ts";
+import { contentFile, type FolderSurvey, readVerified, type SurveyOptions, surveyFolder } from "./folder-survey.ts";
+import { DEFAULT_GRAFT_LIMITS, type GraftLimits } from "./limits.ts";
 import { buildManifest, type Manifest } from "./manifest.ts";
 import { assertSize, checkedPayload } from "./payload-check.ts";
 import { type NamedFile, readAhead } from "./read-ahead.ts";
@@ -17,7 +17,7 @@ const BUFFERED_PAYLOAD_BYTES = 2 ** 20;
 export interface CertifiedFolder {
   /** Computed on first use. */
   readonly manifest: Manifest;
-  readonly inventory: Inventory;
+  readonly inventory: CertifiedObjects;
   readonly objectCount: number;
   readonly totalBytes: number;
   readonly recordCount: number;
@@ -43,13 +43,13 @@ class FolderReader implements OpenedFolder {
   readonly objectCount: number;
   readonly totalBytes: number;
   readonly recordCount: number;
-  readonly #survey: Survey;
+  readonly #survey: FolderSurvey;
   readonly #onProgress: OnFolderProgress | undefined;
   /** Streamed payloads that nobody has read to their end. */
   readonly #unread: Map<Digest, ContentNode>;
   #manifest: Manifest | undefined;
 
-  constructor(surveyed: Survey, onProgress: OnFolderProgress | undefined) {
+  constructor(surveyed: FolderSurvey, onProgress: OnFolderProgress | undefined) {
     const { objectCount, totalBytes, content, orphans } = surveyed.inventory;
     this.objectCount = objectCount;
     this.totalBytes = totalBytes;
@@ -61,7 +61,7 @@ class FolderReader implements OpenedFolder {
     );
   }
 
-  get inventory(): Inventory {
+  get inventory(): CertifiedObjects {
     return this.#survey.inventory;
   }
 
@@ -147,6 +147,6 @@ export async function openFolder(
   limits: Partial<GraftLimits> = {},
   options: SurveyOptions = {},
 ): Promise<OpenedFolder> {
-  const surveyed = await survey(new SourceFolder(directory), { ...DEFAULT_LIMITS, ...limits }, options);
+  const surveyed = await surveyFolder(new SourceFolder(directory), { ...DEFAULT_GRAFT_LIMITS, ...limits }, options);
   return new FolderReader(surveyed, options.onProgress);
 }

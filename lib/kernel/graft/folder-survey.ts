@@ -1,6 +1,6 @@
 import { sum } from "../common/collections.ts";
 import type { Digest } from "../common/digest.ts";
-import { Certifier, type Inventory } from "./certifier.ts";
+import { type CertifiedObjects, Certifier } from "./certifier.ts";
 import { type FolderListing, listFolder } from "./folder-listing.ts";
 import { type OnFolderProgress, Walk } from "./folder-progress.ts";
 import { assertWithin, type GraftLimits } from "./limits.ts";
@@ -14,11 +14,11 @@ import { assertHashesTo, type DocumentKind, parseObject } from "./stored-object.
 const KEPT_DOCUMENT_BYTES = 48 * 2 ** 20;
 
 /** A folder whose documents have been read and found consistent. */
-export interface Survey {
+export interface FolderSurvey {
   readonly folder: SourceFolder;
   readonly limits: GraftLimits;
   readonly listing: FolderListing;
-  readonly inventory: Inventory;
+  readonly inventory: CertifiedObjects;
   /** The payloads whose bytes have not been checked. */
   readonly unchecked: readonly ContentNode[];
 }
@@ -49,7 +49,11 @@ export interface SurveyOptions {
   readonly willCertify?: boolean | undefined;
 }
 
-export async function survey(folder: SourceFolder, limits: GraftLimits, options: SurveyOptions): Promise<Survey> {
+export async function surveyFolder(
+  folder: SourceFolder,
+  limits: GraftLimits,
+  options: SurveyOptions,
+): Promise<FolderSurvey> {
   const listing = await listFolder(folder, limits);
   const ended = new AbortController();
   const sizes = verifiedSizes(folder.root, options.willCertify ? listing.content : [], contentFile, ended.signal);
@@ -69,7 +73,7 @@ async function surveyListed(
   listing: FolderListing,
   payloadSizes: Promise<Int32Array>,
   onProgress: OnFolderProgress | undefined,
-): Promise<Survey> {
+): Promise<FolderSurvey> {
   const walk = new Walk(
     "documents",
     sum(Object.values(listing), (keys) => keys.length),

@@ -13,7 +13,7 @@ export interface GraftLimits {
   readonly maxMetadataBytes: number;
 }
 
-export const DEFAULT_LIMITS: GraftLimits = {
+export const DEFAULT_GRAFT_LIMITS: GraftLimits = {
   maxObjects: 10_000_000,
   maxTotalBytes: 10 ** 12,
   maxPayloadBytes: MAX_PAYLOAD_BYTES,
