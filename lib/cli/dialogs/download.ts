@@ -71,7 +71,12 @@ async function downloadZip(session: Session, store: StoreClient, path: string): 
   if (summary.unreadable > 0) process.exitCode = EXIT_CODES.failed;
 }
 
-export async function download(session: Session, name: string, path: string, format?: DownloadFormat): Promise<void> {
+export async function downloadArchive(
+  session: Session,
+  name: string,
+  path: string,
+  format?: DownloadFormat,
+): Promise<void> {
   const asLines = format ? format === "jsonl" : /\.(jsonl?|ndjson)$/i.test(path);
   return (asLines ? downloadLines : downloadZip)(session, await session.store(name), path);
 }

@@ -31,7 +31,7 @@ export interface Begun extends Inferred<typeof schemas.begunExport> {
 
 export const hasParticulars = (filing: Filing): boolean => Object.values(filing).some((field) => field !== undefined);
 
-export async function recordCopy(ctx: Context, store: string, by: string): Promise<string> {
+export async function recordSubjectExport(ctx: Context, store: string, by: string): Promise<string> {
   const { generation } = await enter(ctx, store);
   return (await recordOutsideCopy(ctx, store, { kind: "subject-export", generation, by })).id;
 }
@@ -63,7 +63,7 @@ export async function beginExport(
   const request = await (plan.request ? getRequest(ctx, plan.request) : enterAccess(ctx, store, plan, by, filing));
   assertAnswerable(request);
   const exported = tally.own + included;
-  const copy = exported > 0 ? await recordCopy(ctx, store, by) : undefined;
+  const copy = exported > 0 ? await recordSubjectExport(ctx, store, by) : undefined;
   const counts = { exported, shared: included, withheld: tally.shared - included, lost: tally.lost };
   const answer = { by, listedAt, known: people.length > 0, ...counts, copy };
   const handover: Handover = { request: request.id, people, answer };

@@ -67,7 +67,7 @@ export const recordPersonExport = defineOperation({
         throw forbidden("role_missing", `A reason, ticket, regime or date needs the role request in store ${store}.`);
       }
     }
-    if (plan === undefined) return { copy: await answers.recordCopy(ctx, store, caller.principal) };
+    if (plan === undefined) return { copy: await answers.recordSubjectExport(ctx, store, caller.principal) };
     return answers.beginExport(ctx, store, caller.principal, { plan, included, filing: filed });
   },
   replay: {
