@@ -25,7 +25,9 @@ export const intent = {
 export const listLimit = z.int().min(0).max(MAX_LISTED_ITEMS).default(DEFAULT_LISTED).describe("Items in each list");
 
 /** The shape leaves no room for anything personal, since the keys are kept with the request. */
-const OBJECT_KEY = /^images\/[\w.-]{1,64}\/\d{1,12}-[0-9a-f]{24,32}\/(base|tail)(\/[\w.-]{1,512}){1,4}$/;
+const IMAGE_KEY = /^images\/[\w.-]{1,64}\/\d{1,12}-[0-9a-f]{24,32}\/(base|tail|uploads)(\/[\w.-]{1,512}){1,4}$/;
+const POOL_KEY = /^packs\/[\w.-]{1,64}\/\d{1,12}-[0-9a-f]{24,32}\/([a-z]{1,16}-)?\d{1,12}$/;
+const OBJECT_KEY = new RegExp(`${IMAGE_KEY.source}|${POOL_KEY.source}`);
 
 export const giveUp = z
   .array(z.string().regex(OBJECT_KEY, "Expected the key of a stored object, as a dry run lists it"))
