@@ -87,16 +87,18 @@ describe("a save that starts after another was acknowledged", () => {
     expect(await value()).toBe("no");
   });
 
-  it.each([/tail\/batches/, /base\/catalog/])("is not refused for damage to %s", async (place) => {
+  it.each([/tail\/batches/, /\/catalog-/, /\/tree-/])("is not refused for damage to %s", async (place) => {
     const { content, process, pack, value } = await world();
     await WAYS["in a small batch"](process(MINUTE), "yes");
-    if (place.source.startsWith("base")) await pack();
-    const [key, bytes] = [...content.objects].find(([key]) => place.test(key));
-    content.objects.set(key, Buffer.from("nonsense"));
+    await saveMany(process(), "s", others(9));
+    if (!place.source.startsWith("tail")) await pack();
+    const intact = [...content.objects].filter(([key]) => place.test(key));
+    expect(intact).not.toEqual([]);
+    for (const [key] of intact) content.objects.set(key, Buffer.from("nonsense"));
 
     await WAYS.singly(process(), "no");
 
-    content.objects.set(key, bytes);
+    for (const [key, bytes] of intact) content.objects.set(key, bytes);
     expect(await value()).toBe("no");
   });
 });

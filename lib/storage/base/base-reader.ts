@@ -140,7 +140,9 @@ export class BaseReader {
       });
     };
     const newestFirst = [...idsIn].sort(([a], [b]) => timeOf(b) - timeOf(a));
-    await pMap(newestFirst, visitIfNewer, { concurrency: 4 });
+    // The first goes alone: what it finds often rules out all the others.
+    await pMap(newestFirst.slice(0, 1), visitIfNewer);
+    await pMap(newestFirst.slice(1), visitIfNewer, { concurrency: 4 });
   }
 
   /** The runs that may have a name. A process that looks often asks their filters first. */
