@@ -1,9 +1,12 @@
 import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
-import { isKnownDamaged } from "../../storage/image/outline.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import { noteIncomplete } from "../../storage/image/damage-notes.ts";
+import { isKnownDamaged, isOutlineWhole } from "../../storage/image/outline.ts";
 import { pinLetGo } from "../../storage/image/pool.ts";
 import type { Change, DeadImage, JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import { abortAttempt, append, finishSwitch } from "../../storage/journal/journal.ts";
+import { imageAt } from "../../storage/layout.ts";
 import { Candidate, type Sealed } from "../candidate/candidate.ts";
 import { outdatedOrigin } from "../planner/origin.ts";
 import { goToStep, goToStepForStatus, ownedStep } from "./flow.ts";
@@ -26,13 +29,13 @@ function retireEntry({ attempt, phase, holds }: JournalEntry, sealed: Sealed): C
 
 /**
  * The entry that adds a finished backup and names dead those that it replaces. A store has one attempt at a time, so no
- * Forget can have happened since the backup began.
+ * Forget can have happened since the backup began. Nothing, if damage hides which objects the new backup uses.
  */
 async function backupEntry(
   ctx: Context,
   head: JournalEntry,
   { image, generation, outcome, leavesOut, inherited }: Sealed,
-): Promise<Change> {
+): Promise<Change | undefined> {
   const current = head.backups.filter((backup) => backup.generation === generation && !leavesOut);
   // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
   const isDamaged = await Promise.all(current.map((backup) => isKnownDamaged(ctx, head.store, backup)));
@@ -45,10 +48,16 @@ async function backupEntry(
     const letGo = await pinLetGo(ctx, head, "backups", { dead, kept });
     return { bucket: "backups", name: dead.name, letGo, seq: head.seq + 1, at };
   };
-  const superseded = await pMap(
-    head.backups.filter((backup) => !backups.includes(backup)),
-    nameDead,
-  );
+  const replaced = head.backups.filter((backup) => !backups.includes(backup));
+  const superseded = await unlessDamaged(pMap(replaced, nameDead));
+  if (!superseded) {
+    // It took over a damaged node without reading it. With the damage noted, the next attempt shares nothing.
+    await pMap(head.backups, async ({ image: earlier }) => {
+      if (await isOutlineWhole(ctx, head.store, "backups", earlier)) return;
+      await noteIncomplete(ctx, imageAt(ctx, "backups", head.store, earlier.name), true);
+    });
+    return undefined;
+  }
   return { kind: "backup", attempt: undefined, backups, dead: [...head.dead, ...superseded], outcome };
 }
 
