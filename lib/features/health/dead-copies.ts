@@ -11,7 +11,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { markDue, runDue } from "../../storage/due-index.ts";
-import { straysInPool } from "../../storage/image/pool.ts";
+import { recentlyLetGo, straysInPool } from "../../storage/image/pool.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../../storage/journal/journal.ts";
@@ -28,7 +28,7 @@ async function hasStrays(ctx: Context, head: JournalEntry, bucket: Bucket): Prom
     straysInPool(ctx, head, bucket),
     ctx[bucket].list(poolRoot(head.store)),
   ]);
-  return stored.some(({ key }) => isStray?.(key));
+  return stored.map(({ key }) => key).some(isStray ?? (await recentlyLetGo(ctx, head, bucket)));
 }
 
 /** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */

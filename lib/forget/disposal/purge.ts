@@ -8,7 +8,7 @@ import { evictPinned } from "../../storage/base/pinned-reader.ts";
 import { evictWhere } from "../../storage/catalog/cache.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import { dropDeadNotes } from "../../storage/image/image-notes.ts";
-import { pinnedPoolKeys, straysInPool } from "../../storage/image/pool.ts";
+import { pinnedPoolKeys, recentlyLetGo, straysInPool } from "../../storage/image/pool.ts";
 import type { DeadImage, JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { append } from "../../storage/journal/journal.ts";
@@ -100,8 +100,8 @@ async function eraseLetGo(
 /** `isOwed` means that nothing else says what is dead, so damage that hides it must stop the disposal. */
 async function purgeStrays(ctx: Context, head: JournalEntry, bucket: Bucket, isOwed: boolean): Promise<void> {
   const isStray = await straysInPool(ctx, head, bucket);
-  if (isStray) await ctx[bucket].purge(poolRoot(head.store), isStray);
-  else if (isOwed) throw damaged(poolRoot(head.store), "holds a tree that cannot be read");
+  if (!isStray && isOwed) throw damaged(poolRoot(head.store), "holds a tree that cannot be read");
+  await ctx[bucket].purge(poolRoot(head.store), isStray ?? (await recentlyLetGo(ctx, head, bucket)));
 }
 
 /** Deletes all that is dead in a store, and strikes from the journal the images that nothing can reach any more. */

@@ -1,19 +1,24 @@
 import pMap from "p-map";
 import { at, groupBy } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
+import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { KeyFilter } from "../../kernel/ports/object-store.ts";
 import { allObjects, keysOnlyIn, openBase } from "../base/base-objects.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
-import type { Image, JournalEntry } from "../journal/entry.ts";
+import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
+import { parseEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
-import { wasNamed } from "../journal/witness.ts";
+import { wasNamed, witnessed } from "../journal/witness.ts";
 import type { Bucket } from "../layout.ts";
 import { poolKey, poolKindOf, poolRoot } from "../layout.ts";
 
 // The objects of a store's bases lie in a pool, each under the name of the image that made it: its *maker*. An image takes
 // objects only from the one that serves, and a backup only from the newest backup. So an object that has been let go is
 // never used again, and a disposal that wakes late can delete nothing that is in use.
+
+/** As many as one call to the API has time to read. */
+const RECENT_ENTRIES = 2000;
 
 /** Objects in the pool, as their names under each maker. */
 type PoolList = Readonly<Record<string, readonly string[]>>;
@@ -75,6 +80,26 @@ export async function unusedInPool(
 export function straysInPool(ctx: Context, head: JournalEntry, bucket: Bucket): Promise<KeyFilter | undefined> {
   const kept = bucket === "content" ? [head.image] : head.backups.map(({ image }) => image);
   return unlessDamaged(unusedInPool(ctx, head, bucket, kept));
+}
+
+/**
+ * Tells the keys that the newest journal entries have named dead. Where damage hides what the images need, these can
+ * still go if someone has put them back. A restore then finds any older ones.
+ */
+export async function recentlyLetGo(ctx: Context, head: JournalEntry, bucket: Bucket): Promise<KeyFilter> {
+  const { store } = head;
+  const deadAt = async (seq: number): Promise<readonly DeadImage[]> => {
+    const text = await witnessed(ctx, store, seq);
+    return text === undefined ? [] : parseEntry(text).dead.filter((dead) => dead.bucket === bucket);
+  };
+  const seqs = Array.from({ length: Math.min(head.seq, RECENT_ENTRIES) }, (_, age) => head.seq - age);
+  const dead = (await pMap(seqs, deadAt, { concurrency: 32 })).flat();
+  const aborted = new Set(dead.flatMap(({ name, wasAborted }) => (wasAborted ? name : [])));
+  const keysIn = async (pin: Digest): Promise<string[]> =>
+    (await pinnedPoolKeys(ctx, store, pin).catch(ignoring("witness_damaged"))) ?? [];
+  const pins = new Set(dead.flatMap(({ letGo }) => letGo ?? []));
+  const keys = new Set((await pMap(pins, keysIn, { concurrency: 32 })).flat());
+  return (key) => keys.has(key) || aborted.has(placeInPool(store, key).maker);
 }
 
 /** From the parts of the trees that differ. Nothing for a base before version 4. */
