@@ -45,12 +45,15 @@ export async function goToStepForStatus(ctx: Context, cursor: Cursor, wait = 0):
   return goToStep(cursor, "end", { image: "" });
 }
 
+/** Work that runs side by side wraps its errors, and may do so several times. */
+const firstCause = (error: unknown): unknown =>
+  error instanceof AggregateError ? firstCause(error.errors[0] ?? {}) : error;
+
 /**
  * An error's code or class, such as `ENOSPC` or `AccessDenied`. The message is left out, since it could quote a name.
  */
 function faultOf(error: unknown): string {
-  const cause = error instanceof AggregateError ? error.errors[0] : error;
-  const { code, name } = (cause ?? {}) as { code?: unknown; name?: unknown };
+  const { code, name } = (error ?? {}) as { code?: unknown; name?: unknown };
   return [code, name].find((text): text is string => typeof text === "string" && /^\w{1,64}$/.test(text)) ?? "internal";
 }
 
@@ -59,11 +62,13 @@ function faultOf(error: unknown): string {
  * cause.
  */
 export async function rethrowNoted(ctx: Context, id: string, error: unknown): Promise<never> {
-  const fault = faultOf(error);
+  const cause = firstCause(error);
+  const fault = faultOf(cause);
   await updateRequest(ctx, id, ({ fault: known }) =>
     known === fault || (known !== undefined && fault === "AttemptDead") ? undefined : { fault },
   ).catch(() => {});
-  throw error;
+  // The state machine knows `AttemptDead` by its name, and would repeat the step if that were wrapped.
+  throw fault === "AttemptDead" ? cause : error;
 }
 
 /** A step that runs only while its execution owns the request, and notes the code of an error on it. */
