@@ -2,6 +2,7 @@ import { describe, expect, it, vi } from "vitest";
 import { listUnattributed } from "../../lib/features/people/holdings.ts";
 import { requestCleanup } from "../../lib/forget/requests/submit.ts";
 import type { Reference } from "../../lib/kernel/graft/reference.ts";
+import { poolKindOf } from "../../lib/storage/layout.ts";
 import { listRevisions } from "../../lib/store/reads/list.ts";
 import { manifest } from "../../lib/store/reads/manifest.ts";
 import { save } from "../../lib/store/saves/save.ts";
@@ -27,7 +28,7 @@ describe("a long listing", () => {
     get.mockClear();
     const rest = await manifest(ctx, "s", { offset: first.next });
 
-    expect(get.mock.calls.filter(([key]) => !key.startsWith("packs/"))).toEqual([]);
+    expect(get.mock.calls.filter(([key]) => poolKindOf(key) !== "pack")).toEqual([]);
     expect({ ...rest, objects: [...first.objects, ...rest.objects] }).toEqual(whole);
   });
 

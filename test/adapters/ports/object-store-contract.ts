@@ -150,6 +150,41 @@ export function objectStoreContract(create: () => Promise<ObjectStore>): void {
     expect(await store.put("S/B/1", bytes("again"), { ifAbsent: true })).toBe("written");
   });
 
+  it("erases keys with all their versions, and nothing that merely starts the same", async () => {
+    await putAll("s/img/1", "s/img/10", "s/img/2", "s/IMG/1", "s/whole/1", "t/img/1");
+    await putAll("s/img/1", "s/whole/1");
+    await store.erase(["s/img/1", "s/img/1", "s/whole/1", "s/img/absent", "s/absent/1"]);
+    expect(await store.get("s/img/1")).toBeUndefined();
+    expect([...(await keys("s/")), ...(await keys("t/"))]).toEqual(["s/IMG/1", "s/img/10", "s/img/2", "t/img/1"]);
+    expect(await store.folders("s/")).toEqual(["IMG", "img"]);
+    // A purge would count any version or delete marker that was left.
+    expect(await store.purge("s/")).toBe(3);
+    expect(await store.put("s/whole/1", bytes("again"), { ifAbsent: true })).toBe("written");
+  });
+
+  it("erases most of a large folder, and does no more when that is repeated", async () => {
+    const names = Array.from({ length: 70 }, (_, index) => `s/img/${index}`);
+    await putAll(...names);
+    await putAll("s/img/69");
+    for (const doomed of [[], names.slice(2), names.slice(2)]) await store.erase(doomed);
+    expect(await keys("s/")).toEqual(names.slice(0, 2));
+    expect(await store.purge("s/")).toBe(2);
+  });
+
+  it("writes into a folder that an erasure has emptied", async () => {
+    await putAll("s/img/1");
+    await store.erase(["s/img/1"]);
+    expect(await store.folders("s/")).toEqual([]);
+    await putAll("s/img/2");
+    expect(await keys("s/")).toEqual(["s/img/2"]);
+  });
+
+  it.each(["", "s/", "s/../s/a"])("erases nothing if one of the keys is %j", async (key) => {
+    await putAll("s/a");
+    await expect(store.erase(["s/a", key])).rejects.toMatchObject({ code: "bad_key" });
+    expect(await keys("s/")).toEqual(["s/a"]);
+  });
+
   it.each(["", "/", "s", "../", "s/../", "s//"])("refuses to purge %j", async (prefix) => {
     await putAll("s/a");
     await expect(store.purge(prefix)).rejects.toMatchObject({ code: "bad_key" });

@@ -54,6 +54,7 @@ describe("S3ObjectStore under faults", () => {
       store.list("a/"),
       store.folders(""),
       store.purge("a/"),
+      store.erase(["a/b"]),
     ];
     await Promise.all(calls.map((call) => expect(call).rejects.toMatchObject({ name })));
   });
@@ -69,9 +70,10 @@ describe("S3ObjectStore under faults", () => {
     expect(await store.purge("a/")).toBe(1);
   });
 
-  it("fails a purge while a deleted version is still listed", async () => {
+  it("fails a purge and an erasure while a deleted version is still listed", async () => {
     const { store } = await scripted(({ url }) => lastPage(url?.includes("versions") ? VERSION : ""));
     await expect(store.purge("a/")).rejects.toMatchObject({ code: "purge_incomplete" });
+    await expect(store.erase(["a/b"])).rejects.toMatchObject({ code: "purge_incomplete" });
   });
 
   it.each([

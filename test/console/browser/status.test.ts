@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { poolKindOf } from "../../../lib/storage/layout.ts";
 import { button, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 
@@ -21,7 +22,7 @@ it("never shows a backup with no packs as admitted, and advises an older one", a
   await store.save("note", "text");
   const older = await store.backup();
   const newest = await store.backup();
-  await ctx.backups.purge(`images/${store.name}/${newest.id.split("@")[1]}/base/packs/`);
+  await ctx.backups.purge(`packs/${store.name}/${newest.id.split("@")[1]}/`, (key) => poolKindOf(key) === "pack");
   await ctx.content.purge(`images/${store.name}/`, (key) => key.includes("/tail/"));
 
   const page = await openAs(["restore"], "backups");

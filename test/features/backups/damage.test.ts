@@ -146,14 +146,15 @@ describe("a restore", () => {
 
   it("needs the packs of a lost catalog to be given up, unless its source has all that they hold", async () => {
     const { store, keys, lose, dryRun, restore } = await story({ packed: true });
-    const [shard] = keys("content", "/catalog/");
+    const [leaf] = keys("content", "leaf");
     const older = (await store.backups()).backups[0];
     await store.backup();
-    lose(shard);
+    lose(leaf);
 
     const name = older.id.split("@")[1];
-    expect((await dryRun({ name })).items.unapproved).toEqual([shard]);
-    expect((await restore()).intake).toMatchObject({ added: 6, lost: 0, dropped: 0 });
+    expect((await dryRun({ name })).items.unapproved).toEqual([leaf]);
+    expect((await restore()).intake).toMatchObject({ added: 3, lost: 0, dropped: 0 });
+    expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: 6 });
   });
 
   it("keeps such an object under a hold, and an erasure then waits for it", async () => {

@@ -9,9 +9,11 @@ const many = Array.from({ length: 60 }, (_, n) => revision(`r${n}`, `text ${n};`
 
 describe("check", () => {
   it.each([
-    ["packs/s/", "missing"],
-    ["/blobs/", "missing"],
-    ["/catalog/0", "unreadable"],
+    ["pack", "missing"],
+    ["payload", "missing"],
+    ["leaf", "unreadable"],
+    ["node", "unreadable"],
+    ["tableNode", "unreadable"],
     ["descriptor", "unreadable"],
   ])("finds from the structure alone that %s is gone", async (part, fault) => {
     const { store, content, keys } = await connected();

@@ -4,21 +4,26 @@ import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
 import { systemClock } from "../../../lib/kernel/ports/system.ts";
 import { manifest } from "../../../lib/store/reads/manifest.ts";
+import { BASE_KINDS, keyMatches } from "../../support/object-kinds.ts";
 import { connected } from "../transfer/fixtures.ts";
 
+/** Enough records for the catalog and the table to have nodes. */
+const FILLERS = Array.from({ length: 8 }, (_, n) => ({ id: `filler/${n}`, content: `${n}`.padEnd(500) }));
+
 /** A base and a tail, each with a small and a large payload. */
-async function stocked(overrides = {}) {
+async function stocked(overrides = {}, { withNodes = false } = {}) {
   const product = await connected(overrides);
   const { store, ctx, rested, keys } = product;
   await store.save("packed", "packed text");
   await store.save("packed-large", "packed bulk".padEnd(900));
+  if (withNodes) await store.saveMany(FILLERS);
   await rested(await requestCleanup(ctx, "s", "operator"));
   await store.save("recent", "recent text");
   await store.save("recent-large", "recent bulk".padEnd(900));
   return {
     ...product,
     remove(bucket: "content" | "backups", ...parts: string[]) {
-      const doomed = keys(bucket).filter((key) => parts.every((part) => key.includes(part)));
+      const doomed = keys(bucket).filter((key) => parts.every((part) => keyMatches(key, part)));
       expect(doomed).not.toEqual([]);
       for (const key of doomed) product[bucket].objects.delete(key);
     },
@@ -41,14 +46,14 @@ describe("a store", () => {
     }
 
     expect(await codes()).toEqual([]);
-    expect(read.filter((key) => /packs\/|blobs\/|uploads\//.test(key))).toEqual([]);
+    expect(read.filter((key) => ["pack", "payload", "/uploads/"].some((part) => keyMatches(key, part)))).toEqual([]);
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, read: 4, lost: 0, findings: [] });
   });
 
-  it.each(["packs/s/", "/blobs/", "/uploads/", "/catalog/", "descriptor", "/tail/"])(
+  it.each(["packs/s/", ...BASE_KINDS.filter((kind) => kind !== "index"), "/uploads/", "/tail/"])(
     "that has lost %s is damaged and has no manifest, until the advice is followed",
     async (part) => {
-      const { store, remove, codes } = await stocked();
+      const { store, remove, codes } = await stocked({}, { withNodes: true });
       await store.backup();
       const whole = await store.manifest();
       remove("content", part);
@@ -114,20 +119,18 @@ describe("a store", () => {
     }
   });
 
-  it.each([
-    ["packs/s/", ["content_lost"]],
-    ["/catalog/", ["content_lost"]],
-    ["/tail/", ["content_lost"]],
-    ["/blobs/", []],
-  ])("that is too large for a quick look says so, when it has lost %s", async (part, codes) => {
-    const { ctx, store, remove } = await stocked();
-    await store.backup();
-    remove("content", part);
+  it.each([...BASE_KINDS, "/tail/"])(
+    "that is too large for a quick look says so, when it has lost %s",
+    async (part) => {
+      const { ctx, store, remove } = await stocked({}, { withNodes: true });
+      await store.backup();
+      remove("content", part);
 
-    const { findings } = await diagnose(ctx, "s", 1);
+      const { findings } = await diagnose(ctx, "s", 1);
 
-    expect(findings.map(({ code }) => code)).toEqual([...codes, "partly_checked", "partly_checked"]);
-  });
+      expect(findings.map(({ code }) => code)).toEqual(["content_lost", "partly_checked", "partly_checked"]);
+    },
+  );
 });
 
 describe("a record that no copy repairs", () => {
@@ -199,14 +202,15 @@ describe("writes that only a backup still has", () => {
 });
 
 describe("a managed backup", () => {
-  it.each(["/packs/", "/blobs/", "/catalog/", "descriptor"])(
+  // "node" covers its tables' nodes too, and a restore needs no index.
+  it.each(["pack", "payload", "leaf", "node", "descriptor"])(
     "that has lost %s is damaged, is never advised, and gives way to the next",
     async (part) => {
-      const { store, remove, codes } = await stocked();
+      const { store, remove, codes } = await stocked({}, { withNodes: true });
       const older = await store.backup();
       const newest = await store.backup();
       remove("backups", imageOf(newest), part);
-      remove("content", "packs/s/");
+      remove("content", "pack");
 
       expect((await store.backups()).backups.map(({ condition }) => condition)).toEqual(["damaged", "sound"]);
       const advice = `forgetgate restore s --from ${older.id} --salvage`;
@@ -227,7 +231,7 @@ describe("a managed backup", () => {
     const { store, remove, codes } = await stocked();
     const older = await store.backup();
     await store.backup();
-    remove("backups", imageOf(older), "/packs/");
+    remove("backups", imageOf(older), "pack");
 
     expect(await codes()).toEqual(["damaged backup_lost"]);
   });
@@ -235,7 +239,7 @@ describe("a managed backup", () => {
   it("gives way to the next even if nobody has noticed that it is gone", async () => {
     const { store, remove, codes } = await stocked();
     await store.backup();
-    remove("backups", "images/");
+    remove("backups", "/s/");
     await store.backup();
 
     expect(await codes()).toEqual([]);
@@ -245,7 +249,7 @@ describe("a managed backup", () => {
     const { store, corrupt, remove } = await stocked();
     const { id } = await store.backup();
     corrupt("backups", "packed text");
-    remove("content", "packs/s/");
+    remove("content", "pack");
 
     await expect(store.restore(id, options)).rejects.toMatchObject({ code: "damaged_source" });
 
@@ -270,7 +274,7 @@ describe("a managed backup", () => {
     await store.backup();
     corrupt("backups", "packed text");
     await store.check({ deep: true, backup: "latest" });
-    remove("content", "packs/s/");
+    remove("content", "pack");
 
     expect((await store.backups()).backups).toMatchObject([{ condition: "damaged" }]);
     expect((await store.check()).remedy).toBe("forgetgate restore s --from BUNDLE --salvage");

@@ -110,7 +110,7 @@ describe("the CLI, on a data folder after a Forget", { timeout: 120_000 }, () =>
     const { home, run } = damaged({});
     const older = (await run("backup", "s", "--json")).json();
     const newest = (await run("backup", "s", "--json")).json();
-    rmSync(join(home, "backups/images/s", newest.id.split("@")[1], "base/packs"), { recursive: true });
+    rmSync(join(home, "backups/packs/s", newest.id.split("@")[1], "0"));
 
     for (const command of ["doctor", "check"]) {
       expect(await run(command, "s")).toMatchObject({ code: 1, stdout: expect.stringContaining(newest.id) });

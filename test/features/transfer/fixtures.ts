@@ -7,6 +7,7 @@ import type { GraftRecord } from "../../../lib/kernel/graft/record.ts";
 import type { Context } from "../../../lib/kernel/ports/context.ts";
 import { writeFolder } from "../../support/graft-folders.ts";
 import { installation } from "../../support/installation.ts";
+import { keyMatches } from "../../support/object-kinds.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 export const newPath = () => join(scratchFolder(), "copy");
@@ -39,7 +40,7 @@ export async function connected(overrides: Partial<Context> = {}) {
     store: client.store("s"),
     beforeCall: (name: string, action: () => Promise<unknown>) => hooks.set(name, action),
     keys: (bucket: "content" | "backups", part = "") =>
-      [...product[bucket].objects.keys()].filter((key) => key.includes(part)),
+      [...product[bucket].objects.keys()].filter((key) => keyMatches(key, part)),
     /** Changes one byte of a text wherever the bucket holds it. */
     corrupt(bucket: "content" | "backups", text: string) {
       for (const body of product[bucket].objects.values()) if (body.includes(text)) body[body.indexOf(text)] ^= 1;

@@ -7,6 +7,7 @@ import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
 import { runsOf } from "../../../lib/kernel/common/collections.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { NO_BYTES } from "../../../lib/kernel/graft/record.ts";
+import { poolKindOf } from "../../../lib/storage/layout.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { decision, filesIn, put, refusedWith, revision, sample, selection } from "../../kernel/graft/fixtures.ts";
 import { certifyFolder } from "../../support/graft-folders.ts";
@@ -37,7 +38,7 @@ describe("an import", () => {
     await store.import(folder);
 
     expect(copy.mock.calls.length).toBeGreaterThan(5);
-    expect(put.mock.calls.filter(([key]) => key.startsWith("packs/"))).toEqual([]);
+    expect(put.mock.calls.filter(([key]) => poolKindOf(key) === "pack")).toEqual([]);
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: 40 });
   });
 
@@ -47,7 +48,7 @@ describe("an import", () => {
   ])("takes nothing in when a staged %j changes", async (text, code) => {
     const { store, content, keys, beforeCall } = await connected();
     beforeCall("importStaged", async () => {
-      const key = keys("content", text === "stays" ? "/packs/" : "/parts/")[0];
+      const key = keys("content", text === "stays" ? "/base/packs/" : "/parts/")[0];
       content.objects.get(key)[content.objects.get(key).indexOf(text)] ^= 1;
     });
 

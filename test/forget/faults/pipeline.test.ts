@@ -87,6 +87,8 @@ describe("a listing is not a snapshot", () => {
 describe("a step that keeps failing", () => {
   it.each([
     ["the plan's listing", "begin", "list", /tail/],
+    ["the writing of the catalog", "begin", "put", /catalog-/],
+    ["the writing of the index", "begin", "put", /index-/],
     ["the copy", "copyRange", "put", /packs/],
     ["the listing of late writes", "seal", "list", /tail/],
   ])("in %s retires nothing, says so, and goes on by itself", async (_, step, method, key) => {
@@ -207,7 +209,7 @@ describe("a replacement", () => {
 
   it("gives up a candidate whose pack does not read back as it was written", async () => {
     const { content, forgetNote, errors, kept, text } = await story();
-    intercept(content, "scan", /packs/, async (_proceed, _key, visit) => {
+    intercept(content, "scan", /^packs\/.*\/\d+$/, async (_proceed, _key, visit) => {
       visit(Buffer.from("other bytes"), 0);
       return true;
     });

@@ -4,9 +4,10 @@ import { findDeadCopies } from "../../../lib/features/health/dead-copies.ts";
 import { diagnose } from "../../../lib/features/health/doctor.ts";
 import { purgeDead } from "../../../lib/forget/disposal/purge.ts";
 import { requestCleanup, requestDisposal, submitRequest } from "../../../lib/forget/requests/submit.ts";
-import { deadPacks } from "../../../lib/storage/image/pool.ts";
+import { straysInPool } from "../../../lib/storage/image/pool.ts";
 import { firstNamedAt, seqKey } from "../../../lib/storage/journal/entry.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
+import { poolKindOf } from "../../../lib/storage/layout.ts";
 import { readMany } from "../../../lib/store/reads/read.ts";
 import { saveMany } from "../../../lib/store/saves/save.ts";
 import { installation, TINY } from "../../support/installation.ts";
@@ -24,8 +25,8 @@ async function packedPeople() {
   }));
   const references = await saveMany(world.ctx, "s", items);
   await world.rested(await requestCleanup(world.ctx, "s", "operator"));
-  const packs = () => [...world.content.objects.keys()].filter((key) => key.startsWith("packs/"));
-  return { ...world, references, packs };
+  const pool = () => world.content.keysBelow("packs/");
+  return { ...world, references, pool, packs: () => pool().filter((key) => poolKindOf(key) === "pack") };
 }
 
 it("rewrites only the packs that hold a person, and reads the others where they lie", async () => {
@@ -74,11 +75,11 @@ it.each([
 
 describe("the pool of packs", () => {
   it("loses a dead pack that is put back, even when the live image is unreadable, and no live one", async () => {
-    const { ctx, content, references, forget, packs, traces, rested } = await packedPeople();
+    const { ctx, content, references, forget, pool, traces, rested } = await packedPeople();
     const old = content.snapshot();
     await forget("s", { revisions: references.slice(PEOPLE, 2 * PEOPLE) });
     await forget("s", { revisions: [references[0]] });
-    const live = packs();
+    const live = pool();
     for (const key of content.keysBelow("images/")) content.objects.delete(key);
     for (const [key, body] of old) if (key.startsWith("packs/")) content.objects.set(key, body);
 
@@ -86,23 +87,24 @@ describe("the pool of packs", () => {
     await rested(await requestDisposal(ctx, "s"));
 
     expect(traces("text 0 ")).toEqual([]);
-    expect(packs()).toEqual(live);
+    expect(pool()).toEqual(live);
   });
 
   it("keeps what the journal never named", async () => {
-    const { content, references, forget, packs } = await packedPeople();
+    const { content, references, forget, pool } = await packedPeople();
     const strangers = [`packs/s/2-${"0".repeat(24)}/0`, "packs/s/notes/a"];
     for (const key of strangers) await content.put(key, Buffer.from("someone's only copy"));
 
     await forget("s", { revisions: [references[0]] });
 
-    expect(packs()).toEqual(expect.arrayContaining(strangers));
+    expect(pool()).toEqual(expect.arrayContaining(strangers));
   });
 
   it("keeps the packs of an attempt under way, and of those that begin while a disposal is paused", async () => {
     const { ctx, content, references, forget, before } = await packedPeople();
-    const paused = await deadPacks(ctx, await enter(ctx, "s"));
-    before("seal", async () => content.purge("packs/s/", await deadPacks(ctx, await enter(ctx, "s"))));
+    const strays = async () => straysInPool(ctx, await enter(ctx, "s"), "content");
+    const paused = await strays();
+    before("seal", async () => content.purge("packs/s/", await strays()));
 
     await forget("s", { revisions: [references[0]] });
     await content.purge("packs/s/", paused);
@@ -142,17 +144,17 @@ describe("the pool of packs", () => {
     await expect(enter({ ...ctx }, "s")).rejects.toMatchObject({ code: "witness_behind" });
   });
 
-  it("lends no pack to a backup", async () => {
-    const { ctx, content, packs, rested } = await packedPeople();
+  it("lends no object to a backup", async () => {
+    const { ctx, content, pool, rested } = await packedPeople();
     await rested(await submitRequest(ctx, "s", { kind: "backup", by: "operator" }));
-    for (const key of packs()) content.objects.delete(key);
+    for (const key of pool()) content.objects.delete(key);
 
     expect(await check(ctx, "s", { deep: true, backup: "latest" })).toMatchObject({ read: 20 * PEOPLE, damaged: 0 });
   });
 });
 
-it("keeps every survivor through scattered Forgets, and merges the packs that shrink", async () => {
-  const { ctx, references, forget, packs } = await packedPeople();
+it("keeps every survivor through scattered Forgets, and a cleanup merges the packs that shrink", async () => {
+  const { ctx, references, forget, packs, rested } = await packedPeople();
   const before = packs().length;
   let left = [...references.keys()];
   for (const step of [5, 3, 2]) {
@@ -162,22 +164,29 @@ it("keeps every survivor through scattered Forgets, and merges the packs that sh
     const survivors = await readMany(ctx, "s", references, { rebind: true, forgotten: "skip" });
     expect(survivors.map(({ bytes }) => bytes.toString())).toEqual(left.map(textOf));
   }
+  await rested(await requestCleanup(ctx, "s", "operator"));
   expect(packs().length).toBeLessThan(before);
+  expect(await check(ctx, "s", { deep: true })).toMatchObject({ read: left.length, damaged: 0 });
 });
 
-it("starts again when a rewritten pack does not read back as it was written", async () => {
-  const { ctx, content, references, forget, errors } = await packedPeople();
-  const put = content.put.bind(content);
-  let isSpoilt = false;
-  vi.spyOn(content, "put").mockImplementation(async (key, body, options) => {
-    if (isSpoilt || !key.startsWith("packs/")) return put(key, body, options);
-    isSpoilt = true;
-    return put(key, body.subarray(0, -1));
-  });
-  expect((await forget("s", { revisions: [references[0]] })).status).toBe("complete");
-  expect(errors).toMatchObject([{ name: "AttemptDead" }]);
-  expect(await readMany(ctx, "s", references, { rebind: true, forgotten: "skip" })).toHaveLength(20 * (PEOPLE - 1));
-});
+it.each(["pack", "leaf", "node", "tableNode", "index"])(
+  "starts again when a new %s does not read back as it was written",
+  async (kind) => {
+    const { ctx, content, references, forget, errors } = await packedPeople();
+    // A recent write, so that the Forget makes a new run with an index.
+    await saveMany(ctx, "s", [{ id: "recent", payload: "text" }]);
+    const put = content.put.bind(content);
+    let isSpoilt = false;
+    vi.spyOn(content, "put").mockImplementation(async (key, body, options) => {
+      if (isSpoilt || poolKindOf(key) !== kind) return put(key, body, options);
+      isSpoilt = true;
+      return put(key, body.subarray(0, -1));
+    });
+    expect((await forget("s", { revisions: [references[0]] })).status).toBe("complete");
+    expect(errors).toMatchObject([{ name: "AttemptDead" }]);
+    expect(await readMany(ctx, "s", references, { rebind: true, forgotten: "skip" })).toHaveLength(20 * (PEOPLE - 1));
+  },
+);
 
 it("names an unknown root among many, and accepts those that were forgotten", async () => {
   const { references, forget } = await packedPeople();

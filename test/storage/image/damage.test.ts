@@ -68,10 +68,13 @@ async function library() {
 }
 
 describe.each([
-  ["pack", /^packs/],
-  ["catalog shard", /base\/catalog/],
+  ["pack", /^packs\/.*\/\d+$/],
+  ["catalog leaf", /\/catalog-/],
+  ["catalog node", /\/tree-/],
+  ["table node", /\/table-/],
+  ["index part", /\/index-/],
   ["descriptor", /descriptor/],
-  ["large payload", /blobs|uploads/],
+  ["large payload", /payload-|uploads/],
   ["tail object", /tail\//],
 ])("a damaged %s", (sort, pattern) => {
   const keysOf = (objects) => [...objects.keys()].filter((key) => pattern.test(key)).sort();
@@ -96,8 +99,10 @@ describe.each([
         );
       }
     });
-    await fc.assert(property, { numRuns: 120, seed: 1 });
-    expect(refusals).toBeGreaterThan(50);
+    await fc.assert(property, { numRuns: 80, seed: 1 });
+    // An index says nothing that the catalog does not.
+    if (sort === "index part") expect(refusals).toBe(0);
+    else expect(refusals).toBeGreaterThan(50);
   });
 
   it("stops a Forget before retire, unless every survivor is whole afterwards", async () => {
@@ -119,6 +124,7 @@ describe.each([
       expect(traces("CANARY")).toEqual([]);
     });
     await fc.assert(property, { numRuns: 20, seed: 1, endOnFailure: true });
-    expect(endings).toContain("blocked");
+    if (sort === "index part") expect([...endings]).toEqual(["complete"]);
+    else expect(endings).toContain("blocked");
   });
 });

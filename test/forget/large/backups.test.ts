@@ -1,0 +1,147 @@
+import { describe, expect, it } from "vitest";
+import { backupId } from "../../../lib/features/backups/backup-id.ts";
+import { check } from "../../../lib/features/health/check.ts";
+import { sum } from "../../../lib/kernel/common/collections.ts";
+import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
+import { enter } from "../../../lib/storage/journal/gate.ts";
+import { poolKindOf } from "../../../lib/storage/layout.ts";
+import { BASE_KINDS, keyMatches } from "../../support/object-kinds.ts";
+import { largeStore, type Traffic } from "./large-store.ts";
+
+const FILE = "a large file ".padEnd(5000, "#");
+
+const pooledBytes = ({ written }: Traffic) => sum(written, ([key, size]) => (poolKindOf(key) ? size : 0));
+
+async function agedStore(people: number) {
+  const store = await largeStore();
+  const { ctx, content, saveNotes, age, dropCaches } = store;
+  await saveNotes([1], () => FILE);
+  await age(people, 3);
+  const kept = async () => (await enter(ctx, "s")).backups.map(({ image }) => image.name);
+  return {
+    ...store,
+    kept,
+    async expectBackupsWhole() {
+      for (const name of await kept()) {
+        expect(await check(ctx, "s", { deep: true, backup: backupId("s", name) })).toMatchObject({ damaged: 0 });
+      }
+    },
+    loseContent() {
+      content.objects.clear();
+      dropCaches();
+    },
+  };
+}
+
+describe("a backup of a large store", () => {
+  it("copies nothing when nothing is new, and under a tenth after 1% of new data", async () => {
+    const { backUp, saveNotes, cleanUp, measure, expectBackupsWhole } = await agedStore(100);
+    const full = await measure(backUp);
+    const repeated = await measure(backUp);
+    await saveNotes([1, 2]);
+    await cleanUp();
+    await saveNotes([3]);
+    const small = await measure(backUp);
+
+    expect(pooledBytes(repeated.backups)).toBe(0);
+    expect(pooledBytes(small.backups)).toBeLessThan(pooledBytes(full.backups) / 10);
+    expect(small.content.requests).toBeLessThan(full.content.requests / 4);
+    await expectBackupsWhole();
+  });
+
+  it("copies no more after a Forget than the Forget wrote", async () => {
+    const { backUp, erase, measure, expectBackupsWhole } = await agedStore(40);
+    await backUp();
+
+    const { content, backups } = await measure(() => erase(7));
+
+    const pooled = ({ written }: Traffic) => [...written.keys()].filter(poolKindOf).length;
+    expect(pooled(content)).toBeGreaterThan(0);
+    expect(pooled(backups)).toBe(pooled(content));
+    await expectBackupsWhole();
+  });
+
+  it("does not copy a large payload again when its run has been merged", async () => {
+    const { age, backUp, runs, measure, expectBackupsWhole } = await agedStore(6);
+    await backUp();
+    const [{ name }] = await runs();
+    await age(6, 6);
+
+    const { backups } = await measure(backUp);
+
+    expect((await runs()).map((run) => run.name)).not.toContain(name);
+    expect([...backups.written.keys()].filter((key) => poolKindOf(key) === "payload")).toEqual([]);
+    await expectBackupsWhole();
+  });
+
+  it("outlives the backups that it shares with, and restores the whole store", async () => {
+    const store = await agedStore(30);
+    await store.backUp();
+    const [first] = await store.kept();
+    for (let round = 0; round < 6; round++) {
+      await store.saveNotes([round + 2, round + 3]);
+      if (round % 2 === 0) await store.cleanUp();
+      if (round === 1) await store.erase(20);
+      await store.backUp();
+      await store.expectBackupsWhole();
+      await store.expectNoStrays();
+    }
+    expect(await store.kept()).not.toContain(first);
+    expect(store.backups.keysBelow(`packs/s/${first}/`)).not.toEqual([]);
+
+    store.loseContent();
+    await store.restore();
+
+    await store.expectWhole();
+    await store.expectNoStrays();
+  });
+
+  it("keeps a recent write that the store has lost, until a Forget reaches it there", async () => {
+    const { ctx, content, saveNotes, backUp, erase, traces, dropCaches, expectBackupsWhole } = await agedStore(10);
+    const before = content.snapshot();
+    const [doomed] = await saveNotes([3]);
+    const [spared] = await saveNotes([4]);
+    await backUp();
+    content.restore(before);
+    // With the writers' notes, the loss would be seen and the Forget would wait for a restore.
+    for (const { partition, key } of await ctx.work.query(PARTITIONS.imageNotes("s")))
+      await ctx.work.delete(partition, key);
+    dropCaches();
+
+    expect((await erase(3)).status).toBe("complete");
+
+    expect([doomed.id, doomed.payload].flatMap(traces)).toEqual([]);
+    expect(traces(spared.payload)).toHaveLength(1);
+    await expectBackupsWhole();
+  });
+});
+
+describe.each(BASE_KINDS)("a backup with every %s damaged", (kind) => {
+  it.each(["missing", "changed"])("does not block a Forget when they are %s, and is then replaced", async (how) => {
+    const store = await agedStore(10);
+    const { ctx, backups, saved, traces } = store;
+    await store.backUp();
+    await store.saveNotes([...Array(30).keys()]);
+    await store.backUp();
+    const keys = [...backups.objects.keys()].filter((key) => keyMatches(key, kind));
+    expect(keys).not.toEqual([]);
+    for (const key of keys) {
+      if (how === "missing") backups.objects.delete(key);
+      else backups.objects.set(key, Buffer.from(backups.objects.get(key)).fill("!", 0, 2));
+    }
+    store.dropCaches();
+
+    expect(await store.erase(3)).toMatchObject({ status: "complete" });
+
+    const erased = saved.filter(({ person }) => person === 3);
+    expect(erased.flatMap(({ id, payload }) => [id, payload]).flatMap(traces)).toEqual([]);
+    // What the new backup shares was not read, so it takes a check to find any damage in that.
+    await check(ctx, "s", { deep: true, backup: "latest" });
+    await store.backUp();
+    await store.expectBackupsWhole();
+    await store.expectNoStrays();
+    store.loseContent();
+    await store.restore();
+    await store.expectWhole();
+  });
+});
