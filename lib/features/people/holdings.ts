@@ -9,15 +9,14 @@ import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { reading, readingAfresh } from "../../store/access/access.ts";
-import { lookAround, lookInInventory } from "../../store/access/kept-inventory.ts";
+import { answerFromPart, lookAround, lookInInventory } from "../../store/access/kept-inventory.ts";
 import { pageOfListing } from "../../store/access/long-listing.ts";
 import type { Neighbourhood } from "../../store/access/neighbourhood.ts";
 import { isBookkeeping, unattributedRows } from "../../store/person-records/nameless.ts";
 import { personRows, rowsOfPeople } from "../../store/person-records/person-rows.ts";
-import { isSubjectRow } from "../../store/person-records/record.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
 import { type ListedRevision, listed, type Page, pageSize } from "../../store/reads/list.ts";
-import { RESERVED_PREFIX } from "../../store/saves/save.ts";
+import { findLooseRows, looseRows } from "./loose-rows.ts";
 import type * as schemas from "./schemas.ts";
 
 export interface PageQuery {
@@ -36,6 +35,16 @@ function whole(inventory: Inventory): Inventory {
   return inventory;
 }
 
+function pageFrom<Item extends ListedRevision>(
+  all: readonly Item[],
+  start: number,
+  size: number,
+): Page<Item, Reference> {
+  const items = all.slice(start, start + size);
+  const last = items.at(-1);
+  return last && start + size < all.length ? { items, next: { id: last.id, revision: last.revision } } : { items };
+}
+
 function pageOf<Item extends ListedRevision>(
   image: ImageReader,
   name: string,
@@ -49,9 +58,7 @@ function pageOf<Item extends ListedRevision>(
     whole: async () => (await select()).sort(byReference),
     page(all): Page<Item, Reference> {
       const start = after ? partitionPoint(all.length, (index) => byReference(at(all, index), after) <= 0) : 0;
-      const items = all.slice(start, start + size);
-      const last = items.at(-1);
-      return last && start + size < all.length ? { items, next: { id: last.id, revision: last.revision } } : { items };
+      return pageFrom(all, start, size);
     },
   });
 }
@@ -98,17 +105,18 @@ export function listUnattributed(
   store: string,
   query: PageQuery = {},
 ): Promise<Page<ListedRevision, Reference>> {
-  return reading(ctx, store, (image) =>
-    pageOf(image, "unattributed", query, () =>
-      lookInInventory(image, (inventory) => {
-        const attributed = whole(inventory).cascade(inventory.rowsWhere((row) => isSubjectRow(inventory, row)));
-        const isLoose = (row: number): boolean =>
-          inventory.kind(row) === "revision" &&
-          !attributed.has(row) &&
-          !inventory.name(row).startsWith(RESERVED_PREFIX);
-        const rows = new Set([...inventory.rowsWhere(isLoose), ...unattributedRows(inventory)]);
-        return Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
-      }),
-    ),
-  );
+  const size = pageSize(query.limit);
+  return reading(ctx, store, async (image) => {
+    const itemsOf = (inventory: Inventory, rows: Iterable<number>): ListedRevision[] =>
+      Array.from(rows, (row) => listed(image.head, inventory.locate(row)));
+    const found = await answerFromPart(image, async (around) =>
+      itemsOf(around.inventory, await findLooseRows(around, query.after, size + 1)),
+    );
+    if (found) return pageFrom(found, 0, size);
+    return pageOf(image, "unattributed", query, () =>
+      lookInInventory(image, (inventory) =>
+        itemsOf(inventory, new Set([...looseRows(whole(inventory)), ...unattributedRows(inventory)])),
+      ),
+    );
+  });
 }

@@ -60,8 +60,14 @@ export class Deadlines {
    * write has to notify it.
    */
   ofUnwritten(time: number): number {
-    const ends = periodsOf(this.#policy).map((period) => earliestEnd(period, time));
+    const ends = periodsOf(this.#policy).map((period) => earliestEnd(periodEndOf(period), time));
     return Math.min(...ends, this.#demo(time), this.#closure(time));
+  }
+
+  /** No document or message that was created from `time` on is due before this. */
+  ofCreatedFrom(kind: "document" | "message", time: number): number {
+    const period = kind === "document" ? this.#documents : this.#messages;
+    return Math.min(earliestEnd(period, time), this.#demo(time), this.#closure(time));
   }
 
   /** What is finished or recorded after the closure has 30 days of its own in which to be downloaded. */

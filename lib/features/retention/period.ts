@@ -50,8 +50,7 @@ export function periodEndOf(period: Period): PeriodEnd {
 }
 
 /** Nothing that starts from `time` on is due before this. A month from 31 January ends on the same day as from the 30th. */
-export function earliestEnd(period: Period, time: number): number {
-  const ending = periodEndOf(period);
+export function earliestEnd(ending: PeriodEnd, time: number): number {
   return Math.min(ending(time), ending((Math.floor(time / DAY) + 1) * DAY));
 }
 

@@ -1,12 +1,12 @@
 import { at } from "../../kernel/common/collections.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
-import { OWNER_BITS } from "../../storage/base/index-keys.ts";
+import { isPersonOwner, OWNER_BITS } from "../../storage/base/index-keys.ts";
 import { FIELD } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { isSubjectRow } from "../../store/person-records/record.ts";
 
 // A record's *owner* is the person whom it is about, or else the record at the root of what it derives from. Packs keep
-// each owner's records together, so that erasing a person rewrites few of them. Nothing but that cost depends on it.
-// An owner is a few bits of a handle, the lowest of which says whether it is a person.
+// each owner's records together, so that erasing a person rewrites few of them. An owner is a few bits of a handle.
+// The lowest says whether it is a person, and the listing of unattributed data trusts it when it is set.
 
 const UNKNOWN = -1;
 const VISITING = -2;
@@ -33,7 +33,7 @@ export function ownersOf(inventory: Inventory): (row: number) => number {
           .needs(row)
           .map((need) => at(owners, need))
           .filter((owner) => owner >= 0);
-        owners[row] = inherited.find((owner) => owner % 2 === 1) ?? inherited[0] ?? ownerOfRoot(row);
+        owners[row] = inherited.find(isPersonOwner) ?? inherited[0] ?? ownerOfRoot(row);
       }
       stack.pop();
     }

@@ -1,16 +1,26 @@
 import pMap from "p-map";
 import { at, groupBy, sum } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { Catalog, FIELD } from "../catalog/catalog.ts";
+import { Catalog, FIELD, type SortKey } from "../catalog/catalog.ts";
 import type { SealedPlace } from "../catalog/inventory.ts";
 import { assertWhole, Inventory } from "../catalog/inventory.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import { HandleSet } from "../journal/handles.ts";
 import type { Site } from "../layout.ts";
-import type { RowPlacement } from "./catalog-leaf.ts";
+import type { CatalogLeaf, RowPlacement } from "./catalog-leaf.ts";
 import { CATALOG_SHAPE } from "./catalog-leaf.ts";
+import { chooseLeaves, type LeafSearch } from "./choose-leaves.ts";
 import type { CatalogSpan, Descriptor, Run, TableSpan } from "./descriptor.ts";
-import { contentWords, handleWord, INDEX_KIND, indexKey, OWNER_BITS, presenceValue, timeKey } from "./index-keys.ts";
+import {
+  contentWords,
+  handleWord,
+  INDEX_KIND,
+  indexKey,
+  isPersonOwner,
+  OWNER_BITS,
+  presenceValue,
+  timeKey,
+} from "./index-keys.ts";
 import type { IndexQuery } from "./index-reader.ts";
 import { queryIndex } from "./index-reader.ts";
 import { loadRuns } from "./load-runs.ts";
@@ -28,8 +38,23 @@ const FEW_ROWS = 5000;
 const ROWS_PER_ROUND = 10_000;
 const FEW_ROUNDS = 200;
 
+const NO_OWNER = 0;
+
+const allRowsOf = ({ length }: CatalogLeaf): number[] => [...Array(length).keys()];
+
 /** For one run, the queries to put to its index. */
 type Ask = (run: number) => readonly IndexQuery[];
+
+/** A leaf, and which of its rows to take. */
+type Picking = readonly [CatalogSpan, (leaf: CatalogLeaf) => number[]];
+
+export interface LoadOptions {
+  /**
+   * The caller is following a chain, one link for each round trip. Its links often have neighbouring ids, so a leaf
+   * that it comes back to is loaded whole.
+   */
+  readonly followsChain?: boolean;
+}
 
 /**
  * Loads chosen rows of a base into an inventory, through the runs' indexes. A few rows that were not asked for can come
@@ -44,6 +69,9 @@ export class BaseWindow {
   #firstWholeRun: number;
   readonly #asked = new Set<number>();
   readonly #containers = new Map<string, number>();
+  readonly #leavesOnChain = new Set<string>();
+  /** Stand-ins whose owner has not been looked up. */
+  readonly #ownerless = new Set<number>();
   #rowsLeft: number;
   #roundsLeft: number;
 
@@ -72,12 +100,15 @@ export class BaseWindow {
     this.#firstWholeRun = firstRun;
   }
 
-  loadHandles(handles: readonly Handle[]): Promise<void> {
+  loadHandles(handles: readonly Handle[], options?: LoadOptions): Promise<void> {
     const isLacking = (handle: Handle): boolean => {
       const row = this.inventory.byHandle.first(handle);
       return row === undefined || !this.inventory.isLoaded(row);
     };
-    return this.#loadKeys(handles.filter(isLacking).map((handle) => indexKey(INDEX_KIND.handle, handleWord(handle))));
+    return this.#loadKeys(
+      handles.filter(isLacking).map((handle) => indexKey(INDEX_KIND.handle, handleWord(handle))),
+      options,
+    );
   }
 
   /** Every row of these ids and streams. */
@@ -91,9 +122,15 @@ export class BaseWindow {
   }
 
   /** The rows that need one of these. With `onlyLinks`, just those that link one to a person. */
-  loadDependents(rows: readonly number[], { onlyLinks = false } = {}): Promise<void> {
+  loadDependents(
+    rows: readonly number[],
+    { onlyLinks = false, ...options }: LoadOptions & { onlyLinks?: boolean } = {},
+  ): Promise<void> {
     const kind = onlyLinks ? INDEX_KIND.link : INDEX_KIND.dependent;
-    return this.#loadKeys(rows.map((row) => indexKey(kind, this.inventory.number(row, FIELD.handle))));
+    return this.#loadKeys(
+      rows.map((row) => indexKey(kind, this.inventory.number(row, FIELD.handle))),
+      options,
+    );
   }
 
   async loadSavedBetween(from: number, before: number): Promise<void> {
@@ -105,7 +142,9 @@ export class BaseWindow {
         const leaf = await this.#reader.leaf(span);
         const isInRange = (row: number): boolean =>
           leaf.rows.clockTime(row) >= from && leaf.rows.clockTime(row) < before;
-        return [...Array(leaf.length).keys()].filter(isInRange).map((row) => leaf.ordinal(row));
+        return allRowsOf(leaf)
+          .filter(isInRange)
+          .map((row) => leaf.ordinal(row));
       };
       at(found, run).push(
         (
@@ -119,6 +158,23 @@ export class BaseWindow {
     };
     await pMap(this.descriptor.runs.slice(0, this.#firstWholeRun), retimedIn);
     await this.#load(found);
+  }
+
+  /** Loads the rows that `isWanted` picks from the leaves that a search chooses. Gives `until` of `ChosenLeaves`. */
+  async search(
+    search: LeafSearch,
+    isWanted: (leaf: CatalogLeaf, row: number) => boolean,
+  ): Promise<SortKey | undefined> {
+    const runs = this.descriptor.runs.slice(0, this.#firstWholeRun);
+    const { leaves, until } = await chooseLeaves(this.#reader, runs, search);
+    const pick = (leaf: CatalogLeaf): number[] => {
+      const rows = allRowsOf(leaf).filter((row) => isWanted(leaf, row));
+      this.#rowsLeft -= rows.length;
+      if (this.#rowsLeft < 0) throw new TooMuchToLoad();
+      return rows;
+    };
+    await this.#take((run) => leaves.filter((leaf) => leaf.run === run).map(({ span }) => [span, pick]));
+    return until;
   }
 
   /**
@@ -153,6 +209,9 @@ export class BaseWindow {
     const { inventory } = this;
     const unsure = [
       ...inventory.lost,
+      ...rows.flatMap((row) =>
+        inventory.needs(row).filter((need) => this.#ownerless.delete(need) && inventory.unloaded.has(need)),
+      ),
       ...new Set(rows.filter((row) => inventory.isLoaded(row) && inventory.runOf(row) === undefined)),
     ];
     const owners = await this.ownersOf(inventory, unsure);
@@ -160,7 +219,7 @@ export class BaseWindow {
     for (const [place, row] of unsure.entries()) {
       const owner = owners[place];
       if (owner === undefined) continue;
-      if (inventory.lost.has(row)) inventory.markUnloaded(row, owner);
+      if (!inventory.isLoaded(row)) inventory.markUnloaded(row, owner);
       else repeated.push(indexKey(INDEX_KIND.handle, inventory.number(row, FIELD.handle)));
     }
     // The tail is loaded in any case, so what it repeats does not count against the limit.
@@ -174,8 +233,12 @@ export class BaseWindow {
     const found = await this.#query(() => queries);
     return rows.map((row, place) => {
       const expected = presenceValue(catalog, row, 0) >>> OWNER_BITS;
-      const value = found.flatMap((answers) => at(answers, place)).find((each) => each >>> OWNER_BITS === expected);
-      return value === undefined ? undefined : value % 2 ** OWNER_BITS;
+      const owners = found
+        .flatMap((answers) => at(answers, place))
+        .filter((value) => value >>> OWNER_BITS === expected)
+        .map((value) => value % 2 ** OWNER_BITS);
+      // Should another handle have the same bits, its person must not be taken for this row's.
+      return owners.find((owner) => !isPersonOwner(owner)) ?? owners[0];
     });
   }
 
@@ -183,9 +246,9 @@ export class BaseWindow {
     return this.#asked.size < this.#asked.add(key).size;
   }
 
-  async #loadKeys(keys: readonly number[]): Promise<void> {
+  async #loadKeys(keys: readonly number[], options?: LoadOptions): Promise<void> {
     const queries = keys.filter((key) => this.#isNew(key)).map((key) => ({ key }));
-    if (queries.length > 0) await this.#load(await this.#query(() => queries));
+    if (queries.length > 0) await this.#load(await this.#query(() => queries), options);
   }
 
   /** By run, then by query. */
@@ -195,13 +258,27 @@ export class BaseWindow {
     );
   }
 
-  async #load(found: readonly number[][][]): Promise<void> {
+  async #load(found: readonly number[][][], { followsChain = false }: LoadOptions = {}): Promise<void> {
     const ordinals = found.map((answers) => new Set(answers.flat()));
     const count = sum(ordinals, ({ size }) => size);
     if (count === 0) return;
     this.#rowsLeft -= count;
     if (this.#rowsLeft < 0 || this.#roundsLeft-- <= 0) throw new TooMuchToLoad();
-    const additions = await pMap(ordinals, (wanted, run) => this.#fetch(run, wanted));
+    const comesBackTo = ({ key }: CatalogSpan): boolean =>
+      followsChain && this.#leavesOnChain.size === this.#leavesOnChain.add(key).size;
+    await this.#take(async (run) => {
+      const sorted = [...at(ordinals, run)].sort((a, b) => a - b);
+      const leaves = await findLeaves(this.#reader, CATALOG_SHAPE, at(this.descriptor.runs, run).catalog, sorted);
+      return leaves.map(([span, wanted]) => [
+        span,
+        comesBackTo(span) ? allRowsOf : (leaf) => wanted.flatMap((ordinal) => leaf.rowAt(ordinal) ?? []),
+      ]);
+    });
+  }
+
+  async #take(pickingsIn: (run: number) => Picking[] | Promise<Picking[]>): Promise<void> {
+    const runs = this.descriptor.runs.slice(0, this.#firstWholeRun);
+    const additions = await pMap(runs, async (_, run) => this.#fetch(run, await pickingsIn(run)));
     // Rows join in a fixed order, whichever read came back first.
     const added = additions.flat().flatMap(({ rows, row, place, needs }) => {
       const known = this.inventory.byHandle.match(rows, row);
@@ -219,28 +296,19 @@ export class BaseWindow {
   /** Copies what it wants out of each leaf, so that only a few leaves are in memory at once. */
   async #fetch(
     place: number,
-    ordinals: ReadonlySet<number>,
+    leaves: readonly Picking[],
   ): Promise<{ rows: Catalog; row: number; place: SealedPlace; needs: Buffer }[]> {
     const run = at(this.descriptor.runs, place);
     const { handles } = this.inventory;
-    const pick = async ([span, wanted]: [CatalogSpan, number[]]): Promise<
-      [Catalog, number, RowPlacement, Buffer][]
-    > => {
+    const pick = async ([span, choose]: Picking): Promise<[Catalog, number, RowPlacement, Buffer][]> => {
       const leaf = await this.#reader.leaf(span);
+      const wanted = choose(leaf);
       const rows = new Catalog(wanted.length);
-      return wanted
-        .flatMap((ordinal) => leaf.rowAt(ordinal) ?? [])
-        .map((source, row) => {
-          rows.copyRow(row, leaf.rows, source);
-          return [rows, row, leaf.placement(source), Buffer.from(leaf.needsOf(source))];
-        });
+      return wanted.map((source, row) => {
+        rows.copyRow(row, leaf.rows, source);
+        return [rows, row, leaf.placement(source), Buffer.from(leaf.needsOf(source))];
+      });
     };
-    const leaves = await findLeaves(
-      this.#reader,
-      CATALOG_SHAPE,
-      run.catalog,
-      [...ordinals].sort((a, b) => a - b),
-    );
     const picked = (await pMap(leaves, pick, { concurrency: 2 * TREE_CONCURRENCY })).flat();
     const table = await findObjects(this.#reader, handles, run, picked);
     return picked.map(([rows, row, { ordinal, owner, pack: number, offset }, needs]) => {
@@ -275,7 +343,7 @@ export class BaseWindow {
     const { inventory } = this;
     const { length } = inventory;
     const row = inventory.rowOrLost(handle);
-    if (row === length) inventory.markUnloaded(row, inventory.number(row, FIELD.handle) % 2 ** OWNER_BITS);
+    if (row === length) this.#ownerless.add(inventory.markUnloaded(row, NO_OWNER));
     return row;
   }
 }

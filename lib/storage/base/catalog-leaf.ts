@@ -3,6 +3,7 @@ import { Catalog, FIELD } from "../catalog/catalog.ts";
 import { NumberColumn } from "../catalog/columns.ts";
 import { HANDLE_BYTES } from "../journal/handles.ts";
 import type { CatalogSpan, TreeSpan } from "./descriptor.ts";
+import { isPersonOwner } from "./index-keys.ts";
 import type { TreeShape } from "./span-tree.ts";
 
 // A leaf of a catalog is a catalog block with no edges, followed by each row's ordinal and owner (`u32` each), then the
@@ -24,6 +25,8 @@ export const CATALOG_SHAPE: TreeShape<CatalogSpan, number> = {
     ordinal: at(children, 0).ordinal,
     rows: sum(children, ({ rows }) => rows),
     newest: Math.max(...children.map(({ newest = 0 }) => newest)),
+    oldest: Math.min(...children.map(({ oldest = 0 }) => oldest)),
+    unowned: sum(children, ({ rows, unowned = rows }) => unowned),
     retimed: children.some(({ retimed }) => retimed) || undefined,
   }),
 };
@@ -126,8 +129,17 @@ export class LeafBuilder {
       for (let index = 0; index < column.length; index++) offset = bytes.writeUInt32LE(column.get(index), offset);
     }
     bytes.writeUInt32LE(block.length, offset);
-    let newest = 0;
-    for (let row = 0; row < rows.length; row++) newest = Math.max(newest, rows.savedAt(row));
-    return { bytes, summary: { first: rows.sortKey(0), ordinal: this.#placements.get(0), rows: rows.length, newest } };
+    return { bytes, summary: this.#summary() };
+  }
+
+  #summary(): Omit<CatalogSpan, keyof TreeSpan> {
+    const { rows } = this;
+    let [newest, oldest, unowned] = [0, Infinity, 0];
+    for (let row = 0; row < rows.length; row++) {
+      newest = Math.max(newest, rows.savedAt(row));
+      oldest = Math.min(oldest, rows.clockTime(row));
+      if (rows.kind(row) === "revision" && !isPersonOwner(this.#placements.get(2 * row + 1))) unowned++;
+    }
+    return { first: rows.sortKey(0), ordinal: this.#placements.get(0), rows: rows.length, newest, oldest, unowned };
   }
 }

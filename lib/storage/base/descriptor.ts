@@ -47,6 +47,10 @@ export interface CatalogSpan extends TreeSpan {
   readonly rows: number;
   /** The latest save time of its rows. A base of version 1 or 2 does not say. */
   readonly newest?: number | undefined;
+  /** The earliest time that a saver's clock showed for any of its rows. A base before version 4 does not say. */
+  readonly oldest?: number | undefined;
+  /** How many of its revisions have an owner that is not a person. All the others derive from one. */
+  readonly unowned?: number | undefined;
   /** A row has been saved again since the run was built, so the index has an earlier time for it. */
   readonly retimed?: true | undefined;
 }

@@ -28,6 +28,9 @@ export const INDEX_KIND = {
 
 export const OWNER_BITS = 16;
 
+/** If so, the record certainly derives from a person. If not, it may still have been attributed to one. */
+export const isPersonOwner = (owner: number): boolean => owner % 2 === 1;
+
 const TIME_STEP_MILLISECONDS = 8000;
 const LAST_TIME_STEP = 2 ** 29 - 1;
 

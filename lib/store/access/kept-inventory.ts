@@ -43,6 +43,18 @@ async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => 
   return look(inventory);
 }
 
+/** Lets `answer` load what it needs of a large store. It gives nothing if the whole inventory is needed instead. */
+export function answerFromPart<T>(
+  image: ImageReader,
+  answer: (around: Neighbourhood) => Promise<T>,
+): Promise<T | undefined> {
+  const load = (around: Neighbourhood): Promise<T> => {
+    for (const key of around.inventory.tailKeys) image.met.add(key);
+    return answer(around);
+  };
+  return unlessDamaged(loadAround(image.ctx, image.head, { load }));
+}
+
 /**
  * Like `lookInInventory`, for a question that needs only part of the graph. In a large store `load` fetches that part,
  * and `look` must then keep to it.
@@ -56,10 +68,8 @@ export async function lookAround<T>(
     await load(around);
     return around.inventory;
   };
-  const inventory = await unlessDamaged(loadAround(image.ctx, image.head, { load: loadPart }));
-  if (!inventory) return lookInInventory(image, look);
-  for (const key of inventory.tailKeys) image.met.add(key);
-  return look(inventory);
+  const inventory = await answerFromPart(image, loadPart);
+  return inventory ? look(inventory) : lookInInventory(image, look);
 }
 
 /** Like `lookAround`, for a question about stubs or lost rows. A store that has any is loaded whole. */

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { BaseWindow, TooMuchToLoad } from "../../storage/base/base-window.ts";
+import { BaseWindow, type LoadOptions, TooMuchToLoad } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
@@ -16,6 +16,13 @@ import { linkPeople } from "../person-records/links.ts";
 import { personRows, recordsNamed, rowsOfPeople } from "../person-records/person-rows.ts";
 import { isSubjectRow } from "../person-records/record.ts";
 import { liveSite, loadExpectedTail } from "./seen-tail.ts";
+
+/** A walk that has come this far, and has this few rows in front of it, is taken to be on a chain. */
+const CHAIN = { steps: 4, width: 16 };
+
+const optionsAt = (step: number, front: readonly number[]): LoadOptions => ({
+  followsChain: step >= CHAIN.steps && front.length <= CHAIN.width,
+});
 
 /**
  * The live image's tail, and the part of its base that a question needs. Its inventory answers as the whole one would,
@@ -61,24 +68,32 @@ export class Neighbourhood {
   /** All that depends on the seeds, at any distance. They are asked for again after each step, since a load can add some. */
   async descend(seeds: () => Iterable<number>): Promise<Reach> {
     const { inventory, window } = this;
-    for (;;) {
+    for (let step = 0; ; step++) {
       const reach = inventory.cascade(seeds());
       const rows = [...reach.keys()].filter((row) => !this.#descended.has(row));
       if (rows.length === 0) return reach;
       const streams = rows.filter((row) => inventory.kind(row) === "decision").map((row) => inventory.nameHandle(row));
       for (const row of rows) if (!inventory.unloaded.has(row)) this.#descended.add(row);
-      await Promise.all([this.#fill(rows), window.loadDependents(rows), window.loadNames(streams)]);
+      await Promise.all([
+        this.#fill(rows),
+        window.loadDependents(rows, optionsAt(step, rows)),
+        window.loadNames(streams),
+      ]);
       await this.link();
     }
   }
 
   /** All that these rows depend on, at any distance, the people to whom any of it was attributed included. */
   async ascend(start: readonly number[]): Promise<void> {
-    for (;;) {
-      const rows = [...this.inventory.closure(start)].filter((row) => !this.#ascended.has(row));
+    const { inventory, window } = this;
+    for (let step = 0; ; step++) {
+      const rows = [...inventory.closure(start)].filter((row) => !this.#ascended.has(row));
       if (rows.length === 0) return;
       for (const row of rows) this.#ascended.add(row);
-      await Promise.all([this.#fill(rows), this.window.loadDependents(rows, { onlyLinks: true })]);
+      await this.#fill(rows, optionsAt(step, rows));
+      // A person's links say what else is attributed to them, which can be any amount.
+      const data = rows.filter((row) => !isSubjectRow(inventory, row));
+      await window.loadDependents(data, { onlyLinks: true });
       await this.link();
     }
   }
@@ -99,10 +114,13 @@ export class Neighbourhood {
   }
 
   /** Puts the real rows in place of any of these that are only handles. */
-  async #fill(rows: readonly number[]): Promise<void> {
+  async #fill(rows: readonly number[], options?: LoadOptions): Promise<void> {
     const { inventory } = this;
     const unloaded = rows.filter((row) => inventory.unloaded.has(row));
-    await this.window.loadHandles(unloaded.map((row) => inventory.handle(row)));
+    await this.window.loadHandles(
+      unloaded.map((row) => inventory.handle(row)),
+      options,
+    );
     if (unloaded.some((row) => inventory.unloaded.has(row)))
       throw damaged("(a prerequisite that is absent)", "is missing");
   }

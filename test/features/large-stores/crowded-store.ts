@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { addAliases } from "../../../lib/features/people/admit.ts";
 import { attribute } from "../../../lib/features/people/attribute.ts";
 import { mergePeople, unalias } from "../../../lib/features/people/change-people.ts";
@@ -13,14 +14,14 @@ import { TINY } from "../../support/installation.ts";
 import { ADA, BOB, peopleWorld } from "../people/people.ts";
 
 export const LARGE = { ...TINY, wholeReadBytes: 0 };
-export const BYSTANDERS = 300;
+const BYSTANDERS = 300;
 
 export const times = (length: number) => Array.from({ length }, (_, index) => index);
 
 /** The store "s", loaded in part as a large one is, with a few tangled people among many bystanders. */
 export async function crowdedStore(overrides = {}) {
   const world = await peopleWorld({ tuning: LARGE, ...overrides });
-  const { ctx, content, put, rested } = world;
+  const { ctx, put, rested } = world;
   const pack = async () => rested(await requestCleanup(ctx, "s", "admin"));
   await saveMany(
     ctx,
@@ -51,9 +52,13 @@ export async function crowdedStore(overrides = {}) {
   await pack();
   await put("recent", [], summary);
 
+  return { ...world, ...askingCold(world, "s"), chat, summary, scan, pack };
+}
+
+export function askingCold({ ctx, content }, store: string) {
   /** Runs with empty caches, and gives the share of the catalog's leaves that were read meanwhile. */
   async function cold<T>(ask: (ctx) => Promise<T>, tuning = ctx.tuning) {
-    const head = await enter(ctx, "s");
+    const head = await enter(ctx, store);
     const { runs } = await readDescriptor(liveSite(ctx, head), head.image.descriptor);
     const tops = runs.flatMap(({ catalog }) => catalog);
     const leaves = await allLeaves(new PinnedReader(ctx, "content", { afresh: true }), tops);
@@ -71,5 +76,17 @@ export async function crowdedStore(overrides = {}) {
     }
   }
   const fromWhole = <T>(ask: (ctx) => Promise<T>) => cold(ask, { ...ctx.tuning, wholeReadBytes: Infinity });
-  return { ...world, chat, summary, scan, pack, cold, fromWhole };
+  return { cold, fromWhole };
+}
+
+export const SMALL_SHARE = 0.2;
+
+/** Asks from part of the catalog and from all of it, and gives the answer on which they agree. */
+export async function bothWays({ cold, fromWhole }, ask) {
+  const part = await cold(ask);
+  const whole = await fromWhole(ask);
+  expect(part.answer).toEqual(whole.answer);
+  expect(part.share).toBeLessThan(SMALL_SHARE);
+  expect(whole.share).toBe(1);
+  return part.answer;
 }

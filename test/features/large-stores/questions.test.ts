@@ -13,19 +13,7 @@ import { resolveRoots } from "../../../lib/forget/planner/resolve-roots.ts";
 import { lineageOf } from "../../../lib/store/reads/lineage.ts";
 import { listRevisions } from "../../../lib/store/reads/list.ts";
 import { ADA, BOB } from "../people/people.ts";
-import { crowdedStore, times } from "./crowded-store.ts";
-
-const SMALL_SHARE = 0.2;
-
-/** Asks from part of the catalog and from all of it, and gives the answer on which they agree. */
-async function bothWays({ cold, fromWhole }, ask, mostShare = SMALL_SHARE) {
-  const part = await cold(ask);
-  const whole = await fromWhole(ask);
-  expect(part.answer).toEqual(whole.answer);
-  expect(part.share).toBeLessThan(mostShare);
-  expect(whole.share).toBe(1);
-  return part.answer;
-}
+import { bothWays, crowdedStore, SMALL_SHARE, times } from "./crowded-store.ts";
 
 describe("in a large store, from a small part of the catalog", () => {
   it("an erasure goes from filing through review to its receipt", async () => {

@@ -32,7 +32,7 @@ describe("periods", () => {
   const period = fc.constantFrom("1d", "28d", "30d", "31d", "365d", "366d", "1mo", "2mo", "12mo", "1y");
 
   it("knows a time before which nothing that starts later can end", () => {
-    const holds = (length, now, delay) => periodEndOf(length)(now + delay) >= earliestEnd(length, now);
+    const holds = (length, now, delay) => periodEndOf(length)(now + delay) >= earliestEnd(periodEndOf(length), now);
     expect(fc.check(fc.property(period, time, fc.nat(3 * DAY), holds), { numRuns: 2000 }).failed).toBe(false);
   });
 

@@ -16,10 +16,10 @@ import { installation } from "../../support/installation.ts";
 export const START = Date.parse("2030-03-10T12:00:00Z");
 
 /** An installation whose clock moves only when a test sets it, with one store, "acme". */
-export async function tenant(start = START) {
+export async function tenant(start = START, overrides = {}) {
   let time = start;
   const clock: Clock = { now: () => time, sleep: () => systemClock.sleep(1) };
-  const world = await installation({ clock });
+  const world = await installation({ clock, ...overrides });
   const { ctx } = world;
   await ensureStore(ctx, "acme");
   const setTime = (when: number | string) => {
