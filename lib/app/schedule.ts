@@ -3,6 +3,7 @@ import { runDueBackups } from "../features/backups/schedule.ts";
 import { tidyDueStores } from "../features/health/dead-copies.ts";
 import { warnOfOverdue } from "../features/register/overdue.ts";
 import { checkDaily, sweepHourly } from "../features/retention/schedule.ts";
+import { runDueCleanups } from "../forget/control/due-cleanups.ts";
 import { runDueRenewals } from "../forget/control/renewal.ts";
 import { resumeOpenRequests } from "../forget/control/resume.ts";
 import type { Context } from "../kernel/ports/context.ts";
@@ -14,6 +15,7 @@ const JOBS: readonly ((ctx: Context) => Promise<unknown>)[] = [
   warnOfOverdue,
   runDueBackups,
   runDueRenewals,
+  runDueCleanups,
   tidyDueStores,
 ];
 

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { runQuickCleanups } from "../../forget/control/due-cleanups.ts";
 import { requestRenewal, runDueRenewals } from "../../forget/control/renewal.ts";
 import { deadSites, spentStagings } from "../../forget/disposal/purge.ts";
 import { reconcileRequests } from "../../forget/requests/reconcile.ts";
@@ -17,6 +18,7 @@ import { enter } from "../../storage/journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../../storage/journal/journal.ts";
 import type { Bucket } from "../../storage/layout.ts";
 import { poolRoot } from "../../storage/layout.ts";
+import { markCleanupDue } from "../../store/access/long-tail.ts";
 import { listStores } from "../../store/access/stores.ts";
 import { remindOfBackups } from "../backups/schedule.ts";
 import { notedRequests } from "../register/notes.ts";
@@ -59,7 +61,8 @@ export async function tidyRecentStores(ctx: Context): Promise<void> {
       .then((head) => findDeadCopies(ctx, head, { looksInPools: isReadWhole(ctx, head) }))
       .catch((error: unknown) => logFailure(error, store));
   }
-  if (stores.length > 0) await runDueRenewals(ctx, stores).catch(logFailure);
+  if (stores.length === 0) return;
+  for (const job of [runDueRenewals, runQuickCleanups]) await job(ctx, stores).catch(logFailure);
 }
 
 export const hasRetiredBackups = ({ backups, generation }: JournalEntry): boolean =>
@@ -83,6 +86,7 @@ export async function tidyDueStores(ctx: Context): Promise<void> {
     if (!head) return undefined;
     await reconcileRequests(ctx, store);
     await remindOfBackups(ctx, head);
+    await markCleanupDue(ctx, store);
     // A Forget renews the backups itself, unless its request was lost with the work table.
     if (hasRetiredBackups(head)) await requestRenewal(ctx, store);
     await findDeadCopies(ctx, head);

@@ -13,7 +13,7 @@ import { barredBy, namesAt, rowsOfNamedPeople } from "./people-roots.ts";
 /** The part of a request that a plan depends on. A dry run has one without any request. */
 export type Order = Pick<
   Request,
-  "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects" | "verify"
+  "id" | "kind" | "source" | "approval" | "hasRested" | "damage" | "suspects" | "verify" | "isQuick"
 > & {
   readonly roots?: Request["roots"] | StoredRoots;
   readonly results?: Request["results"];

@@ -1,11 +1,11 @@
 import { sum } from "../../kernel/common/collections.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
-import { firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
+import { firstQuickRun, firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import { tailRoot } from "../../storage/layout.ts";
@@ -44,12 +44,17 @@ async function firstMergedRunFor(
   { runs }: Descriptor,
 ): Promise<number> {
   if (orders.some(({ kind, source }) => source || kind === "backup")) return runs.length;
-  if (!orders.some(({ kind }) => kind === "cleanup")) return firstSmallRun(ctx.tuning, runs);
+  const cleanups = orders.filter(({ kind }) => kind === "cleanup");
+  if (cleanups.length === 0) return firstSmallRun(ctx.tuning, runs);
   const tail = await ctx.content.list(tailRoot(liveSite(ctx, head)));
-  return firstRunToMerge(
-    ctx.tuning,
-    runs,
-    sum(tail, ({ size }) => size),
+  const first = cleanups.every(({ isQuick }) => isQuick) ? firstQuickRun(ctx.tuning, runs) : 0;
+  return (
+    first +
+    firstRunToMerge(
+      ctx.tuning,
+      runs.slice(first),
+      sum(tail, ({ size }) => size),
+    )
   );
 }
 

@@ -124,6 +124,8 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   /** Pins its `StoredRoots`. */
   readonly roots?: Digest | undefined;
   readonly source?: Source | undefined;
+  /** Of a cleanup for which a command may be waiting: it leaves large runs as they are. */
+  readonly isQuick?: true | undefined;
   readonly register?: RegisterTerms | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */

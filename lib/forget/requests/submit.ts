@@ -24,6 +24,7 @@ export interface Submission {
   readonly source?: Source | undefined;
   readonly register?: Request["register"];
   readonly verify?: Request["verify"];
+  readonly isQuick?: Request["isQuick"];
   /** For a Forget: authorizes it in the requester's name, within a policy's bounds. Other kinds need no approval. */
   readonly standing?: { readonly cascadeLimit: number } | undefined;
 }
@@ -56,6 +57,7 @@ export async function recordRequest(
     source,
     register: submission.register,
     verify: submission.verify,
+    isQuick: submission.isQuick,
     approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,
     tries: 0,
     results: [],
@@ -77,7 +79,7 @@ export async function submitOnce(
   store: string,
   kind: "cleanup" | "backup",
   by: string,
-  terms: Pick<Submission, "verify"> = {},
+  terms: Pick<Submission, "verify" | "isQuick"> = {},
 ): Promise<Request> {
   const isUnderWay = (request: Request): boolean =>
     request.kind === kind &&

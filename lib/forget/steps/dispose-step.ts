@@ -2,6 +2,7 @@ import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import { enter } from "../../storage/journal/gate.ts";
+import { mergeAfter } from "../control/due-cleanups.ts";
 import { backupsHoldForgotten, requestRenewal } from "../control/renewal.ts";
 import { resumeOpenRequests, waitForRequest } from "../control/resume.ts";
 import { purgeDead, quietAt } from "../disposal/purge.ts";
@@ -60,6 +61,7 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
     await ctx.hooks.finishing.whileWaiting(ctx, request);
     return goToStepForStatus(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
   }
+  await mergeAfter(ctx, request);
   await finishRequest(ctx, request, through);
   // A restore may have mended what blocked another request.
   if (request.kind === "restore") await resumeOpenRequests(ctx, store);

@@ -47,7 +47,7 @@ export interface Tuning {
   /** A larger payload is an object of its own, and streams. */
   readonly inlineBytes: number;
   readonly catalogBlockRows: number;
-  /** A tail with this many objects starts a cleanup, unless the base is large. */
+  /** A tail that weighs as much as this many single saves starts a cleanup. */
   readonly longTail: number;
   /** No write, upload or link outlives this. */
   readonly writeMilliseconds: number;

@@ -1,7 +1,7 @@
 import { at, sum } from "../../kernel/common/collections.ts";
 import type { Context, Tuning } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "../journal/entry.ts";
-import type { Run } from "./descriptor.ts";
+import type { Descriptor, Run } from "./descriptor.ts";
 
 // Each cleanup adds a run, and merges it with those before it while they are not much larger. So a store has few runs,
 // and each record is written again only a few times however large the store grows.
@@ -9,6 +9,8 @@ import type { Run } from "./descriptor.ts";
 /** A run stays apart once it is this many times as large as all the newer ones together. */
 const GROWTH = 2;
 const MOST_UNMERGED_RUNS = 4;
+/** A quick cleanup merges no more than this many small packs' worth. */
+const QUICK_PACKS = 64;
 /** About what the catalog and the index take for one row. */
 const ROW_OVERHEAD_BYTES = 256;
 
@@ -35,19 +37,33 @@ export function firstRunToMerge(tuning: Tuning, runs: readonly Run[], tailBytes:
   return first;
 }
 
-/** For a Forget, which merges only the newest runs that together would not fill a small pack. */
-export function firstSmallRun(tuning: Tuning, runs: readonly Run[]): number {
+/** The first of the newest runs that together weigh less than this. */
+function firstRunWithin(weight: number, runs: readonly Run[]): number {
   let first = runs.length;
   for (let total = 0; first > 0; first--) {
     total += weightOf(at(runs, first - 1));
-    if (total >= smallPackBytes(tuning)) break;
+    if (total >= weight) break;
   }
   return first;
 }
 
-/** Whether a cleanup is worth starting even with an empty tail. */
-export function needsMerging(tuning: Tuning, runs: readonly Run[]): boolean {
-  return runs.some(isUntidy) || runs.length - firstRunToMerge(tuning, runs, 0) > MOST_UNMERGED_RUNS;
+/** For a Forget, which merges only the newest runs that together would not fill a small pack. */
+export function firstSmallRun(tuning: Tuning, runs: readonly Run[]): number {
+  return firstRunWithin(smallPackBytes(tuning), runs);
+}
+
+/** The first of the newest runs that together are small enough to merge while someone waits. */
+export function firstQuickRun(tuning: Tuning, runs: readonly Run[]): number {
+  return firstRunWithin(QUICK_PACKS * smallPackBytes(tuning), runs);
+}
+
+export function hasTooManyRuns(tuning: Tuning, runs: readonly Run[]): boolean {
+  return runs.length - firstRunToMerge(tuning, runs, 0) > MOST_UNMERGED_RUNS;
+}
+
+/** Whether a cleanup is worth starting even with an empty tail. No cleanup regroups a base that is not plain. */
+export function needsMerging(tuning: Tuning, { runs, isPlain }: Descriptor): boolean {
+  return isPlain && (runs.some(isUntidy) || hasTooManyRuns(tuning, runs));
 }
 
 /** Whether a store is small enough that every plan loads all of it, and every replacement reads all of it back. */

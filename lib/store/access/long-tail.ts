@@ -1,41 +1,87 @@
+import { LRUCache } from "lru-cache";
 import { sum } from "../../kernel/common/collections.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
+import { MINUTE } from "../../kernel/common/time.ts";
 import { codeOf } from "../../kernel/errors/errors.ts";
-import type { Tuning } from "../../kernel/ports/context.ts";
+import type { Context, Tuning } from "../../kernel/ports/context.ts";
+import { perContext } from "../../kernel/ports/per-context.ts";
+import type { Draft } from "../../storage/catalog/drafts.ts";
+import { recordSize } from "../../storage/catalog/entry.ts";
+import { markDue } from "../../storage/due-index.ts";
 import { batchesRoot } from "../../storage/image/batch-keys.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import type { Image } from "../../storage/journal/entry.ts";
 import { isAbandoned } from "../../storage/journal/gate.ts";
-import { tailRoot } from "../../storage/layout.ts";
+import { type Site, tailRoot, uploadKey } from "../../storage/layout.ts";
+
+// Every plan loads the whole tail, and every Forget packs it. So a cleanup packs it first, once it is long or an hour old.
+
+/** In the due index: the stores that may need a cleanup. */
+export const CLEANUP_JOB = "cleanup";
+
+/** The writes of one such period share a cleanup, which is due a little after its end. */
+const PERIOD_MILLISECONDS = 30 * MINUTE;
+const PAUSE_MILLISECONDS = 20 * MINUTE;
 
 /** A reader may have to open every batch, so one weighs as much as this many single saves. */
 const BATCH_WEIGHT = 8;
+/** So many bytes weigh as much as one more single save. A large payload costs less, since a plan does not parse it. */
+const RECORD_BYTES_PER_WEIGHT = 32 * 1024;
+const UPLOAD_BYTES_PER_WEIGHT = 512 * 1024;
 const CHECKS_PER_TAIL = 4;
-/** A replacement spends as long on one tail object as on this much of the base. */
-const ROWS_PER_OBJECT = 500;
-const BYTES_PER_OBJECT = 2 * 2 ** 20;
-const LONGEST_TAILS = 100;
 
-/** The number of single saves from which a tail starts a cleanup. */
-export function tailLimit({ longTail }: Tuning, { objects, bytes }: Pick<Image, "objects" | "bytes">): number {
-  return Math.max(longTail, Math.min(objects / ROWS_PER_OBJECT + bytes / BYTES_PER_OBJECT, LONGEST_TAILS * longTail));
-}
+/** For each store, the last cleanup that this process has marked as due. */
+const markedCleanups = perContext(() => new LRUCache<string, number>({ max: 10_000 }));
+
+/** A number from 0 up to 1 that depends only on the text. */
+const drawFrom = (text: string): number => Number.parseInt(sha256(text).slice(0, 8), 16) / 2 ** 32;
 
 /**
- * Starts a cleanup when the tail has grown long. No process sees every write, so each write checks with a small
- * chance, drawn from its key. A cleanup reads the whole base, so a larger base tolerates a longer tail.
+ * Asks for a cleanup within 50 minutes. All processes name the same time for a store, so their marks are one row, and
+ * each process writes it once in a period. Stores differ, so that their cleanups do not all start together.
  */
-export async function watchTail({ ctx, head, site }: ImageReader, writtenKey: string): Promise<void> {
-  const weightOf = (key: string): number => (key.startsWith(batchesRoot(site)) ? BATCH_WEIGHT : 1);
-  const limit = tailLimit(ctx.tuning, head.image);
-  const draw = Number.parseInt(sha256(writtenKey).slice(0, 8), 16) / 2 ** 32;
+export async function markCleanupDue(ctx: Context, store: string): Promise<void> {
+  const shift = Math.floor(drawFrom(store) * PERIOD_MILLISECONDS);
+  const periodEnd = Math.ceil((ctx.clock.now() - shift) / PERIOD_MILLISECONDS) * PERIOD_MILLISECONDS + shift;
+  if (markedCleanups(ctx).get(store) === periodEnd) return;
+  await markDue(ctx, CLEANUP_JOB, store, periodEnd + PAUSE_MILLISECONDS);
+  markedCleanups(ctx).set(store, periodEnd);
+}
+
+/** The number of single saves from which a tail starts a cleanup, at any size of store. */
+export const tailLimit = ({ longTail }: Tuning): number => longTail;
+
+function weightOf(site: Site, key: string, bytes: number): number {
+  return (key.startsWith(batchesRoot(site)) ? BATCH_WEIGHT : 1) + Math.floor(bytes / RECORD_BYTES_PER_WEIGHT);
+}
+
+async function weighTail(site: Site): Promise<number> {
+  const [tail, uploads] = await Promise.all([
+    site.objects.list(tailRoot(site)),
+    site.objects.list(uploadKey(site, "")),
+  ]);
+  return (
+    sum(tail, ({ key, size }) => weightOf(site, key, size)) + sum(uploads, ({ size }) => size) / UPLOAD_BYTES_PER_WEIGHT
+  );
+}
+
+/** No process sees every write, so each write weighs the tail with a chance that follows its own weight. */
+async function cleanUpIfLong({ ctx, head, site }: ImageReader, key: string, drafts: readonly Draft[]): Promise<void> {
+  const limit = tailLimit(ctx.tuning);
+  const uploaded = sum(drafts, ({ entry }) => (entry.external ? entry.size : 0));
+  const packed = sum(drafts, ({ entry }) => recordSize(entry));
+  const weight = weightOf(site, key, packed) + uploaded / UPLOAD_BYTES_PER_WEIGHT;
   const isBeingReplaced = head.attempt !== undefined && !isAbandoned(ctx, head.attempt);
-  if (isBeingReplaced || draw >= (CHECKS_PER_TAIL * weightOf(writtenKey)) / limit) return;
-  try {
-    const length = sum(await site.objects.list(tailRoot(site)), ({ key }) => weightOf(key));
-    if (length >= limit) await ctx.hooks.onLongTail(ctx, head.store);
-  } catch (error) {
-    // The write is already durable, and a later one checks again.
-    ctx.log("tail_check_failed", { store: head.store, code: codeOf(error) });
-  }
+  if (isBeingReplaced || drawFrom(key) >= (CHECKS_PER_TAIL * weight) / limit) return;
+  if ((await weighTail(site)) >= limit) await ctx.hooks.onLongTail(ctx, head.store);
+}
+
+/** Call after a write to the tail. Most calls make no request. `drafts` can be left out if they are small. */
+export async function watchTail(image: ImageReader, writtenKey: string, drafts: readonly Draft[] = []): Promise<void> {
+  const { ctx, head } = image;
+  // The write is already durable, and a later one, or the daily pass, tries again.
+  const logFailure = (error: unknown): void => ctx.log("tail_check_failed", { store: head.store, code: codeOf(error) });
+  await Promise.all([
+    markCleanupDue(ctx, head.store).catch(logFailure),
+    cleanUpIfLong(image, writtenKey, drafts).catch(logFailure),
+  ]);
 }

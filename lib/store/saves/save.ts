@@ -1,5 +1,6 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Draft } from "../../storage/catalog/drafts.ts";
 import type { SaveTime } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
@@ -25,6 +26,13 @@ interface TimedSaves {
   readonly times: readonly SaveTime[];
 }
 
+interface Written {
+  readonly saves: readonly Prepared[];
+  readonly drafts: readonly Draft[];
+  readonly image: ImageReader;
+  readonly key: string;
+}
+
 /**
  * The save times of an earlier try, if a replacement has carried that try over. The redone save must keep them, or it
  * would overtake the saves that have followed it.
@@ -48,20 +56,20 @@ export async function saveMany(
   const items = await measureItems(ctx, given, options);
   if (items.length === 0) return [];
   let earlier: TimedSaves | undefined;
-  const write = async (image: ImageReader, lease: Lease): Promise<TimedSaves & { image: ImageReader; key: string }> => {
+  const write = async (image: ImageReader, lease: Lease): Promise<Written> => {
     const carried = earlier && (await carriedTimes(image, earlier));
     const [times, checked] = await Promise.all([carried ?? orderSaves(image, items, lease), checkItems(image, items)]);
     const { saves, drafts } = await draftSaves(image, checked, times, lease);
     earlier = { saves, times };
-    return { saves, times, image, key: await putRevisions(image, drafts, lease) };
+    return { saves, drafts, image, key: await putRevisions(image, drafts, lease) };
   };
-  const { saves, image, key } = await creating(
+  const { saves, drafts, image, key } = await creating(
     ctx,
     store,
     () => fitNewStore(ctx, store, items),
     () => writing(ctx, store, write),
   );
-  await watchTail(image, key);
+  await watchTail(image, key, drafts);
   return saves.map((save) => currentReference(image.head, referenceOf(save)));
 }
 

@@ -1,0 +1,122 @@
+import { describe, expect, it, vi } from "vitest";
+import { tidyRecentStores } from "../../../lib/features/health/dead-copies.ts";
+import { DAY, MINUTE } from "../../../lib/kernel/common/time.ts";
+import { openBase } from "../../../lib/storage/base/base-objects.ts";
+import { newPath } from "../../features/transfer/fixtures.ts";
+import { largeStore } from "../../support/large-store.ts";
+import { breakDown, intercept } from "../faults/intercept.ts";
+
+const baseOf = async ({ ctx, head }) => (await openBase(ctx, "content", "s", (await head()).image)).descriptor;
+const items = (length: number, prefix: string, bytes: number) =>
+  Array.from({ length }, (_, item) => ({ id: `${prefix}/${item}`, content: `${prefix} ${item}`.padEnd(bytes, ".") }));
+
+/** Imports far more than a quick cleanup merges, in packs that are not grouped. */
+async function importInto({ client, store }) {
+  const path = newPath();
+  await client.store("other").saveMany(items(60, "imported", 400));
+  await client.store("other").export(path);
+  await store.import(path);
+}
+
+describe("recent writes", () => {
+  it("are packed once within the hour, and most of them cost no request for that", async () => {
+    const { store, work, keys, tickAfter, automaticCleanups } = await largeStore();
+    await tickAfter(60 * MINUTE);
+    const put = vi.spyOn(work, "put");
+    for (let count = 0; count < 10; count++) await store.save(`new/${count}`, "text");
+    expect(put.mock.calls.filter(([{ partition }]) => partition === "due#cleanup").length).toBeLessThanOrEqual(2);
+
+    await tickAfter(15 * MINUTE);
+    expect(await automaticCleanups()).toEqual([]);
+    await tickAfter(36 * MINUTE);
+    expect(keys("content", "/tail/")).toEqual([]);
+    for (let day = 0; day < 3; day++) await tickAfter(DAY);
+    expect(await automaticCleanups()).toMatchObject([{ status: "complete" }]);
+  });
+
+  it("are packed by the daily pass if they could not be marked", async () => {
+    const { store, work, keys, tickAfter } = await largeStore();
+    await tickAfter(60 * MINUTE);
+    await tickAfter(60 * MINUTE);
+    const failures = intercept(work, "put", /due#cleanup/, breakDown);
+    await store.save("new", "text");
+    await tickAfter(DAY);
+    await tickAfter(60 * MINUTE);
+    expect([failures(), keys("content", "/tail/")]).toEqual([1, []]);
+  });
+
+  it.each([
+    ["records", 600, 400],
+    ["large payloads", 1, 12 * 2 ** 20],
+  ])("start a cleanup at once when one batch has many bytes of %s", async (_, length, bytes) => {
+    const { store, keys, automaticCleanups } = await largeStore({
+      longTail: 16,
+      packBytes: 2 ** 20,
+      catalogBlockRows: 512,
+    });
+    const before = (await automaticCleanups()).length;
+    await store.saveMany(items(length, "batch", bytes));
+    expect([(await automaticCleanups()).length - before, keys("content", "/tail/")]).toEqual([1, []]);
+  });
+
+  it("are packed without a schedule by a process that closes, which leaves a large run alone", async () => {
+    const world = await largeStore({ smallPackBytes: 512 });
+    const { ctx, store, keys, jump } = world;
+    await importInto(world);
+    const imported = (await baseOf(world)).runs.at(-1);
+    await store.save("new", "text");
+
+    jump(51 * MINUTE);
+    await tidyRecentStores(ctx);
+    await ctx.workflow.idle();
+
+    expect([imported.isGrouped, keys("content", "images/s/").filter((key) => key.includes("/tail/"))]).toEqual([
+      false,
+      [],
+    ]);
+    expect((await baseOf(world)).runs).toContainEqual(imported);
+  });
+});
+
+describe("runs", () => {
+  it("are merged at once when Forgets have left too many", async () => {
+    const world = await largeStore();
+    const counts = [];
+    for (let round = 0; round < 8; round++) {
+      await world.store.saveMany(items(4, `round-${round}`, 400));
+      await world.store.forget({ ids: [`item/${round}`] }, { approve: true });
+      await world.ctx.workflow.idle();
+      counts.push((await baseOf(world)).runs.length);
+    }
+    expect(Math.max(...counts)).toBeLessThanOrEqual(5);
+    expect((await world.automaticCleanups()).length).toBeGreaterThan(0);
+  });
+
+  it.each([
+    ["an import", importInto],
+    ["a Forget of most", ({ store }) => store.forget({ subjects: ["user-0", "user-1", "user-2"] }, { approve: true })],
+  ])("are regrouped after %s by the schedule, and only once", async (_, change) => {
+    const world = await largeStore();
+    await change(world);
+    expect(await world.automaticCleanups()).toEqual([]);
+
+    await world.tickAfter(51 * MINUTE);
+    for (let day = 0; day < 3; day++) await world.tickAfter(DAY);
+
+    expect(await world.automaticCleanups()).toMatchObject([{ requestedBy: "policy:merge", status: "complete" }]);
+    for (const run of (await baseOf(world)).runs) expect(run).toMatchObject({ isGrouped: true, builtRows: run.rows });
+  });
+
+  it("are left alone in a store with a lost record, which no cleanup regroups", async () => {
+    const world = await largeStore();
+    await world.store.backup();
+    await importInto(world);
+    world.corrupt("content", "imported 7.");
+    await world.store.restore("latest");
+    expect((await baseOf(world)).isPlain).toBe(false);
+
+    for (let day = 0; day < 3; day++) await world.tickAfter(DAY);
+
+    expect(await world.automaticCleanups()).toEqual([]);
+  });
+});
