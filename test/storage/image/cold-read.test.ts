@@ -1,13 +1,14 @@
 import { expect, it } from "vitest";
 import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import { read } from "../../../lib/store/reads/read.ts";
 import { saveMany } from "../../../lib/store/saves/save.ts";
 import { intercept } from "../../forget/faults/intercept.ts";
-import { installation, TINY } from "../../support/installation.ts";
+import { installation } from "../../support/installation.ts";
 
 /** The requests of each of three cold reads from a packed store. */
-async function requestsAt(size: number): Promise<string[][]> {
-  const world = await installation({ tuning: { ...TINY, packBytes: 16_384 } });
+async function requestsAt(size: number, tuning = DEFAULT_TUNING): Promise<string[][]> {
+  const world = await installation({ tuning });
   const { ctx, rested } = world;
   const items = Array.from({ length: size }, (_, index) => ({ id: `item/${index}`, payload: `payload ${index}` }));
   const references = await saveMany(ctx, "s", items);
@@ -32,9 +33,18 @@ it("makes the same requests for a cold read among 2, 200 and 5,000 objects", asy
   const [first, ...others] = [...(await requestsAt(2)), ...(await requestsAt(200)), ...(await requestsAt(5000))];
   expect(first.filter((request) => request.startsWith("content"))).toEqual([
     ...Array(3).fill("content.folders"),
-    ...Array(3).fill("content.get"),
+    ...Array(2).fill("content.get"),
     "content.scan",
     "content.get",
   ]);
   for (const requests of others) expect(requests).toEqual(first);
+});
+
+it("makes one more request for each level of nodes in the catalog", async () => {
+  // Nodes have 4 children, and a descriptor lists up to 4 spans: 64 rows need no node, 256 one level and 1,024 two.
+  const tuning = { ...DEFAULT_TUNING, catalogBlockRows: 16 };
+  const counts = [];
+  for (const size of [64, 256, 1024]) counts.push((await requestsAt(size, tuning)).map(({ length }) => length));
+
+  expect(counts).toEqual([0, 1, 2].map((levels) => Array(3).fill(counts[0][0] + levels)));
 });
