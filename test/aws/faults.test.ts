@@ -3,13 +3,16 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
 import type { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
 import { openLocalTables } from "../../lib/adapters/local/local-tables.ts";
+import { check } from "../../lib/features/health/check.ts";
 import { fileRequest } from "../../lib/features/register/file-request.ts";
 import { restartRequest, waitForRequest } from "../../lib/forget/control/resume.ts";
+import { submitRequest } from "../../lib/forget/requests/submit.ts";
 import { sha256 } from "../../lib/kernel/common/digest.ts";
 import { hasCode } from "../../lib/kernel/errors/errors.ts";
+import { poolKindOf } from "../../lib/storage/layout.ts";
 import { listRevisions } from "../../lib/store/reads/list.ts";
 import { linkArtifact, readMany } from "../../lib/store/reads/read.ts";
-import { save } from "../../lib/store/saves/save.ts";
+import { save, saveMany } from "../../lib/store/saves/save.ts";
 import { startUpload } from "../../lib/store/saves/uploads.ts";
 import { type Emulator, startMinio } from "../../scripts/emulators.ts";
 import { story } from "../forget/faults/story.ts";
@@ -40,11 +43,11 @@ async function versionsWithCanary({ client, bucket: Bucket }: S3ObjectStore): Pr
 }
 
 /** Versioned buckets, and many processes: as on AWS, only the journal and the deadlines order the processes. */
-async function onMinio() {
+async function onMinio(changes = {}) {
   const [content, backups, witness] = await Promise.all([0, 1, 2].map(() => createBucket(minio, true)));
   const { journal, work, close } = await openLocalTables(scratchFolder());
   onTestFinished(close);
-  const tuning = { ...TINY, packBytes: 16_384, catalogBlockRows: 32 };
+  const tuning = { ...TINY, packBytes: 16_384, catalogBlockRows: 32, ...changes };
   const world = await story({ content, backups, witness, journal, work, tuning, ...AWS_HOSTING });
   const { ctx, approveShown, jump } = world;
   const until = async (id, isReached) => {
@@ -54,9 +57,15 @@ async function onMinio() {
   };
   return {
     ...world,
+    content,
+    backups,
     canaries: async () => (await Promise.all([content, backups, witness].map(versionsWithCanary))).flat(),
     async switchAway(root) {
       const { id } = await approveShown(await fileRequest(ctx, "s", { revisions: [root] }, "requester"), "cascade");
+      return until(id, ({ disposeThrough }) => disposeThrough > 0);
+    },
+    async run(kind: "cleanup" | "backup") {
+      const { id } = await submitRequest(ctx, "s", { kind, by: "operator" });
       return until(id, ({ disposeThrough }) => disposeThrough > 0);
     },
     async passDeadline(requests) {
@@ -111,6 +120,29 @@ describe("on MinIO", () => {
     expect(artifacts.map(({ bytes }) => bytes.toString())).toEqual([...acknowledged.values()]);
     expect((await listRevisions(ctx, "s", { prefix: "CANARY" })).items).toEqual([]);
     expect(await canaries()).toEqual([]);
+  });
+
+  it("a Forget in a large store erases every version of what it lets go, in the backups too", async () => {
+    const large = { wholeReadBytes: 0, smallPackBytes: 2048, catalogBlockRows: 8 };
+    const { ctx, content, backups, put, note, run, switchAway, passDeadline, canaries } = await onMinio(large);
+    const items = Array.from({ length: 40 }, (_, n) => ({ id: `kept/${n}`, payload: `${n}`.padEnd(100, ".") }));
+    const references = await saveMany(ctx, "s", items);
+    await put("CANARY/file", "CANARY".padEnd(2000, "."), note);
+    await passDeadline([await run("cleanup")]);
+    await run("backup");
+    await run("backup");
+    // A repeated write leaves a second version.
+    for (const bucket of [content, backups]) {
+      for (const { key } of await bucket.list("packs/")) await bucket.put(key, await bucket.get(key));
+    }
+    expect((await canaries()).map(poolKindOf)).toEqual(expect.arrayContaining(["pack", "payload", "leaf", "node"]));
+
+    await passDeadline([await switchAway(note)]);
+
+    expect(await canaries()).toEqual([]);
+    const artifacts = await readMany({ ...ctx }, "s", references, { rebind: true });
+    expect(artifacts.map(({ bytes }) => bytes.toString())).toEqual(items.map(({ payload }) => payload));
+    expect(await check(ctx, "s", { deep: true, backup: "latest" })).toMatchObject({ read: 41, damaged: 0 });
   });
 
   it("a download link stops working, and what an upload link puts into the dead image goes too", async () => {
