@@ -1,5 +1,5 @@
-import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Reach } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { sharesObject } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
@@ -69,6 +69,19 @@ function loadSharers({ inventory, window }: Neighbourhood, reach: Reach): Promis
 }
 
 /**
+ * An alias is held with its person and a link with its data, and those may be held for the sake of anything below them.
+ * This loads all of that, and gives it together with the reached rows.
+ */
+async function loadKeepers(around: Neighbourhood, reached: readonly number[]): Promise<number[]> {
+  const { inventory } = around;
+  const keepersOf = (row: number): number[] => {
+    if (isAttributionRow(inventory, row)) return inventory.needs(row).filter((need) => !isSubjectRow(inventory, need));
+    return isSubjectRow(inventory, row) ? [...inventory.closure([row])] : [];
+  };
+  return [...(await around.descend(() => [...reached, ...reached.flatMap(keepersOf)])).keys()];
+}
+
+/**
  * A hold keeps what it covers and all that this needs. Whatever needs a reached row is reached too, so only the reached
  * rows' own ids and people can keep them, and the cost does not follow how much else is held.
  */
@@ -76,17 +89,9 @@ async function loadHolds(
   around: Neighbourhood,
   holds: readonly Hold[],
   claims: readonly Claim[],
-  reached: readonly number[],
+  covered: readonly number[],
 ): Promise<void> {
   const { inventory } = around;
-  // An alias is held with its person and a link with its data, and those may be held for the sake of anything below them.
-  const keepers = (): number[] =>
-    reached.flatMap((row) => {
-      if (isAttributionRow(inventory, row))
-        return inventory.needs(row).filter((need) => !isSubjectRow(inventory, need));
-      return isSubjectRow(inventory, row) ? [...inventory.closure([row])] : [];
-    });
-  const covered = [...(await around.descend(() => [...reached, ...keepers()])).keys()];
   const barsAbsent = claims.some(({ roots }) => inventory.rowsOf(roots.barred).length < roots.barred.length);
   const names = holds.flatMap((hold) =>
     hold.scope === "store" || (hold.scope === "id" ? !barsAbsent : hold.people) ? [] : hold.name,
@@ -117,6 +122,8 @@ export async function loadReach(
   const reach = await around.descend(() => claims.flatMap(seedsOf));
   const reached = [...reach.keys()];
   await Promise.all([around.load([], namesAround(rule, inventory, claims, reached)), loadSharers(around, reach)]);
-  if (holds.length > 0) await loadHolds(around, holds, claims, reached);
+  if (holds.length > 0) await loadHolds(around, holds, claims, await loadKeepers(around, reached));
+  // The rule can hold a unit too, and with it all that the unit needs.
+  else if (reached.some((row) => rule.unitOf(inventory, row) !== undefined)) await loadKeepers(around, reached);
   await around.link();
 }

@@ -67,7 +67,8 @@ export class BaseWindow {
   readonly #reader: PinnedReader;
   /** The runs before this one are read through their indexes. The others are loaded whole. */
   #firstWholeRun: number;
-  readonly #asked = new Set<number>();
+  /** For each index key that has been asked for, the load that answers it. */
+  readonly #asked = new Map<number, Promise<void>>();
   readonly #containers = new Map<string, number>();
   readonly #leavesOnChain = new Set<string>();
   /** Stand-ins whose owner has not been looked up. */
@@ -112,13 +113,15 @@ export class BaseWindow {
   }
 
   /** Every row of these ids and streams. */
-  async loadNames(names: readonly Handle[]): Promise<void> {
+  loadNames(names: readonly Handle[]): Promise<void> {
     const { inventory } = this;
-    const fresh = [...new Set(names)]
-      .map((name) => ({ key: indexKey(INDEX_KIND.name, handleWord(name)), name }))
-      .filter(({ key }) => this.#isNew(key))
-      .map(({ key, name }) => ({ key, runs: new Set(inventory.byName.all(name).map((row) => inventory.runOf(row))) }));
-    await this.#load(await this.#query((run) => fresh.map(({ key, runs }) => ({ key, hasOne: runs.has(run) }))));
+    const byKey = groupBy(names, (name) => indexKey(INDEX_KIND.name, handleWord(name)));
+    const runsWith = (key: number): Set<number | undefined> =>
+      new Set(inventory.rowsNamed([...new Set(byKey.get(key))]).map((row) => inventory.runOf(row)));
+    return this.#loadOnce([...byKey.keys()], async (fresh) => {
+      const known = fresh.map((key) => ({ key, runs: runsWith(key) }));
+      await this.#load(await this.#query((run) => known.map(({ key, runs }) => ({ key, hasOne: runs.has(run) }))));
+    });
   }
 
   /** The rows that need one of these. With `onlyLinks`, just those that link one to a person. */
@@ -242,13 +245,21 @@ export class BaseWindow {
     });
   }
 
-  #isNew(key: number): boolean {
-    return this.#asked.size < this.#asked.add(key).size;
+  /** Loads the keys that are new. It also waits for the others, which another call may still be loading. */
+  async #loadOnce(keys: readonly number[], load: (fresh: readonly number[]) => Promise<void>): Promise<void> {
+    const fresh = [...new Set(keys)].filter((key) => !this.#asked.has(key));
+    if (fresh.length > 0) {
+      const loading = load(fresh);
+      for (const key of fresh) this.#asked.set(key, loading);
+    }
+    await Promise.all(new Set(keys.map((key) => this.#asked.get(key))));
   }
 
-  async #loadKeys(keys: readonly number[], options?: LoadOptions): Promise<void> {
-    const queries = keys.filter((key) => this.#isNew(key)).map((key) => ({ key }));
-    if (queries.length > 0) await this.#load(await this.#query(() => queries), options);
+  #loadKeys(keys: readonly number[], options?: LoadOptions): Promise<void> {
+    return this.#loadOnce(keys, async (fresh) => {
+      const queries = fresh.map((key) => ({ key }));
+      await this.#load(await this.#query(() => queries), options);
+    });
   }
 
   /** By run, then by query. */
