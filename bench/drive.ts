@@ -1,12 +1,13 @@
 import pMap from "p-map";
+import type { InputOf } from "../lib/app/api/registry.ts";
+import { callInProcess } from "../lib/client/transports/process-transport.ts";
+import type { Call } from "../lib/client/transports/transport.ts";
 import type { Request } from "../lib/forget/requests/request.ts";
 import { getRequest } from "../lib/forget/requests/request-table.ts";
-import type { StoredRoots } from "../lib/forget/requests/roots.ts";
-import { recordRequest } from "../lib/forget/requests/submit.ts";
 import * as steps from "../lib/forget/steps/steps.ts";
+import { FOLDER_OWNER } from "../lib/kernel/access/roles.ts";
 import type { Context } from "../lib/kernel/ports/context.ts";
 import type { Cursor } from "../workflows/cursor.ts";
-import { STORE } from "./rig.ts";
 
 const CONCURRENCY = 40;
 
@@ -17,16 +18,29 @@ export const NO_WORKFLOW: Context["workflow"] = {
   isAlive: async () => true,
 };
 
-/** Runs one step, as a Lambda would. */
-export type Invoke = <T>(name: string, step: (ctx: Context) => Promise<T>) => Promise<T>;
+/** Runs one step, as a Lambda would, after the state machine has waited for some seconds. */
+export type Invoke = <T>(name: string, step: (ctx: Context) => Promise<T>, wait?: number) => Promise<T>;
+
+export const apiOf = (ctx: Context): Call => callInProcess(ctx, () => FOLDER_OWNER);
+
+async function approveAtOnce({ id, store }: Request, cursor: Cursor, invoke: Invoke): Promise<Cursor> {
+  await invoke("authorize", (ctx) => steps.authorize(ctx, { cursor, token: "bench" }));
+  await invoke("approval", async (ctx) => {
+    const effect = (await getRequest(ctx, id)).preview?.effect ?? "";
+    return apiOf(ctx)("approve", { store, request: id, effect, scope: "cascade" });
+  });
+  return { ...cursor, next: "begin" };
+}
 
 /** Follows a request's cursors as the state machine does, and returns the number of ranges. */
-export async function drive({ id, run }: Request, invoke: Invoke): Promise<number> {
+export async function drive(request: Request, invoke: Invoke): Promise<number> {
+  const { id, run } = request;
   const { begin, seal, retire, switchImage, dispose } = steps;
   const stepFor: Partial<Record<Cursor["next"], typeof begin>> = { begin, seal, retire, switch: switchImage, dispose };
   let cursor = await invoke("preview", (ctx) =>
     steps.preview(ctx, { input: { request: id, run }, name: run, startedAt: new Date().toISOString() }),
   );
+  if (cursor.next === "authorize") cursor = await approveAtOnce(request, cursor, invoke);
   let ranges = 0;
   for (;;) {
     const current = cursor;
@@ -36,16 +50,20 @@ export async function drive({ id, run }: Request, invoke: Invoke): Promise<numbe
     const copy = (range: number): Promise<void> =>
       invoke("copy", (ctx) => steps.copyRange(ctx, { request: id, image: current.image, range }));
     ranges += (await pMap(current.ranges, copy, { concurrency: CONCURRENCY })).length;
-    cursor = await invoke(name, (ctx) => step(ctx, current));
+    cursor = await invoke(name, (ctx) => step(ctx, current), current.wait);
   }
 }
 
-/** A Forget that a policy approves. Returns the number of its ranges, and of the revisions that went. */
-export async function driveForget(ctx: Context, roots: StoredRoots, invoke: Invoke): Promise<[number, number]> {
-  const standing = { cascadeLimit: Number.MAX_SAFE_INTEGER };
-  const request = await recordRequest(ctx, STORE, { kind: "forget", by: "policy:bench", roots, standing });
-  const ranges = await drive(request, invoke);
-  const { status, results } = await getRequest(ctx, request.id);
+/** A Forget that is requested and approved through the API. Returns the number of its ranges, and of the revisions that went. */
+export async function driveForget(
+  ctx: Context,
+  store: string,
+  roots: InputOf<"forget">["roots"],
+  invoke: Invoke,
+): Promise<[number, number]> {
+  const { id } = await invoke("request", (api) => apiOf(api)("forget", { store, roots }));
+  const ranges = await drive(await getRequest(ctx, id), invoke);
+  const { status, results } = await getRequest(ctx, id);
   if (status !== "complete") throw new Error(`The Forget is ${status}.`);
   return [ranges, results.at(-1)?.counts.revisions ?? 0];
 }

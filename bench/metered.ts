@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { groupBy, sum } from "../lib/kernel/common/collections.ts";
 import type { Context } from "../lib/kernel/ports/context.ts";
+import type { Visit } from "../lib/kernel/ports/object-store.ts";
 
 const LATENCY_MILLISECONDS = 30;
 const PAGE = 1000;
@@ -43,17 +44,46 @@ function requestsFor(method: string, args: readonly unknown[], result: unknown):
   return 1;
 }
 
-function metered<Port extends object>(port: Port, meter: Meter, reads: keyof Meter, writes: keyof Meter): Port {
+/** A function's one connection to S3, which its requests share. */
+class Link {
+  #freeAt = 0;
+
+  /** The milliseconds until these bytes have crossed it. */
+  carry(bytes: number): number {
+    const now = performance.now();
+    this.#freeAt = Math.max(this.#freeAt, now) + (1000 * bytes) / BYTES_PER_SECOND;
+    return bytes > 0 ? this.#freeAt - now : 0;
+  }
+}
+
+function metered<Port extends object>(
+  port: Port,
+  meter: Meter,
+  link: Link,
+  reads: keyof Meter,
+  writes: keyof Meter,
+): Port {
   return new Proxy(port, {
     get(target, method: string) {
       const member = Reflect.get(target, method);
       if (typeof member !== "function") return member;
       return async (...args: unknown[]) => {
         if (method === "copy") args[0] = unmetered.get(args[0] as object);
+        let bytes = args[1] instanceof Uint8Array ? args[1].length : 0;
+        if (method === "scan") {
+          const visit = args[1] as Visit;
+          args[1] = (chunk: Buffer, offset: number): void => {
+            bytes += chunk.length;
+            visit(chunk, offset);
+          };
+        }
         const result = await member.apply(target, args);
+        if (result instanceof Uint8Array) bytes += result.length;
         const requests = requestsFor(method, args, result);
         meter[["get", "scan", "getStream", "query"].includes(method) ? reads : writes] += requests;
-        await setTimeout(requests * LATENCY_MILLISECONDS);
+        // An erasure looks for its keys side by side.
+        const rounds = method === "erase" ? 1 + Math.ceil((requests - 1) / 16) : requests;
+        await setTimeout(Math.min(rounds, requests) * LATENCY_MILLISECONDS + link.carry(bytes));
         return result;
       };
     },
@@ -62,10 +92,11 @@ function metered<Port extends object>(port: Port, meter: Meter, reads: keyof Met
 
 const unmetered = new WeakMap<object, object>();
 
-/** The same installation as a cold process sees it, with every request counted and 30 ms slower. */
+/** The same installation as a cold process sees it, with every request counted and as slow as on AWS. */
 export function meteredContext(ctx: Context, meter: Meter): Context {
+  const link = new Link();
   const bucket = (name: "content" | "backups" | "witness"): Context["content"] => {
-    const proxy = metered(ctx[name], meter, "s3Reads", "s3Writes");
+    const proxy = metered(ctx[name], meter, link, "s3Reads", "s3Writes");
     unmetered.set(proxy, ctx[name]);
     return proxy;
   };
@@ -74,7 +105,7 @@ export function meteredContext(ctx: Context, meter: Meter): Context {
     content: bucket("content"),
     backups: bucket("backups"),
     witness: bucket("witness"),
-    journal: metered(ctx.journal, meter, "tableReads", "tableWrites"),
-    work: metered(ctx.work, meter, "tableReads", "tableWrites"),
+    journal: metered(ctx.journal, meter, link, "tableReads", "tableWrites"),
+    work: metered(ctx.work, meter, link, "tableReads", "tableWrites"),
   };
 }

@@ -1,68 +1,91 @@
-import { randomBytes } from "node:crypto";
+import { execFileSync } from "node:child_process";
+import { randomBytes, randomUUID } from "node:crypto";
 import { subscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import type { Reference, StoreClient } from "../lib/index.ts";
-import type { Measurement, Task } from "./probe.ts";
+import pMap from "p-map";
+import type { StoreClient } from "../lib/index.ts";
+import type { Load, Measurement, Sample, Task, Trial } from "./probe.ts";
 
 const WRITERS = 16;
 /** Between one writer's saves, so that the store takes about 60 saves and 60 reads a second. */
 const PAUSE_MILLISECONDS = 250;
 
-const { connect, fromFile }: typeof import("../lib/index.ts") = await import(new URL("index.js", import.meta.url).href);
+const { connect, fromFile }: typeof import("../lib/index.ts") = await import(
+  new URL("../index.js", import.meta.url).href
+);
 
-async function forget(store: StoreClient, revisions: readonly Reference[]): Promise<Partial<Measurement>> {
-  const { status, results } = await store.forget({ revisions }, { approve: true });
-  if (status !== "complete") throw new Error(`The Forget is ${status}.`);
-  return { removed: results.at(-1)?.counts.revisions };
+let requests = 0;
+subscribe("http.client.request.start", () => requests++);
+
+/** `work` gives the number of revisions that it has removed. */
+async function sample(work: () => Promise<number>): Promise<Sample> {
+  const [start, earlier] = [performance.now(), requests];
+  const removed = await work();
+  return { removed, seconds: (performance.now() - start) / 1000, requests: requests - earlier };
 }
 
-async function forgetUnderLoad(store: StoreClient, revisions: readonly Reference[]): Promise<Partial<Measurement>> {
-  const load = { longestWait: 0, writes: 0, reads: 0, failedReads: 0 };
+async function forget(store: StoreClient, { roots, verify }: Trial): Promise<number> {
+  const request = await store.forget(roots, { approve: true, verify });
+  if (request.status !== "complete") throw new Error(`The Forget is ${request.status}.`);
+  if ((await store.receipts(request)).length !== 1) throw new Error("The Forget has no receipt.");
+  return request.results.at(-1)?.counts.revisions ?? 0;
+}
+
+const saveOne = (store: StoreClient): ReturnType<StoreClient["save"]> =>
+  store.save(`recent/${randomUUID()}`, randomBytes(4096));
+
+async function underLoad(store: StoreClient, work: () => Promise<Sample>): Promise<Sample> {
+  const load: Load = { longestWait: 0, writes: 0, failedReads: 0 };
   let isOver = false;
   const write = async (writer: number): Promise<void> => {
     await setTimeout((writer * PAUSE_MILLISECONDS) / WRITERS);
     while (!isOver) {
       const start = performance.now();
-      const reference = await store.save(`writer-${writer}/${load.writes++}`, randomBytes(4096));
+      const reference = await saveOne(store);
+      load.writes++;
       load.longestWait = Math.max(load.longestWait, (performance.now() - start) / 1000);
-      await store.read(reference, { rebind: true }).then(
-        () => load.reads++,
-        () => load.failedReads++,
-      );
+      await store.read(reference, { rebind: true }).catch(() => load.failedReads++);
       await setTimeout(PAUSE_MILLISECONDS);
     }
   };
   const writers = Promise.all(Array.from({ length: WRITERS }, (_, writer) => write(writer)));
-  const outcome = await forget(store, revisions);
+  // The first saves of a process load its code, which is no wait for the Forget.
+  await setTimeout(2 * PAUSE_MILLISECONDS);
+  load.longestWait = 0;
+  const measured = await work();
   isOver = true;
   await writers;
-  return { ...outcome, load };
+  return { ...measured, load };
 }
 
-async function largePayload(store: StoreClient, file: string): Promise<Partial<Measurement>> {
+async function runTrial(store: StoreClient, trial: Trial): Promise<Sample> {
+  const { tail = 0, backups = 0, isUnderLoad } = trial;
+  await pMap(Array(tail).keys(), () => saveOne(store), { concurrency: 8 });
+  // Each Forget leaves one backup in place of all the earlier ones.
+  for (let made = 0; backups > 0 && (await store.backups()).backups.length < backups; made++) {
+    if (made === backups) throw new Error(`The store does not keep ${backups} backups.`);
+    await store.backup();
+  }
+  execFileSync("sync");
+  const timed = (): Promise<Sample> => sample(() => forget(store, trial));
+  return isUnderLoad ? underLoad(store, timed) : timed();
+}
+
+async function largePayload(store: StoreClient, file: string): Promise<number> {
   const large = await store.save("large", await fromFile(file));
   for await (const _ of (await store.open(large)).body);
-  const outcome = await forget(store, [await store.save("small", "forgotten")]);
+  const removed = await forget(store, { roots: { revisions: [await store.save("small", "forgotten")] } });
   for await (const _ of (await store.open(large, { rebind: true })).body);
-  return outcome;
-}
-
-async function perform(store: StoreClient, task: Task): Promise<Partial<Measurement>> {
-  if (task.kind === "large-payload") return largePayload(store, task.file);
-  if (task.kind === "read") return store.read(task.reference, { rebind: true }).then(() => ({}));
-  if (task.kind === "preview")
-    return { removed: (await store.preview({ revisions: task.revisions })).counts.revisions };
-  return task.kind === "forget" ? forget(store, task.revisions) : forgetUnderLoad(store, task.revisions);
+  return removed;
 }
 
 const task: Task = JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"));
 const client = await connect(process.env.FORGETGATE_HOME ?? "");
-let requests = 0;
-subscribe("http.client.request.start", () => requests++);
-const start = performance.now();
-const outcome = await perform(client.store("bench"), task);
-const seconds = (performance.now() - start) / 1000;
-const counted = { seconds, requests };
+const store = client.store("bench");
+const samples =
+  task.kind === "forgets"
+    ? await pMap(task.trials, (trial) => runTrial(store, trial), { concurrency: 1 })
+    : [await sample(() => largePayload(store, task.file))];
 await client.close();
-console.log(JSON.stringify({ ...outcome, ...counted, peakMiB: process.resourceUsage().maxRSS / 1024 }));
+console.log(JSON.stringify({ samples, peakMiB: process.resourceUsage().maxRSS / 1024 } satisfies Measurement));

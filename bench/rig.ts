@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,10 +9,13 @@ import { build } from "esbuild";
 import type { Client, ConnectOptions } from "../lib/index.ts";
 import { bundle } from "../scripts/build.ts";
 import { startMinio } from "../scripts/emulators.ts";
+import { NODE_BUNDLE } from "../scripts/node-bundle.ts";
+import { duration, note } from "./report.ts";
 
 export type Env = Readonly<Record<string, string>>;
 type Minio = Awaited<ReturnType<typeof startMinio>>;
-export type Backend = "MinIO" | "folder";
+export const BACKENDS = ["folder", "MinIO"] as const;
+export type Backend = (typeof BACKENDS)[number];
 
 /** A data folder, and the environment that opens it. */
 export interface Home {
@@ -22,13 +25,32 @@ export interface Home {
 
 export const STORE = "bench";
 
+export const folderHome = (dir: string): Home => ({ dir, env: { FORGETGATE_HOME: dir } });
+
 const BUILT = fileURLToPath(new URL("../.cache/bench", import.meta.url));
 export const CLI: string = join(BUILT, "forgetgate.js");
-export const PROBE: string = join(BUILT, "probe-process.js");
+
+/** The programs of this folder that run in a process of their own. */
+const PROCESSES = ["probe-process", "limit-process"] as const;
 
 export async function run(program: string, args: readonly string[], env: Env = {}): Promise<string> {
   const options = { env: { ...process.env, ...env }, maxBuffer: 2 ** 30 };
   return (await promisify(execFile)(program, args, options)).stdout;
+}
+
+/** Runs one of those programs on a task, and gives what it reports. Its caches are cold and its memory is its own. */
+export async function inOwnProcess<Report>(
+  rig: Rig,
+  name: (typeof PROCESSES)[number],
+  home: Home,
+  task: unknown,
+): Promise<Report> {
+  const file = rig.path();
+  writeFileSync(file, JSON.stringify(task));
+  await run("sync", []);
+  const program = join(BUILT, "processes", `${name}.js`);
+  // A child's peak memory starts at its parent's, so a small shell stands between.
+  return JSON.parse(await run("sh", ["-c", '"$@"; exit', "sh", process.execPath, program, file], home.env));
 }
 
 export async function seconds(work: () => Promise<unknown>): Promise<number> {
@@ -78,23 +100,29 @@ export async function withClient<T>(
 /** A fresh MinIO and scratch folder for each scenario, so that none inherits another's state. */
 export class Rig {
   readonly minio: Minio;
-  readonly #scratch = mkdtempSync(join(tmpdir(), "forgetgate-bench-"));
+  readonly #scratch: string;
+  readonly #inputs: string;
 
-  private constructor(minio: Minio) {
+  private constructor(minio: Minio, keep: string | undefined) {
     this.minio = minio;
+    if (keep) mkdirSync(keep, { recursive: true });
+    // Copies of the inputs are hard links, so they must lie on the same disk.
+    this.#scratch = mkdtempSync(join(keep ?? tmpdir(), "forgetgate-bench-"));
+    this.#inputs = keep ?? this.#scratch;
   }
 
   static async build(): Promise<void> {
     await bundle(BUILT);
     await build({
-      entryPoints: [fileURLToPath(new URL("probe-process.ts", import.meta.url))],
-      outdir: BUILT,
-      format: "esm",
+      ...NODE_BUNDLE,
+      entryPoints: PROCESSES.map((name) => `bench/${name}.ts`),
+      outdir: join(BUILT, "processes"),
+      packages: "external",
     });
   }
 
-  static async use(scenario: (rig: Rig) => Promise<void>): Promise<void> {
-    const rig = new Rig(await startMinio());
+  static async use(scenario: (rig: Rig) => Promise<void>, keep?: string): Promise<void> {
+    const rig = new Rig(await startMinio(), keep);
     try {
       await scenario(rig);
     } finally {
@@ -109,6 +137,27 @@ export class Rig {
 
   path(): string {
     return join(this.#scratch, this.name());
+  }
+
+  /** An input that is slow to make: a folder, and the facts that `make` gives. With `--keep`, it is made only once. */
+  async input<Facts>(name: string, make: (dir: string) => Promise<Facts>): Promise<{ dir: string; facts: Facts }> {
+    const dir = join(this.#inputs, name);
+    const file = join(dir, "facts.json");
+    if (!existsSync(file)) {
+      rmSync(dir, { recursive: true, force: true });
+      mkdirSync(dir);
+      const start = performance.now();
+      writeFileSync(file, JSON.stringify(await make(dir)));
+      note(`Made ${name}`, duration((performance.now() - start) / 1000));
+    }
+    return { dir, facts: JSON.parse(readFileSync(file, "utf8")) };
+  }
+
+  /** Frees the disk of a home that has been measured. */
+  discard({ dir, env }: Home): void {
+    const prefix = env.FORGETGATE_S3_BUCKET_PREFIX;
+    const buckets = prefix ? ["content", "backups"].map((name) => join(this.minio.dataDir, `${prefix}-${name}`)) : [];
+    for (const folder of [dir, ...buckets]) rmSync(folder, { recursive: true });
   }
 
   /** Where a home's content lies on the disk. */

@@ -1,60 +1,43 @@
 import { cpus, totalmem } from "node:os";
-import { parseArgs } from "node:util";
-import { Rig } from "./rig.ts";
+import { Argument, Command } from "commander";
+import { type Options, someOf, withOptions } from "./options.ts";
+import { duration, note } from "./report.ts";
+import { Rig, seconds } from "./rig.ts";
+import { aged, largeFiles, randomIds } from "./scenarios/aged/index.ts";
 import { largePayload, saveAndRead, startUp } from "./scenarios/calls.ts";
 import { FEATURE_CHOICES, features } from "./scenarios/features/index.ts";
-import { forgetInFolder, forgetOnMinio } from "./scenarios/forget.ts";
 import { lambdas } from "./scenarios/lambdas.ts";
-import { scale } from "./scenarios/scale.ts";
+import { objectLimit } from "./scenarios/limit/index.ts";
 import { transfer } from "./scenarios/transfer.ts";
-import { SHAPES, Workload } from "./workload.ts";
 
-type Scenario = (rig: Rig, workload: Workload, resized: (revisions: number) => Workload) => Promise<void>;
+type AllOptions = Options & typeof FEATURE_CHOICES;
+type Scenarios = Record<string, (rig: Rig, options: AllOptions) => Promise<void>>;
 
-const SCENARIOS: Record<string, Scenario> = {
-  forget: forgetOnMinio,
-  local: forgetInFolder,
+/** These have inputs that `--keep` keeps. */
+const PREPARED: Scenarios = { aged, "random-ids": randomIds, files: largeFiles, limit: objectLimit, transfer };
+const SCENARIOS: Scenarios = {
+  ...PREPARED,
   calls: saveAndRead,
   large: largePayload,
   start: startUp,
-  transfer,
-  scale,
   lambdas,
-  features: (rig) => features(rig, values),
+  features,
 };
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    revisions: { type: "string", default: "100000" },
-    shape: { type: "string", default: "people" },
-    seed: { type: "string", default: "1" },
-    area: { type: "string", multiple: true, default: FEATURE_CHOICES.area },
-    via: { type: "string", multiple: true, default: FEATURE_CHOICES.via },
-  },
-});
-const names = positionals[0] === "all" ? Object.keys(SCENARIOS) : positionals.length > 0 ? positionals : ["forget"];
-const scenarios = names.flatMap((name) => SCENARIOS[name] ?? []);
-const shape = SHAPES.find((known) => known === values.shape);
-const revisions = Number(values.revisions);
-const isOffered = (flag: "area" | "via"): boolean => values[flag].every((each) => FEATURE_CHOICES[flag].includes(each));
-if (
-  !shape ||
-  !isOffered("area") ||
-  !isOffered("via") ||
-  scenarios.length < names.length ||
-  !(revisions >= 2000 && revisions % 100 === 0)
-) {
-  console.error(`Usage: npm run bench -- [all | ${Object.keys(SCENARIOS).join(" | ")}]... [--seed TEXT]`);
-  console.error(`         [--revisions HUNDREDS, from 2000] [--shape ${SHAPES.join(" | ")}]`);
-  console.error(`         [--area ${FEATURE_CHOICES.area.join(" | ")}]...`);
-  console.error(`         [--via ${FEATURE_CHOICES.via.join(" | ")}]...`);
-  process.exit(2);
-}
+const command: Command = withOptions(new Command("npm run bench --"))
+  .addArgument(new Argument("[scenarios...]").choices(["all", ...Object.keys(SCENARIOS)]).default(["aged"]))
+  .addOption(someOf("--area <names...>", "features: which to time", FEATURE_CHOICES.area))
+  .addOption(someOf("--via <names...>", "and through which interfaces", FEATURE_CHOICES.via))
+  .parse();
+const options = command.opts<AllOptions>();
+const names: string[] = command.processedArgs[0];
+if (options.prepareOnly && !options.keep) command.error("--prepare-only needs --keep.");
 
 console.log(
   `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 await Rig.build();
-const resized = (count: number): Workload => new Workload(count, shape, values.seed);
-for (const scenario of scenarios) await Rig.use((rig) => scenario(rig, resized(revisions), resized));
+for (const [name, scenario] of Object.entries(options.prepareOnly ? PREPARED : SCENARIOS)) {
+  if (!names.includes(name) && !names.includes("all")) continue;
+  note(`All of ${name} took`, duration(await seconds(() => Rig.use((rig) => scenario(rig, options), options.keep))));
+}

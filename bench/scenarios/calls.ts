@@ -2,20 +2,21 @@ import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import type { Reference } from "../../lib/index.ts";
 import { at } from "../../lib/kernel/common/collections.ts";
-import { newBucket } from "../floor.ts";
+import { newBucket } from "../buckets.ts";
+import type { Options } from "../options.ts";
 import { probe } from "../probe.ts";
 import { duration, heading, slowDown, verdict } from "../report.ts";
 import { CLI, cli, medianSeconds, type Rig, run, STORE, withClient } from "../rig.ts";
-import type { Workload } from "../workload.ts";
-import { filled } from "./forget.ts";
+import { Workload } from "../workload.ts";
 
 const CALLS = 300;
 const STARTS = 15;
 
-export async function saveAndRead(rig: Rig, workload: Workload): Promise<void> {
+export async function saveAndRead(rig: Rig, { revisions, shape, seed }: Options): Promise<void> {
+  const workload = new Workload(revisions, shape, seed);
   heading(`One save and one read through the client, among ${workload.revisions} revisions on MinIO (medians)`);
   const bucket = await newBucket(rig, rig.name());
-  await withClient(await filled(rig, "MinIO", workload), async (client) => {
+  await withClient(await workload.fill(rig.home("MinIO")), async (client) => {
     const store = client.store(STORE);
     const saved: Reference[] = [];
     const admit = await medianSeconds(CALLS, () => store.admit({ purpose: "read" }));
@@ -34,20 +35,21 @@ export async function saveAndRead(rig: Rig, workload: Workload): Promise<void> {
   });
 }
 
-export async function largePayload(rig: Rig): Promise<void> {
+export async function largePayload(rig: Rig, { backends }: Options): Promise<void> {
   heading("A 1 GiB payload: save, read, survive a Forget, read again");
   const file = rig.path();
   const noise = randomBytes(2 ** 24);
   for (let part = 0; part < 64; part++) writeFileSync(file, noise, { flag: "a" });
-  for (const backend of ["MinIO", "folder"] as const) {
-    const { peakMiB, seconds } = await probe(rig, rig.home(backend), { kind: "large-payload", file });
-    verdict(`Peak memory, ${backend}`, peakMiB, " MiB", { atMost: 256 }, duration(seconds));
+  for (const backend of backends) {
+    const { peakMiB, samples } = await probe(rig, rig.home(backend), { kind: "large-payload", file });
+    verdict(`Peak memory, ${backend}`, peakMiB, " MiB", { atMost: 256 }, duration(at(samples, 0).seconds));
   }
 }
 
-export async function startUp(rig: Rig, workload: Workload): Promise<void> {
+export async function startUp(rig: Rig, { revisions, shape, seed }: Options): Promise<void> {
+  const workload = new Workload(revisions, shape, seed);
   heading(`Start-up against node -e 0, among ${workload.revisions} revisions (medians)`);
-  const home = await filled(rig, "folder", workload);
+  const home = await workload.fill(rig.home("folder"));
   const { id, revision } = workload.reference(1);
   const bare = await medianSeconds(STARTS, () => run(process.execPath, ["-e", "0"]));
   slowDown("forgetgate --help", await medianSeconds(STARTS, () => run(process.execPath, [CLI, "--help"])), bare, 2);

@@ -1,4 +1,3 @@
-import { resolveRoots } from "../../lib/forget/planner/resolve-roots.ts";
 import { recordRequest } from "../../lib/forget/requests/submit.ts";
 import { runsOf, sum } from "../../lib/kernel/common/collections.ts";
 import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
@@ -7,7 +6,8 @@ import { saveMany } from "../../lib/store/saves/save.ts";
 import { openHome } from "../../test/support/local-home.ts";
 import { MemoryObjectStore } from "../../test/support/memory-object-store.ts";
 import { drive, driveForget, NO_WORKFLOW } from "../drive.ts";
-import { BYTES_PER_SECOND, type Meter, meteredContext, newMeter, requestsIn } from "../metered.ts";
+import { BYTES_PER_SECOND, meteredContext, newMeter, requestsIn } from "../metered.ts";
+import { DOLLARS_PER_LAMBDA_SECOND, dollarsFor, type Invocation } from "../prices.ts";
 import { duration, heading, note, verdict } from "../report.ts";
 import { type Rig, STORE, seconds } from "../rig.ts";
 
@@ -15,41 +15,22 @@ import { type Rig, STORE, seconds } from "../rig.ts";
 const PACK_BYTES = 1024;
 const RECORDS_PER_PACK = 4;
 
-/** Prices of us-east-1, and the assumptions that turn counts into an estimate. */
-const DOLLARS: Meter = { s3Writes: 5e-6, s3Reads: 4e-7, tableWrites: 6.25e-7, tableReads: 1.25e-7 };
-const DOLLARS_PER_TRANSITION = 2.5e-5;
-const DOLLARS_PER_LAMBDA_SECOND = (3008 / 1024) * 1.66667e-5;
 /** A task, its choices and its place in the Map. */
 const EVENTS_PER_INVOCATION = 9;
 
-interface Invocation {
-  readonly seconds: number;
-  readonly meter: Meter;
-}
-
-async function measure(
-  ctx: Context,
-  label: string,
-  bytes: number,
-  passes: number,
-  revisions: StoreReference[],
-): Promise<void> {
-  const roots = await resolveRoots(ctx, STORE, { revisions });
+async function measure(ctx: Context, label: string, bytes: number, revisions: StoreReference[]): Promise<void> {
   const invocations: Invocation[] = [];
-  const [ranges, removed] = await driveForget(ctx, roots, async (_name, step) => {
+  const [ranges, removed] = await driveForget(ctx, STORE, { revisions }, async (_name, step) => {
     const meter = newMeter();
     const running = step(meteredContext(ctx, meter));
     invocations.push({ seconds: await seconds(() => running), meter });
     return running;
   });
   if (removed !== revisions.length) throw new Error(`${label}: ${removed} revisions went.`);
-  const moving = (passes * bytes) / BYTES_PER_SECOND;
+  // Each pack is read, written and read back.
+  const moving = (3 * bytes) / BYTES_PER_SECOND;
   const longest = Math.max(...invocations.map((one) => one.seconds));
-  const counted = (kind: keyof Meter): number => sum(invocations, ({ meter }) => meter[kind]);
-  const dollars =
-    sum(Object.keys(DOLLARS) as (keyof Meter)[], (kind) => counted(kind) * DOLLARS[kind]) +
-    3 * invocations.length * DOLLARS_PER_TRANSITION +
-    (sum(invocations, (one) => one.seconds) + moving) * DOLLARS_PER_LAMBDA_SECOND;
+  const dollars = sum(invocations, dollarsFor) + moving * DOLLARS_PER_LAMBDA_SECOND;
   const detail = `${duration(longest)} measured, ${duration(moving / ranges)} estimated for its bytes`;
   verdict(`${label}: longest invocation`, longest + moving / ranges, " s", { atMost: 600 }, detail);
   verdict(
@@ -76,19 +57,18 @@ async function model(ctx: Context, label: string, bytes: number): Promise<void> 
     references.push(...(await saveMany(ctx, STORE, items)));
   }
   await drive(await recordRequest(ctx, STORE, { kind: "cleanup", by: "policy:bench" }), (_name, step) => step(ctx));
-  // An unchanged pack passes through a function once, to be hashed; a rewritten one three times.
-  await measure(ctx, `${label}, one pack dirty`, bytes, 1, references.slice(1, 2));
   await measure(
     ctx,
-    `${label}, every pack dirty`,
+    label,
     bytes,
-    3,
     references.filter((_, index) => index % RECORDS_PER_PACK === 0),
   );
 }
 
 export async function lambdas(rig: Rig): Promise<void> {
-  heading("A scale model of AWS: every step cold, 40 at once, 30 ms added to each request");
+  heading(
+    "A Forget that dirties every pack, on a scale model of AWS: every step cold, 40 at once, 30 ms added to each request",
+  );
   const tuning = { ...DEFAULT_TUNING, packBytes: PACK_BYTES, longTail: Infinity };
   for (const [label, bytes] of Object.entries({ "1 GB": 1e9, "100 GB": 1e11, "1 TB": 1e12 })) {
     const home = await openHome(rig.path(), { tuning });
