@@ -3,6 +3,7 @@ import { runDueBackups } from "../features/backups/schedule.ts";
 import { tidyDueStores } from "../features/health/dead-copies.ts";
 import { warnOfOverdue } from "../features/register/overdue.ts";
 import { checkDaily, sweepHourly } from "../features/retention/schedule.ts";
+import { runDueScrubs } from "../features/scrub/scrub.ts";
 import { runDueCleanups } from "../forget/control/due-cleanups.ts";
 import { runDueRenewals } from "../forget/control/renewal.ts";
 import { resumeOpenRequests } from "../forget/control/resume.ts";
@@ -17,6 +18,8 @@ const JOBS: readonly ((ctx: Context) => Promise<unknown>)[] = [
   runDueRenewals,
   runDueCleanups,
   tidyDueStores,
+  // Last, since it takes whatever time it is given.
+  runDueScrubs,
 ];
 
 /** Runs every few minutes, and is safe to repeat. A job that fails keeps no other from running. */

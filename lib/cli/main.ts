@@ -6,7 +6,8 @@ import { type GlobalOptions, Session } from "./input/session.ts";
 import { EXIT_CODES } from "./output/exit-codes.ts";
 
 /** Names of commands, at any depth, that only look into a store. */
-const LOOK_UPS = /^(read|list|show|latest|lineage|preview|review|status|manifest|requests?|streams|history|recall)$/;
+const LOOK_UPS =
+  /^(read|list|show|latest|lineage|preview|review|status|settings|scrub|manifest|requests?|streams|history|recall)$/;
 
 function createProgram(): Command {
   return new Command("forgetgate")

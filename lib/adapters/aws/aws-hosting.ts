@@ -14,6 +14,8 @@ export const AWS_HOSTING: Hosting = {
     exportPartBytes: 2 * 2 ** 20,
     importPartBytes: 2 * 2 ** 20,
   },
+  // The schedule runs every five minutes.
+  scrubMilliseconds: 120_000,
   allowsDirectTransfers: true,
   allowsLoopbackDestinations: false,
 };

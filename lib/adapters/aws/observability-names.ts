@@ -8,6 +8,7 @@ export const COUNTED_EVENTS = [
   "journal_stale",
   "sweep_finished",
   "retention_check_failed",
+  "scrub_failed",
 ] as const;
 
 export type CountedEvent = (typeof COUNTED_EVENTS)[number];

@@ -35,6 +35,7 @@ export class Alarms extends Construct {
       onAny("RequestOverdue", count("request_overdue"), "A request is still open after its due date."),
       onAny("JournalStale", count("journal_stale"), "The journal and its witness disagreed. Run forgetgate doctor."),
       onAny("RetentionNotInForce", count("retention_check_failed"), "A store failed its daily retention check."),
+      onAny("ScrubFailed", count("scrub_failed"), "The scrub found damaged data. Run forgetgate doctor."),
       onAny("ExecutionFailed", stateMachine.metricFailed(), "An execution failed. The schedule resumes its request."),
       count("sweep_finished").createAlarm(this, "SweepStopped", {
         alarmDescription: "No retention sweep has finished for three hours. Read the schedule function's log.",

@@ -15,6 +15,8 @@ export function localHosting(processName: string): Hosting {
       exportPartBytes: 8 * 2 ** 20,
       importPartBytes: Infinity,
     },
+    // A server that shuts down waits for this.
+    scrubMilliseconds: 10_000,
     allowsDirectTransfers: false,
     allowsLoopbackDestinations: true,
   };

@@ -4,7 +4,7 @@ import { denial, type Finding } from "../../features/health/finding.ts";
 import { KNOWN_LOSS_REMEDY } from "../../storage/catalog/stubs.ts";
 import type { Session } from "../input/session.ts";
 import { EXIT_CODES } from "../output/exit-codes.ts";
-import { columns, count } from "../output/format.ts";
+import { columns, count, timestamp } from "../output/format.ts";
 
 const SHOWN = 50;
 
@@ -97,6 +97,23 @@ export function healthCommands(program: Command, session: Session): void {
       setExitCode(report.findings);
       if (!report.intact) process.exitCode = EXIT_CODES.failed;
       session.result(report, () => checkLines(report, flags));
+    });
+
+  program
+    .command("scrub <store>")
+    .description("read every byte of a store and its backups, as the schedule does; run it again to resume")
+    .action(async (name: string) => {
+      const store = await session.store(name);
+      const report = await store.scrub({ onProgress: (bytes) => session.note(`Read ${count(bytes, "byte")}`) });
+      const { findings } = report.passed ? { findings: [] } : await store.doctor();
+      if (!report.passed) process.exitCode = EXIT_CODES.failed;
+      session.result({ ...report, findings }, () =>
+        report.passed
+          ? [
+              `${name} and its backups are sound. All that is packed has been read since ${timestamp(report.allReadSince)}.`,
+            ]
+          : [`The scrub of ${name} found damage.`, ...findings.flatMap(findingLines)],
+      );
     });
 
   program

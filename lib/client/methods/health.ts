@@ -19,9 +19,16 @@ export interface CheckOptions {
   readonly onProgress?: (read: number, objects: number) => void;
 }
 
+export type ScrubReport = Omit<OutputOf<"scrub">, "finished"> & { readonly store: string };
+
 export interface HealthMethods {
   /** Damage is reported, not thrown. */
   check(options?: CheckOptions): Promise<CheckReport>;
+  /**
+   * Reads every byte of the store and its managed backups, as the schedule does every 20 days. It goes on with a scrub
+   * that was interrupted. Damage is reported, not thrown.
+   */
+  scrub(options?: { readonly onProgress?: (bytesRead: number) => void }): Promise<ScrubReport>;
   /** It answers while the gate denies access too. */
   doctor(): Promise<Diagnosis>;
 }
@@ -34,10 +41,19 @@ export function healthMethods(call: Call, store: string): HealthMethods {
       found = withNextPage(found, await call("check", { store, deep, backup, after: found.next }));
     }
     const { next: _, ...report } = found;
-    return { store, intact: report.damaged === 0, ...report };
+    const onlyIndex = !backup && report.damaged > 0 && report.damage.every(({ kind }) => kind === "index");
+    const remedy = onlyIndex ? `forgetgate cleanup ${store} --verify all` : report.remedy;
+    return { store, intact: report.damaged === 0, ...report, remedy };
   };
   return {
     check: (options = {}) => restarting(() => check(options)),
+    async scrub({ onProgress } = {}) {
+      for (let resume = false; ; resume = true) {
+        const { finished, ...report } = await call("scrub", { store, resume });
+        if (finished) return { store, ...report };
+        onProgress?.(report.bytesRead);
+      }
+    },
     doctor: () => call("doctor", { store }),
   };
 }

@@ -2,8 +2,9 @@ import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { notedDamage, noteIncomplete } from "../../storage/image/damage-notes.ts";
+import { isIndexStored } from "../../storage/image/index-faults.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
-import { isKnownDamaged } from "../../storage/image/outline.ts";
+import { isKnownDamaged, isNotedAsDamaged } from "../../storage/image/outline.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
@@ -39,10 +40,11 @@ async function conditionOf(
   const noted = await notedDamage(ctx, site);
   if (backup.image.objects > maxRows) return (await isKnownDamaged(ctx, store, backup)) ? "damaged" : "partly-checked";
   const inventory = await loadSealed(ctx, store, "backups", backup.image);
-  const isIncomplete = (await structuralFaults(inventory)).size > 0;
+  const isIncomplete =
+    (await structuralFaults(inventory)).size > 0 || !(await isIndexStored(ctx, store, "backups", backup.image));
   if (isIncomplete !== noted.isIncomplete) await noteIncomplete(ctx, site, isIncomplete);
   await visit?.(backup, inventory);
-  return isIncomplete || noted.changed.length > 0 ? "damaged" : "sound";
+  return isIncomplete || (await isNotedAsDamaged(ctx, store, backup)) ? "damaged" : "sound";
 }
 
 /** The managed backups, newest first, each with its condition. It reads no payload. */

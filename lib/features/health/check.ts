@@ -1,16 +1,22 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { IndexPart } from "../../storage/base/descriptor.ts";
 import { FIELD } from "../../storage/catalog/catalog.ts";
 import type { Entry } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { isBlobIntact } from "../../storage/catalog/records.ts";
 import { stubRows } from "../../storage/catalog/stubs.ts";
 import { noteIncomplete } from "../../storage/image/damage-notes.ts";
+import { noteObjects } from "../../storage/image/damaged-objects.ts";
+import { indexPartsOf, isIndexStored, missingIndexParts } from "../../storage/image/index-faults.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../../storage/image/read-bytes.ts";
+import { noteAllRead, noteBackupRead, startOfReading } from "../../storage/image/read-dates.ts";
 import { structuralFaults } from "../../storage/image/structure.ts";
-import type { JournalEntry } from "../../storage/journal/entry.ts";
+import type { Image, JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import type { Bucket } from "../../storage/layout.ts";
 import { imageAt, type Site } from "../../storage/layout.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";
@@ -20,10 +26,13 @@ import { backupAndRequestFindings } from "./attention.ts";
 import { restoreCommand } from "./backup-condition.ts";
 import { findDeadCopies } from "./dead-copies.ts";
 import type { Finding } from "./finding.ts";
+import { chainStart, extendChain } from "./reading-chain.ts";
 import type * as schemas from "./schemas.ts";
 import { surveyStore } from "./survey.ts";
 
 const MAX_LISTED = 1000;
+/** The offset of a cursor that is past the records, and whose key is that of an index part. */
+const IN_INDEX = -1;
 
 export const FAULTS = ["unreadable", "missing", "wrong-size", "changed", "forgotten"] as const;
 type CheckFault = (typeof FAULTS)[number];
@@ -32,7 +41,6 @@ type CheckedItem = Inferred<typeof schemas.checkedItem>;
 
 type Damage = Inferred<typeof schemas.damage>;
 
-/** The last record that was read. Records never move within an image. */
 type CheckCursor = Inferred<typeof schemas.checkCursor>;
 
 export type CheckInput = Inferred<typeof schemas.checkInput>;
@@ -68,7 +76,7 @@ async function backupSubject(
   const site = imageAt(ctx, "backups", store, image.name);
   const inventory = await loadSealed(ctx, store, "backups", image);
   const faults = await structuralFaults(inventory);
-  await noteIncomplete(ctx, site, faults.size > 0);
+  await noteIncomplete(ctx, site, faults.size > 0 || !(await isIndexStored(ctx, store, "backups", image)));
   return { site, inventory, faults, remedy: `forgetgate backup ${store}` };
 }
 
@@ -84,12 +92,50 @@ function describe(inventory: Inventory, [row, fault]: [number, CheckFault]): Dam
   return { fault, ...itemOf(entry), key: entry.blob ?? entry.key };
 }
 
+/** Reads index parts in order until the deadline, but at least one. It notes what it finds for `doctor`. */
+async function readIndexUntil(
+  ctx: Context,
+  store: string,
+  bucket: Bucket,
+  parts: readonly IndexPart[],
+  deadline: number,
+): Promise<Map<string, "changed" | undefined>> {
+  const findings = new Map<string, "changed" | undefined>();
+  for (const part of parts) {
+    findings.set(part.key, (await isBlobIntact(ctx, { ...part, bucket })) ? undefined : "changed");
+    if (ctx.clock.now() >= deadline) break;
+  }
+  if (findings.size > 0) await noteObjects(ctx, store, bucket, findings);
+  return findings;
+}
+
+/** What one call finds of the index, and the last part that it read if more are left. A deep check reads it last. */
+async function checkIndexParts(
+  ctx: Context,
+  store: string,
+  { bucket, image }: { bucket: Bucket; image: Image },
+  { after, readsUntil }: { after: CheckCursor | undefined; readsUntil: number | undefined },
+): Promise<{ damage: Damage[]; lastRead: string | undefined }> {
+  const parts = await indexPartsOf(ctx, store, bucket, image);
+  const missing = await missingIndexParts(ctx, bucket, parts);
+  const unread = parts.filter(({ key }) => !missing.has(key) && (after?.offset !== IN_INDEX || key > after.key));
+  const read = await readIndexUntil(ctx, store, bucket, readsUntil === undefined ? [] : unread, readsUntil ?? 0);
+  return {
+    damage: [...(after ? [] : missing), ...read].flatMap(([key, fault]) =>
+      fault ? { fault, kind: "index", name: key, key } : [],
+    ),
+    lastRead: read.size < unread.length ? [...read.keys()].at(-1) : undefined,
+  };
+}
+
 async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): Promise<Omit<CheckPage, "deadCopies">> {
   const { after } = input;
   const deadline = readingDeadline(ctx);
   const backup = input.backup === undefined ? undefined : await findBackup(ctx, head, input.backup);
   const { image, generation } = backup ?? head;
   if (after && after.image !== image.name) throw interrupted(head.store);
+  const bucket = backup ? "backups" : "content";
+  const startedAt = input.deep && !after ? await startOfReading(ctx, head, bucket) : undefined;
   const subject = await (backup ? backupSubject(ctx, head, image) : liveSubject(ctx, head, !after));
   const { site, inventory, faults, gone = [], findings = [], remedy } = subject;
   if (generation === head.generation && head.tombstones.length > 0) {
@@ -106,35 +152,49 @@ async function checkImage(ctx: Context, head: JournalEntry, input: CheckInput): 
     offset: inventory.number(row, FIELD.offset),
   });
   const isUnread = (row: number): boolean => {
-    if (faults.has(row) || inventory.lost.has(row)) return false;
+    if (faults.has(row) || inventory.lost.has(row) || after?.offset === IN_INDEX) return false;
     const { key, offset } = cursorAt(row);
     return !after || key > after.key || (key === after.key && offset > after.offset);
   };
   const unread = input.deep ? inKeyOrder(inventory, inventory.rowsWhere(isUnread)) : [];
+  const wasWhole = faults.size + gone.length === 0;
   // The first call has reported these.
   if (after) faults.clear();
   const { count, damaged } = await readUntil(ctx, site, inventory, unread, deadline);
   for (const row of damaged) faults.set(row, "changed");
-  // A backup that was disposed of meanwhile is refused as such, and not called damaged.
-  if (backup && faults.size > 0) await findBackup(ctx, await enter(ctx, head.store), image.name);
-
   const lastRead = count < unread.length ? unread[count - 1] : undefined;
+  const readsUntil = input.deep && lastRead === undefined ? deadline : undefined;
+  const index = await checkIndexParts(ctx, head.store, { bucket, image }, { after, readsUntil });
+  // A backup that was disposed of meanwhile is refused as such, and not called damaged.
+  if (backup && faults.size + index.damage.length > 0) await findBackup(ctx, await enter(ctx, head.store), image.name);
+
+  const inIndex =
+    index.lastRead === undefined ? undefined : { image: image.name, key: index.lastRead, offset: IN_INDEX };
+  const next = lastRead === undefined ? inIndex : cursorAt(lastRead);
+  const isSound = wasWhole && faults.size + index.damage.length === 0;
+  const since = input.deep && isSound ? (startedAt ?? (await chainStart(ctx, site, after))) : undefined;
+  if (since !== undefined && next) await extendChain(ctx, site, { since, next });
+  else if (since !== undefined) {
+    await (backup ? noteBackupRead(ctx, head.store, image, since) : noteAllRead(ctx, head.store, bucket, since));
+  }
+
   const stubs = stubRows(inventory);
   const objects = inventory.length - inventory.lost.size;
   return {
     generation,
     objects,
     read: input.deep ? objects - (unread.length - count) : 0,
-    damaged: gone.length + faults.size,
+    damaged: gone.length + faults.size + index.damage.length,
     damage: [
       ...gone.slice(0, MAX_LISTED).map((entry): Damage => ({ fault: "missing", ...itemOf(entry) })),
       ...[...faults].slice(0, MAX_LISTED).map((fault) => describe(inventory, fault)),
+      ...index.damage,
     ].slice(0, MAX_LISTED),
     lost: stubs.length,
     losses: stubs.slice(0, MAX_LISTED).map((row) => itemOf(inventory.entry(row))),
     findings,
     remedy,
-    next: lastRead === undefined ? undefined : cursorAt(lastRead),
+    next,
   };
 }
 

@@ -22,6 +22,7 @@ import { markCleanupDue } from "../../store/access/long-tail.ts";
 import { listStores } from "../../store/access/stores.ts";
 import { remindOfBackups } from "../backups/schedule.ts";
 import { notedRequests } from "../register/notes.ts";
+import { remindOfScrub } from "../scrub/scrub.ts";
 
 const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass" };
 
@@ -87,6 +88,7 @@ export async function tidyDueStores(ctx: Context): Promise<void> {
     await reconcileRequests(ctx, store);
     await remindOfBackups(ctx, head);
     await markCleanupDue(ctx, store);
+    await remindOfScrub(ctx, store);
     // A Forget renews the backups itself, unless its request was lost with the work table.
     if (hasRetiredBackups(head)) await requestRenewal(ctx, store);
     await findDeadCopies(ctx, head);

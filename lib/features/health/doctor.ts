@@ -1,7 +1,7 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { KNOWN_LOSS_REMEDY, stubRows } from "../../storage/catalog/stubs.ts";
-import { notedDamage } from "../../storage/image/damage-notes.ts";
+import { isIndexStored } from "../../storage/image/index-faults.ts";
 import { isOutlineWhole } from "../../storage/image/outline.ts";
 import { makersOf } from "../../storage/image/pool.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
@@ -17,6 +17,7 @@ import { type ExaminedBackup, examineBackups, QUICK_ROWS, restoreCommand } from 
 import { findDeadCopies } from "./dead-copies.ts";
 import { denial, type Finding } from "./finding.ts";
 import type * as schemas from "./schemas.ts";
+import { scrubFindings } from "./scrub-findings.ts";
 import { surveyStore } from "./survey.ts";
 
 export type Diagnosis = Inferred<typeof schemas.diagnosis>;
@@ -38,7 +39,8 @@ async function lookAtOutlines(ctx: Context, head: JournalEntry, maxRows: number)
   const expected = await expectedTail(ctx, head);
   const stored = new Set((await ctx.content.list(tailRoot(liveSite(ctx, head)))).map(({ key }) => key));
   const isWhole =
-    expected.every((key) => stored.has(key)) && (await isOutlineWhole(ctx, head.store, "content", head.image));
+    expected.every((key) => stored.has(key)) &&
+    (await isOutlineWhole(ctx, head.store, "content", head.image, { withIndex: false }));
   return { isDamaged: !isWhole, gone: 0, stubs: 0, backups: await examineBackups(ctx, head, { maxRows }) };
 }
 
@@ -56,10 +58,9 @@ async function dataFindings(ctx: Context, head: JournalEntry, maxRows: number): 
     const message = `Records that a managed backup holds are gone from the store, and were not forgotten: ${gone}.`;
     findings.push({ severity: "damaged", code: "writes_lost", message, next });
   }
-  if ((await notedDamage(ctx, liveSite(ctx, head))).changed.length > 0) {
-    const message = `Changed bytes were found in stored data. "forgetgate check ${store} --deep" lists them.`;
-    findings.push({ severity: "damaged", code: "content_changed", message, next });
-  }
+  // Where more is lost, the restore builds a new index too.
+  const lacksIndex = !isDamaged && !(await isIndexStored(ctx, store, "content", head.image));
+  findings.push(...(await scrubFindings(ctx, head, { restore: next, lacksIndex })));
   if (stubs > 0) {
     const message = `Records that are known to be lost: ${stubs}. "forgetgate check ${store}" lists them.`;
     findings.push({ severity: "notice", code: "known_losses", message, next: KNOWN_LOSS_REMEDY });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { digest, generation, store } from "../../kernel/common/schemas.ts";
+import { digest, generation, store, time } from "../../kernel/common/schemas.ts";
 import { KINDS } from "../../storage/catalog/entry.ts";
 import { FAULTS } from "./check.ts";
 import { SEVERITIES } from "./finding.ts";
@@ -17,10 +17,14 @@ export const checkedItem = z.object({
   digest: digest.optional(),
 });
 
-/** The last record that was read. Records never move within an image. */
+/** The last record or index part that was read. Neither moves within an image. */
 export const checkCursor = z.strictObject({ image: z.string(), key: z.string(), offset: z.int() });
 
-export const damage = checkedItem.extend({ fault: z.enum(FAULTS), key: z.string().optional() });
+export const damage = checkedItem.extend({
+  kind: z.enum([...KINDS, "index"]),
+  fault: z.enum(FAULTS),
+  key: z.string().optional(),
+});
 
 export const checkInput = z.object({
   deep: z.boolean().optional(),
@@ -39,9 +43,21 @@ export const checkPage = z.object({
     .describe("Records that were known to be lost before, and are no damage. `losses` lists the first 1,000."),
   losses: z.array(checkedItem),
   findings: z.array(finding).describe("On the first call for a store: what is wrong with its backups and requests"),
-  remedy: z.string().optional().describe("On the first call: what to run if any call finds damage"),
+  remedy: z
+    .string()
+    .optional()
+    .describe("On the first call: what to run if any call finds damage to more than an index"),
   deadCopies: z.int().describe("Dead images and stagings that are still stored. Their disposal is under way."),
   next: checkCursor.optional().describe("The `after` of the call that goes on"),
+});
+
+export const scrubProgress = z.object({
+  finished: z.boolean().describe("If not, call again with `resume`"),
+  passed: z.boolean().describe("It has found no damage so far. `doctor` says what is damaged and what to run."),
+  bytesRead: z.int().describe("Of packs, large payloads and indexes, so far"),
+  allReadSince: time.describe(
+    "Every byte of the base and the managed backups has been read and found sound since then",
+  ),
 });
 
 export const diagnosis = z.object({

@@ -5,7 +5,7 @@ import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import { allLeaves } from "../../storage/base/span-tree.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { isKnownDamaged, isNotedAsDamaged } from "../../storage/image/outline.ts";
-import type { ManagedBackup } from "../../storage/journal/entry.ts";
+import type { Image, ManagedBackup } from "../../storage/journal/entry.ts";
 import { poolKindOf } from "../../storage/layout.ts";
 import type { PoolWriter } from "./pool-writer.ts";
 import type { TreeMirror } from "./rewrite-tree.ts";
@@ -16,21 +16,16 @@ import type { TreeMirror } from "./rewrite-tree.ts";
 /** Gives a new backup its copies of the live base's objects. */
 export class BackupMirror implements TreeMirror {
   readonly earlier: PinnedReader;
-  /** When all that it can use again was last read. Nothing, if it uses nothing again. */
-  readonly sharedReadSince: number | undefined;
+  /** The earlier backup whose objects it can use again, if any. */
+  readonly sharesWith: Image | undefined;
   readonly #pool: PoolWriter;
   readonly #earlierRuns: readonly Run[];
   readonly #live: Descriptor;
   #loose: Promise<Map<string | undefined, PinnedObject>> | undefined;
 
-  private constructor(
-    pool: PoolWriter,
-    live: Descriptor,
-    earlierRuns: readonly Run[],
-    sharedReadSince: number | undefined,
-  ) {
+  private constructor(pool: PoolWriter, live: Descriptor, earlierRuns: readonly Run[], sharesWith: Image | undefined) {
     this.earlier = new PinnedReader(pool.candidate.ctx, "backups");
-    this.sharedReadSince = sharedReadSince;
+    this.sharesWith = sharesWith;
     this.#pool = pool;
     this.#live = live;
     this.#earlierRuns = earlierRuns;
@@ -50,7 +45,7 @@ export class BackupMirror implements TreeMirror {
     const isSound = newest && !(await pMap(head.backups, isDamaged)).includes(true);
     const earlier = isSound ? await unlessDamaged(openBase(ctx, "backups", head.store, newest.image)) : undefined;
     const runs = earlier?.descriptor.lineage === undefined ? [] : earlier.descriptor.runs;
-    return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image.allReadSince : undefined);
+    return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image : undefined);
   }
 
   /** The earlier backup's copy of a run, as it was then. */

@@ -3,6 +3,7 @@ import { at } from "../../kernel/common/collections.ts";
 import type { Descriptor, Run, TableSpan } from "../../storage/base/descriptor.ts";
 import { TABLE_SHAPE } from "../../storage/base/pack-table.ts";
 import { PinnedReader } from "../../storage/base/pinned-reader.ts";
+import { allReadSince } from "../../storage/image/read-dates.ts";
 import { objectsOf } from "../../storage/image/verify-rows.ts";
 import { isMarker } from "../../store/person-records/nameless.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
@@ -64,8 +65,11 @@ export async function draftBase(
     lineage: live?.lineage ?? name,
     isPlain: !moving.some(isIrregular),
   };
-  const inherited = isBackup ? mirror?.sharedReadSince : readsAll ? undefined : head.image.allReadSince;
-  return { base, allReadSince: inherited ?? startedAt };
+  const shared = isBackup ? mirror?.sharesWith : readsAll || head.image.objects === 0 ? undefined : head.image;
+  return {
+    base,
+    allReadSince: shared ? Math.min(await allReadSince(ctx, head.store, site.bucket, shared), startedAt) : startedAt,
+  };
 }
 
 /** Writes the runs' tables, now that the copying has given each pack its digest. */

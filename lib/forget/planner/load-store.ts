@@ -6,6 +6,8 @@ import { cachedDescriptor } from "../../storage/base/descriptor.ts";
 import { firstQuickRun, firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { notedObjects } from "../../storage/image/damaged-objects.ts";
+import { indexPartsOf } from "../../storage/image/index-faults.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import { tailRoot } from "../../storage/layout.ts";
@@ -58,6 +60,13 @@ async function firstMergedRunFor(
   );
 }
 
+/** An index that passes its digests and still disagrees with the catalog could hide what a Forget should reach. */
+async function hasWrongIndex(ctx: Context, { store, image }: JournalEntry): Promise<boolean> {
+  const noted = await notedObjects(ctx, store, "content");
+  if (noted.size === 0) return false;
+  return (await indexPartsOf(ctx, store, "content", image)).some(({ key }) => noted.get(key) === "mismatched");
+}
+
 /** Loads what a plan for these claims needs: in a large, sound store that is their reach, and otherwise everything. */
 export async function loadStore(
   ctx: Context,
@@ -69,7 +78,8 @@ export async function loadStore(
   const orders = claims.map(({ order }) => order);
   const forgets = orders.some(({ kind }) => kind === "forget");
   const verifiesAll = isReadWhole(ctx, head) || [head, ...orders].some(({ verify }) => verify === "all");
-  let isDamaged = claims.some(({ damage, suspects }) => damage.length + suspects.length > 0);
+  let isDamaged =
+    claims.some(({ damage, suspects }) => damage.length + suspects.length > 0) || (await hasWrongIndex(ctx, head));
   let merged: Promise<number> | undefined;
   const firstMergedRun = (descriptor: Descriptor): Promise<number> =>
     (merged ??= toBuild ? firstMergedRunFor(ctx, head, orders, descriptor) : Promise.resolve(descriptor.runs.length));

@@ -32,6 +32,8 @@ export interface Hosting {
    */
   readonly runsEveryStep: boolean;
   readonly callLimits: CallLimits;
+  /** For how long each run of the schedule scrubs. */
+  readonly scrubMilliseconds: number;
   /** Whether clients may move payloads through presigned links. Never with `seesEveryWrite`: links bypass it. */
   readonly allowsDirectTransfers: boolean;
   /** Whether a destination may be on this machine. Other private addresses are always refused. */

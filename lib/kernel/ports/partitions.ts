@@ -10,6 +10,8 @@ export const PARTITIONS = {
   destinationUrls: (store: string): string => `destination-urls#${store}`,
   destinationProgress: (store: string): string => `destination-progress#${store}`,
   imageNotes: (store: string): string => `image-notes#${store}`,
+  scrub: (store: string): string => `scrub#${store}`,
+  damagedObjects: (store: string, bucket: string): string => `damaged-objects#${store}#${bucket}`,
   idempotency: "idempotency",
   iamGrants: "iam-grants",
   rateLimit: "rate-limit",

@@ -1,9 +1,12 @@
 import { at, groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../catalog/inventory.ts";
+import { isBlobIntact } from "../catalog/records.ts";
 import type { Handle } from "../journal/handles.ts";
 import { IMAGES_ROOT, type Site } from "../layout.ts";
+import { notedObjects, noteObjects, type ObjectFault } from "./damaged-objects.ts";
 import { dropNote, notesUnder, putNote } from "./image-notes.ts";
+import { objectsOf } from "./verify-rows.ts";
 
 // When a deep check or a copy finds damaged bytes, it notes them here. Quick checks, which read no payloads, can then
 // report that damage too.
@@ -33,6 +36,27 @@ export function noteIncomplete(ctx: Context, site: Site, isIncomplete: boolean):
   return isIncomplete ? putNote(ctx, key, []) : dropNote(ctx, key);
 }
 
+/** Notes the packs and large payloads that hold damaged rows, and withdraws the note of any that is whole again. */
+async function noteObjectsRead(
+  ctx: Context,
+  { bucket, prefix }: Site,
+  inventory: Inventory,
+  read: readonly number[],
+  damaged: readonly number[],
+): Promise<void> {
+  const [store = ""] = prefix.slice(IMAGES_ROOT.length).split("/");
+  const noted = await notedObjects(ctx, store, bucket);
+  const objects = [
+    ...objectsOf(inventory, damaged).slice(0, MAX_NOTED),
+    ...objectsOf(inventory, noted.size > 0 ? read : []).filter(({ key }) => noted.has(key)),
+  ];
+  const findings = new Map<string, ObjectFault | undefined>();
+  for (const object of objects) {
+    if (!findings.has(object.key)) findings.set(object.key, (await isBlobIntact(ctx, object)) ? undefined : "changed");
+  }
+  if (findings.size > 0) await noteObjects(ctx, store, bucket, findings);
+}
+
 /** Notes which of the rows that were just read are damaged, and withdraws the note of any that is whole again. */
 export async function noteReading(
   ctx: Context,
@@ -41,6 +65,7 @@ export async function noteReading(
   read: readonly number[],
   damaged: readonly number[],
 ): Promise<void> {
+  await noteObjectsRead(ctx, site, inventory, read, damaged);
   const { changed } = await notedDamage(ctx, site);
   if (changed.length + damaged.length === 0) return;
   const wasRead = new Set(read);

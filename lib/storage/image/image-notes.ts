@@ -24,6 +24,11 @@ export async function hasNote(ctx: Context, key: string): Promise<boolean> {
   return (await ctx.work.get(placeOf(key).partition, key)) !== undefined;
 }
 
+export async function findNote<T>(ctx: Context, key: string): Promise<T | undefined> {
+  const text = await ctx.work.get(placeOf(key).partition, key);
+  return text === undefined ? undefined : JSON.parse(text);
+}
+
 export function dropNote(ctx: Context, key: string): Promise<void> {
   return ctx.work.delete(placeOf(key).partition, key);
 }

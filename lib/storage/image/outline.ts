@@ -3,11 +3,18 @@ import { allObjects, openBase } from "../base/base-objects.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import type { Image, ManagedBackup } from "../journal/entry.ts";
 import type { Bucket } from "../layout.ts";
-import { imageAt, poolRoot } from "../layout.ts";
+import { imageAt, poolKindOf, poolRoot } from "../layout.ts";
 import { notedDamage } from "./damage-notes.ts";
+import { damagedObjectsOf } from "./damaged-objects.ts";
 
 /** Whether every object that an image's descriptor and trees name is stored at its size. That takes no catalog leaf. */
-export async function isOutlineWhole(ctx: Context, store: string, bucket: Bucket, image: Image): Promise<boolean> {
+export async function isOutlineWhole(
+  ctx: Context,
+  store: string,
+  bucket: Bucket,
+  image: Image,
+  { withIndex = true } = {},
+): Promise<boolean> {
   const base = await unlessDamaged(openBase(ctx, bucket, store, image));
   const objects = base && (await unlessDamaged(allObjects(ctx, base)));
   if (!base || !objects) return false;
@@ -18,15 +25,15 @@ export async function isOutlineWhole(ctx: Context, store: string, bucket: Bucket
   const sizes = new Map(listed.map(({ key, size }) => [key, size]));
   const shards = descriptor.lineage === undefined ? descriptor.runs.flatMap(({ catalog }) => catalog) : [];
   return (
-    objects.every(({ key, size }) => sizes.get(key) === size) &&
+    objects.every(({ key, size }) => sizes.get(key) === size || (!withIndex && poolKindOf(key) === "index")) &&
     shards.every(({ key, offset = 0, size }) => (sizes.get(key) ?? 0) >= offset + size)
   );
 }
 
-/** Whether an earlier look has noted damage to a backup. */
+/** Whether an earlier look has noted damage to a backup, or to an object that it shares with another. */
 export async function isNotedAsDamaged(ctx: Context, store: string, { image }: ManagedBackup): Promise<boolean> {
   const { isIncomplete, changed } = await notedDamage(ctx, imageAt(ctx, "backups", store, image.name));
-  return isIncomplete || changed.length > 0;
+  return isIncomplete || changed.length > 0 || (await damagedObjectsOf(ctx, store, "backups", image)).size > 0;
 }
 
 /** Whether its outline or an earlier look shows damage. It reads no catalog leaf. */

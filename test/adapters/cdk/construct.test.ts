@@ -118,13 +118,14 @@ describe("the default deployment", () => {
     expect(all("AWS::ApiGatewayV2::Integration").map(({ DependsOn }) => DependsOn)).toEqual([waits, waits]);
   });
 
-  it("alarms on failed and overdue requests, a stale journal and a silent sweep", () => {
+  it("alarms on failed and overdue requests, a stale journal, a failed scrub and a silent sweep", () => {
     const alarms = all("AWS::CloudWatch::Alarm").map(({ Properties }) => Properties);
     expect(Object.fromEntries(alarms.map((alarm) => [alarm.MetricName, alarm.TreatMissingData]))).toEqual({
       request_failed: "notBreaching",
       request_overdue: "notBreaching",
       journal_stale: "notBreaching",
       retention_check_failed: "notBreaching",
+      scrub_failed: "notBreaching",
       ExecutionsFailed: "notBreaching",
       sweep_finished: "breaching",
     });

@@ -128,7 +128,11 @@ describe("a store", () => {
 
       const { findings } = await diagnose(ctx, "s", 1);
 
-      expect(findings.map(({ code }) => code)).toEqual(["content_lost", "partly_checked", "partly_checked"]);
+      expect(findings.map(({ code }) => code)).toEqual([
+        part === "index" ? "index_damaged" : "content_lost",
+        "partly_checked",
+        "partly_checked",
+      ]);
     },
   );
 });
@@ -258,11 +262,12 @@ describe("a managed backup", () => {
   });
 
   it("that changed bytes in the store kept from being made leaves a finding, until a restore", async () => {
-    const { store, corrupt, codes } = await stocked();
+    const { ctx, store, corrupt, codes } = await stocked();
     const { id } = await store.backup();
     corrupt("content", "packed text");
 
     await expect(store.backup()).rejects.toMatchObject({ code: "damaged" });
+    await ctx.workflow.idle();
     expect(await codes()).toEqual(["damaged content_changed"]);
 
     await store.restore(id);
@@ -293,7 +298,7 @@ describe("requests and schedules", () => {
     expect(await codes()).toEqual([]);
 
     days = 40;
-    expect(await codes()).toEqual(["overdue backup_overdue", "overdue request_overdue"]);
+    expect(await codes()).toEqual(["overdue scrub_overdue", "overdue backup_overdue", "overdue request_overdue"]);
     expect(await store.check()).toMatchObject({ intact: true, findings: [{}, { code: "request_overdue" }] });
 
     await rested(await approveShown(request));

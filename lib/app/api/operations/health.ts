@@ -1,7 +1,8 @@
 import { z } from "zod";
 import * as checks from "../../../features/health/check.ts";
 import { diagnose } from "../../../features/health/doctor.ts";
-import { checkInput, checkPage, diagnosis } from "../../../features/health/schemas.ts";
+import { checkInput, checkPage, diagnosis, scrubProgress } from "../../../features/health/schemas.ts";
+import * as scrubs from "../../../features/scrub/scrub.ts";
 import { ROLES } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
@@ -24,4 +25,17 @@ export const doctor = defineOperation({
   input: z.object({ store }),
   output: diagnosis,
   handler: (ctx, _caller, { store }) => diagnose(ctx, store),
+});
+
+export const scrub = defineOperation({
+  summary: "Reads a store and its managed backups for about ten seconds, going on from where the last reading stopped",
+  method: "POST",
+  path: "/stores/{store}/scrub",
+  access: ["audit", "restore", "admin"],
+  input: z.strictObject({
+    store,
+    resume: z.boolean().optional().describe("Start no new scrub if the last one has finished"),
+  }),
+  output: scrubProgress,
+  handler: (ctx, _caller, { store, resume }) => scrubs.scrub(ctx, store, { resume }),
 });
