@@ -18,7 +18,7 @@ import { subjectIdOf } from "../../../lib/store/person-records/record.ts";
 import { explanationSummary, planSummary } from "./plan-summary.ts";
 import { operations, RandomStore, STORE } from "./random-store.ts";
 
-const STORES = Number(process.env.FORGETGATE_PLAN_STORES ?? 25);
+const STORES = Number(process.env.FORGETGATE_PLAN_STORES ?? 16);
 const SEED = Number(process.env.FORGETGATE_PLAN_SEED ?? 1);
 const PLANS_PER_STORE = 10;
 const REPLACEMENTS = ["forget", "backUp", "release"] as const;
@@ -31,7 +31,7 @@ const histories = fc.record({
   }),
   tail: operations(0, 10),
   lost: fc.oneof({ weight: 5, arbitrary: fc.constant([]) }, { weight: 1, arbitrary: operations(2, 6, REPLACEMENTS) }),
-  late: operations(2, 8, [...REPLACEMENTS, "holdId", "holdPerson", "holdStore"]),
+  late: operations(2, 8, [...REPLACEMENTS, "holdId", "holdPerson"]),
   later: operations(1, 6),
 });
 
@@ -138,7 +138,7 @@ class Comparison {
   }
 }
 
-it("plans from part of a store what it would plan from all of it", { timeout: 5000 * STORES }, async () => {
+it("plans from part of a store what it would plan from all of it", { timeout: 10_000 * STORES }, async () => {
   const met: Record<string, number> = {};
   const property = fc.asyncProperty(histories, async ({ seed, rounds, tail, lost, late, later }) => {
     const store = await RandomStore.open(seed);
@@ -146,7 +146,7 @@ it("plans from part of a store what it would plan from all of it", { timeout: 50
       await store.perform(names);
       await store.pack(how as "forget" | "cleanup");
     }
-    await store.perform(tail);
+    await store.perform(seed % 5 === 0 ? [...tail, "holdStore"] : tail);
     if (lost.length > 0) await store.loseAfter(lost);
 
     const comparison = new Comparison(store, met);

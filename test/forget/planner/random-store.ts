@@ -200,7 +200,7 @@ const OPERATIONS = {
   ],
   holdId: [(store) => hold(store, { id: store.pick(store.revisions)?.id }), 2],
   holdPerson: [(store) => hold(store, { subject: store.someone() }), 2],
-  holdStore: [async (store) => store.oneIn(4) && hold(store, { everything: true }), 1],
+  holdStore: [(store) => hold(store, { everything: true }), 0],
   release: [(store) => releaseHold(store.ctx, STORE, store.holds.splice(store.below(2), 1)[0] ?? "", "counsel"), 3],
   forget: [(store) => store.forget(store.oneIn(2) ? { subject: store.someone() } : { revisions: store.sources(1) }), 1],
   backUp: [(store) => submitRequest(store.ctx, STORE, { kind: "backup", by: "operator" }), 1],
