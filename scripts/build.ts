@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { bundleCredentialChain, CREDENTIAL_CHAIN } from "./bundle-credential-chain.ts";
 import { bundleLambdas } from "./bundle-lambdas.ts";
 import { clientOnly, ERRORS_FILE, inlineShapingTable, nativeModules, unusedParts } from "./bundle-plugins.ts";
 import { emitDeclarations } from "./emit-declarations.ts";
@@ -33,14 +34,15 @@ export async function bundle(outdir: string): Promise<void> {
   // Built apart, since a chunk shared with the engine would hold what only the engine uses.
   const client = await build({
     ...NODE_BUNDLE,
-    // The signer leads to all of the AWS SDK. Its fixed name lets an application's bundle leave it out.
-    entryPoints: { index: "lib/client-entry.ts", "aws-signer": "lib/client/transports/sigv4.ts" },
+    entryPoints: { index: "lib/client-entry.ts" },
     outdir: join(outdir, "client"),
+    external: [CREDENTIAL_CHAIN],
     minify: true,
     metafile: true,
     plugins: [unusedParts, clientOnly],
   });
-  await writeLicenses(outdir, [main.metafile, client.metafile]);
+  const credentialChain = await bundleCredentialChain(join(outdir, "client"));
+  await writeLicenses(outdir, [main.metafile, client.metafile, credentialChain]);
   await chmod(join(outdir, "forgetgate.js"), 0o755);
 }
 

@@ -34,5 +34,5 @@ export async function connectToUrl(url: string, options: UrlOptions = {}): Promi
   if (!iam) return createClient(fetchTransport(url, { token: token ?? process.env.FORGETGATE_TOKEN }));
   // Only a caller who signs pays for loading the AWS SDK.
   const { sigV4Signer } = await import("./transports/sigv4.ts");
-  return createClient(fetchTransport(url, { sign: sigV4Signer(parseBaseUrl(url), iam === true ? {} : iam) }));
+  return createClient(fetchTransport(url, { sign: await sigV4Signer(parseBaseUrl(url), iam === true ? {} : iam) }));
 }

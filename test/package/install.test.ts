@@ -9,6 +9,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { createServer } from "node:http";
@@ -24,7 +25,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ALPHABETS, CJK } from "../../lib/features/pdf/font-families.ts";
 import { condaEnvironment, TOOLS_DIR } from "../../scripts/conda.ts";
 import { full, SCRIPTS } from "../features/pdf/samples.ts";
-import { CDK_APP, ERASE, program, SEAL, SIGN, TRANSFER, TYPED } from "./programs.ts";
+import { CDK_APP, ERASE, program, SEAL, SIGN, SIGN_WITH_KEYS, TRANSFER, TYPED } from "./programs.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -55,6 +56,8 @@ const SOURCES = {
 };
 
 const ENTRIES = ["forgetgate", "forgetgate/client"];
+const WITHOUT_SDK = { external: ["@aws-sdk/*"] };
+const PROFILES = "[app]\naws_access_key_id=FROMFILE\naws_secret_access_key=dummy\n";
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
 
@@ -171,10 +174,8 @@ describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) =
     expect((await compile(file, TYPED, ["--noEmit", ...options])).stdout).toBe("");
   });
 
-  it("keeps forgetgate/client under 300 KB, the AWS SDK aside", async () => {
-    const file = await bundled('export * from "forgetgate/client";', "esm", elsewhere, {
-      external: ["*/aws-signer.js"],
-    });
+  it.each(["esm", "cjs"])("keeps forgetgate/client under 300 KB in %s, the AWS SDK aside", async (format) => {
+    const file = await bundled('export * from "forgetgate/client";', format, elsewhere, WITHOUT_SDK);
     expect(lstatSync(file).size).toBeLessThan(300_000);
   });
 
@@ -204,6 +205,16 @@ describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) =
       expect(stderr).toBe("");
       return stdout;
     };
+    const awsSettings = () => ({
+      AWS_REGION: "eu-west-1",
+      AWS_ENDPOINT_URL: gateway.url,
+      AWS_EC2_METADATA_DISABLED: "true",
+      AWS_CONFIG_FILE: write("empty.ini", ""),
+      AWS_SHARED_CREDENTIALS_FILE: write("profiles.ini", PROFILES),
+      AWS_PROFILE: undefined,
+      AWS_ACCESS_KEY_ID: undefined,
+      AWS_SECRET_ACCESS_KEY: undefined,
+    });
     const newFolder = () => mkdtempSync(join(project, "data-"));
 
     beforeAll(async () => {
@@ -243,17 +254,9 @@ describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) =
       });
 
       it.each(ENTRIES)("signs with the default AWS credentials with %s", async (entry) => {
-        const profiles = write("profiles.ini", "[app]\naws_access_key_id=FROMFILE\naws_secret_access_key=dummy\n");
-        const aws = {
-          AWS_REGION: "eu-west-1",
-          AWS_ENDPOINT_URL: gateway.url,
-          AWS_CONFIG_FILE: write("empty.ini", ""),
-          AWS_SHARED_CREDENTIALS_FILE: profiles,
-          AWS_ACCESS_KEY_ID: undefined,
-          AWS_SECRET_ACCESS_KEY: undefined,
-        };
+        const aws = awsSettings();
         const file = await load(entry, SIGN, elsewhere);
-        const keys = { AWS_PROFILE: undefined, AWS_ACCESS_KEY_ID: "FROMENV", AWS_SECRET_ACCESS_KEY: "dummy" };
+        const keys = { AWS_ACCESS_KEY_ID: "FROMENV", AWS_SECRET_ACCESS_KEY: "dummy" };
         expect(await output(file, gateway.url, { ...aws, ...keys })).toBe("FROMENV\n");
         expect(await output(file, gateway.url, { ...aws, AWS_PROFILE: "app" })).toBe("FROMFILE\n");
       });
@@ -264,6 +267,26 @@ describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) =
 
       it("seals a PDF in every script", async () => {
         await expectEveryScript(await output(await load("forgetgate", SEAL, project), newFolder()));
+      });
+    });
+
+    describe.each(["esm", "cjs"])("bundled in %s with the AWS SDK external", (format) => {
+      const load = (body, folder) => bundled(program("forgetgate/client", body), format, folder, WITHOUT_SDK);
+
+      it("needs no SDK for a token", async () => {
+        const file = await load(ERASE, elsewhere);
+        expect(await output(file, server.url, { FORGETGATE_TOKEN: server.token })).toBe("kept\n");
+      });
+
+      it("needs no SDK to sign with credentials that it is given", async () => {
+        expect(await output(await load(SIGN_WITH_KEYS, elsewhere), gateway.url, awsSettings())).toBe("GIVEN\n");
+      });
+
+      it("takes the default credentials from the SDK that is installed beside it", async () => {
+        const folder = mkdtempSync(join(scratch, "with-sdk-"));
+        symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+        const aws = { ...awsSettings(), AWS_PROFILE: "app" };
+        expect(await output(await load(SIGN, folder), gateway.url, aws)).toBe("FROMFILE\n");
       });
     });
 

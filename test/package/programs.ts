@@ -34,6 +34,12 @@ const client = await connect(process.argv[2] ?? "", { iam: true });
 console.log((await client.stores()).join());
 `;
 
+export const SIGN_WITH_KEYS = `
+const credentials = { accessKeyId: "GIVEN", secretAccessKey: "dummy" };
+const client = await connect(process.argv[2] ?? "", { iam: { credentials } });
+console.log((await client.stores()).join());
+`;
+
 /** Moves enough files through a folder to start the threads that read ahead. */
 export const TRANSFER = `
 const client = await connect(process.argv[2] ?? "");

@@ -1,5 +1,4 @@
 import { Sha256 } from "@aws-crypto/sha256-js";
-import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { invalid, unauthenticated } from "../../kernel/errors/errors.ts";
 import type { RequestSigner } from "./fetch-transport.ts";
@@ -18,10 +17,11 @@ export interface IamOptions {
   readonly credentials?: AwsCredentials | (() => Promise<AwsCredentials>);
 }
 
-export function sigV4Signer(baseUrl: URL, options: IamOptions): RequestSigner {
+export async function sigV4Signer(baseUrl: URL, options: IamOptions): Promise<RequestSigner> {
   const region = options.region ?? /\.execute-api\.([^.]+)\./.exec(baseUrl.hostname)?.[1] ?? process.env.AWS_REGION;
   if (!region) throw invalid("region_missing", "Signing needs the API's region. Set AWS_REGION.");
-  const credentials = options.credentials ?? defaultProvider();
+  // A bundle may leave the SDK out. A static import would then be needed at its start, even by a caller with a token.
+  const credentials = options.credentials ?? (await import("@aws-sdk/credential-provider-node")).defaultProvider();
   const signer = new SignatureV4({ service: "execute-api", region, credentials, sha256: Sha256, applyChecksum: false });
 
   return async (url, request) => {
