@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { RetentionChanges, RetentionOutlook, RetentionSettings } from "../../client/methods/retention.ts";
 import { failed, invalid } from "../../kernel/errors/errors.ts";
-import { DOWNLOAD_FORMATS, type DownloadFormat, downloadArchive } from "../dialogs/download.ts";
+import { DOWNLOAD_FORMATS, type DownloadFormat, downloadToFile } from "../dialogs/download.ts";
 import { wholeNumber } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
 import { EXIT_CODES } from "../output/exit-codes.ts";
@@ -139,7 +139,7 @@ export function retentionCommands(program: Command, session: Session): void {
       ).choices(DOWNLOAD_FORMATS),
     )
     .action((name: string, path: string, { format }: { format?: DownloadFormat }) =>
-      downloadArchive(session, name, path, format),
+      downloadToFile(session, name, path, format),
     );
 
   retention

@@ -71,7 +71,7 @@ async function downloadZip(session: Session, store: StoreClient, path: string): 
   if (summary.unreadable > 0) process.exitCode = EXIT_CODES.failed;
 }
 
-export async function downloadArchive(
+export async function downloadToFile(
   session: Session,
   name: string,
   path: string,
