@@ -79,7 +79,8 @@ export class PartWriter {
   }
 
   #append(bytes: Buffer): void {
-    this.#memory.set(bytes, this.#used);
+    // The bytes may lie in memory shared with a reading thread, from which `set` and `copy` take four times as long.
+    if (bytes.length > 0) this.#memory.fill(bytes, this.#used, this.#used + bytes.length);
     this.#used += bytes.length;
   }
 

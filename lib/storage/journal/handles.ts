@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { partitionPoint } from "../../kernel/common/collections.ts";
+import { textHmac } from "../../kernel/common/text-hmac.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 
 /** A keyed hash, as 32 hex digits, that stands for a name or digest where the real one must not be kept. */
@@ -15,11 +16,8 @@ export async function handlesFor(ctx: Context, store: string): Promise<Handles> 
   const key = createHmac("sha256", await ctx.keys.handleKey())
     .update(store)
     .digest();
-  return (domain, text) =>
-    createHmac("sha256", key)
-      .update(`${domain}\0${text}`)
-      .digest("hex")
-      .slice(0, 2 * HANDLE_BYTES);
+  const hmac = textHmac(key);
+  return (domain, text) => hmac(`${domain}\0${text}`).slice(0, 2 * HANDLE_BYTES);
 }
 
 /** Distinct handles, sorted and packed. */
