@@ -31,7 +31,7 @@ const BUILT = fileURLToPath(new URL("../.cache/bench", import.meta.url));
 export const CLI: string = join(BUILT, "forgetgate.js");
 
 /** The programs of this folder that run in a process of their own. */
-const PROCESSES = ["probe-process", "limit-process"] as const;
+const PROCESSES = ["previews-process", "probe-process", "limit-process"] as const;
 
 export async function run(program: string, args: readonly string[], env: Env = {}): Promise<string> {
   const options = { env: { ...process.env, ...env }, maxBuffer: 2 ** 30 };

@@ -8,6 +8,7 @@ import { largePayload, saveAndRead, startUp } from "./scenarios/calls.ts";
 import { FEATURE_CHOICES, features } from "./scenarios/features/index.ts";
 import { lambdas } from "./scenarios/lambdas.ts";
 import { objectLimit } from "./scenarios/limit/index.ts";
+import { previews } from "./scenarios/previews.ts";
 import { transfer } from "./scenarios/transfer.ts";
 
 type AllOptions = Options & typeof FEATURE_CHOICES;
@@ -22,6 +23,7 @@ const SCENARIOS: Scenarios = {
   start: startUp,
   lambdas,
   features,
+  previews,
 };
 
 const command: Command = withOptions(new Command("npm run bench --"))

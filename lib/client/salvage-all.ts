@@ -46,7 +46,7 @@ async function bundlesIn(folder: string): Promise<string[]> {
 
 /** The newest backup that is not damaged, or else the newest of all, whose restore then says what is wrong. */
 async function bestBackup(store: BackupMethods): Promise<string> {
-  const { backups } = await store.backups();
+  const { backups } = await store.backups({ examine: true });
   return backups.find(({ condition }) => condition !== "damaged")?.id ?? LATEST;
 }
 

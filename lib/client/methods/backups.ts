@@ -19,7 +19,8 @@ export type NewBackup = Backups["backups"][number] & { readonly store: string; r
 export interface BackupMethods {
   /** Makes a managed backup, and returns once it is closed. With `verify: "all"` it shares nothing with earlier ones. */
   backup(options?: WaitOptions & VerifyOptions): Promise<NewBackup>;
-  backups(): Promise<Backups>;
+  /** Newest first. With `examine` it looks for missing objects in large backups too. */
+  backups(options?: { readonly examine?: boolean }): Promise<Backups>;
   /** `null` stops scheduled backups. */
   scheduleBackups(everyHours: number | null): Promise<void>;
   /** Restores a managed backup, by its id or as "latest". */
@@ -44,7 +45,7 @@ export function backupMethods(call: Call, store: string): BackupMethods {
         request,
       };
     },
-    backups: () => call("listBackups", { store }),
+    backups: (options) => call("listBackups", { ...options, store }),
     scheduleBackups: async (everyHours) => void (await call("scheduleBackups", { store, everyHours })),
     restore(backup, options = {}) {
       const { salvage, giveUp, limit } = options;

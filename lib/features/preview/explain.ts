@@ -1,5 +1,7 @@
-import { draftBlueprint, replacePreview } from "../../forget/control/shown.ts";
+import { replacePreview } from "../../forget/control/shown.ts";
 import type { Blueprint } from "../../forget/planner/blueprint.ts";
+import type { Order } from "../../forget/planner/claim.ts";
+import { withDraft } from "../../forget/planner/draft.ts";
 import { effectHandles, itemHandle, itemRows } from "../../forget/planner/effect.ts";
 import { previewOf } from "../../forget/planner/pass-result.ts";
 import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
@@ -16,6 +18,7 @@ import { conflict } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { takingTurns } from "../../kernel/ports/turns.ts";
 import { FIELD } from "../../storage/catalog/catalog.ts";
 import { ROOT } from "../../storage/catalog/graph.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -48,6 +51,12 @@ async function explain(
   const claim = at(blueprint.claims, 0);
   if (claim.roots.subjects) await blueprint.loadAncestors();
   const { reach, removed } = claim.effect;
+  const worked = takingTurns(ctx.clock);
+  /** Each step takes time for every reached row, so other calls get a turn before it. */
+  const inTurn = async <T>(step: () => T): Promise<T> => {
+    await worked(reach.size);
+    return step();
+  };
   let truncated = false;
   const cut = <Row>(rows: Row[]): Row[] => {
     truncated ||= rows.length > limit;
@@ -55,7 +64,7 @@ async function explain(
   };
   const references = (rows: number[]): Reference[] =>
     cut(rows).map((row) => ({ id: inventory.name(row), revision: inventory.digest(row) }));
-  const gone = itemRows(inventory, removed.keys());
+  const gone = await inTurn(() => itemRows(inventory, removed.keys()));
   const names = (kind: string): string[] =>
     cut(gone.filter((row) => inventory.kind(row) === kind))
       .map((row) => inventory.name(row))
@@ -74,29 +83,29 @@ async function explain(
         claim.order.approval?.effect !== undefined && !claim.seen.has(itemHandle(claim.effect.rule, inventory, row)),
     }),
   );
-  const { shared, siblings } = blueprint.stays(claim);
+  const stays = await inTurn(() => blueprint.stays(claim));
   const artifacts = references(gone.filter((row) => inventory.kind(row) === "revision"));
   const { subjects } = claim.roots;
-  const others = subjects && othersCaughtUp(inventory, claim.effect);
+  const others = subjects && (await inTurn(() => othersCaughtUp(inventory, claim.effect)));
   const unanswered = await unansweredIn(ctx, head.store, inventory, claim.effect);
   const replacesBackups = removed.size > 0 || (reach.size === 0 && (await blueprint.hasRootInBackup(ctx, claim)));
   return {
     store: head.store,
     generation: head.generation,
-    effect: sha256(effectHandles(inventory, claim).bytes),
-    counts: blueprint.counts(claim),
+    effect: await inTurn(() => sha256(effectHandles(inventory, claim).bytes)),
+    counts: await inTurn(() => blueprint.counts(claim, stays)),
     removed: {
       artifacts: artifacts.sort((a, b) => compareUtf8(a.revision, b.revision)),
       selections: names("selection"),
       streams: names("decision"),
     },
     items,
-    stays: { shared: references(shared), siblings: references(siblings) },
+    stays: { shared: references(stays.shared), siblings: references(stays.siblings) },
     damaged: cut(blueprint.blockers()).map((row) => damageOf(inventory, row)),
     backups: replacesBackups ? head.backups.map(({ image }) => image.name) : [],
     evidence: blueprint.evidence(claim),
     outside: await outsideOf(ctx, head.store, head.generation),
-    people: blueprint.people(claim)?.map((person) => summarize([person])),
+    people: (await blueprint.people(ctx, claim))?.map((person) => summarize([person])),
     others: others && { people: others.people, revisions: others.rows.length, items: references(others.rows) },
     unanswered: unanswered.length > 0 ? cut(unanswered) : undefined,
     truncated,
@@ -109,7 +118,7 @@ async function explainRoots(
   roots: StoredRoots,
   options?: ExplainOptions,
 ): Promise<Explanation> {
-  return explain(ctx, await draftBlueprint(ctx, store, { id: "", kind: "forget", roots }), options);
+  return withDraft(ctx, store, { id: "", kind: "forget", roots }, (blueprint) => explain(ctx, blueprint, options));
 }
 
 /** What a Forget of these roots would do now. */
@@ -127,14 +136,16 @@ export async function explainRequest(ctx: Context, id: string, options?: Explain
   const request = await getRequest(ctx, id);
   if (request.kind !== "forget" && !request.damage)
     throw conflict("wrong_kind", `Request ${id} is a ${request.kind}, which has no effect to show.`);
-  const blueprint = await draftBlueprint(ctx, request.store, {
+  const order: Order = {
     ...request,
     kind: "forget",
     ...(hasEnded(request) && { roots: undefined, results: [] }),
+  };
+  return withDraft(ctx, request.store, order, async (blueprint) => {
+    const explanation = await explain(ctx, blueprint, options);
+    if (request.status === "awaiting" && request.preview?.effect !== explanation.effect) {
+      await replacePreview(ctx, request, await previewOf(ctx, blueprint, at(blueprint.claims, 0)));
+    }
+    return explanation;
   });
-  const explanation = await explain(ctx, blueprint, options);
-  if (request.status === "awaiting" && request.preview?.effect !== explanation.effect) {
-    await replacePreview(ctx, request, await previewOf(ctx, blueprint, at(blueprint.claims, 0)));
-  }
-  return explanation;
 }

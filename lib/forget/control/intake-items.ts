@@ -8,11 +8,11 @@ import { pinnedJson } from "../../storage/journal/pins.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { lookAround } from "../../store/access/kept-inventory.ts";
 import type { Neighbourhood } from "../../store/access/neighbourhood.ts";
+import { withDraft } from "../planner/draft.ts";
 import { cutItems, type IntakeItems, ITEM_LISTS, intakeOf, mapItems } from "../planner/intake-outcome.ts";
 import { Merge } from "../planner/merge.ts";
 import { type NamedItem, namedItem } from "../requests/named-item.ts";
 import type { Intake, Request, Source } from "../requests/request.ts";
-import { draftBlueprint } from "./shown.ts";
 
 export type { IntakeItems, NamedItem };
 
@@ -24,10 +24,11 @@ export async function previewIntake(
   source: Source,
   limit = Infinity,
 ): Promise<{ intake: Intake; items: IntakeItems }> {
-  const blueprint = await draftBlueprint(ctx, store, { id: "", kind, source, isDryRun: true });
-  const { intake, items } = intakeOf(blueprint, blueprint.merge ?? new Merge());
-  const lost = items.lost.map((item) => withId(blueprint.inventory, item));
-  return { intake, items: cutItems({ ...items, lost }, limit) };
+  return withDraft(ctx, store, { id: "", kind, source, isDryRun: true }, (blueprint) => {
+    const { intake, items } = intakeOf(blueprint, blueprint.merge ?? new Merge());
+    const lost = items.lost.map((item) => withId(blueprint.inventory, item));
+    return { intake, items: cutItems({ ...items, lost }, limit) };
+  });
 }
 
 const lostId = ({ kind, name = "" }: NamedItem): Handle | undefined => (kind === "lost" ? idAtKey(name) : undefined);

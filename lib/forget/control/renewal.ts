@@ -6,11 +6,11 @@ import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { markDue, runDue } from "../../storage/due-index.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { findHead } from "../../storage/journal/journal.ts";
+import { withDraft } from "../planner/draft.ts";
 import { takenAt } from "../planner/intake.ts";
 import { isOlder, pastForgets } from "../planner/past-forgets.ts";
 import type { Request, Result } from "../requests/request.ts";
 import { submitOnce } from "../requests/submit.ts";
-import { draftBlueprint } from "./shown.ts";
 
 // Renewal replaces the managed backups with a new one that lacks what has been forgotten.
 
@@ -23,10 +23,9 @@ const hasOlderBackup = ({ backups }: JournalEntry, result: Result): boolean =>
 
 /** Whether the managed backups hold anything that a new backup would leave out as forgotten. */
 function wouldLeaveOut(ctx: Context, store: string): Promise<boolean> {
-  return sharedRun(ctx, `backups-hold-forgotten/${store}`, async () => {
-    const { merge } = await draftBlueprint(ctx, store, { id: "", kind: "backup" });
-    return (merge?.forgotten ?? 0) > 0;
-  });
+  return sharedRun(ctx, `backups-hold-forgotten/${store}`, () =>
+    withDraft(ctx, store, { id: "", kind: "backup" }, ({ merge }) => (merge?.forgotten ?? 0) > 0),
+  );
 }
 
 /**

@@ -6,8 +6,8 @@ import { holdsOf } from "../../storage/journal/holds.ts";
 import { pinnedHandles } from "../../storage/journal/pins.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { lookAround } from "../../store/access/kept-inventory.ts";
-import { Blueprint } from "../planner/blueprint.ts";
-import { claimOf, type Order, planClaim } from "../planner/claim.ts";
+import { claimOf, planClaim } from "../planner/claim.ts";
+import { withDraft } from "../planner/draft.ts";
 import { type Effect, heldBackRows, heldStateHandle, itemHandle } from "../planner/effect.ts";
 import { heldRows } from "../planner/held-rows.ts";
 import { loadReach } from "../planner/load-reach.ts";
@@ -16,11 +16,6 @@ import type { Preview, Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 
 // A request's stored preview is what listings show and what an approval names, so it has to follow the holds.
-
-/** The blueprint that an order would have now. It changes nothing. */
-export function draftBlueprint(ctx: Context, store: string, order: Order): Promise<Blueprint> {
-  return readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [order]));
-}
 
 export function replacePreview(ctx: Context, before: Request, preview: Preview): Promise<Request> {
   return updateRequest(ctx, before.id, ({ status, roots }) =>
@@ -55,8 +50,9 @@ export async function withHeldState(ctx: Context, request: Request): Promise<Req
     );
   });
   if (stands) return request;
-  const blueprint = await draftBlueprint(ctx, store, request);
-  const claim = at(blueprint.claims, 0);
-  if (holdsTheSame(blueprint.inventory, claim.effect, preview, await shown())) return request;
-  return replacePreview(ctx, request, await previewOf(ctx, blueprint, claim));
+  return withDraft(ctx, store, request, async (blueprint) => {
+    const claim = at(blueprint.claims, 0);
+    if (holdsTheSame(blueprint.inventory, claim.effect, preview, await shown())) return request;
+    return replacePreview(ctx, request, await previewOf(ctx, blueprint, claim));
+  });
 }

@@ -209,13 +209,13 @@ export class Blueprint {
     return whatStays(this.inventory, effect, this.keeps);
   }
 
-  counts(claim: Claim): Counts {
+  counts(claim: Claim, stays: Stays = this.stays(claim)): Counts {
     const { inventory, keeps } = this;
     const { order, effect } = claim;
     const staying = order.kind === "forget" ? opaqueRows(inventory).filter(keeps) : [];
     const unexamined = staying.filter((row) => !effect.reach.has(row)).length;
     return {
-      ...countsOf(inventory, effect, this.stays(claim)),
+      ...countsOf(inventory, effect, stays),
       ...this.#sharedCounts(),
       ...(unexamined > 0 && { unexamined }),
     };
@@ -246,11 +246,12 @@ export class Blueprint {
   }
 
   /** What the claim does to each person whom it names, if it names any. */
-  people(claim: Claim): PersonEffect[] | undefined {
+  async people({ clock }: Context, claim: Claim): Promise<PersonEffect[] | undefined> {
     const { endings, inventory } = this;
     const { subjects } = claim.roots;
     return (
-      subjects && peopleEffects(inventory, claim.effect, subjects, (position) => wasErased(endings, claim, position))
+      subjects &&
+      peopleEffects(clock, inventory, claim.effect, subjects, (position) => wasErased(endings, claim, position))
     );
   }
 

@@ -1,13 +1,13 @@
 import { sum } from "../../kernel/common/collections.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { TooMuchToLoad } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
 import { firstQuickRun, firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
-import { notedObjects } from "../../storage/image/damaged-objects.ts";
-import { indexPartsOf } from "../../storage/image/index-faults.ts";
+import { hasWrongIndex } from "../../storage/image/wrong-index.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import { tailRoot } from "../../storage/layout.ts";
@@ -37,6 +37,8 @@ export interface LoadOptions {
   /** The plan is for writing a candidate, so it also needs the runs that are merged. */
   readonly toBuild?: boolean;
   readonly whole?: boolean;
+  /** It throws `TooMuchToLoad` rather than load all of a base that has more rows. */
+  readonly mostWholeRows?: number;
 }
 
 async function firstMergedRunFor(
@@ -60,20 +62,13 @@ async function firstMergedRunFor(
   );
 }
 
-/** An index that passes its digests and still disagrees with the catalog could hide what a Forget should reach. */
-async function hasWrongIndex(ctx: Context, { store, image }: JournalEntry): Promise<boolean> {
-  const noted = await notedObjects(ctx, store, "content");
-  if (noted.size === 0) return false;
-  return (await indexPartsOf(ctx, store, "content", image)).some(({ key }) => noted.get(key) === "mismatched");
-}
-
 /** Loads what a plan for these claims needs: in a large, sound store that is their reach, and otherwise everything. */
 export async function loadStore(
   ctx: Context,
   head: JournalEntry,
   claims: readonly Claim[],
   holds: readonly Hold[],
-  { toBuild = false, whole = false }: LoadOptions,
+  { toBuild = false, whole = false, mostWholeRows = Infinity }: LoadOptions,
 ): Promise<LoadedStore> {
   const orders = claims.map(({ order }) => order);
   const forgets = orders.some(({ kind }) => kind === "forget");
@@ -109,6 +104,7 @@ export async function loadStore(
     if (part) return part;
   }
 
+  if (head.image.objects > mostWholeRows) throw new TooMuchToLoad();
   // First, so that the backup's catalog and the store's are not in memory together.
   const inBackup = await heldInBackup(ctx, head, forgets ? holds : []);
   const [live, descriptor] = await Promise.all([

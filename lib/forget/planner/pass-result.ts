@@ -95,6 +95,6 @@ export async function nothingToDo(
 
 /** Pins what a pass does to each person. It can only be worked out while their data is still there. */
 async function pinPeople(ctx: Context, blueprint: Blueprint, claim: Claim): Promise<Digest | undefined> {
-  const people = blueprint.people(claim);
+  const people = await blueprint.people(ctx, claim);
   return people && pinJson(ctx, blueprint.head.store, people);
 }

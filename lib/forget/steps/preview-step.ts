@@ -10,12 +10,13 @@ import { handlesFor } from "../../storage/journal/handles.ts";
 import { assertStoreName } from "../../storage/journal/journal.ts";
 import { leased } from "../../storage/journal/lease.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
-import { readingAfresh } from "../../store/access/access.ts";
 import { noteTail } from "../../store/access/seen-tail.ts";
 import { resumeRequest } from "../control/resume.ts";
-import { Blueprint } from "../planner/blueprint.ts";
+import type { Blueprint } from "../planner/blueprint.ts";
+import { withDraft } from "../planner/draft.ts";
 import { nothingToDo, previewOf } from "../planner/pass-result.ts";
 import { handStartedRun } from "../requests/hand-started.ts";
+import type { Request } from "../requests/request.ts";
 import { requestId } from "../requests/request-id.ts";
 import { findRequest, updateRequest } from "../requests/request-table.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
@@ -58,10 +59,9 @@ async function ownedRequest(
   return { request: id, run };
 }
 
-const previewRequest = ownedStep(async (ctx, request, cursor) => {
-  const { id, store, status } = request;
-  if (status !== "previewing") return goToStepForStatus(ctx, cursor);
-  const blueprint = await readingAfresh(ctx, store, ({ head }) => Blueprint.load(ctx, head, [request]));
+/** Stores the request's preview, and moves it on to what the blueprint calls for. */
+async function assess(ctx: Context, request: Request, blueprint: Blueprint): Promise<Request> {
+  const { id, store } = request;
   const { head, inventory } = blueprint;
   const claim = at(blueprint.claims, 0);
   const wasForgotten = await tombstonesOf(ctx, head);
@@ -81,11 +81,16 @@ const previewRequest = ownedStep(async (ctx, request, cursor) => {
   const needsNoApproval = async (): Promise<boolean> =>
     request.results.length > 0 || (claim.effect.reach.size === 0 && !(await blueprint.hasRootInBackup(ctx, claim)));
   const isMoot = blueprint.isWhole && !blueprint.hasWork(claim) && (await needsNoApproval());
-  const assessed = await updateRequest(ctx, id, async (current) => {
+  return updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
     if (isMoot) return { preview, ...(await nothingToDo(ctx, blueprint, claim, current)) };
     return { preview, status: blueprint.isAuthorized(claim) ? "approved" : "awaiting" };
   });
+}
+
+const previewRequest = ownedStep(async (ctx, request, cursor) => {
+  if (request.status !== "previewing") return goToStepForStatus(ctx, cursor);
+  const assessed = await withDraft(ctx, request.store, request, (blueprint) => assess(ctx, request, blueprint));
   // The holds may have changed since they were read.
   if (assessed.status === "held") await resumeRequest(ctx, assessed);
   return goToStepForStatus(ctx, cursor);

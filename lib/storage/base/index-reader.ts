@@ -80,7 +80,7 @@ export async function queryIndex(
       for (const number of numbers) collectValues(blocks.get(number) as Buffer, key, through, at(answers, place));
     }
   };
-  await pMap(index, queryPart, { concurrency: 8 });
+  await pMap(index, queryPart, { concurrency: 32 });
   return answers;
 }
 

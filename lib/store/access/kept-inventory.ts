@@ -1,10 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../../kernel/common/time.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
+import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
+import { hasWrongIndex } from "../../storage/image/wrong-index.ts";
 import { peopleChangesOf } from "../../storage/journal/people.ts";
 import { linkLate } from "../person-records/links.ts";
 import { loadAround, type Neighbourhood } from "./neighbourhood.ts";
@@ -44,7 +46,7 @@ async function lookAlone<T>(image: ImageReader, look: (inventory: Inventory) => 
 }
 
 /** Lets `answer` load what it needs of a large store. It gives nothing if the whole inventory is needed instead. */
-export function answerFromPart<T>(
+export async function answerFromPart<T>(
   image: ImageReader,
   answer: (around: Neighbourhood) => Promise<T>,
 ): Promise<T | undefined> {
@@ -52,7 +54,13 @@ export function answerFromPart<T>(
     for (const key of around.inventory.tailKeys) image.met.add(key);
     return answer(around);
   };
-  return unlessDamaged(loadAround(image.ctx, image.head, { load }));
+  const { ctx, head } = image;
+  if (isReadWhole(ctx, head)) return undefined;
+  const [isWrong, found] = await Promise.all([
+    hasWrongIndex(ctx, head),
+    unlessDamaged(loadAround(ctx, head, { load })),
+  ]);
+  return isWrong ? undefined : found;
 }
 
 /**

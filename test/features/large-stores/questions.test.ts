@@ -10,10 +10,24 @@ import { fileRequest } from "../../../lib/features/register/file-request.ts";
 import { pinNamedPeople } from "../../../lib/features/register/named-people.ts";
 import { reviewRequest } from "../../../lib/features/register/review.ts";
 import { resolveRoots } from "../../../lib/forget/planner/resolve-roots.ts";
+import { noteObjects } from "../../../lib/storage/image/damaged-objects.ts";
+import { indexPartsOf } from "../../../lib/storage/image/index-faults.ts";
+import { enter } from "../../../lib/storage/journal/gate.ts";
 import { lineageOf } from "../../../lib/store/reads/lineage.ts";
 import { listRevisions } from "../../../lib/store/reads/list.ts";
 import { ADA, BOB } from "../people/people.ts";
 import { bothWays, crowdedStore, SMALL_SHARE, times } from "./crowded-store.ts";
+
+describe("an index that the scrub has found wrong", () => {
+  it("is not trusted by a listing", async () => {
+    const { ctx, cold } = await crowdedStore();
+    const head = await enter(ctx, "s");
+    const [{ key }] = await indexPartsOf(ctx, "s", "content", head.image);
+    await noteObjects(ctx, "s", "content", new Map([[key, "mismatched"]]));
+
+    expect((await cold((fresh) => listAbout(fresh, "s", ADA))).share).toBe(1);
+  });
+});
 
 describe("in a large store, from a small part of the catalog", () => {
   it("an erasure goes from filing through review to its receipt", async () => {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import * as managed from "../../../features/backups/managed.ts";
 import * as schedule from "../../../features/backups/schedule.ts";
 import { CONDITIONS, examineBackups } from "../../../features/health/backup-condition.ts";
+import { glanceAtBackups } from "../../../features/health/list-backups.ts";
 import { adopted } from "../../../features/transfer/schemas.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { submitRequest } from "../../../forget/requests/submit.ts";
@@ -36,7 +37,13 @@ export const listBackups = defineOperation({
   method: "GET",
   path: "/stores/{store}/backups",
   access: ["admin", "restore", "audit"],
-  input: z.object({ store }),
+  input: z.object({
+    store,
+    examine: z
+      .boolean()
+      .optional()
+      .describe("Looks for missing objects in backups of over 100,000 records too, which is slow"),
+  }),
   output: z.object({
     backups: z.array(
       z.object({
@@ -52,16 +59,18 @@ export const listBackups = defineOperation({
     ),
     everyHours,
   }),
-  async handler(ctx, _caller, { store }) {
+  async handler(ctx, _caller, { store, examine }) {
     const head = await enter(ctx, store);
-    const backups = (await examineBackups(ctx, head)).map(({ id, generation, at, image, condition }) => ({
-      id,
-      generation,
-      at,
-      objects: image.objects,
-      bytes: image.bytes,
-      condition,
-    }));
+    const backups = (await (examine ? examineBackups : glanceAtBackups)(ctx, head)).map(
+      ({ id, generation, at, image, condition }) => ({
+        id,
+        generation,
+        at,
+        objects: image.objects,
+        bytes: image.bytes,
+        condition,
+      }),
+    );
     return { backups, everyHours: head.backupEveryHours ?? null };
   },
 });
