@@ -1,8 +1,8 @@
 import { expect, it, onTestFinished } from "vitest";
 import { LocalWorkflow } from "../../../lib/adapters/local/local-workflow.ts";
-import { tick } from "../../../lib/app/schedule.ts";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
 import { approve } from "../../../lib/forget/control/decisions.ts";
+import { resumeOpenRequests } from "../../../lib/forget/control/resume.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
 import * as productSteps from "../../../lib/forget/steps/steps.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
@@ -11,7 +11,10 @@ import { TINY } from "../../support/installation.ts";
 import { story } from "./story.ts";
 
 it("keeps step input, output and history small for 20,000 roots, a 30-day wait and the most pack ranges", async () => {
-  const { ctx, jump, work } = await story({ tuning: { ...TINY, packBytes: 64, catalogBlockRows: 256 } });
+  // No cleanup runs, so that every step is the Forget's own.
+  const { ctx, jump, work } = await story({
+    tuning: { ...TINY, packBytes: 64, catalogBlockRows: 256, longTail: Infinity },
+  });
   const states: string[] = [];
   const recording = ([name, step]) => [
     name,
@@ -34,7 +37,7 @@ it("keeps step input, output and history small for 20,000 roots, a 30-day wait a
   const stepsBeforeWait = states.length;
   for (let day = 0; day < 30; day++) {
     jump(DAY);
-    await tick(ctx);
+    await resumeOpenRequests(ctx);
   }
   await workflow.idle();
   expect(states).toHaveLength(stepsBeforeWait);
