@@ -4,6 +4,7 @@ import { saveDocument } from "../lib/cli/demo/sample-documents.ts";
 import { connect, type Reference } from "../lib/index.ts";
 import { sha256 } from "../lib/kernel/common/digest.ts";
 import { DEFAULT_TUNING } from "../lib/kernel/ports/context.ts";
+import { writeAgedStore } from "./aged-store.ts";
 import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
 import { writePeopleStore } from "./people-store.ts";
 
@@ -60,6 +61,7 @@ const expected = {
   people: await writePeopleStore(client),
 };
 await client.close();
+const aged = await writeAgedStore(dir, clock);
 // A data folder keeps itself out of git, and the table engine's diagnostics are no data.
-for (const file of [".gitignore", "tables/LOG"]) await rm(join(dir, file));
-await writeFile(`${dir}.json`, `${JSON.stringify(expected, null, 2)}\n`);
+for (const file of [".gitignore", "tables/LOG", "tables/LOG.old"]) await rm(join(dir, file));
+await writeFile(`${dir}.json`, `${JSON.stringify({ ...expected, aged }, null, 2)}\n`);

@@ -23,8 +23,8 @@ describe.each(homes)("the data folder %s", (name) => {
   let store: StoreClient;
 
   const age = Date.now() - expected.writtenAt;
-  async function open() {
-    client = await connect(copy, { clock: { ...systemClock, now: () => Date.now() - age } });
+  async function open(tuning = {}) {
+    client = await connect(copy, { tuning, clock: { ...systemClock, now: () => Date.now() - age } });
     store = client.store("sample");
   }
 
@@ -116,6 +116,23 @@ describe.each(homes)("the data folder %s", (name) => {
       expect(await all(people.register({ ticket: "SAMPLE-2" }))).toMatchObject([
         { request: { id: access, status: "open" } },
       ]);
+    });
+
+  if (expected.aged)
+    it("has its runs, indexes, holes and shared backups", async () => {
+      await client.close();
+      await open({ wholeReadBytes: 0 });
+      const aged = client.store("aged");
+      const [{ jws }] = await aged.receipts(expected.aged.erasure);
+      const { image } = (await verifyReceipt(jws, await client.publicKeys())).verified;
+
+      expect(image.bytesRead).toBeLessThan(image.bytes);
+      expect([(await aged.manifest()).id, (await aged.scrub()).passed]).toEqual([expected.aged.manifest, true]);
+      const { results } = await aged.forget({ subject: "user-1" }, { approve: true });
+      expect(results[0].counts.revisions).toBe(expected.aged.reach);
+      expect(await aged.restore("latest")).toMatchObject({ added: 0, repaired: 0 });
+      await client.close();
+      await open();
     });
 
   it("keeps its requests when the tables are lost after it was opened", async () => {
