@@ -7,12 +7,18 @@ import type { Theme } from "./stories/themes.ts";
 const SLOW_SAVES: Partial<Schedule> = {
   kind: "race",
   style: "aws",
+  size: "small",
   faults: [0, 1, 2, 3, 4, 5].map((number) => ({ kind: "slow-call", among: "saves", number })),
 };
 
-const about = (...themes: Theme[]): Partial<Schedule> => ({ kind: "story", themes, plot: "none" });
+const LARGE_RACE: Partial<Schedule> = { kind: "race", size: "large", faults: [] };
 
-const opening = (plot: PlotName): Partial<Schedule> => ({ kind: "story", themes: [], plot, steps: 12 });
+// A small store costs less to simulate, so only the safeguards of a large one are tried on that.
+const STORY: Partial<Schedule> = { kind: "story", size: "small", faults: [], twicePercent: 0 };
+const about = (...themes: Theme[]): Partial<Schedule> => ({ ...STORY, themes, plot: "none" }) as Partial<Schedule>;
+
+const opening = (plot: PlotName): Partial<Schedule> => ({ ...STORY, themes: [], plot, steps: 10 }) as Partial<Schedule>;
+const large = (focus: Partial<Schedule>): Partial<Schedule> => ({ ...focus, size: "large" });
 
 /** Each with the mutation that cuts it out, the violation that must follow, and the schedules to try if not races. */
 export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
@@ -46,14 +52,101 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     about("copies"),
   ],
   [
-    "the disposal of dead packs",
-    { file: "lib/storage/image/pool.ts", find: "!live.has(key)", replace: "false" },
-    /^Gone:/,
+    "the disposal of what an image lets go",
+    { file: "lib/forget/disposal/purge.ts", find: "await ctx[bucket].erase(keys);", replace: "" },
+    /^Gone: .* still holds/,
+    LARGE_RACE,
   ],
   [
-    "the list of live packs",
-    { file: "lib/storage/image/pool.ts", find: "!live.has(key)", replace: "!key.includes(head.image.name)" },
+    "the search for objects that were put back",
+    { file: "lib/storage/image/pool.ts", find: "!used.has(key)", replace: "false" },
+    /^Gone:/,
+    large(about("outages")),
+  ],
+  [
+    "the search's care for the objects in use",
+    { file: "lib/storage/image/pool.ts", find: "!used.has(key)", replace: "!key.includes(head.image.name)" },
     /^(Nothing lost|Fail closed|Never stuck):/,
+  ],
+  [
+    "the removal of a forgotten id from its leaf",
+    {
+      file: "lib/forget/candidate/change-run.ts",
+      find: 'pool.put("leaf", bytes)',
+      replace: 'pool.put("leaf", Buffer.concat([bytes.subarray(0, -4), rows.names.toLines(), bytes.subarray(-4)]))',
+    },
+    /^Gone: .*catalog-\d+ still holds/,
+    LARGE_RACE,
+  ],
+  [
+    "the removal of a forgotten id from the keys above its leaf",
+    {
+      file: "lib/forget/candidate/change-run.ts",
+      find: "...summary, retimed",
+      replace: "...summary, first: span.first, retimed",
+    },
+    /^Gone: .*(tree-\d+|descriptor.json) still holds/,
+    LARGE_RACE,
+  ],
+  [
+    "the care for objects that another backup still uses",
+    {
+      file: "lib/forget/steps/retire-step.ts",
+      find: "{ dead, kept }",
+      replace: "{ dead, kept: [], isDoubtful: true }",
+    },
+    /^Nothing lost: image .* in backups needs/,
+    large(opening("lossKeptInBackup")),
+  ],
+  [
+    "the look for dependents in other runs",
+    {
+      file: "lib/storage/base/base-window.ts",
+      find: "return this.#loadKeys(rows.map((row) => indexKey(kind, this.inventory.number(row, FIELD.handle))));",
+      replace: `const inRun = (run) => rows.filter((row) => (this.inventory.runOf(row) ?? run) === run);
+        const queries = (run) => inRun(run).map((row) => ({ key: indexKey(kind, this.inventory.number(row, FIELD.handle)) }));
+        return this.#query(queries).then((found) => this.#load(found));`,
+    },
+    /^Exact: .* which derives from its roots/,
+    LARGE_RACE,
+  ],
+  [
+    "the doubt about a backup from before a restore",
+    {
+      file: "lib/forget/planner/backup-cover.ts",
+      find: "lineage !== window.descriptor.lineage || ",
+      replace: "",
+    },
+    /^(Nothing lost|Gone|Honest):/,
+    large(opening("lossKeptInBackup")),
+  ],
+  [
+    "the comparison of a backup's own run with the store",
+    {
+      file: "lib/forget/planner/backup-cover.ts",
+      find: "!(await window.ownersOf(own, rows)).includes(undefined)",
+      replace: "true",
+    },
+    /^(Nothing lost|Gone|Honest):/,
+    large(opening("lossKeptInBackup")),
+  ],
+  [
+    "the reading of every survivor on request",
+    { file: "lib/forget/planner/load-store.ts", find: 'verify === "all"', replace: "false" },
+    /^Honest: .* unread/,
+    large(about()),
+  ],
+  [
+    "the hourly packing of recent writes",
+    { file: "lib/store/access/long-tail.ts", find: "markCleanupDue(ctx, head.store).catch(logFailure),", replace: "" },
+    /^Never stuck: .* not packed/,
+    about(),
+  ],
+  [
+    "the scheduled scrub",
+    { file: "lib/app/schedule.ts", find: "  runDueScrubs,\n", replace: "" },
+    /^Honest: the schedule left .* unread/,
+    large(about("retention")),
   ],
   [
     "the wait for the write deadline",
@@ -89,7 +182,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "the use of a Forget's roots on older copies",
     { file: "lib/forget/planner/screen-copy.ts", find: "bringsMore ? await forgets() : []", replace: "[]" },
     /^Permanent: .* is back in the store/,
-    about("damage", "people"),
+    opening("salvageAfterForget"),
   ],
   [
     "the recovery of requests from the witness",
@@ -107,13 +200,13 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "a save's place after those that a faster clock dated",
     { file: "lib/storage/catalog/save-order.ts", find: "if (clock > newest) return", replace: "if (true) return" },
     /^Exact: .* has the value \w+, and must have revision/,
-    about("outages"),
+    { ...opening("manySaves"), style: "aws" },
   ],
   [
     "the mark on a value that a forgotten one replaced",
     { file: "lib/store/reads/list.ts", find: "!isTombstoned(supersededHandle(handles, newest))", replace: "true" },
     /^Exact: .* must have none/,
-    about(),
+    opening("manySaves"),
   ],
   [
     "the use of merges on an older copy",

@@ -24,7 +24,9 @@ export async function runSchedule(schedule: Schedule, print?: (line: string) => 
   await scheduler.runUntil(() => isDone || world.violation !== undefined || scheduler.events > MAX_EVENTS);
   if (world.violation) throw world.violation;
   if (!isDone) throw new Violation("Never stuck", "the schedule did not come to an end");
-  return { ...world.counts, [`schedule: ${schedule.kind}`]: 1, events: scheduler.events };
+  world.layout.checkWhole();
+  world.layout.checkNoStrays();
+  return { ...world.counts, [`schedule: ${schedule.kind}, ${schedule.size} store`]: 1, events: scheduler.events };
 }
 
 const parameters = (seed: number) => ({ seed, numRuns: 1, unbiased: true });

@@ -13,7 +13,7 @@ describe("the simulation", async () => {
 
   it("finds every promise kept, having met every fault and every kind of ending", async () => {
     const met = new Set<string>();
-    for (const seed of seeds(200)) {
+    for (const seed of seeds(120)) {
       const counts = await runSchedule(scheduleOf(seed)).catch((cause) => {
         throw new Error(`Replay: npm run simulate -- --seed ${seed}`, { cause });
       });
@@ -24,6 +24,14 @@ describe("the simulation", async () => {
 
       ...["forget", "cleanup", "backup", "restore", "import"].map((kind) => `${kind}: complete`),
       ...["cancelled", "rejected", "held", "blocked"].map((status) => `forget: ${status}`),
+      ...["three runs or more", "runs merged into one", "packs with holes", "retimed rows"].map(
+        (what) => `layout: images with ${what}`,
+      ),
+      "layout: partial plans with late writes",
+      "layout: partial plans for backups",
+      "layout: backups that share objects",
+      "layout: large images read whole on request",
+      "compared: scrub in a race",
       "entry: abort",
       "steps delivered twice",
     ];
@@ -35,17 +43,29 @@ describe("the simulation", async () => {
     for (let seed = 1; seed <= 500 && undrawn.length > 0; seed++) {
       // Closing an account needs a document, and a salvage needs a loss.
       const themes: Theme[] = [theme, theme === "retention" ? "documents" : "damage"];
-      const counts = await runSchedule({ ...scheduleOf(seed, "story"), themes } as Schedule);
+      const counts = await runSchedule({ ...scheduleOf(seed, "story"), themes, plot: "none" } as Schedule);
       undrawn = undrawn.filter((name) => !counts[`operation: ${name}`]);
     }
     expect(undrawn).toEqual([]);
   });
 
+  it("forgets in a large store despite damage that it does not touch", async () => {
+    const focus = { size: "large", themes: [], plot: "damageThenForget", steps: 0, faults: [] };
+    let passed = 0;
+    for (let seed = 1; seed <= 100 && !passed; seed++) {
+      const counts = await runSchedule({ ...scheduleOf(seed, "story"), ...focus } as Schedule);
+      passed = counts["layout: replacements that passed unread damage"];
+    }
+    expect(passed).toBeGreaterThan(0);
+  });
+
   const forgets = (count: number): RaceSchedule => ({
     kind: "race",
     style: "aws",
+    size: "large",
     chance: 1,
-    setup: ["save", "large", "decide"],
+    past: [["save", "large"]],
+    setup: ["decide"],
     actors: [[], ...Array(count - 1).fill([{ name: "forget", pause: 0 }])],
     faults: [],
     twicePercent: 0,
@@ -82,15 +102,18 @@ describe("the simulation", async () => {
 });
 
 describe("the simulation of a broken product", () => {
-  it.each(SAFEGUARDS)("notices that %s is missing", async (_, mutation, promise, focus = { kind: "race" }) => {
-    const { runSchedule, scheduleOf } = await loadSimulation(mutation);
-    const broken: string[] = [];
-    for (let seed = 1; seed <= 3000 && !promise.test(broken.at(-1)); seed++) {
-      const schedule = { ...scheduleOf(seed, focus.kind), ...focus } as Schedule;
-      await runSchedule(schedule).catch(({ message }) => broken.push(message));
-    }
-    expect(broken.at(-1)).toMatch(promise);
-  });
+  it.each(SAFEGUARDS)(
+    "notices that %s is missing",
+    async (_, mutation, promise, focus = { kind: "race", size: "small" }) => {
+      const { runSchedule, scheduleOf } = await loadSimulation(mutation);
+      const broken: string[] = [];
+      for (let seed = 1; seed <= 3000 && !promise.test(broken.at(-1)); seed++) {
+        const schedule = { ...scheduleOf(seed, focus.kind), ...focus } as Schedule;
+        await runSchedule(schedule).catch(({ message }) => broken.push(message));
+      }
+      expect(broken.at(-1)).toMatch(promise);
+    },
+  );
 
   it("refuses a mutation that no longer applies", async () => {
     const mutation = { file: "lib/store/access/access.ts", find: "text that is not there", replace: "" };

@@ -28,7 +28,7 @@ export async function scrubFindings(
   const faults = [...objects].flatMap(([key, fault]) => (poolKindOf(key) === "index" ? [] : fault));
   const findings = lacksIndex || faults.length < objects.size ? [indexDamaged(store)] : [];
   if (changed.length > 0 || faults.includes("changed")) {
-    const message = `Changed bytes were found in stored data. "forgetgate check ${store} --deep" lists them.`;
+    const message = `Changed or missing bytes were found in stored data. "forgetgate check ${store} --deep" lists them.`;
     findings.push({ severity: "damaged", code: "content_changed", message, next: restore });
   }
   if (faults.includes("mismatched")) {

@@ -41,7 +41,8 @@ export async function draftBase(
 ): Promise<Pick<CandidatePlan, "base" | "allReadSince">> {
   const { ctx, head, name, site } = pool.candidate;
   const { inventory, base: live, readsAll } = blueprint;
-  const startedAt = ctx.clock.now();
+  // The plan has read the catalog already, so the reading dates from the journal entry that it was made for.
+  const startedAt = Math.min(head.at, ctx.clock.now());
   const isBackup = site.bucket === "backups";
   const { changes, staying, moving } = sortRows(blueprint);
   const mirror = isBackup && live ? await BackupMirror.open(pool, live, readsAll) : undefined;

@@ -65,7 +65,7 @@ it("stops saying that all is well once a check finds changed bytes, and lists a 
 
   await button(page, "Check every byte").click();
   await expectText(page.getByRole("table", { name: "Damage" }), "order");
-  await expectText(page, "Changed bytes were found");
+  await expectText(page, "Changed or missing bytes were found");
 
   await store.restore("latest");
   await button(page, "Check every byte").click();

@@ -40,6 +40,7 @@ export const ACTIONS = {
   salvage: [operating.salvage, 2, 0],
   import: [operating.importFolder, 1, 0],
   addDestination: [operating.addDestination, 0, 1],
+  scrub: [operating.scrub, 2, 0],
   tick: [operating.tick, 1, 0],
 } satisfies Record<string, [Perform, during: number, before: number]>;
 

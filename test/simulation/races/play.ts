@@ -1,7 +1,7 @@
 import { hasEnded, type Request } from "../../../lib/forget/requests/request.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
 import { handlesFor } from "../../../lib/storage/journal/handles.ts";
-import { imagesRoot, poolRoot } from "../../../lib/storage/layout.ts";
+import { imagesRoot } from "../../../lib/storage/layout.ts";
 import { manifest } from "../../../lib/store/reads/manifest.ts";
 import { check } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
@@ -9,7 +9,7 @@ import { approve, release } from "./actions/forgetting.ts";
 import { addDestination, cleanup } from "./actions/operating.ts";
 import { history, latest, list, read } from "./actions/reading.ts";
 import { saveFresh } from "./actions/writing.ts";
-import { attempt } from "./actions.ts";
+import { type ActionName, attempt } from "./actions.ts";
 import { Race } from "./race.ts";
 import type { Action, RaceSchedule } from "./schedule.ts";
 
@@ -59,13 +59,6 @@ async function checkEnd(race: Race): Promise<void> {
   world.checkGone(model.canaries(model.generation));
 }
 
-async function holdsOnlyLivePacks({ storage: { content }, head }: World): Promise<boolean> {
-  const { packs } = JSON.parse(
-    String(await content.get(`${imagesRoot(STORE)}${head.image.name}/base/descriptor.json`)),
-  );
-  return String(content.keysBelow(poolRoot(STORE))) === String(packs.map(({ key }) => key).sort());
-}
-
 /** A crash during a cancellation can leave a candidate, which holds only survivors. The next request takes it away. */
 async function checkTidy(race: Race): Promise<void> {
   const { world } = race;
@@ -74,7 +67,7 @@ async function checkTidy(race: Race): Promise<void> {
     !world.head.attempt &&
     world.head.dead.length === 0 &&
     (await content.folders(imagesRoot(STORE))).length === 1 &&
-    (await holdsOnlyLivePacks(world)) &&
+    world.layout.strays().length === 0 &&
     (await backups.folders(imagesRoot(STORE))).length === world.head.backups.length;
   if (await isTidy()) return;
   world.count("candidates left for the next request");
@@ -83,12 +76,22 @@ async function checkTidy(race: Race): Promise<void> {
   check(await isTidy(), "Never stuck", "a cleanup left an attempt or a dead image or pack behind");
 }
 
-export async function playRace(world: World, { setup, actors }: RaceSchedule): Promise<void> {
+/** Does these, and packs what they wrote into a run. It waits for the switch, and not for the disposal. */
+async function packAfter(race: Race, actions: readonly ActionName[]): Promise<void> {
+  const { world } = race;
+  for (const name of actions) await attempt(race, name);
+  const { name: before } = world.head.image;
+  await cleanup(race);
+  while (world.head.image.name === before) await world.scheduler.sleep(500);
+}
+
+export async function playRace(world: World, { past, setup, actors }: RaceSchedule): Promise<void> {
   const { scheduler } = world;
   const race = new Race(world);
   race.onAwaiting = (id) => scheduler.after(scheduler.below(150), () => approving(race, id));
   world.handles = await world.call((ctx) => handlesFor(ctx, STORE));
   await saveFresh(race);
+  for (const round of world.isLarge ? past : []) await packAfter(race, round);
   for (const name of setup) await attempt(race, name);
   if (setup.includes("backup")) await scheduler.sleep(scheduler.pick([0, 5000]));
 

@@ -11,6 +11,8 @@ export interface Action {
 /** Users side by side, among faults. The model knows what may have happened, and what must have. */
 export interface RaceSchedule extends Conditions {
   readonly kind: "race";
+  /** What a large store has been through. A cleanup ends each round. */
+  readonly past: readonly (readonly ActionName[])[];
   /** Runs alone and without faults. */
   readonly setup: readonly ActionName[];
   /** Run side by side. The first one starts with a Forget. */
@@ -22,9 +24,14 @@ const namesBy = (weightOf: (action: (typeof ACTIONS)[ActionName]) => number) =>
 
 const action = fc.record({ name: namesBy(([, during]) => during), pause: fc.nat(300) });
 
+const writes = (minLength: number, maxLength: number) =>
+  fc.array(fc.constantFrom("save", "batch", "large", "saveAbout", "decide", "attribute"), { minLength, maxLength });
+
 export const raceSchedules = fc.record({
   ...conditions,
   kind: fc.constant("race"),
+  // A cleanup leaves the earlier run apart only if that is much larger.
+  past: fc.oneof(fc.tuple(writes(3, 6)), fc.tuple(writes(5, 7), writes(1, 2))),
   setup: fc.array(
     namesBy(([, , before]) => before),
     { maxLength: 5 },

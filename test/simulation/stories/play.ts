@@ -3,7 +3,7 @@ import { canariesOf } from "../items.ts";
 import { Violation } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
 import { checkBytes, checkDocuments, checkLatest, checkRevisions, checkStreams } from "./checks/contents.ts";
-import { checkDamageReport, checkDoctor } from "./checks/health.ts";
+import { checkDamageReport, checkDoctor, checkScrub } from "./checks/health.ts";
 import { checkReceipts } from "./checks/receipts.ts";
 import { checkAtRest, checkRegister } from "./checks/requests.ts";
 import { checkStandings } from "./checks/standings.ts";
@@ -31,6 +31,7 @@ const SPOT_CHECKS = [
   checkReceipts,
   checkDoctor,
   checkDamageReport,
+  checkScrub,
 ];
 
 function canRun(story: Story, { runsDespite, when }: Operation): boolean {
@@ -59,6 +60,20 @@ async function step(story: Story, name: string, operation: Operation): Promise<v
   await story.pick(SPOT_CHECKS)(story);
 }
 
+/** A store with no run is loaded whole at any size. */
+async function giveStoreARun(story: Story, operations: Record<string, Operation>): Promise<void> {
+  for (const name of ["save", "save", "save"]) await operations[name].run(story);
+  await step(story, "cleanUp", operations.cleanUp);
+}
+
+/** A crash after an abort can leave a candidate, which holds only survivors. The daily pass takes it away. */
+async function takeLeftCandidateAway(story: Story): Promise<void> {
+  const { world } = story;
+  if (world.disturbances === 0 || world.layout.strays().length === 0) return;
+  world.count("candidates left for the daily pass");
+  await story.runDailyPass();
+}
+
 export async function playStory(world: World, { themes, plot, steps }: StorySchedule): Promise<void> {
   world.handles = await world.call((ctx) => handlesFor(ctx, STORE));
   const story = new Story(world);
@@ -68,6 +83,7 @@ export async function playStory(world: World, { themes, plot, steps }: StorySche
   const drawn = [...themes, ...opening.themes].map((theme) => THEMES[theme]);
   const operations: Record<string, Operation> = Object.assign({}, BASICS, ...drawn);
   await step(story, "save", operations.save);
+  if (world.isLarge) await giveStoreARun(story, operations);
   for (const name of opening.operations) if (canRun(story, operations[name])) await step(story, name, operations[name]);
   for (let count = opening.operations.length; count < steps || model.isDamaged; count++) {
     const name = draw(story, operations);
@@ -78,6 +94,7 @@ export async function playStory(world: World, { themes, plot, steps }: StorySche
     while (operations[name] && canRun(story, operations[name])) await step(story, name, operations[name]);
   }
   for (const checkOne of SPOT_CHECKS) await checkOne(story);
+  await takeLeftCandidateAway(story);
   const isStored = (fact: Fact) =>
     fact.state === "live" || (fact.state === "missing" && model.backups.some(({ saves }) => saves.has(fact)));
   const reasons = story.forgetsThatAre("complete", "rejected", "cancelled").flatMap(({ reason }) => reason ?? []);

@@ -8,6 +8,9 @@ export interface Plot {
 
 const MEETING = ["saveAbout", "saveAbout", "alias", "alias"];
 
+/** The first bundle lacks what the backup has, and is the likelier to be restored. */
+const LOSS = ["bundle", "save", "save", "backUp", "bundle", "loseContent", "restore"];
+
 /** The store loses its people, an erasure names one of them, and then the copy that has them comes in. */
 const afterLoss = (change: string): Plot => ({
   themes: ["changes", "damage"],
@@ -19,6 +22,15 @@ export const PLOTS = {
   none: { themes: [], operations: [] },
   mergeThenLoss: afterLoss("merge"),
   unaliasThenLoss: afterLoss("passOn"),
+  /** The restore of an older copy leaves something that only the backups have, and each new backup must keep it. */
+  lossKeptInBackup: {
+    themes: ["damage"],
+    operations: [...LOSS, ...Array(3).fill("backUp"), "forgetWhatIsLost"],
+  },
+  damageThenForget: { themes: ["damage"], operations: ["save", "save", "backUp", "damagePayload", "forget"] },
+  salvageAfterForget: { themes: ["damage"], operations: [...LOSS, "forgetWhatIsLost", "salvage"] },
+  /** Some of the saves share an id, and the Forgets then take one of its revisions. */
+  manySaves: { themes: [], operations: [...Array(9).fill("save"), "forget", "forget", "forget"] },
   changeWhileHeld: {
     themes: ["changes", "holds"],
     operations: [...MEETING, "hold", "erase", "passOn", "erase", "merge", "release"],

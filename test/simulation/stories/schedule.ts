@@ -20,6 +20,6 @@ export const storySchedules = fc.record({
   kind: fc.constant("story"),
   faults: fc.oneof(fc.constant([]), conditions.faults.map(spreadOut)),
   themes: fc.subarray(Object.keys(THEMES), { minLength: 2, maxLength: 5 }),
-  plot: fc.constantFrom(...Array(15).fill("none"), ...Object.keys(PLOTS)),
+  plot: fc.constantFrom(...Array(31).fill("none"), ...Object.keys(PLOTS)),
   steps: fc.integer({ min: 12, max: 30 }),
 }) as fc.Arbitrary<StorySchedule>;

@@ -6,6 +6,7 @@ import { STORE, type World } from "../world/world.ts";
 import type { Forget } from "./model/facts.ts";
 import type { Intake } from "./model/intake.ts";
 import { Model } from "./model/model.ts";
+import { DAY } from "./model/retention.ts";
 
 const TICK_MILLISECONDS = 300_000;
 
@@ -26,6 +27,7 @@ export class Story {
   readonly client: Client;
   readonly store: StoreClient;
   readonly earlierTables: [journal: TableSnapshot, work: TableSnapshot][] = [[[], []]];
+  hasPutBack = false;
   /** What the import or restore under way must do. */
   intake: Intake | undefined;
   /** What the alias or merge under way must file. */
@@ -48,6 +50,11 @@ export class Story {
 
   oneIn(count: number): boolean {
     return this.world.scheduler.below(count) === 0;
+  }
+
+  /** Now and then, a request asks that every survivor is read back. */
+  someVerify(): "all" | undefined {
+    return this.oneIn(6) ? "all" : undefined;
   }
 
   /** Explains a step in a replay. */
@@ -79,6 +86,12 @@ export class Story {
       await world.call(tick);
       isIdle = await world.scheduler.idle(TICK_MILLISECONDS);
     }
+  }
+
+  /** The pass is planned once a day, and visits each store within the day after that. */
+  async runDailyPass(): Promise<void> {
+    await this.tickAfter(DAY);
+    await this.tickAfter(DAY);
   }
 
   /** Lets time pass, and then runs the schedule. */

@@ -1,5 +1,5 @@
 import { passCount } from "../../../lib/forget/requests/passes.ts";
-import type { Request, Result } from "../../../lib/forget/requests/request.ts";
+import { hasEnded, type Request, type Result } from "../../../lib/forget/requests/request.ts";
 import type { JournalEntry } from "../../../lib/storage/journal/entry.ts";
 import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
@@ -47,6 +47,9 @@ export class Watcher implements Observer {
       check(!isCovered(nextEffect(model, forget), forget), "Never stuck", `${id} asks again for no reason`);
     }
     forget.tookEffectAt = results[0]?.at;
+    if (request.blocker?.code === "damaged" && before.status === "running" && !forget.wasBlocked) {
+      check(this.#mayHaveMetDamage(), "Never stuck", `${id} is blocked by a large payload that it need not read`);
+    }
     forget.wasBlocked ||= status === "blocked";
     if (request.blocker?.code === "damaged") {
       const held = heldAmong(model, model.live());
@@ -115,10 +118,11 @@ export class Watcher implements Observer {
     const barred = effects.flatMap((effect) => [...barredForGood(model, effect), ...lostPartners(effect)]);
     const generation = model.generation + (going.size > 0 ? 1 : 0);
     this.#checkTombstones(new Set([...going, ...barred]));
+    const stubbed = hasImage ? this.#damageMet(going) : [];
     const passes = forgets.map((forget, index) => [{ ...forget, passes: [...forget.passes] }, effects[index]] as const);
     for (const [index, forget] of forgets.entries()) {
       const effect = effects[index];
-      const counts = countsOf(model, effect, going, hasImage);
+      const counts = countsOf(model, effect, going, stubbed);
       this.#checkPass(forget, effect, counts);
       checkSays(`the result of ${forget.id}`, results[forget.id].counts, counts);
       checkSays(`the result of ${forget.id}`, results[forget.id], { generation, evidence: evidenceOf(effect) });
@@ -142,9 +146,34 @@ export class Watcher implements Observer {
       Object.assign(fact, { state: fact.kind === "selection" ? "missing" : "forgotten", damage: undefined });
       if (fact.role === "personal") model.store(model.piece(fact.document, "evidence", "redaction"));
     }
-    if (hasImage) for (const fact of model.live(({ damage }) => damage)) fact.damage = "stub";
+    for (const fact of stubbed) fact.damage = "stub";
     model.generation = generation;
   }
+
+  /** The damage that a new image keeps as stubs. A large store's image takes over, unread, what it does not touch. */
+  #damageMet(going: ReadonlySet<Fact>): Fact[] {
+    const { model, world } = this.#story;
+    const staying = model.live((fact) => fact.damage && !going.has(fact));
+    const unread = staying.filter(({ damage, harmedKeys }) => damage !== "stub" && harmedKeys?.some(this.#isLive));
+    if (unread.length > 0) world.count("layout: replacements that passed unread damage");
+    const met = staying.filter((fact) => !unread.includes(fact));
+    const held = heldAmong(model, model.live());
+    for (const fact of met.filter(({ damage }) => damage !== "stub")) {
+      check(held.has(fact), "Exact", `${describe(fact)} was given up, and nobody approved that`);
+    }
+    return met;
+  }
+
+  /** Whether a pack is rewritten depends on its neighbours. But a sealed large payload is read only on request. */
+  #mayHaveMetDamage(): boolean {
+    const { model, world } = this.#story;
+    const open = [...world.requests.values()].filter((request) => !hasEnded(request));
+    const readsAll = !world.isLarge || [world.head, ...open].some(({ verify }) => verify === "all");
+    const isApart = ({ harmedKeys }: Fact) => harmedKeys.every((key) => key.includes("/payload-"));
+    return readsAll || model.hasLoss || !model.live(({ damage }) => damage && damage !== "stub").every(isApart);
+  }
+
+  readonly #isLive = (key: string): boolean => this.#story.world.layout.isLive(key);
 
   #checkPass(forget: Forget, effect: Effect, counts): void {
     const { id, endedAs, passes } = forget;

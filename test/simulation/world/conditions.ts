@@ -24,6 +24,8 @@ export interface Fault {
 /** What every schedule has, whatever its users do. */
 export interface Conditions {
   readonly style: "aws" | "local";
+  /** A small store is loaded and read back whole. In a large one, a replacement touches only what it changes. */
+  readonly size: "large" | "small";
   /** Decides latencies, and what each operation picks. */
   readonly chance: number;
   readonly faults: readonly Fault[];
@@ -40,6 +42,7 @@ const fault = fc.oneof(
 
 export const conditions = {
   style: fc.constantFrom("aws", "local"),
+  size: fc.constantFrom("large", "large", "large", "small"),
   chance: fc.noShrink(fc.integer()),
   faults: fc.array(fault, { maxLength: 20, size: "max" }),
   twicePercent: fc.constantFrom(0, 0, 0, 20, 20, 100),

@@ -2,7 +2,8 @@ import { buffer } from "node:stream/consumers";
 import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
 import { localHosting } from "../../../lib/adapters/local/local-hosting.ts";
 import { HOOKS } from "../../../lib/app/hooks.ts";
-import { type Context, DEFAULT_TUNING, type Keys } from "../../../lib/kernel/ports/context.ts";
+import { type Context, DEFAULT_TUNING, type Hooks, type Keys } from "../../../lib/kernel/ports/context.ts";
+import type { ByteRange } from "../../../lib/kernel/ports/object-store.ts";
 import type { MemoryObjectStore } from "../../support/memory-object-store.ts";
 import type { MemoryTable } from "../../support/memory-table.ts";
 import type { World } from "./world.ts";
@@ -25,6 +26,7 @@ const keys: Keys = {
 const tuning = {
   ...DEFAULT_TUNING,
   packBytes: 4096,
+  smallPackBytes: 700,
   inlineBytes: 256,
   catalogBlockRows: 3,
   longTail: 24,
@@ -41,6 +43,23 @@ interface Call<T> {
   readonly writes?: boolean;
   readonly signal?: AbortSignal;
   readonly apply: () => Promise<T>;
+}
+
+/** The product's own hooks, which also count the candidates that are sealed from a partly loaded store. */
+function countingHooks(world: World): Hooks {
+  const sealing: Hooks["sealing"] = (candidate, blueprint, carryOver) => {
+    const additions = HOOKS.sealing(candidate, blueprint, carryOver);
+    if (!blueprint.around) return additions;
+    world.count(`layout: partial plans for ${candidate.site.bucket}`);
+    // The second call follows the first write that comes after the plan.
+    let calls = 0;
+    const catchUp = () => {
+      if (++calls === 2) world.count("layout: partial plans with late writes");
+      return additions.catchUp();
+    };
+    return { start: () => additions.start(), catchUp };
+  };
+  return { ...HOOKS, sealing };
 }
 
 /** One Lambda, or the owner of a local folder: a context of its own, whose every call to storage can go wrong. */
@@ -74,8 +93,8 @@ export class Process {
       clock: { now: () => scheduler.now + skew, sleep: (milliseconds) => this.#pause(milliseconds) },
       random: (length) => scheduler.bytes(length),
       log: (event, fields) => world.keep(`${event} ${JSON.stringify(fields)}`),
-      tuning: { ...tuning, ...world.settings.tuning },
-      hooks: HOOKS,
+      tuning: { ...tuning, ...(world.isLarge && { wholeReadBytes: 0 }), ...world.settings.tuning },
+      hooks: countingHooks(world),
       ...(isLocal ? localHosting(name) : AWS_HOSTING),
     };
   }
@@ -148,6 +167,14 @@ export class Process {
   #bucket(bucket: string, objects: MemoryObjectStore) {
     const write = <T>(name: string, key: string, apply: () => Promise<T>, signal?: AbortSignal) =>
       this.#call({ name: `${name} ${bucket}/${key}`, writes: true, signal, apply });
+    const read = <T>(name: string, key: string, range: ByteRange | undefined, fetch: () => Promise<T>) => {
+      const apply = () => {
+        const size = objects.objects.get(key)?.length;
+        if (size !== undefined) this.#world.layout.onRead(key, size, range);
+        return fetch();
+      };
+      return this.#call({ name: `${name} ${bucket}/${key}`, apply });
+    };
     const put = (key, body, options?) => {
       const apply = async () => {
         const outcome = await objects.put(key, body, options);
@@ -163,10 +190,9 @@ export class Process {
       copy: (source, from, key) => write("copy", key, () => objects.copy(source.objects, from, key)),
       erase: (keys) => write("erase", keys[0] ?? "", () => objects.erase(keys)),
       purge: (prefix, only) => write("purge", prefix, () => objects.purge(prefix, only)),
-      get: (key, range) => this.#call({ name: `get ${bucket}/${key}`, apply: () => objects.get(key, range) }),
-      scan: (key, visit, range) =>
-        this.#call({ name: `scan ${bucket}/${key}`, apply: () => objects.scan(key, visit, range) }),
-      getStream: (key) => this.#call({ name: `stream ${bucket}/${key}`, apply: () => objects.getStream(key) }),
+      get: (key, range) => read("get", key, range, () => objects.get(key, range)),
+      scan: (key, visit, range) => read("scan", key, range, () => objects.scan(key, visit, range)),
+      getStream: (key) => read("stream", key, undefined, () => objects.getStream(key)),
       list: (prefix) =>
         this.#listing(
           `list ${bucket}/${prefix}`,

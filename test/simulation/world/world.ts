@@ -15,6 +15,7 @@ import { MemoryTable, type TableSnapshot } from "../../support/memory-table.ts";
 import { Violation } from "../violation.ts";
 import type { Conditions, Fault } from "./conditions.ts";
 import { Executions } from "./executions.ts";
+import { Layout } from "./layout.ts";
 import { InjectedFault, Process } from "./process.ts";
 import type { Receiver } from "./receiver.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -51,7 +52,9 @@ export interface Observer {
 export class World {
   readonly scheduler: Scheduler;
   readonly isLocal: boolean;
+  readonly isLarge: boolean;
   readonly settings: Settings;
+  readonly layout = new Layout(this);
   readonly executions = new Executions(this);
   /** Each of its calls goes to one of the processes. */
   readonly client = createClient({
@@ -92,6 +95,7 @@ export class World {
     this.settings = settings;
     this.scheduler = new Scheduler(conditions.chance);
     this.isLocal = conditions.style === "local";
+    this.isLarge = conditions.size === "large";
     const start = this.scheduler.now;
     this.trace = print && ((line) => print(`${String(Math.floor(this.scheduler.now - start)).padStart(7)} ${line}`));
     this.#processes = Array.from({ length: this.isLocal ? 1 : LAMBDAS }, () => this.#newProcess());
@@ -176,6 +180,7 @@ export class World {
     this.head = entry;
     this.count(`entry: ${entry.kind}`);
     this.trace?.(`=== entry ${entry.seq} ${entry.kind} ${entry.attempt?.image ?? entry.image.name}`);
+    this.#watch(() => this.layout.onEntry(entry));
     this.#watch(() => this.observer.onEntry(entry));
   }
 

@@ -1,6 +1,7 @@
 import * as schedule from "../../../../lib/app/schedule.ts";
 import { requestCleanup, submitRequest } from "../../../../lib/forget/requests/submit.ts";
 import { writeGraftFolder } from "../../items.ts";
+import { check } from "../../violation.ts";
 import { Receiver } from "../../world/receiver.ts";
 import { STORE } from "../../world/world.ts";
 import type { Race } from "../race.ts";
@@ -43,4 +44,11 @@ export function addDestination({ world }: Race) {
   const url = "https://index.invalid/";
   if (!world.receivers.has(url)) world.receivers.set(url, new Receiver());
   return world.client.store(STORE).addDestination("index", url);
+}
+
+/** Objects come and go while it reads, and it must take none of that for damage. */
+export async function scrub({ world }: Race) {
+  const { passed } = await world.client.store(STORE).scrub();
+  check(passed, "Honest", "a scrub found damage in a sound store");
+  world.count("compared: scrub in a race");
 }

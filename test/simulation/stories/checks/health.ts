@@ -37,7 +37,9 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
       model.isContentLost ||
       has("deleted") ||
       model.live(isRecordGone).some((fact) => !onlyInBackups(model).includes(fact)),
-    content_changed: has("changed") && isAfterDeepCheck,
+    content_changed:
+      (has("changed") && isAfterDeepCheck) ||
+      model.live(({ damage, wasScrubbed }) => damage === "deleted" && wasScrubbed).length > 0,
     writes_lost: !model.isContentLost && onlyInBackups(model).length > 0,
     backup_lost: model.areBackupsLost,
   };
@@ -71,4 +73,15 @@ export async function checkDamageReport({ model, store }: Story): Promise<void> 
       losses: named(model.live((fact) => fact.damage === "stub")),
     },
   );
+}
+
+/** A scrub reads all that the store and its backups have sealed, and fails only if some of that is damaged. */
+export async function checkScrub({ model, store, world, now }: Story): Promise<void> {
+  const isSealed = ({ harmedKeys = [] }: Fact) => harmedKeys.some((key) => world.layout.isLive(key));
+  const found = model.live(({ damage }) => damage && damage !== "stub").filter(isSealed);
+  const isSound = found.length === 0;
+  for (const fact of found) fact.wasScrubbed = true;
+  checkSays("a scrub", await store.scrub(), { passed: isSound });
+  world.count(`compared: scrub that ${isSound ? "passes" : "fails"}`);
+  if (isSound) world.layout.checkReadSince(now, "a scrub");
 }

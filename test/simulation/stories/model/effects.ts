@@ -155,17 +155,15 @@ export function unattributedOf(model: Model): Fact[] {
   return [...derived].filter((fact) => isRevision(fact) && fact.damage !== "stub" && !isBookkeeping(fact));
 }
 
-/** It leaves `bytes` out if a piece goes before any listing has shown its size. */
+/** `stubbed` is the damage that the new image keeps as stubs. `bytes` is left out until a listing has shown each size. */
 export function countsOf(
   model: Model,
   effect: Effect,
   going = effect.removed,
-  hasImage = false,
+  stubbed: readonly Fact[] = [],
 ): Record<string, number> {
   const { reach, removed } = effect;
   const { sharedTexts, siblings } = whatStays(model, effect, going);
-  // A new image keeps only a stub of what is damaged.
-  const becomesStub = (fact: Fact) => hasImage && fact.damage;
   const bytes = [...removed].reduce((total, { size }) => total + size, 0);
   return {
     revisions: [...removed].filter(isRevision).length,
@@ -175,7 +173,8 @@ export function countsOf(
     held: countItems(reach) - countItems(removed),
     sharedPayloads: sharedTexts.length,
     siblings: siblings.length,
-    unattributed: unattributedOf(model).filter((fact) => !going.has(fact) && !becomesStub(fact)).length || undefined,
+    unattributed:
+      unattributedOf(model).filter((fact) => !going.has(fact) && !stubbed.includes(fact)).length || undefined,
   };
 }
 

@@ -25,6 +25,10 @@ export interface Fact extends Item {
    * replacement keeps of damage.
    */
   damage?: "changed" | "deleted" | "vanished" | "garbled" | "stub";
+  /** The keys of the objects in which its payload was changed or deleted. */
+  harmedKeys?: readonly string[];
+  /** A scrub has met that damage. */
+  wasScrubbed?: boolean;
   /** Its record is gone, but a garbled object or its large payload is still stored. */
   leavesBytes?: boolean;
   /** A stub whose record went whole, so that nothing says what it derived from. */

@@ -60,7 +60,7 @@ const retiredBundles = ({ bundles, generation }: Model): Copy[] =>
 export const copies: Record<string, Operation> = {
   backUp: {
     weight: 1.5,
-    run: ({ store }) => store.backup(),
+    run: (story) => story.store.backup({ verify: story.someVerify() }),
   },
 
   bundle: {

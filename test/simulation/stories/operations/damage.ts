@@ -1,6 +1,6 @@
 import { cascade, describe } from "../../items.ts";
 import { checkRefused } from "../../violation.ts";
-import { checkDamageReport, checkDoctor } from "../checks/health.ts";
+import { checkDamageReport, checkDoctor, checkScrub } from "../checks/health.ts";
 import { type Fact, isRevision } from "../model/facts.ts";
 import type { Operation, Story } from "../story.ts";
 import { ownCopies } from "./copies.ts";
@@ -47,6 +47,7 @@ async function examine(story: Story): Promise<void> {
   story.world.restart();
   await story.settle();
   await checkDoctor(story, { isAfterDeepCheck: false });
+  if (!story.model.hasLoss && story.oneIn(2)) await checkScrub(story);
   await checkDamageReport(story);
   await checkDoctor(story);
 }
@@ -62,8 +63,11 @@ export const damage: Record<string, Operation> = {
       const isApart = placesOf(story, fact).some((body) => body.toString() === fact.text);
       fact.damage = isApart && story.oneIn(2) ? "deleted" : "changed";
       story.note(`${describe(fact)} is ${fact.damage}`);
-      for (const [key, body] of objects) {
-        if (!body.includes(fact.text)) continue;
+      fact.wasScrubbed = false;
+      fact.harmedKeys = [...objects.keys()].filter((key) => objects.get(key).includes(fact.text));
+      for (const key of fact.harmedKeys) {
+        const body = objects.get(key);
+        story.world.layout.harmed.add(key);
         const changed = body.toString("latin1").replaceAll(fact.text, fact.text.replace(".", "!"));
         if (fact.damage === "deleted") objects.delete(key);
         else objects.set(key, Buffer.from(changed, "latin1"));

@@ -65,7 +65,7 @@ export async function file(story: Story, given: GivenRoots, roots: Roots): Promi
   const reason = story.oneIn(2) ? world.canary("grounds") : undefined;
   const forget: Forget = { roots, filedAt: story.now, reason, passes: [] };
   model.forgets.push(forget);
-  await story.client.call("forget", { store: STORE, roots: given as never, reason });
+  await story.client.call("forget", { store: STORE, roots: given as never, reason, verify: story.someVerify() });
   await story.settle();
   if (story.statusOf(forget) !== "awaiting") return;
   await look(story, forget);

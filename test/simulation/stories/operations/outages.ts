@@ -1,3 +1,4 @@
+import { checkRevisions } from "../checks/contents.ts";
 import { checkRegister } from "../checks/requests.ts";
 import type { Operation } from "../story.ts";
 
@@ -9,6 +10,25 @@ export const outages: Record<string, Operation> = {
   restart: {
     weight: 2,
     run: async ({ world }) => world.restart(),
+  },
+
+  /**
+   * Someone copies old objects back into the pools. Nothing serves them, and the daily pass deletes them. It happens
+   * once at most, so that its two days bring no deadline close.
+   */
+  putBack: {
+    weight: 1.5,
+    when: ({ hasPutBack, model }) => !hasPutBack && model.generation > 1,
+    async run(story) {
+      const { layout, storage } = story.world;
+      story.hasPutBack = true;
+      for (const bucket of ["content", "backups"] as const) {
+        for (const [key, body] of layout.everStored[bucket]) storage[bucket].objects.set(key, body);
+      }
+      await checkRevisions(story);
+      await story.runDailyPass();
+      layout.checkNoStrays();
+    },
   },
 
   /** The tables are lost, or put back as they were at an earlier such time. */

@@ -118,6 +118,7 @@ export const retention: Record<string, Operation> = {
       const free = dueNow(model, story.now).filter(({ standing }) => standing === "free");
       await story.tickAfter(0);
       checkAtRest(story, { isAfterSweep: true });
+      if (world.disturbances === 0) world.layout.checkReadSince(story.now - 30 * DAY, "the schedule");
       const open = story.forgetsThatAre("awaiting", "held", "disposing").filter(({ roots }) => roots.dueDocuments);
       for (const { root } of free) {
         const isAskedFor = open.some(({ roots }) => roots.names(root, root.save));

@@ -1,5 +1,7 @@
+import { HOUR } from "../../../../lib/kernel/common/time.ts";
+import { imagesRoot } from "../../../../lib/storage/layout.ts";
 import { decisionItem, describe, referenceOf, revisionItem, selectionItem } from "../../items.ts";
-import { checkRefused } from "../../violation.ts";
+import { check, checkRefused } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { type Fact, isRevision } from "../model/facts.ts";
 import { CHATS } from "../model/retention.ts";
@@ -46,6 +48,11 @@ export async function saveFact(story: Story, fact: Fact): Promise<void> {
   story.model.store(fact);
 }
 
+function saveSomething(story: Story): Promise<void> {
+  const { id, text } = someContent(story);
+  return saveFact(story, story.model.fact(revisionItem(id, text, someSources(story))));
+}
+
 const repeatable = ({ model }: Story): Fact[] =>
   model.facts.filter(
     (fact) =>
@@ -55,10 +62,7 @@ const repeatable = ({ model }: Story): Fact[] =>
 export const saving: Record<string, Operation> = {
   save: {
     weight: 5,
-    run(story) {
-      const { id, text } = someContent(story);
-      return saveFact(story, story.model.fact(revisionItem(id, text, someSources(story))));
-    },
+    run: saveSomething,
   },
 
   saveAgain: {
@@ -86,7 +90,26 @@ export const saving: Record<string, Operation> = {
   },
 
   cleanUp: {
+    weight: 0.5,
+    run: (story) => story.store.cleanup({ verify: story.someVerify() }),
+  },
+
+  /** The schedule packs a write within the hour, unless a fault or a lost table has left it to the daily pass. */
+  saveAndWait: {
     weight: 0.3,
-    run: ({ store }) => store.cleanup(),
+    async run(story) {
+      const { model, world } = story;
+      await saveSomething(story);
+      const { name } = world.head.image;
+      await story.tickAfter(HOUR);
+      const isExcused = world.disturbances > 0 || model.hasLostTables;
+      const waiting = world.storage.content.keysBelow(`${imagesRoot(STORE)}${name}/tail/`);
+      check(isExcused || waiting.length === 0, "Never stuck", `${waiting[0]} is not packed after an hour`);
+    },
+  },
+
+  setVerify: {
+    weight: 0.2,
+    run: ({ store, world }) => store.configure({ verify: world.head.verify === "all" ? "written" : "all" }),
   },
 };
