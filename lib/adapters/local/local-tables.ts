@@ -1,8 +1,10 @@
+import { readdir } from "node:fs/promises";
 import { ClassicLevel } from "classic-level";
+import { unlessMissing } from "../../kernel/errors/errno.ts";
 import type { Table } from "../../kernel/ports/table.ts";
 import { LevelTable } from "./level-table.ts";
 import { migrateTables } from "./table-migration.ts";
-import { type Database, tablesFault } from "./table-rows.ts";
+import { DamagedRow, type Database, tablesFault } from "./table-rows.ts";
 
 export interface LocalTables {
   readonly journal: Table;
@@ -11,8 +13,20 @@ export interface LocalTables {
   close(): Promise<void>;
 }
 
+/** Without its file `CURRENT`, LevelDB would start an empty database, and delete the files that hold the rows. */
+async function assertRowsAreListed(folder: string): Promise<void> {
+  const names = (await unlessMissing(readdir(folder))) ?? [];
+  if (!names.includes("CURRENT") && names.some((name) => /^\d+\.(ldb|log)$/.test(name))) {
+    throw new DamagedRow("The file CURRENT, which leads to their rows, is missing.");
+  }
+}
+
 /** Opens the tables in a folder, making them if they are new and migrating them if they are of an earlier version. */
 export async function openLocalTables(folder: string): Promise<LocalTables> {
+  // This comes before the constructor, which starts to open the database.
+  await assertRowsAreListed(folder).catch((error) => {
+    throw tablesFault({ location: folder }, error);
+  });
   const database: Database = new ClassicLevel(folder);
   try {
     await database.open();

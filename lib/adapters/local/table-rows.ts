@@ -40,7 +40,7 @@ export function decodeRow(address: string, stored: string): string {
 export class DamagedRow extends Error {}
 
 /** Turns any failure of the database into an error that names the next step. */
-export function tablesFault({ location: folder }: Database, error: unknown): ForgetgateError {
+export function tablesFault({ location: folder }: Pick<Database, "location">, error: unknown): ForgetgateError {
   const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
   const rebuild = `move ${folder} away and run the command again. The journal is then rebuilt from the witness.`;
   return cause instanceof DamagedRow || cause.code === "LEVEL_CORRUPTION" || cause.message.startsWith("Corruption")

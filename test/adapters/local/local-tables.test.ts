@@ -1,7 +1,17 @@
 import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, statSync, truncateSync, watch, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  watch,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { ClassicLevel } from "classic-level";
@@ -85,6 +95,28 @@ describe("local tables", () => {
       await expect(journal.query("s", { descending: true, limit: 1 })).rejects.toMatchObject(DAMAGED);
       await expect(journal.put(ROW, "absent")).rejects.toMatchObject(DAMAGED);
     });
+  });
+
+  it("are neither read as empty nor deleted when the file CURRENT is lost", async () => {
+    await inTables(({ journal }) => journal.put(ROW));
+    await inTables(async () => {});
+    const [current, aside] = [join(folder, "CURRENT"), join(scratchFolder(), "CURRENT")];
+    renameSync(current, aside);
+    await expect(openLocalTables(folder)).rejects.toMatchObject(DAMAGED);
+    renameSync(aside, current);
+    expect(await inTables(({ journal }) => journal.query("s"))).toEqual([ROW]);
+  });
+
+  it("report a lost file of rows", async () => {
+    await inTables(({ journal }) => journal.put(ROW));
+    await inTables(async () => {});
+    for (const file of filesNamed(/\.ldb$/)) rmSync(file);
+    await expect(openLocalTables(folder)).rejects.toMatchObject(DAMAGED);
+  });
+
+  it("open after a kill during their creation", async () => {
+    for (const name of ["LOCK", "LOG", "MANIFEST-000001", "000001.dbtmp"]) writeFileSync(join(folder, name), "");
+    expect(await inTables(({ journal }) => journal.put(ROW, "absent"))).toBe(true);
   });
 
   it("report a full disk, and keep every acknowledged row", async () => {
