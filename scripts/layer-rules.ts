@@ -1,5 +1,9 @@
 import { posix } from "node:path";
+import { parseSync, Visitor } from "vite";
 import { groupBy } from "../lib/kernel/common/collections.ts";
+
+/** The folders that are checked. They may import no other folder, such as `test/`. */
+export const PRODUCT_FOLDERS: readonly string[] = ["lib", "lambdas", "workflows"];
 
 /** The groups of `lib/`. Each may import only those before it. */
 export const LAYERS: readonly string[] = [
@@ -18,6 +22,24 @@ export const LAYERS: readonly string[] = [
 export interface Import {
   readonly from: string;
   readonly to: string;
+}
+
+/** The file's relative imports, in every form: static, re-exported, dynamic, and `import("…")` in a type. */
+export function importsOf(file: string, code: string): Import[] {
+  const imports: Import[] = [];
+  const note = ({ source }: { source: object | null }): void => {
+    if (source && "value" in source && typeof source.value === "string" && source.value.startsWith(".")) {
+      imports.push({ from: file, to: posix.join(posix.dirname(file), source.value) });
+    }
+  };
+  new Visitor({
+    ImportDeclaration: note,
+    ExportNamedDeclaration: note,
+    ExportAllDeclaration: note,
+    ImportExpression: note,
+    TSImportType: note,
+  }).visit(parseSync(file, code).program);
+  return imports;
 }
 
 /** An import as it looks from the deepest folder that holds both files. */
@@ -43,6 +65,7 @@ function crossingOf({ from, to }: Import): Crossing {
 }
 
 function breaksOrder({ parent, source, target }: Crossing): boolean {
+  if (parent === ".") return target !== parent && !PRODUCT_FOLDERS.includes(target);
   if (parent !== "lib" || source === parent) return false;
   const [own = -1, imported = -1] = [source, target].map((folder) => LAYERS.indexOf(posix.basename(folder)));
   return own < 0 || imported < 0 || imported > own;

@@ -1,7 +1,19 @@
 import { expect, it } from "vitest";
-import { layerFaults } from "../../scripts/layer-rules.ts";
+import { importsOf, layerFaults } from "../../scripts/layer-rules.ts";
 
 const faultsOf = (...pairs) => layerFaults(pairs.map(([from, to]) => ({ from, to })));
+
+it.each([
+  'import type { B } from "../b.ts";',
+  'import "../b.ts";',
+  'export { b } from "../b.ts";',
+  'export type * from "../b.ts";',
+  'const load = () => import("../b.ts");',
+  'type B = import("../b.ts").B;',
+  'type B = typeof import("../b.ts");',
+])("finds the import in %s", (code) => {
+  expect(importsOf("lib/cli/a.ts", `import "zod"; ${code}`)).toEqual([{ from: "lib/cli/a.ts", to: "lib/b.ts" }]);
+});
 
 it("passes imports of earlier layers, and of sibling folders in one direction", () => {
   expect(
@@ -18,6 +30,7 @@ it("passes imports of earlier layers, and of sibling folders in one direction", 
 it.each([
   ["a later layer", "lib/forget/planner/a.ts", "lib/features/evidence/b.ts"],
   ["a folder that is no layer", "lib/cli/a.ts", "lib/misc/b.ts"],
+  ["a test's helper", "lib/cli/a.ts", "test/support/b.ts"],
   ["the entry point", "lib/cli/a.ts", "lib/index.ts"],
 ])("names an import of %s", (_, from, to) => {
   expect(faultsOf([from, to])).toEqual([`${from} imports ${to}, which is not in an earlier layer.`]);
