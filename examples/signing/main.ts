@@ -1,10 +1,12 @@
 // Signs, seals, redacts and verifies a document, and writes what a verifier needs to DIR:
 //
 //     npm run example:signing -- DIR
+//
+// Outside a checkout, install `pngjs` too: it draws the sample pictures.
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { type Client, connect, verifyCertificate } from "../../lib/index.ts";
+import { type Client, connect, verifyCertificate } from "forgetgate";
 import { samplePhotograph, sampleSignature } from "./pictures.ts";
 
 const AGREEMENT = {

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
@@ -16,6 +16,12 @@ const manual = await readFile("docs/outside-copies.md", "utf8");
 describe("the examples", () => {
   const folder = suiteFolder();
   const server = suiteServer();
+
+  it("import no file outside their own folder, since the package ships them without lib/", async () => {
+    const files = (await readdir("examples", { recursive: true })).filter((name) => name.endsWith(".ts"));
+    expect(files).not.toEqual([]);
+    for (const name of files) expect(await readFile(join("examples", name), "utf8"), name).not.toContain('from "../');
+  });
 
   it("erase a person from the assistant's index and cache, with the output that the manual shows", async () => {
     const { stdout } = await run("assistant-memory");
