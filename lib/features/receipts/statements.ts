@@ -92,7 +92,7 @@ export function intakeFigures(intake: Intake, kind?: Receipt["kind"]): [label: s
   const { added, repaired, forgotten, orphans, divergedStreams, lost, held, unreadable, dropped } = intake;
   const ifAny = (label: string, value: number, noun = "object"): [string, string][] =>
     value > 0 ? [[label, count(value, noun)]] : [];
-  if (kind === "backup") return ifAny("Taken over from older backups", added);
+  if (kind === "backup") return [...ifAny("Taken over from older backups", added), ...ifAny("Lost", lost)];
   // Format 1 did not count repairs, and counted what was unreadable beforehand.
   const isFormat1 = repaired === undefined;
   return [

@@ -22,7 +22,7 @@ import { areBackupsCovered } from "./backup-cover.ts";
 import { type BackupHolds, hasRootInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
 import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
-import { keepHeldDamage } from "./held-damage.ts";
+import { keepHeldDamage, leaveOutLostRows } from "./held-damage.ts";
 import { heldRows } from "./held-rows.ts";
 import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./intake.ts";
 import { loadReach } from "./load-reach.ts";
@@ -48,9 +48,14 @@ async function mendAndMerge(ctx: Context, target: Target, order: Order | undefin
     live,
     suspected.filter((row) => live.isStub(row)),
   );
-  await keepHeldDamage(ctx, head, live, { holds, suspected, losses });
+  // Until this backup is made, the older ones keep forgotten data. So no damage in the store may stop it.
+  const isRenewal = kind === "backup" && head.backups.some(({ generation }) => generation < head.generation);
+  await keepHeldDamage(ctx, head, live, { holds, suspected, losses, keepsAll: isRenewal });
   if (source && kind === "import") return takeInImport(ctx, target, source);
-  return kind === "backup" ? takeInOlderBackups(ctx, target) : undefined;
+  if (kind !== "backup") return undefined;
+  const merge = await takeInOlderBackups(ctx, target);
+  if (isRenewal) leaveOutLostRows(live, losses, merge.added);
+  return merge;
 }
 
 /**

@@ -1,6 +1,8 @@
+import { at } from "../../kernel/common/collections.ts";
 import { NO_BYTES } from "../../kernel/graft/record.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { stubRows } from "../../storage/catalog/stubs.ts";
 import { relink } from "../../storage/image/relink.ts";
 import { measureObject, remainsOf, stubDamaged, stubOpaque } from "../../storage/image/remains.ts";
 import { isCatalogKey, isTailKey, VANISHED } from "../../storage/image/unreadable.ts";
@@ -20,6 +22,14 @@ async function keepUnreadable(ctx: Context, head: JournalEntry, inventory: Inven
     inventory.setStub(row, { ...inventory.entry(row), ...remainsOf(NO_BYTES), nameHandle: VANISHED }, undefined, site);
 }
 
+interface Terms {
+  readonly holds: readonly Hold[];
+  readonly suspected: readonly number[];
+  readonly losses: Losses;
+  /** Treats all damage as that to held data. */
+  readonly keepsAll: boolean;
+}
+
 /**
  * Turns damage to held data into stubs, which carry whatever bytes remain into the next image. Held data may not be
  * given up, so its damage would otherwise block every Forget until the hold is released. Other damage still blocks.
@@ -28,18 +38,19 @@ export async function keepHeldDamage(
   ctx: Context,
   head: JournalEntry,
   inventory: Inventory,
-  { holds, suspected, losses }: { holds: readonly Hold[]; suspected: readonly number[]; losses: Losses },
+  { holds, suspected, losses, keepsAll }: Terms,
 ): Promise<void> {
-  if (holds.length === 0 || inventory.lost.size + suspected.length === 0) return;
+  if ((holds.length === 0 && !keepsAll) || inventory.lost.size + suspected.length === 0) return;
   await markDamage(ctx, inventory, suspected);
   const identities = await relink(ctx, inventory);
   const holdOnObject = objectHolds(inventory, holds);
-  await recoverTail(ctx, head, inventory, losses, (key) => holdOnObject(key) !== undefined);
+  const isObjectHeld = (key: string): boolean => keepsAll || holdOnObject(key) !== undefined;
+  await recoverTail(ctx, head, inventory, losses, isObjectHeld);
   const heldBy = heldRows(inventory, holds);
-  const isHeld = (row: number): boolean => heldBy(row) !== undefined;
+  const isHeld = (row: number): boolean => keepsAll || heldBy(row) !== undefined;
   await stubDamaged(ctx, inventory, [...inventory.damaged].filter(isHeld));
   stubPrerequisites(ctx, head, inventory, identities, isHeld);
-  const unreadable = lostRowsWhere(inventory, (key) => isTailKey(key) && holdOnObject(key) !== undefined).filter(
+  const unreadable = lostRowsWhere(inventory, (key) => isTailKey(key) && isObjectHeld(key)).filter(
     (row) => !losses.discarded.has(row),
   );
   for (const row of unreadable) await keepUnreadable(ctx, head, inventory, row);
@@ -64,4 +75,15 @@ export async function keepWhole(
     if (remains) rows.push(stubOpaque(inventory, liveSite(ctx, head), key, remains));
   }
   return rows;
+}
+
+/**
+ * Lets a backup do without the catalog rows that the store cannot read. Their packs stay in the store, for a restore to
+ * judge. Each record that was `added` from an older backup, and each stub, is taken to be one of them.
+ */
+export function leaveOutLostRows(inventory: Inventory, losses: Losses, added: readonly number[]): void {
+  const rows = lostRowsWhere(inventory, isCatalogKey);
+  for (const row of rows) losses.discarded.add(row);
+  const missing = rows.length - new Set([...added, ...stubRows(inventory)]).size;
+  if (missing > 0) losses.vanished.set(inventory.name(at(rows, 0)), missing);
 }

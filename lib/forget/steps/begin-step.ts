@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Cursor } from "../../../workflows/cursor.ts";
 import { sum } from "../../kernel/common/collections.ts";
-import { ignoring } from "../../kernel/errors/errors.ts";
+import { hasCode, ignoring } from "../../kernel/errors/errors.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
@@ -12,7 +12,8 @@ import { abortAttempt, append } from "../../storage/journal/journal.ts";
 import { type Lease, leased } from "../../storage/journal/lease.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { pinJson } from "../../storage/journal/pins.ts";
-import { noteTail } from "../../store/access/seen-tail.ts";
+import { descriptorKey } from "../../storage/layout.ts";
+import { liveSite, noteTail } from "../../store/access/seen-tail.ts";
 import { Candidate, type CandidatePlan } from "../candidate/candidate.ts";
 import { writePlan } from "../candidate/write-plan.ts";
 import { resumeRequest } from "../control/resume.ts";
@@ -137,6 +138,18 @@ async function abortOwnAttempt(ctx: Context, store: string, image: string): Prom
   return wasUnderWay;
 }
 
+/**
+ * Writing can meet damage in a part of the base that the plan did not load. A suspect makes the next attempt load all of
+ * it, and so account for that damage.
+ */
+async function distrustBase(ctx: Context, { head, inventory, claims }: Blueprint): Promise<void> {
+  const base = inventory.handles("suspect", descriptorKey(liveSite(ctx, head)));
+  for (const { order, suspects: earlier } of claims) {
+    const suspects = await pinJson(ctx, head.store, [...new Set([...earlier, base])]);
+    await updateRequest(ctx, order.id, () => ({ suspects }));
+  }
+}
+
 async function planAttempt(
   ctx: Context,
   leader: Request,
@@ -157,7 +170,10 @@ async function planAttempt(
   const blockers = blueprint.blockers();
   if (blockers.length === 0) {
     if (leader.kind === "import") enforceTotals(blueprint);
-    return writePlan(candidate, blueprint, lease);
+    return writePlan(candidate, blueprint, lease).catch(async (error: unknown) => {
+      if (hasCode(error, "damaged")) await distrustBase(ctx, blueprint);
+      throw error;
+    });
   }
   const damage = await pinJson(
     ctx,

@@ -1,10 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { backupId } from "../../../lib/features/backups/backup-id.ts";
 import { check } from "../../../lib/features/health/check.ts";
+import { intakeFigures } from "../../../lib/features/receipts/statements.ts";
+import { everyRequest, getRequest } from "../../../lib/forget/requests/request-table.ts";
+import { submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { sum } from "../../../lib/kernel/common/collections.ts";
 import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { poolKindOf } from "../../../lib/storage/layout.ts";
+import { readMany } from "../../../lib/store/reads/read.ts";
 import { BASE_KINDS, keyMatches } from "../../support/object-kinds.ts";
 import { largeStore, type Traffic } from "./large-store.ts";
 
@@ -143,5 +147,63 @@ describe.each(BASE_KINDS)("a backup with every %s damaged", (kind) => {
     store.loseContent();
     await store.restore();
     await store.expectWhole();
+  });
+});
+
+describe.each(BASE_KINDS)("a damaged %s that the store has written since its backup", (kind) => {
+  it.each(["missing", "changed"])("does not keep an erased person in the backup when it is %s", async (how) => {
+    const store = await agedStore(10);
+    const { ctx, content, saved, traces } = store;
+    await store.backUp();
+    const backedUp = [...saved];
+    await store.saveNotes([5], (id) => id.padEnd(900, "#"));
+    // Enough for a merge, which writes the records of the backup into new objects too.
+    const older = new Set(content.objects.keys());
+    await store.saveNotes([...Array(60).keys()].map((note) => 20 + (note % 30)));
+    await store.cleanUp();
+    const fresh = [...content.objects.keys()].filter((key) => keyMatches(key, kind) && !older.has(key));
+    expect(fresh).not.toEqual([]);
+    // The Forget itself would stop at damage that it meets, so the damage comes when it starts on the backups.
+    const { start } = ctx.workflow;
+    ctx.workflow.start = async (id, run) => {
+      const isRenewal = (await getRequest(ctx, id)).kind === "backup";
+      for (const key of isRenewal ? fresh.splice(0).filter((each) => content.objects.has(each)) : []) {
+        if (how === "missing") content.objects.delete(key);
+        else content.objects.set(key, Buffer.from(content.objects.get(key)).fill("!", 0, 2));
+      }
+      store.dropCaches();
+      return start.call(ctx.workflow, id, run);
+    };
+
+    expect(await store.erase(3)).toMatchObject({ status: "complete" });
+
+    const erased = saved.filter(({ person }) => person === 3);
+    expect(erased.flatMap(({ id, payload }) => [id, payload]).flatMap(traces)).toEqual([]);
+    store.loseContent();
+    await store.restore();
+    const spared = backedUp.filter(({ person }) => person !== 3);
+    const references = spared.map(({ reference }) => reference);
+    const read = await readMany({ ...ctx }, "s", references, { rebind: true });
+    expect(read.map(({ bytes }) => bytes.toString())).toEqual(spared.map(({ payload }) => payload));
+  });
+});
+
+describe("a large payload that rots before any backup has it", () => {
+  it("fails an ordinary backup, and is counted as lost by the one that follows a Forget", async () => {
+    const { ctx, content, backUp, saveNotes, cleanUp, erase, rested, traces } = await agedStore(10);
+    await backUp();
+    const [{ payload }] = await saveNotes([5], (id) => id.padEnd(900, "#"));
+    await cleanUp();
+    const [key] = [...content.objects].find(([, body]) => body.toString() === payload);
+    content.objects.set(key, Buffer.from(payload).fill("!", 0, 2));
+
+    const ordinary = await rested(await submitRequest(ctx, "s", { kind: "backup", by: "operator" }));
+    expect(ordinary).toMatchObject({ status: "failed", blocker: { code: "damaged" } });
+    expect(await erase(3)).toMatchObject({ status: "complete" });
+
+    expect(traces("note/3/")).toEqual([]);
+    const renewals = (await everyRequest(ctx, "s")).filter(({ requestedBy }) => requestedBy === "policy:renewal");
+    expect(renewals).toHaveLength(1);
+    expect(intakeFigures(renewals[0].results[0].intake, "backup")).toEqual([["Lost", "1 object"]]);
   });
 });
