@@ -66,7 +66,7 @@ async function onMinio(changes = {}) {
     },
     async run(kind: "cleanup" | "backup") {
       const { id } = await submitRequest(ctx, "s", { kind, by: "operator" });
-      return until(id, ({ disposeThrough }) => disposeThrough > 0);
+      return until(id, ({ status, disposeThrough }) => status === "complete" || disposeThrough > 0);
     },
     async passDeadline(requests) {
       jump(tuning.writeMilliseconds + 60_000);
