@@ -7,11 +7,12 @@ import { apiOf, driveForget, type Invoke, NO_WORKFLOW } from "./drive.ts";
 import { meteredContext, newMeter } from "./metered.ts";
 import type { Invocation } from "./prices.ts";
 
-// Plays the functions of an AWS deployment on a local data folder. Each invocation starts with empty caches.
+// Plays the functions of an AWS deployment on a local data folder. Each invocation starts with empty caches, unless the
+// task keeps them, as one long-lived process does.
 
 export type LimitTask = { readonly store: string } & (
   | { readonly calls: readonly (readonly [label: string, operation: string, input: object])[] }
-  | { readonly subject: string }
+  | { readonly subject: string; readonly keepsCaches?: boolean }
 );
 
 export interface LimitReport {
@@ -25,6 +26,8 @@ const task: LimitTask = JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"));
 let skipped = 0;
 const home = await openHome(undefined, { clock: { now: () => systemClock.now() + skipped, sleep: systemClock.sleep } });
 const ctx: Context = { ...home.ports, ...AWS_HOSTING, workflow: NO_WORKFLOW };
+const meter = newMeter();
+const lasting = "subject" in task && task.keepsCaches ? meteredContext(ctx, meter) : undefined;
 const invocations: LimitReport["invocations"][number][] = [];
 
 /** One at a time, since each would have a function's processor and memory to itself. */
@@ -32,9 +35,10 @@ let previous: Promise<unknown> = Promise.resolve();
 const invoke: Invoke = (name, step, wait = 0) => {
   const running = previous.then(async () => {
     skipped += 1000 * wait;
-    const [meter, start] = [newMeter(), performance.now()];
-    const result = await step(meteredContext(ctx, meter));
-    invocations.push({ name, meter, seconds: (performance.now() - start) / 1000 });
+    const start = performance.now();
+    const result = await step(lasting ?? meteredContext(ctx, meter));
+    invocations.push({ name, meter: { ...meter }, seconds: (performance.now() - start) / 1000 });
+    Object.assign(meter, newMeter());
     return result;
   });
   previous = running;

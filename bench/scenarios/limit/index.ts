@@ -45,7 +45,13 @@ async function forget(rig: Rig, home: Home, { packs, bytes }: MadeUpBase): Promi
   strictEqual(at(results, 0), PER_PERSON, "The wrong number of revisions went.");
   const requestsOf = (some: typeof invocations): number => sum(some, ({ meter }) => requestsIn(meter));
   const toS3 = sum(invocations, ({ meter }) => meter.s3Reads + meter.s3Writes);
-  verdict("Forget of one person: requests", requestsOf(invocations), "", { atMost: 500 }, `${toS3} of them to S3`);
+  verdict(
+    "Forget of one person: requests, every step cold",
+    requestsOf(invocations),
+    "",
+    { atMost: 500 },
+    `${toS3} of them to S3`,
+  );
   for (const [name, same] of groupBy(invocations, (each) => each.name)) {
     note(
       `  ${name}, ${same.length}×`,
@@ -70,4 +76,12 @@ export async function objectLimit(rig: Rig, { objects, prepareOnly }: Options): 
   await warm(rig.contentOf(home));
   await coldCalls(rig, home, facts);
   await forget(rig, home, facts);
+  const again = await copyHome(rig, join(dir, "home"), rig.home("folder"));
+  const { invocations } = await play(rig, again, { store: STORE, subject: SUBJECT, keepsCaches: true });
+  verdict(
+    "The same Forget's requests in one process",
+    sum(invocations, ({ meter }) => requestsIn(meter)),
+    "",
+    { atMost: 500 },
+  );
 }

@@ -8,6 +8,7 @@ import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
 import { type ItemName, itemNameOf } from "../../forget/requests/named-item.ts";
 import { summarize } from "../../forget/requests/person-outcome.ts";
+import { ensureReconciled } from "../../forget/requests/reconcile.ts";
 import { hasEnded } from "../../forget/requests/request.ts";
 import { getRequest } from "../../forget/requests/request-table.ts";
 import type { Roots, StoredRoots } from "../../forget/requests/roots.ts";
@@ -87,7 +88,10 @@ async function explain(
   const artifacts = references(gone.filter((row) => inventory.kind(row) === "revision"));
   const { subjects } = claim.roots;
   const others = subjects && (await inTurn(() => othersCaughtUp(inventory, claim.effect)));
-  const unanswered = await unansweredIn(ctx, head.store, inventory, claim.effect);
+  const [unanswered, outside] = await Promise.all([
+    unansweredIn(ctx, head.store, inventory, claim.effect),
+    outsideOf(ctx, head.store, head.generation),
+  ]);
   const replacesBackups = removed.size > 0 || (reach.size === 0 && (await blueprint.hasRootInBackup(ctx, claim)));
   return {
     store: head.store,
@@ -104,7 +108,7 @@ async function explain(
     damaged: cut(blueprint.blockers()).map((row) => damageOf(inventory, row)),
     backups: replacesBackups ? head.backups.map(({ image }) => image.name) : [],
     evidence: blueprint.evidence(claim),
-    outside: await outsideOf(ctx, head.store, head.generation),
+    outside,
     people: (await blueprint.people(ctx, claim))?.map((person) => summarize([person])),
     others: others && { people: others.people, revisions: others.rows.length, items: references(others.rows) },
     unanswered: unanswered.length > 0 ? cut(unanswered) : undefined,
@@ -118,7 +122,12 @@ async function explainRoots(
   roots: StoredRoots,
   options?: ExplainOptions,
 ): Promise<Explanation> {
-  return withDraft(ctx, store, { id: "", kind: "forget", roots }, (blueprint) => explain(ctx, blueprint, options));
+  // The explanation lists open requests, and the check that comes before that need not wait for the plan.
+  const [explanation] = await Promise.all([
+    withDraft(ctx, store, { id: "", kind: "forget", roots }, (blueprint) => explain(ctx, blueprint, options)),
+    ensureReconciled(ctx, store),
+  ]);
+  return explanation;
 }
 
 /** What a Forget of these roots would do now. */

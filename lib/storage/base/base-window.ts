@@ -48,7 +48,7 @@ type Ask = (run: number) => readonly IndexQuery[];
 /** A leaf, and which of its rows to take. */
 type Picking = readonly [CatalogSpan, (leaf: CatalogLeaf) => number[]];
 
-export interface LoadOptions {
+export interface ChainHint {
   /**
    * The caller is following a chain, one link for each round trip. Its links often have neighbouring ids, so a leaf
    * that it comes back to is loaded whole.
@@ -101,7 +101,7 @@ export class BaseWindow {
     this.#firstWholeRun = firstRun;
   }
 
-  loadHandles(handles: readonly Handle[], options?: LoadOptions): Promise<void> {
+  loadHandles(handles: readonly Handle[], options?: ChainHint): Promise<void> {
     const isLacking = (handle: Handle): boolean => {
       const row = this.inventory.byHandle.first(handle);
       return row === undefined || !this.inventory.isLoaded(row);
@@ -127,7 +127,7 @@ export class BaseWindow {
   /** The rows that need one of these. With `onlyLinks`, just those that link one to a person. */
   loadDependents(
     rows: readonly number[],
-    { onlyLinks = false, ...options }: LoadOptions & { onlyLinks?: boolean } = {},
+    { onlyLinks = false, ...options }: ChainHint & { onlyLinks?: boolean } = {},
   ): Promise<void> {
     const kind = onlyLinks ? INDEX_KIND.link : INDEX_KIND.dependent;
     return this.#loadKeys(
@@ -255,7 +255,7 @@ export class BaseWindow {
     await Promise.all(new Set(keys.map((key) => this.#asked.get(key))));
   }
 
-  #loadKeys(keys: readonly number[], options?: LoadOptions): Promise<void> {
+  #loadKeys(keys: readonly number[], options?: ChainHint): Promise<void> {
     return this.#loadOnce(keys, async (fresh) => {
       const queries = fresh.map((key) => ({ key }));
       await this.#load(await this.#query(() => queries), options);
@@ -269,7 +269,7 @@ export class BaseWindow {
     );
   }
 
-  async #load(found: readonly number[][][], { followsChain = false }: LoadOptions = {}): Promise<void> {
+  async #load(found: readonly number[][][], { followsChain = false }: ChainHint = {}): Promise<void> {
     const ordinals = found.map((answers) => new Set(answers.flat()));
     const count = sum(ordinals, ({ size }) => size);
     if (count === 0) return;

@@ -1,5 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { BaseWindow, type LoadOptions, TooMuchToLoad } from "../../storage/base/base-window.ts";
+import { BaseWindow, type ChainHint, TooMuchToLoad } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
@@ -20,7 +20,7 @@ import { liveSite, loadExpectedTail } from "./seen-tail.ts";
 /** A walk that has come this far, and has this few rows in front of it, is taken to be on a chain. */
 const CHAIN = { steps: 4, width: 16 };
 
-const optionsAt = (step: number, front: readonly number[]): LoadOptions => ({
+const optionsAt = (step: number, front: readonly number[]): ChainHint => ({
   followsChain: step >= CHAIN.steps && front.length <= CHAIN.width,
 });
 
@@ -114,7 +114,7 @@ export class Neighbourhood {
   }
 
   /** Puts the real rows in place of any of these that are only handles. */
-  async #fill(rows: readonly number[], options?: LoadOptions): Promise<void> {
+  async #fill(rows: readonly number[], options?: ChainHint): Promise<void> {
     const { inventory } = this;
     const unloaded = rows.filter((row) => inventory.unloaded.has(row));
     await this.window.loadHandles(
