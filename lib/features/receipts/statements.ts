@@ -31,9 +31,10 @@ function imageStatements({ kind, verified: { image } }: Receipt): string[] {
   const built = kind === "backup" ? "The backup" : "The new image";
   const contents = `${count(image.objects, "object")} and any late writes`;
   const partial = partialReadingLines(image);
+  // A pass that rewrites every pack can still share an index unread, so this speaks only of records.
   return partial.length > 0
     ? [`${built} has ${contents}.`, ...partial]
-    : [`${built}, of ${contents}, was read back and hashed.`];
+    : [`${built} has ${contents}. Every record was read back and hashed.`];
 }
 
 function disposalStatement({ kind, outcome, verified: { image, disposedThrough } }: Receipt): string {

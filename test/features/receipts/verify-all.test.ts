@@ -51,7 +51,7 @@ describe("in a large store", () => {
       const { request } = live;
       const { bytes, bytesRead, allReadSince, image } = request.results[0].verified;
       expect([bytesRead, allReadSince >= startedAt, request.verify]).toEqual([bytes, true, verify]);
-      expect((await statementsOf(store, request))[0]).toMatch(/any late writes, was read back and hashed/);
+      expect((await statementsOf(store, request))[0]).toMatch(/Every record was read back and hashed/);
       if (request.kind === "backup") {
         const descriptor = backups.objects.get(`images/s/${image}/base/descriptor.json`).toString();
         expect([...old].filter((key) => descriptor.includes(`"${key}"`))).toEqual([]);
