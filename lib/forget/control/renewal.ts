@@ -9,7 +9,7 @@ import { findHead } from "../../storage/journal/journal.ts";
 import { withDraft } from "../planner/draft.ts";
 import { takenAt } from "../planner/intake.ts";
 import { isOlder, pastForgets } from "../planner/past-forgets.ts";
-import type { Request, Result } from "../requests/request.ts";
+import { RENEWAL_POLICY, type Request, type Result } from "../requests/request.ts";
 import { submitOnce } from "../requests/submit.ts";
 
 // Renewal replaces the managed backups with a new one that lacks what has been forgotten.
@@ -77,5 +77,5 @@ export async function backupsHoldForgotten(ctx: Context, head: JournalEntry, res
 
 /** Asks for a managed backup that takes the place of the older ones. */
 export function requestRenewal(ctx: Context, store: string, verify?: Request["verify"]): Promise<Request> {
-  return submitOnce(ctx, store, "backup", "policy:renewal", { verify });
+  return submitOnce(ctx, store, "backup", RENEWAL_POLICY, { verify });
 }

@@ -17,7 +17,7 @@ import { Endings } from "../../store/person-records/endings.ts";
 import { havePeopleChanged, linkLate, linkPeople } from "../../store/person-records/links.ts";
 import { unattributedRows } from "../../store/person-records/nameless.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";
-import type { Counts, EvidenceCounts } from "../requests/request.ts";
+import { type Counts, type EvidenceCounts, RENEWAL_POLICY } from "../requests/request.ts";
 import { areBackupsCovered } from "./backup-cover.ts";
 import { type BackupHolds, hasRootInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
@@ -39,7 +39,7 @@ const AWAITED_DOCUMENTS = 20;
 /** Turns the damage that need not block the order into stubs, and merges in its source or older backups, if any. */
 async function mendAndMerge(ctx: Context, target: Target, order: Order | undefined): Promise<Merge | undefined> {
   const { head, live, holds, damage, losses } = target;
-  const { kind, source, isDryRun = false } = order ?? {};
+  const { kind, source, requestedBy, isDryRun = false } = order ?? {};
   if (source && kind === "restore") return takeInRestore(ctx, target, source, isDryRun);
   const suspected = live.rowsOf(damage);
   // What remains of a stub can decay further, and is then pinned anew.
@@ -49,7 +49,9 @@ async function mendAndMerge(ctx: Context, target: Target, order: Order | undefin
     suspected.filter((row) => live.isStub(row)),
   );
   // Until this backup is made, the older ones keep forgotten data. So no damage in the store may stop it.
-  const isRenewal = kind === "backup" && head.backups.some(({ generation }) => generation < head.generation);
+  const isRenewal =
+    kind === "backup" &&
+    (requestedBy === RENEWAL_POLICY || head.backups.some(({ generation }) => generation < head.generation));
   await keepHeldDamage(ctx, head, live, { holds, suspected, losses, keepsAll: isRenewal });
   if (source && kind === "import") return takeInImport(ctx, target, source);
   if (kind !== "backup") return undefined;

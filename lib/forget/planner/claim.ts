@@ -17,6 +17,7 @@ export type Order = Pick<
 > & {
   readonly roots?: Request["roots"] | StoredRoots;
   readonly results?: Request["results"];
+  readonly requestedBy?: Request["requestedBy"];
   readonly isDryRun?: boolean;
 };
 

@@ -149,3 +149,6 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   /** Oldest first. Past a limit, the first stands for several passes. */
   readonly results: readonly Result[];
 }
+
+/** The requester of a backup that replaces those which hold forgotten data. */
+export const RENEWAL_POLICY = "policy:renewal";

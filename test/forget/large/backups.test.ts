@@ -207,3 +207,51 @@ describe("a large payload that rots before any backup has it", () => {
     expect(intakeFigures(renewals[0].results[0].intake, "backup")).toEqual([["Lost", "1 object"]]);
   });
 });
+
+describe("the backup that follows a Forget", () => {
+  it("is made despite damage when only the older backup had the person", async () => {
+    const { ctx, content, saveNotes, backUp, cleanUp, erase, traces, dropCaches } = await agedStore(10);
+    const before = content.snapshot();
+    const [doomed] = await saveNotes([77]);
+    await backUp();
+    content.restore(before);
+    for (const { partition, key } of await ctx.work.query(PARTITIONS.imageNotes("s")))
+      await ctx.work.delete(partition, key);
+    dropCaches();
+    const [{ payload }] = await saveNotes([5], (id) => id.padEnd(900, "#"));
+    await cleanUp();
+    content.objects.delete([...content.objects].find(([, body]) => body.toString() === payload)[0]);
+
+    expect(await erase(77)).toMatchObject({ status: "complete", results: [{ generation: 1 }] });
+
+    expect([doomed.id, doomed.payload].flatMap(traces)).toEqual([]);
+  });
+
+  it("leaves nothing of an unreadable recent write that a later Forget reaches", async () => {
+    const store = await agedStore(10);
+    const { ctx, content, saveNotes, backUp, erase, rested, traces } = store;
+    const giveUp: string[] = [];
+    await backUp();
+    const { start } = ctx.workflow;
+    let late: Awaited<ReturnType<typeof saveNotes>>[number];
+    ctx.workflow.start = async (id, run) => {
+      if (!late && (await getRequest(ctx, id)).kind === "backup") {
+        [late] = await saveNotes([5]);
+        const [key, body] = [...content.objects].find(([, each]) => each.includes(late.payload));
+        content.objects.set(key, Buffer.from(body).fill("!", 0, 8));
+        giveUp.push(key);
+        store.dropCaches();
+      }
+      return start.call(ctx.workflow, id, run);
+    };
+
+    expect((await erase(3)).status).toBe("complete");
+    const { image, generation } = (await enter(ctx, "s")).backups[0];
+    const source = { kind: "backup", name: image.name, generation, salvage: false, giveUp } as const;
+    const restore = await rested(await submitRequest(ctx, "s", { kind: "restore", by: "operator", source }));
+    expect([restore.status, restore.blocker]).toEqual(["complete", undefined]);
+    expect((await erase(5)).status).toBe("complete");
+
+    expect(["note/3/", "note/5/", late.payload].flatMap(traces)).toEqual([]);
+  });
+});
