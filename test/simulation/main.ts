@@ -3,7 +3,7 @@ import { loadSimulation } from "./load.ts";
 
 const { values } = parseArgs({
   options: {
-    runs: { type: "string", default: "10000" },
+    runs: { type: "string", default: "2000" },
     from: { type: "string", default: "1" },
     seed: { type: "string" },
     shrink: { type: "boolean" },

@@ -102,8 +102,9 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "the look for dependents in other runs",
     {
       file: "lib/storage/base/base-window.ts",
-      find: "return this.#loadKeys(rows.map((row) => indexKey(kind, this.inventory.number(row, FIELD.handle))));",
-      replace: `const inRun = (run) => rows.filter((row) => (this.inventory.runOf(row) ?? run) === run);
+      find: "const kind = onlyLinks ? INDEX_KIND.link : INDEX_KIND.dependent;",
+      replace: `const kind = onlyLinks ? INDEX_KIND.link : INDEX_KIND.dependent;
+        const inRun = (run) => rows.filter((row) => (this.inventory.runOf(row) ?? run) === run);
         const queries = (run) => inRun(run).map((row) => ({ key: indexKey(kind, this.inventory.number(row, FIELD.handle)) }));
         return this.#query(queries).then((found) => this.#load(found));`,
     },

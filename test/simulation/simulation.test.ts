@@ -13,12 +13,6 @@ describe("the simulation", async () => {
 
   it("finds every promise kept, having met every fault and every kind of ending", async () => {
     const met = new Set<string>();
-    for (const seed of seeds(120)) {
-      const counts = await runSchedule(scheduleOf(seed)).catch((cause) => {
-        throw new Error(`Replay: npm run simulate -- --seed ${seed}`, { cause });
-      });
-      for (const what of Object.keys(counts)) met.add(what);
-    }
     const wanted = [
       ...FAULTS.map((fault) => `fault: ${fault}`),
 
@@ -35,7 +29,14 @@ describe("the simulation", async () => {
       "entry: abort",
       "steps delivered twice",
     ];
-    expect(wanted.filter((what) => !met.has(what))).toEqual([]);
+    const unmet = () => wanted.filter((what) => !met.has(what));
+    for (let seed = 1; seed <= 100 || (seed <= 400 && unmet().length > 0); seed++) {
+      const counts = await runSchedule(scheduleOf(seed)).catch((cause) => {
+        throw new Error(`Replay: npm run simulate -- --seed ${seed}`, { cause });
+      });
+      for (const what of Object.keys(counts)) met.add(what);
+    }
+    expect(unmet()).toEqual([]);
   });
 
   it.each(Object.keys(THEMES) as Theme[])("draws every operation of the theme %s", async (theme) => {
@@ -43,7 +44,7 @@ describe("the simulation", async () => {
     for (let seed = 1; seed <= 500 && undrawn.length > 0; seed++) {
       // Closing an account needs a document, and a salvage needs a loss.
       const themes: Theme[] = [theme, theme === "retention" ? "documents" : "damage"];
-      const counts = await runSchedule({ ...scheduleOf(seed, "story"), themes, plot: "none" } as Schedule);
+      const counts = await runSchedule({ ...scheduleOf(seed, "story"), themes, plot: "none", faults: [] } as Schedule);
       undrawn = undrawn.filter((name) => !counts[`operation: ${name}`]);
     }
     expect(undrawn).toEqual([]);

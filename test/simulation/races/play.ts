@@ -76,13 +76,11 @@ async function checkTidy(race: Race): Promise<void> {
   check(await isTidy(), "Never stuck", "a cleanup left an attempt or a dead image or pack behind");
 }
 
-/** Does these, and packs what they wrote into a run. It waits for the switch, and not for the disposal. */
+/** Does these, and packs what they wrote into a run. */
 async function packAfter(race: Race, actions: readonly ActionName[]): Promise<void> {
-  const { world } = race;
   for (const name of actions) await attempt(race, name);
-  const { name: before } = world.head.image;
   await cleanup(race);
-  while (world.head.image.name === before) await world.scheduler.sleep(500);
+  await race.world.scheduler.idle(TICK_MILLISECONDS);
 }
 
 export async function playRace(world: World, { past, setup, actors }: RaceSchedule): Promise<void> {

@@ -1,3 +1,4 @@
+import { HOUR } from "../../../lib/kernel/common/time.ts";
 import { handlesFor } from "../../../lib/storage/journal/handles.ts";
 import { canariesOf } from "../items.ts";
 import { Violation } from "../violation.ts";
@@ -48,12 +49,15 @@ function draw(story: Story, operations: Record<string, Operation>): string {
 async function step(story: Story, name: string, operation: Operation): Promise<void> {
   story.note(`${name}`.toUpperCase());
   story.world.count(`operation: ${name}`);
+  const wasDamaged = story.model.isDamaged;
   await operation.run(story).catch((error) => {
     throw error.code ? new Violation("Never stuck", `${name} was told ${error.code}: ${error.message}`) : error;
   });
   await story.settle();
   // The schedule takes up what was blocked, if another request has removed the damage.
   if (story.forgetsThatAre("blocked").length > 0) await story.tickAfter(0);
+  // In a large store, damage that a Forget did not meet can stop the backup that follows it.
+  if (wasDamaged && !story.model.isDamaged && story.forgetsThatAre("disposing").length > 0) await story.tickAfter(HOUR);
   checkAtRest(story);
   if (story.model.isDamaged) return;
   await checkRevisions(story);
@@ -95,8 +99,13 @@ export async function playStory(world: World, { themes, plot, steps }: StorySche
   }
   for (const checkOne of SPOT_CHECKS) await checkOne(story);
   await takeLeftCandidateAway(story);
+  // A salvage bars all of a stream whose copy leads to something forgotten. A backup may have a shorter, harmless one.
+  const isOnlyBarred = (fact: Fact) =>
+    fact.kind === "decision" &&
+    !model.forgets.some(({ passes }) => passes.some(({ effect }) => effect.removed.has(fact)));
   const isStored = (fact: Fact) =>
-    fact.state === "live" || (fact.state === "missing" && model.backups.some(({ saves }) => saves.has(fact)));
+    fact.state === "live" ||
+    ((fact.state === "missing" || isOnlyBarred(fact)) && model.backups.some(({ saves }) => saves.has(fact)));
   const reasons = story.forgetsThatAre("complete", "rejected", "cancelled").flatMap(({ reason }) => reason ?? []);
   world.checkGone([...canariesOf(model.facts, (fact) => !isStored(fact)), ...ALL_SPELLINGS, ...reasons]);
 }

@@ -51,7 +51,12 @@ export function checkAtRest(story: Story, { isAfterSweep = false } = {}): void {
 
 /** The register lists every Forget, with what has become of each person, and every access request. */
 export async function checkRegister(story: Story): Promise<void> {
-  const { items } = await story.client.call("listRegister", { store: STORE });
+  let page = await story.client.call("listRegister", { store: STORE });
+  const items = [...page.items];
+  while (page.next) {
+    page = await story.client.call("listRegister", { store: STORE, after: page.next });
+    items.push(...page.items);
+  }
   for (const forget of story.model.forgets) {
     const { id, roots, passes } = forget;
     const status = story.statusOf(forget);

@@ -44,9 +44,11 @@ function recentWrites(story: Story): Fact[] {
 }
 
 async function examine(story: Story): Promise<void> {
+  const { seq } = story.world.head;
   story.world.restart();
   await story.settle();
-  await checkDoctor(story, { isAfterDeepCheck: false });
+  // A cleanup that fell due meanwhile may have met the damage, or not.
+  if (story.world.head.seq === seq) await checkDoctor(story, { isAfterDeepCheck: false });
   if (!story.model.hasLoss && story.oneIn(2)) await checkScrub(story);
   await checkDamageReport(story);
   await checkDoctor(story);

@@ -93,7 +93,7 @@ export const forgetting: Record<string, Operation> = {
   },
 
   reject: {
-    weight: 0.3,
+    weight: 1,
     when: (story) => awaiting(story).length > 0,
     async run(story) {
       const forget = story.pick(awaiting(story));

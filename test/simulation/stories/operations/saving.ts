@@ -109,7 +109,7 @@ export const saving: Record<string, Operation> = {
   },
 
   setVerify: {
-    weight: 0.2,
+    weight: 0.3,
     run: ({ store, world }) => store.configure({ verify: world.head.verify === "all" ? "written" : "all" }),
   },
 };
