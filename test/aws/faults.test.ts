@@ -2,6 +2,7 @@ import { GetObjectCommand, ListMultipartUploadsCommand, ListObjectVersionsComman
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
 import type { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
+import { isNamed } from "../../lib/adapters/aws/service-errors.ts";
 import { openLocalTables } from "../../lib/adapters/local/local-tables.ts";
 import { check } from "../../lib/features/health/check.ts";
 import { fileRequest } from "../../lib/features/register/file-request.ts";
@@ -36,8 +37,11 @@ async function versionsWithCanary({ client, bucket: Bucket }: S3ObjectStore): Pr
   expect({ IsTruncated, Uploads }).toEqual({ IsTruncated: false, Uploads: [] });
   const keys = [];
   for (const { Key, VersionId } of Versions) {
-    const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, VersionId }));
-    if ((Key + (await Body.transformToString("latin1"))).includes("CANARY")) keys.push(Key);
+    const object = await client.send(new GetObjectCommand({ Bucket, Key, VersionId })).catch((error) => {
+      // An automatic cleanup can dispose of its image between the listing and the read.
+      if (!isNamed(error, "NoSuchVersion")) throw error;
+    });
+    if (`${Key}${await object?.Body.transformToString("latin1")}`.includes("CANARY")) keys.push(Key);
   }
   return keys;
 }
