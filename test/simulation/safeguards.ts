@@ -119,7 +119,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
       replace: "",
     },
     /^(Nothing lost|Gone|Honest):/,
-    large(opening("lossKeptInBackup")),
+    large(opening("packedLossKeptInBackup")),
   ],
   [
     "the comparison of a backup's own run with the store",

@@ -27,6 +27,21 @@ export const PLOTS = {
     themes: ["damage"],
     operations: [...LOSS, ...Array(3).fill("backUp"), "forgetWhatIsLost"],
   },
+  /** The same for something that was packed before the backup, which therefore has it in a copy of a live run. */
+  packedLossKeptInBackup: {
+    themes: ["damage"],
+    operations: [
+      "bundle",
+      "save",
+      "save",
+      "cleanUp",
+      "backUp",
+      "loseContent",
+      "restore",
+      ...Array(3).fill("backUp"),
+      "forgetWhatIsLost",
+    ],
+  },
   damageThenForget: { themes: ["damage"], operations: ["save", "save", "backUp", "damagePayload", "forget"] },
   salvageAfterForget: { themes: ["damage"], operations: [...LOSS, "forgetWhatIsLost", "salvage"] },
   /** Some of the saves share an id, and the Forgets then take one of its revisions. */
