@@ -1,6 +1,5 @@
 import pMap from "p-map";
 import { at, groupBy, runsOf, sum } from "../../kernel/common/collections.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import { CATALOG_SHAPE, LeafBuilder } from "../../storage/base/catalog-leaf.ts";
@@ -10,6 +9,7 @@ import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import { packId, packOf, payloadId } from "../../storage/base/pack-table.ts";
 import { TREE_CONCURRENCY } from "../../storage/base/span-tree.ts";
 import { FIELD, ROW_BYTES } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { BlobAddress } from "../../storage/catalog/records.ts";
 import { blobOf } from "../../storage/catalog/records.ts";
 import type { PoolKind } from "../../storage/layout.ts";

@@ -41,7 +41,8 @@ function storeIndex({ ctx, content }, { stored, partEntries, blockEntries }) {
     run: { index } as unknown as Run,
     // A copy of the context has an empty cache.
     reader: new PinnedReader({ ...ctx }, "content"),
-    search: ({ key, through = key }) => entries.flatMap(([value, each]) => (each >= key && each <= through ? value : [])),
+    search: ({ key, through = key }) =>
+      entries.flatMap(([value, each]) => (each >= key && each <= through ? value : [])),
   };
 }
 
