@@ -69,6 +69,8 @@ export class BaseWindow {
   #firstWholeRun: number;
   /** For each index key that has been asked for, the load that answers it. */
   readonly #asked = new Map<number, Promise<void>>();
+  /** The keys of payloads whose every revision is loaded. Planning again behind a fence then asks the index nothing. */
+  readonly #exhaustedPayloads = new Set<number>();
   readonly #containers = new Map<string, number>();
   readonly #leavesOnChain = new Set<string>();
   /** Stand-ins whose owner has not been looked up. */
@@ -188,9 +190,9 @@ export class BaseWindow {
     const { inventory } = this;
     const wanted = rows.filter((row) => !isEnough(row));
     const words = contentWords(inventory.handles, inventory, wanted);
-    const groups = [...groupBy(wanted.keys(), (place) => indexKey(INDEX_KIND.content, at(words, place)))].map(
-      ([key, places]) => ({ key, rows: places.map((place) => at(wanted, place)) }),
-    );
+    const groups = [...groupBy(wanted.keys(), (place) => indexKey(INDEX_KIND.content, at(words, place)))]
+      .filter(([key]) => !this.#exhaustedPayloads.has(key))
+      .map(([key, places]) => ({ key, rows: places.map((place) => at(wanted, place)) }));
     const found = await this.#query((run) =>
       groups.map(({ key, rows }) => ({ key, hasOne: rows.some((row) => inventory.runOf(row) === run) })),
     );
@@ -199,9 +201,10 @@ export class BaseWindow {
       const next = found.map((answers) =>
         answers.map((ordinals, group) => (isOpen[group] ? ordinals.slice(start, end) : [])),
       );
-      if (next.every((answers) => answers.every(({ length }) => length === 0))) return;
+      if (next.every((answers) => answers.every(({ length }) => length === 0))) break;
       await this.#load(next);
     }
+    for (const { key, rows } of groups) if (!rows.every(isEnough)) this.#exhaustedPayloads.add(key);
   }
 
   /**
