@@ -13,7 +13,7 @@ import { tombstonesOfRows } from "../planner/effect.ts";
 import { intakeResult } from "../planner/intake-outcome.ts";
 import { supersededByLostSaves } from "../planner/lost-saves.ts";
 import { resultOf } from "../planner/pass-result.ts";
-import { peopleTombstones } from "../planner/people-tombstones.ts";
+import { namesInUseAgain, peopleTombstones } from "../planner/people-tombstones.ts";
 import { newestSaves, supersededHandles } from "../planner/superseded.ts";
 import type { Result } from "../requests/request.ts";
 import type { Sealed } from "./candidate.ts";
@@ -23,9 +23,11 @@ function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
   const removed = claims.flatMap(({ effect }) => tombstonesOfRows(inventory, effect.removed.keys()));
   // A writer may have saved the same revision while the restore ran.
   const leftOut = merge?.buried.filter(([object]) => inventory.byHandle.first(object) === undefined) ?? [];
+  const inUse = namesInUseAgain(inventory, merge);
+  const buried = leftOut.flat().filter((handle) => !inUse.has(handle));
   const absent = claims.flatMap((claim) => blueprint.barred(claim));
   const people = peopleTombstones(inventory, endings, claims, merge);
-  return [...absent, ...people, ...removed.flat(), ...leftOut.flat(), ...supersededHandles(inventory, saves, keeps)];
+  return [...absent, ...people, ...removed.flat(), ...buried, ...supersededHandles(inventory, saves, keeps)];
 }
 
 async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint): Promise<Inherited[] | undefined> {

@@ -114,3 +114,11 @@ export function peopleTombstones(
   if (merge) endLeftOut(inventory, endings, merge, ended);
   return [...lost, ...Array.from(ended, ([name, kind]) => endings.next(name, kind))];
 }
+
+/**
+ * The identifiers that a copy has an old record of, and that are in use again. A tombstone on such a name would read as
+ * "erased" if the store lost the new record, so only the old record gets one.
+ */
+export function namesInUseAgain(inventory: Inventory, merge: Merge | undefined): Set<Handle> {
+  return new Set(merge?.leftOutPeople.map(({ name }) => name).filter((name) => isInUse(inventory, name)));
+}

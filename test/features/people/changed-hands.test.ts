@@ -192,3 +192,24 @@ describe.each([
     expect((await store.person(other)).status).toBe("erased");
   });
 });
+
+describe("an identifier that is in use again when a bundle brings its forgotten alias", () => {
+  it("is not called erased after the store loses its new record", async () => {
+    const { store, lose } = await damageableStore();
+    const [before, after] = [newPath(), newPath()];
+    await store.save("other", "nobody's");
+    await store.backupTo(before);
+    await store.alias("user-1", [ADA]);
+    await store.backupTo(after);
+    lose();
+    await store.restoreFrom(before, { salvage: true });
+    await store.forget({ everything: true }, { approve: true });
+    await store.save("profile", "a profile", { about: [ADA] });
+    await store.restoreFrom(after, { salvage: true });
+
+    lose();
+    await store.restoreFrom(after, { salvage: true });
+
+    expect((await store.person(ADA)).status).toBe("unknown");
+  });
+});

@@ -3,7 +3,7 @@ import { cascade, closureAmong } from "../../items.ts";
 import { effectOf, heldAmong, heldBackBy, heldRootsOf } from "./effects.ts";
 import { type Copy, type Fact, type Forget, isRecordGone, isRevision, type Pass } from "./facts.ts";
 import type { Model } from "./model.ts";
-import { isIdentifier } from "./people.ts";
+import { isIdentifier, isPerson } from "./people.ts";
 
 export interface Intake {
   readonly copy: Copy;
@@ -124,9 +124,10 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, nam
   for (const fact of leftOut.filter(({ state, kind }) => state === "missing" && kind !== "selection")) {
     Object.assign(fact, { state: "forgotten", save: copy.saves.get(fact) });
     if (fact.who) model.usedUp.add(fact.who);
-    // An identifier that is in use again is left alone.
-    if (!isIdentifier(fact) || model.person(fact.who)) continue;
-    model.bars.set(fact.who, named.includes(fact) ? "erased" : (model.bars.get(fact.who) ?? "unknown"));
+    // An identifier that is in use again is not barred. Only a tombstone on its first record as a person still shows.
+    const isInUse = isIdentifier(fact) && model.person(fact.who) !== undefined;
+    if (!isIdentifier(fact) || (isInUse && isPerson(fact))) continue;
+    model.bars.set(fact.who, named.includes(fact) && !isInUse ? "erased" : (model.bars.get(fact.who) ?? "unknown"));
   }
   for (const fact of repaired) fact.damage = undefined;
   for (const fact of lost) {
