@@ -105,7 +105,7 @@ describe("a receipt", () => {
   it("of a backup claims no approval, intake or replacement", async () => {
     const { backup, shown } = await story();
 
-    expect(await shown(backup)).toContain("The backup, of 5 objects");
+    expect(await shown(backup)).toContain("The backup has 5 objects");
     expect(await shown(backup)).not.toMatch(/Approved|Added|replaced/);
   });
 

@@ -13,7 +13,7 @@ import { sharesObject } from "../../../lib/storage/catalog/inventory.ts";
 
 const sorted = <T>(items: Iterable<T>): string[] => Array.from(items, (item) => JSON.stringify(item)).sort();
 
-function claimSummary(blueprint: Blueprint, claim: Claim) {
+async function claimSummary(ctx: Context, blueprint: Blueprint, claim: Claim) {
   const { inventory, keeps, rule } = blueprint;
   const { effect } = claim;
   const named = (rows: Iterable<number>) =>
@@ -40,7 +40,7 @@ function claimSummary(blueprint: Blueprint, claim: Claim) {
     shared: sorted(stays.shared.map((row) => inventory.content(row))),
     siblings: named(stays.siblings),
     keptLargePayloads: named(removed.filter((row) => inventory.isExternal(row) && isObjectKept(row))),
-    people: blueprint.people(claim)?.map((person) => ({
+    people: (await blueprint.people(ctx, claim))?.map((person) => ({
       ...person,
       aliases: sorted(person.aliases),
       ownNames: sorted(person.ownNames),
@@ -59,7 +59,11 @@ function claimSummary(blueprint: Blueprint, claim: Claim) {
 export async function planSummary(ctx: Context, blueprint: Blueprint) {
   const verified = { image: blueprint.head.image, letGo: undefined, bytesRead: 0 };
   const { generation, tombstones } = await concludeAttempt(ctx, blueprint, verified);
-  return { claims: blueprint.claims.map((claim) => claimSummary(blueprint, claim)), generation, tombstones };
+  return {
+    claims: await Promise.all(blueprint.claims.map((claim) => claimSummary(ctx, blueprint, claim))),
+    generation,
+    tombstones,
+  };
 }
 
 export function explanationSummary({ items, stays, others, ...rest }: Explanation) {

@@ -49,7 +49,7 @@ describe("the merge policy", () => {
           for (const [place, { packedBytes }] of runs.entries()) {
             expect(packedBytes).toBeGreaterThanOrEqual(2 * bytesOf(runs.slice(place + 1)));
           }
-          expect(needsMerging(DEFAULT_TUNING, runs)).toBe(false);
+          expect(needsMerging(DEFAULT_TUNING, { runs, isPlain: true })).toBe(false);
         }
       }),
     );
@@ -60,14 +60,17 @@ describe("the merge policy", () => {
     ["has lost most of its rows", { rows: 4, builtRows: 9 }],
   ])("has a cleanup, and no Forget, merge a run that %s", (_, flaw) => {
     const runs = [runOf(900 * MIB), runOf(90 * MIB, flaw), runOf(9 * MIB)];
-    expect(needsMerging(DEFAULT_TUNING, runs)).toBe(true);
+    expect(needsMerging(DEFAULT_TUNING, { runs, isPlain: true })).toBe(true);
     expect(firstRunToMerge(DEFAULT_TUNING, runs, 0)).toBe(1);
     expect(firstSmallRun(DEFAULT_TUNING, runs)).toBe(3);
   });
 
   it("asks for a cleanup once Forgets have added many runs", () => {
     const after = (forgets: number) => [runOf(900 * MIB), ...Array(forgets).fill(runOf(2 * MIB))];
-    expect([2, 6].map((forgets) => needsMerging(DEFAULT_TUNING, after(forgets)))).toEqual([false, true]);
+    expect([2, 6].map((forgets) => needsMerging(DEFAULT_TUNING, { runs: after(forgets), isPlain: true }))).toEqual([
+      false,
+      true,
+    ]);
   });
 });
 
