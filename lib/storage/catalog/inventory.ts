@@ -54,6 +54,8 @@ export class Inventory extends Graph {
   readonly containers: Container[] = [];
   /** The tail objects taken in so far, readable or not. */
   readonly tailKeys = new Set<string>();
+  /** The large payloads that readable tail objects name, also where a record only repeats one that has a row. */
+  readonly tailUploads = new Set<string>();
   readonly lost = new Set<number>();
   /** Lost catalog rows whose packs are still stored, so that nothing says what those packs hold. */
   readonly obscuring = new Set<number>();
@@ -182,6 +184,7 @@ export class Inventory extends Graph {
   addTailObject(site: Site, key: string, records: readonly TailRecord[]): number[] {
     const container = this.containers.push({ site, key }) - 1;
     return records.map((record) => {
+      if (record.blob !== undefined) this.tailUploads.add(record.blob);
       const known = this.byHandle.first(record.handle);
       if (known !== undefined && this.isLoaded(known) && !this.isStub(known)) {
         this.#retime(known, record);

@@ -29,6 +29,8 @@ export async function strayObjects(
   const ownPacks = packKey(site, 0).slice(0, -1);
   return {
     sealed: keys.filter((key) => livePacks.has(key) || key.startsWith(ownPacks) || key.startsWith(blobsRoot(site))),
-    uploads: keys.filter((key) => key.startsWith(uploadKey(site, "")) && !accounted.has(key)),
+    uploads: keys.filter(
+      (key) => key.startsWith(uploadKey(site, "")) && !accounted.has(key) && !inventory.tailUploads.has(key),
+    ),
   };
 }

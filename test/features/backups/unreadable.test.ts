@@ -176,3 +176,16 @@ describe("a large payload whose record was deleted", () => {
     expect(traces("the terms")).toEqual([]);
   });
 });
+
+it("asks to give up nothing for a deleted write beside a large payload that was only saved again", async () => {
+  const { store, keyOf, lose } = await damageableStore();
+  const large = "a large file ".padEnd(5000, "#");
+  await store.save("file", large);
+  await store.cleanup();
+  await store.backup();
+  await store.save("file", large);
+  await store.save("order", "the order");
+  lose(keyOf("the order"));
+
+  expect(await store.restore("latest")).toMatchObject({ lost: 1, dropped: 0 });
+});
