@@ -43,6 +43,11 @@ export function poolKindOf(key: string): PoolKind | undefined {
     : undefined;
 }
 
+export function hasPoolKind(key: string, ...kinds: readonly PoolKind[]): boolean {
+  const kind = poolKindOf(key);
+  return kind !== undefined && kinds.includes(kind);
+}
+
 export const stagingRoot = (store: string): string => `incoming/${store}/`;
 
 export function imageAt(ctx: Context, bucket: Bucket, store: string, image: string): Site {

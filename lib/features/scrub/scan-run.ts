@@ -12,7 +12,7 @@ import type { ScrubStep } from "./step.ts";
 /** The runs of the live base. None if it is damaged or has an earlier format, which has no index. */
 export async function liveRuns({ ctx, store }: ScrubStep): Promise<readonly Run[]> {
   const base = await unlessDamaged(openBase(ctx, "content", store, (await enter(ctx, store)).image));
-  return base?.descriptor.lineage === undefined ? [] : base.descriptor.runs;
+  return !base || base.descriptor.isFormer ? [] : base.descriptor.runs;
 }
 
 /**

@@ -44,7 +44,7 @@ export class BackupMirror implements TreeMirror {
       );
     const isSound = newest && !(await pMap(head.backups, isDamaged)).includes(true);
     const earlier = isSound ? await unlessDamaged(openBase(ctx, "backups", head.store, newest.image)) : undefined;
-    const runs = earlier?.descriptor.lineage === undefined ? [] : earlier.descriptor.runs;
+    const runs = !earlier || earlier.descriptor.isFormer ? [] : earlier.descriptor.runs;
     return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image : undefined);
   }
 

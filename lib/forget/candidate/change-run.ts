@@ -28,7 +28,7 @@ function unusedPayloads({ inventory, keeps }: Blueprint, removed: readonly numbe
     removed.filter((row) => inventory.isExternal(row)).map((row) => [inventory.content(row), row]),
   );
   const isUsed = ([content, row]: [Digest, number]): boolean =>
-    inventory.byContent.all(content.slice(0, 32)).some((other) => keeps(other) && sharesObject(inventory, row, other));
+    inventory.byContent.all(content).some((other) => keeps(other) && sharesObject(inventory, row, other));
   return new Set(
     [...byContent].filter((entry) => !isUsed(entry)).map(([content]) => payloadId(inventory.handles, content)),
   );

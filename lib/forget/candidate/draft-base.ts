@@ -19,19 +19,17 @@ import { writeRun } from "./write-run.ts";
 /** For each run that stays apart, its rows that change. Every other row that is kept goes into the new run. */
 function sortRows({ inventory, keeps, firstMergedRun }: Blueprint): {
   changes: RunChanges[];
-  staying: number[];
   moving: number[];
 } {
   const changes = Array.from({ length: firstMergedRun }, () => ({ removed: [] as number[], retimed: [] as number[] }));
-  const staying: number[] = [];
   const moving: number[] = [];
   for (let row = 0; row < inventory.length; row++) {
     const change = changes[inventory.runOf(row) ?? -1];
     if (!keeps(row)) change?.removed.push(row);
-    else (change ? staying : moving).push(row);
+    else if (!change) moving.push(row);
   }
   for (const row of inventory.retimed.keys()) if (keeps(row)) changes[inventory.runOf(row) ?? -1]?.retimed.push(row);
-  return { changes, staying, moving };
+  return { changes, moving };
 }
 
 /** Drafts the next base: the live runs with their changes, and a new run for the tail, a source and any runs that merge. */
@@ -44,7 +42,7 @@ export async function draftBase(
   // The plan has read the catalog already, so the reading dates from the journal entry that it was made for.
   const startedAt = Math.min(head.at, ctx.clock.now());
   const isBackup = site.bucket === "backups";
-  const { changes, staying, moving } = sortRows(blueprint);
+  const { changes, moving } = sortRows(blueprint);
   const mirror = isBackup && live ? await BackupMirror.open(pool, live, readsAll) : undefined;
   const surviving = changes.flatMap((change, place) => {
     const run = at(live?.runs ?? [], place);
@@ -56,6 +54,9 @@ export async function draftBase(
   ]);
   // The plan has read every leaf and node afresh, and a backup reads whatever it copies.
   if (readsAll && !isBackup) {
+    const staying = inventory.rowsWhere(
+      (row) => blueprint.keeps(row) && (inventory.runOf(row) ?? Infinity) < changes.length,
+    );
     for (const object of objectsOf(inventory, staying)) pool.check(object);
     for (const part of kept.flatMap(({ index }) => index)) pool.check({ ...part, bucket: "content" });
   }

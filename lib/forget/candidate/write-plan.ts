@@ -4,7 +4,7 @@ import { smallPackBytes } from "../../storage/base/merge-policy.ts";
 import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
-import { type ObjectAddress, poolKindOf } from "../../storage/layout.ts";
+import { hasPoolKind, type ObjectAddress } from "../../storage/layout.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { AttemptDead, type Candidate, type CandidatePlan } from "./candidate.ts";
 import { draftBase } from "./draft-base.ts";
@@ -76,7 +76,7 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
   const { base, allReadSince } = await draftBase(pool, blueprint);
   for (const object of blueprint.merge?.spare ?? []) pool.check(object, { isKept: false });
   const isRecords = ({ task }: PlannedTask): boolean =>
-    task.kind === "assemble" || !["leaf", "index"].includes(poolKindOf(task.from.key) ?? "");
+    task.kind === "assemble" || !hasPoolKind(task.from.key, "leaf", "index");
   const plan: CandidatePlan = {
     requests: claims.map(({ order }) => order.id),
     holds: head.holds,

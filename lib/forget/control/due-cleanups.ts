@@ -27,7 +27,7 @@ function liveDescriptor(ctx: Context, head: JournalEntry): Promise<Descriptor | 
 async function needsRebuilding(ctx: Context, head: JournalEntry): Promise<boolean> {
   const base = await liveDescriptor(ctx, head);
   if (!base || base.runs.length === 0) return false;
-  return base.lineage === undefined || needsMerging(ctx.tuning, base);
+  return base.isFormer || needsMerging(ctx.tuning, base);
 }
 
 async function cleanUpIfDue(

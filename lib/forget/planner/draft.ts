@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
-import { TooMuchToLoad } from "../../storage/base/base-window.ts";
+import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { Blueprint } from "./blueprint.ts";
 import type { Order } from "./claim.ts";

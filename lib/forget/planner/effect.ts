@@ -163,7 +163,7 @@ export interface Stays {
 export function whatStays(graph: Graph, { removed }: Effect, survives: (row: number) => boolean): Stays {
   const revisions = [...removed.keys()].filter((row) => graph.kind(row) === "revision");
   const isSurvivor = (row: number): boolean => graph.kind(row) === "revision" && survives(row);
-  const contents = new Set(revisions.map((row) => graph.content(row).slice(0, 32)));
+  const contents = new Set(revisions.map((row) => graph.content(row)));
   const names = new Set(revisions.map((row) => graph.nameHandle(row)));
   return {
     shared: [...contents].flatMap((content) => graph.byContent.all(content).find(isSurvivor) ?? []),

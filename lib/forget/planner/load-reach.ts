@@ -60,7 +60,7 @@ function loadSharers({ inventory, window }: Neighbourhood, reach: Reach): Promis
       inventory.kind(other) === "revision" &&
       !reach.has(other) &&
       (!inventory.isExternal(row) || sharesObject(inventory, row, other));
-    return inventory.byContent.all(inventory.content(row).slice(0, 32)).some(keepsPayload);
+    return inventory.byContent.all(inventory.content(row)).some(keepsPayload);
   };
   const revisions = [...reach.keys()].filter((row) => inventory.kind(row) === "revision");
   const payloadOf = (row: number): string =>

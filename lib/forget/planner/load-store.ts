@@ -1,18 +1,16 @@
 import { sum } from "../../kernel/common/collections.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { TooMuchToLoad } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
-import { cachedDescriptor } from "../../storage/base/descriptor.ts";
+import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import { firstQuickRun, firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
-import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { hasWrongIndex } from "../../storage/image/wrong-index.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Hold } from "../../storage/journal/holds.ts";
 import { tailRoot } from "../../storage/layout.ts";
 import { loadAround, type Neighbourhood } from "../../store/access/neighbourhood.ts";
-import { liveSite, loadExpectedInventory } from "../../store/access/seen-tail.ts";
+import { liveSite, loadExpectedImage } from "../../store/access/seen-tail.ts";
 import { areBackupsCovered } from "./backup-cover.ts";
 import type { BackupHolds } from "./backup-holds.ts";
 import { heldInBackup } from "./backup-holds.ts";
@@ -107,11 +105,8 @@ export async function loadStore(
   if (head.image.objects > mostWholeRows) throw new TooMuchToLoad();
   // First, so that the backup's catalog and the store's are not in memory together.
   const inBackup = await heldInBackup(ctx, head, forgets ? holds : []);
-  const [live, descriptor] = await Promise.all([
-    loadExpectedInventory(ctx, head),
-    unlessDamaged(cachedDescriptor(ctx, liveSite(ctx, head), head.image.descriptor)),
-  ]);
+  const { inventory: live, descriptor } = await loadExpectedImage(ctx, head);
   const base = descriptor?.isPlain && !isDamaged && live.lost.size === 0 ? descriptor : undefined;
-  const readsAll = verifiesAll || descriptor?.lineage === undefined || orders.some(({ kind }) => kind === "restore");
+  const readsAll = verifiesAll || !descriptor || descriptor.isFormer || orders.some(({ kind }) => kind === "restore");
   return { live, around: undefined, base, firstMergedRun: base ? await firstMergedRun(base) : 0, readsAll, inBackup };
 }

@@ -2,7 +2,7 @@ import { at } from "../../kernel/common/collections.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type { Ending, Endings } from "../../store/person-records/endings.ts";
-import { isUnaliased, recordsNamed } from "../../store/person-records/person-rows.ts";
+import { isUnaliased, lostPartners, recordsNamed } from "../../store/person-records/person-rows.ts";
 import { isSubjectRow } from "../../store/person-records/record.ts";
 import type { Claim } from "./claim.ts";
 import type { Merge } from "./merge.ts";
@@ -34,9 +34,8 @@ function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Hand
   for (const kind of ["erased", "released"] as const) {
     const rows = removed.filter((row) => named.has(row) === (kind === "erased"));
     for (const row of rows) if (!isUnaliased(inventory, row)) noteEnding(ended, inventory.nameHandle(row), kind);
-    // The store may have lost someone with whom these people were merged, and a backup may still have them.
-    for (const { record, name } of inventory.people.merges.membersWith(rows.map((row) => inventory.handle(row)))) {
-      if (inventory.byHandle.first(record) !== undefined) continue;
+    const records = rows.map((row) => inventory.handle(row));
+    for (const { record, name } of lostPartners(inventory, records)) {
       lost.push(record);
       if (!inventory.people.unaliases.has(record)) noteEnding(ended, name, kind);
     }
@@ -48,10 +47,9 @@ function endRemoved(inventory: Inventory, { effect }: Claim, ended: Ended): Hand
  * The unused identifiers of people who were merged with a lost person. They are barred too, or a save could recreate
  * their old record.
  */
-function lostPartners(inventory: Inventory, endings: Endings, names: readonly Handle[]): Handle[] {
+function namesOfLostPartners(inventory: Inventory, endings: Endings, names: readonly Handle[]): Handle[] {
   const records = recordsNamed(inventory, names).filter((record) => endings.mayReturn(record));
-  return inventory.people.merges
-    .membersWith(records)
+  return lostPartners(inventory, records)
     .filter(({ record, name }) => endings.mayReturn(record) && !isInUse(inventory, name))
     .map(({ name }) => name)
     .filter((name) => endings.statusOf(name) === "unknown");
@@ -71,7 +69,8 @@ function endNamed(inventory: Inventory, endings: Endings, claim: Claim, ended: E
     } else if (!order.results?.length) {
       if (wasErased(endings, claim, position)) noteEnding(ended, name, "erased");
       else if (status === "unknown") {
-        for (const each of [name, ...lostPartners(inventory, endings, names)]) noteEnding(ended, each, "not-found");
+        for (const each of [name, ...namesOfLostPartners(inventory, endings, names)])
+          noteEnding(ended, each, "not-found");
       }
     }
   }

@@ -6,7 +6,7 @@ import type { Hold } from "../../storage/journal/holds.ts";
 import type { Tombstones } from "../../storage/journal/tombstones.ts";
 import type { Endings } from "../../store/person-records/endings.ts";
 import { linkPeople } from "../../store/person-records/links.ts";
-import { isUnaliased } from "../../store/person-records/person-rows.ts";
+import { isUnaliased, lostPartners } from "../../store/person-records/person-rows.ts";
 import { isFirstAdmission, isSubjectRow } from "../../store/person-records/record.ts";
 import type { Request, Taken } from "../requests/request.ts";
 import { type HeldBy, heldRows } from "./held-rows.ts";
@@ -93,10 +93,10 @@ export async function screenCopy(
     isSubjectRow(copy, row) && endings.statusOf(copy.nameHandle(row)) !== "unknown" && !isUnaliased(copy, row);
   const erased = tombstoned.filter(isErased);
   // It also meant those who were merged with them, and whom the store had lost too.
-  const merged = copy.rowsOf(live.people.merges.widen(erased.map((row) => copy.handle(row))));
-  const lostPartners = merged.filter((row) => twinOf(row) === undefined);
-  for (const row of lostPartners) erased.push(row);
-  const buried = copy.cascade([...tombstoned, ...lostPartners]);
+  const erasedRecords = erased.map((row) => copy.handle(row));
+  const partners = copy.rowsOf(lostPartners(live, erasedRecords).map(({ record }) => record));
+  for (const row of partners) erased.push(row);
+  const buried = copy.cascade([...tombstoned, ...partners]);
   const excluded = new Set(buried.keys());
   const lingering = new Set([...excluded].filter((row) => isLive(row) && copy.kind(row) === "revision"));
   const held = new Set<number>();

@@ -38,7 +38,7 @@ export function topSpans({ runs }: Descriptor): TreeSpan[] {
  * version 4 it gives the packs alone.
  */
 export async function allObjects(ctx: Context, { site, descriptor }: Base): Promise<TreeSpan[]> {
-  if (descriptor.lineage === undefined) return descriptor.runs.flatMap(({ table }) => table);
+  if (descriptor.isFormer) return descriptor.runs.flatMap(({ table }) => table);
   const nodes: TreeSpan[] = [];
   const reader = new PinnedReader(ctx, site.bucket, { afresh: true });
   return (await allLeaves(reader, topSpans(descriptor), { onNode: (node) => nodes.push(node) > 0 })).concat(nodes);

@@ -5,19 +5,17 @@ import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
 import type { SortKey } from "../catalog/catalog.ts";
-import { type Catalog, compareKeys, FIELD } from "../catalog/catalog.ts";
+import { type Catalog, compareKeys } from "../catalog/catalog.ts";
 import type { Entry, Kind, Located } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handles } from "../journal/handles.ts";
 import type { Site } from "../layout.ts";
-import { baseBlobKey } from "../layout.ts";
 import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
 import { cachedDescriptor } from "./descriptor.ts";
 import { handleWord, INDEX_KIND, indexKey } from "./index-keys.ts";
 import { mayHaveKey } from "./index-reader.ts";
-import type { RunObjects } from "./pack-table.ts";
-import { currentOffset, findObjects, packId, payloadId } from "./pack-table.ts";
 import { PinnedReader } from "./pinned-reader.ts";
+import { RecordPlaces } from "./record-places.ts";
 
 /** Sorts after any digest. */
 const AFTER_DIGESTS = "g";
@@ -165,28 +163,15 @@ export class BaseReader {
         continue;
       }
       const rows = await this.#pinned.rows(span);
-      const found: [Catalog, number][] = [];
+      const found: { rows: Catalog; row: number }[] = [];
       const start = partitionPoint(rows.length, (row) => compareKeys(rows.sortKey(row), from) < 0);
-      for (let row = start; row < rows.length && within(rows.sortKey(row)); row++) found.push([rows, row]);
+      for (let row = start; row < rows.length && within(rows.sortKey(row)); row++) found.push({ rows, row });
       if (found.length === 0) continue;
-      const table = await findObjects(this.#pinned, this.#handles, run, found);
-      yield found.map(([, row]) => this.#locate(run, table, rows, row));
+      const places = await RecordPlaces.forRows(this.#pinned, { handles: this.#handles, site: this.#site, run }, found);
+      yield found.map(({ row }) => {
+        const { pack, offset, blob } = places.get(rows, row);
+        return Object.assign(rows.entry(row), { bucket: this.#site.bucket, key: pack.key, offset, blob });
+      });
     }
-  }
-
-  #locate(run: Run, table: RunObjects, rows: Catalog, row: number): Located {
-    const entry = rows.entry(row);
-    const pack = table(packId(rows.number(row, FIELD.container)));
-    const isFormer = run.index.length === 0;
-    const payloadKey = (): string =>
-      isFormer
-        ? baseBlobKey(this.#site, this.#handles("content", entry.content))
-        : table(payloadId(this.#handles, entry.content)).key;
-    return Object.assign(entry, {
-      bucket: this.#site.bucket,
-      key: pack.key,
-      offset: currentOffset(pack.holes, rows.number(row, FIELD.offset)),
-      blob: entry.external ? payloadKey() : undefined,
-    });
   }
 }

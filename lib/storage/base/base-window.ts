@@ -1,16 +1,14 @@
 import pMap from "p-map";
 import { at, groupBy, sum } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { Catalog, FIELD, type SortKey } from "../catalog/catalog.ts";
-import type { SealedPlace } from "../catalog/inventory.ts";
-import { assertWhole, Inventory } from "../catalog/inventory.ts";
+import { type Catalog, FIELD, type SortKey } from "../catalog/catalog.ts";
+import { Inventory } from "../catalog/inventory.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
-import { HandleSet } from "../journal/handles.ts";
 import type { Site } from "../layout.ts";
-import type { CatalogLeaf, RowPlacement } from "./catalog-leaf.ts";
+import type { CatalogLeaf } from "./catalog-leaf.ts";
 import { CATALOG_SHAPE } from "./catalog-leaf.ts";
 import { chooseLeaves, type LeafSearch } from "./choose-leaves.ts";
-import type { CatalogSpan, Descriptor, Run, TableSpan } from "./descriptor.ts";
+import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
 import {
   contentWords,
   handleWord,
@@ -23,30 +21,29 @@ import {
 } from "./index-keys.ts";
 import type { IndexQuery } from "./index-reader.ts";
 import { queryIndex } from "./index-reader.ts";
-import { loadRuns } from "./load-runs.ts";
-import { currentOffset, findObjects, packId, packOf, payloadId } from "./pack-table.ts";
+import { LoadBudget } from "./load-budget.ts";
 import { PinnedReader } from "./pinned-reader.ts";
+import { RowLoader } from "./row-loader.ts";
 import { allLeaves, findLeaves, TREE_CONCURRENCY } from "./span-tree.ts";
-
-/** Thrown when so much of a base is wanted that loading all of it costs less. */
-export class TooMuchToLoad extends Error {}
-
-/** A row that is loaded by itself costs about as much as this many in a whole catalog. */
-const ROW_COST = 32;
-const FEW_ROWS = 5000;
-/** A whole catalog gives about this many rows in the time of one round of lookups. */
-const ROWS_PER_ROUND = 10_000;
-const FEW_ROUNDS = 200;
-
-const NO_OWNER = 0;
 
 const allRowsOf = ({ length }: CatalogLeaf): number[] => [...Array(length).keys()];
 
+/** The ordinals of the rows in a range of save times that were saved again, and so have an earlier time in the index. */
+async function retimedBetween(reader: PinnedReader, { catalog }: Run, from: number, before: number): Promise<number[]> {
+  const spans = await allLeaves(reader, catalog, { onNode: ({ retimed }) => retimed === true });
+  const ordinalsIn = async (span: CatalogSpan): Promise<number[]> => {
+    const leaf = await reader.leaf(span);
+    const isInRange = (row: number): boolean => leaf.rows.clockTime(row) >= from && leaf.rows.clockTime(row) < before;
+    return allRowsOf(leaf)
+      .filter(isInRange)
+      .map((row) => leaf.ordinal(row));
+  };
+  const leaves = spans.filter(({ retimed }) => retimed);
+  return (await pMap(leaves, ordinalsIn, { concurrency: TREE_CONCURRENCY })).flat();
+}
+
 /** For one run, the queries to put to its index. */
 type Ask = (run: number) => readonly IndexQuery[];
-
-/** A leaf, and which of its rows to take. */
-type Picking = readonly [CatalogSpan, (leaf: CatalogLeaf) => number[]];
 
 export interface ChainHint {
   /**
@@ -63,44 +60,29 @@ export interface ChainHint {
 export class BaseWindow {
   readonly inventory: Inventory;
   readonly descriptor: Descriptor;
-  readonly #site: Site;
   readonly #reader: PinnedReader;
-  /** The runs before this one are read through their indexes. The others are loaded whole. */
-  #firstWholeRun: number;
-  /** For each index key that has been asked for, the load that answers it. */
+  readonly #loader: RowLoader;
+  readonly #budget: LoadBudget;
+  /** For each index key whose rows are all loaded or on their way, the load that brings them. */
   readonly #asked = new Map<number, Promise<void>>();
-  /** The keys of payloads whose every revision is loaded. Planning again behind a fence then asks the index nothing. */
-  readonly #exhaustedPayloads = new Set<number>();
-  readonly #containers = new Map<string, number>();
   readonly #leavesOnChain = new Set<string>();
-  /** Stand-ins whose owner has not been looked up. */
-  readonly #ownerless = new Set<number>();
-  #rowsLeft: number;
-  #roundsLeft: number;
 
   constructor(ctx: Context, handles: Handles, site: Site, descriptor: Descriptor) {
     this.inventory = new Inventory(handles);
     this.descriptor = descriptor;
-    this.#site = site;
     this.#reader = new PinnedReader(ctx, site.bucket);
-    this.#firstWholeRun = descriptor.runs.length;
-    const rows = sum(descriptor.runs, (run) => run.rows);
-    this.#rowsLeft = Math.max(FEW_ROWS, rows / ROW_COST);
-    this.#roundsLeft = Math.max(FEW_ROUNDS, rows / ROWS_PER_ROUND);
+    this.#loader = new RowLoader(this.#reader, this.inventory, site, descriptor.runs);
+    this.#budget = new LoadBudget(sum(descriptor.runs, (run) => run.rows));
   }
 
   /** From now on it never throws `TooMuchToLoad`. */
   liftLimits(): void {
-    this.#rowsLeft = this.#roundsLeft = Infinity;
+    this.#budget.lift();
   }
 
-  /** Call it first, if at all. */
-  async loadRunsFrom(firstRun: number): Promise<void> {
-    const { inventory, descriptor } = this;
-    const standIn = (handle: Handle): number => this.#rowOrUnloaded(handle);
-    await loadRuns(this.#reader.ctx, inventory, this.#site, { runs: descriptor.runs, firstRun, standIn });
-    assertWhole(inventory);
-    this.#firstWholeRun = firstRun;
+  /** Loads these runs whole, and not through their indexes. Call it first, if at all. */
+  loadRunsFrom(firstRun: number): Promise<void> {
+    return this.#loader.loadRunsFrom(firstRun);
   }
 
   loadHandles(handles: readonly Handle[], options?: ChainHint): Promise<void> {
@@ -141,28 +123,8 @@ export class BaseWindow {
   async loadSavedBetween(from: number, before: number): Promise<void> {
     const query = { key: timeKey(from), through: timeKey(before) };
     const found = await this.#query(() => [query]);
-    const retimedIn = async ({ catalog }: Run, run: number): Promise<void> => {
-      const spans = await allLeaves(this.#reader, catalog, { onNode: ({ retimed }) => retimed === true });
-      const ordinalsIn = async (span: CatalogSpan): Promise<number[]> => {
-        const leaf = await this.#reader.leaf(span);
-        const isInRange = (row: number): boolean =>
-          leaf.rows.clockTime(row) >= from && leaf.rows.clockTime(row) < before;
-        return allRowsOf(leaf)
-          .filter(isInRange)
-          .map((row) => leaf.ordinal(row));
-      };
-      at(found, run).push(
-        (
-          await pMap(
-            spans.filter(({ retimed }) => retimed),
-            ordinalsIn,
-            { concurrency: TREE_CONCURRENCY },
-          )
-        ).flat(),
-      );
-    };
-    await pMap(this.descriptor.runs.slice(0, this.#firstWholeRun), retimedIn);
-    await this.#load(found);
+    const retimed = await pMap(this.#loader.indexedRuns, (run) => retimedBetween(this.#reader, run, from, before));
+    await this.#load(found.map((answers, run) => [...answers, at(retimed, run)]));
   }
 
   /** Loads the rows that `isWanted` picks from the leaves that a search chooses. Gives `until` of `ChosenLeaves`. */
@@ -170,15 +132,13 @@ export class BaseWindow {
     search: LeafSearch,
     isWanted: (leaf: CatalogLeaf, row: number) => boolean,
   ): Promise<SortKey | undefined> {
-    const runs = this.descriptor.runs.slice(0, this.#firstWholeRun);
-    const { leaves, until } = await chooseLeaves(this.#reader, runs, search);
+    const { leaves, until } = await chooseLeaves(this.#reader, this.#loader.indexedRuns, search);
     const pick = (leaf: CatalogLeaf): number[] => {
       const rows = allRowsOf(leaf).filter((row) => isWanted(leaf, row));
-      this.#rowsLeft -= rows.length;
-      if (this.#rowsLeft < 0) throw new TooMuchToLoad();
+      this.#budget.spendRows(rows.length);
       return rows;
     };
-    await this.#take((run) => leaves.filter((leaf) => leaf.run === run).map(({ span }) => [span, pick]));
+    await this.#loader.take((_, place) => leaves.filter(({ run }) => run === place).map(({ span }) => [span, pick]));
     return until;
   }
 
@@ -191,7 +151,7 @@ export class BaseWindow {
     const wanted = rows.filter((row) => !isEnough(row));
     const words = contentWords(inventory.handles, inventory, wanted);
     const groups = [...groupBy(wanted.keys(), (place) => indexKey(INDEX_KIND.content, at(words, place)))]
-      .filter(([key]) => !this.#exhaustedPayloads.has(key))
+      .filter(([key]) => !this.#asked.has(key))
       .map(([key, places]) => ({ key, rows: places.map((place) => at(wanted, place)) }));
     const found = await this.#query((run) =>
       groups.map(({ key, rows }) => ({ key, hasOne: rows.some((row) => inventory.runOf(row) === run) })),
@@ -204,7 +164,8 @@ export class BaseWindow {
       if (next.every((answers) => answers.every(({ length }) => length === 0))) break;
       await this.#load(next);
     }
-    for (const { key, rows } of groups) if (!rows.every(isEnough)) this.#exhaustedPayloads.add(key);
+    // A payload that is still wanting has had all its revisions loaded.
+    for (const { key, rows } of groups) if (!rows.every(isEnough)) this.#asked.set(key, Promise.resolve());
   }
 
   /**
@@ -216,7 +177,7 @@ export class BaseWindow {
     const unsure = [
       ...inventory.lost,
       ...rows.flatMap((row) =>
-        inventory.needs(row).filter((need) => this.#ownerless.delete(need) && inventory.unloaded.has(need)),
+        inventory.needs(row).filter((need) => this.#loader.ownerless.delete(need) && inventory.unloaded.has(need)),
       ),
       ...new Set(rows.filter((row) => inventory.isLoaded(row) && inventory.runOf(row) === undefined)),
     ];
@@ -229,7 +190,7 @@ export class BaseWindow {
       else repeated.push(indexKey(INDEX_KIND.handle, inventory.number(row, FIELD.handle)));
     }
     // The tail is loaded in any case, so what it repeats does not count against the limit.
-    this.#rowsLeft += repeated.length;
+    this.#budget.addRows(repeated.length);
     await this.#loadKeys(repeated);
   }
 
@@ -267,97 +228,24 @@ export class BaseWindow {
 
   /** By run, then by query. */
   #query(ask: Ask): Promise<number[][][]> {
-    return pMap(this.descriptor.runs.slice(0, this.#firstWholeRun), (run, place) =>
-      queryIndex(this.#reader, run, ask(place)),
-    );
+    return pMap(this.#loader.indexedRuns, (run, place) => queryIndex(this.#reader, run, ask(place)));
   }
 
   async #load(found: readonly number[][][], { followsChain = false }: ChainHint = {}): Promise<void> {
     const ordinals = found.map((answers) => new Set(answers.flat()));
     const count = sum(ordinals, ({ size }) => size);
     if (count === 0) return;
-    this.#rowsLeft -= count;
-    if (this.#rowsLeft < 0 || this.#roundsLeft-- <= 0) throw new TooMuchToLoad();
+    this.#budget.spendRows(count);
+    this.#budget.spendRound();
     const comesBackTo = ({ key }: CatalogSpan): boolean =>
       followsChain && this.#leavesOnChain.size === this.#leavesOnChain.add(key).size;
-    await this.#take(async (run) => {
+    await this.#loader.take(async ({ catalog }, run) => {
       const sorted = [...at(ordinals, run)].sort((a, b) => a - b);
-      const leaves = await findLeaves(this.#reader, CATALOG_SHAPE, at(this.descriptor.runs, run).catalog, sorted);
+      const leaves = await findLeaves(this.#reader, CATALOG_SHAPE, catalog, sorted);
       return leaves.map(([span, wanted]) => [
         span,
         comesBackTo(span) ? allRowsOf : (leaf) => wanted.flatMap((ordinal) => leaf.rowAt(ordinal) ?? []),
       ]);
     });
-  }
-
-  async #take(pickingsIn: (run: number) => Picking[] | Promise<Picking[]>): Promise<void> {
-    const runs = this.descriptor.runs.slice(0, this.#firstWholeRun);
-    const additions = await pMap(runs, async (_, run) => this.#fetch(run, await pickingsIn(run)));
-    // Rows join in a fixed order, whichever read came back first.
-    const added = additions.flat().flatMap(({ rows, row, place, needs }) => {
-      const known = this.inventory.byHandle.match(rows, row);
-      const isNew = known === undefined || this.inventory.runOf(known) === undefined;
-      return isNew ? { row: this.inventory.addSealed(rows, row, place), needs } : [];
-    });
-    for (const { row, needs } of added) {
-      this.inventory.setNeeds(
-        row,
-        Array.from(new HandleSet(needs), (need) => this.#rowOrUnloaded(need)),
-      );
-    }
-  }
-
-  /** Copies what it wants out of each leaf, so that only a few leaves are in memory at once. */
-  async #fetch(
-    place: number,
-    leaves: readonly Picking[],
-  ): Promise<{ rows: Catalog; row: number; place: SealedPlace; needs: Buffer }[]> {
-    const run = at(this.descriptor.runs, place);
-    const { handles } = this.inventory;
-    const pick = async ([span, choose]: Picking): Promise<[Catalog, number, RowPlacement, Buffer][]> => {
-      const leaf = await this.#reader.leaf(span);
-      const wanted = choose(leaf);
-      const rows = new Catalog(wanted.length);
-      return wanted.map((source, row) => {
-        rows.copyRow(row, leaf.rows, source);
-        return [rows, row, leaf.placement(source), Buffer.from(leaf.needsOf(source))];
-      });
-    };
-    const picked = (await pMap(leaves, pick, { concurrency: 2 * TREE_CONCURRENCY })).flat();
-    const table = await findObjects(this.#reader, handles, run, picked);
-    return picked.map(([rows, row, { ordinal, owner, pack: number, offset }, needs]) => {
-      const pack = table(packId(number));
-      const blob = rows.isExternal(row) ? table(payloadId(handles, rows.content(row))).key : undefined;
-      return {
-        rows,
-        row,
-        needs,
-        place: {
-          container: this.#containerOf(pack, place),
-          offset: currentOffset(pack.holes, offset),
-          blob,
-          ordinal,
-          owner,
-        },
-      };
-    });
-  }
-
-  #containerOf(pack: TableSpan, run: number): number {
-    const { key } = pack;
-    const container =
-      this.#containers.get(key) ??
-      this.inventory.containers.push({ site: this.#site, key, pack: packOf(pack), run }) - 1;
-    this.#containers.set(key, container);
-    return container;
-  }
-
-  /** What a sealed row needs is in the base too. */
-  #rowOrUnloaded(handle: Handle): number {
-    const { inventory } = this;
-    const { length } = inventory;
-    const row = inventory.rowOrLost(handle);
-    if (row === length) this.#ownerless.add(inventory.markUnloaded(row, NO_OWNER));
-    return row;
   }
 }

@@ -20,6 +20,12 @@ const IMAGE_FORMAT = 4;
 /** Every creator of a store must write the same first base, in any release. */
 const FIRST_BASE = { format: 1, packs: [], shards: [] };
 
+/** A part of a base. */
+interface OfBase {
+  /** The base has a version before 4. This is never stored: `former-catalog.ts` sets it on what it reads. */
+  readonly isFormer?: true | undefined;
+}
+
 export interface PinnedRange extends ByteRange {
   readonly sha256: Digest;
 }
@@ -34,7 +40,7 @@ export interface PinnedObject {
 }
 
 /** An entry of a tree. At height 0 it names a leaf. Above that it names a node, which is a JSON list of entries. */
-export interface TreeSpan extends PinnedObject {
+export interface TreeSpan extends PinnedObject, OfBase {
   readonly height: number;
   /** Only before version 4, which kept many nodes and leaves in one object. */
   readonly offset?: number | undefined;
@@ -68,7 +74,7 @@ export interface IndexPart extends PinnedObject {
   readonly head: PinnedRange;
 }
 
-export interface Run {
+export interface Run extends OfBase {
   /** The image that built it. */
   readonly name: string;
   readonly rows: number;
@@ -83,7 +89,7 @@ export interface Run {
   readonly index: readonly IndexPart[];
 }
 
-export interface Descriptor {
+export interface Descriptor extends OfBase {
   /** Oldest first. A record lies in one run only. */
   readonly runs: readonly Run[];
   /**

@@ -20,7 +20,7 @@ interface FormerDescriptor {
 }
 
 function catalogSpanOf(key: string, height: number, { length, ...span }: FormerSpan): CatalogSpan {
-  return { ...span, key, height, size: length, ordinal: 0 };
+  return { ...span, key, height, size: length, ordinal: 0, isFormer: true };
 }
 
 /** The same base as one run, whose shards are the nodes of its catalog. */
@@ -41,8 +41,9 @@ export function fromFormerDescriptor(site: Site, { packs, shards }: FormerDescri
       height: 0,
     })),
     index: [],
+    isFormer: true,
   };
-  return { runs: rows > 0 ? [run] : [], isPlain: false };
+  return { runs: rows > 0 ? [run] : [], isPlain: false, isFormer: true };
 }
 
 export function blocksOfShard({ key }: TreeSpan, list: Buffer): CatalogSpan[] {

@@ -14,9 +14,9 @@ import type { CatalogLeaf } from "./catalog-leaf.ts";
 import type { CatalogSpan, Descriptor, Run, TableSpan } from "./descriptor.ts";
 import { readDescriptor } from "./descriptor.ts";
 import { loadFormerRun } from "./former-catalog.ts";
-import type { Holes } from "./pack-table.ts";
-import { currentOffset, isPackId, packNumber, packOf, payloadId } from "./pack-table.ts";
+import { isPackId, packOf } from "./pack-table.ts";
 import { PinnedReader } from "./pinned-reader.ts";
+import { RecordPlaces } from "./record-places.ts";
 import { allLeaves } from "./span-tree.ts";
 
 /** The rows that one leaf has added, from `first` on, and the handles that they need. */
@@ -39,17 +39,10 @@ async function loadRows(
     allLeaves(reader, run.table, { onDamage: (node) => unreadable.push(node) }),
     allLeaves(reader, run.catalog, { onDamage: ({ key, rows }) => inventory.addLostRows(key, rows) }),
   ]);
-  const packs = new Map<number, { container: number; holes: Holes | undefined }>();
-  const payloads = new Map<string, string>();
-  for (const span of table) {
-    const { id, key, holes } = span;
-    if (!isPackId(id)) payloads.set(id, key);
-    else
-      packs.set(packNumber(id), {
-        container: inventory.containers.push({ site, key, pack: packOf(span), run: place }) - 1,
-        holes,
-      });
-  }
+  const places = new RecordPlaces({ handles: inventory.handles, site, run }, table);
+  const containers = new Map<TableSpan, number>();
+  for (const pack of table.filter(({ id }) => isPackId(id)))
+    containers.set(pack, inventory.containers.push({ site, key: pack.key, pack: packOf(pack), run: place }) - 1);
   const worked = takingTurns(reader.ctx.clock);
   const read = async (span: CatalogSpan): Promise<[CatalogSpan, CatalogLeaf | undefined]> => [
     span,
@@ -67,18 +60,15 @@ async function loadRows(
     for (let index = 0, row = first; index < leaf.length; index++, row++) {
       // The block has counted its needs on from the inventory's edges, and `addEdges` wants them from the leaf's.
       inventory.setNumber(row, FIELD.firstNeed, inventory.number(row, FIELD.firstNeed) - inventory.edges.length);
-      const pack = packs.get(inventory.number(row, FIELD.container));
-      const isExternal = inventory.isExternal(row);
-      const blob = isExternal ? payloads.get(payloadId(inventory.handles, inventory.content(row))) : undefined;
-      if (!pack || (isExternal && blob === undefined)) {
+      const found = places.find(inventory, row);
+      if (!found) {
         inventory.markLost(row, unreadable[0]?.key ?? span.key);
         continue;
       }
-      const offset = currentOffset(pack.holes, inventory.number(row, FIELD.offset));
       inventory.placeSealed(row, {
-        container: pack.container,
-        offset,
-        blob,
+        container: containers.get(found.pack) as number,
+        offset: found.offset,
+        blob: found.blob,
         ordinal: leaf.ordinal(index),
         owner: leaf.owner(index),
       });
@@ -138,8 +128,8 @@ export async function loadBase(
 ): Promise<Descriptor | undefined> {
   const descriptor = await unlessDamaged(readDescriptor(site, pin));
   if (!descriptor) return void inventory.addUnreadable(descriptorKey(site));
-  const { runs, lineage } = descriptor;
-  if (lineage === undefined) {
+  const { runs, isFormer } = descriptor;
+  if (isFormer) {
     for (const run of runs) await loadFormerRun(ctx, inventory, site, run);
     return descriptor;
   }

@@ -1,6 +1,5 @@
 import { at, partitionPoint } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
-import { type Catalog, FIELD } from "../catalog/catalog.ts";
 import { damaged } from "../catalog/entry.ts";
 import type { Pack } from "../catalog/inventory.ts";
 import type { Handles } from "../journal/handles.ts";
@@ -60,32 +59,20 @@ export function cutOut(
   return { holes: joined, spans };
 }
 
-/** Gives the table's entry for an id. */
-export type RunObjects = (id: string) => TableSpan;
+export const notInTable = ({ name }: Run, id: string): Error => damaged(`${id} of run ${name}`, "is not in its table");
 
-/** Looks up these ids in a run's table. */
-export async function findInTable(reader: PinnedReader, run: Run, ids: Iterable<string>): Promise<RunObjects> {
+/** Looks up these ids in a run's table, and gives a function that answers for each. */
+export async function findInTable(
+  reader: PinnedReader,
+  run: Run,
+  ids: Iterable<string>,
+): Promise<(id: string) => TableSpan> {
   const found = new Map((await findLeaves(reader, TABLE_SHAPE, run.table, ids)).map(([span]) => [span.id, span]));
   return (id) => {
     const span = found.get(id);
-    if (!span) throw damaged(`${id} of run ${run.name}`, "is not in its table");
+    if (!span) throw notInTable(run, id);
     return span;
   };
-}
-
-/** Looks up the packs and large payloads of some rows, each given with the leaf's rows that it is among. */
-export function findObjects(
-  reader: PinnedReader,
-  handles: Handles,
-  run: Run,
-  rows: readonly (readonly [Catalog, number, ...unknown[]])[],
-): Promise<RunObjects> {
-  const ids = new Set<string>();
-  for (const [catalog, row] of rows) {
-    ids.add(packId(catalog.number(row, FIELD.container)));
-    if (catalog.isExternal(row)) ids.add(payloadId(handles, catalog.content(row)));
-  }
-  return findInTable(reader, run, ids);
 }
 
 export const packNumber = (id: string): number => Number(id.slice("pack-".length));

@@ -40,9 +40,7 @@ export class PinnedReader {
   }
 
   children<Span extends TreeSpan>(node: Span): Promise<Span[]> {
-    return this.read(node, (bytes) =>
-      node.offset === undefined ? JSON.parse(bytes.toString()) : blocksOfShard(node, bytes),
-    );
+    return this.read(node, (bytes) => (node.isFormer ? blocksOfShard(node, bytes) : JSON.parse(bytes.toString())));
   }
 
   leaf(span: CatalogSpan): Promise<CatalogLeaf> {
@@ -51,7 +49,7 @@ export class PinnedReader {
 
   /** The rows of a leaf of any version, without their edges. */
   async rows(span: CatalogSpan): Promise<Catalog> {
-    if (span.offset === undefined) return (await this.leaf(span)).rows;
+    if (!span.isFormer) return (await this.leaf(span)).rows;
     return this.read(span, (bytes) => new Catalog(span.rows).appendBlock(bytes));
   }
 }

@@ -3,7 +3,7 @@ import { type Catalog, ROW_BYTES } from "./catalog.ts";
 
 const NONE = -1;
 
-/** Finds rows by the first 16 bytes of one hashed field. It indexes appended rows when next asked. */
+/** Finds rows by the first 16 bytes of one hashed field, and ignores the rest of a longer key. It indexes appended rows when next asked. */
 export class RowIndex {
   readonly #catalog: Catalog;
   readonly #field: number;

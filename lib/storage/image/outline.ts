@@ -23,7 +23,7 @@ export async function isOutlineWhole(
     await Promise.all([`${site.prefix}base/`, poolRoot(store)].map((folder) => site.objects.list(folder)))
   ).flat();
   const sizes = new Map(listed.map(({ key, size }) => [key, size]));
-  const shards = descriptor.lineage === undefined ? descriptor.runs.flatMap(({ catalog }) => catalog) : [];
+  const shards = descriptor.isFormer ? descriptor.runs.flatMap(({ catalog }) => catalog) : [];
   return (
     objects.every(({ key, size }) => sizes.get(key) === size || (!withIndex && poolKindOf(key) === "index")) &&
     shards.every(({ key, offset = 0, size }) => (sizes.get(key) ?? 0) >= offset + size)

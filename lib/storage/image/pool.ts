@@ -11,7 +11,7 @@ import { parseEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
 import { wasNamed, witnessed } from "../journal/witness.ts";
 import type { Bucket } from "../layout.ts";
-import { poolKey, poolKindOf, poolRoot } from "../layout.ts";
+import { hasPoolKind, poolKey, poolRoot } from "../layout.ts";
 
 // The objects of a store's bases lie in a pool, each under the name of the image that made it: its *maker*. An image takes
 // objects only from the one that serves, and a backup only from the newest backup. So an object that has been let go is
@@ -114,7 +114,7 @@ async function keysOnlyUsedBy(
     openBase(ctx, bucket, store, dead),
     pMap(kept, (image) => openBase(ctx, bucket, store, image)),
   ]);
-  if (base.descriptor.lineage === undefined) return undefined;
+  if (base.descriptor.isFormer) return undefined;
   const lists = await pMap(others, async (other) => new Set(await keysOnlyIn(ctx, base, other)));
   return [...at(lists, 0)].filter((key) => lists.every((list) => list.has(key)));
 }
@@ -161,10 +161,5 @@ export async function possiblyLiveKeys(ctx: Context, head: JournalEntry): Promis
   const gone = new Set(letGo.flat());
   return stored
     .map(({ key }) => key)
-    .filter(
-      (key) =>
-        ["pack", "payload"].includes(poolKindOf(key) ?? "") &&
-        ended.has(placeInPool(store, key).maker) &&
-        !gone.has(key),
-    );
+    .filter((key) => hasPoolKind(key, "pack", "payload") && ended.has(placeInPool(store, key).maker) && !gone.has(key));
 }

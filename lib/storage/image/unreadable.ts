@@ -1,6 +1,6 @@
 import type { Graph } from "../catalog/graph.ts";
 import type { Handle } from "../journal/handles.ts";
-import { poolKindOf } from "../layout.ts";
+import { hasPoolKind } from "../layout.ts";
 import { batchFilter } from "./batch-keys.ts";
 
 // An object is opaque when it still has bytes, but nothing says which records they are. Only its key gives any clue.
@@ -18,8 +18,7 @@ export const objectStubs = (graph: Graph): number[] => graph.rowsNamed([OPAQUE, 
 
 export const isTailKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/tail\//.test(key);
 export const isCatalogKey = (key: string): boolean =>
-  /^images\/[^/]+\/[^/]+\/base\/(catalog\/|descriptor)/.test(key) ||
-  ["leaf", "node", "tableNode"].includes(poolKindOf(key) ?? "");
+  /^images\/[^/]+\/[^/]+\/base\/(catalog\/|descriptor)/.test(key) || hasPoolKind(key, "leaf", "node", "tableNode");
 export const isBatchKey = (key: string): boolean => /^images\/[^/]+\/[^/]+\/tail\/batches\//.test(key);
 
 const SINGLE = /^images\/[^/]+\/[^/]+\/tail\/(revisions|selections|decisions)\/([0-9a-f]{32})(?:\/([0-9a-f]+))?/;

@@ -48,7 +48,7 @@ class Walk {
     for (const run of base?.descriptor.runs ?? []) {
       for (const part of run.index) this.#visitor.onLeaf(part, run);
       await this.#tree(run.table, run);
-      if (base && base.descriptor.lineage === undefined) {
+      if (base?.descriptor.isFormer) {
         for (const shard of run.catalog) await this.#shard(base, shard, run);
       } else await this.#tree(run.catalog, run);
     }

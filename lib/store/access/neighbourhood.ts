@@ -1,7 +1,8 @@
 import type { Context } from "../../kernel/ports/context.ts";
-import { BaseWindow, type ChainHint, TooMuchToLoad } from "../../storage/base/base-window.ts";
+import { BaseWindow, type ChainHint } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
+import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import type { Reach } from "../../storage/catalog/graph.ts";

@@ -1,9 +1,11 @@
 import type { Context } from "../../kernel/ports/context.ts";
 import type { BaseWindow } from "../../storage/base/base-window.ts";
+import type { Descriptor } from "../../storage/base/descriptor.ts";
+import { loadBase } from "../../storage/base/load-runs.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { Inventory } from "../../storage/catalog/inventory.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
-import { loadSealed, loadTail } from "../../storage/image/load-inventory.ts";
+import { loadTail } from "../../storage/image/load-inventory.ts";
 import { notedWrites } from "../../storage/image/tail-notes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
@@ -51,9 +53,17 @@ export async function loadExpectedTail(
   if (unlisted.length > 0) await loadTail(ctx, inventory, site, unlisted, window);
 }
 
-/** All of the live image, with the edges of merges and attributions. */
-export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
-  const inventory = await loadSealed(ctx, head.store, "content", head.image);
+/** All of the live image, with the edges of merges and attributions, and its descriptor unless that is damaged. */
+export async function loadExpectedImage(
+  ctx: Context,
+  head: JournalEntry,
+): Promise<{ inventory: Inventory; descriptor: Descriptor | undefined }> {
+  const inventory = new Inventory(await handlesFor(ctx, head.store));
+  const descriptor = await loadBase(ctx, inventory, liveSite(ctx, head), head.image.descriptor);
   await loadExpectedTail(ctx, head, inventory);
-  return withLinks(ctx, head, inventory);
+  return { inventory: await withLinks(ctx, head, inventory), descriptor };
+}
+
+export async function loadExpectedInventory(ctx: Context, head: JournalEntry): Promise<Inventory> {
+  return (await loadExpectedImage(ctx, head)).inventory;
 }

@@ -1,5 +1,6 @@
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
+import type { RecordHandles } from "../../storage/journal/people.ts";
 import { isAttributionRow } from "./attribution-record.ts";
 import { isSubjectRow } from "./record.ts";
 
@@ -18,6 +19,13 @@ export const isUnaliased = (inventory: Inventory, row: number): boolean =>
 /** The rows of these records and of the people behind them. A merge leads to them even if the record itself is lost. */
 export function rowsOfPeople(inventory: Inventory, records: readonly Handle[]): number[] {
   return [...inventory.closure(inventory.rowsOf(inventory.people.merges.widen(records)))];
+}
+
+/** Those who were merged with these records and have no row. The store has lost them, and a backup may still have them. */
+export function lostPartners(inventory: Inventory, records: readonly Handle[]): RecordHandles[] {
+  return inventory.people.merges
+    .membersWith(records)
+    .filter(({ record }) => inventory.byHandle.first(record) === undefined);
 }
 
 /** The handles of every record that was made for one of these identifiers, those that were unaliased included. */
