@@ -9,6 +9,7 @@ import { createKeyFile, fileKeys, hasKeyFile } from "./file-keys.ts";
 import { holdsAnyFile, PRIVATE_FOLDER } from "./files.ts";
 import { checkFormat, makePrivateIfEmpty, writeFormat } from "./home-format.ts";
 import { tryLockHome } from "./home-lock.ts";
+import { assertLogsAreWhole } from "./level-logs.ts";
 import { localHosting } from "./local-hosting.ts";
 import { type LocalTables, openLocalTables } from "./local-tables.ts";
 import { markedWitness, markWitness } from "./marked-witness.ts";
@@ -68,7 +69,7 @@ async function openLocked(dir: string, release: () => void, options: HomeOptions
   };
   try {
     const hasCurrentFormat = await checkFormat(dir, s3BucketPrefix);
-    if (!hasCurrentFormat) await makePrivateIfEmpty(dir);
+    if (!hasCurrentFormat) await Promise.all([makePrivateIfEmpty(dir), assertLogsAreWhole(join(dir, "tables"))]);
     buckets = s3BucketPrefix ? (await import("./s3-buckets.ts")).s3Buckets(s3BucketPrefix, env) : folderBuckets(dir);
     await initializeIfFresh(dir, buckets);
     if (!hasCurrentFormat) await writeFormat(dir, s3BucketPrefix);
