@@ -25,6 +25,7 @@ import { settleDamage, surveyDamage } from "./mend.ts";
 import { laterForgottenSaves, Merge, mergeCopy, type ScreenedCopy } from "./merge.ts";
 import { assertOriginCurrent } from "./origin.ts";
 import { byOrigin, pastForgets } from "./past-forgets.ts";
+import type { Screening } from "./screen-copy.ts";
 import { type Rules, screenCopy } from "./screen-copy.ts";
 
 // *Intake* brings another copy into the store's inventory, for an import, a restore or a new backup. The copy is
@@ -148,6 +149,31 @@ async function loadSource(
   return { copy, taken: source.taken };
 }
 
+/**
+ * A Forget takes a stream whole, so a copy's stream is left out if any of its decisions leads to something forgotten. A
+ * managed backup may hold an earlier part of it that no Forget reaches. Those decisions get no tombstone.
+ */
+async function sparingBackedUp(
+  ctx: Context,
+  { head, live }: Target,
+  copy: Inventory,
+  screening: Screening,
+  rules: Rules,
+): Promise<Screening> {
+  const doomed = new Set(screening.newlyFound.filter((row) => copy.kind(row) === "decision"));
+  for (const managed of head.backups) {
+    if (doomed.size === 0) break;
+    const backup = await loadSealed(ctx, head.store, "backups", managed.image);
+    const { excluded } = await screenCopy(ctx, live, backup, takenAt(managed), rules);
+    for (const row of doomed) {
+      const twin = backup.byHandle.match(copy, row);
+      if (twin !== undefined && !excluded.has(twin)) doomed.delete(row);
+    }
+  }
+  const newlyFound = screening.newlyFound.filter((row) => copy.kind(row) !== "decision" || doomed.has(row));
+  return { ...screening, newlyFound };
+}
+
 async function mergeSource(
   ctx: Context,
   target: Target,
@@ -164,7 +190,12 @@ async function mergeSource(
       next: `Run the ${kind} again with --salvage, which takes in only what was not forgotten.`,
     });
   }
-  const offer = { copy, taken, screening, takesOrphans: !rules.isTombstoned };
+  const offer = {
+    copy,
+    taken,
+    screening: await sparingBackedUp(ctx, target, copy, screening, rules),
+    takesOrphans: !rules.isTombstoned,
+  };
   const result = new Merge();
   result.supersedes = await laterForgottenSaves(ctx, live, offer, rules, mergeCopy(live, offer, rules, result));
   if (source.kind === "backup") {

@@ -212,3 +212,40 @@ describe("held data that a Forget reaches only in a backup, and that newer backu
     });
   });
 });
+
+describe("a lost stream whose last decision leads to something forgotten", () => {
+  async function salvagedStream(hasBackup: boolean) {
+    const world = await damageableStore();
+    const { store, lose } = world;
+    const [before, shorter, longer] = [newPath(), newPath(), newPath()];
+    const [harmless, doomed] = [await store.save("terms", "survivor"), await store.save("chat", "canary")];
+    await store.backupTo(before);
+    const terms = { actor: "a", reason: "r", purpose: "p" };
+    const first = await store.accept("memory", { ...terms, roots: [harmless], key: "1", expected: null });
+    await store.backupTo(shorter);
+    if (hasBackup) await store.backup();
+    await store.accept("memory", { ...terms, roots: [doomed], key: "2", expected: first.id });
+    await store.backupTo(longer);
+    lose();
+    await store.restoreFrom(before);
+    await store.forget({ ids: ["chat"] }, { approve: true });
+    expect(await store.restoreFrom(longer, { salvage: true })).toMatchObject({ added: 1, forgotten: 4 });
+    return { ...world, shorter, longer, first };
+  }
+
+  it("keeps the earlier decisions that a managed backup holds, through a salvage and a new backup", async () => {
+    const { store, longer, first, traces } = await salvagedStream(true);
+    await store.backup();
+
+    expect(await store.restore("latest")).toMatchObject({ added: 1, forgotten: 0 });
+    await store.restoreFrom(longer, { salvage: true });
+
+    expect([(await store.history("memory")).map(({ id }) => id), traces("canary")]).toEqual([[first.id], []]);
+  });
+
+  it("is barred whole if no managed backup has a part of it", async () => {
+    const { store, shorter } = await salvagedStream(false);
+
+    expect(await store.restoreFrom(shorter, { salvage: true })).toMatchObject({ added: 0, forgotten: 2 });
+  });
+});

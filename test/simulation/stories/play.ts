@@ -99,13 +99,8 @@ export async function playStory(world: World, { themes, plot, steps }: StorySche
   }
   for (const checkOne of SPOT_CHECKS) await checkOne(story);
   await takeLeftCandidateAway(story);
-  // A salvage bars all of a stream whose copy leads to something forgotten. A backup may have a shorter, harmless one.
-  const isOnlyBarred = (fact: Fact) =>
-    fact.kind === "decision" &&
-    !model.forgets.some(({ passes }) => passes.some(({ effect }) => effect.removed.has(fact)));
   const isStored = (fact: Fact) =>
-    fact.state === "live" ||
-    ((fact.state === "missing" || isOnlyBarred(fact)) && model.backups.some(({ saves }) => saves.has(fact)));
+    fact.state === "live" || (fact.state === "missing" && model.backups.some(({ saves }) => saves.has(fact)));
   const reasons = story.forgetsThatAre("complete", "rejected", "cancelled").flatMap(({ reason }) => reason ?? []);
   world.checkGone([...canariesOf(model.facts, (fact) => !isStored(fact)), ...ALL_SPELLINGS, ...reasons]);
 }

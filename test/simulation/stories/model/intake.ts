@@ -114,6 +114,10 @@ export function intakeOf(model: Model, copy: Copy): Intake {
 }
 
 export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, named }: Intake): void {
+  // The earlier part of a stream is not barred if a managed backup can still give it back.
+  const isBackedUp = (fact: Fact) =>
+    model.backups.some((backup) => backup.saves.has(fact) && !intakeOf(model, backup).leftOut.includes(fact));
+  const barred = leftOut.filter((fact) => fact.kind !== "decision" || !isBackedUp(fact));
   for (const fact of added) {
     model.store(fact);
     fact.save = copy.saves.get(fact) ?? fact.save;
@@ -121,7 +125,7 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, nam
   for (const [fact, save] of copy.saves) {
     if (fact.state !== "missing" && save?.moment > fact.save?.moment) fact.save = save;
   }
-  for (const fact of leftOut.filter(({ state, kind }) => state === "missing" && kind !== "selection")) {
+  for (const fact of barred.filter(({ state, kind }) => state === "missing" && kind !== "selection")) {
     Object.assign(fact, { state: "forgotten", save: copy.saves.get(fact) });
     if (fact.who) model.usedUp.add(fact.who);
     // An identifier that is in use again is not barred. Only a tombstone on its first record as a person still shows.
