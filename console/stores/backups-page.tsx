@@ -37,6 +37,7 @@ function Schedule({ everyHours }: { everyHours: number | null }): ReactNode {
 function Standing({ backup: { condition, generation }, current }: { backup: Backup; current: number }): ReactNode {
   if (condition === "damaged") return <Badge color="red">Damaged</Badge>;
   if (generation !== current) return <Badge color="yellow">Retired</Badge>;
+  if (condition === "has-losses") return <Badge color="yellow">Has losses</Badge>;
   return condition === "sound" ? <Badge color="green">Admitted</Badge> : <Badge color="yellow">Partly checked</Badge>;
 }
 

@@ -93,6 +93,9 @@ export function backupCommands(program: Command, session: Session): void {
       const state = partial.length > 0 ? "made" : "verified";
       session.result(backup, () => [
         `Backup ${backup.id} is ${state}: ${count(backup.objects, "object")}.`,
+        ...(backup.condition === "has-losses"
+          ? [`Some are stubs of lost records: forgetgate check ${name} --backup ${backup.id}`]
+          : []),
         ...partial,
       ]);
     });

@@ -41,7 +41,7 @@ export function backupMethods(call: Call, store: string): BackupMethods {
         at: result.at,
         objects,
         bytes,
-        condition: "sound",
+        condition: result.intake?.lost || result.intake?.unreadable ? "has-losses" : "sound",
         request,
       };
     },

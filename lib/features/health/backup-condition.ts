@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { stubRows } from "../../storage/catalog/stubs.ts";
 import { notedDamage, noteIncomplete } from "../../storage/image/damage-notes.ts";
 import { isIndexStored } from "../../storage/image/index-faults.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
@@ -14,8 +15,11 @@ import { backupId, LATEST } from "../backups/backup-id.ts";
 /** A quick look reads no catalog with more rows than this. */
 export const QUICK_ROWS = 1_000_000;
 
-/** "partly-checked": nothing is known to be wrong, but it is too large for a quick look to read its catalog. */
-export const CONDITIONS = ["sound", "damaged", "partly-checked"] as const;
+/**
+ * "has-losses": it is as it was written, but some records were lost before that, and it has only their stubs.
+ * "partly-checked": no damage is known, but it is too large for a quick look to read its catalog.
+ */
+export const CONDITIONS = ["sound", "has-losses", "damaged", "partly-checked"] as const;
 export type Condition = (typeof CONDITIONS)[number];
 
 export interface ExaminedBackup extends ManagedBackup {
@@ -44,7 +48,8 @@ async function conditionOf(
     (await structuralFaults(inventory)).size > 0 || !(await isIndexStored(ctx, store, "backups", backup.image));
   if (isIncomplete !== noted.isIncomplete) await noteIncomplete(ctx, site, isIncomplete);
   await visit?.(backup, inventory);
-  return isIncomplete || (await isNotedAsDamaged(ctx, store, backup)) ? "damaged" : "sound";
+  if (isIncomplete || (await isNotedAsDamaged(ctx, store, backup))) return "damaged";
+  return stubRows(inventory).length > 0 ? "has-losses" : "sound";
 }
 
 /** The managed backups, newest first, each with its condition. It reads no payload. */

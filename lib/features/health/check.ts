@@ -7,7 +7,7 @@ import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { isBlobIntact } from "../../storage/catalog/records.ts";
 import { stubRows } from "../../storage/catalog/stubs.ts";
 import { noteIncomplete } from "../../storage/image/damage-notes.ts";
-import { noteObjects } from "../../storage/image/damaged-objects.ts";
+import { notedObjects, noteObjects } from "../../storage/image/damaged-objects.ts";
 import { indexPartsOf, isIndexStored, missingIndexParts } from "../../storage/image/index-faults.ts";
 import { loadSealed } from "../../storage/image/load-inventory.ts";
 import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../../storage/image/read-bytes.ts";
@@ -34,7 +34,7 @@ const MAX_LISTED = 1000;
 /** The offset of a cursor that is past the records, and whose key is that of an index part. */
 const IN_INDEX = -1;
 
-export const FAULTS = ["unreadable", "missing", "wrong-size", "changed", "forgotten"] as const;
+export const FAULTS = ["unreadable", "missing", "wrong-size", "changed", "forgotten", "mismatched"] as const;
 type CheckFault = (typeof FAULTS)[number];
 
 type CheckedItem = Inferred<typeof schemas.checkedItem>;
@@ -117,11 +117,14 @@ async function checkIndexParts(
   { after, readsUntil }: { after: CheckCursor | undefined; readsUntil: number | undefined },
 ): Promise<{ damage: Damage[]; lastRead: string | undefined }> {
   const parts = await indexPartsOf(ctx, store, bucket, image);
-  const missing = await missingIndexParts(ctx, bucket, parts);
-  const unread = parts.filter(({ key }) => !missing.has(key) && (after?.offset !== IN_INDEX || key > after.key));
+  const faulty = new Map<string, CheckFault>(await missingIndexParts(ctx, bucket, parts));
+  // Only a scrub compares an index with its catalog. A part that it has found wrong still matches its digest.
+  const noted = await notedObjects(ctx, store, bucket);
+  for (const { key } of parts) if (noted.get(key) === "mismatched" && !faulty.has(key)) faulty.set(key, "mismatched");
+  const unread = parts.filter(({ key }) => !faulty.has(key) && (after?.offset !== IN_INDEX || key > after.key));
   const read = await readIndexUntil(ctx, store, bucket, readsUntil === undefined ? [] : unread, readsUntil ?? 0);
   return {
-    damage: [...(after ? [] : missing), ...read].flatMap(([key, fault]) =>
+    damage: [...(after ? [] : faulty), ...read].flatMap(([key, fault]) =>
       fault ? { fault, kind: "index", name: key, key } : [],
     ),
     lastRead: read.size < unread.length ? [...read.keys()].at(-1) : undefined,

@@ -50,21 +50,22 @@ describe("a store", () => {
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, read: 4, lost: 0, findings: [] });
   });
 
-  it.each(["packs/s/", ...BASE_KINDS.filter((kind) => kind !== "index"), "/uploads/", "/tail/"])(
-    "that has lost %s is damaged and has no manifest, until the advice is followed",
+  it.each(["packs/s/", ...BASE_KINDS, "/uploads/", "/tail/"])(
+    "that has lost %s is damaged, and gives no wrong manifest, until the advice is followed",
     async (part) => {
       const { store, remove, codes } = await stocked({}, { withNodes: true });
       await store.backup();
       const whole = await store.manifest();
       remove("content", part);
+      // An index holds no record, so it is built again from the catalog.
+      const isIndex = part === "index";
+      const next = isIndex ? "forgetgate cleanup s --verify all" : "forgetgate restore s --from latest --salvage";
 
-      expect((await store.doctor()).findings).toMatchObject([
-        { severity: "damaged", next: "forgetgate restore s --from latest --salvage" },
-      ]);
-      expect((await store.check()).intact).toBe(false);
-      await expect(store.manifest()).rejects.toMatchObject({ code: "damaged" });
+      expect((await store.doctor()).findings).toMatchObject([{ severity: "damaged", next }]);
+      for (const deep of [false, true]) expect((await store.check({ deep })).intact).toBe(false);
+      expect(await store.manifest().catch(({ code }) => code)).toEqual(isIndex ? whole : "damaged");
 
-      await store.restore("latest", { salvage: true });
+      await (isIndex ? store.cleanup({ verify: "all" }) : store.restore("latest", { salvage: true }));
       expect(await codes()).toEqual([]);
       expect(await store.manifest()).toEqual(whole);
     },
@@ -158,6 +159,20 @@ describe("a record that no copy repairs", () => {
     await store.save("order", "order text");
     expect(await codes()).toEqual([]);
     expect((await store.manifest()).objects).toHaveLength(10);
+  });
+
+  it("shows in the condition of each backup that has the stub, which is still the one to restore", async () => {
+    const { store, remove } = await withStub();
+
+    expect(await store.backup()).toMatchObject({ condition: "has-losses" });
+    await store.save("order", "order text");
+    expect(await store.backup()).toMatchObject({ condition: "sound" });
+
+    const { backups } = await store.backups();
+    expect(backups.map(({ condition }) => condition)).toEqual(["sound", "has-losses", "sound"]);
+    remove("backups", imageOf(backups[0]), "descriptor");
+    remove("content", "pack");
+    expect((await store.check()).remedy).toContain(backups[1].id);
   });
 
   it.each(["rder text", '"id":"order"'])("is damaged anew if %s changes in what remains of it", async (text) => {

@@ -259,6 +259,17 @@ describe("what is as it was written, but wrong", () => {
     expect(await faultsOf(world.ctx, checkRecords, { ...run, catalog })).toEqual(expected);
   });
 
+  it.each([false, true])("an index fails a check (deep: %s), although it matches its digest", async (deep) => {
+    const world = await largeStore();
+    const [{ key }] = (await runsOf(world))[0].index;
+    await noteObjects(world.ctx, "s", "content", new Map([[key, "mismatched"]]));
+
+    expect(await world.store.check({ deep })).toMatchObject({
+      intact: false,
+      damage: [{ kind: "index", fault: "mismatched", key }],
+    });
+  });
+
   it("an index is not trusted by the next plan, which builds a new one", async () => {
     const world = await largeStore();
     const [{ key }] = (await runsOf(world))[0].index;

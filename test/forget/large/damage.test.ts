@@ -89,8 +89,7 @@ describe.each(BASE_KINDS)("a damaged %s in a large store", (kind) => {
     const [key] = keysOf(kind);
     const intact = await ctx.content.get(key);
     harm([key], how);
-    // No record is lost with an index.
-    if (kind !== "index") expect((await check(ctx, "s", { deep: true })).damaged).toBeGreaterThan(0);
+    expect((await check(ctx, "s", { deep: true })).damaged).toBeGreaterThan(0);
 
     await restore();
 

@@ -54,7 +54,9 @@ export const listBackups = defineOperation({
         bytes: z.int(),
         condition: z
           .enum(CONDITIONS)
-          .describe("From its catalog, a listing and the last deep check. No payload is read."),
+          .describe(
+            "From its catalog, a listing and the last deep check. No payload is read. `has-losses`: it holds stubs.",
+          ),
       }),
     ),
     everyHours,
