@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { groupBy, sum } from "../lib/kernel/common/collections.ts";
 import type { Context } from "../lib/kernel/ports/context.ts";
-import type { Visit } from "../lib/kernel/ports/object-store.ts";
+import type { EraseOptions, FolderOptions, Visit } from "../lib/kernel/ports/object-store.ts";
 
 const LATENCY_MILLISECONDS = 30;
 const PAGE = 1000;
@@ -27,7 +27,8 @@ export const requestsIn = (meter: Meter): number =>
 const pages = (items: number): number => Math.max(Math.ceil(items / PAGE), 1);
 
 /** The keys are deleted a thousand at a time, and then looked for. */
-function requestsToErase(keys: readonly string[]): number {
+function requestsToErase(keys: readonly string[], { isProvisional }: EraseOptions = {}): number {
+  if (isProvisional) return Math.ceil(keys.length / PAGE);
   const folders = groupBy(keys, (key) => key.slice(0, key.lastIndexOf("/")));
   return (
     Math.ceil(keys.length / PAGE) +
@@ -37,8 +38,10 @@ function requestsToErase(keys: readonly string[]): number {
 
 /** How many requests S3 needs for a call that gave this result. */
 function requestsFor(method: string, args: readonly unknown[], result: unknown): number {
-  if (method === "erase") return requestsToErase(args[0] as string[]);
-  if (method === "list" || method === "folders") return pages((result as unknown[]).length);
+  if (method === "erase") return requestsToErase(args[0] as string[], args[1] as EraseOptions);
+  if (method === "list") return pages((result as unknown[]).length);
+  if (method === "folders")
+    return pages((result as unknown[]).length) + ((args[1] as FolderOptions)?.skipsUploads ? 0 : 1);
   // Versions and uploads are listed, and after a deletion, in batches, they are listed again.
   if (method === "purge") return result === 0 ? 2 : 2 * pages(result as number) + 3;
   return 1;

@@ -53,7 +53,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the disposal of what an image lets go",
-    { file: "lib/forget/disposal/purge.ts", find: "await ctx[bucket].erase(keys);", replace: "" },
+    { file: "lib/forget/disposal/purge.ts", find: "await ctx[bucket].erase(keys, options);", replace: "" },
     /^Gone: .* still holds/,
     LARGE_RACE,
   ],

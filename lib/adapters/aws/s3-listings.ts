@@ -8,7 +8,7 @@ import {
   type S3Client,
 } from "@aws-sdk/client-s3";
 import { failed } from "../../kernel/errors/errors.ts";
-import type { ListedObject } from "../../kernel/ports/object-store.ts";
+import type { FolderOptions, ListedObject } from "../../kernel/ports/object-store.ts";
 
 export interface BucketClient {
   readonly client: S3Client;
@@ -109,8 +109,12 @@ async function uploadsFrom({ client, bucket }: BucketClient, prefix?: string): P
   return uploads;
 }
 
-export async function listFolders(bucket: BucketClient, prefix: string): Promise<string[]> {
-  const paths = (await listUploads(bucket, prefix)).map(({ Key }) => Key);
+export async function listFolders(
+  bucket: BucketClient,
+  prefix: string,
+  { skipsUploads }: FolderOptions,
+): Promise<string[]> {
+  const paths = (skipsUploads ? [] : await listUploads(bucket, prefix)).map(({ Key }) => Key);
   for await (const { CommonPrefixes = [] } of versionPages(bucket, prefix, "/")) {
     for (const { Prefix } of CommonPrefixes) paths.push(stated(Prefix));
   }

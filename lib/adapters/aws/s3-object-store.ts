@@ -8,6 +8,8 @@ import { failed } from "../../kernel/errors/errors.ts";
 import { checkKey, checkPrefix, exactly } from "../../kernel/ports/object-rules.ts";
 import type {
   ByteRange,
+  EraseOptions,
+  FolderOptions,
   KeyFilter,
   ListedObject,
   ObjectStore,
@@ -123,14 +125,14 @@ export class S3ObjectStore implements ObjectStore {
     return listObjects(this, prefix);
   }
 
-  async folders(prefix: string): Promise<string[]> {
+  async folders(prefix: string, options: FolderOptions = {}): Promise<string[]> {
     if (prefix !== "") checkPrefix(prefix);
-    return listFolders(this, prefix);
+    return listFolders(this, prefix, options);
   }
 
-  async erase(keys: readonly string[]): Promise<void> {
+  async erase(keys: readonly string[], options: EraseOptions = {}): Promise<void> {
     for (const key of keys) checkKey(key);
-    await eraseKeys(this, keys);
+    await eraseKeys(this, keys, options);
   }
 
   async purge(prefix: string, only: KeyFilter = () => true): Promise<number> {

@@ -2,7 +2,7 @@ import { AbortMultipartUploadCommand, DeleteObjectsCommand } from "@aws-sdk/clie
 import pMap from "p-map";
 import { groupBy, runsOf } from "../../kernel/common/collections.ts";
 import { failed } from "../../kernel/errors/errors.ts";
-import type { KeyFilter } from "../../kernel/ports/object-store.ts";
+import type { EraseOptions, KeyFilter } from "../../kernel/ports/object-store.ts";
 import { type BucketClient, listUploads, listVersions, type MultipartUpload, type Version } from "./s3-listings.ts";
 import { isNamed } from "./service-errors.ts";
 
@@ -30,7 +30,11 @@ export async function purgePrefix(bucket: BucketClient, prefix: string, only: Ke
 }
 
 /** A delete without a version leaves the versions in a versioned bucket, and the look that follows finds those. */
-export async function eraseKeys(bucket: BucketClient, keys: readonly string[]): Promise<void> {
+export async function eraseKeys(
+  bucket: BucketClient,
+  keys: readonly string[],
+  { isProvisional }: EraseOptions,
+): Promise<void> {
   const doomed = new Set(keys);
   const folders = groupBy(doomed, (key) => key.slice(0, key.lastIndexOf("/") + 1));
   const prefixes = [...folders].flatMap(([folder, inFolder]) => (inFolder.length >= MANY_KEYS ? folder : inFolder));
@@ -38,6 +42,7 @@ export async function eraseKeys(bucket: BucketClient, keys: readonly string[]): 
   for (let round = 0; versions.length > 0; round++) {
     if (round === ROUNDS) throw failed("purge_incomplete", `Objects keep appearing in ${bucket.bucket}.`);
     await eachOf(runsOf(versions, DELETE_BATCH), (batch) => deleteVersions(bucket, batch));
+    if (isProvisional) return;
     const listed = await pMap(prefixes, (prefix) => listVersions(bucket, prefix), { concurrency: 16 });
     versions = listed.flat().filter(({ Key }) => doomed.has(Key));
   }

@@ -3,6 +3,7 @@ import { NO_BYTES } from "../../kernel/graft/record.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Descriptor, Run, TableSpan } from "../../storage/base/descriptor.ts";
+import type { StoredAnswers } from "../../storage/base/index-answers.ts";
 import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import type { BlobAddress } from "../../storage/catalog/records.ts";
 import { decodeEnvelope, encodeEnvelope } from "../../storage/image/frame.ts";
@@ -33,6 +34,8 @@ export interface CandidatePlan {
   /** How many bytes of packs and large payloads the copying reads back. */
   readonly bytesRead: number;
   readonly allReadSince: number;
+  /** For the sealing step, which plans again. */
+  readonly answers: StoredAnswers;
 }
 
 /** An object is only read, copied whole, or trimmed to some spans. Or packs are assembled, record by record. */

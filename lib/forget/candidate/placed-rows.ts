@@ -83,8 +83,9 @@ export class PlacedRows {
       }
     };
     try {
+      // A node was read back when it was written, so the cache may give it.
       const [dropped, written] = await differences(
-        [forestOf(before, live), forestOf(after, built)],
+        [forestOf(before, live), forestOf(new PinnedReader(ctx, site.bucket), built)],
         ({ key, origin }) => origin ?? key,
       );
       await compare(before, dropped, -1);

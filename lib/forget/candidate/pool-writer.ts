@@ -3,6 +3,7 @@ import { at, runsOf, sum } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { PinnedObject, TreeSpan } from "../../storage/base/descriptor.ts";
 import type { ByteSpan } from "../../storage/base/pack-table.ts";
+import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import type { TreeShape } from "../../storage/base/span-tree.ts";
 import { TREE_CONCURRENCY } from "../../storage/base/span-tree.ts";
 import type { BlobAddress } from "../../storage/catalog/records.ts";
@@ -90,7 +91,10 @@ export class PoolWriter {
     shape: TreeShape<Span, string | number>,
     children: readonly Span[],
   ): Promise<Span> {
-    const node = await this.put(kind, Buffer.from(JSON.stringify(children)));
+    const { ctx, site } = this.candidate;
+    const bytes = Buffer.from(JSON.stringify(children));
+    const node = await this.put(kind, bytes);
+    new PinnedReader(ctx, site.bucket).rememberNode(node, bytes);
     return { ...node, height: at(children, 0).height + 1, ...shape.summarize(children) } as Span;
   }
 

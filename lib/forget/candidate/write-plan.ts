@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { runsOf, sum } from "../../kernel/common/collections.ts";
+import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { smallPackBytes } from "../../storage/base/merge-policy.ts";
 import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -68,7 +69,12 @@ async function writeJobs(
 }
 
 /** Writes the candidate's catalogs and indexes, and the jobs that will make its packs. */
-export async function writePlan(candidate: Candidate, blueprint: Blueprint, lease: Lease): Promise<CandidatePlan> {
+export async function writePlan(
+  candidate: Candidate,
+  blueprint: Blueprint,
+  answers: IndexAnswers,
+  lease: Lease,
+): Promise<CandidatePlan> {
   const { site } = candidate;
   const { inventory, head, claims } = blueprint;
   if ((await site.objects.list(site.prefix)).length > 0) throw new AttemptDead("The candidate image is not empty.");
@@ -84,6 +90,7 @@ export async function writePlan(candidate: Candidate, blueprint: Blueprint, leas
     base,
     bytesRead: sum(pool.tasks.filter(isRecords), ({ size }) => size),
     allReadSince,
+    answers: answers.stored,
   };
   await candidate.write("plan", plan, lease);
   return plan;

@@ -6,7 +6,7 @@ import { firstQuickRun, hasTooManyRuns, needsMerging } from "../../storage/base/
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { markDue, runDue } from "../../storage/due-index.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
-import { enter, isAbandoned } from "../../storage/journal/gate.ts";
+import { isAbandoned } from "../../storage/journal/gate.ts";
 import { findHead } from "../../storage/journal/journal.ts";
 import { tailRoot } from "../../storage/layout.ts";
 import { CLEANUP_JOB, markCleanupDue } from "../../store/access/long-tail.ts";
@@ -55,9 +55,10 @@ export function runQuickCleanups(ctx: Context, stores: readonly string[]): Promi
   return runDue(ctx, CLEANUP_JOB, (store) => cleanUpIfDue(ctx, store, { isQuick: true }), stores);
 }
 
-async function askForMerge(ctx: Context, store: string): Promise<void> {
+async function askForMerge(ctx: Context, head: JournalEntry): Promise<void> {
   const { tuning } = ctx;
-  const base = await liveDescriptor(ctx, await enter(ctx, store));
+  const { store } = head;
+  const base = await liveDescriptor(ctx, head);
   if (!base || !needsMerging(tuning, base)) return;
   if (hasTooManyRuns(tuning, base.runs.slice(firstQuickRun(tuning, base.runs)))) {
     await submitOnce(ctx, store, "cleanup", "policy:merge", { isQuick: true });
@@ -66,10 +67,8 @@ async function askForMerge(ctx: Context, store: string): Promise<void> {
 }
 
 /** Call when a request has taken effect. A small merge starts at once, and a large one is left to the schedule. */
-export async function mergeAfter(ctx: Context, { store, kind, results }: Request): Promise<void> {
+export async function mergeAfter(ctx: Context, { store, kind, results }: Request, head: JournalEntry): Promise<void> {
   if (kind === "cleanup" || kind === "backup" || !results.at(-1)?.verified) return;
   // Merging only saves time, so it must not hold the request up. The daily pass asks again.
-  await askForMerge(ctx, store).catch((error: unknown) =>
-    ctx.log("merge_check_failed", { store, code: codeOf(error) }),
-  );
+  await askForMerge(ctx, head).catch((error: unknown) => ctx.log("merge_check_failed", { store, code: codeOf(error) }));
 }

@@ -3,6 +3,7 @@ import { sha256 } from "../../kernel/common/digest.ts";
 import { DAY } from "../../kernel/common/time.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { EraseOptions } from "../../kernel/ports/object-store.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { evictPinned } from "../../storage/base/pinned-reader.ts";
 import { evictWhere } from "../../storage/catalog/cache.ts";
@@ -87,11 +88,16 @@ async function eraseLetGo(
   ctx: Context,
   store: string,
   { bucket, name, wasAborted, letGo }: DeadImage,
+  options: EraseOptions,
 ): Promise<boolean> {
-  if (wasAborted) await ctx[bucket].purge(poolKey(store, name, ""));
+  if (wasAborted) {
+    const folder = poolKey(store, name, "");
+    await ctx[bucket].purge(folder);
+    evictPinned(ctx, bucket, (key) => key.startsWith(folder));
+  }
   const keys = letGo && (await pinnedPoolKeys(ctx, store, letGo).catch(ignoring("witness_damaged")));
   if (!keys) return wasAborted === true;
-  await ctx[bucket].erase(keys);
+  await ctx[bucket].erase(keys, options);
   const erased = new Set(keys);
   evictPinned(ctx, bucket, (key) => erased.has(key));
   return true;
@@ -122,7 +128,9 @@ export async function purgeDead(
   ];
   const purgePool = async (bucket: Bucket): Promise<void> => {
     const due = head.dead.filter((dead) => dead.bucket === bucket && (gone.has(dead.name) || dead.seq >= eagerSince));
-    const erased = await pMap(due, (dead) => eraseLetGo(ctx, store, dead), { concurrency: 4, stopOnError: false });
+    const erase = (dead: DeadImage): Promise<boolean> =>
+      eraseLetGo(ctx, store, dead, { isProvisional: !gone.has(dead.name) });
+    const erased = await pMap(due, erase, { concurrency: 4, stopOnError: false });
     const isOwed = erased.includes(false);
     // An image that someone has put back may have brought its objects in the pool along.
     const wasPutBack = images.some(
@@ -141,6 +149,7 @@ export async function purgeDead(
   evictWhere(ctx, (key) =>
     sites.some(({ bucket, prefix }) => key.startsWith(prefix) || key.startsWith(`${bucket}:${prefix}`)),
   );
+  if (gone.size === 0) return head;
   return append(ctx, store, ({ dead }) => {
     const left = dead.filter(({ name }) => !gone.has(name));
     return left.length < dead.length ? { kind: "dispose", dead: left } : undefined;

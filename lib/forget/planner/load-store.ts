@@ -2,6 +2,7 @@ import { sum } from "../../kernel/common/collections.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
+import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import { firstQuickRun, firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -37,6 +38,8 @@ export interface LoadOptions {
   readonly whole?: boolean;
   /** It throws `TooMuchToLoad` rather than load all of a base that has more rows. */
   readonly mostWholeRows?: number;
+  /** What the indexes have answered to an earlier step. New answers are added. */
+  readonly answers?: IndexAnswers | undefined;
 }
 
 async function firstMergedRunFor(
@@ -66,7 +69,7 @@ export async function loadStore(
   head: JournalEntry,
   claims: readonly Claim[],
   holds: readonly Hold[],
-  { toBuild = false, whole = false, mostWholeRows = Infinity }: LoadOptions,
+  { toBuild = false, whole = false, mostWholeRows = Infinity, answers }: LoadOptions,
 ): Promise<LoadedStore> {
   const orders = claims.map(({ order }) => order);
   const forgets = orders.some(({ kind }) => kind === "forget");
@@ -93,7 +96,7 @@ export async function loadStore(
   };
   const takesAll = claims.some(({ order, roots, heldBack }) => order.source || (roots.everything && !heldBack));
   if (!(whole || isDamaged || takesAll || (verifiesAll && toBuild))) {
-    const part = await loadAround(ctx, head, { firstWholeRun: firstMergedRun, load: loadPart }).catch(
+    const part = await loadAround(ctx, head, { answers, firstWholeRun: firstMergedRun, load: loadPart }).catch(
       (error: unknown) => {
         ignoring("damaged")(error);
         isDamaged = true;

@@ -1,6 +1,8 @@
+import { LRUCache } from "lru-cache";
 import pMap from "p-map";
 import { refused, unknownFormat } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { perContext } from "../../kernel/ports/per-context.ts";
 import { REQUEST_FORMAT, type Request } from "./request.ts";
 import { storeOfRequest, timeInId } from "./request-id.ts";
 
@@ -12,6 +14,22 @@ const FORMAT_1_ROOT = "requests/";
 export interface Versioned {
   readonly request: Request;
   readonly version: number;
+}
+
+/** What this process knows of a request's versions in the witness. */
+interface KnownVersions {
+  /** The highest that it has found there or offered. */
+  highest: number;
+  /** It has looked for the newest. If all writes pass through this process, the witness then has none above `highest`. */
+  hasLooked: boolean;
+}
+
+const knownByRequest = perContext(() => new LRUCache<string, KnownVersions>({ max: 10_000 }));
+
+function knownVersions(ctx: Context, id: string): KnownVersions {
+  const known = knownByRequest(ctx).get(id) ?? { highest: 0, hasLooked: false };
+  knownByRequest(ctx).set(id, known);
+  return known;
 }
 
 /** Names the 25 days or so in which a request was made, so that recent requests can be listed without the old. */
@@ -52,19 +70,26 @@ export async function readVersion(ctx: Context, id: string, version: number): Pr
 export async function offerVersion(ctx: Context, { request, version }: Versioned): Promise<boolean> {
   const key = keyOf(request.id, version);
   const bytes = Buffer.from(encodeVersioned({ request: { ...request, token: undefined }, version }));
+  // Before the write, which may land even if it fails.
+  const known = knownVersions(ctx, request.id);
+  known.highest = Math.max(known.highest, version);
   if ((await ctx.witness.put(key, bytes, { ifAbsent: true })) === "written") return true;
   return (await ctx.witness.get(key))?.equals(bytes) === true;
 }
 
-/** The newest version after `known`, if there is one. That there is none takes one read to tell. */
-export async function versionAfter(ctx: Context, id: string, known: number): Promise<Versioned | undefined> {
+/** The newest version after `after`, if there is one. That there is none takes at most one read to tell. */
+export async function versionAfter(ctx: Context, id: string, after: number): Promise<Versioned | undefined> {
+  const known = knownVersions(ctx, id);
+  if (ctx.seesEveryWrite && known.hasLooked && after > 0 && after >= known.highest) return undefined;
   let newest: Versioned | undefined;
   for (let stride = 1; stride >= 1; ) {
-    const found = await readVersion(ctx, id, (newest?.version ?? known) + stride);
+    const found = await readVersion(ctx, id, (newest?.version ?? after) + stride);
     newest = found ?? newest;
     stride = found ? stride * 2 : stride / 2;
   }
-  return newest ?? (known === 0 ? readVersion(ctx, id, 0) : undefined);
+  known.highest = Math.max(known.highest, newest?.version ?? after);
+  known.hasLooked = true;
+  return newest ?? (after === 0 ? readVersion(ctx, id, 0) : undefined);
 }
 
 export async function storesWithRequests(ctx: Context): Promise<string[]> {

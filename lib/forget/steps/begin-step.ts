@@ -17,6 +17,7 @@ import { liveSite, noteTail } from "../../store/access/seen-tail.ts";
 import { Candidate, type CandidatePlan } from "../candidate/candidate.ts";
 import { writePlan } from "../candidate/write-plan.ts";
 import { resumeRequest } from "../control/resume.ts";
+import { answersOfPreview } from "../planner/answer-notes.ts";
 import { Blueprint } from "../planner/blueprint.ts";
 import { nothingToDo, previewOf } from "../planner/pass-result.ts";
 import type { Request } from "../requests/request.ts";
@@ -84,12 +85,16 @@ async function proposeAttempt(
  */
 async function claimRequests(ctx: Context, leader: Request, image: string): Promise<Request[]> {
   const others = canShare(leader) ? (await openRequests(ctx, leader.store)).filter(canShare).filter(isReady) : [];
+  const markRunning = (id: string): Promise<Request> =>
+    updateRequest(ctx, id, ({ status, tries }) =>
+      status === "approved" ? { status: "running", attempt: image, tries: tries + 1 } : undefined,
+    );
   const claim = async (id: string): Promise<Request> => {
+    const request = await markRunning(id);
+    if (request.status !== "running" || request.attempt === image) return request;
+    // It still names an earlier attempt.
     await settleRequest(ctx, id);
-    return updateRequest(ctx, id, ({ status, tries }) => {
-      if (status !== "approved") return undefined;
-      return { status: "running", attempt: image, tries: tries + 1 };
-    });
+    return markRunning(id);
   };
   const requests = await pMap(new Set([leader.id, ...others.map(({ id }) => id)]), claim, { concurrency: 16 });
   return requests.filter(({ attempt }) => attempt === image);
@@ -160,7 +165,8 @@ async function planAttempt(
   const candidate = await Candidate.open(ctx, store, image);
   const requests = candidate ? await claimRequests(ctx, leader, image) : [];
   if (!candidate || requests.length === 0) return undefined;
-  const blueprint = await Blueprint.load(ctx, candidate.head, requests, { toBuild: true });
+  const answers = await answersOfPreview(ctx, candidate.head, leader);
+  const blueprint = await Blueprint.load(ctx, candidate.head, requests, { toBuild: true, answers });
   const { head, inventory } = blueprint;
   await releaseIdleClaims(ctx, blueprint, image);
   // Only the leader's execution drives the attempt, so without it the others start their own.
@@ -170,7 +176,7 @@ async function planAttempt(
   const blockers = blueprint.blockers();
   if (blockers.length === 0) {
     if (leader.kind === "import") enforceTotals(blueprint);
-    return writePlan(candidate, blueprint, lease).catch(async (error: unknown) => {
+    return writePlan(candidate, blueprint, answers, lease).catch(async (error: unknown) => {
       if (hasCode(error, "damaged")) await distrustBase(ctx, blueprint);
       throw error;
     });

@@ -1,6 +1,7 @@
 import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { mergeAfter } from "../control/due-cleanups.ts";
 import { backupsHoldForgotten, requestRenewal } from "../control/renewal.ts";
@@ -14,24 +15,30 @@ import { goToStepForStatus, ownedStep } from "./flow.ts";
 const PATIENCE_MILLISECONDS = 20_000;
 
 /**
- * Replaces the backups from before a Forget with a new one that holds their survivors. False while that is being made.
+ * Replaces the backups from before a Forget with a new one that holds their survivors. Gives a head that has no such
+ * backup, or nothing while the new one is being made.
  */
-async function renewBackups(ctx: Context, { store, kind, results, verify }: Request): Promise<boolean> {
+async function renewBackups(
+  ctx: Context,
+  { store, kind, results, verify }: Request,
+  known: JournalEntry,
+): Promise<JournalEntry | undefined> {
   const result = results.at(-1);
-  if (kind !== "forget" || !result) return true;
-  const isRenewed = async (): Promise<boolean> => {
+  if (kind !== "forget" || !result || known.backups.length === 0) return known;
+  const headIfRenewed = async (): Promise<JournalEntry | undefined> => {
     const head = await enter(ctx, store);
-    if (head.backups.some(({ generation }) => generation < result.generation)) return false;
-    return !(await backupsHoldForgotten(ctx, head, result));
+    if (head.backups.some(({ generation }) => generation < result.generation)) return undefined;
+    return (await backupsHoldForgotten(ctx, head, result)) ? undefined : head;
   };
-  if (await isRenewed()) return true;
+  const renewed = await headIfRenewed();
+  if (renewed) return renewed;
   const { id } = await requestRenewal(ctx, store, verify);
   const isClosed = (backup: Request): boolean => backup.status === "disposing" || !isActive(backup);
   const backup = await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isClosed);
   // The request is then blocked under this code, which should name the cause, such as a full disk.
   if (backup.status === "failed")
     throw new ForgetgateError("failed", backup.blocker?.code ?? "internal", `Backup request ${id} failed.`);
-  return isRenewed();
+  return headIfRenewed();
 }
 
 /** Deletes dead images, renews managed backups, and finishes the request once nothing can land in a dead image. */
@@ -46,8 +53,8 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
   );
   let through = request.disposeThrough;
   if (through === undefined) {
-    if (!(await renewBackups(ctx, request))) return goToStepForStatus(ctx, cursor, 1);
-    const renewed = await enter(ctx, store);
+    const renewed = await renewBackups(ctx, request, head);
+    if (!renewed) return goToStepForStatus(ctx, cursor, 1);
     // Wait only for the images that are dead by now. Later replacements keep adding more, so waiting for all might
     // never end.
     through = renewed.seq;
@@ -61,7 +68,7 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
     await ctx.hooks.finishing.whileWaiting(ctx, request);
     return goToStepForStatus(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
   }
-  await mergeAfter(ctx, request);
+  await mergeAfter(ctx, request, head);
   await finishRequest(ctx, request, through);
   // A restore may have mended what blocked another request.
   if (request.kind === "restore") await resumeOpenRequests(ctx, store);

@@ -5,6 +5,7 @@ import { at } from "../../kernel/common/collections.ts";
 import { invalid, notFound } from "../../kernel/errors/errors.ts";
 import { assertDigest } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { assertStoreName } from "../../storage/journal/journal.ts";
@@ -12,6 +13,7 @@ import { leased } from "../../storage/journal/lease.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { noteTail } from "../../store/access/seen-tail.ts";
 import { resumeRequest } from "../control/resume.ts";
+import { noteAnswers } from "../planner/answer-notes.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { withDraft } from "../planner/draft.ts";
 import { nothingToDo, previewOf } from "../planner/pass-result.ts";
@@ -72,6 +74,7 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
     throw error;
   }
   await leased(ctx, store, async (lease) => {
+    if (inventory.tailKeys.size === 0) return;
     if ((await enter(ctx, store)).image.name === head.image.name) await noteTail(ctx, head, inventory, lease);
   });
   const preview = await previewOf(ctx, blueprint, claim);
@@ -90,7 +93,12 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
 
 const previewRequest = ownedStep(async (ctx, request, cursor) => {
   if (request.status !== "previewing") return goToStepForStatus(ctx, cursor);
-  const assessed = await withDraft(ctx, request.store, request, (blueprint) => assess(ctx, request, blueprint));
+  const answers = new IndexAnswers();
+  const noteAndAssess = async (blueprint: Blueprint): Promise<Request> => {
+    await noteAnswers(ctx, blueprint.head, request, answers);
+    return assess(ctx, request, blueprint);
+  };
+  const assessed = await withDraft(ctx, request.store, request, noteAndAssess, answers);
   // The holds may have changed since they were read.
   if (assessed.status === "held") await resumeRequest(ctx, assessed);
   return goToStepForStatus(ctx, cursor);

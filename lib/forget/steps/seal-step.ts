@@ -3,6 +3,7 @@ import { sum } from "../../kernel/common/collections.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { writeDescriptor } from "../../storage/base/descriptor.ts";
+import { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
 import { pinLetGo } from "../../storage/image/pool.ts";
 import { findDamagedRows } from "../../storage/image/verify-rows.ts";
@@ -77,7 +78,10 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   const suspects = new Set(results.flatMap((result) => result.suspects));
   // A base that was built anew starts a lineage, and can be compared only with the whole of the live image.
   const isNewLineage = plan.base.lineage === name;
-  const blueprint = await Blueprint.load(ctx, head, requests, { whole: isNewLineage || suspects.size > 0 });
+  const blueprint = await Blueprint.load(ctx, head, requests, {
+    whole: isNewLineage || suspects.size > 0,
+    answers: new IndexAnswers(plan.answers),
+  });
   blueprint.assertGivesUpNothing();
   if (suspects.size > 0) await noteDamage(ctx, blueprint, suspects);
 

@@ -27,6 +27,16 @@ export interface PutOptions {
   readonly signal?: AbortSignal;
 }
 
+export interface FolderOptions {
+  /** The caller deletes nothing, so a folder that holds only an unfinished upload may be left out. That saves a request. */
+  readonly skipsUploads?: boolean;
+}
+
+export interface EraseOptions {
+  /** The caller will erase the same keys again, so this call need not look whether they have gone. */
+  readonly isProvisional?: boolean;
+}
+
 /**
  * One bucket. Keys are ASCII letters, digits and `._-`, joined by `/`. A write is atomic and durable once it
  * resolves. Only an object that is really absent gives `undefined`; every other fault throws.
@@ -47,7 +57,7 @@ export interface ObjectStore {
   /** Every object below a prefix that ends in `/`, in key order. Throws rather than return part of a listing. */
   list(prefix: string): Promise<ListedObject[]>;
   /** The names one level below a prefix ("" or ending in `/`) under which anything remains, old versions included. */
-  folders(prefix: string): Promise<string[]>;
+  folders(prefix: string, options?: FolderOptions): Promise<string[]>;
   /**
    * Erases all below a prefix that ends in `/`: objects, versions, delete markers, unfinished uploads and
    * temporary files. Resolves only after a fresh listing finds nothing, with the number of things erased. With
@@ -55,7 +65,7 @@ export interface ObjectStore {
    */
   purge(prefix: string, only?: KeyFilter): Promise<number>;
   /** Erases these objects with all their versions, at a cost that follows their number. Resolves only once each is seen to be absent. */
-  erase(keys: readonly string[]): Promise<void>;
+  erase(keys: readonly string[], options?: EraseOptions): Promise<void>;
   /** A presigned URL. Absent where bytes can only move through our own process. */
   presign?(request: PresignRequest): Promise<PresignedLink>;
 }

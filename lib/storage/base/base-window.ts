@@ -9,6 +9,7 @@ import type { CatalogLeaf } from "./catalog-leaf.ts";
 import { CATALOG_SHAPE } from "./catalog-leaf.ts";
 import { chooseLeaves, type LeafSearch } from "./choose-leaves.ts";
 import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
+import type { IndexAnswers } from "./index-answers.ts";
 import {
   contentWords,
   handleWord,
@@ -61,13 +62,15 @@ export class BaseWindow {
   readonly inventory: Inventory;
   readonly descriptor: Descriptor;
   readonly #reader: PinnedReader;
+  readonly #answers: IndexAnswers | undefined;
   readonly #loader: RowLoader;
   readonly #budget: LoadBudget;
   /** For each index key whose rows are all loaded or on their way, the load that brings them. */
   readonly #asked = new Map<number, Promise<void>>();
   readonly #leavesOnChain = new Set<string>();
 
-  constructor(ctx: Context, handles: Handles, site: Site, descriptor: Descriptor) {
+  constructor(ctx: Context, handles: Handles, site: Site, descriptor: Descriptor, answers?: IndexAnswers) {
+    this.#answers = answers;
     this.inventory = new Inventory(handles);
     this.descriptor = descriptor;
     this.#reader = new PinnedReader(ctx, site.bucket);
@@ -228,7 +231,10 @@ export class BaseWindow {
 
   /** By run, then by query. */
   #query(ask: Ask): Promise<number[][][]> {
-    return pMap(this.#loader.indexedRuns, (run, place) => queryIndex(this.#reader, run, ask(place)));
+    return pMap(this.#loader.indexedRuns, (run, place) => {
+      const read = (queries: readonly IndexQuery[]): Promise<number[][]> => queryIndex(this.#reader, run, queries);
+      return this.#answers?.query(run, ask(place), read) ?? read(ask(place));
+    });
   }
 
   async #load(found: readonly number[][][], { followsChain = false }: ChainHint = {}): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Context } from "../../kernel/ports/context.ts";
 import type { KeyFilter } from "../../kernel/ports/object-store.ts";
 import type { CacheItem } from "../catalog/cache.ts";
-import { cached, evictWhere } from "../catalog/cache.ts";
+import { cached, evictWhere, remember } from "../catalog/cache.ts";
 import { Catalog } from "../catalog/catalog.ts";
 import type { Bucket } from "../layout.ts";
 import { CatalogLeaf } from "./catalog-leaf.ts";
@@ -41,6 +41,11 @@ export class PinnedReader {
 
   children<Span extends TreeSpan>(node: Span): Promise<Span[]> {
     return this.read(node, (bytes) => (node.isFormer ? blocksOfShard(node, bytes) : JSON.parse(bytes.toString())));
+  }
+
+  /** Call once a node has been written and read back, so that it need not be read again. */
+  rememberNode({ key, size }: PinnedObject, bytes: Buffer): void {
+    remember(this.ctx, this.cacheKey(key), { value: JSON.parse(bytes.toString()), bytes: 2 * size });
   }
 
   leaf(span: CatalogSpan): Promise<CatalogLeaf> {

@@ -4,14 +4,15 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { KeyFilter } from "../../kernel/ports/object-store.ts";
-import { allObjects, keysOnlyIn, openBase } from "../base/base-objects.ts";
+import { allObjects, type Base, keysOnlyIn, openBase } from "../base/base-objects.ts";
+import { cachedDescriptor } from "../base/descriptor.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import type { DeadImage, Image, JournalEntry } from "../journal/entry.ts";
 import { parseEntry } from "../journal/entry.ts";
 import { pinJson, pinnedJson } from "../journal/pins.ts";
 import { wasNamed, witnessed } from "../journal/witness.ts";
 import type { Bucket } from "../layout.ts";
-import { hasPoolKind, poolKey, poolRoot } from "../layout.ts";
+import { hasPoolKind, imageAt, poolKey, poolRoot } from "../layout.ts";
 
 // The objects of a store's bases lie in a pool, each under the name of the image that made it: its *maker*. An image takes
 // objects only from the one that serves, and a backup only from the newest backup. So an object that has been let go is
@@ -110,10 +111,11 @@ async function keysOnlyUsedBy(
   dead: Image,
   kept: readonly Image[],
 ): Promise<string[] | undefined> {
-  const [base, others] = await Promise.all([
-    openBase(ctx, bucket, store, dead),
-    pMap(kept, (image) => openBase(ctx, bucket, store, image)),
-  ]);
+  const baseOf = async ({ name, descriptor }: Image): Promise<Base> => {
+    const site = imageAt(ctx, bucket, store, name);
+    return { site, descriptor: await cachedDescriptor(ctx, site, descriptor) };
+  };
+  const [base, others] = await Promise.all([baseOf(dead), pMap(kept, baseOf)]);
   if (base.descriptor.isFormer) return undefined;
   const lists = await pMap(others, async (other) => new Set(await keysOnlyIn(ctx, base, other)));
   return [...at(lists, 0)].filter((key) => lists.every((list) => list.has(key)));

@@ -28,10 +28,11 @@ async function unwitnessedImage(
   { store, seq }: JournalEntry,
   looksInPool: boolean,
 ): Promise<string | undefined> {
+  const options = { skipsUploads: true };
   const stored = await Promise.all([
-    ctx.content.folders(imagesRoot(store)),
-    looksInPool ? ctx.content.folders(poolRoot(store)) : [],
-    ctx.backups.folders(imagesRoot(store)),
+    ctx.content.folders(imagesRoot(store), options),
+    looksInPool ? ctx.content.folders(poolRoot(store), options) : [],
+    ctx.backups.folders(imagesRoot(store), options),
   ]);
   for (const name of stored.flat().filter((name) => IMAGE_NAME.test(name) && firstNamedAt(name) > seq)) {
     // Its replacement may have begun since the head was read.

@@ -27,7 +27,7 @@ export async function markSetting(ctx: Context, { store, seq, kind }: JournalEnt
 
 /** The number of the newest marked entry, if the witness lacks it or holds another in its place. */
 export async function unwitnessedSetting(ctx: Context, store: string): Promise<number | undefined> {
-  const folder = (await ctx.content.folders(marksRoot(store)))
+  const folder = (await ctx.content.folders(marksRoot(store), { skipsUploads: true }))
     .filter((name) => /^\d+$/.test(name))
     .sort()
     .at(-1);

@@ -171,6 +171,14 @@ export function objectStoreContract(create: () => Promise<ObjectStore>): void {
     expect(await store.purge("s/")).toBe(2);
   });
 
+  it("hides an object by a provisional erasure, and leaves nothing of it after the final one", async () => {
+    await putAll("s/img/1", "s/other/1");
+    await store.erase(["s/img/1"], { isProvisional: true });
+    expect(await store.get("s/img/1")).toBeUndefined();
+    await store.erase(["s/img/1"]);
+    expect(await store.folders("s/", { skipsUploads: true })).toEqual(["other"]);
+  });
+
   it("writes into a folder that an erasure has emptied", async () => {
     await putAll("s/img/1");
     await store.erase(["s/img/1"]);

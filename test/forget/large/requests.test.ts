@@ -1,0 +1,65 @@
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { fileRequest } from "../../../lib/features/register/file-request.ts";
+import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
+import { poolKindOf } from "../../../lib/storage/layout.ts";
+import { largeStore, personOf } from "./large-store.ts";
+
+/** The keys that are read from a bucket from now on, with repeats. */
+function readsOf(bucket) {
+  const get = vi.spyOn(bucket, "get");
+  onTestFinished(() => get.mockRestore());
+  return (): string[] => get.mock.calls.map(([key]) => key);
+}
+
+describe("a Forget whose steps share no cache", () => {
+  async function previewed() {
+    const store = await largeStore();
+    await store.age(20, 3);
+    Object.assign(store.ctx, { runsEveryStep: false });
+    for (const step of ["begin", "seal"] as const) store.before(step, async () => store.dropCaches());
+    const request = await store.rested(await fileRequest(store.ctx, "s", { subject: personOf(7) }, "requester"));
+    const notes = () => store.work.query(PARTITIONS.imageNotes("s"));
+    const reads = readsOf(store.content);
+    const indexReadsToFinish = async () => {
+      const { status, results } = await store.rested(await store.approveShown(request));
+      expect([status, results[0].counts.revisions, store.traces("note/7/")]).toEqual(["complete", 4, []]);
+      return reads().filter((key) => poolKindOf(key) === "index").length;
+    };
+    return { ...store, notes, indexReadsToFinish };
+  }
+
+  it("reads the indexes only for its preview, and leaves no note of their answers", async () => {
+    const { indexReadsToFinish, notes } = await previewed();
+    expect(await indexReadsToFinish()).toBe(0);
+    expect(await notes()).toEqual([]);
+  });
+
+  it("reads them again if the note has been changed", async () => {
+    const { work, notes, indexReadsToFinish } = await previewed();
+    const [note] = await notes();
+    const bytes = Buffer.from(JSON.parse(note.value), "base64");
+    const changed = bytes.toString("latin1").replace(/\[\d+\]/g, (values) => "[]".padEnd(values.length));
+    const value = JSON.stringify(Buffer.from(changed, "latin1").toString("base64"));
+    expect(value).not.toBe(note.value);
+    await work.put({ partition: PARTITIONS.imageNotes("s"), key: note.key, value });
+
+    expect(await indexReadsToFinish()).toBeGreaterThan(0);
+  });
+});
+
+describe("a Forget in a process that sees every write", () => {
+  it("reads each node that it writes once, and looks for its request in the witness once", async () => {
+    const { content, witness, age, erase } = await largeStore();
+    await age(20, 3);
+    const before = new Set(content.keysBelow("packs/"));
+    const [contentReads, witnessReads] = [readsOf(content), readsOf(witness)];
+
+    const { id } = await erase(7);
+
+    const isNewNode = (key: string) => !before.has(key) && ["node", "tableNode"].includes(poolKindOf(key));
+    const nodes = content.keysBelow("packs/").filter(isNewNode);
+    expect(nodes.length).toBeGreaterThan(0);
+    expect(contentReads().filter(isNewNode).sort()).toEqual(nodes);
+    expect(witnessReads().filter((key) => key.includes(id))).toHaveLength(1);
+  });
+});
