@@ -20,6 +20,7 @@ const WAYS: { value: NameKind | "list"; label: string }[] = [
   { value: "subjects", label: "A person" },
   { value: "list", label: "A list of people" },
   { value: "ids", label: "An artifact" },
+  { value: "prefixes", label: "A prefix" },
   { value: "streams", label: "A stream" },
 ];
 

@@ -4,11 +4,15 @@ import { type ReactNode, useState } from "react";
 import { useCall } from "../api/queries.ts";
 import { useMay, useStore } from "../session/session.ts";
 
-export type NameKind = "subjects" | "ids" | "streams";
+export type NameKind = "subjects" | "ids" | "prefixes" | "streams";
 
 const FIELDS: Record<NameKind, { label: string; description: string }> = {
   subjects: { label: "Email address or user id", description: "Any one of a person’s identifiers finds the others." },
   ids: { label: "Artifact id", description: "Every revision of the id is erased, with all that derives from it." },
+  prefixes: {
+    label: "Start of the ids",
+    description: "Every id that starts with it is erased. chat/1 also matches chat/10, and chat/1/ does not.",
+  },
   streams: { label: "Stream name", description: "The stream’s whole history of decisions is erased." },
 };
 

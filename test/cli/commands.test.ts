@@ -146,6 +146,15 @@ describe("the CLI", () => {
     expect((await run("read", "acme", "note")).stdout).toBe("new");
   });
 
+  it("forgets by several prefixes", async () => {
+    const { run, save } = setUp();
+    for (const id of ["a/1", "a/2", "b/1", "c/1"]) await save(id, id);
+
+    await run("forget", "acme", "--prefix", "a/", "--prefix", "c/", "--yes");
+
+    expect((await run("list", "acme", "--json")).json()).toMatchObject([{ id: "b/1" }]);
+  });
+
   it("says so when a Forget drops only orphans", async () => {
     const { folder, run, file, save } = setUp();
     await save("note", "kept");

@@ -8,6 +8,7 @@ export interface RootFlags {
   readonly from?: string[];
   readonly revision?: NamedRevision[];
   readonly id?: string[];
+  readonly prefix?: string[];
   readonly stream?: string[];
   readonly subject?: string[];
   readonly savedFrom?: number;
@@ -20,6 +21,7 @@ export function withRootFlags(command: Command): Command {
     .option("--from <file>", 'JSON: {"forget": [{id, revision}], "forget_streams": [name]}', repeated)
     .option("--revision <id@digest>", "one revision; repeat it for more", revisions)
     .option("--id <id>", "every revision of an id; repeat it for more", repeated)
+    .option("--prefix <text>", "every id that starts with this; repeat it for more", repeated)
     .option("--stream <name>", "a stream; repeat it for more", repeated)
     .option("--subject <who>", "a person, by any identifier; repeat it for more", repeated)
     .option("--saved-from <time>", "revisions saved at or after this", instant)
@@ -33,6 +35,7 @@ export async function rootsFrom(flags: RootFlags): Promise<Roots> {
     from = [],
     revision = [],
     id: ids,
+    prefix: prefixes,
     stream = [],
     subject: subjects,
     savedFrom,
@@ -40,9 +43,9 @@ export async function rootsFrom(flags: RootFlags): Promise<Roots> {
     everything,
   } = flags;
   const saved = (savedFrom ?? savedBefore) === undefined ? undefined : { from: savedFrom, before: savedBefore };
-  if (from.length + revision.length + stream.length === 0 && !ids && !subjects && !saved && !everything) {
+  if (from.length + revision.length + stream.length === 0 && !ids && !prefixes && !subjects && !saved && !everything) {
     throw invalid("usage", "Nothing was named.", {
-      next: "Give --from FILE, --revision, --id, --stream, --subject or --everything.",
+      next: "Give --from FILE, --revision, --id, --prefix, --stream, --subject or --everything.",
     });
   }
   const { readRootsFile } = await import("./roots-file.ts");
@@ -51,6 +54,7 @@ export async function rootsFrom(flags: RootFlags): Promise<Roots> {
     revisions: [...files.flatMap((file) => file.forget ?? []), ...revision],
     streams: [...files.flatMap((file) => file.forget_streams ?? []), ...stream],
     ids,
+    prefixes,
     subjects,
     saved,
     everything,

@@ -8,13 +8,11 @@ import { fetchRecords } from "../../storage/catalog/fetch-records.ts";
 import { blobOf, isIntact, readRecords } from "../../storage/catalog/records.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { reading } from "../../store/access/access.ts";
+import { AFTER_RESERVED } from "../../store/access/reserved.ts";
 import { type ListedRevision, orderedLister, type Page } from "../../store/reads/list.ts";
 import { locateMany } from "../../store/reads/read.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";
 import { type ArchiveFile, base64Length, PAGE_BYTES, PART_BYTES } from "./files.ts";
-
-/** "0" follows "/", so this is the first id after all the reserved ones. */
-const AFTER_RESERVED = `${RESERVED_PREFIX.slice(0, -1)}0`;
 
 /** An item's field names, digests and numbers. */
 const ITEM_BYTES = 420;

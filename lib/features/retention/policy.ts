@@ -1,6 +1,8 @@
 import type { Digest } from "../../kernel/common/digest.ts";
 import { unknownFormat } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { HashedPrefix } from "../../storage/catalog/id-prefixes.ts";
+import { PrefixMatcher } from "../../storage/catalog/id-prefixes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 import { pinnedJson } from "../../storage/journal/pins.ts";
@@ -12,10 +14,7 @@ export const POLICY_FORMAT = 1;
 /** In whose name the sweep asks and approves. */
 export const SWEEPER = "policy:retention";
 
-/** A prefix is a user's text, so a rule keeps its handle and its length, which are enough to match an id. */
-export interface PrefixRule {
-  readonly handle: Handle;
-  readonly length: number;
+export interface PrefixRule extends HashedPrefix {
   readonly period: Period;
 }
 
@@ -99,22 +98,8 @@ export function closureDeadline({ graceFrom = Infinity }: PolicyInForce): number
 
 export const prefixHandle = (handles: Handles, prefix: string): Handle => handles("retention-prefix", prefix);
 
-/** Finds the rule with the longest prefix of an id. A catalog is sorted, so neighbours mostly share their hashing. */
+/** Finds the rule with the longest prefix of an id. */
 export function ruleFinder(handles: Handles, { prefixes }: Policy): (id: string) => PrefixRule | undefined {
-  const byHandle = new Map(prefixes.map((rule) => [rule.handle, rule]));
-  const lengths = [...new Set(prefixes.map(({ length }) => length))];
-  const recent = new Map<number, { readonly start: string; readonly rule: PrefixRule | undefined }>();
-  return (id) => {
-    for (const length of lengths) {
-      if (id.length < length) continue;
-      let seen = recent.get(length);
-      if (!seen || !id.startsWith(seen.start)) {
-        const start = id.slice(0, length);
-        seen = { start, rule: byHandle.get(prefixHandle(handles, start)) };
-        recent.set(length, seen);
-      }
-      if (seen.rule) return seen.rule;
-    }
-    return undefined;
-  };
+  const matcher = new PrefixMatcher(prefixes, (prefix) => prefixHandle(handles, prefix));
+  return (id) => matcher.longestOf(id);
 }

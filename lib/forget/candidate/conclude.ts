@@ -27,7 +27,9 @@ function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
   const buried = leftOut.flat().filter((handle) => !inUse.has(handle));
   const absent = claims.flatMap((claim) => blueprint.barred(claim));
   const people = peopleTombstones(inventory, endings, claims, merge);
-  return [...absent, ...people, ...removed.flat(), ...buried, ...supersededHandles(inventory, saves, keeps)];
+  const prefixes = claims.flatMap(({ roots, effect }) => (effect.removed.size > 0 && roots.prefixes) || []);
+  const names = [...people, ...prefixes.map(({ handle }) => handle)];
+  return [...absent, ...names, ...removed.flat(), ...buried, ...supersededHandles(inventory, saves, keeps)];
 }
 
 async function pinInherited(ctx: Context, { head, inventory, merge }: Blueprint): Promise<Inherited[] | undefined> {

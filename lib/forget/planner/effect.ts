@@ -12,6 +12,7 @@ import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
 import { barredBy, passedOnMarks, rowsOfNamedPeople } from "./people-roots.ts";
 import type { PlanningRule } from "./planning-rule.ts";
+import { rowsUnderPrefixes } from "./prefix-roots.ts";
 
 // A Forget's *effect* is found by walking the graph from its *roots* to everything that depends on them. That is its
 // *reach*. What it removes is its reach, less what holds keep.
@@ -55,6 +56,7 @@ function rootRows(graph: Inventory, roots: StoredRoots, people: readonly number[
   return [
     ...graph.rowsOf([...objects, ...barredBy(graph, roots)]),
     ...graph.rowsNamed(names),
+    ...rowsUnderPrefixes(graph, roots.prefixes),
     ...people,
     ...objectRoots(graph, roots),
     // A time range skips people's records. Each dates from the person's first save, and would take their newer data

@@ -10,6 +10,7 @@ import { isSubjectRow } from "../../store/person-records/record.ts";
 import type { Claim } from "./claim.ts";
 import { startOfPass } from "./claim.ts";
 import type { PlanningRule } from "./planning-rule.ts";
+import { loadPrefixes } from "./prefix-roots.ts";
 
 // In a large store a plan loads only the rows that the planner will look at. This file says which those are, so it must
 // follow every change in what the planner reads. A test compares such plans with those made from the whole catalog.
@@ -25,6 +26,10 @@ async function loadRoots(around: Neighbourhood, claims: readonly Claim[]): Promi
   await around.load(
     handles,
     claims.flatMap((claim) => [...claim.roots.names, ...identifiersIn(claim)]),
+  );
+  await loadPrefixes(
+    around,
+    claims.flatMap(({ roots, heldBack }) => (heldBack ? [] : (roots.prefixes ?? []))),
   );
   for (const { roots, heldBack } of claims) {
     if (roots.saved && !heldBack)

@@ -1,8 +1,10 @@
 import pMap from "p-map";
+import { at } from "../../kernel/common/collections.ts";
 import { invalid, notFound } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Entry } from "../../storage/catalog/entry.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -14,14 +16,16 @@ import { readingAfresh } from "../../store/access/access.ts";
 import { lookForIrregular } from "../../store/access/kept-inventory.ts";
 import { loadAround, type Neighbourhood } from "../../store/access/neighbourhood.ts";
 import { bareReferences, missing, referenceStandings } from "../../store/access/references.ts";
+import { AFTER_RESERVED, RESERVED_PREFIX } from "../../store/access/reserved.ts";
 import { addressFault } from "../../store/identifiers/identifier.ts";
 import { standingOf } from "../../store/people/standing.ts";
 import type { Identifier } from "../../store/person-records/spellings.ts";
 import { identifiersOf } from "../../store/person-records/spellings.ts";
-import type { Roots, StoredRoots, TimeRange } from "../requests/roots.ts";
+import type { PrefixRoot, Roots, StoredRoots, TimeRange } from "../requests/roots.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { objectRoots } from "./object-roots.ts";
 import { subjectRoots } from "./people-roots.ts";
+import { prefixRootHandle } from "./prefix-roots.ts";
 
 const FEW_ROOTS = 64;
 
@@ -50,6 +54,50 @@ async function resolveNames(image: ImageReader, domain: "id" | "stream", given: 
     throw notFound("unknown_root", `Store ${image.head.store} has no ${domain} "${name}".`);
   };
   return pMap(new Set(given), resolve, { concurrency: 16 });
+}
+
+function checkPrefix(prefix: string): void {
+  if (prefix === "") {
+    throw invalid("invalid_roots", "The prefix is empty, so it would match every id.", {
+      next: "Give some text, or name everything as the root.",
+    });
+  }
+  // An id cannot end with a space, but the start of one can.
+  assertText(prefix.replace(/(?<=[^ ]) +$/, ""), "prefix");
+  if (prefix.startsWith(RESERVED_PREFIX)) {
+    throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are Forgetgate's own, and no prefix matches them.`);
+  }
+}
+
+/** The handle of the first id of a listing that is not reserved. A prefix such as "f" has those in its range. */
+async function firstOrdinaryId(list: (from?: string) => AsyncIterable<Entry[]>): Promise<Handle | undefined> {
+  for await (const group of list()) {
+    if (!at(group, 0).name.startsWith(RESERVED_PREFIX)) return at(group, 0).nameHandle;
+    return firstOrdinaryId(() => list(AFTER_RESERVED));
+  }
+  return undefined;
+}
+
+async function findPrefix(image: ImageReader, prefix: string): Promise<Pick<PrefixRoot, "example" | "absentFrom">> {
+  const sealed = await firstOrdinaryId((from) => image.base.entriesByName("revision", { prefix, from }));
+  if (sealed) return { example: sealed };
+  return {
+    example: await firstOrdinaryId((from) => image.groups("revision", prefix, from)),
+    absentFrom: (await image.base.descriptor()).runs.map(({ name }) => name),
+  };
+}
+
+async function resolvePrefix(image: ImageReader, prefix: string): Promise<PrefixRoot> {
+  const { ctx, head, handles } = image;
+  const found = await unlessDamaged(findPrefix(image, prefix));
+  const root = { handle: prefixRootHandle(handles, prefix), length: prefix.length, ...found };
+  if (!found || found.example) return root;
+  const wasForgotten = await tombstonesOf(ctx, head);
+  // A Forget of a shorter prefix has covered this one too.
+  const starts = Array.from({ length: prefix.length }, (_, index) => prefix.slice(0, index + 1));
+  const earlier = [handles("id", prefix), ...starts.map((start) => prefixRootHandle(handles, start))];
+  if (earlier.some(wasForgotten) || (await mayLieInObject(image, { prefixes: [root] }))) return root;
+  throw notFound("unknown_root", `Store ${head.store} has no id that starts with "${prefix}".`);
 }
 
 async function firstUnknown(image: ImageReader, revisions: readonly Reference[]): Promise<Reference | undefined> {
@@ -91,9 +139,12 @@ export async function resolveRoots(ctx: Context, store: string, roots: Roots): P
   const { ids = [], streams = [], everything } = roots;
   const revisions = bareReferences(store, roots.revisions ?? []);
   const people = identifiersOf([...(roots.subject === undefined ? [] : [roots.subject]), ...(roots.subjects ?? [])]);
+  const prefixes = [...new Set([...(roots.prefix === undefined ? [] : [roots.prefix]), ...(roots.prefixes ?? [])])];
+  for (const prefix of prefixes) checkPrefix(prefix);
   const saved = roots.saved && checkRange(roots.saved);
   return readingAfresh(ctx, store, async (image) => {
-    enforce(image.head.limits, "maxArtifacts", revisions.length + ids.length + streams.length, "The number of roots");
+    const count = revisions.length + ids.length + prefixes.length + streams.length;
+    enforce(image.head.limits, "maxArtifacts", count, "The number of roots");
     const unknown = await firstUnknown(image, revisions);
     if (unknown && !(await mayLieInObject(image, { objects: [image.handles("object", unknown.revision)] }))) {
       throw notFound("unknown_root", missing(store, unknown).message);
@@ -103,6 +154,10 @@ export async function resolveRoots(ctx: Context, store: string, roots: Roots): P
       ...subjectRoots(image.handles, people),
       objects: revisions.map(({ revision }) => image.handles("object", revision)),
       names: [...(await resolveNames(image, "id", ids)), ...(await resolveNames(image, "stream", streams))],
+      prefixes:
+        prefixes.length > 0
+          ? await pMap(prefixes, (prefix) => resolvePrefix(image, prefix), { concurrency: 16 })
+          : undefined,
       saved,
       everything: everything === true,
     };

@@ -1,4 +1,5 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
+import type { HashedPrefix } from "../../storage/catalog/id-prefixes.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -8,11 +9,20 @@ export type TimeRange = Inferred<typeof schemas.timeRange>;
 /** Where a Forget starts, by name. */
 export type Roots = Inferred<typeof schemas.roots>;
 
+/** A prefix that is a root. A hash cannot be looked up in a sorted catalog, so two hints say where to look. */
+export interface PrefixRoot extends HashedPrefix {
+  /** The handle of an id that had the prefix when it was named. While that id is stored, it gives the text. */
+  readonly example?: Handle | undefined;
+  /** Runs that had no such id then. A run never gains a row. */
+  readonly absentFrom?: readonly string[] | undefined;
+}
+
 /** Roots as handles, which hold no personal data and so may be stored. */
 export interface StoredRoots {
   readonly objects: readonly Handle[];
   /** Of ids and stream names. */
   readonly names: readonly Handle[];
+  readonly prefixes?: readonly PrefixRoot[] | undefined;
   /** Records that are removed if the store has them, and tombstoned even if it does not. */
   readonly barred: readonly Handle[];
   /** Why a unit of the planning rule is removed, by its opaque id. A redaction record states this. */

@@ -11,6 +11,8 @@ import { REQUEST_STATUSES } from "./status.ts";
 
 // These are the parts of a request that a caller may see. The stored types in request.ts add the rest.
 
+const MAX_PREFIXES = 1000;
+
 export const timeRange = z.strictObject({
   from: time.optional().describe("In milliseconds since the epoch, and included"),
   before: time.optional().describe("In milliseconds since the epoch, and not included"),
@@ -20,6 +22,11 @@ export const roots = z
   .strictObject({
     revisions: z.array(looseReference).optional(),
     ids: z.array(z.string()).optional().describe("Every revision of each"),
+    prefix: z
+      .string()
+      .optional()
+      .describe("Every revision of each id that starts with it, except those under `forgetgate/`"),
+    prefixes: z.array(z.string()).max(MAX_PREFIXES).readonly().optional(),
     streams: z.array(z.string()).optional(),
     subject: identifier
       .optional()

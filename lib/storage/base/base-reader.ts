@@ -5,11 +5,13 @@ import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
 import type { SortKey } from "../catalog/catalog.ts";
-import { type Catalog, compareKeys } from "../catalog/catalog.ts";
+import { compareKeys } from "../catalog/catalog.ts";
 import type { Entry, Kind, Located } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handles } from "../journal/handles.ts";
 import type { Site } from "../layout.ts";
+import type { LeafSlice, NameRange } from "./catalog-scan.ts";
+import { scanLeaves, scanNames } from "./catalog-scan.ts";
 import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
 import { cachedDescriptor } from "./descriptor.ts";
 import { handleWord, INDEX_KIND, indexKey } from "./index-keys.ts";
@@ -58,7 +60,7 @@ export class BaseReader {
   async find(key: SortKey): Promise<Located | undefined> {
     const within: Within = (candidate) => compareKeys(candidate, key) <= 0;
     const runs = await this.#runsFor(key[0], key[1]);
-    const looks = await Promise.allSettled(runs.map((run) => this.#scanRun(run, run.catalog, key, within).next()));
+    const looks = await Promise.allSettled(runs.map((run) => this.#scanRun(run, key, within).next()));
     for (const look of looks) if (look.status === "fulfilled" && look.value.value) return look.value.value[0];
     for (const look of looks) if (look.status === "rejected") throw look.reason;
     return undefined;
@@ -68,16 +70,18 @@ export class BaseReader {
   async named(kind: Kind, name: string): Promise<Located[]> {
     const collect = async (run: Run): Promise<Located[]> => {
       const pages: Located[][] = [];
-      for await (const page of this.#scanRun(
-        run,
-        run.catalog,
-        [kind, name, ""],
-        (key) => key[0] === kind && key[1] === name,
-      ))
+      for await (const page of this.#scanRun(run, [kind, name, ""], (key) => key[0] === kind && key[1] === name))
         pages.push(page);
       return pages.flat();
     };
     return (await Promise.all((await this.#runsFor(kind, name)).map(collect))).flat();
+  }
+
+  /** The entries of each name in a range, in no order within a name. It reads no more leaves than are asked for. */
+  async *entriesByName(kind: Kind, range: NameRange): AsyncGenerator<Entry[]> {
+    for await (const { rows } of scanNames(this.#pinned, (await this.descriptor()).runs, kind, range)) {
+      yield rows.map(({ slice, row }) => slice.rows.entry(row));
+    }
   }
 
   /** The entries from a key on, in order, for as long as they are `within`. */
@@ -85,7 +89,7 @@ export class BaseReader {
     const start = async (
       run: Run,
     ): Promise<{ pages: AsyncGenerator<Located[]>; page: Located[] | undefined; place: number }> => {
-      const pages = this.#scanRun(run, run.catalog, from, within);
+      const pages = this.#scanRun(run, from, within);
       return { pages, page: (await pages.next()).value, place: 0 };
     };
     const cursors = await Promise.all((await this.descriptor()).runs.map(start));
@@ -154,24 +158,16 @@ export class BaseReader {
   }
 
   /** Gives pages that are never empty, one for each leaf. */
-  async *#scanRun(run: Run, spans: readonly CatalogSpan[], from: SortKey, within: Within): AsyncGenerator<Located[]> {
-    for (let number = spanFor(spans, from); number < spans.length; number++) {
-      const span = at(spans, number);
-      if (compareKeys(span.first, from) > 0 && !within(span.first)) return;
-      if (span.height > 0) {
-        yield* this.#scanRun(run, await this.#pinned.children(span), from, within);
-        continue;
-      }
-      const rows = await this.#pinned.rows(span);
-      const found: { rows: Catalog; row: number }[] = [];
-      const start = partitionPoint(rows.length, (row) => compareKeys(rows.sortKey(row), from) < 0);
-      for (let row = start; row < rows.length && within(rows.sortKey(row)); row++) found.push({ rows, row });
-      if (found.length === 0) continue;
-      const places = await RecordPlaces.forRows(this.#pinned, { handles: this.#handles, site: this.#site, run }, found);
-      yield found.map(({ row }) => {
-        const { pack, offset, blob } = places.get(rows, row);
-        return Object.assign(rows.entry(row), { bucket: this.#site.bucket, key: pack.key, offset, blob });
-      });
-    }
+  async *#scanRun(run: Run, from: SortKey, within: Within): AsyncGenerator<Located[]> {
+    for await (const slice of scanLeaves(this.#pinned, run, { from, within })) yield await this.#locateSlice(slice);
+  }
+
+  async #locateSlice({ run, rows, start, end }: LeafSlice): Promise<Located[]> {
+    const found = Array.from({ length: end - start }, (_, index) => ({ rows, row: start + index }));
+    const places = await RecordPlaces.forRows(this.#pinned, { handles: this.#handles, site: this.#site, run }, found);
+    return found.map(({ row }) => {
+      const { pack, offset, blob } = places.get(rows, row);
+      return Object.assign(rows.entry(row), { bucket: this.#site.bucket, key: pack.key, offset, blob });
+    });
   }
 }

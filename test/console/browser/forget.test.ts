@@ -134,6 +134,23 @@ it("keeps an id of 1,000 characters within the page", async () => {
   await inspect(page, "long-id");
 });
 
+it("previews the ids with a prefix, and files the request", async () => {
+  const { store, openAs } = await setUp();
+  for (const id of ["thread/1", "thread/2", "other"]) await store.save(id, id);
+  const page = await openAs(["request", "read"], "forget");
+
+  await page.getByText("A prefix", { exact: true }).click();
+  await page.getByLabel("Start of the ids").first().fill("thread/");
+  await button(page, "Preview").click();
+  await expectText(page, "Named in the request");
+  await inspect(page, "prefix");
+  await button(page, "Request this Forget…").click();
+  await button(page, "Send for approval").click();
+
+  await page.waitForURL(/requests/);
+  await expectText(page, "thread/2");
+});
+
 it("draws a few boxes and rows for 10,000 items, and finds any of them", async () => {
   const { store, openAs } = await setUp();
   const source = await store.save("source", "a");

@@ -19,6 +19,7 @@ async function story() {
 const ROOTS = {
   id: () => ({ ids: ["order"] }),
   revision: (order) => ({ revisions: [order] }),
+  prefix: () => ({ prefix: "ord" }),
   "save time": (_, from) => ({ saved: { from } }),
 };
 

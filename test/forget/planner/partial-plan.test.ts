@@ -8,6 +8,7 @@ import { previewForget } from "../../../lib/features/preview/explain.ts";
 import { Blueprint } from "../../../lib/forget/planner/blueprint.ts";
 import type { Order } from "../../../lib/forget/planner/claim.ts";
 import { previewOf, resultOf } from "../../../lib/forget/planner/pass-result.ts";
+import { rowsUnderPrefixes } from "../../../lib/forget/planner/prefix-roots.ts";
 import { resolveRoots } from "../../../lib/forget/planner/resolve-roots.ts";
 import type { Roots } from "../../../lib/forget/requests/roots.ts";
 import { ignoring } from "../../../lib/kernel/errors/errors.ts";
@@ -58,7 +59,10 @@ class Comparison {
       sparesDocuments: true,
       reasons: Object.fromEntries(store.some(store.documents, 1).map((id) => [id, "other"])),
     };
-    return roots && { id: store.fresh("request"), kind: "forget", roots: { ...roots, ...(store.oneIn(6) && asSweep) } };
+    // The id that gives a prefix's text can go before the request runs.
+    const prefixes = roots?.prefixes?.map((prefix) => (store.oneIn(2) ? { ...prefix, example: undefined } : prefix));
+    const stored = { ...roots, prefixes, ...(store.oneIn(6) && asSweep) };
+    return roots && { id: store.fresh("request"), kind: "forget", roots: stored };
   }
 
   async checkExplanation(roots: Roots): Promise<void> {
@@ -102,14 +106,18 @@ class Comparison {
   }
 
   #noteCorners({ inventory, claims, holds, head }: Blueprint, summaries): void {
-    for (const [place, { effect, heldBack }] of claims.entries()) {
+    for (const [place, { effect, heldBack, roots }] of claims.entries()) {
       const { counts, people = [], evidence, unfinished, keptLargePayloads, barred } = summaries[place];
       const reached = [...effect.reach.keys()];
       const scopes = reached.map((row) => holds.find(({ id }) => id === effect.heldBy(row))?.scope);
       const runs = new Set(reached.map((row) => inventory.runOf(row) ?? "tail"));
+      const underPrefix = rowsUnderPrefixes(inventory, roots.prefixes);
       const corners = {
         "a reach through two runs and the tail": runs.size > 2 && runs.has("tail"),
         "a row that was saved again": reached.some((row) => inventory.retimed.has(row)),
+        "a prefix with ids in three runs, or two and the tail":
+          new Set(underPrefix.map((row) => inventory.runOf(row))).size > 2,
+        "a prefix without its example": underPrefix.length > 0 && roots.prefixes.every(({ example }) => !example),
         "a stream": counts.streams > 0,
         "a shared payload": counts.sharedPayloads > 0,
         "a shared large payload": keptLargePayloads.length > 0,

@@ -34,6 +34,8 @@ export class RandomStore {
   revisions = [];
   readonly documents: string[] = [];
   readonly holds: string[] = [];
+  /** Whom an erasure has named. */
+  readonly erased: string[] = [];
   readonly #system: Awaited<ReturnType<typeof installation>>;
   readonly #seed: number;
   #draws = 0;
@@ -111,6 +113,7 @@ export class RandomStore {
   }
 
   forget(roots: Roots) {
+    if (roots.subject) this.erased.push(roots.subject as string);
     return this.#system.forget(STORE, roots, "cascade");
   }
 
@@ -130,10 +133,11 @@ export class RandomStore {
     const times = [pick(revisions), pick(revisions)].map((each) => each?.savedAt ?? 0).sort((a, b) => a - b);
     const kinds: (() => Roots)[] = [
       () => ({ subjects: this.some([...PEOPLE, ...ALIASES, "stranger"], 1, 1, 2, 3) }),
-      () => ({ subject: this.someone() }),
+      () => ({ subject: this.pick([this.someone(), ...this.erased]) }),
       () => ({ ids: named().map(({ id }) => id) }),
       () => ({ revisions: named().map(({ id, revision }) => ({ id, revision })) }),
       () => ({ revisions: this.sources(1) }),
+      () => ({ prefixes: named().map(({ id }) => id.slice(0, pick([1, 4, 4, 5, 5, 6]))) }),
       () => ({ streams: [pick(STREAMS)] }),
       () => ({
         saved: pick([{ from: times[1] }, { before: times[0] + 1 }, { from: times[0], before: times[0] + PAUSE }]),
