@@ -1,10 +1,8 @@
-import pMap from "p-map";
 import { openBase } from "../../storage/base/base-objects.ts";
 import type { Descriptor, PinnedObject, Run } from "../../storage/base/descriptor.ts";
 import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import { allLeaves } from "../../storage/base/span-tree.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
-import { isKnownDamaged, isNotedAsDamaged } from "../../storage/image/outline.ts";
 import type { Image, ManagedBackup } from "../../storage/journal/entry.ts";
 import { poolKindOf } from "../../storage/layout.ts";
 import type { PoolWriter } from "./pool-writer.ts";
@@ -31,19 +29,10 @@ export class BackupMirror implements TreeMirror {
     this.#earlierRuns = earlierRuns;
   }
 
-  /** A backup that reads everything shares nothing. Nor does one that follows a damaged one, which it is to replace. */
-  static async open(pool: PoolWriter, live: Descriptor, readsAll: boolean): Promise<BackupMirror> {
+  /** `newest` is the backup to share with, if there is one. */
+  static async open(pool: PoolWriter, live: Descriptor, newest: ManagedBackup | undefined): Promise<BackupMirror> {
     const { ctx, head } = pool.candidate;
-    const newest = readsAll ? undefined : head.backups.at(-1);
-    // A Forget waits for the backup that follows it, so that one goes by the notes alone.
-    const isDamaged = (backup: ManagedBackup): Promise<boolean> =>
-      (backup === newest && backup.generation === head.generation ? isKnownDamaged : isNotedAsDamaged)(
-        ctx,
-        head.store,
-        backup,
-      );
-    const isSound = newest && !(await pMap(head.backups, isDamaged)).includes(true);
-    const earlier = isSound ? await unlessDamaged(openBase(ctx, "backups", head.store, newest.image)) : undefined;
+    const earlier = newest && (await unlessDamaged(openBase(ctx, "backups", head.store, newest.image)));
     const runs = !earlier || earlier.descriptor.isFormer ? [] : earlier.descriptor.runs;
     return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image : undefined);
   }

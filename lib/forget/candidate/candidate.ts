@@ -34,6 +34,8 @@ export interface CandidatePlan {
   /** How many bytes of packs and large payloads the copying reads back. */
   readonly bytesRead: number;
   readonly allReadSince: number;
+  /** Of a backup: the names of the earlier ones that were found damaged. */
+  readonly damagedBackups: readonly string[];
   /** For the sealing step, which plans again. */
   readonly answers: StoredAnswers;
 }

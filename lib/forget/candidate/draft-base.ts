@@ -3,6 +3,7 @@ import { at } from "../../kernel/common/collections.ts";
 import type { Descriptor, Run, TableSpan } from "../../storage/base/descriptor.ts";
 import { TABLE_SHAPE } from "../../storage/base/pack-table.ts";
 import { PinnedReader } from "../../storage/base/pinned-reader.ts";
+import { findDamagedBackups } from "../../storage/image/outline.ts";
 import { allReadSince } from "../../storage/image/read-dates.ts";
 import { objectsOf } from "../../storage/image/verify-rows.ts";
 import { isMarker } from "../../store/person-records/nameless.ts";
@@ -36,14 +37,17 @@ function sortRows({ inventory, keeps, firstMergedRun }: Blueprint): {
 export async function draftBase(
   pool: PoolWriter,
   blueprint: Blueprint,
-): Promise<Pick<CandidatePlan, "base" | "allReadSince">> {
+): Promise<Pick<CandidatePlan, "base" | "allReadSince" | "damagedBackups">> {
   const { ctx, head, name, site } = pool.candidate;
   const { inventory, base: live, readsAll } = blueprint;
   // The plan has read the catalog already, so the reading dates from the journal entry that it was made for.
   const startedAt = Math.min(head.at, ctx.clock.now());
   const isBackup = site.bucket === "backups";
   const { changes, moving } = sortRows(blueprint);
-  const mirror = isBackup && live ? await BackupMirror.open(pool, live, readsAll) : undefined;
+  const damagedBackups = isBackup ? await findDamagedBackups(ctx, head) : [];
+  // A backup that reads everything shares nothing. Nor does one that follows a damaged one, which it is to replace.
+  const earlier = readsAll || damagedBackups.length > 0 ? undefined : head.backups.at(-1);
+  const mirror = isBackup && live ? await BackupMirror.open(pool, live, earlier) : undefined;
   const surviving = changes.flatMap((change, place) => {
     const run = at(live?.runs ?? [], place);
     return change.removed.length < run.rows ? { run, change } : [];
@@ -70,6 +74,7 @@ export async function draftBase(
   const shared = isBackup ? mirror?.sharesWith : readsAll || head.image.objects === 0 ? undefined : head.image;
   return {
     base,
+    damagedBackups,
     allReadSince: shared ? Math.min(await allReadSince(ctx, head.store, site.bucket, shared), startedAt) : startedAt,
   };
 }

@@ -79,7 +79,7 @@ export async function writePlan(
   const { inventory, head, claims } = blueprint;
   if ((await site.objects.list(site.prefix)).length > 0) throw new AttemptDead("The candidate image is not empty.");
   const pool = new PoolWriter(candidate, lease);
-  const { base, allReadSince } = await draftBase(pool, blueprint);
+  const drafted = await draftBase(pool, blueprint);
   for (const object of blueprint.merge?.spare ?? []) pool.check(object, { isKept: false });
   const isRecords = ({ task }: PlannedTask): boolean =>
     task.kind === "assemble" || !hasPoolKind(task.from.key, "leaf", "index");
@@ -87,9 +87,8 @@ export async function writePlan(
     requests: claims.map(({ order }) => order.id),
     holds: head.holds,
     ranges: await writeJobs(candidate, inventory, pool.tasks, lease),
-    base,
+    ...drafted,
     bytesRead: sum(pool.tasks.filter(isRecords), ({ size }) => size),
-    allReadSince,
     answers: answers.stored,
   };
   await candidate.write("plan", plan, lease);

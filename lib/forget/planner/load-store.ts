@@ -4,7 +4,13 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
-import { firstQuickRun, firstRunToMerge, firstSmallRun, isReadWhole } from "../../storage/base/merge-policy.ts";
+import {
+  canDeferMerge,
+  firstQuickRun,
+  firstRunToMerge,
+  firstSmallRun,
+  isReadWhole,
+} from "../../storage/base/merge-policy.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { hasWrongIndex } from "../../storage/image/wrong-index.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
@@ -48,19 +54,19 @@ async function firstMergedRunFor(
   orders: readonly Order[],
   { runs }: Descriptor,
 ): Promise<number> {
+  const { tuning } = ctx;
   if (orders.some(({ kind, source }) => source || kind === "backup")) return runs.length;
+  const tailBytes = async (): Promise<number> =>
+    sum(await ctx.content.list(tailRoot(liveSite(ctx, head))), ({ size }) => size);
   const cleanups = orders.filter(({ kind }) => kind === "cleanup");
-  if (cleanups.length === 0) return firstSmallRun(ctx.tuning, runs);
-  const tail = await ctx.content.list(tailRoot(liveSite(ctx, head)));
-  const first = cleanups.every(({ isQuick }) => isQuick) ? firstQuickRun(ctx.tuning, runs) : 0;
-  return (
-    first +
-    firstRunToMerge(
-      ctx.tuning,
-      runs.slice(first),
-      sum(tail, ({ size }) => size),
-    )
-  );
+  if (cleanups.length === 0) {
+    // A Forget merges only so as not to add a run, and without a tail it adds none.
+    const first = firstSmallRun(tuning, runs);
+    return first < runs.length && (await tailBytes()) > 0 ? first : runs.length;
+  }
+  const sparesForget = cleanups.length < orders.length && canDeferMerge(tuning, runs);
+  const first = sparesForget || cleanups.every(({ isQuick }) => isQuick) ? firstQuickRun(tuning, runs) : 0;
+  return first + firstRunToMerge(tuning, runs.slice(first), await tailBytes());
 }
 
 /** Loads what a plan for these claims needs: in a large, sound store that is their reach, and otherwise everything. */

@@ -35,6 +35,7 @@ import {
   ownedStep,
   stopAfterFaults,
 } from "./flow.ts";
+import { endOfGrace, mustMakeWay } from "./make-way.ts";
 
 /** How long a step waits for another request's attempt before it leaves the waiting to the state machine. */
 const PATIENCE_MILLISECONDS = 2000;
@@ -51,9 +52,12 @@ async function isLeaderless(ctx: Context, attempt: Attempt): Promise<boolean> {
 }
 
 /** Waits for another request's attempt. All waiters in a process share one poll: hundreds would starve the attempt. */
-function waitForAttemptToEnd(ctx: Context, store: string, { image }: Attempt): Promise<void> {
+function waitForAttemptToEnd(ctx: Context, store: string, awaited: Attempt): Promise<void> {
+  const { image } = awaited;
+  const graceEnd = endOfGrace(ctx, awaited);
+  const until = graceEnd > ctx.clock.now() ? graceEnd : ctx.clock.now() + LOCAL_PATIENCE_MILLISECONDS;
   return sharedRun(ctx, `attempt/${store}/${image}`, async () => {
-    for await (const _ of polls(ctx.clock, LOCAL_PATIENCE_MILLISECONDS, 50)) {
+    for await (const _ of polls(ctx.clock, until - ctx.clock.now(), 50)) {
       const { attempt } = await enter(ctx, store);
       if (attempt?.image !== image || (await isLeaderless(ctx, attempt))) return;
     }
@@ -239,7 +243,9 @@ export const begin = ownedStep(async (ctx, { id, store }, cursor) => {
       const plan = await (await Candidate.open(ctx, store, attempt.image))?.awaited("plan");
       if (plan) return goToCopy(cursor, attempt.image, plan);
     }
-    if (attempt.leader === id || (await isLeaderless(ctx, attempt))) await abortAttempt(ctx, store, attempt.image);
+    const mayAbort =
+      attempt.leader === id || (await isLeaderless(ctx, attempt)) || (await mustMakeWay(ctx, attempt, request));
+    if (mayAbort) await abortAttempt(ctx, store, attempt.image);
     else if (ctx.runsEveryStep) {
       await waitForAttemptToEnd(ctx, store, attempt);
       return goToStepForStatus(ctx, cursor);

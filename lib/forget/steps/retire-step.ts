@@ -2,12 +2,12 @@ import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { noteIncomplete } from "../../storage/image/damage-notes.ts";
-import { isKnownDamaged, isOutlineWhole } from "../../storage/image/outline.ts";
+import { isOutlineWhole } from "../../storage/image/outline.ts";
 import { pinLetGo } from "../../storage/image/pool.ts";
 import type { Change, DeadImage, JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
 import { abortAttempt, append, finishSwitch } from "../../storage/journal/journal.ts";
 import { imageAt } from "../../storage/layout.ts";
-import { Candidate, type Sealed } from "../candidate/candidate.ts";
+import { Candidate, type CandidatePlan, type Sealed } from "../candidate/candidate.ts";
 import { outdatedOrigin } from "../planner/origin.ts";
 import { goToStep, goToStepForStatus, ownedStep } from "./flow.ts";
 
@@ -35,14 +35,13 @@ async function backupEntry(
   ctx: Context,
   head: JournalEntry,
   { image, generation, outcome, leavesOut, inherited }: Sealed,
+  { damagedBackups }: CandidatePlan,
 ): Promise<Change | undefined> {
   const current = head.backups.filter((backup) => backup.generation === generation && !leavesOut);
   // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
-  const isDamaged = await Promise.all(current.map((backup) => isKnownDamaged(ctx, head.store, backup)));
+  const sound = current.filter((backup) => !damagedBackups.includes(backup.image.name));
   const at = ctx.clock.now();
-  const backups = [...current.filter((_, index) => !isDamaged[index]), { image, generation, at, inherited }].slice(
-    -BACKUPS_KEPT,
-  );
+  const backups = [...sound, { image, generation, at, inherited }].slice(-BACKUPS_KEPT);
   const kept = backups.map((backup) => backup.image);
   const nameDead = async ({ image: dead }: ManagedBackup): Promise<DeadImage> => {
     const letGo = await pinLetGo(ctx, head, "backups", { dead, kept });
@@ -70,7 +69,8 @@ export const retire = ownedStep(async (ctx, { store, source }, cursor) => {
   const { value: sealed } = await candidate.read("sealed");
   const head = await append(ctx, store, async (current) => {
     if (current.attempt?.image !== cursor.image || (await outdatedOrigin(ctx, source))) return undefined;
-    return current.attempt.bucket === "backups" ? backupEntry(ctx, current, sealed) : retireEntry(current, sealed);
+    if (current.attempt.bucket === "content") return retireEntry(current, sealed);
+    return backupEntry(ctx, current, sealed, (await candidate.read("plan")).value);
   });
   if (head.phase === "retired") return goToStep(cursor, "switch");
   await abortAttempt(ctx, store, cursor.image);

@@ -55,6 +55,8 @@ export interface Tuning {
   readonly fenceMilliseconds: number;
   /** How long a replacement can go without finishing before anyone may abort it. */
   readonly attemptMilliseconds: number;
+  /** How long a cleanup can run before a Forget that waits for it may abort it. */
+  readonly cleanupGraceMilliseconds: number;
 }
 
 export const DEFAULT_TUNING: Tuning = {
@@ -67,6 +69,7 @@ export const DEFAULT_TUNING: Tuning = {
   writeMilliseconds: 10 * MINUTE,
   fenceMilliseconds: 20_000,
   attemptMilliseconds: 3 * HOUR,
+  cleanupGraceMilliseconds: 15_000,
 };
 
 /**

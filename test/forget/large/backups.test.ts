@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { backupId } from "../../../lib/features/backups/backup-id.ts";
 import { check } from "../../../lib/features/health/check.ts";
 import { intakeFigures } from "../../../lib/features/receipts/statements.ts";
@@ -50,6 +50,23 @@ describe("a backup of a large store", () => {
     expect(pooledBytes(repeated.backups)).toBe(0);
     expect(pooledBytes(small.backups)).toBeLessThan(pooledBytes(full.backups) / 10);
     expect(small.content.requests).toBeLessThan(full.content.requests / 4);
+    await expectBackupsWhole();
+  });
+
+  it("lists the backups' pool once, and still drops just the backup that has lost an object", async () => {
+    const { backups, backUp, saveNotes, kept, expectBackupsWhole } = await agedStore(10);
+    for (const person of [1, 2, 3]) {
+      await saveNotes([person]);
+      await backUp();
+    }
+    const [first, second, third] = await kept();
+    backups.objects.delete(`packs/s/${second}/0`);
+    const list = vi.spyOn(backups, "list");
+
+    await backUp();
+
+    expect(list.mock.calls.filter(([prefix]) => prefix === "packs/s/")).toHaveLength(1);
+    expect(await kept()).toEqual([first, third, expect.any(String)]);
     await expectBackupsWhole();
   });
 

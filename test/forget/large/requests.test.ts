@@ -47,6 +47,18 @@ describe("a Forget whose steps share no cache", () => {
   });
 });
 
+it("writes no index for a Forget with an empty tail, however small the newest run is", async () => {
+  const { age, saveNotes, cleanUp, runs, measure, erase } = await largeStore({ smallPackBytes: 4096 });
+  await age(20, 3);
+  await saveNotes([7, 8]);
+  await cleanUp();
+  expect((await runs()).at(-1).rows).toBe(2);
+
+  const { content } = await measure(() => erase(7));
+
+  expect([...content.written.keys()].filter((key) => poolKindOf(key) === "index")).toEqual([]);
+});
+
 describe("a Forget in a process that sees every write", () => {
   it("reads each node that it writes once, and looks for its request in the witness once", async () => {
     const { content, witness, age, erase } = await largeStore();

@@ -3,12 +3,18 @@ import { describe, expect, it } from "vitest";
 import { sum } from "../../../lib/kernel/common/collections.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import type { Run } from "../../../lib/storage/base/descriptor.ts";
-import { firstRunToMerge, firstSmallRun, needsMerging } from "../../../lib/storage/base/merge-policy.ts";
+import {
+  canDeferMerge,
+  firstQuickRun,
+  firstRunToMerge,
+  firstSmallRun,
+  needsMerging,
+} from "../../../lib/storage/base/merge-policy.ts";
 import { largeStore } from "../../forget/large/large-store.ts";
 
 const MIB = 2 ** 20;
 const runOf = (packedBytes: number, more = {}) =>
-  ({ packedBytes, rows: 0, builtRows: 0, isGrouped: true, ...more }) as Run;
+  ({ packedBytes, rows: 0, builtRows: 0, largePayloadBytes: 0, isGrouped: true, ...more }) as Run;
 const bytesOf = (runs: readonly Run[]) => sum(runs, ({ packedBytes }) => packedBytes);
 
 /** Merges the runs from `first` on with a tail, and gives the bytes that this writes. */
@@ -63,6 +69,23 @@ describe("the merge policy", () => {
     expect(needsMerging(DEFAULT_TUNING, { runs, isPlain: true })).toBe(true);
     expect(firstRunToMerge(DEFAULT_TUNING, runs, 0)).toBe(1);
     expect(firstSmallRun(DEFAULT_TUNING, runs)).toBe(3);
+  });
+
+  it("weighs large payloads by their number, so that a Forget does not write thousands of rows again", () => {
+    const withFiles = (rows: number) => [
+      runOf(300 * rows, { rows, builtRows: rows, largePayloadBytes: rows * 4 * MIB }),
+    ];
+    expect([200, 1000].map((files) => firstSmallRun(DEFAULT_TUNING, withFiles(files)))).toEqual([0, 1]);
+  });
+
+  it("stops putting off a large merge in a store that has writes and Forgets all day", () => {
+    const runs = [runOf(900 * MIB)];
+    for (let written = 0; canDeferMerge(DEFAULT_TUNING, runs); written += 2) {
+      const first = firstQuickRun(DEFAULT_TUNING, runs);
+      merge(runs, first + firstRunToMerge(DEFAULT_TUNING, runs.slice(first), 2 * MIB), 2 * MIB);
+      expect(written).toBeLessThan(1024);
+    }
+    expect(runs).toHaveLength(13);
   });
 
   it("asks for a cleanup once Forgets have added many runs", () => {
