@@ -16,6 +16,7 @@ export { hasCode } from "./client/has-code.ts";
 export type * from "./client/methods/client-index.ts";
 export type * from "./client/methods/store-index.ts";
 export { type PurgeReceiver, type PurgeReceiverOptions, purgeReceiver } from "./client/purge-receiver.ts";
+export type { WaitLimits } from "./client/transports/transport.ts";
 export { type OfflineEvidence, type OfflineVerdict, verifyCertificate } from "./features/evidence/verify-offline.ts";
 export type { Purge } from "./features/outside/purge-event.ts";
 export { type PublicKeys, verifyJournal, verifyReceipt } from "./features/receipts/verify.ts";

@@ -3,7 +3,7 @@ import { Modal, Stack, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { archiveDownload } from "../../lib/client/archive/download.ts";
 import { type ArchiveSummary, contentsInWords, omissionsInWords } from "../../lib/client/archive/summary.ts";
-import { call } from "../api/transport.ts";
+import { retryingCall } from "../api/transport.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { DownloadButton } from "../parts/download-button.tsx";
 import { words } from "../parts/format.ts";
@@ -48,7 +48,7 @@ function Report({ summary, onClose }: { summary: ArchiveSummary; onClose: () => 
 export function ArchiveButton(): ReactNode {
   const store = useStore();
   const [summary, setSummary] = useState<ArchiveSummary>();
-  const archive = archiveDownload(call, store, () => new Sha256());
+  const archive = archiveDownload(retryingCall, store, () => new Sha256());
   async function* content(): AsyncGenerator<Uint8Array> {
     yield* archive;
     setSummary(archive.summary());

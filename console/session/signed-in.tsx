@@ -18,7 +18,7 @@ interface Setup {
 }
 
 async function setUp(navigate: NavigateFunction): Promise<Setup> {
-  const [provider, routes] = await Promise.all([findProvider(), discoverRoutes(location.origin)]);
+  const [provider, routes] = await Promise.all([findProvider(), discoverRoutes(location.origin, { retries: 0 })]);
   // With a provider, a link must not be able to sign someone in as somebody else.
   authenticateWith(provider ? provider.accessToken : linkToken);
   try {

@@ -49,7 +49,7 @@ export function RestoreDialog({ backup, onClose }: { backup: Backup; onClose: ()
   const agreed = new Set(giveUp);
   const isAgreed = unapproved.every((key) => agreed.has(key));
   // A dry run reads every byte, which in a large store outlasts a gateway's patience.
-  const isUnanswered = hasCode(dryRun.error, "unreachable", "bad_response");
+  const isUnanswered = hasCode(dryRun.error, "unreachable", "timed_out", "bad_response");
   return (
     <ActionDialog
       title="Restore from a backup"

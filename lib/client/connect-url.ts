@@ -4,8 +4,9 @@ import { fetchTransport } from "./transports/fetch-transport.ts";
 import { parseBaseUrl } from "./transports/http.ts";
 import type { IamOptions } from "./transports/sigv4.ts";
 import type { TokenSource } from "./transports/token-source.ts";
+import type { WaitLimits } from "./transports/transport.ts";
 
-export interface UrlOptions {
+export interface UrlOptions extends WaitLimits {
   /** A bearer token. For a URL the default is `FORGETGATE_TOKEN`. On a folder it limits the client to its roles. */
   readonly token?: TokenSource;
   /** Signs calls with AWS credentials in place of a token. */
@@ -31,8 +32,9 @@ export async function connectToUrl(url: string, options: UrlOptions = {}): Promi
     });
   }
   const { token, iam } = options;
-  if (!iam) return createClient(fetchTransport(url, { token: token ?? process.env.FORGETGATE_TOKEN }));
+  if (!iam) return createClient(fetchTransport(url, { token: token ?? process.env.FORGETGATE_TOKEN }), options);
   // Only a caller who signs pays for loading the AWS SDK.
   const { sigV4Signer } = await import("./transports/sigv4.ts");
-  return createClient(fetchTransport(url, { sign: await sigV4Signer(parseBaseUrl(url), iam === true ? {} : iam) }));
+  const sign = await sigV4Signer(parseBaseUrl(url), iam === true ? {} : iam);
+  return createClient(fetchTransport(url, { sign }), options);
 }

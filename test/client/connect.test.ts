@@ -48,7 +48,7 @@ describe("connecting to a folder", () => {
     expect(await client.whoami()).toMatchObject({ principal: "local-owner" });
     await expect(serve(folder())).rejects.toMatchObject({ code: "already_served" });
     await server.close();
-    await expect(client.whoami()).rejects.toMatchObject({ code: "unreachable" });
+    await expect(client.withOptions({ retries: 1 }).whoami()).rejects.toMatchObject({ code: "unreachable" });
   });
 
   it("waits for an owner that is not a server, whatever address a dead server left", async () => {

@@ -68,6 +68,8 @@ function problemResponse(ctx: Context, error: unknown): Response {
   if (problem.category === "failed") ctx.log("api_failed", { code: codeOf(error), kind: (error as Error).name });
   const headers = new Headers({ "content-type": PROBLEM_MEDIA_TYPE });
   if (problem.category === "unauthenticated") headers.set("www-authenticate", "Bearer");
+  // Calls are counted by the clock's minute.
+  if (problem.status === 429) headers.set("retry-after", String(60 - new Date(ctx.clock.now()).getUTCSeconds()));
   return new Response(JSON.stringify(problem), { status: problem.status, headers });
 }
 

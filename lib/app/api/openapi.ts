@@ -5,6 +5,7 @@ import { API_PREFIX, pathParameters } from "./definition/paths.ts";
 import { PROBLEM_MEDIA_TYPE } from "./definition/problem.ts";
 import { problem } from "./definition/schemas.ts";
 import { OPERATIONS } from "./registry.ts";
+import { isSlow, retryRuleOf } from "./retry-rules.ts";
 import { SchemaComponents } from "./schema-components.ts";
 import { byteStream } from "./schemas/common.ts";
 
@@ -38,6 +39,8 @@ function describe(schemas: SchemaComponents, operationId: string, operation: Ope
     summary,
     security: access === "public" ? [] : [{ bearer: [] }],
     "x-access": access,
+    "x-retry": retryRuleOf(operationId),
+    ...(isSlow(operationId) && { "x-slow": true }),
     ...describeInput(schemas, operation),
     responses: { 200: { description: "Done", content }, default: { $ref: "#/components/responses/Problem" } },
   };

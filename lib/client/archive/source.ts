@@ -1,26 +1,17 @@
 import { pMapIterable } from "p-map";
-import pRetry from "p-retry";
 import type { Bytes } from "../../app/api/definition/operation.ts";
 import type { OutputOf } from "../../app/api/registry.ts";
 import { type ArchiveFile, PART_BYTES, type ReadableFile } from "../../features/archive/files.ts";
 import { allPages } from "../../kernel/common/all-pages.ts";
-import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
-import { failed, hasCode, ignoring } from "../../kernel/errors/errors.ts";
+import { failed, ignoring } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
+import { redownloading } from "../transports/retrying.ts";
 import type { Call } from "../transports/transport.ts";
 
 /** Node and a browser each have their own SHA-256. */
 export type NewHash = () => { update(bytes: Uint8Array): unknown; digest(): Uint8Array | Promise<Uint8Array> };
 
 const PARTS_AHEAD = 4;
-const PASSING_FAULTS: ErrorCode[] = ["unreachable", "bad_response", "download_interrupted", "unavailable", "busy"];
-/** Pauses of 0.1, 1 and 3 seconds. */
-const BACKOFF = { retries: 3, minTimeout: 100, factor: 10, maxTimeout: 3000 };
-
-/** A download makes many calls, and one that fails in passing must not undo the others. */
-function retried<T>(attempt: () => Promise<T>): Promise<T> {
-  return pRetry(attempt, { ...BACKOFF, shouldRetry: ({ error }) => hasCode(error, ...PASSING_FAULTS) });
-}
 
 const hexOf = (bytes: Uint8Array): string => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 
@@ -37,13 +28,13 @@ export class ArchiveSource {
   }
 
   records(): AsyncIterable<ArchiveFile> {
-    return allPages((after?: string) => retried(() => this.#call("archiveRecords", { ...this.#archive, after })));
+    return allPages((after?: string) => this.#call("archiveRecords", { ...this.#archive, after }));
   }
 
   /** Nothing, for a caller who may not read them. */
   async artifacts(): Promise<AsyncIterable<ArchiveFile> | undefined> {
     const page = (after?: Reference): Promise<OutputOf<"archiveArtifacts">> =>
-      retried(() => this.#call("archiveArtifacts", { ...this.#archive, after }));
+      this.#call("archiveArtifacts", { ...this.#archive, after });
     const first = await page().catch(ignoring("role_missing"));
     return first && allPages(async (after?: Reference) => (after ? page(after) : first));
   }
@@ -51,7 +42,8 @@ export class ArchiveSource {
   /** A file that came in no page. The last part is held back until the digest matches. */
   async *parts(file: ReadableFile): Bytes {
     const offsets = Array.from({ length: Math.ceil(file.size / PART_BYTES) }, (_, index) => index * PART_BYTES);
-    const fetchPart = (offset: number): Promise<Uint8Array[]> => retried(() => this.#part(file, offset));
+    const fetchPart = (offset: number): Promise<Uint8Array[]> =>
+      redownloading(this.#call.limits, () => this.#part(file, offset));
     const hash = this.#newHash();
     let held: Uint8Array[] = [];
     for await (const part of pMapIterable(offsets, fetchPart, { concurrency: PARTS_AHEAD })) {

@@ -2,10 +2,11 @@ import { buffer } from "node:stream/consumers";
 import { MAX_BATCH } from "../../app/api/definition/limits.ts";
 import type { Bytes } from "../../app/api/definition/operation.ts";
 import type { OutputOf } from "../../app/api/registry.ts";
-import { failed, hasCode } from "../../kernel/errors/errors.ts";
+import { hasCode } from "../../kernel/errors/errors.ts";
 import { checkedText } from "../../kernel/graft/text.ts";
 import { verifiedChunks } from "../../storage/catalog/records.ts";
-import { bytesOf, send } from "../transports/http.ts";
+import { getFromLink } from "../transports/links.ts";
+import { redownloading } from "../transports/retrying.ts";
 import type { Call } from "../transports/transport.ts";
 import { type Artifact, type OpenArtifact, toArtifact } from "./artifact.ts";
 import type { Reference } from "./reference.ts";
@@ -37,20 +38,22 @@ export async function openLarge(call: Call, store: string, reference: Reference)
   for (let attempt = 1; ; attempt++) {
     const { link, ...info } = await call("describeArtifact", { store, reference });
     if (!link) return { ...info, body: await call("download", { store, reference }) };
-    const response = await send(link.url, { method: "GET", headers: link.headers });
-    if (response.ok) {
+    try {
+      const bytes = asBuffers(await getFromLink(call, link));
       const expected = { bucket: "content", key: "The download", size: info.size, sha256: info.sha256 } as const;
-      return { ...info, body: checkedText(info.mediaType, verifiedChunks(expected, asBuffers(bytesOf(response)))) };
+      return { ...info, body: checkedText(info.mediaType, verifiedChunks(expected, bytes)) };
+    } catch (error) {
+      if (attempt === LINK_ATTEMPTS || !hasCode(error, "download_failed")) throw error;
     }
-    await response.body?.cancel();
-    if (attempt === LINK_ATTEMPTS) throw failed("download_failed", `The storage service answered ${response.status}.`);
   }
 }
 
 async function readLarge(call: Call, store: string, reference: Reference, options: ReadOptions): Promise<Artifact[]> {
   try {
-    const { body, ...info } = await openLarge(call, store, reference);
-    return [toArtifact(info, await buffer(body))];
+    return await redownloading(call.limits, async () => {
+      const { body, ...info } = await openLarge(call, store, reference);
+      return [toArtifact(info, await buffer(body))];
+    });
   } catch (error) {
     if (!options.rebind || !hasCode(error, "generation_retired")) throw error;
     return readAll(call, store, [reference], options);

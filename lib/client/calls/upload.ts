@@ -1,21 +1,22 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import pRetry from "p-retry";
 import type { InputOf } from "../../app/api/registry.ts";
 import { at } from "../../kernel/common/collections.ts";
-import { failed, hasCode, invalid } from "../../kernel/errors/errors.ts";
-import type { PresignedLink } from "../../kernel/ports/object-store.ts";
-import { send } from "../transports/http.ts";
+import { hasCode, invalid } from "../../kernel/errors/errors.ts";
+import { putToLink } from "../transports/links.ts";
 import type { Call } from "../transports/transport.ts";
 import type { StreamContent } from "./content.ts";
 import type { Reference } from "./reference.ts";
 
 type LargeSave = InputOf<"saveStream">;
 
-async function digestOf(source: StreamContent): Promise<string> {
+const UPLOAD_ATTEMPTS = 3;
+
+async function digestOf(source: StreamContent, signal: AbortSignal | undefined): Promise<string> {
   const hash = createHash("sha256");
   let size = 0;
   for await (const chunk of source.open()) {
+    signal?.throwIfAborted();
     hash.update(chunk);
     size += chunk.length;
   }
@@ -23,24 +24,17 @@ async function digestOf(source: StreamContent): Promise<string> {
   return hash.digest("hex");
 }
 
-/** Opened only once it is read, so a save that is refused at once leaves no file open. */
-export async function* lazily(source: StreamContent): AsyncIterable<Uint8Array> {
-  yield* source.open();
-}
-
-export async function putToLink(link: PresignedLink, source: StreamContent): Promise<void> {
-  const headers = new Headers(link.headers);
-  headers.set("content-length", String(source.size));
-  const request = { method: "PUT", headers: Object.fromEntries(headers), body: lazily(source) };
-  const response = await send(link.url, request);
-  await response.body?.cancel();
-  if (!response.ok) throw failed("upload_failed", `The storage service answered ${response.status} to the upload.`);
+/** Opens the source for each try, and only once it is read, so a save that is refused at once leaves no file open. */
+export function lazily(source: StreamContent): () => AsyncIterable<Uint8Array> {
+  return async function* () {
+    yield* source.open();
+  };
 }
 
 async function uploadOnce(call: Call, input: LargeSave, source: StreamContent): Promise<Reference> {
   const { upload } = await call("startUpload", input);
   if (!upload) return call("saveStream", input, { body: lazily(source) });
-  await putToLink(upload.link, source);
+  await putToLink(call, upload.link, source.size, lazily(source));
   const { store, id, mediaType, dependencies, about } = input;
   const items = [{ id, mediaType, dependencies, about, payload: upload.payload }];
   return at((await call("save", { store, items })).references, 0);
@@ -53,11 +47,13 @@ export async function saveLarge(
   content: Buffer | StreamContent,
 ): Promise<Reference> {
   const source = Buffer.isBuffer(content) ? { size: content.length, open: () => Readable.from([content]) } : content;
-  const input = { ...item, size: source.size, sha256: await digestOf(source) };
-  return pRetry(() => uploadOnce(call, input, source), {
-    retries: 2,
-    minTimeout: 0,
-    // `upload_expired` means that a replacement deleted the upload with the old image, so it is sent again.
-    shouldRetry: ({ error }) => hasCode(error, "upload_expired"),
-  });
+  const input = { ...item, size: source.size, sha256: await digestOf(source, call.limits?.signal) };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await uploadOnce(call, input, source);
+    } catch (error) {
+      // `upload_expired` means that a replacement deleted the upload with the old image, so it is sent again.
+      if (attempt === UPLOAD_ATTEMPTS || !hasCode(error, "upload_expired")) throw error;
+    }
+  }
 }

@@ -5,11 +5,12 @@ import { SaveTimesWriter } from "../../features/transfer/save-times.ts";
 import { decodeRecords } from "../../features/transfer/wire.ts";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { gather } from "../../kernel/common/gather.ts";
-import { failed, hasCode } from "../../kernel/errors/errors.ts";
+import { hasCode } from "../../kernel/errors/errors.ts";
 import { type OnFolderProgress, Walk } from "../../kernel/graft/folder-progress.ts";
 import { buildManifest, type Manifest } from "../../kernel/graft/manifest.ts";
 import { type GraftRecord, NO_BYTES } from "../../kernel/graft/record.ts";
-import { bytesOf, send } from "../transports/http.ts";
+import { getFromLink } from "../transports/links.ts";
+import { redownloading } from "../transports/retrying.ts";
 import type { Call } from "../transports/transport.ts";
 
 // The client's half of an export, up to where the records meet a folder.
@@ -25,11 +26,7 @@ export type StartedExport = OutputOf<"startExport">;
 async function* payloadOf(call: Call, address: PageAddress & { record: number }): AsyncGenerator<Uint8Array> {
   try {
     const { link } = await call("linkExportPayload", address);
-    if (!link) return yield* await call("exportPayload", address);
-    const response = await send(link.url, { method: "GET", headers: link.headers });
-    if (response.ok) return yield* bytesOf(response);
-    await response.body?.cancel();
-    throw failed("download_failed", `The storage service answered ${response.status}.`);
+    yield* await (link ? getFromLink(call, link) : call("exportPayload", address));
   } catch (error) {
     // The payload may be damaged, or deleted by a replacement. In the second case, asking for its page throws
     // `interrupted`.
@@ -56,7 +53,9 @@ async function* recordsOf(
   const fetchPage = async (page: string): Promise<[PageAddress, Buffer]> => {
     const address = { store, image: plan.image, page };
     const slices: Buffer[] = [];
-    do slices.push(await gather(await call("exportPage", { ...address, offset: slices.length * plan.sliceBytes })));
+    const nextSlice = async (): Promise<Buffer> =>
+      gather(await call("exportPage", { ...address, offset: slices.length * plan.sliceBytes }));
+    do slices.push(await redownloading(call.limits, nextSlice));
     while (slices.at(-1)?.length === plan.sliceBytes);
     return [address, Buffer.concat(slices)];
   };

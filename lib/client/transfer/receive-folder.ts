@@ -8,6 +8,7 @@ import { type GraftRecords, writeObjects } from "../../kernel/graft/folder-write
 import type { Manifest } from "../../kernel/graft/manifest.ts";
 import { stageFolder } from "../../kernel/graft/staging.ts";
 import type { Call } from "../transports/transport.ts";
+import { forTidying, withLimits } from "../transports/wait-limits.ts";
 import { receiveCopy, type StartedExport, type Watching } from "./receive-copy.ts";
 
 // Writes an export or a bundle on the caller's machine.
@@ -40,20 +41,23 @@ interface Export extends ExportOptions {
 
 /** One attempt at an export or a bundle. `fill` writes the records into a new folder. */
 async function receive<Filled extends { readonly manifest: Manifest }>(
-  call: Call,
-  { store, kind, destination, omitLost, ...watching }: Export,
+  given: Call,
+  { store, kind, destination, omitLost, onFolderProgress, signal }: Export,
   fill: (directory: string, records: GraftRecords, plan: StartedExport) => Promise<Filled>,
 ): Promise<[Exported, Filled]> {
+  const call = withLimits(given, { signal });
+  const watching = { onFolderProgress, signal: call.limits?.signal };
   let started: StartedExport | undefined;
   const build = async (directory: string): Promise<{ plan: StartedExport; written: WrittenCopy; filled: Filled }> => {
-    const plan = await call("startExport", { store, kind, omitLost, format: WIRE_FORMAT });
+    // The export's own signal waits for this answer, which names the copy to abandon.
+    const plan = await given("startExport", { store, kind, omitLost, format: WIRE_FORMAT });
     started = plan;
     const write = (records: GraftRecords): Promise<Filled> => fill(directory, records, plan);
     return { plan, ...(await receiveCopy(call, { store, kind, plan }, write, watching)) };
   };
   // If this fails too, the copy stays outstanding, which errs on the safe side.
   const discarded = async (): Promise<unknown> =>
-    started && call("abandonExport", { store, copy: started.copy }).catch(() => {});
+    started && forTidying(call)("abandonExport", { store, copy: started.copy }).catch(() => {});
   const { plan, written, filled } = await stageFolder(
     destination,
     "absent or empty",

@@ -14,6 +14,7 @@ import type { GraftRecord } from "../../kernel/graft/record.ts";
 import { RESERVED_PREFIX } from "../../store/saves/save.ts";
 import { follow } from "../calls/follow.ts";
 import type { Call } from "../transports/transport.ts";
+import { forTidying } from "../transports/wait-limits.ts";
 import { firstIntake } from "./first-intake.ts";
 import {
   type IntakeReport,
@@ -85,10 +86,12 @@ async function stageAndAdopt(
   const terms = await call("startStaging", { store, format: WIRE_FORMAT, ...intent });
   const staged = { store, staging: terms.staging };
   // A discard that fails must not hide the error that led to it. The schedule disposes of what it leaves.
-  const discard = (): Promise<unknown> =>
-    call("discardStaging", staged)
-      .then(({ id }) => follow(call, store, id))
+  const discard = (): Promise<unknown> => {
+    const tidying = forTidying(call);
+    return tidying("discardStaging", staged)
+      .then(({ id }) => follow(tidying, store, id))
       .catch(() => {});
+  };
   const timeOf = timing(folder, times, terms.takesStamps);
   const adopted = await sendParts(call, store, terms, folder, { ...choice, timeOf, dryRun })
     .then((parts) =>

@@ -8,7 +8,8 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { CertifiedFolder } from "../../kernel/graft/folder-reader.ts";
 import { type GraftRecord, payloadSize, type StreamedPayload } from "../../kernel/graft/record.ts";
 import type { ContentNode } from "../../kernel/graft/revision-graph.ts";
-import { lazily, putToLink } from "../calls/upload.ts";
+import { lazily } from "../calls/upload.ts";
+import { putToLink } from "../transports/links.ts";
 import type { Call } from "../transports/transport.ts";
 
 /** A shared payload is sent once when its repeats would add more than this, unless it is as small as a document. */
@@ -98,7 +99,8 @@ async function* partsOf(
 
 async function sendPayload(call: Call, address: PayloadAddress, payload: StreamedPayload): Promise<void> {
   const { link } = await call("linkStagedPayload", address);
-  await (link ? putToLink(link, payload) : call("stagePayload", address, { body: lazily(payload) }));
+  const body = lazily(payload);
+  await (link ? putToLink(call, link, payload.size, body) : call("stagePayload", address, { body }));
 }
 
 /** Returns the number of parts. Nothing is still on its way when this ends, even in an error. */

@@ -3,13 +3,16 @@
 import { bodyTooLarge, MAX_BODY_BYTES } from "../../app/api/definition/limits.ts";
 import type { Access, Bytes } from "../../app/api/definition/operation.ts";
 import { API_PREFIX, fillPath, pathParameters } from "../../app/api/definition/paths.ts";
-import { fromProblem, PROBLEM_MEDIA_TYPE, type Problem } from "../../app/api/definition/problem.ts";
+import type { RetryRule } from "../../app/api/definition/retry-rule.ts";
 import { IAM_PREFIX, NO_ROLE } from "../../kernel/access/iam-paths.ts";
 import { ROLES } from "../../kernel/access/roles.ts";
-import { type ForgetgateError, failed, forbidden, invalid, isCode } from "../../kernel/errors/errors.ts";
-import { bytesOf, type HttpRequest, parseBaseUrl, send } from "./http.ts";
+import { failed, forbidden, hasCode, invalid } from "../../kernel/errors/errors.ts";
+import { type Answer, DEFAULT_TIMEOUT, type HttpRequest, isStream, parseBaseUrl, send } from "./http.ts";
+import { errorOf } from "./refusals.ts";
+import { retrying } from "./retrying.ts";
 import { currentToken, type TokenSource } from "./token-source.ts";
-import type { Call, CallOptions, Transport } from "./transport.ts";
+import type { Call, CallOptions, Transport, WaitLimits } from "./transport.ts";
+import { timeoutFor } from "./watchdog.ts";
 
 export type RequestSigner = (url: URL, request: HttpRequest) => Promise<HttpRequest>;
 
@@ -24,42 +27,47 @@ interface Route {
   /** Below `/v1`. */
   readonly path: string;
   readonly access: Access;
+  readonly retry: RetryRule;
+  readonly isSlow: boolean;
 }
 
 type Input = Readonly<Record<string, unknown>>;
 
-interface OpenApi {
-  readonly paths: Record<string, Record<string, { operationId: string; "x-access": Access }>>;
+interface Described {
+  readonly operationId: string;
+  readonly "x-access": Access;
+  readonly "x-retry"?: RetryRule;
+  readonly "x-slow"?: boolean;
 }
+
+interface OpenApi {
+  readonly paths: Record<string, Record<string, Described>>;
+}
+
+/** As long as Node's fetch waits. */
+const SLOW_TIMEOUT = 300_000;
 
 const SAFE_SEGMENT = /^(?!\.{1,2}$)[\w.~-]+$/;
 
-const isProblem = (response: Response): boolean => response.headers.get("content-type") === PROBLEM_MEDIA_TYPE;
-
-async function errorOf(response: Response): Promise<ForgetgateError> {
-  if (isProblem(response)) return fromProblem((await response.json()) as Problem);
-  await response.body?.cancel();
-  if (response.status === 403) return forbidden("gateway_denied", "The gateway denied the call. Check the IAM policy.");
-  return failed("bad_response", `${new URL(response.url).origin} answered ${response.status}, and not as Forgetgate.`);
-}
-
-/** The gateway denies a role that no policy allows, and the server one that only a wildcard allows. */
-async function deniesRole(response: Response): Promise<boolean> {
-  if (response.status !== 403) return false;
-  return !isProblem(response) || isCode(((await response.clone().json()) as Problem).code, "not_granted");
-}
-
-/** The server's own description says where each operation lives. */
-export async function discoverRoutes(base: string): Promise<Map<string, Route>> {
-  const response = await send(`${base}/openapi.json`, { method: "GET", headers: {} });
-  if (!response.ok || !response.headers.get("content-type")?.includes("json")) throw await errorOf(response);
-  const routes = new Map<string, Route>();
-  for (const [path, methods] of Object.entries(((await response.json()) as OpenApi).paths)) {
-    for (const [method, { operationId, "x-access": access }] of Object.entries(methods)) {
-      routes.set(operationId, { method: method.toUpperCase(), path: path.slice(API_PREFIX.length), access });
+/** The server's own description says where each operation lives, and which of them it can safely be sent twice. */
+export function discoverRoutes(base: string, limits: WaitLimits = {}): Promise<Map<string, Route>> {
+  return retrying("always", limits, async () => {
+    const answer = await send(`${base}/openapi.json`, { method: "GET", headers: {} }, limits);
+    if (!answer.ok || !answer.headers.get("content-type")?.includes("json")) throw await errorOf(answer);
+    const routes = new Map<string, Route>();
+    for (const [path, methods] of Object.entries(((await answer.json()) as OpenApi).paths)) {
+      for (const [method, described] of Object.entries(methods)) {
+        routes.set(described.operationId, {
+          method: method.toUpperCase(),
+          path: path.slice(API_PREFIX.length),
+          access: described["x-access"],
+          retry: described["x-retry"] ?? (method === "get" ? "always" : "never"),
+          isSlow: described["x-slow"] === true,
+        });
+      }
     }
-  }
-  return routes;
+    return routes;
+  });
 }
 
 async function* joined(first: Uint8Array, rest: Bytes | undefined): Bytes {
@@ -67,7 +75,7 @@ async function* joined(first: Uint8Array, rest: Bytes | undefined): Bytes {
   if (rest) yield* rest;
 }
 
-function afterLine(line: string, bytes: CallOptions["body"]): Bytes | Uint8Array {
+function afterLine(line: string, bytes: Bytes | Uint8Array | undefined): Bytes | Uint8Array {
   const first = new TextEncoder().encode(`${line}\n`);
   if (!(bytes instanceof Uint8Array)) return joined(first, bytes);
   const whole = new Uint8Array(first.length + bytes.length);
@@ -76,7 +84,14 @@ function afterLine(line: string, bytes: CallOptions["body"]): Bytes | Uint8Array
   return whole;
 }
 
-function encode(route: Route, input: Input, options: CallOptions): [target: string, request: HttpRequest] {
+/** fetch would fail on some of the keys that the server refuses, as if the network had. */
+function checkedKey(key: string): string {
+  if (/^[\x21-\x7e]{1,255}$/.test(key)) return key;
+  throw invalid("invalid_idempotency_key", "An idempotency key is 1 to 255 visible ASCII characters.");
+}
+
+/** Every try that `request` makes has the same input and the same idempotency key. */
+function encode(route: Route, input: Input, options: CallOptions): [target: string, request: () => HttpRequest] {
   const { method } = route;
   const path = fillPath(route.path, (name) => {
     const value = String(input[name] ?? "");
@@ -87,17 +102,17 @@ function encode(route: Route, input: Input, options: CallOptions): [target: stri
   const rest = Object.entries(input).filter(([name, value]) => value !== undefined && !inPath.includes(name));
   if (method === "GET") {
     const query = new URLSearchParams(rest.map(([name, value]): [string, string] => [name, String(value)]));
-    return [rest.length > 0 ? `${path}?${query}` : path, { method, headers: {} }];
+    return [rest.length > 0 ? `${path}?${query}` : path, () => ({ method, headers: {} })];
   }
   const body = JSON.stringify(Object.fromEntries(rest));
   if (new TextEncoder().encode(body).length > MAX_BODY_BYTES) throw bodyTooLarge();
-  if (method === "PUT") {
-    const headers = { "content-type": "application/octet-stream" };
-    return [path, { method, headers, body: afterLine(body, options.body) }];
-  }
-  const headers: Record<string, string> = { "content-type": "application/json" };
-  if (options.idempotencyKey !== undefined) headers["idempotency-key"] = options.idempotencyKey;
-  return [path, { method, headers, body }];
+  const isRaw = method === "PUT";
+  const headers: Record<string, string> = { "content-type": isRaw ? "application/octet-stream" : "application/json" };
+  const key = options.idempotencyKey ?? (route.retry.startsWith("with-key") ? crypto.randomUUID() : undefined);
+  if (key !== undefined) headers["idempotency-key"] = checkedKey(key);
+  if (!isRaw) return [path, () => ({ method, headers, body })];
+  const { body: bytes } = options;
+  return [path, () => ({ method, headers, body: afterLine(body, typeof bytes === "function" ? bytes() : bytes) })];
 }
 
 function rolesToClaim(access: Access): string[] {
@@ -107,22 +122,25 @@ function rolesToClaim(access: Access): string[] {
 export function fetchTransport(url: string, { token, sign }: FetchOptions = {}): Transport {
   const base = parseBaseUrl(url).href.replace(/\/+$/, "");
   const lastClaimed = new Map<Route, string>();
-  let routes: Promise<Map<string, Route>> | undefined;
+  let routes: Map<string, Route> | undefined;
+  let discovery: { readonly limits: WaitLimits; readonly result: Promise<Map<string, Route>> } | undefined;
 
-  async function routeOf(name: string): Promise<Route> {
-    routes ??= discoverRoutes(base).catch((error: unknown) => {
-      routes = undefined;
-      throw error;
+  /** Calls share a discovery only if they would give up alike. */
+  async function discovered(limits: WaitLimits): Promise<Map<string, Route>> {
+    const isAlike = (["signal", "timeout", "retries"] as const).every((key) => discovery?.limits[key] === limits[key]);
+    const own = discovery && isAlike ? discovery : { limits, result: discoverRoutes(base, limits) };
+    discovery = own;
+    return own.result.finally(() => {
+      if (discovery === own) discovery = undefined;
     });
-    const route = (await routes).get(name);
-    if (!route) throw failed("operation_unknown", `The server has no operation ${name}. It may be an older version.`);
-    return route;
   }
 
-  async function sendWithToken(target: string, request: HttpRequest): Promise<Response> {
+  async function sendWithToken(target: string, request: HttpRequest, limits: WaitLimits): Promise<Answer> {
     const bearer = await currentToken(token);
     const headers = bearer ? { ...request.headers, authorization: `Bearer ${bearer}` } : request.headers;
-    return send(base + API_PREFIX + target, { ...request, headers });
+    const answer = await send(base + API_PREFIX + target, { ...request, headers }, limits);
+    if (!answer.ok) throw await errorOf(answer);
+    return answer;
   }
 
   /** The client cannot know which roles it was granted, so each that would do is tried, the last good one first. */
@@ -131,28 +149,42 @@ export function fetchTransport(url: string, { token, sign }: FetchOptions = {}):
     target: string,
     request: HttpRequest,
     sign: RequestSigner,
-  ): Promise<Response> {
+    limits: WaitLimits,
+  ): Promise<Answer> {
     const roles = rolesToClaim(route.access);
     for (const role of new Set([lastClaimed.get(route) ?? roles[0], ...roles] as string[])) {
       const address = new URL(`${base}${IAM_PREFIX}/${role}${target}`);
-      const response = await send(address, await sign(address, request));
-      if (!(await deniesRole(response))) {
-        lastClaimed.set(route, role);
-        return response;
-      }
-      await response.body?.cancel();
+      const answer = await send(address, await sign(address, request), limits);
+      const error = answer.ok ? undefined : await errorOf(answer);
+      // The gateway denies a role that no policy allows, and the server one that only a wildcard allows.
+      if (hasCode(error, "gateway_denied", "not_granted")) continue;
+      lastClaimed.set(route, role);
+      if (error) throw error;
+      return answer;
     }
     const needed = typeof route.access === "string" ? "a role" : `the role ${route.access.join(" or ")}`;
     throw forbidden("role_missing", `The call needs valid AWS credentials that were granted ${needed}.`);
   }
 
   const call = async (name: string, input: Input, options: CallOptions = {}): Promise<unknown> => {
-    const route = await routeOf(name);
+    routes ??= await discovered(options);
+    const route = routes.get(name);
+    if (!route) throw failed("operation_unknown", `The server has no operation ${name}. It may be an older version.`);
     const [target, request] = encode(route, input, options);
-    const signed = sign && route.access !== "public";
-    const response = await (signed ? sendSigned(route, target, request, sign) : sendWithToken(target, request));
-    if (!response.ok) throw await errorOf(response);
-    return response.headers.get("content-type") === "application/octet-stream" ? bytesOf(response) : response.json();
+    const limits = {
+      signal: options.signal,
+      timeout: timeoutFor(name, input, options.timeout ?? (route.isSlow ? SLOW_TIMEOUT : DEFAULT_TIMEOUT)),
+      retries: typeof options.body !== "function" && isStream(options.body) ? 0 : options.retries,
+    };
+    const attempt = async (): Promise<unknown> => {
+      const answer = await (sign && route.access !== "public"
+        ? sendSigned(route, target, request(), sign, limits)
+        : sendWithToken(target, request(), limits));
+      return answer.headers.get("content-type") === "application/octet-stream" ? answer.bytes() : answer.json();
+    };
+    // Whoever follows a request has minutes invested, so a poll is retried for the whole of the default window.
+    const isPoll = name === "getRequest" && input.wait !== undefined;
+    return retrying(route.retry, limits, attempt, isPoll ? Infinity : undefined);
   };
   return { call: call as Call, close: async () => {} };
 }

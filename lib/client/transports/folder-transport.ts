@@ -6,7 +6,7 @@ import { type Caller, FOLDER_OWNER } from "../../kernel/access/roles.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { fetchTransport } from "./fetch-transport.ts";
-import { callInProcess } from "./process-transport.ts";
+import { callInProcess, watchedInProcess } from "./process-transport.ts";
 import { currentToken, type TokenSource } from "./token-source.ts";
 import type { Call, Transport } from "./transport.ts";
 
@@ -38,7 +38,7 @@ function ownedTransport(ctx: Context, token: TokenSource | undefined, release: (
     closing ??= Promise.allSettled(running).then(release);
     return closing;
   };
-  return { call, close };
+  return { call: watchedInProcess(call), close };
 }
 
 /** Uses the folder's server if it has one, and otherwise runs the product in this process. */

@@ -5,8 +5,10 @@ import type { Caller } from "../../kernel/access/roles.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Call, CallOptions } from "./transport.ts";
+import { timeoutFor, Watchdog } from "./watchdog.ts";
 
-async function* asStream(body: CallOptions["body"]): Bytes {
+async function* asStream(given: CallOptions["body"]): Bytes {
+  const body = typeof given === "function" ? given() : given;
   yield* body instanceof Uint8Array ? [body] : (body ?? []);
 }
 
@@ -24,4 +26,32 @@ export function callInProcess(ctx: Context, caller: () => Caller | Promise<Calle
     });
   };
   return call as Call;
+}
+
+const isBytes = (output: unknown): output is Bytes => Symbol.asyncIterator in Object(output);
+
+/** Applies a call's signal and timeout. A handler cannot be stopped, so it runs to its end unheard. */
+export function watchedInProcess(direct: Call): Call {
+  const call: Call = async (name, input, options = {}) => {
+    const { signal, timeout = Infinity, body } = options;
+    if (!signal && timeout === Infinity) return direct(name, input, options);
+    const watchdog = new Watchdog("The data folder", { signal, timeout: timeoutFor(name, input as object, timeout) });
+    const result = direct(name, input, { ...options, body: body && watchdog.sending(asStream(body)) });
+    const output = await watchdog
+      .waitFor(() => result)
+      .catch((error: unknown) => {
+        watchdog.end();
+        result.then(closeUnread).catch(() => {});
+        throw error;
+      });
+    if (isBytes(output)) return watchdog.receiving(output) as typeof output;
+    watchdog.end();
+    return output;
+  };
+  return call;
+}
+
+/** A download that nobody waits for any more may hold a file open. */
+async function closeUnread(output: unknown): Promise<void> {
+  if (isBytes(output)) for await (const _ of output) break;
 }

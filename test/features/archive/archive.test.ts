@@ -253,13 +253,13 @@ describe("an archive", () => {
     expect((await unpacked(store.downloadArchive())).index).toMatchObject([{ id: "answer", superseded: true }]);
   });
 
-  it("outlasts a call that fails once, and is no zip if it is interrupted", async () => {
+  it("outlasts a part that breaks off once, and is no zip if it is interrupted", async () => {
     const { call, store, archiveWith } = await world();
     await store.save("a", randomBytes(MIB));
     await store.save("b", randomBytes(2 * MIB));
     const failing = (code, times) => (name, input) =>
       name === "archiveArtifactPart" && times-- > 0 ? Promise.reject(failed(code, "It failed.")) : call(name, input);
-    expect((await unpacked(archiveWith(failing("unreachable", 1)))).summary.artifacts).toBe(2);
+    expect((await unpacked(archiveWith(failing("download_interrupted", 1)))).summary.artifacts).toBe(2);
 
     const [archive, path] = [archiveWith(failing("internal", Infinity)), join(folder(), "interrupted.zip")];
     await expect(writeFile(path, archive)).rejects.toMatchObject({ code: "internal" });

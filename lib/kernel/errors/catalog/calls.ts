@@ -107,6 +107,11 @@ export const CALL_ERRORS = {
     cause: "`connect` was given an empty target.",
     remedy: "Give a URL or the path of a data folder.",
   },
+  timed_out: {
+    categories: ["failed"],
+    cause: "The server or the storage service was silent for longer than the client's `timeout`.",
+    remedy: "Check the server, or raise `timeout`. A write may have taken effect, so look before you repeat it.",
+  },
   two_credentials: {
     categories: ["invalid"],
     cause: "`connect` was given both `token` and `iam`.",
@@ -115,7 +120,7 @@ export const CALL_ERRORS = {
   unreachable: {
     categories: ["failed"],
     cause: "No answer came from the server or the storage service.",
-    remedy: "Check the URL and the network. A write may have taken effect, so repeat it with the same input.",
+    remedy: "Check the URL and the network. A write may have taken effect, so look before you repeat it.",
   },
   upload_failed: {
     categories: ["failed"],

@@ -1,0 +1,121 @@
+import type { RetryRule } from "./definition/retry-rule.ts";
+import { OPERATIONS, type OperationName } from "./registry.ts";
+
+/** These are a POST only because their input is personal or large. They change nothing. */
+const READS: readonly OperationName[] = [
+  "admit",
+  "admitCopy",
+  "admitMany",
+  "archiveArtifactPart",
+  "archiveArtifacts",
+  "archiveRecordPart",
+  "archiveRecords",
+  "artifactKeys",
+  "check",
+  "createSignerLink",
+  "describeArtifact",
+  "describeRelease",
+  "download",
+  "exportPage",
+  "exportPayload",
+  "exportRegister",
+  "history",
+  "issueToken",
+  "latest",
+  "lineage",
+  "linkExportPayload",
+  "linkStagedPayload",
+  "listAbout",
+  "listDocuments",
+  "listHolds",
+  "listMessages",
+  "listRegister",
+  "listRevisions",
+  "listStreams",
+  "listUnattributed",
+  "listWithOutcomes",
+  "lookUpPerson",
+  "matchImport",
+  "planPersonExport",
+  "preview",
+  "read",
+  "readPeopleList",
+  "readSelection",
+  "rebind",
+  "recall",
+  "reviewMany",
+  "screenImport",
+  "verifyDocument",
+];
+
+/** A repeat of these finds its work done, however late it comes. */
+const REPEATABLE: readonly OperationName[] = [
+  "abandonExport",
+  "accept",
+  "approve",
+  "approveMany",
+  "attribute",
+  "cancel",
+  "cancelMany",
+  "closeExport",
+  "createStore",
+  "discardStaging",
+  "extendDeadline",
+  "finishDocument",
+  "finishPersonExport",
+  "markCopyDestroyed",
+  "markDelivered",
+  "reject",
+  "rejectMany",
+  "retryRequest",
+  "scrub",
+  "select",
+  "stagePart",
+  "stagePayload",
+  "startStaging",
+  "startUpload",
+  "voidDocument",
+  "withdraw",
+];
+
+/** These keep the idempotency key in the same write as their effect. */
+const KEYED: readonly string[] = ["delete", "save", "saveStream"];
+
+/** In a large store these can work for minutes before they answer. */
+const SLOW: readonly OperationName[] = [
+  "changeRetention",
+  "check",
+  "checkRetention",
+  "doctor",
+  "explainRequest",
+  "forgetEverywhere",
+  "importStaged",
+  "intakeItems",
+  "listBackups",
+  "listUnattributed",
+  "manifest",
+  "planPersonExport",
+  "preview",
+  "restoreBackup",
+  "restoreStaged",
+  "reviewMany",
+  "scrub",
+  "startExport",
+  "sweep",
+  "sweepStore",
+  "upcomingRetention",
+];
+
+const isAmong = (names: readonly string[], name: string): boolean => names.includes(name);
+
+/** An operation that nobody has shown to be harmless is not repeated. */
+export function retryRuleOf(name: string): RetryRule {
+  const operation = OPERATIONS.get(name);
+  if (operation?.method === "GET" || isAmong(READS, name) || isAmong(REPEATABLE, name)) return "always";
+  if (isAmong(KEYED, name)) return "with-key";
+  return operation?.replay ? "with-key-if-unanswered" : "never";
+}
+
+export function isSlow(name: string): boolean {
+  return isAmong(SLOW, name);
+}
