@@ -1,15 +1,15 @@
-import { linkSync, mkdirSync } from "node:fs";
-import { cp, readFile } from "node:fs/promises";
+import { copyFileSync, linkSync, mkdirSync, readdirSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import pMap from "p-map";
 import { s3ClientConfig } from "../lib/adapters/aws/clients.ts";
 import { S3ObjectStore } from "../lib/adapters/aws/s3-object-store.ts";
-import { BUCKET_NAMES } from "../lib/adapters/local/buckets.ts";
-import { keyOfPath } from "../lib/adapters/local/file-names.ts";
+import { BUCKET_NAMES, folderBuckets } from "../lib/adapters/local/buckets.ts";
+import { isLog } from "../lib/adapters/local/file-names.ts";
 import { filesBelow } from "../lib/adapters/local/files.ts";
-import { FolderObjectStore } from "../lib/adapters/local/folder-object-store.ts";
 import { writeFormat } from "../lib/adapters/local/home-format.ts";
+import { LoggedFolderStore } from "../lib/adapters/local/logged-folder-store.ts";
 import type { ObjectStore } from "../lib/kernel/ports/object-store.ts";
 import type { Home, Rig } from "./rig.ts";
 
@@ -26,23 +26,25 @@ export async function newBucket(rig: Rig, name: string): Promise<S3ObjectStore> 
 
 export function bucketOf(rig: Rig, { dir, env }: Home, name: (typeof BUCKET_NAMES)[number]): ObjectStore {
   const prefix = env.FORGETGATE_S3_BUCKET_PREFIX;
-  return prefix === undefined ? new FolderObjectStore(join(dir, name)) : bucketNamed(rig, `${prefix}-${name}`);
+  return prefix === undefined ? folderBuckets(dir)[name] : bucketNamed(rig, `${prefix}-${name}`);
 }
 
-/** A copy that takes no room, for files that never change in place. */
+/** A copy that takes little room. Only a log changes in place, so every other file is shared. */
 export async function linkFiles(from: string, to: string): Promise<void> {
   for (const path of await filesBelow(from)) {
     mkdirSync(dirname(join(to, path)), { recursive: true });
-    linkSync(join(from, path), join(to, path));
+    (isLog(path) ? copyFileSync : linkSync)(join(from, path), join(to, path));
   }
 }
 
-/** Makes a bucket on MinIO with an object for each file. */
+/** Makes a bucket on MinIO with the objects of a folder. */
 export async function uploadFiles(rig: Rig, from: string, name: string): Promise<void> {
   const bucket = await newBucket(rig, name);
-  const upload = async (path: string): Promise<unknown> =>
-    bucket.put(keyOfPath(path), await readFile(join(from, path)));
-  await pMap(await filesBelow(from), upload, { concurrency: 6 });
+  const source = new LoggedFolderStore(from);
+  const nested = await pMap(await source.folders(""), (folder) => source.list(`${folder}/`));
+  const top = readdirSync(from, { withFileTypes: true }).filter((entry) => entry.isFile());
+  const keys = [...top.map((file) => file.name), ...nested.flat().map(({ key }) => key)];
+  await pMap(keys, async (key) => bucket.put(key, (await source.get(key)) as Buffer), { concurrency: 6 });
 }
 
 /** Copies a closed data folder that holds its own objects. The new home may keep them on MinIO. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { ObjectStore } from "../../kernel/ports/object-store.ts";
 import { PRIVATE_FOLDER } from "./files.ts";
 import { FolderObjectStore } from "./folder-object-store.ts";
+import { LoggedFolderStore } from "./logged-folder-store.ts";
 
 export const BUCKET_NAMES = ["content", "backups", "witness"] as const;
 
@@ -17,14 +18,15 @@ export interface Buckets extends Readonly<Record<(typeof BUCKET_NAMES)[number], 
 }
 
 export function folderBuckets(dir: string): Buckets {
+  const witness = join(dir, "witness");
   return {
-    content: new FolderObjectStore(join(dir, "content")),
+    content: new LoggedFolderStore(join(dir, "content")),
     backups: new FolderObjectStore(join(dir, "backups")),
-    witness: new FolderObjectStore(join(dir, "witness")),
+    witness: new FolderObjectStore(witness),
     create: async () => {
       await Promise.all(BUCKET_NAMES.map((name) => mkdir(join(dir, name), { recursive: true, mode: PRIVATE_FOLDER })));
     },
-    witnessHolds: async (key) => existsSync(join(dir, "witness", key)),
+    witnessHolds: async (key) => existsSync(`${witness}/${key}`),
     close: () => {},
   };
 }

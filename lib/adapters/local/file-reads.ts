@@ -20,14 +20,24 @@ const READS_PER_TURN = 16;
 const readInPool = promisify(read);
 let reads = 0;
 
+/** To be awaited before each direct read. A caller that reads in a loop would otherwise never let anything else run. */
+export function restBetweenReads(): Promise<void> | undefined {
+  return ++reads % READS_PER_TURN === 0 ? setImmediate() : undefined;
+}
+
+/** The part of a range that an object of this size has. */
+export function clamp(range: ByteRange | undefined, size: number): ByteRange {
+  const { offset, length } = range ?? { offset: 0, length: size };
+  return { offset, length: Math.max(0, Math.min(length, size - offset)) };
+}
+
 /** Gives nothing if the file is absent. `use` gets the part of the range that the file has. */
 async function withFile<T>(
   path: string,
   range: ByteRange | undefined,
   use: (file: number, range: ByteRange) => Promise<T>,
 ): Promise<T | undefined> {
-  // A caller that reads in a loop would otherwise never let anything else run.
-  if (++reads % READS_PER_TURN === 0) await setImmediate();
+  await restBetweenReads();
   let file: number;
   try {
     // Most absent files are found so here, which spares the cost of an error.
@@ -37,8 +47,7 @@ async function withFile<T>(
     return unlessMissing(Promise.reject(error));
   }
   try {
-    const { offset, length } = range ?? { offset: 0, length: Infinity };
-    return await use(file, { offset, length: Math.max(0, Math.min(length, fstatSync(file).size - offset)) });
+    return await use(file, clamp(range, fstatSync(file).size));
   } finally {
     closeSync(file);
   }

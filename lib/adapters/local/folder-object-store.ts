@@ -14,7 +14,7 @@ import type {
   Visit,
 } from "../../kernel/ports/object-store.ts";
 import { DurableWriter } from "./durable-writer.ts";
-import { isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
+import { isLog, isTemporary, keyOfPath, pathOfKey } from "./file-names.ts";
 import { CHUNK_BYTES, readFileRange, scanFileRange } from "./file-reads.ts";
 import { filesBelow, holdsAnyFile, removeFiles, removeFolder, syncSubfolders } from "./files.ts";
 
@@ -26,7 +26,7 @@ const PURGE_ROUNDS = 10;
  */
 export class FolderObjectStore implements ObjectStore {
   readonly root: string;
-  private readonly writer: DurableWriter;
+  protected readonly writer: DurableWriter;
 
   constructor(root: string) {
     this.root = resolve(root);
@@ -70,7 +70,8 @@ export class FolderObjectStore implements ObjectStore {
   async list(prefix: string): Promise<ListedObject[]> {
     const folder = this.folderOf(prefix);
     const objects = (await filesBelow(folder)).flatMap((path) => {
-      const stats = isTemporary(path) ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
+      const stats =
+        isTemporary(path) || isLog(path) ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
       return stats ? { key: prefix + keyOfPath(path), size: stats.size } : [];
     });
     return objects.sort((a, b) => (a.key < b.key ? -1 : 1));
@@ -93,7 +94,9 @@ export class FolderObjectStore implements ObjectStore {
     if (only) await syncSubfolders(folder);
     let erased = 0;
     for (let round = 0; round < PURGE_ROUNDS; round++) {
-      const paths = (await filesBelow(folder)).filter((path) => only?.(prefix + keyOfPath(path)) ?? true);
+      const paths = (await filesBelow(folder)).filter(
+        (path) => !only || (!isLog(path) && only(prefix + keyOfPath(path))),
+      );
       if (paths.length === 0 && (only || round > 0)) return erased;
       erased += paths.length;
       await (only ? removeFiles(folder, paths) : removeFolder(folder));
@@ -109,9 +112,9 @@ export class FolderObjectStore implements ObjectStore {
       throw failed("purge_incomplete", `Files keep appearing in ${this.root}.`);
   }
 
-  private fileOf(key: string): string {
+  protected fileOf(key: string): string {
     checkKey(key);
-    return join(this.root, pathOfKey(key));
+    return `${this.root}/${pathOfKey(key)}`;
   }
 
   private folderOf(prefix: string): string {

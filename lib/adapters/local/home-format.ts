@@ -8,20 +8,20 @@ import { LOCK_FILE } from "./home-lock.ts";
 
 const FORMAT_FILE = "format.json";
 
-/** Version 2 changed the layout of `tables/`. */
-const VERSION = 2;
+/** Version 2 changed the layout of `tables/`, and version 3 added the logs in `content/`. */
+export const HOME_VERSION = 3;
 
-const format = z.object({ version: z.literal([1, VERSION]), s3BucketPrefix: z.string().optional() });
+const format = z.object({ version: z.literal([1, 2, HOME_VERSION]), s3BucketPrefix: z.string().optional() });
 
 /**
- * False if the folder has no format yet, or an earlier one. Refuses other buckets than the recorded ones: a Forget would
+ * Gives the folder's version, or 0 if it has none yet. Refuses other buckets than the recorded ones: a Forget would
  * find them empty, and call that gone.
  */
-export async function checkFormat(dir: string, s3BucketPrefix: string | undefined): Promise<boolean> {
+export async function checkFormat(dir: string, s3BucketPrefix: string | undefined): Promise<number> {
   const bytes = await new FolderObjectStore(dir).get(FORMAT_FILE);
-  if (!bytes) return false;
+  if (!bytes) return 0;
   const { version, s3BucketPrefix: recorded } = parseFormat(bytes, join(dir, FORMAT_FILE));
-  if (recorded === s3BucketPrefix) return version === VERSION;
+  if (recorded === s3BucketPrefix) return version;
   const place = recorded ? `the S3 buckets ${recorded}-*` : "its own folders";
   throw invalid("wrong_buckets", `${dir} keeps its objects in ${place}.`, {
     next: recorded ? `export FORGETGATE_S3_BUCKET_PREFIX=${recorded}` : "unset FORGETGATE_S3_BUCKET_PREFIX",
@@ -30,7 +30,7 @@ export async function checkFormat(dir: string, s3BucketPrefix: string | undefine
 
 /** Call it before the tables are opened: from then on older releases refuse the folder, also while it is half migrated. */
 export async function writeFormat(dir: string, s3BucketPrefix: string | undefined): Promise<void> {
-  const recorded: z.infer<typeof format> = { version: VERSION, s3BucketPrefix };
+  const recorded: z.infer<typeof format> = { version: HOME_VERSION, s3BucketPrefix };
   await new FolderObjectStore(dir).put(FORMAT_FILE, Buffer.from(JSON.stringify(recorded)));
 }
 

@@ -7,7 +7,7 @@ import { systemClock, systemRandom } from "../../kernel/ports/system.ts";
 import { BUCKET_NAMES, type Buckets, folderBuckets } from "./buckets.ts";
 import { createKeyFile, fileKeys, hasKeyFile } from "./file-keys.ts";
 import { holdsAnyFile, PRIVATE_FOLDER } from "./files.ts";
-import { checkFormat, makePrivateIfEmpty, writeFormat } from "./home-format.ts";
+import { checkFormat, HOME_VERSION, makePrivateIfEmpty, writeFormat } from "./home-format.ts";
 import { tryLockHome } from "./home-lock.ts";
 import { assertLogsAreWhole } from "./level-logs.ts";
 import { localHosting } from "./local-hosting.ts";
@@ -68,11 +68,11 @@ async function openLocked(dir: string, release: () => void, options: HomeOptions
     return closing;
   };
   try {
-    const hasCurrentFormat = await checkFormat(dir, s3BucketPrefix);
-    if (!hasCurrentFormat) await Promise.all([makePrivateIfEmpty(dir), assertLogsAreWhole(join(dir, "tables"))]);
+    const version = await checkFormat(dir, s3BucketPrefix);
+    if (version < 2) await Promise.all([makePrivateIfEmpty(dir), assertLogsAreWhole(join(dir, "tables"))]);
     buckets = s3BucketPrefix ? (await import("./s3-buckets.ts")).s3Buckets(s3BucketPrefix, env) : folderBuckets(dir);
     await initializeIfFresh(dir, buckets);
-    if (!hasCurrentFormat) await writeFormat(dir, s3BucketPrefix);
+    if (version < HOME_VERSION) await writeFormat(dir, s3BucketPrefix);
     await mkdir(join(dir, "tables"), { recursive: true, mode: PRIVATE_FOLDER });
     tables = await openLocalTables(join(dir, "tables"));
   } catch (error) {

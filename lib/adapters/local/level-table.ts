@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { at } from "../../kernel/common/collections.ts";
 import type { Table, TableItem, TableQuery, WriteCondition } from "../../kernel/ports/table.ts";
 import { Pacer } from "../../kernel/ports/turns.ts";
+import { GroupWriter, KeyedQueue } from "./queues.ts";
 import {
   type Database,
   decodeRow,
@@ -17,12 +19,22 @@ const PAGE_BYTES = 2 ** 20;
 /** Given text, `getSync` of classic-level 3.0 can cut a key short at a multi-byte character, and miss its row. */
 const KEY_AS_BYTES = { keyEncoding: "buffer" } as const;
 
+/** Without `stored`, the row is deleted. */
+interface Change {
+  readonly address: string;
+  readonly stored?: string;
+}
+
 /** A table in a LevelDB database. It relies on being the only writer of its rows. */
 export class LevelTable implements Table {
   readonly #database: Database;
   readonly #name: TableName;
-  /** By address, the end of the last write that is running or waiting. */
-  readonly #writes = new Map<string, Promise<unknown>>();
+  readonly #writes = new KeyedQueue();
+  /** A trip to the thread pool takes longer than a row does, so concurrent changes share one. */
+  readonly #changes = new GroupWriter<Change>(
+    (changes) => this.#apply(changes),
+    () => Promise.resolve(),
+  );
   /** By partition, its last row. Every call on a store asks for that of the journal. */
   readonly #lastRows = new LRUCache<string, Promise<TableItem[]>>({ max: REMEMBERED_PARTITIONS });
   /** Many reads are answered without waiting, so a loop of them would otherwise keep all other work from running. */
@@ -40,7 +52,7 @@ export class LevelTable implements Table {
   put({ partition, key, value }: TableItem, condition?: WriteCondition): Promise<boolean> {
     return this.#write(partition, key, async (address) => {
       if (condition && this.#read(address) !== (condition === "absent" ? undefined : condition.value)) return false;
-      await this.#database.put(address, encodeRow(address, value));
+      await this.#changes.add({ address, stored: encodeRow(address, value) });
       return true;
     });
   }
@@ -51,12 +63,25 @@ export class LevelTable implements Table {
   }
 
   delete(partition: string, key: string): Promise<void> {
-    return this.#write(partition, key, (address) => this.#database.del(address));
+    return this.#write(partition, key, (address) => this.#changes.add({ address }));
   }
 
   /** Resolves when the writes that were asked for so far have ended. */
-  async settled(): Promise<void> {
-    await Promise.all(this.#writes.values());
+  settled(): Promise<void> {
+    return this.#writes.settled();
+  }
+
+  #apply(changes: readonly Change[]): Promise<void> {
+    const { address, stored } = at(changes, 0);
+    // A batch of one is slower than its change alone.
+    if (changes.length === 1)
+      return stored === undefined ? this.#database.del(address) : this.#database.put(address, stored);
+    const batch = this.#database.batch();
+    for (const { address, stored } of changes) {
+      if (stored === undefined) batch.del(address);
+      else batch.put(address, stored);
+    }
+    return batch.write();
   }
 
   #read(address: string): string | undefined {
@@ -91,13 +116,7 @@ export class LevelTable implements Table {
   #write<T>(partition: string, key: string, change: (address: string) => Promise<T>): Promise<T> {
     const address = partitionPrefix(this.#name, partition) + key;
     this.#lastRows.delete(partition);
-    const result = Promise.resolve(this.#writes.get(address)).then(() => this.#using(() => change(address)));
-    const leave = (): void => {
-      if (this.#writes.get(address) === ended) this.#writes.delete(address);
-    };
-    const ended = result.then(leave, leave);
-    this.#writes.set(address, ended);
-    return result;
+    return this.#writes.run(address, () => this.#using(() => change(address)));
   }
 
   async #using<T>(use: () => T | Promise<T>): Promise<T> {

@@ -1,8 +1,10 @@
 import { invalid } from "../errors/errors.ts";
 
-const SEGMENT = /^(?!\.\.?$)[\w.-]+$/;
+const CHARACTERS = /^[\w./-]+$/;
+/** An empty segment, `.` or `..`. */
+const BAD_SEGMENT = /^\.{0,2}(?:\/|$)|\/\.{0,2}(?:\/|$)/;
 
-const isKey = (key: string): boolean => key.split("/").every((segment) => SEGMENT.test(segment));
+const isKey = (key: string): boolean => CHARACTERS.test(key) && !BAD_SEGMENT.test(key);
 
 export function checkKey(key: string): void {
   if (!isKey(key)) throw invalid("bad_key", 'An object key is ASCII letters, digits and "._-", joined by "/".');

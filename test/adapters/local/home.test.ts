@@ -61,7 +61,7 @@ describe("a home", () => {
   it("refuses a newer format, other buckets, and a path that is a file", async () => {
     await handleKey();
     await expect(openHome(dir, { s3BucketPrefix: "other" })).rejects.toMatchObject({ code: "wrong_buckets" });
-    await writeFile(join(dir, "format.json"), '{"version":3}');
+    await writeFile(join(dir, "format.json"), '{"version":4}');
     await expect(openHome(dir)).rejects.toMatchObject({ code: "unknown_home_format" });
     await expect(openHome(join(dir, "format.json"))).rejects.toMatchObject({ code: "bad_home" });
   });

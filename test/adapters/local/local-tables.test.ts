@@ -175,7 +175,7 @@ describe("tables of version 1", () => {
 
     expect(holdsFormerRows(tables)).toBe(false);
     expect(await inDatabase((database) => database.keys().all(), tables)).toHaveLength(former.length + 2);
-    expect(JSON.parse(readFileSync(join(folder, "format.json"), "utf8"))).toEqual({ version: 2 });
+    expect(JSON.parse(readFileSync(join(folder, "format.json"), "utf8"))).toEqual({ version: 3 });
   });
 
   it("migrate whole after a kill during the move, wherever the log then ends", async () => {

@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
 import { filesBelow } from "../../../lib/adapters/local/files.ts";
 import { FolderObjectStore } from "../../../lib/adapters/local/folder-object-store.ts";
+import { LoggedFolderStore } from "../../../lib/adapters/local/logged-folder-store.ts";
 import { MemoryObjectStore } from "../../support/memory-object-store.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { bytes, expectStalledStreamToAbort, objectStoreContract } from "./object-store-contract.ts";
@@ -13,6 +14,34 @@ const newStore = () => new FolderObjectStore(join(scratchFolder(), "not/yet/made
 
 describe("MemoryObjectStore", () => {
   objectStoreContract(async () => new MemoryObjectStore());
+});
+
+/** The part of a store that lies in one image's tail, as a store of its own. */
+function tailOf(inner: LoggedFolderStore) {
+  const root = "images/Store/1-a/tail/";
+  const within =
+    (method: string) =>
+    (key: string, ...rest) =>
+      inner[method](root + key, ...rest);
+  return {
+    ...Object.fromEntries(
+      ["put", "putStream", "get", "scan", "getStream", "folders"].map((name) => [name, within(name)]),
+    ),
+    inner,
+    copy: (source, from, to) => inner.copy(source.inner, root + from, root + to),
+    list: async (prefix) =>
+      (await inner.list(root + prefix)).map(({ key, size }) => ({ key: key.slice(root.length), size })),
+    // An empty prefix stays empty, and is refused.
+    purge: (prefix, only) => inner.purge(prefix && root + prefix, only && ((key) => only(key.slice(root.length)))),
+    erase: (keys) => inner.erase(keys.map((key) => root + key)),
+  };
+}
+
+describe("LoggedFolderStore, in a tail", () => {
+  const newTail = () => tailOf(new LoggedFolderStore(join(scratchFolder(), "not/yet/made")));
+  objectStoreContract(async () => newTail());
+
+  it("gives up a stalled stream at its signal", () => expectStalledStreamToAbort(newTail()));
 });
 
 describe("FolderObjectStore", () => {

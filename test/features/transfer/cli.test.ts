@@ -23,7 +23,10 @@ it("the CLI names what a restore does, and gives up only the keys that it is giv
     }
   };
   for (const text of ["fragile", "three ladders"]) spoil(text, (body) => body.write("#", body.indexOf(text)));
-  spoil("canary", (body) => body.fill("#", 0, 200));
+  spoil("canary", (body) => {
+    const frame = body.lastIndexOf("FGF", body.indexOf("canary"));
+    body.fill("#", frame, frame + 200);
+  });
   const restore = (...flags: string[]) => runCli(home, ["restore", "s", "--from", "latest", ...flags]);
 
   const dryRun = await restore("--dry-run", "--json");
