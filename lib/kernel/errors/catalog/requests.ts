@@ -44,8 +44,8 @@ export const REQUEST_ERRORS = {
   },
   invalid_roots: {
     categories: ["invalid"],
-    cause: "A range of save times has no bounds, or does not start before it ends.",
-    remedy: "Give a start, an end, or a start before the end.",
+    cause: "A prefix is empty, or a range of save times has no bounds or does not start before it ends.",
+    remedy: "Give the prefix some text. Give the range a start, an end, or a start before its end.",
   },
   no_receipt: {
     categories: ["not-found"],
@@ -84,7 +84,7 @@ export const REQUEST_ERRORS = {
   },
   unknown_root: {
     categories: ["not-found"],
-    cause: "A Forget names an id, a stream or a revision that the store does not know.",
+    cause: "A Forget names an id, a prefix, a stream or a revision that the store does not know.",
     remedy: "Correct the root, or leave it out.",
   },
   unknown_step: {
