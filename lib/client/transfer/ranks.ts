@@ -18,6 +18,11 @@ function depthsOf(revisions: readonly RevisionNode[]): Uint32Array {
  * last, and after whatever they derive from.
  */
 export function ranksOf(revisions: readonly RevisionNode[], times: SaveTimes | undefined): Map<Digest, number> {
+  const ids = new Set<string>();
+  const repeated = new Set<string>();
+  for (const { id } of revisions) if (ids.size === ids.add(id).size) repeated.add(id);
+  const ranks = new Map<Digest, number>();
+  if (repeated.size === 0) return ranks;
   const depths = depthsOf(revisions);
   const placed = ({ digest, index }: RevisionNode): { digest: Digest; time: number; depth: number } => {
     const stamp = times?.stampOf(digest);
@@ -25,9 +30,8 @@ export function ranksOf(revisions: readonly RevisionNode[], times: SaveTimes | u
       ? { digest, time: timeIn(stamp).savedAt, depth: 0 }
       : { digest, time: Number.MAX_VALUE, depth: at(depths, index) };
   };
-  const ranks = new Map<Digest, number>();
-  for (const siblings of groupBy(revisions, ({ id }) => id).values()) {
-    if (siblings.length === 1) continue;
+  const revised = revisions.filter(({ id }) => repeated.has(id));
+  for (const siblings of groupBy(revised, ({ id }) => id).values()) {
     const inOrder = siblings
       .map(placed)
       .sort((a, b) => a.time - b.time || a.depth - b.depth || (a.digest < b.digest ? -1 : 1));

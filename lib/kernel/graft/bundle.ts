@@ -65,10 +65,10 @@ export async function openBundle(directory: string, options: BundleOptions = {})
   if (options.receipt !== undefined) assertSameReceipt(options.receipt, receipt);
 
   const folder = await openFolder(join(directory, OBJECTS), options.limits, options);
-  if (folder.manifest.id !== manifest.id) {
+  const descriptor: BundleDescriptor = { format, scope, generation, manifest: folder.manifest };
+  if (descriptor.manifest.id !== manifest.id) {
     throw refusal("invalid_bundle", OBJECTS, `It does not hold exactly the objects of the manifest in ${DESCRIPTOR}.`);
   }
-  const descriptor: BundleDescriptor = { format, scope, generation, manifest: folder.manifest };
   if (receiptOf(descriptor).id !== id) {
     throw refusal("invalid_bundle", DESCRIPTOR, "Its entries are not the canonical list that its manifest id names.");
   }

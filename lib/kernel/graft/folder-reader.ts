@@ -15,7 +15,7 @@ import { SourceFolder } from "./source-folder.ts";
 const BUFFERED_PAYLOAD_BYTES = 2 ** 20;
 
 export interface CertifiedFolder {
-  /** Computed on first use. */
+  /** Computed on each use, since it takes a fifth as much memory as the inventory. */
   readonly manifest: Manifest;
   readonly inventory: CertifiedObjects;
   readonly objectCount: number;
@@ -47,7 +47,6 @@ class FolderReader implements OpenedFolder {
   readonly #onProgress: OnFolderProgress | undefined;
   /** Streamed payloads that nobody has read to their end. */
   readonly #unread: Map<Digest, ContentNode>;
-  #manifest: Manifest | undefined;
 
   constructor(surveyed: FolderSurvey, onProgress: OnFolderProgress | undefined) {
     const { objectCount, totalBytes, content, orphans } = surveyed.inventory;
@@ -66,8 +65,7 @@ class FolderReader implements OpenedFolder {
   }
 
   get manifest(): Manifest {
-    this.#manifest ??= buildManifest(entriesOf(this.#survey.inventory));
-    return this.#manifest;
+    return buildManifest(entriesOf(this.#survey.inventory));
   }
 
   async checkPayloads(): Promise<void> {
