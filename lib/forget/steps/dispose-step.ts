@@ -1,4 +1,3 @@
-import { ForgetgateError } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
@@ -9,7 +8,7 @@ import { resumeOpenRequests, waitForRequest } from "../control/resume.ts";
 import { purgeDead, quietAt } from "../disposal/purge.ts";
 import { isActive, type Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
-import { finishRequest } from "./finish.ts";
+import { delayRequest, finishRequest } from "./finish.ts";
 import { goToStepForStatus, ownedStep } from "./flow.ts";
 
 const PATIENCE_MILLISECONDS = 20_000;
@@ -18,11 +17,8 @@ const PATIENCE_MILLISECONDS = 20_000;
  * Replaces the backups from before a Forget with a new one that holds their survivors. Gives a head that has no such
  * backup, or nothing while the new one is being made.
  */
-async function renewBackups(
-  ctx: Context,
-  { store, kind, results, verify }: Request,
-  known: JournalEntry,
-): Promise<JournalEntry | undefined> {
+async function renewBackups(ctx: Context, request: Request, known: JournalEntry): Promise<JournalEntry | undefined> {
+  const { store, kind, results, verify } = request;
   const result = results.at(-1);
   if (kind !== "forget" || !result || known.backups.length === 0) return known;
   const headIfRenewed = async (): Promise<JournalEntry | undefined> => {
@@ -35,10 +31,10 @@ async function renewBackups(
   const { id } = await requestRenewal(ctx, store, verify);
   const isClosed = (backup: Request): boolean => backup.status === "disposing" || !isActive(backup);
   const backup = await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isClosed);
-  // The request is then blocked under this code, which should name the cause, such as a full disk.
-  if (backup.status === "failed")
-    throw new ForgetgateError("failed", backup.blocker?.code ?? "internal", `Backup request ${id} failed.`);
-  return headIfRenewed();
+  if (backup.status !== "failed") return headIfRenewed();
+  // The backup has had its own tries. An error here would repeat this step, and each repeat would start another.
+  await delayRequest(ctx, request, backup.blocker?.code ?? "internal");
+  return undefined;
 }
 
 /** Deletes dead images, renews managed backups, and finishes the request once nothing can land in a dead image. */

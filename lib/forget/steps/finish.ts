@@ -5,7 +5,7 @@ import { resumeRequest } from "../control/resume.ts";
 import { heldBlocker } from "../requests/add-pass.ts";
 import { fileFollowUp } from "../requests/follow-up.ts";
 import { passCount } from "../requests/passes.ts";
-import type { Request } from "../requests/request.ts";
+import type { Blocker, Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 
 const SHORTEST_RETRY_MILLISECONDS = MINUTE;
@@ -41,7 +41,7 @@ function updatePass(ctx: Context, request: Request, changes: Partial<Request>): 
 }
 
 /** Schedules another try. The pause grows with the time that the request has waited already. */
-async function delayRequest(ctx: Context, request: Request, code: ErrorCode): Promise<void> {
+export async function delayRequest(ctx: Context, request: Request, code: Blocker["code"]): Promise<void> {
   const { id, store, kind, results } = request;
   const now = ctx.clock.now();
   const waited = now - (results.at(-1)?.at ?? now);
