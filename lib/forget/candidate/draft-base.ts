@@ -7,6 +7,7 @@ import { findDamagedBackups } from "../../storage/image/outline.ts";
 import { allReadSince } from "../../storage/image/read-dates.ts";
 import { objectsOf } from "../../storage/image/verify-rows.ts";
 import { isMarker } from "../../store/person-records/nameless.ts";
+import { resavesIn } from "../planner/backup-cover.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { BackupMirror } from "./backup-mirror.ts";
 import type { CandidatePlan, DraftRun, RangeResult } from "./candidate.ts";
@@ -70,6 +71,7 @@ export async function draftBase(
     runs: added ? [...kept, added] : kept,
     lineage: live?.lineage ?? name,
     isPlain: !moving.some(isIrregular),
+    resaves: isBackup ? resavesIn(inventory, blueprint.keeps) : undefined,
   };
   const shared = isBackup ? mirror?.sharesWith : readsAll || head.image.objects === 0 ? undefined : head.image;
   return {

@@ -18,7 +18,7 @@ import type { Hold } from "../../storage/journal/holds.ts";
 import { tailRoot } from "../../storage/layout.ts";
 import { loadAround, type Neighbourhood } from "../../store/access/neighbourhood.ts";
 import { liveSite, loadExpectedImage } from "../../store/access/seen-tail.ts";
-import { areBackupsCovered } from "./backup-cover.ts";
+import { areBackupsCovered, areResavesCovered } from "./backup-cover.ts";
 import type { BackupHolds } from "./backup-holds.ts";
 import { heldInBackup } from "./backup-holds.ts";
 import type { Claim, Order } from "./claim.ts";
@@ -87,8 +87,10 @@ export async function loadStore(
     (merged ??= toBuild ? firstMergedRunFor(ctx, head, orders, descriptor) : Promise.resolve(descriptor.runs.length));
 
   const loadPart = async (around: Neighbourhood): Promise<LoadedStore | undefined> => {
-    const asksBackups = orders.some(({ kind }) => kind === "backup") || (forgets && holds.length > 0);
+    const backsUp = orders.some(({ kind }) => kind === "backup");
+    const asksBackups = backsUp || (forgets && holds.length > 0);
     if (asksBackups && !(await areBackupsCovered(ctx, head, around))) return undefined;
+    if (backsUp && !(await areResavesCovered(ctx, head, around))) return undefined;
     await loadReach(around, ctx.hooks.planning, claims, holds);
     const base = around.window.descriptor;
     return {

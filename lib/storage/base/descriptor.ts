@@ -7,6 +7,7 @@ import type { ByteRange } from "../../kernel/ports/object-store.ts";
 import { cached } from "../catalog/cache.ts";
 import type { SortKey } from "../catalog/catalog.ts";
 import { damaged } from "../catalog/entry.ts";
+import type { Handle } from "../journal/handles.ts";
 import type { Site } from "../layout.ts";
 import { descriptorKey } from "../layout.ts";
 import { fromFormerDescriptor } from "./former-catalog.ts";
@@ -99,6 +100,11 @@ export interface Descriptor extends OfBase {
   readonly lineage?: string | undefined;
   /** It has no stub, orphan or nameless person, which every plan would have to count. So a plan can load a part of it. */
   readonly isPlain: boolean;
+  /**
+   * In a managed backup: the save times that came from saving a record again, and that the store's runs did not have yet.
+   * It is left out if there were too many.
+   */
+  readonly resaves?: Readonly<Record<Handle, number>> | undefined;
 }
 
 export function verifiedBytes(key: string, bytes: Buffer | undefined, digest: Digest): Buffer {

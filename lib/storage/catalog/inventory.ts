@@ -73,6 +73,8 @@ export class Inventory extends Graph {
   readonly owners: NumberColumn = new NumberColumn();
   /** Rows that the tail or a copy has given a later save time, with the time that they had before. */
   readonly retimed = new Map<number, number>();
+  /** Rows that were met with two save times, in either order. */
+  readonly resaved = new Set<number>();
   /** The keys of large payloads. Those of a staged import, or of a base before version 4, follow from their digests. */
   readonly #uploads = new Map<number, string>();
 
@@ -160,6 +162,7 @@ export class Inventory extends Graph {
   }
 
   #retime(row: number, { savedAt, sequence }: Entry): void {
+    if (savedAt !== this.savedAt(row)) this.resaved.add(row);
     if (savedAt <= this.savedAt(row)) return;
     if (!this.retimed.has(row)) this.retimed.set(row, this.savedAt(row));
     this.setSavedAt(row, savedAt, sequence);
@@ -234,7 +237,9 @@ export class Inventory extends Graph {
       }
       if (isLater && !this.retimed.has(row)) this.retimed.set(row, this.savedAt(row));
       this.setSavedAt(row, savedAt, clockSecond);
-      if (isLater) changed.retimed.push(row);
+      if (!isLater) continue;
+      changed.retimed.push(row);
+      this.resaved.add(row);
     }
     for (const key of other.damagedKeys) this.damagedKeys.add(key);
     const needHere = (need: number): number =>

@@ -2,15 +2,18 @@ import { describe, expect, it, vi } from "vitest";
 import { backupId } from "../../../lib/features/backups/backup-id.ts";
 import { check } from "../../../lib/features/health/check.ts";
 import { intakeFigures } from "../../../lib/features/receipts/statements.ts";
+import { retryRequest } from "../../../lib/forget/control/resume.ts";
 import { everyRequest, getRequest } from "../../../lib/forget/requests/request-table.ts";
 import { submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { sum } from "../../../lib/kernel/common/collections.ts";
 import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { poolKindOf } from "../../../lib/storage/layout.ts";
+import { latest } from "../../../lib/store/reads/list.ts";
 import { readMany } from "../../../lib/store/reads/read.ts";
+import { saveMany } from "../../../lib/store/saves/save.ts";
 import { BASE_KINDS, keyMatches } from "../../support/object-kinds.ts";
-import { largeStore, type Traffic } from "./large-store.ts";
+import { largeStore, personOf, type Traffic } from "./large-store.ts";
 
 const FILE = "a large file ".padEnd(5000, "#");
 
@@ -271,4 +274,60 @@ describe("the backup that follows a Forget", () => {
 
     expect(["note/3/", "note/5/", late.payload].flatMap(traces)).toEqual([]);
   });
+});
+
+describe("a save that repeats a record, and that only a backup still knows of", () => {
+  it.each([
+    ["packed", true],
+    ["still a recent write", false],
+  ])("keeps its time through later backups, when the record was %s", async (_, isPacked) => {
+    const { ctx, content, backUp, cleanUp, restore, dropCaches } = await agedStore(10);
+    const saveTerms = (payload: string, beside: string) =>
+      saveMany(ctx, "s", [
+        { id: "terms", payload },
+        { id: beside, payload: "" },
+      ]);
+    const [first] = await saveTerms("first terms", "a");
+    await saveTerms("second terms", "b");
+    if (isPacked) await cleanUp();
+    const before = content.snapshot();
+    await saveTerms("first terms", "a");
+    await backUp();
+    content.restore(before);
+    for (const { partition, key } of await ctx.work.query(PARTITIONS.imageNotes("s")))
+      await ctx.work.delete(partition, key);
+    dropCaches();
+    await cleanUp();
+
+    for (let round = 0; round < 4; round++) await backUp();
+    await restore();
+
+    expect(await latest({ ...ctx }, "s", "terms")).toMatchObject({ revision: first.revision });
+  });
+
+  it("costs the next backup no whole catalog while the store has it too", async () => {
+    const { ctx, saved, backUp, cleanUp, measure } = await agedStore(100);
+    const [, { id, payload, person }] = saved;
+    await saveMany(ctx, "s", [{ id, payload, about: [personOf(person)] }]);
+    const full = await measure(backUp);
+    await cleanUp();
+
+    expect((await measure(backUp)).content.requests).toBeLessThan(full.content.requests / 4);
+  });
+});
+
+it("asks for one backup, and then rests, when the backups' disk is full after a Forget", async () => {
+  const { ctx, backups, backUp, erase, rested, traces } = await agedStore(10);
+  const renewals = async () =>
+    (await everyRequest(ctx, "s")).filter(({ requestedBy }) => requestedBy === "policy:renewal");
+  await backUp();
+  const fullDisk = vi.spyOn(backups, "put").mockRejectedValue(Object.assign(new Error(), { code: "ENOSPC" }));
+
+  const request = await erase(3);
+
+  expect(request).toMatchObject({ status: "disposing", blocker: { code: "ENOSPC", retryAt: expect.any(Number) } });
+  expect(await renewals()).toHaveLength(1);
+  fullDisk.mockRestore();
+  expect(await rested(await retryRequest(ctx, request.id))).toMatchObject({ status: "complete" });
+  expect([(await renewals()).length, traces("note/3/")]).toEqual([2, []]);
 });
