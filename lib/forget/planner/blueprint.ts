@@ -28,7 +28,7 @@ import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./
 import { loadReach } from "./load-reach.ts";
 import type { LoadedStore, LoadOptions } from "./load-store.ts";
 import { loadStore } from "./load-store.ts";
-import { Losses } from "./losses.ts";
+import { Losses, recoverFromRepeats } from "./losses.ts";
 import { Merge } from "./merge.ts";
 import { peopleEffects } from "./people-effects.ts";
 import { peopleTombstones, wasErased } from "./people-tombstones.ts";
@@ -42,6 +42,7 @@ async function mendAndMerge(ctx: Context, target: Target, order: Order | undefin
   const { kind, source, requestedBy, isDryRun = false } = order ?? {};
   if (source && kind === "restore") return takeInRestore(ctx, target, source, isDryRun);
   const suspected = live.rowsOf(damage);
+  await recoverFromRepeats(ctx, live, suspected, losses);
   // What remains of a stub can decay further, and is then pinned anew.
   await stubDamaged(
     ctx,
@@ -137,8 +138,9 @@ export class Blueprint {
     // attributions.
     if (live.damagedKeys.size + live.lost.size + target.losses.stubbed.length > 0) linkPeople(live, live.people);
     const { prefix } = liveSite(ctx, head);
+    const recovered = new Set(target.losses.recovered);
     const isAsFound = (row: number): boolean =>
-      !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
+      !recovered.has(row) && !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
     const damaged = orders[0]?.kind === "restore" ? [] : live.rowsOf(damage).filter(isAsFound);
     return new Blueprint(ctx.hooks.planning, target, claims, { damaged, loaded, merge });
   }

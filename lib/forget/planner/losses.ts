@@ -1,6 +1,8 @@
 import { DAY } from "../../kernel/common/time.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import type { Inventory, Repeat } from "../../storage/catalog/inventory.ts";
+import { blobOf, isBlobIntact, readRecords } from "../../storage/catalog/records.ts";
 import { possiblyLiveKeys } from "../../storage/image/pool.ts";
 import { recoverTailObject } from "../../storage/image/recover-tail.ts";
 import type { Prerequisite } from "../../storage/image/relink.ts";
@@ -17,7 +19,7 @@ import { isSubjectId } from "../../store/person-records/record.ts";
 export class Losses {
   /** Lost rows and stubs that the next image does without, because they stand for nothing any more. */
   readonly discarded = new Set<number>();
-  /** Rows that were rebuilt from a damaged object. */
+  /** Rows that were rebuilt from a damaged object, or taken from a save that repeated them. */
   readonly recovered: number[] = [];
   /** Rows that became stubs. */
   readonly stubbed: number[] = [];
@@ -39,6 +41,27 @@ export function lostRowsWhere(inventory: Inventory, matches: (name: string) => b
 export async function markDamage(ctx: Context, inventory: Inventory, rows: Iterable<number>): Promise<void> {
   const readable = [...new Set(rows)].filter((row) => !inventory.lost.has(row));
   for (const row of await findDamagedRows(ctx, inventory, readable)) inventory.markDamaged(row);
+}
+
+/** Mends those of the damaged rows whose records a recent write has saved again, whole. */
+export async function recoverFromRepeats(
+  ctx: Context,
+  inventory: Inventory,
+  damaged: readonly number[],
+  losses: Losses,
+): Promise<void> {
+  const isWhole = async ({ record }: Repeat): Promise<boolean> => {
+    const blob = blobOf(record);
+    return (await unlessDamaged(readRecords(ctx, [record]))) !== undefined && (!blob || isBlobIntact(ctx, blob));
+  };
+  for (const row of damaged) {
+    for (const repeat of inventory.repeats.get(row) ?? []) {
+      if (!(await isWhole(repeat))) continue;
+      inventory.moveToRepeat(row, repeat);
+      losses.recovered.push(row);
+      break;
+    }
+  }
 }
 
 /** Takes in the records of unreadable tail objects, where their documents are still whole. */

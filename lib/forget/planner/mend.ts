@@ -17,7 +17,15 @@ import { liveSite } from "../../store/access/seen-tail.ts";
 import type { Taken } from "../requests/request.ts";
 import { keepWhole } from "./held-damage.ts";
 import { objectHolds } from "./held-rows.ts";
-import { type Losses, lostRowsWhere, markDamage, recoverTail, straysOf, stubPrerequisites } from "./losses.ts";
+import {
+  type Losses,
+  lostRowsWhere,
+  markDamage,
+  recoverFromRepeats,
+  recoverTail,
+  straysOf,
+  stubPrerequisites,
+} from "./losses.ts";
 
 // A restore keeps whatever the store still has. It looks at the damage, merges its source, and then settles what is
 // left: a record becomes a stub, and an object whose records cannot be told is deleted only by name.
@@ -45,6 +53,7 @@ export async function surveyDamage(
 ): Promise<DamageSurvey> {
   await markDamage(ctx, live, [...suspected, ...(await structuralFaults(live)).keys()]);
   await recoverTail(ctx, head, live, losses);
+  await recoverFromRepeats(ctx, live, [...live.damaged], losses);
   const identities = await relink(ctx, live);
   return { identities, strays: live.lost.size > 0 ? await straysOf(ctx, head, live) : { sealed: [], uploads: [] } };
 }

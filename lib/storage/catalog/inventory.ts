@@ -34,6 +34,12 @@ export interface SealedPlace {
   readonly owner: number;
 }
 
+/** One more copy of a row's record, in a tail object that saved it again. */
+export interface Repeat {
+  readonly container: number;
+  readonly record: Located;
+}
+
 /** The rows that `absorb` has changed. */
 export interface Absorbed {
   readonly added: number[];
@@ -56,6 +62,8 @@ export class Inventory extends Graph {
   readonly tailKeys = new Set<string>();
   /** The large payloads that readable tail objects name, also where a record only repeats one that has a row. */
   readonly tailUploads = new Set<string>();
+  /** By row. They are let go with the tail, unless the row's own bytes are damaged. */
+  readonly repeats = new Map<number, Repeat[]>();
   readonly lost = new Set<number>();
   /** Lost catalog rows whose packs are still stored, so that nothing says what those packs hold. */
   readonly obscuring = new Set<number>();
@@ -173,6 +181,13 @@ export class Inventory extends Graph {
     this.damagedKeys.add(this.container(row).key);
   }
 
+  /** Moves a damaged row to another copy of its record. */
+  moveToRepeat(row: number, { container, record }: Repeat): void {
+    this.damagedKeys.add(this.container(row).key);
+    this.setEntry(row, { ...this.entry(row), external: record.external });
+    this.#place(row, container, record.offset, record.blob);
+  }
+
   /**
    * Makes a row a stub. `blob` is the key of its external payload. Give `site` for a lost row, which has no container.
    */
@@ -191,6 +206,8 @@ export class Inventory extends Graph {
       const known = this.byHandle.first(record.handle);
       if (known !== undefined && this.isLoaded(known) && !this.isStub(known)) {
         this.#retime(known, record);
+        const repeat = { container, record: Object.assign({}, record, { bytes: undefined }) };
+        if (!this.repeats.get(known)?.push(repeat)) this.repeats.set(known, [repeat]);
         return known;
       }
       const row = known ?? this.length;

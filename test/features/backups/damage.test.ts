@@ -267,3 +267,48 @@ describe("damage to what is held", () => {
     expect((await store.read(order, { rebind: true })).text()).toBe("the order");
   });
 });
+
+describe.each([20, 5000])("a damaged record of %i bytes that was saved again", (size) => {
+  async function savedAgain() {
+    const world = await damageableStore();
+    const { store, flip } = world;
+    const text = "the ledger".padEnd(size, ".");
+    await store.save("note", "a note");
+    await store.backup();
+    await store.save("ledger", text);
+    await store.cleanup();
+    flip("the ledger");
+    const reference = await store.save("ledger", text);
+    const expectMended = async () => {
+      expect(Buffer.from((await store.read(reference, { rebind: true })).bytes).toString()).toBe(text);
+      expect(await store.check({ deep: true })).toMatchObject({ intact: true, lost: 0 });
+    };
+    return { ...world, expectMended };
+  }
+
+  it("is repaired from that save by a restore whose backup lacks it", async () => {
+    const { store, expectMended } = await savedAgain();
+
+    for (const dryRun of [true, false]) {
+      expect(await store.restore("latest", { dryRun })).toMatchObject({ repaired: 1, lost: 0 });
+    }
+
+    await expectMended();
+  });
+
+  it.each([false, true])("is repaired by a Forget of something else (under a hold: %s)", async (isHeld) => {
+    const { store, expectMended } = await savedAgain();
+    if (isHeld) await store.hold({ id: "ledger" });
+
+    expect(await store.forget({ ids: ["note"] }, { approve: true })).toMatchObject({ status: "complete" });
+
+    await expectMended();
+  });
+
+  it("becomes a stub if that save is damaged too", async () => {
+    const { store, flip } = await savedAgain();
+    flip("the ledger");
+
+    expect(await store.restore("latest")).toMatchObject({ repaired: 0, lost: 1 });
+  });
+});
