@@ -1,4 +1,4 @@
-import { copyFileSync, linkSync, mkdirSync, readdirSync } from "node:fs";
+import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
@@ -42,7 +42,7 @@ export async function uploadFiles(rig: Rig, from: string, name: string): Promise
   const bucket = await newBucket(rig, name);
   const source = new LoggedFolderStore(from);
   const nested = await pMap(await source.folders(""), (folder) => source.list(`${folder}/`));
-  const top = readdirSync(from, { withFileTypes: true }).filter((entry) => entry.isFile());
+  const top = (existsSync(from) ? readdirSync(from, { withFileTypes: true }) : []).filter((entry) => entry.isFile());
   const keys = [...top.map((file) => file.name), ...nested.flat().map(({ key }) => key)];
   await pMap(keys, async (key) => bucket.put(key, (await source.get(key)) as Buffer), { concurrency: 6 });
 }

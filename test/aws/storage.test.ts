@@ -28,6 +28,13 @@ describe.each([false, true])("S3ObjectStore on MinIO, versioned: %s", (versioned
   objectStoreContract(() => createBucket(minio, versioned));
 });
 
+describe("S3ObjectStore on MinIO, with direct requests", () => {
+  objectStoreContract(async () => {
+    const { client, bucket } = await createBucket(minio);
+    return new S3ObjectStore(client, bucket, minio.endpoint);
+  });
+});
+
 describe("S3ObjectStore on MinIO", () => {
   it("gives up a stalled stream at its signal", async () => expectStalledStreamToAbort(await createBucket(minio)));
 

@@ -18,6 +18,7 @@ import type {
   PutOptions,
   Visit,
 } from "../../kernel/ports/object-store.ts";
+import { DirectRequests, type OpenObject } from "./s3-direct.ts";
 import { listFolders, listObjects } from "./s3-listings.ts";
 import { eraseKeys, purgePrefix } from "./s3-purge.ts";
 import { isNamed } from "./service-errors.ts";
@@ -34,39 +35,43 @@ const BYTES_PER_TURN = 2 ** 18;
 /** By default a copy takes annotations and tags along, which needs permissions that no function has. */
 const BYTES_ONLY = { AnnotationDirective: "EXCLUDE", TaggingDirective: "REPLACE" } as const;
 
-interface OpenObject {
-  readonly body: Readable;
-  readonly length: number;
-}
-
 const toBase64 = (digest: Digest): string => Buffer.from(digest, "hex").toString("base64");
 
 export class S3ObjectStore implements ObjectStore {
   readonly client: S3Client;
   readonly bucket: string;
+  private readonly direct: DirectRequests | undefined;
 
-  /** Make the client from `s3ClientConfig()`. Buckets can share one. */
-  constructor(client: S3Client, bucket: string) {
+  /**
+   * Make the client from `s3ClientConfig()`. Buckets can share one. Given the client's `endpoint`, reads and writes skip
+   * the client's middleware where they can.
+   */
+  constructor(client: S3Client, bucket: string, endpoint?: string) {
     this.client = client;
     this.bucket = bucket;
+    this.direct = endpoint === undefined ? undefined : new DirectRequests(client, endpoint, bucket);
     hashBodiesOnce(client);
   }
 
   async put(key: string, body: Uint8Array, options: PutOptions = {}): Promise<"written" | "exists"> {
+    const { ifAbsent = false, signal } = options;
+    const checksum = toBase64(options.sha256 ?? sha256(body));
     const input = {
       ...this.locate(key),
       Body: body,
       // Object Lock asks for the algorithm's header.
       ChecksumAlgorithm: "SHA256" as const,
-      ChecksumSHA256: toBase64(options.sha256 ?? sha256(body)),
-      IfNoneMatch: options.ifAbsent ? "*" : undefined,
+      ChecksumSHA256: checksum,
+      IfNoneMatch: ifAbsent ? "*" : undefined,
     };
-    const sending = options.signal && { abortSignal: options.signal };
+    const outcome = await this.direct?.put(key, body, { checksum, ifAbsent, signal });
+    if (outcome) return outcome;
+    const sending = signal && { abortSignal: signal };
     try {
       await pRetry(() => this.client.send(new PutObjectCommand(input), sending), AFTER_RACES);
       return "written";
     } catch (error) {
-      if (options.ifAbsent && isNamed(error, "PreconditionFailed")) return "exists";
+      if (ifAbsent && isNamed(error, "PreconditionFailed")) return "exists";
       throw error;
     }
   }
@@ -166,8 +171,11 @@ export class S3ObjectStore implements ObjectStore {
 
   private async open(key: string, range?: ByteRange): Promise<OpenObject | undefined> {
     const Range = range && `bytes=${range.offset}-${range.offset + range.length - 1}`;
+    const location = this.locate(key);
+    const found = await this.direct?.get(key, Range);
+    if (found) return found === "absent" ? undefined : found;
     try {
-      const { Body, ContentLength } = await this.client.send(new GetObjectCommand({ ...this.locate(key), Range }));
+      const { Body, ContentLength } = await this.client.send(new GetObjectCommand({ ...location, Range }));
       return { body: Body as Readable, length: ContentLength ?? 0 };
     } catch (error) {
       if (isNamed(error, "NoSuchKey")) return undefined;

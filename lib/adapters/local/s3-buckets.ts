@@ -10,7 +10,8 @@ import { ISOLATED_CLIENT } from "./isolated-client.ts";
 export function s3Buckets(prefix: string, env: NodeJS.ProcessEnv): Buckets {
   const config = s3ClientConfig({ env });
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = env;
-  if (!config.endpoint || !accessKeyId || !secretAccessKey) {
+  const endpoint = config.endpoint as string | undefined;
+  if (!endpoint || !accessKeyId || !secretAccessKey) {
     throw invalid(
       "s3_not_configured",
       "Buckets on S3 need AWS_ENDPOINT_URL_S3, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment.",
@@ -25,7 +26,7 @@ export function s3Buckets(prefix: string, env: NodeJS.ProcessEnv): Buckets {
     sigv4aSigningRegionSet: ["*"],
     useArnRegion: false,
   });
-  const bucket = (name: string): S3ObjectStore => new S3ObjectStore(client, `${prefix}-${name}`);
+  const bucket = (name: string): S3ObjectStore => new S3ObjectStore(client, `${prefix}-${name}`, endpoint);
   const witness = bucket("witness");
   const seen = new Set<string>();
   return {

@@ -81,7 +81,7 @@ export async function changeRun(
   const twin = mirror?.twinOf(run);
   const job = { nodeKind: "node", source, pool, mirror } as const;
   const catalog = await rewriteTree(
-    { ...job, shape: CATALOG_SHAPE, changeLeaf },
+    { ...job, shape: CATALOG_SHAPE, changeLeaf: (span) => pool.limit(changeLeaf, span) },
     run.catalog,
     rowAt.keys(),
     twin?.catalog,

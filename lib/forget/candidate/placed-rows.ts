@@ -1,11 +1,12 @@
 import { pMapIterable } from "p-map";
 import { hasCode } from "../../kernel/errors/errors.ts";
+import { bulkConcurrency } from "../../kernel/ports/bulk-limit.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import type { CatalogSpan, Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
 import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import type { Forest } from "../../storage/base/span-tree.ts";
-import { differences, TREE_CONCURRENCY } from "../../storage/base/span-tree.ts";
+import { differences } from "../../storage/base/span-tree.ts";
 import { type Catalog, FIELD } from "../../storage/catalog/catalog.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { liveSite } from "../../store/access/seen-tail.ts";
@@ -71,7 +72,7 @@ export class PlacedRows {
     const compare = async (reader: PinnedReader, spans: readonly CatalogSpan[], sign: 1 | -1): Promise<void> => {
       const leaves = spans.filter(({ height }) => height === 0);
       for await (const rows of pMapIterable(leaves, (span) => reader.rows(span), {
-        concurrency: 2 * TREE_CONCURRENCY,
+        concurrency: bulkConcurrency(ctx),
       })) {
         for (let index = 0; index < rows.length; index++) {
           const row = inventory.byHandle.match(rows, index);

@@ -1,6 +1,8 @@
+import type { LimitFunction } from "p-limit";
 import pMap from "p-map";
 import { at, runsOf, sum } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
+import { bulkLimit } from "../../kernel/ports/bulk-limit.ts";
 import type { PinnedObject, TreeSpan } from "../../storage/base/descriptor.ts";
 import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import { PinnedReader } from "../../storage/base/pinned-reader.ts";
@@ -33,12 +35,15 @@ const TOP_SPANS = 16;
 export class PoolWriter {
   readonly candidate: Candidate;
   readonly tasks: PlannedTask[] = [];
+  /** For work on leaves, of which all the runs together can have thousands. */
+  readonly limit: LimitFunction;
   readonly #lease: Lease;
   readonly #counts = new Map<PoolKind, number>();
   readonly #checked = new Set<string>();
 
   constructor(candidate: Candidate, lease: Lease) {
     this.candidate = candidate;
+    this.limit = bulkLimit(candidate.ctx);
     this.#lease = lease;
   }
 

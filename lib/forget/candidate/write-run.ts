@@ -7,7 +7,6 @@ import type { CatalogSpan, PinnedObject, TableSpan } from "../../storage/base/de
 import type { IndexedRows } from "../../storage/base/index-keys.ts";
 import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import { packId, packOf, payloadId } from "../../storage/base/pack-table.ts";
-import { TREE_CONCURRENCY } from "../../storage/base/span-tree.ts";
 import { FIELD, ROW_BYTES } from "../../storage/catalog/catalog.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { BlobAddress } from "../../storage/catalog/records.ts";
@@ -125,7 +124,7 @@ async function writeCatalog(
   return pool.putTree(
     "node",
     CATALOG_SHAPE,
-    await pMap(runsOf(sorted, tuning.catalogBlockRows), writeLeaf, { concurrency: TREE_CONCURRENCY }),
+    await pMap(runsOf(sorted, tuning.catalogBlockRows), writeLeaf, { concurrency: pool.limit.concurrency }),
   );
 }
 

@@ -15,7 +15,8 @@ import { copyVerified, putVerified } from "../candidate/verified-writes.ts";
 import { storeOfRequest } from "../requests/request-id.ts";
 import { rethrowNoted } from "./flow.ts";
 
-const PARALLEL_OBJECTS = 8;
+/** A process that runs every step copies several ranges at once, and answers saves in between. */
+const parallelObjects = ({ runsEveryStep }: Context): number => (runsEveryStep ? 4 : 8);
 
 function locate({ containers }: Job, block: Catalog, row: number): Located {
   const { bucket, key } = at(containers, block.number(row, FIELD.container));
@@ -48,6 +49,7 @@ function trimming(ctx: Context, from: BlobAddress, spans: readonly ByteSpan[]): 
 
 async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease: Lease): Promise<RangeResult> {
   const { ctx } = candidate;
+  const concurrency = parallelObjects(ctx);
   const digests: Record<string, Digest> = {};
   const suspects = new Set<string>();
   /** `sizes` has each pack's key and size, in the order in which `fill` lays them out. */
@@ -62,7 +64,7 @@ async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease:
     const put = async ({ key, bytes }: (typeof packs)[number]): Promise<void> => {
       digests[key] = (await putVerified(candidate, key, bytes, lease)).sha256;
     };
-    if (suspects.size === 0) await pMap(packs, put, { concurrency: PARALLEL_OBJECTS, stopOnError: false });
+    if (suspects.size === 0) await pMap(packs, put, { concurrency, stopOnError: false });
     giveBack(memory);
   };
   let row = 0;
@@ -93,12 +95,12 @@ async function buildRange(candidate: Candidate, job: Job, block: Catalog, lease:
   };
   // Tasks that hold a large pack in memory run one at a time.
   const isLarge = (task: CopyTask): boolean =>
-    task.kind === "assemble" || (task.kind === "trim" && task.from.size * PARALLEL_OBJECTS > ctx.tuning.packBytes);
+    task.kind === "assemble" || (task.kind === "trim" && task.from.size * concurrency > ctx.tuning.packBytes);
   for (const task of job.tasks.filter(isLarge)) await run(task);
   await pMap(
     job.tasks.filter((task) => !isLarge(task)),
     run,
-    { concurrency: PARALLEL_OBJECTS, stopOnError: false },
+    { concurrency, stopOnError: false },
   );
   return { digests, suspects: [...suspects] };
 }

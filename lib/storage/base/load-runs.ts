@@ -1,6 +1,7 @@
 import { pMapIterable } from "p-map";
 import { at, sum } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
+import { bulkConcurrency } from "../../kernel/ports/bulk-limit.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { takingTurns } from "../../kernel/ports/turns.ts";
 import { FIELD } from "../catalog/catalog.ts";
@@ -49,7 +50,7 @@ async function loadRows(
     await unlessDamaged(reader.leaf(span)),
   ];
   const loaded: LoadedLeaf[] = [];
-  for await (const [span, leaf] of pMapIterable(spans, read, { concurrency: 32 })) {
+  for await (const [span, leaf] of pMapIterable(spans, read, { concurrency: bulkConcurrency(reader.ctx) })) {
     const first = inventory.length;
     if (!leaf) {
       inventory.addLostRows(span.key, span.rows);

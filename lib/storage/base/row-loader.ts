@@ -1,5 +1,8 @@
+import type { LimitFunction } from "p-limit";
 import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
+import { bulkLimit } from "../../kernel/ports/bulk-limit.ts";
+import { takingTurns } from "../../kernel/ports/turns.ts";
 import { Catalog } from "../catalog/catalog.ts";
 import { assertWhole, type Inventory, type SealedPlace } from "../catalog/inventory.ts";
 import { type Handle, HandleSet } from "../journal/handles.ts";
@@ -10,7 +13,6 @@ import { loadRuns } from "./load-runs.ts";
 import { packOf } from "./pack-table.ts";
 import type { PinnedReader } from "./pinned-reader.ts";
 import { RecordPlaces } from "./record-places.ts";
-import { TREE_CONCURRENCY } from "./span-tree.ts";
 
 const NO_OWNER = 0;
 
@@ -36,12 +38,16 @@ export class RowLoader {
   readonly #inventory: Inventory;
   readonly #site: Site;
   readonly #containers = new Map<string, number>();
+  readonly #limit: LimitFunction;
+  readonly #worked: (rows: number) => Promise<void>;
 
   constructor(reader: PinnedReader, inventory: Inventory, site: Site, runs: readonly Run[]) {
     this.indexedRuns = runs;
     this.#reader = reader;
     this.#inventory = inventory;
     this.#site = site;
+    this.#limit = bulkLimit(reader.ctx);
+    this.#worked = takingTurns(reader.ctx.clock);
   }
 
   /** Call it first, if at all. */
@@ -71,7 +77,8 @@ export class RowLoader {
   }
 
   async #fetch(runPlace: number, leaves: readonly Picking[]): Promise<[Picked, SealedPlace][]> {
-    const picked = (await pMap(leaves, (leaf) => this.#pick(leaf), { concurrency: 2 * TREE_CONCURRENCY })).flat();
+    const pick = (leaf: Picking): Promise<Picked[]> => this.#limit(() => this.#pick(leaf));
+    const picked = (await pMap(leaves, pick, { concurrency: this.#limit.concurrency })).flat();
     const of = { handles: this.#inventory.handles, site: this.#site, run: at(this.indexedRuns, runPlace) };
     const places = await RecordPlaces.forRows(this.#reader, of, picked);
     return picked.map((one) => {
@@ -84,6 +91,7 @@ export class RowLoader {
   /** Copies what it wants out of the leaf, so that only a few leaves are in memory at once. */
   async #pick([span, choose]: Picking): Promise<Picked[]> {
     const leaf = await this.#reader.leaf(span);
+    await this.#worked(leaf.length);
     const wanted = choose(leaf);
     const rows = new Catalog(wanted.length);
     return wanted.map((source, row) => {

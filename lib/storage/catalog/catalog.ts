@@ -240,7 +240,7 @@ export class Catalog {
       this.setNumber(row, FIELD.firstNeed, this.number(row, FIELD.firstNeed) + this.edges.length);
     }
     for (let offset = edgesStart; offset < namesStart; offset += 4) this.edges.push(block.readUInt32LE(offset));
-    this.names.appendLines(block.subarray(namesStart));
+    this.names.appendLines(block.subarray(namesStart), rows);
     return this;
   }
 

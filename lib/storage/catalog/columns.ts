@@ -96,8 +96,10 @@ export class NameColumn {
     this.#take(row, source.#copyOut(sourceRow, this.#bytes, this.#used));
   }
 
-  /** Appends names that come one to a line. */
-  appendLines(lines: Buffer): void {
+  /** Appends this many names, which come one to a line. */
+  appendLines(lines: Buffer, count: number): void {
+    this.#starts.reserve(count);
+    this.#ends.reserve(count);
     this.#reserve(lines.length + 1);
     const bytes = this.#bytes;
     const end = this.#used + lines.copy(bytes, this.#used);

@@ -15,7 +15,11 @@ const lastPage = (inner = ""): Answer => [200, `<Result><IsTruncated>false</IsTr
 const VERSION = "<Version><Key>a/b</Key><VersionId>1</VersionId></Version>";
 
 /** An S3 that answers as `answer` says, or leaves the response to it. */
-async function scripted(answer: (request: IncomingMessage, response: ServerResponse) => Answer, idle?: number) {
+async function scriptedS3(
+  isDirect: boolean,
+  answer: (request: IncomingMessage, response: ServerResponse) => Answer,
+  idle?: number,
+) {
   const requests: IncomingMessage[] = [];
   const server = createServer((request, response) => {
     requests.push(request.resume());
@@ -34,10 +38,42 @@ async function scripted(answer: (request: IncomingMessage, response: ServerRespo
     client.destroy();
     server.close();
   });
-  return { store: new S3ObjectStore(client, "bucket"), requests };
+  return { store: new S3ObjectStore(client, "bucket", isDirect ? env.AWS_ENDPOINT_URL : undefined), requests };
 }
 
-describe("S3ObjectStore under faults", () => {
+describe.each([false, true])("S3ObjectStore under faults, with direct requests: %s", (isDirect) => {
+  const scripted = scriptedS3.bind(undefined, isDirect);
+
+  it("takes one request for each usual answer", async () => {
+    const answers: Answer[] = [
+      [200, "abc"],
+      [206, "b"],
+      fault(404, "NoSuchKey"),
+      [200, ""],
+      fault(412, "PreconditionFailed"),
+    ];
+    const { store, requests } = await scripted(() => answers.shift());
+    const put = () => store.put("a/b", bytes("x"), { ifAbsent: true });
+    const read = [await store.get("a/b"), await store.get("a/b", { offset: 1, length: 1 }), await store.get("a/b")];
+
+    expect([...read.map((body) => body?.toString()), await put(), await put()]).toEqual([
+      "abc",
+      "b",
+      undefined,
+      "written",
+      "exists",
+    ]);
+    expect(requests.map(({ headers }) => headers.range ?? headers["if-none-match"])).toEqual([
+      undefined,
+      "bytes=1-1",
+      undefined,
+      "*",
+      "*",
+    ]);
+    // The SDK's middleware names the client.
+    expect(requests.filter(({ headers }) => headers["user-agent"])).toHaveLength(isDirect ? 0 : 5);
+  });
+
   it.each([
     [404, "NoSuchBucket"],
     [404, "NotFound"],
@@ -99,9 +135,10 @@ describe("S3ObjectStore under faults", () => {
     expect(await store.put("a/b", bytes("x"), { ifAbsent: true })).toBe("exists");
   });
 
-  it("throws for a copy whose 200 holds an error", async () => {
+  it("throws for a copy or a write whose 200 holds an error", async () => {
     const { store } = await scripted(() => fault(200, "InternalError"));
     await expect(store.copy(store, "a/b", "a/c")).rejects.toMatchObject({ name: "InternalError" });
+    await expect(store.put("a/b", bytes("x"))).rejects.toMatchObject({ name: "InternalError" });
   });
 
   it.each([

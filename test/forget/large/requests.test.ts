@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
 import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
@@ -60,6 +61,27 @@ it("writes no index for a Forget with an empty tail, however small the newest ru
 });
 
 describe("a Forget in a process that sees every write", () => {
+  it("keeps few leaves in flight however many it rewrites, so that saves do not queue behind them", async () => {
+    const { content, age, saved, forget, dropCaches } = await largeStore();
+    await age(60, 4);
+    const leaves = { open: 0, most: 0 };
+    for (const method of ["get", "put"]) {
+      const real = content[method].bind(content);
+      content[method] = async (key, ...rest) => {
+        if (poolKindOf(key) !== "leaf") return real(key, ...rest);
+        leaves.most = Math.max(leaves.most, ++leaves.open);
+        await setImmediate();
+        return real(key, ...rest).finally(() => leaves.open--);
+      };
+    }
+    dropCaches();
+
+    const ids = saved.filter((_, index) => index % 5 === 0).map(({ id }) => id);
+    expect((await forget("s", { ids })).status).toBe("complete");
+
+    expect(leaves.most).toBeLessThanOrEqual(16);
+  });
+
   it("reads each node that it writes once, and looks for its request in the witness once", async () => {
     const { content, witness, age, erase } = await largeStore();
     await age(20, 3);
