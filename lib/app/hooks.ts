@@ -1,4 +1,5 @@
 // The one place where features join the engine.
+
 import { EVIDENCE_RULE } from "../features/evidence/planning-rule.ts";
 import { RedactionWriter } from "../features/evidence/redaction-writer.ts";
 import { DESTINATION_DOWN, purgeDestinations } from "../features/outside/delivery.ts";
@@ -8,8 +9,8 @@ import { indexRequest } from "../features/register/handle-index.ts";
 import { purgeNotes } from "../features/register/notes.ts";
 import { indexAliases } from "../features/register/outcomes.ts";
 import { visitAfterIntake } from "../features/retention/visits.ts";
+import { startCleanup } from "../forget/control/cleanups.ts";
 import type { Request } from "../forget/requests/request.ts";
-import { submitOnce } from "../forget/requests/submit.ts";
 import type { FinishingProgress } from "../forget/steps/finish.ts";
 import type { Context, Hooks } from "../kernel/ports/context.ts";
 
@@ -24,7 +25,7 @@ async function finish(ctx: Context, request: Request): Promise<FinishingProgress
 }
 
 export const HOOKS: Hooks = {
-  onLongTail: (ctx, store) => submitOnce(ctx, store, "cleanup", "policy:long-tail"),
+  onLongTail: (ctx, store) => startCleanup(ctx, store, "policy:long-tail"),
   indexRequest,
   planning: EVIDENCE_RULE,
   sealing: (candidate, blueprint, carryOver) => new RedactionWriter(candidate, blueprint, carryOver),

@@ -26,7 +26,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "the writer's second admit",
     {
       file: "lib/store/access/access.ts",
-      find: "const admitted = await enterOpen(ctx, store);",
+      find: "const admitted = await enterOpen(ctx, store, head).finally(() => finished);",
       replace: "const admitted = head;",
     },
     /^Nothing lost:/,
@@ -42,7 +42,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "a save's tombstone check",
-    { file: "lib/store/saves/check-saves.ts", find: 'isTombstoned(handles("object", save.digest))', replace: "false" },
+    { file: "lib/store/saves/lives.ts", find: "isTombstoned(handle) || ", replace: "" },
     /^(Permanent|Gone):/,
   ],
   [
@@ -205,7 +205,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "the mark on a value that a forgotten one replaced",
-    { file: "lib/store/reads/list.ts", find: "!isTombstoned(supersededHandle(handles, newest))", replace: "true" },
+    { file: "lib/store/access/current.ts", find: "isTombstoned(supersededHandle(handles, entry))", replace: "false" },
     /^Exact: .* must have none/,
     opening("manySaves"),
   ],

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../lib/forget/control/cleanups.ts";
 import { latest, listRevisions } from "../../lib/store/reads/list.ts";
 import { read } from "../../lib/store/reads/read.ts";
 import { save } from "../../lib/store/saves/save.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { listUnattributed } from "../../lib/features/people/holdings.ts";
-import { requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../lib/forget/control/cleanups.ts";
 import type { Reference } from "../../lib/kernel/graft/reference.ts";
 import { poolKindOf } from "../../lib/storage/layout.ts";
 import { listRevisions } from "../../lib/store/reads/list.ts";

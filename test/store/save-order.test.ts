@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
-import { requestCleanup } from "../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../lib/forget/control/cleanups.ts";
 import { DAY, MINUTE } from "../../lib/kernel/common/time.ts";
 import { DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
 import { latest, listRevisions } from "../../lib/store/reads/list.ts";
@@ -144,7 +144,7 @@ describe("the requests of a save", () => {
 
   it("do not grow with those that are not, whichever of them is the newest", async () => {
     const { content, process, value } = await world();
-    const writer = process(MINUTE);
+    const writer = { ...process(MINUTE), seesEveryWrite: false };
     for (const index of times(100)) await WAYS.singly(writer, `${index}`);
 
     for (const index of times(14)) {

@@ -1,10 +1,11 @@
 import { type Caller, EVERY_STORE, hasRole } from "../../kernel/access/roles.ts";
 import { forbidden } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import type { Memo } from "../../store/access/memo.ts";
 import type { Bytes, Operation } from "./definition/operation.ts";
 import { parseInput } from "./definition/parse.ts";
 import { pathParameters } from "./definition/paths.ts";
-import { runOnce } from "./idempotency.ts";
+import { memoFor, runOnce } from "./idempotency.ts";
 
 export interface Invocation {
   readonly operation: Operation;
@@ -32,14 +33,16 @@ export async function invoke(ctx: Context, invocation: Invocation): Promise<unkn
   const { operation, caller, idempotencyKey: key } = invocation;
   const { input: given, body = noBytes() } = await invocation.read();
   const input = parseInput(operation.input, given, "The input");
-  const run = async (): Promise<unknown> => operation.output.parse(await operation.handler(ctx, caller, input, body));
-  if (key === undefined || operation.method !== "POST" || operation.access === "public") return run();
+  const run = async (memo?: Memo): Promise<unknown> =>
+    operation.output.parse(await operation.handler(ctx, caller, input, body, memo));
+  if (key === undefined) return run();
+  const call = { key, scope: [caller.principal, operation.path, invocation.store], input };
+  if (operation.usesMemo) return run(await memoFor(ctx, call));
+  if (operation.method !== "POST" || operation.access === "public") return run();
 
   const { replay } = operation;
   return runOnce(ctx, {
-    key,
-    scope: [caller.principal, operation.path, invocation.store],
-    input,
+    ...call,
     run,
     replay: replay && {
       remember: replay.remember,

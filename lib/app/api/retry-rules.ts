@@ -18,6 +18,7 @@ const READS: readonly OperationName[] = [
   "download",
   "exportPage",
   "exportPayload",
+  "get",
   "exportRegister",
   "history",
   "issueToken",
@@ -78,9 +79,6 @@ const REPEATABLE: readonly OperationName[] = [
   "withdraw",
 ];
 
-/** These keep the idempotency key in the same write as their effect. */
-const KEYED: readonly string[] = ["delete", "save", "saveStream"];
-
 /** In a large store these can work for minutes before they answer. */
 const SLOW: readonly OperationName[] = [
   "changeRetention",
@@ -112,7 +110,7 @@ const isAmong = (names: readonly string[], name: string): boolean => names.inclu
 export function retryRuleOf(name: string): RetryRule {
   const operation = OPERATIONS.get(name);
   if (operation?.method === "GET" || isAmong(READS, name) || isAmong(REPEATABLE, name)) return "always";
-  if (isAmong(KEYED, name)) return "with-key";
+  if (operation?.usesMemo) return "with-key";
   return operation?.replay ? "with-key-if-unanswered" : "never";
 }
 

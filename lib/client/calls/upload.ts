@@ -35,8 +35,8 @@ async function uploadOnce(call: Call, input: LargeSave, source: StreamContent): 
   const { upload } = await call("startUpload", input);
   if (!upload) return call("saveStream", input, { body: lazily(source) });
   await putToLink(call, upload.link, source.size, lazily(source));
-  const { store, id, mediaType, dependencies, about } = input;
-  const items = [{ id, mediaType, dependencies, about, payload: upload.payload }];
+  const { store, size: _size, sha256: _sha256, ...item } = input;
+  const items = [{ ...item, payload: upload.payload }];
   return at((await call("save", { store, items })).references, 0);
 }
 

@@ -4,12 +4,16 @@ import { allPages } from "../../kernel/common/all-pages.ts";
 import { at } from "../../kernel/common/collections.ts";
 import type { Artifact, OpenArtifact } from "../calls/artifact.ts";
 import { inlineArtifact, openLarge, type ReadOptions, readAll } from "../calls/download.ts";
+import { getAll } from "../calls/get.ts";
 import { type ReferenceLike, toReference } from "../calls/reference.ts";
 import type { Call } from "../transports/transport.ts";
 
 export type ListedRevision = OutputOf<"listRevisions">["items"][number];
 
 export interface ReadingMethods {
+  /** The current artifact of an id, or `undefined` if it has none. A store that does not exist yet has none. */
+  get(id: string): Promise<Artifact | undefined>;
+  getMany(ids: readonly string[]): Promise<(Artifact | undefined)[]>;
   read(reference: ReferenceLike, options?: Pick<ReadOptions, "rebind">): Promise<Artifact>;
   readMany(references: readonly ReferenceLike[], options?: ReadOptions): Promise<Artifact[]>;
   /** Streams a payload of any size. Read the body to its end, or break out of the loop. */
@@ -26,6 +30,8 @@ export function readingMethods(call: Call, store: string): ReadingMethods {
     return readAll(call, store, references, options);
   };
   return {
+    get: async (id) => (await getAll(call, store, [id]))[0],
+    getMany: (ids) => getAll(call, store, ids),
     readMany,
     read: async (reference, options) => at(await readMany([reference], { rebind: options?.rebind }), 0),
     async open(reference, options) {

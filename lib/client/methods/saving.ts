@@ -18,6 +18,13 @@ export interface SaveOptions {
   readonly dependencies?: readonly RevisionLike[];
   /** The people whom it is about, by any identifier. Erasing one of them forgets it, and refuses later saves. */
   readonly about?: readonly GivenIdentifier[];
+  /**
+   * Saves only if this is still the id's latest revision, or with `null` if the id has none. Otherwise the save fails
+   * with `not_latest`. An `undefined` from `get` counts as `null`.
+   */
+  readonly ifLatest?: RevisionLike | null | undefined;
+  /** Saves content that a Forget has removed, as a new revision. Deleted or expired content needs no option. */
+  readonly evenIfForgotten?: boolean;
 }
 
 export interface DeriveOptions extends SaveOptions {
@@ -25,7 +32,7 @@ export interface DeriveOptions extends SaveOptions {
   readonly rebind?: boolean;
 }
 
-export interface SaveItem extends Omit<SaveOptions, "dependencies"> {
+export interface SaveItem extends Omit<SaveOptions, "dependencies" | "ifLatest"> {
   readonly id: string;
   readonly content: Content;
   /** A number names an earlier item of the same batch. */
@@ -57,7 +64,10 @@ const sizeOf = ({ source }: EncodedContent): number => (Buffer.isBuffer(source) 
  * An item as it is sent. Unknown options are kept so that the server refuses them: dropping a misspelt one could lose a
  * dependency.
  */
-async function wireItem(item: Omit<SaveItem, "content">, encoded: EncodedContent): Promise<WireItem> {
+async function wireItem(
+  item: Omit<SaveItem, "content"> & Pick<WireItem, "ifLatest">,
+  encoded: EncodedContent,
+): Promise<WireItem> {
   const { source } = encoded;
   if (!Buffer.isBuffer(source) && source.size > MAX_PAYLOADS_BYTES) {
     throw invalid("payload_too_large", `"${item.id}" is too large for a batch. Give it to save, which streams.`);
@@ -74,8 +84,16 @@ async function wireItem(item: Omit<SaveItem, "content">, encoded: EncodedContent
   };
 }
 
+function conditionOf(options: SaveOptions): WireItem["ifLatest"] {
+  const { ifLatest } = options;
+  // `get` gives `undefined` for an id with no value. Taken as "no condition", that would lose updates.
+  if (ifLatest === undefined) return "ifLatest" in options ? null : undefined;
+  return ifLatest === null ? null : toReference(ifLatest);
+}
+
 export function savingMethods(call: Call, store: string): SavingMethods {
-  const save: SavingMethods["save"] = async (id, content, options = {}) => {
+  const save: SavingMethods["save"] = async (id, content, given = {}) => {
+    const options = { ...given, ifLatest: conditionOf(given) };
     const encoded = encodeContent(content);
     if (sizeOf(encoded) <= MAX_INLINE_BYTES) {
       const items = [await wireItem({ ...options, id }, encoded)];

@@ -1,6 +1,7 @@
 // The methods of `client.store(name)`. Each file exports only types, and functions `(call, store) => methods`.
 export * from "./access-requests.ts";
 export * from "./backups.ts";
+export * from "./deleting.ts";
 export * from "./documents.ts";
 export * from "./gate.ts";
 export * from "./health.ts";

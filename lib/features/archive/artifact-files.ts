@@ -8,6 +8,7 @@ import { fetchRecords } from "../../storage/catalog/fetch-records.ts";
 import { blobOf, isIntact, readRecords } from "../../storage/catalog/records.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { reading } from "../../store/access/access.ts";
+import { withoutLife } from "../../store/access/life.ts";
 import { AFTER_RESERVED } from "../../store/access/reserved.ts";
 import { type ListedRevision, orderedLister, type Page } from "../../store/reads/list.ts";
 import { locateMany } from "../../store/reads/read.ts";
@@ -44,7 +45,7 @@ function described(entry: Located, { savedAt, superseded }: ListedRevision, reco
   if (!isIntact(entry, record)) return { ...identity, unreadable: "damaged" };
   const { mediaType, size, payload } = parseRevision(record.subarray(0, entry.documentSize));
   const base64 = isInline(entry) ? record.toString("base64", entry.documentSize) : undefined;
-  return { ...identity, mediaType, size, sha256: payload, savedAt, superseded, base64 };
+  return { ...identity, mediaType: withoutLife(mediaType), size, sha256: payload, savedAt, superseded, base64 };
 }
 
 /** The next revisions of ids outside `forgetgate/`. Payloads come as they are stored, whatever their media type. */

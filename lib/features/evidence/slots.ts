@@ -5,7 +5,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Located } from "../../storage/catalog/entry.ts";
 import { slotKey } from "../../storage/image/batch-keys.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { writeToTail } from "../../storage/image/tail.ts";
+import { writeToTail } from "../../storage/image/write-tail.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { writing } from "../../store/access/access.ts";
 import { watchTail } from "../../store/access/long-tail.ts";
@@ -37,16 +37,17 @@ export const jsonBytes = (value: unknown): Buffer => Buffer.from(JSON.stringify(
 
 export const referenceTo = ({ name, digest }: Located): Reference => ({ id: name, revision: digest });
 
-const measurePieces = (ctx: Context, { pieces }: Slot): Promise<MeasuredItem[]> =>
+const measurePieces = (ctx: Context, store: string, { pieces }: Slot): Promise<MeasuredItem[]> =>
   measureItems(
     ctx,
+    store,
     pieces.map((piece) => ({ ...piece, mediaType: PIECE_TYPE })),
     { reserved: true },
   );
 
 async function put(image: ImageReader, slot: Slot, lease: Lease): Promise<boolean> {
   const { ctx, handles, site } = image;
-  const items = await measurePieces(ctx, slot);
+  const items = await measurePieces(ctx, image.head.store, slot);
   // Skip the usual ordering against earlier saves: nothing ever asks for a piece's latest revision.
   const times = items.map(({ startedAt }) => ({ savedAt: startedAt, clockSecond: 0 }));
   const { drafts } = await draftSaves(image, await checkItems(image, items), times, lease);
@@ -81,7 +82,7 @@ export function openRecord(ctx: Context, store: string, slot: Slot): Promise<voi
   return creating(
     ctx,
     store,
-    async () => fitNewStore(ctx, store, await measurePieces(ctx, slot)),
+    async () => fitNewStore(ctx, store, await measurePieces(ctx, store, slot)),
     () => fillSlot(ctx, store, async (image) => ((await findPiece(image, at(slot.ids, 0))) ? undefined : slot)),
   );
 }

@@ -14,6 +14,7 @@ import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { markDue, runDue } from "../../storage/due-index.ts";
 import { recentlyLetGo, straysInPool } from "../../storage/image/pool.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { DEAD_COPIES_JOB, findHead, recentStores } from "../../storage/journal/journal.ts";
 import type { Bucket } from "../../storage/layout.ts";
@@ -66,8 +67,8 @@ export async function tidyRecentStores(ctx: Context): Promise<void> {
   for (const job of [runDueRenewals, runQuickCleanups]) await job(ctx, stores).catch(logFailure);
 }
 
-export const hasRetiredBackups = ({ backups, generation }: JournalEntry): boolean =>
-  backups.some((backup) => backup.generation < generation);
+export const hasRetiredBackups = (head: JournalEntry): boolean =>
+  head.backups.some((backup) => isOutdatedBackup(head, backup));
 
 /** Gives every store one visit a day, spread over that day. */
 async function planDailyPass(ctx: Context): Promise<void> {

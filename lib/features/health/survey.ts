@@ -5,6 +5,7 @@ import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { type StructuralFault, structuralFaults } from "../../storage/image/structure.ts";
 import { isCatalogKey } from "../../storage/image/unreadable.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import { loadExpectedInventory } from "../../store/access/seen-tail.ts";
 import { type ExaminedBackup, examineBackups } from "./backup-condition.ts";
 import { findGoneWrites, type GoneWrites, NOTHING_GONE } from "./gone-writes.ts";
@@ -27,7 +28,7 @@ export async function surveyStore(ctx: Context, head: JournalEntry, maxRows: num
   let gone: GoneWrites | undefined = isComparable ? undefined : NOTHING_GONE;
   // Each backup holds the survivors of those before it, so the newest whose catalog reads is enough.
   const visit = async (backup: ManagedBackup, catalog: Inventory): Promise<void> => {
-    if (backup.generation !== head.generation || catalog.lost.size > 0) return;
+    if (isOutdatedBackup(head, backup) || catalog.lost.size > 0) return;
     gone ??= await findGoneWrites(ctx, head, inventory, catalog, takenAt(backup));
   };
   const backups = await examineBackups(ctx, head, { maxRows, visit });

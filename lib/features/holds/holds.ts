@@ -28,7 +28,7 @@ async function resolveTarget(
   }
   assertText(target.id, "id");
   // An id that is damaged can be held, and needs it most.
-  if ((await unlessDamaged(image.revisionsOf(target.id)))?.length !== 0)
+  if ((await unlessDamaged(image.historyOf(target.id)))?.stored.length !== 0)
     return { scope: "id", name: handles("id", target.id) };
   throw notFound("unknown_id", `Store ${head.store} has no id "${target.id}" to hold.`);
 }

@@ -77,7 +77,7 @@ export async function expire(
       await redact(ctx, store, {
         by: SWEEPER,
         records: records.slice(0, Math.min(RECORDS_PER_REQUEST, limits.maxArtifacts)),
-        roots: { ...NO_ROOTS, objects, reasons, sparesDocuments: true },
+        roots: { ...NO_ROOTS, objects, reasons, sparesDocuments: true, cause: "expired" },
         cascadeLimit: DEFAULT_CASCADE_LIMIT + pieces,
       }),
     );

@@ -61,7 +61,7 @@ export interface RangeResult {
 }
 
 /** All that `retire` appends. */
-export interface Sealed {
+export interface Sealed extends Pick<JournalEntry, "deleted" | "lastPurge"> {
   readonly image: Image;
   /** Pins the objects that only the image it replaces uses. A backup replaces none. */
   readonly letGo: Digest | undefined;

@@ -6,7 +6,7 @@ import type { Inherited } from "../../storage/journal/entry.ts";
 import { type ForgottenSaves, keepForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { pin, pinHandles, pinJson } from "../../storage/journal/pins.ts";
-import { addTombstones } from "../../storage/journal/tombstones.ts";
+import { addTombstones, tombstonesOf } from "../../storage/journal/tombstones.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import type { Claim } from "../planner/claim.ts";
 import { tombstonesOfRows } from "../planner/effect.ts";
@@ -17,6 +17,7 @@ import { namesInUseAgain, peopleTombstones } from "../planner/people-tombstones.
 import { newestSaves, supersededHandles } from "../planner/superseded.ts";
 import type { Result } from "../requests/request.ts";
 import type { Sealed } from "./candidate.ts";
+import { causeTombstones, lastPurgeOf, pinStillDeleted } from "./conclude-deletes.ts";
 
 function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
   const { inventory, claims, merge, keeps, endings } = blueprint;
@@ -47,7 +48,7 @@ export async function concludeAttempt(
   { image, letGo, bytesRead }: Pick<Sealed, "image" | "letGo"> & { bytesRead: number },
 ): Promise<Sealed> {
   const { head, inventory, claims, merge } = blueprint;
-  const forgets = claims.some(({ effect }) => effect.removed.size > 0);
+  const forgets = claims.some(({ effect, roots }) => effect.removed.size > 0 && roots.cause !== "deleted");
   const generation = head.generation + (forgets ? 1 : 0);
   const { name, descriptor, objects, bytes, allReadSince } = image;
   const keys = packRemovedKeys(inventory, claims);
@@ -68,15 +69,24 @@ export async function concludeAttempt(
   // A restore marks nothing as superseded by a lost save: its job is to bring back older values, and it reports the
   // loss.
   const superseded = claims[0]?.order.kind === "restore" ? [] : await supersededByLostSaves(ctx, blueprint);
+  const causes = causeTombstones(blueprint, await tombstonesOf(ctx, head));
   const [tombstones, outcome, inherited] = await Promise.all([
-    addTombstones(ctx, head, isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded)),
+    addTombstones(
+      ctx,
+      head,
+      isBackup ? [] : newTombstones(blueprint, merge?.supersedes ?? saves).concat(superseded, causes),
+    ),
     pinJson(ctx, head.store, Object.fromEntries(results)),
     pinInherited(ctx, blueprint),
     removedKeys && pin(ctx, head.store, keys),
     keepForgottenSaves(ctx, head.store, merge && !isBackup ? merge.buriedSaves : saves),
   ]);
   const leavesOut = (merge?.forgotten ?? 0) > 0;
-  return { image, letGo, generation, tombstones, holds: head.holds, outcome, leavesOut, inherited };
+  const deletes = {
+    deleted: await pinStillDeleted(ctx, blueprint, tombstones),
+    lastPurge: lastPurgeOf(blueprint, name),
+  };
+  return { image, letGo, generation, tombstones, ...deletes, holds: head.holds, outcome, leavesOut, inherited };
 }
 
 /** The keys of the removed artifacts, packed. They are left unsorted, because writers may be waiting at the fence. */

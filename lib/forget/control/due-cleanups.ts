@@ -13,6 +13,7 @@ import { CLEANUP_JOB, markCleanupDue } from "../../store/access/long-tail.ts";
 import { liveSite } from "../../store/access/seen-tail.ts";
 import type { Request } from "../requests/request.ts";
 import { submitOnce } from "../requests/submit.ts";
+import { startCleanup, startDeletionPass } from "./cleanups.ts";
 
 // Cleanups that start by themselves, to pack recent writes or to merge runs. A cleanup never asks for another, so one
 // that fails or changes nothing cannot start a loop.
@@ -38,10 +39,16 @@ async function cleanUpIfDue(
   const head = await findHead(ctx, store);
   if (!head) return undefined;
   // An attempt under way may have been planned before the write, which would then stay in the tail.
-  if (head.attempt && !isAbandoned(ctx, head.attempt)) return ctx.clock.now() + RETRY_MILLISECONDS;
+  if (head.attempt && !isAbandoned(ctx, head.attempt)) {
+    await startDeletionPass(ctx, store);
+    return ctx.clock.now() + RETRY_MILLISECONDS;
+  }
   if ((await ctx.content.list(tailRoot(liveSite(ctx, head)))).length > 0) {
-    await submitOnce(ctx, store, "cleanup", "policy:recent-writes", { isQuick });
-  } else if (!isQuick && (await needsRebuilding(ctx, head))) await submitOnce(ctx, store, "cleanup", "policy:merge");
+    await startCleanup(ctx, store, "policy:recent-writes", { isQuick });
+    return undefined;
+  }
+  if (head.deleted) await startDeletionPass(ctx, store);
+  if (!isQuick && (await needsRebuilding(ctx, head))) await submitOnce(ctx, store, "cleanup", "policy:merge");
   return undefined;
 }
 

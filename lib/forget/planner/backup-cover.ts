@@ -6,6 +6,7 @@ import { loadRuns } from "../../storage/base/load-runs.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { Inventory } from "../../storage/catalog/inventory.ts";
 import type { JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { imageAt } from "../../storage/layout.ts";
@@ -41,7 +42,7 @@ async function isBackupCovered(
     own.rowsWhere((row) => isTombstoned(own.handle(row))),
     { wholeStreams: false },
   );
-  if (forgotten.size > 0 && backup.generation === head.generation) return false;
+  if (forgotten.size > 0 && !isOutdatedBackup(head, backup)) return false;
   const rows = own.rowsWhere(
     (row) => own.isLoaded(row) && !forgotten.has(row) && inventory.byHandle.match(own, row) === undefined,
   );

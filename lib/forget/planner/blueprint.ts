@@ -6,7 +6,9 @@ import type { Container, Inventory } from "../../storage/catalog/inventory.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
 import { stubDamaged } from "../../storage/image/remains.ts";
 import { opaqueRows } from "../../storage/image/unreadable.ts";
+import { Causes } from "../../storage/journal/deletes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { type Hold, holdsOf } from "../../storage/journal/holds.ts";
 import { peopleChangesOf } from "../../storage/journal/people.ts";
@@ -52,7 +54,7 @@ async function mendAndMerge(ctx: Context, target: Target, order: Order | undefin
   // Until this backup is made, the older ones keep forgotten data. So no damage in the store may stop it.
   const isRenewal =
     kind === "backup" &&
-    (requestedBy === RENEWAL_POLICY || head.backups.some(({ generation }) => generation < head.generation));
+    (requestedBy === RENEWAL_POLICY || head.backups.some((backup) => isOutdatedBackup(head, backup)));
   await keepHeldDamage(ctx, head, live, { holds, suspected, losses, keepsAll: isRenewal });
   if (source && kind === "import") return takeInImport(ctx, target, source);
   if (kind !== "backup") return undefined;
@@ -165,9 +167,12 @@ export class Blueprint {
   async catchUp(ctx: Context, entry: JournalEntry): Promise<{ late: number[]; changes: number }> {
     const { inventory, around } = this;
     around?.window.liftLimits();
+    const known = inventory.tailKeys.size;
     const late = await loadTail(ctx, inventory, liveSite(ctx, this.head), [], around?.window);
     const people = await peopleChangesOf(ctx, entry);
-    const changes = late.length + Number(havePeopleChanged(inventory, people));
+    // A delete's marker is a write without rows.
+    const writes = Math.max(late.length, inventory.tailKeys.size - known);
+    const changes = writes + Number(havePeopleChanged(inventory, people));
     if (changes === 0) return { late, changes };
     if (around) {
       await around.link(people);
@@ -254,6 +259,16 @@ export class Blueprint {
     return new Endings(this.inventory.handles, this.#isTombstoned, this.inventory.people.unaliases);
   }
 
+  get causes(): Causes {
+    return new Causes(this.inventory.handles, this.#isTombstoned);
+  }
+
+  /** The tombstones by which what was only deleted under a Forget's roots comes to count as forgotten. */
+  upgrades({ roots, heldBack }: Claim): Handle[] {
+    // A later pass adds none: more may have been deleted since the approval.
+    return roots.cause || heldBack ? [] : this.causes.upgrades(roots.objects, roots.names);
+  }
+
   /** What the claim does to each person whom it names, if it names any. */
   async people({ clock }: Context, claim: Claim): Promise<PersonEffect[] | undefined> {
     const { endings, inventory } = this;
@@ -272,6 +287,7 @@ export class Blueprint {
     if (this.#sharedCounts().orphans) return true;
     return (
       !this.barred(claim).every(this.#isTombstoned) ||
+      this.upgrades(claim).length > 0 ||
       peopleTombstones(this.inventory, this.endings, [claim]).length > 0
     );
   }

@@ -5,6 +5,7 @@ import { pinnedHandles, pinnedJson } from "../../storage/journal/pins.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";
 import type { Request } from "../requests/request.ts";
 import { NO_ROOTS, type StoredRoots } from "../requests/roots.ts";
+import { planDeleted } from "./deleted-effect.ts";
 import { type Effect, itemHandle, type PassStart, planEffect, startOf } from "./effect.ts";
 import type { HeldBy } from "./held-rows.ts";
 import { objectRoots } from "./object-roots.ts";
@@ -93,5 +94,6 @@ export function startOfPass(inventory: Inventory, { order, roots, heldBack, seen
 }
 
 export function planClaim(inventory: Inventory, claim: Claim, heldBy: HeldBy): Effect {
+  if (claim.roots.cause === "deleted") return planDeleted(claim.effect.rule, inventory, claim.roots, heldBy);
   return planEffect(claim.effect.rule, inventory, claim.roots, heldBy, startOfPass(inventory, claim));
 }

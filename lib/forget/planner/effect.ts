@@ -33,6 +33,8 @@ export interface Effect {
   readonly unfinished: readonly string[];
   /** How many rows the roots named and the rule spares. */
   readonly spared: number;
+  /** Of a pass for deleted items: how many of them it leaves out, because something still needs them. */
+  readonly kept?: number | undefined;
 }
 
 /** Where a pass starts. */
@@ -173,7 +175,7 @@ export function whatStays(graph: Graph, { removed }: Effect, survives: (row: num
   };
 }
 
-export function countsOf(graph: Graph, { reach, removed }: Effect, stays: Stays): Counts {
+export function countsOf(graph: Graph, { reach, removed, kept }: Effect, stays: Stays): Counts {
   const items = itemRows(graph, removed.keys());
   const count = (kind: string): number => sum(items, (row) => (graph.kind(row) === kind ? 1 : 0));
   return {
@@ -184,6 +186,7 @@ export function countsOf(graph: Graph, { reach, removed }: Effect, stays: Stays)
     held: itemRows(graph, reach.keys()).length - items.length,
     sharedPayloads: stays.shared.length,
     siblings: stays.siblings.length,
+    ...(kept ? { kept } : {}),
     ...(count("lost") > 0 && { unreadable: count("lost") }),
   };
 }

@@ -4,7 +4,7 @@ import { invalid, notFound } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Entry } from "../../storage/catalog/entry.ts";
+import type { Entry, Located } from "../../storage/catalog/entry.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -49,7 +49,9 @@ async function resolveNames(image: ImageReader, domain: "id" | "stream", given: 
     assertText(name, domain);
     const handle = image.handles(domain, name);
     if (wasForgotten(handle)) return handle;
-    const records = await unlessDamaged(domain === "id" ? image.revisionsOf(name) : image.decisionsOf(name));
+    const records = await unlessDamaged<readonly Located[]>(
+      domain === "id" ? image.historyOf(name).then(({ stored }) => stored) : image.decisionsOf(name),
+    );
     if (records?.length !== 0 || (await mayLieInObject(image, { names: [handle] }))) return handle;
     throw notFound("unknown_root", `Store ${image.head.store} has no ${domain} "${name}".`);
   };

@@ -11,8 +11,8 @@ import type * as schemas from "./schemas.ts";
 
 export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./status.ts";
 
-/** Before format 3, every pass read all of its image back. */
-export const REQUEST_FORMAT = 3;
+/** Before format 3, every pass read all of its image back. Before format 4, roots had no prefix and no cause. */
+export const REQUEST_FORMAT = 4;
 
 /** A "disposal" only deletes what an abandoned attempt or import left behind. An "access" request changes no data. */
 export const REQUEST_KINDS = ["forget", "cleanup", "import", "restore", "backup", "disposal", "access"] as const;
@@ -126,6 +126,8 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   readonly source?: Source | undefined;
   /** Of a cleanup for which a command may be waiting: it leaves large runs as they are. */
   readonly isQuick?: true | undefined;
+  /** Of a cleanup that someone asked for: the request that removes the deleted items. It ends after that one. */
+  readonly waitsFor?: string | undefined;
   readonly register?: RegisterTerms | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */
@@ -152,3 +154,6 @@ export interface Request extends Inferred<typeof schemas.requestView> {
 
 /** The requester of a backup that replaces those which hold forgotten data. */
 export const RENEWAL_POLICY = "policy:renewal";
+
+/** The requester of a Forget that removes the bytes of deleted items. */
+export const DELETION_POLICY = "policy:deletes";

@@ -38,6 +38,8 @@ export interface StoredRoots {
   readonly spellings?: readonly (readonly Handle[])[] | undefined;
   readonly saved?: TimeRange | undefined;
   readonly everything?: boolean | undefined;
+  /** Why these go, if not because someone asked to forget them. Their content may then be saved again. */
+  readonly cause?: "deleted" | "expired" | undefined;
 }
 
 export const NO_ROOTS: StoredRoots = { objects: [], names: [], barred: [] };

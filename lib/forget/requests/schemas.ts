@@ -47,6 +47,7 @@ export const counts = z.object({
   held: z.int().describe("Reached, but kept for now"),
   sharedPayloads: z.int().describe("Payloads that stay because a survivor has the same bytes"),
   siblings: z.int().describe("Surviving revisions of an id that loses one"),
+  kept: z.int().optional().describe("Deleted items whose bytes stay for now, because a hold or newer data needs them"),
   orphans: z.int().optional().describe("Payloads that go because no revision names them"),
   unreadable: z.int().optional().describe("Damaged objects that go, of which nothing says what they held"),
   unattributed: z.int().optional().describe("Survivors whose people were lost, with a record or with a whole store"),

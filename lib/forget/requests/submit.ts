@@ -25,8 +25,9 @@ export interface Submission {
   readonly register?: Request["register"];
   readonly verify?: Request["verify"];
   readonly isQuick?: Request["isQuick"];
+  readonly waitsFor?: Request["waitsFor"];
   /** For a Forget: authorizes it in the requester's name, within a policy's bounds. Other kinds need no approval. */
-  readonly standing?: { readonly cascadeLimit: number } | undefined;
+  readonly standing?: { readonly cascadeLimit?: number } | undefined;
 }
 
 /**
@@ -48,7 +49,8 @@ export async function recordRequest(
     id,
     store,
     kind,
-    status: FIRST_STATUS[kind] ?? "approved",
+    // What is deleted needs no preview: nobody is asked, and its plan never takes more.
+    status: (roots?.cause === "deleted" ? undefined : FIRST_STATUS[kind]) ?? "approved",
     requestedBy: by,
     requestedAt: now,
     updatedAt: now,
@@ -58,6 +60,7 @@ export async function recordRequest(
     register: submission.register,
     verify: submission.verify,
     isQuick: submission.isQuick,
+    waitsFor: submission.waitsFor,
     approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,
     tries: 0,
     results: [],
@@ -91,9 +94,4 @@ export async function submitOnce(
 /** Only the dispose step may delete, so anyone else asks for it. */
 export function requestDisposal(ctx: Context, store: string, source?: Source): Promise<Request> {
   return submitRequest(ctx, store, { kind: "disposal", by: "policy:disposal", source });
-}
-
-/** A replacement that forgets nothing: it drops orphans, packs the tail, and keeps the generation. */
-export function requestCleanup(ctx: Context, store: string, by: string, verify?: Request["verify"]): Promise<Request> {
-  return submitRequest(ctx, store, { kind: "cleanup", by, verify });
 }

@@ -1,6 +1,7 @@
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { mergeAfter } from "../control/due-cleanups.ts";
 import { backupsHoldForgotten, requestRenewal } from "../control/renewal.ts";
@@ -23,7 +24,9 @@ async function renewBackups(ctx: Context, request: Request, known: JournalEntry)
   if (kind !== "forget" || !result || known.backups.length === 0) return known;
   const headIfRenewed = async (): Promise<JournalEntry | undefined> => {
     const head = await enter(ctx, store);
-    if (head.backups.some(({ generation }) => generation < result.generation)) return undefined;
+    // Later passes do not count, or a store that keeps deleting might never let this one end.
+    const since = { generation: result.generation, lastPurge: Math.min(head.lastPurge ?? 0, result.seq ?? 0) };
+    if (head.backups.some((backup) => isOutdatedBackup(since, backup))) return undefined;
     return (await backupsHoldForgotten(ctx, head, result)) ? undefined : head;
   };
   const renewed = await headIfRenewed();
@@ -35,6 +38,12 @@ async function renewBackups(ctx: Context, request: Request, known: JournalEntry)
   // The backup has had its own tries. An error here would repeat this step, and each repeat would start another.
   await delayRequest(ctx, request, backup.blocker?.code ?? "internal");
   return undefined;
+}
+
+/** Waits a little for another request to end, or to meet an obstacle. */
+async function hasRested(ctx: Context, id: string): Promise<boolean> {
+  const isAtRest = (other: Request): boolean => !isActive(other) || other.blocker !== undefined;
+  return isAtRest(await waitForRequest(ctx, id, PATIENCE_MILLISECONDS, isAtRest));
 }
 
 /** Deletes dead images, renews managed backups, and finishes the request once nothing can land in a dead image. */
@@ -64,6 +73,7 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
     await ctx.hooks.finishing.whileWaiting(ctx, request);
     return goToStepForStatus(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
   }
+  if (request.waitsFor && !(await hasRested(ctx, request.waitsFor))) return goToStepForStatus(ctx, cursor, 1);
   await mergeAfter(ctx, request, head);
   await finishRequest(ctx, request, through);
   // A restore may have mended what blocked another request.

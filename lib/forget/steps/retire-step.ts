@@ -5,6 +5,7 @@ import { noteIncomplete } from "../../storage/image/damage-notes.ts";
 import { isOutlineWhole } from "../../storage/image/outline.ts";
 import { pinLetGo } from "../../storage/image/pool.ts";
 import type { Change, DeadImage, JournalEntry, ManagedBackup } from "../../storage/journal/entry.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import { abortAttempt, append, finishSwitch } from "../../storage/journal/journal.ts";
 import { imageAt } from "../../storage/layout.ts";
 import { Candidate, type CandidatePlan, type Sealed } from "../candidate/candidate.ts";
@@ -16,12 +17,14 @@ const BACKUPS_KEPT = 3;
 
 function retireEntry({ attempt, phase, holds }: JournalEntry, sealed: Sealed): Change | undefined {
   if (!attempt || phase !== "fenced" || holds !== sealed.holds) return undefined;
-  const { generation, tombstones, outcome, image, letGo } = sealed;
+  const { generation, tombstones, deleted, lastPurge, outcome, image, letGo } = sealed;
   return {
     kind: "retire",
     phase: "retired",
     generation,
     tombstones,
+    deleted,
+    lastPurge,
     outcome,
     attempt: { ...attempt, verified: image, letGo },
   };
@@ -34,10 +37,10 @@ function retireEntry({ attempt, phase, holds }: JournalEntry, sealed: Sealed): C
 async function backupEntry(
   ctx: Context,
   head: JournalEntry,
-  { image, generation, outcome, leavesOut, inherited }: Sealed,
+  { image, generation, deleted, outcome, leavesOut, inherited }: Sealed,
   { damagedBackups }: CandidatePlan,
 ): Promise<Change | undefined> {
-  const current = head.backups.filter((backup) => backup.generation === generation && !leavesOut);
+  const current = head.backups.filter((backup) => !isOutdatedBackup(head, backup) && !leavesOut);
   // The new backup has taken over all that still reads in a damaged one, which must not crowd out a sound one.
   const sound = current.filter((backup) => !damagedBackups.includes(backup.image.name));
   const at = ctx.clock.now();
@@ -57,7 +60,7 @@ async function backupEntry(
     });
     return undefined;
   }
-  return { kind: "backup", attempt: undefined, backups, dead: [...head.dead, ...superseded], outcome };
+  return { kind: "backup", attempt: undefined, backups, deleted, dead: [...head.dead, ...superseded], outcome };
 }
 
 /**

@@ -6,11 +6,14 @@ import { parseRevision, type Revision } from "../../kernel/graft/revision.ts";
 import { parseSelection } from "../../kernel/graft/selection.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
 import type { Entry, Located } from "./entry.ts";
+import type { ConditionalPosition } from "./save-order.ts";
 
 export interface TailEntry extends Entry {
   /** What must be in the store for this record to be valid. */
   readonly needs: readonly Handle[];
   readonly upload?: string | undefined;
+  /** Only of a conditional save. */
+  readonly position?: ConditionalPosition | undefined;
 }
 
 /** A record on its way into a tail. */

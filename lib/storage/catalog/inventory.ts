@@ -10,6 +10,8 @@ import { lostEntry } from "./drafts.ts";
 import type { Entry, Located } from "./entry.ts";
 import { damaged } from "./entry.ts";
 import { Graph } from "./graph.ts";
+import { movedSaves } from "./save-order.ts";
+import { TailIndex } from "./tail-index.ts";
 
 /** A stored object that holds records: a pack, or a tail object. */
 export interface Container {
@@ -60,6 +62,12 @@ export class Inventory extends Graph {
   readonly containers: Container[] = [];
   /** The tail objects taken in so far, readable or not. */
   readonly tailKeys = new Set<string>();
+  /** What the readable ones hold. */
+  readonly tail: TailIndex = new TailIndex();
+  /** What was deleted before this tail began, and has not been removed yet. */
+  deletedEarlier: Iterable<Handle> = [];
+  /** The handles of all that is deleted and not yet removed. It keeps its rows, which no reader may be shown. */
+  deleted: ReadonlySet<Handle> = new Set();
   /** The large payloads that readable tail objects name, also where a record only repeats one that has a row. */
   readonly tailUploads = new Set<string>();
   /** By row. They are let go with the tail, unless the row's own bytes are damaged. */
@@ -201,6 +209,7 @@ export class Inventory extends Graph {
   /** Returns the rows of the records, whether they are new or were known. */
   addTailObject(site: Site, key: string, records: readonly TailRecord[]): number[] {
     const container = this.containers.push({ site, key }) - 1;
+    this.tail.addRecords(records);
     return records.map((record) => {
       if (record.blob !== undefined) this.tailUploads.add(record.blob);
       const known = this.byHandle.first(record.handle);
@@ -220,6 +229,20 @@ export class Inventory extends Graph {
       );
       return row;
     });
+  }
+
+  /** Call after tail objects were added. It works out what follows from several of them together. */
+  settleTail(): void {
+    for (const id of this.tail.conditionalIds) {
+      for (const save of movedSaves(this.tail.savesOf(id))) {
+        for (const row of this.rowsOf([save.handle])) this.#retime(row, save);
+      }
+    }
+    this.deleted = new Set([...this.deletedEarlier, ...this.tail.deleted()]);
+  }
+
+  isDeleted(row: number): boolean {
+    return this.deleted.size > 0 && this.deleted.has(this.handle(row));
   }
 
   /**

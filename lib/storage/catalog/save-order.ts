@@ -1,5 +1,6 @@
+import type { Digest } from "../../kernel/common/digest.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
-import type { Entry } from "./entry.ts";
+import type { Entry, Located } from "./entry.ts";
 
 const SECOND = 1000;
 const MAX_CLOCK_SECOND = 2 ** 32 - 1;
@@ -35,11 +36,51 @@ export function clockTimeOf({ savedAt, sequence }: Pick<Entry, "savedAt" | "sequ
   return sequence === 0 ? savedAt : sequence * SECOND + (savedAt % SECOND);
 }
 
-const bySaveTime = (a: Entry, b: Entry): number => a.savedAt - b.savedAt || compareUtf8(a.digest, b.digest);
+/** Where a save stands among those of its id. A plain save stands at its own time and digest, with a depth of 0. */
+export interface Position {
+  readonly savedAt: number;
+  readonly digest: Digest;
+  readonly depth: number;
+}
 
-/** Oldest first. A revision that was saved again counts at its latest time. */
-export function inSaveOrder<Saved extends Entry>(entries: Saved[]): Saved[] {
-  return [...new Map(entries.sort(bySaveTime).map((entry) => [entry.digest, entry])).values()].sort(bySaveTime);
+/**
+ * A conditional save stands directly behind the save that it replaces: at the same time and digest, one deeper. So a
+ * plain save that races with it always comes out on top, and is never replaced unseen. `writer` tells racers apart.
+ */
+export interface ConditionalPosition extends Position {
+  readonly writer: string;
+}
+
+/** One save of a revision. Only the tail knows which saves were conditional. */
+export interface Save extends Located {
+  readonly position?: ConditionalPosition | undefined;
+}
+
+export const positionOf = ({ position, savedAt, digest }: Save): Position => position ?? { savedAt, digest, depth: 0 };
+
+function byPosition(first: Save, second: Save): number {
+  const [a, b] = [positionOf(first), positionOf(second)];
+  return a.savedAt - b.savedAt || compareUtf8(a.digest, b.digest) || a.depth - b.depth;
+}
+
+/** Oldest first. A revision that was saved again counts at its latest place. */
+export function inSaveOrder<Saved extends Save>(saves: readonly Saved[]): Saved[] {
+  if (saves.length < 2) return [...saves];
+  return [...new Map(saves.toSorted(byPosition).map((save) => [save.digest, save])).values()].sort(byPosition);
+}
+
+/**
+ * A catalog orders saves by time alone. This gives a later time to each of an id's saves that needs one to keep its
+ * place. They move by whole milliseconds, because a conditional save is recognised by its fraction.
+ */
+export function* movedSaves(saves: readonly Save[]): Generator<Save> {
+  let previous: Save | undefined;
+  for (const save of saves.toSorted(byPosition)) {
+    const lag = previous && previous.digest !== save.digest ? previous.savedAt - save.savedAt : -1;
+    const moved = lag < 0 ? save : { ...save, savedAt: save.savedAt + Math.floor(lag) + 1 };
+    if (moved !== save) yield moved;
+    if (!previous || moved.savedAt > previous.savedAt) previous = moved;
+  }
 }
 
 /**

@@ -39,6 +39,15 @@ export function slotKey(site: Site, ids: readonly Handle[]): string {
   return `${batchesRoot(site)}${ids[0]}-${filterOf(ids)}`;
 }
 
+const MARKER_NAME = "deleted-";
+
+/** A delete's marker lies among the batches, so that one listing finds both. */
+export function markerKey(ctx: Context, site: Site, names: readonly Handle[]): string {
+  return `${batchesRoot(site)}${MARKER_NAME}${ctx.random(8).toString("hex")}-${filterOf(names)}`;
+}
+
+export const isMarkerKey = (key: string): boolean => key.includes(`/tail/batches/${MARKER_NAME}`);
+
 const filterIn = (key: string): Buffer => Buffer.from(key.slice(-2 * FILTER_BYTES), "hex");
 
 export function batchFilter(key: string): (id: Handle) => boolean {

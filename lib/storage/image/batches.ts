@@ -3,14 +3,17 @@ import { groupBy } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { cached } from "../catalog/cache.ts";
+import type { MarkedDeletion } from "../catalog/deletions.ts";
 import type { Draft } from "../catalog/drafts.ts";
 import { damaged, type Located, unlessDamaged } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import { type Handle, HandleSet, type Handles } from "../journal/handles.ts";
 import type { Lease } from "../journal/lease.ts";
 import type { Site } from "../layout.ts";
-import { batchesRoot, batchFilter, batchTime, isCrowded, isSlot } from "./batch-keys.ts";
+import { batchesRoot, batchFilter, batchTime, isCrowded, isMarkerKey, isSlot } from "./batch-keys.ts";
 import { decodeHead, encodeFrame } from "./frame.ts";
+import type { Marker } from "./markers.ts";
+import { readMarker } from "./markers.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 import { withNotedWrites } from "./tail-notes.ts";
 
@@ -24,6 +27,8 @@ interface Batch {
   readonly key: string;
   readonly mayHold: (id: Handle) => boolean;
 }
+
+const byFilter = (key: string): Batch => ({ key, mayHold: batchFilter(key) });
 
 const rosterKey = (site: Site, batch: string): string =>
   `${site.prefix}rosters/${batch.slice(batchesRoot(site).length)}`;
@@ -52,14 +57,16 @@ function byName(records: Located[]): Map<string, Located[]> {
   return groups;
 }
 
-/** Finds an id's revisions among a tail's batches. It lists them once, so it serves for one call only. */
+/** Finds an id's revisions and deletions among a tail's batches and markers. It lists them once, so it serves for one call only. */
 export class BatchReader {
   readonly #ctx: Context;
   readonly #handles: Handles;
   readonly #site: Site;
   readonly #opened = new Map<string, Promise<Map<string, Located[]>>>();
   #keys: Promise<string[]> | undefined;
+  #notedKeys: Promise<string[]> | undefined;
   #batches: Promise<Batch[]> | undefined;
+  #markers: Promise<Batch[]> | undefined;
   #lastKey: string | undefined;
 
   constructor(ctx: Context, handles: Handles, site: Site) {
@@ -72,10 +79,31 @@ export class BatchReader {
     return this.#batches !== undefined;
   }
 
+  /** The keys that should be there. */
+  listNoted(): Promise<string[]> {
+    this.#notedKeys ??= withNotedWrites(this.#ctx, batchesRoot(this.#site), this.#list());
+    return this.#notedKeys;
+  }
+
+  async deletionsOf(name: Handle): Promise<MarkedDeletion[]> {
+    this.#markers ??= this.listNoted().then((keys) => keys.filter(isMarkerKey).map(byFilter));
+    const candidates = (await this.#markers).filter(({ mayHold }) => mayHold(name));
+    const markers = await Promise.all(candidates.map(({ key }) => this.#openMarker(key)));
+    return markers.flatMap((marker) => marker.get(name) ?? []);
+  }
+
+  /** The same for several names, from the markers that can be read. Damage must not keep an id from being saved. */
+  async readableDeletions(names: readonly Handle[]): Promise<MarkedDeletion[]> {
+    const markers = (await this.#list()).filter(isMarkerKey).map(byFilter);
+    const read = async ({ key, mayHold }: Batch): Promise<MarkedDeletion[]> => {
+      const marker = names.some(mayHold) ? await unlessDamaged(this.#openMarker(key)) : undefined;
+      return marker ? [...marker.values()] : [];
+    };
+    return (await pMap(markers, read, { concurrency: TAIL_CONCURRENCY })).flat();
+  }
+
   async revisionsOf(id: string, nameHandle: Handle): Promise<Located[]> {
-    this.#batches ??= withNotedWrites(this.#ctx, batchesRoot(this.#site), this.#list()).then((keys) =>
-      this.#describe(keys),
-    );
+    this.#batches ??= this.listNoted().then((keys) => this.#describe(keys.filter((key) => !isMarkerKey(key))));
     const candidates = (await this.#batches).filter(({ mayHold }) => mayHold(nameHandle));
     const batches = await Promise.all(candidates.map(({ key }) => this.#open(key)));
     return batches.flatMap((batch) => batch.get(id) ?? []);
@@ -95,7 +123,9 @@ export class BatchReader {
    */
   async noteSaves(newest: NewestSaves): Promise<void> {
     const timeOf = (key: string): number => batchTime(key) ?? Number.MAX_VALUE;
-    const keys = (await this.#list()).filter((key) => !isSlot(key) && newest.wouldCount(timeOf(key)));
+    const keys = (await this.#list()).filter(
+      (key) => !isSlot(key) && !isMarkerKey(key) && newest.wouldCount(timeOf(key)),
+    );
     if (keys.length === 0) return;
     const ids = [...newest.ids].map((id) => ({ id, handle: this.#handles("id", id) }));
     const noteBatch = async ({ key, mayHold }: Batch): Promise<void> => {
@@ -119,7 +149,7 @@ export class BatchReader {
   #describe(keys: readonly string[]): Promise<Batch[]> {
     const describe = async (key: string): Promise<Batch> => {
       const ids = isCrowded(key) ? await unlessDamaged(this.#roster(key)) : undefined;
-      return { key, mayHold: ids ? (id) => ids.has(id) : batchFilter(key) };
+      return ids ? { key, mayHold: (id) => ids.has(id) } : byFilter(key);
     };
     return pMap(keys, describe, { concurrency: TAIL_CONCURRENCY });
   }
@@ -132,6 +162,10 @@ export class BatchReader {
       const value = roster?.batch === batch ? new HandleSet(Buffer.from(roster.ids, "base64")) : null;
       return { value, bytes: value?.bytes.length ?? 0 };
     });
+  }
+
+  #openMarker(key: string): Promise<Marker> {
+    return readMarker(this.#ctx, this.#handles, this.#site, key);
   }
 
   #open(key: string): Promise<Map<string, Located[]>> {

@@ -1,23 +1,39 @@
-import { LRUCache } from "lru-cache";
 import { at, partitionPoint } from "../../kernel/common/collections.ts";
-import { type Digest, sha256 } from "../../kernel/common/digest.ts";
-import { MINUTE } from "../../kernel/common/time.ts";
+import type { Digest } from "../../kernel/common/digest.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { perContext } from "../../kernel/ports/per-context.ts";
 import { BaseReader } from "../base/base-reader.ts";
+import type { MarkedDeletion } from "../catalog/deletions.ts";
+import { isDeletedBy } from "../catalog/deletions.ts";
 import type { Located } from "../catalog/entry.ts";
+import type { Save } from "../catalog/save-order.ts";
 import { inSaveOrder } from "../catalog/save-order.ts";
+import { awaitingRemoval } from "../journal/deletes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
-import type { Handle, Handles } from "../journal/handles.ts";
-import { imageAt, type Site } from "../layout.ts";
-import { batchesRoot } from "./batch-keys.ts";
-import { BatchReader } from "./batches.ts";
-import { decisionsRoot, readTailObject, readTailObjects, revisionsRoot, singleKey } from "./tail.ts";
+import type { Handle, HandleSet, Handles } from "../journal/handles.ts";
+import type { Site } from "../layout.ts";
+import { imageAt } from "../layout.ts";
+import { decisionsRoot, readTailObjects, singleKey } from "./tail.ts";
 import { listTail } from "./tail-notes.ts";
+import { TailReader } from "./tail-reader.ts";
 
-const sortedTails = perContext(() => new LRUCache<string, Located[]>({ max: 1, ttl: MINUTE, ttlAutopurge: true }));
+/** A revision as a reader may see it. */
+export interface Shown extends Save {
+  /** Set on an id's last revision if a later one is deleted. It is not current. */
+  readonly precedesDeleted?: true | undefined;
+}
+
+/** All that an image has of one id. */
+export interface IdHistory {
+  /** Every save, in no order. A revision can have several. */
+  readonly saves: readonly Save[];
+  /** Each revision at its latest save, oldest first. Deleted ones are among them until their bytes are removed. */
+  readonly stored: readonly Save[];
+  /** Those that are not deleted. */
+  readonly shown: Shown[];
+  readonly deletions: readonly MarkedDeletion[];
+}
 
 /** Reads an image's base and tail together, for one call. It does not check the gate: `reading` and `writing` do. */
 export class ImageReader {
@@ -26,9 +42,11 @@ export class ImageReader {
   readonly handles: Handles;
   readonly site: Site;
   readonly base: BaseReader;
-  readonly batches: BatchReader;
-  /** The keys of the tail objects from which it has returned records. */
+  readonly tail: TailReader;
+  /** The keys of the tail objects on which its answers rest. */
   readonly met: Set<string> = new Set();
+  /** What a write has started, and must finish before it is acknowledged. It runs beside the second admission. */
+  readonly unfinished: Promise<unknown>[] = [];
 
   constructor(ctx: Context, head: JournalEntry, handles: Handles) {
     this.ctx = ctx;
@@ -36,35 +54,62 @@ export class ImageReader {
     this.handles = handles;
     this.site = imageAt(ctx, "content", head.store, head.image.name);
     this.base = new BaseReader(ctx, handles, this.site, head.image.descriptor);
-    this.batches = new BatchReader(ctx, handles, this.site);
+    this.tail = new TailReader(this);
   }
 
-  async findRevision({ id, revision }: Reference): Promise<Located | undefined> {
-    const sealed = await this.base.find(["revision", id, revision]);
-    if (sealed && !sealed.stub) return sealed;
+  beforeAnswer(work: Promise<unknown>): void {
+    // Its failure is reported when it is awaited, which can be some turns later.
+    work.catch(() => {});
+    this.unfinished.push(work);
+  }
+
+  /** Where a revision lies, unless it is deleted. */
+  async locateRevision(reference: Reference): Promise<Located | "deleted" | undefined> {
+    const { id, revision } = reference;
     const nameHandle = this.handles("id", id);
-    const single = (): Promise<Located | undefined> => this.#single("revision", nameHandle, revision);
-    const batched = (): Promise<Located | undefined> =>
-      this.batches.find(id, nameHandle, revision).then((entry) => entry && this.#meet([entry])[0]);
-    // Once the batches are listed, a look among them costs no request.
-    const [first, second] = this.batches.isListed ? [batched, single] : [single, batched];
-    // A revision that was lost and then saved again lies in the tail, until a replacement mends its stub.
-    return (await first()) ?? (await second()) ?? sealed;
+    const find = async (): Promise<Located | undefined> => {
+      const sealed = await this.base.find(["revision", id, revision]);
+      if (sealed && !sealed.stub) return sealed;
+      const loose = await this.tail.findSave(reference, nameHandle);
+      // A revision that was lost and then saved again lies in the tail, until a replacement mends its stub.
+      return loose ? this.#meet([loose])[0] : sealed;
+    };
+    const [found, isNamed] = await Promise.all([find(), this.#isNamedAsDeleted(nameHandle, revision)]);
+    if (isNamed) return "deleted";
+    if (!found || !isDeletedBy(await this.tail.deletionsOf(nameHandle), found)) return found;
+    // A delete has overtaken this save, but there may be a later one of the same revision.
+    return (await this.revisionsOf(id)).find(({ digest }) => digest === revision) ?? "deleted";
+  }
+
+  async findRevision(reference: Reference): Promise<Located | undefined> {
+    const found = await this.locateRevision(reference);
+    return found === "deleted" ? undefined : found;
   }
 
   async findSelection(digest: Digest): Promise<Located | undefined> {
-    const sealed = await this.base.find(["selection", digest, digest]);
-    return sealed && !sealed.stub ? sealed : ((await this.#single("selection", "", digest)) ?? sealed);
+    const [sealed, isDeleted] = await Promise.all([
+      this.base.find(["selection", digest, digest]),
+      this.#isNamedAsDeleted(this.handles("object", digest), digest),
+    ]);
+    if (isDeleted) return undefined;
+    const loose = sealed && !sealed.stub ? undefined : await this.tail.findSingle("selection", "", digest);
+    return loose ? this.#meet([loose])[0] : sealed;
   }
 
-  async revisionsOf(id: string): Promise<Located[]> {
+  async historyOf(id: string): Promise<IdHistory> {
     const nameHandle = this.handles("id", id);
-    const [sealed, single, batched] = await Promise.all([
+    const [sealed, loose, deletions, deletedEarlier] = await Promise.all([
       this.base.named("revision", id),
-      this.#tail(revisionsRoot(this.site, nameHandle)),
-      this.batches.revisionsOf(id, nameHandle),
+      this.tail.savesOf(id, nameHandle),
+      this.tail.deletionsOf(nameHandle),
+      awaitingRemoval(this.ctx, this.head),
     ]);
-    return inSaveOrder([...sealed, ...this.#meet([...single.filter(({ name }) => name === id), ...batched])]);
+    return this.#history([...sealed, ...this.#meet(loose)], deletions, deletedEarlier);
+  }
+
+  /** Oldest first, and without the deleted ones. */
+  async revisionsOf(id: string): Promise<Shown[]> {
+    return (await this.historyOf(id)).shown;
   }
 
   /** A stream's records in order. */
@@ -91,19 +136,25 @@ export class ImageReader {
   }
 
   /** The records of each name that starts with `prefix`, from the name `from` on, in name order and then save order. */
-  async *groups(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<Located[]> {
+  async *groups(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<Shown[]> {
+    for await (const { shown } of this.histories(kind, prefix, from)) if (shown.length > 0) yield shown;
+  }
+
+  /** The same with what is deleted. */
+  async *histories(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<IdHistory> {
     const start = compareUtf8(from, prefix) > 0 ? from : prefix;
-    const tail = await this.#sortedTail(kind);
-    let position = partitionPoint(tail.length, (index) => compareUtf8(at(tail, index).name, start) < 0);
+    const [index, deletedEarlier] = await Promise.all([this.tail.indexOf(kind), awaitingRemoval(this.ctx, this.head)]);
+    const tail = index.withPrefix(kind, prefix);
+    let position = partitionPoint(tail.length, (place) => compareUtf8(at(tail, place).name, start) < 0);
     const sealed = this.base.scan([kind, start, ""], (key) => key[0] === kind && key[1].startsWith(prefix));
     let nextSealed: Located | undefined = (await sealed.next()).value;
     let group: Located[] = [];
     for (;;) {
-      const nextLoose = tail[position]?.name.startsWith(prefix) ? tail[position] : undefined;
+      const nextLoose = tail[position];
       const entry =
         nextSealed && (!nextLoose || compareUtf8(nextSealed.name, nextLoose.name) <= 0) ? nextSealed : nextLoose;
-      if (group.length > 0 && group[0]?.name !== entry?.name) {
-        yield inSaveOrder(group);
+      if (group[0] && group[0].name !== entry?.name) {
+        yield this.#history(group, index.deletionsOf(group[0].nameHandle), deletedEarlier);
         group = [];
       }
       if (!entry) return;
@@ -116,33 +167,24 @@ export class ImageReader {
     }
   }
 
-  /** By name. It is kept from one page of a listing to the next, while the tail stays as it was. */
-  async #sortedTail(kind: "revision" | "decision"): Promise<Located[]> {
-    const { ctx, handles, site } = this;
-    const roots = kind === "revision" ? [revisionsRoot(site), batchesRoot(site)] : [decisionsRoot(site)];
-    const keys = (await Promise.all(roots.map((root) => listTail(ctx, site, root)))).flat();
-    if (keys.length === 0) return [];
-    const name = sha256(keys.join());
-    const sorted =
-      sortedTails(ctx).get(name) ??
-      (await readTailObjects(ctx, handles, site, keys)).sort((a, b) => compareUtf8(a.name, b.name));
-    sortedTails(ctx).set(name, sorted);
-    return sorted;
+  #history(saves: readonly Save[], deletions: readonly MarkedDeletion[], deletedEarlier: HandleSet): IdHistory {
+    const stored = inSaveOrder(saves);
+    this.#meet(deletions);
+    const shown: Shown[] = stored.filter((save) => !deletedEarlier.has(save.handle) && !isDeletedBy(deletions, save));
+    const last = shown.at(-1);
+    if (last && last !== stored.at(-1)) shown[shown.length - 1] = { ...last, precedesDeleted: true };
+    return { saves, stored, shown, deletions };
   }
 
-  async #single(kind: "revision" | "selection", nameHandle: Handle, digest: Digest): Promise<Located | undefined> {
-    const key = singleKey(this.site, { kind, nameHandle, handle: this.handles("object", digest), sequence: 0 });
-    const records = (await readTailObject(this.ctx, this.handles, this.site, key)) ?? [];
-    return this.#meet(records).find((entry) => entry.digest === digest);
+  async #isNamedAsDeleted(name: Handle, digest: Digest): Promise<boolean> {
+    const [deletions, earlier] = await Promise.all([this.tail.deletionsOf(name), awaitingRemoval(this.ctx, this.head)]);
+    if (deletions.length + earlier.size === 0) return false;
+    const handle = this.handles("object", digest);
+    return earlier.has(handle) || this.#meet(deletions).some(({ revisions }) => revisions.has(handle));
   }
 
-  #meet(entries: Located[]): Located[] {
-    for (const { key } of entries) this.met.add(key);
-    return entries;
-  }
-
-  async #tail(root: string): Promise<Located[]> {
-    const keys = await listTail(this.ctx, this.site, root);
-    return readTailObjects(this.ctx, this.handles, this.site, keys);
+  #meet<Used extends readonly { readonly key: string }[]>(used: Used): Used {
+    for (const { key } of used) this.met.add(key);
+    return used;
   }
 }

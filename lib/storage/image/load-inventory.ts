@@ -3,12 +3,17 @@ import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { BaseWindow } from "../base/base-window.ts";
 import { loadBase } from "../base/load-runs.ts";
+import type { TailRecord } from "../catalog/drafts.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import { Inventory } from "../catalog/inventory.ts";
+import { awaitingRemoval } from "../journal/deletes.ts";
 import type { Image, JournalEntry } from "../journal/entry.ts";
 import { handlesFor } from "../journal/handles.ts";
 import type { Bucket } from "../layout.ts";
 import { imageAt, type Site, tailRoot } from "../layout.ts";
+import { isMarkerKey } from "./batch-keys.ts";
+import type { Marker } from "./markers.ts";
+import { readMarker } from "./markers.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
 
 /**
@@ -25,6 +30,7 @@ export async function loadTail(
   expected: readonly string[] = [],
   window?: BaseWindow,
 ): Promise<number[]> {
+  const { handles } = inventory;
   const rows: number[] = [];
   const knownLost = new Set(inventory.lost);
   let matched = 0;
@@ -32,18 +38,19 @@ export async function loadTail(
     const listed = (await site.objects.list(tailRoot(site))).map(({ key }) => key);
     const fresh = [...new Set([...listed, ...wanted])].filter((key) => !inventory.tailKeys.has(key));
     const present = new Set(listed);
-    const objects = await pMap(
-      fresh,
-      (key) => (present.has(key) ? unlessDamaged(readTailObject(ctx, inventory.handles, site, key)) : undefined),
-      { concurrency: TAIL_CONCURRENCY },
-    );
-    for (const [index, records] of objects.entries()) {
+    const read = (key: string): Promise<TailRecord[] | Marker | undefined> =>
+      isMarkerKey(key) ? readMarker(ctx, handles, site, key) : readTailObject(ctx, handles, site, key);
+    const objects = await pMap(fresh, (key) => (present.has(key) ? unlessDamaged(read(key)) : undefined), {
+      concurrency: TAIL_CONCURRENCY,
+    });
+    for (const [index, content] of objects.entries()) {
       const key = at(fresh, index);
       inventory.tailKeys.add(key);
-      for (const row of records ? inventory.addTailObject(site, key, records) : [inventory.addUnreadable(key)]) {
-        rows.push(row);
-      }
+      if (!content) rows.push(inventory.addUnreadable(key));
+      else if (!Array.isArray(content)) inventory.tail.addDeletions(content.values());
+      else for (const row of inventory.addTailObject(site, key, content)) rows.push(row);
     }
+    inventory.settleTail();
     await window?.matchTail(rows.slice(matched));
     matched = rows.length;
     const newlyLost = [...inventory.lost].filter((row) => !knownLost.has(row));
@@ -62,6 +69,7 @@ export async function loadSealed(ctx: Context, store: string, bucket: Bucket, im
 /** The live image, as far as a listing shows its tail. */
 export async function loadLive(ctx: Context, head: JournalEntry): Promise<Inventory> {
   const inventory = await loadSealed(ctx, head.store, "content", head.image);
+  inventory.deletedEarlier = await awaitingRemoval(ctx, head);
   await loadTail(ctx, inventory, imageAt(ctx, "content", head.store, head.image.name));
   return inventory;
 }

@@ -3,17 +3,16 @@ import { groupBy, runsOf } from "../../kernel/common/collections.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handle } from "../journal/handles.ts";
-import type { Lease } from "../journal/lease.ts";
-import type { ImageReader } from "./image-reader.ts";
+import type { TailPlace } from "./known-tail.ts";
 import { readTailObject, revisionsRoot, TAIL_CONCURRENCY } from "./tail.ts";
 
 /** For more ids than this, one listing of all single saves replaces a listing for each. */
-const FEW_IDS = 16;
+export const FEW_IDS = 16;
 const SAVES_PER_MARK = 12;
 const MARKED_DIGITS = 16;
 
 /** The names of each id's single saves in the tail: a revision's handle, and `.TIME` after it for a repeat. */
-async function listSingles(image: ImageReader, ids: ReadonlySet<string>): Promise<[string, Handle, string[]][]> {
+async function listSingles(image: TailPlace, ids: ReadonlySet<string>): Promise<[string, Handle, string[]][]> {
   const { site, handles } = image;
   const roots = ids.size > FEW_IDS ? [undefined] : [...ids].map((id) => handles("id", id));
   const listed = (await Promise.all(roots.map((id) => site.objects.list(revisionsRoot(site, id))))).flat();
@@ -29,10 +28,10 @@ async function listSingles(image: ImageReader, ids: ReadonlySet<string>): Promis
 
 /**
  * The latest time among an id's single saves. A repeated save has its time in its key, but a first save must be read.
- * After reading a dozen, this leaves a mark: an empty object whose key lists those saves and their latest time. Later
+ * After reading a dozen, this adds to `marks` the key of an empty object, which lists those saves and their latest time. Later
  * savers then need not read them again.
  */
-async function newestOf(image: ImageReader, id: Handle, names: readonly string[], lease: Lease): Promise<number> {
+async function newestOf(image: TailPlace, id: Handle, names: readonly string[], marks: string[]): Promise<number> {
   const { ctx, handles, site } = image;
   const marksRoot = `${site.prefix}times/${id}/`;
   let newest = -Infinity;
@@ -59,19 +58,20 @@ async function newestOf(image: ImageReader, id: Handle, names: readonly string[]
     const latest = Math.max(...times);
     note(latest);
     if (times.length < SAVES_PER_MARK) return;
-    const mark = marksRoot + [latest, ...run.map(short)].join("_");
-    await site.objects.put(mark, Buffer.alloc(0), { ifAbsent: true, signal: lease() });
+    marks.push(marksRoot + [latest, ...run.map(short)].join("_"));
   };
   const unmarked = firsts.filter((name) => !marked.has(short(name)));
   await pMap(runsOf(unmarked, SAVES_PER_MARK), readRun, { concurrency: 4 });
   return newest;
 }
 
-/** Notes the times of the ids' single saves in the tail. */
-export async function noteSingleSaves(image: ImageReader, newest: NewestSaves, lease: Lease): Promise<void> {
+/** Notes the times of the ids' single saves in the tail. Gives the keys of the marks that the saver should leave. */
+export async function noteSingleSaves(image: TailPlace, newest: NewestSaves): Promise<string[]> {
+  const marks: string[] = [];
   await pMap(
     await listSingles(image, newest.ids),
-    async ([id, handle, names]) => newest.note(id, await newestOf(image, handle, names, lease)),
+    async ([id, handle, names]) => newest.note(id, await newestOf(image, handle, names, marks)),
     { concurrency: TAIL_CONCURRENCY },
   );
+  return marks;
 }

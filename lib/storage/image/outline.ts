@@ -4,6 +4,7 @@ import type { ListedObject } from "../../kernel/ports/object-store.ts";
 import { allObjects, openBase } from "../base/base-objects.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import type { Image, JournalEntry, ManagedBackup } from "../journal/entry.ts";
+import { isOutdatedBackup } from "../journal/entry.ts";
 import type { Bucket } from "../layout.ts";
 import { imageAt, poolKindOf, poolRoot } from "../layout.ts";
 import { notedDamage } from "./damage-notes.ts";
@@ -49,16 +50,14 @@ export async function isKnownDamaged(ctx: Context, store: string, backup: Manage
 
 /**
  * The names of the backups that are known to be damaged, from at most one listing. A Forget waits for the backup that
- * replaces those of earlier generations, so they are judged by the notes alone.
+ * replaces outdated ones, so they are judged by the notes alone.
  */
-export async function findDamagedBackups(
-  ctx: Context,
-  { store, backups, generation }: JournalEntry,
-): Promise<string[]> {
+export async function findDamagedBackups(ctx: Context, head: JournalEntry): Promise<string[]> {
+  const { store, backups } = head;
   let listing: Promise<ListedObject[]> | undefined;
   const listPool = (): Promise<ListedObject[]> => (listing ??= ctx.backups.list(poolRoot(store)));
   const isDamaged = async (backup: ManagedBackup): Promise<boolean> =>
     (await isNotedAsDamaged(ctx, store, backup)) ||
-    (backup.generation === generation && !(await isOutlineWhole(ctx, store, "backups", backup.image, { listPool })));
+    (!isOutdatedBackup(head, backup) && !(await isOutlineWhole(ctx, store, "backups", backup.image, { listPool })));
   return (await pMap(backups, async (backup) => ((await isDamaged(backup)) ? backup.image.name : []))).flat();
 }

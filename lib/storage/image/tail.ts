@@ -1,17 +1,14 @@
 import pMap from "p-map";
-import { sha256 } from "../../kernel/common/digest.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { peek, remember } from "../catalog/cache.ts";
 import type { Draft, TailEntry, TailRecord } from "../catalog/drafts.ts";
 import { damaged, recordSize } from "../catalog/entry.ts";
+import type { Position } from "../catalog/save-order.ts";
 import { seqKey } from "../journal/entry.ts";
 import type { Handle, Handles } from "../journal/handles.ts";
-import type { Lease } from "../journal/lease.ts";
 import { type Site, tailRoot, uploadKey } from "../layout.ts";
 import { batchesRoot, batchFilter } from "./batch-keys.ts";
 import { bodyOffset, decodeHead, encodeFrame } from "./frame.ts";
-import type { ImageReader } from "./image-reader.ts";
-import { noteWrite } from "./tail-notes.ts";
 
 // The tail holds what was written since an image was sealed. Each write is one object, which never changes: a frame
 // whose head lists the entries and whose body holds their documents and small payloads.
@@ -31,6 +28,15 @@ export function singleKey(site: Site, entry: Pick<TailEntry, "kind" | "nameHandl
   return revisionsRoot(site, entry.nameHandle) + entry.handle;
 }
 
+const CONDITIONAL_NAME = "next-";
+
+/** The key of a conditional save follows from its position, so only one of those who race for that can take it. */
+export function conditionalKey(site: Site, handles: Handles, id: Handle, { savedAt, digest, depth }: Position): string {
+  return revisionsRoot(site, id) + CONDITIONAL_NAME + handles("position", `${id}/${savedAt}/${digest}/${depth}`);
+}
+
+export const isConditionalKey = (key: string): boolean => key.includes(`/${CONDITIONAL_NAME}`, key.lastIndexOf("/"));
+
 export function encodeTailObject(handles: Handles, drafts: readonly Draft[]): Buffer {
   const entries = drafts.map(({ entry }) => entry);
   return encodeFrame(
@@ -40,23 +46,22 @@ export function encodeTailObject(handles: Handles, drafts: readonly Draft[]): Bu
   );
 }
 
-/** Stores records under a key unless it is taken, and notes that the key must not go missing. */
-export async function writeToTail(
-  { ctx, handles, site }: Pick<ImageReader, "ctx" | "handles" | "site">,
-  key: string,
-  drafts: readonly Draft[],
-  lease: Lease,
-): Promise<"written" | "exists"> {
-  const bytes = encodeTailObject(handles, drafts);
-  const outcome = await site.objects.put(key, bytes, { ifAbsent: true, sha256: sha256(bytes), signal: lease() });
-  await noteWrite(ctx, key, outcome === "written" ? drafts : []);
-  return outcome;
+/** Whether an object's first record fits its key. The checksum does not cover the key, so it would miss a swap. */
+function belongsAt(site: Site, handles: Handles, key: string, first: TailEntry): boolean {
+  if (key.startsWith(batchesRoot(site))) return batchFilter(key)(first.nameHandle);
+  if (first.position) return key === conditionalKey(site, handles, first.nameHandle, first.position);
+  return key.startsWith(singleKey(site, first));
 }
 
-/** Whether an object's first record fits its key. The checksum does not cover the key, so it would miss a swap. */
-function belongsAt(site: Site, key: string, first: TailEntry): boolean {
-  if (key.startsWith(batchesRoot(site))) return batchFilter(key)(first.nameHandle);
-  return key.startsWith(singleKey(site, first));
+/** The records of an object that starts with these bytes, which must reach at least to its body. */
+export function tailRecords(site: Site, key: string, entries: readonly TailEntry[], start: Buffer): TailRecord[] {
+  let offset = bodyOffset(key, start);
+  return entries.map((entry) => {
+    const blob = entry.upload === undefined ? undefined : uploadKey(site, entry.upload);
+    const record = Object.assign(entry, { bucket: site.bucket, key, offset, blob });
+    offset += recordSize(entry);
+    return record;
+  });
 }
 
 /** The records of one tail object, without reading the payloads of a large one. */
@@ -70,18 +75,17 @@ export async function readTailObject(
   if (known) return known;
   let start = await site.objects.get(key, { offset: 0, length: FIRST_READ_BYTES });
   if (!start) return undefined;
-  let offset = bodyOffset(key, start);
-  if (offset > start.length) start = await site.objects.get(key, { offset: 0, length: offset });
+  const headEnd = bodyOffset(key, start);
+  if (headEnd > start.length) start = await site.objects.get(key, { offset: 0, length: headEnd });
   if (!start) throw damaged(key, "is missing");
-  const records: TailRecord[] = [];
-  for (const entry of decodeHead<TailEntry[]>(handles, key, start)) {
-    const end = offset + recordSize(entry);
-    const blob = entry.upload === undefined ? undefined : uploadKey(site, entry.upload);
-    const bytes = end <= start.length ? start.subarray(offset, end) : undefined;
-    records.push(Object.assign(entry, { bucket: site.bucket, key, offset, blob, bytes }));
-    offset = end;
+  const records = tailRecords(site, key, decodeHead<TailEntry[]>(handles, key, start), start);
+  for (const record of records) {
+    const end = record.offset + recordSize(record);
+    if (end <= start.length) Object.assign(record, { bytes: start.subarray(record.offset, end) });
   }
-  if (records[0] && !belongsAt(site, key, records[0])) throw damaged(key, "holds the records of another object");
+  if (records[0] && !belongsAt(site, handles, key, records[0])) {
+    throw damaged(key, "holds the records of another object");
+  }
   return remember(ctx, key, { value: records, bytes: 2 * start.length });
 }
 

@@ -2,6 +2,7 @@ import type { Graph } from "../catalog/graph.ts";
 import type { Handle } from "../journal/handles.ts";
 import { hasPoolKind } from "../layout.ts";
 import { batchFilter } from "./batch-keys.ts";
+import { isConditionalKey } from "./tail.ts";
 
 // An object is opaque when it still has bytes, but nothing says which records they are. Only its key gives any clue.
 
@@ -51,5 +52,5 @@ export function mayHoldRevisions(key: string): boolean {
 /** Whether the key names one of these revisions. A key that names no record gives `otherwise`. */
 export function mayHoldRecord(key: string, revisions: ReadonlySet<Handle>, otherwise: boolean): boolean {
   const [, folder, , second = ""] = SINGLE.exec(key) ?? [];
-  return folder === undefined ? otherwise : revisions.has(second);
+  return folder === undefined || isConditionalKey(key) ? otherwise : revisions.has(second);
 }

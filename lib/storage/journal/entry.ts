@@ -5,9 +5,10 @@ import type { Limits } from "./limits.ts";
 
 /**
  * Version 1 had no pool of packs, and pinned its holds as one layer. Version 2 had no merges or unaliases, and tombstones
- * only for objects and names. Version 3 listed the packs that an image uses, and not those that it lets go.
+ * only for objects and names. Version 3 listed the packs that an image uses, and not those that it lets go. Version 4
+ * had no deletes and no conditional saves.
  */
-export const JOURNAL_FORMAT = 4;
+export const JOURNAL_FORMAT = 5;
 
 /** A sealed copy of a store. The name starts with the number of the entry that first named it. */
 export interface Image {
@@ -79,6 +80,10 @@ interface StoreState {
   readonly image: Image;
   readonly attempt?: Attempt | undefined;
   readonly tombstones: readonly TombstoneChunk[];
+  /** Pins the handles of what was deleted and is still stored. Later deletes are markers in the tail. */
+  readonly deleted?: Digest | undefined;
+  /** The entry that began the last attempt that removed deleted items. Such an attempt can keep the generation. */
+  readonly lastPurge?: number | undefined;
   /** Pins the list of legal holds. */
   readonly holds?: Digest | undefined;
   /** Pins the people who were merged. */
@@ -116,7 +121,7 @@ export type EntryKind =
 
 /** Each entry carries the whole resulting state, so the head is one read. */
 export interface JournalEntry extends StoreState {
-  readonly format: 1 | 2 | 3 | typeof JOURNAL_FORMAT;
+  readonly format: 1 | 2 | 3 | 4 | typeof JOURNAL_FORMAT;
   readonly store: string;
   readonly seq: number;
   readonly kind: EntryKind;
@@ -133,7 +138,7 @@ export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome"
 
 export function parseEntry(text: string): JournalEntry {
   const entry = JSON.parse(text) as JournalEntry;
-  if (![1, 2, 3, JOURNAL_FORMAT].includes(entry.format)) {
+  if (![1, 2, 3, 4, JOURNAL_FORMAT].includes(entry.format)) {
     throw unknownFormat("Journal", entry.format);
   }
   return entry;
@@ -145,4 +150,12 @@ export function seqKey(seq: number): string {
 
 export function firstNamedAt(image: string): number {
   return Number.parseInt(image, 10);
+}
+
+/** Whether a Forget, or a removal of deleted items, has taken effect since a managed backup was made. */
+export function isOutdatedBackup(
+  { generation, lastPurge = 0 }: Pick<JournalEntry, "generation" | "lastPurge">,
+  backup: ManagedBackup,
+): boolean {
+  return backup.generation < generation || firstNamedAt(backup.image.name) < lastPurge;
 }

@@ -22,15 +22,17 @@ export function isAbandoned(ctx: Context, attempt: Attempt): boolean {
 }
 
 /** The gate, through which every access passes. Returns the journal's head, after finishing any switch that is due. */
-export async function enter(ctx: Context, store: string): Promise<JournalEntry> {
-  const head = await headOf(ctx, store);
+export async function enter(ctx: Context, store: string, justSeen?: JournalEntry): Promise<JournalEntry> {
+  const head = await headOf(ctx, store, justSeen);
   return head.phase === "retired" ? finishSwitch(ctx, store) : head;
 }
 
 /**
  * The gate for writers. It waits while the store is fenced, and aborts the attempt behind the fence if it is abandoned.
  */
-export async function enterOpen(ctx: Context, store: string): Promise<JournalEntry> {
+export async function enterOpen(ctx: Context, store: string, justSeen?: JournalEntry): Promise<JournalEntry> {
+  const first = await enter(ctx, store, justSeen);
+  if (first.phase === "open") return first;
   for await (const _ of polls(ctx.clock, 2 * ctx.tuning.fenceMilliseconds, 50)) {
     let head = await enter(ctx, store);
     if (head.phase === "fenced" && head.attempt && isAbandoned(ctx, head.attempt)) {

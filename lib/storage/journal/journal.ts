@@ -7,6 +7,8 @@ import { markDue } from "../due-index.ts";
 import { imagesRoot, poolRoot } from "../layout.ts";
 import { type Change, JOURNAL_FORMAT, type JournalEntry, parseEntry, seqKey } from "./entry.ts";
 import { type Handles, handlesFor } from "./handles.ts";
+import type { KnownHead } from "./known-heads.ts";
+import { isStillWitnessed, lastHead, noteAppend, rememberHead } from "./known-heads.ts";
 import { assertNotRolledBack } from "./rollback.ts";
 import { markSetting } from "./setting-marks.ts";
 import { offerToWitness, rebuildJournal, witnessed, witnessMissing } from "./witness.ts";
@@ -64,8 +66,14 @@ async function witnessTableHead(ctx: Context, store: string, seq: number, text: 
 /**
  * The text of the head on which the table and the witness agree. A table that is behind or differs is rebuilt first.
  */
-async function witnessedHead(ctx: Context, store: string): Promise<string | undefined> {
-  let head = await tableHead(ctx, store);
+async function witnessedHead(ctx: Context, store: string, justSeen?: JournalEntry): Promise<string | undefined> {
+  // Most calls meet the same head as the last, and can ask the table and the witness at once.
+  const last = lastHead(ctx, store);
+  let [head, isUnchanged] = await Promise.all([
+    tableHead(ctx, store),
+    last && isStillWitnessed(ctx, last, last.entry === justSeen),
+  ]);
+  if (isUnchanged && head.text === last?.text) return head.text;
   for (let race = 0; race < MAX_RACES; race++) {
     const [vouched, following] = await Promise.all([
       head.text === undefined ? undefined : witnessTableHead(ctx, store, head.seq, head.text),
@@ -99,23 +107,25 @@ async function holdsData(ctx: Context, store: string, handles: Handles): Promise
   return images.length > 0 && (await ctx.content.folders(`${root}${firstImage(handles)}/`)).includes("tail");
 }
 
-async function readHead(ctx: Context, store: string): Promise<string | undefined> {
+async function readHead(ctx: Context, store: string, justSeen?: JournalEntry): Promise<KnownHead | undefined> {
   assertStoreName(store);
   try {
     const handles = await handlesFor(ctx, store);
-    let text = await witnessedHead(ctx, store);
+    let text = await witnessedHead(ctx, store, justSeen);
     if (text === undefined) {
       if (!(await holdsData(ctx, store, handles))) return undefined;
       text = await witnessedHead(ctx, store);
     }
     if (text === undefined) throw witnessMissing(store);
     recentStores(ctx).set(store, true);
-    const head = parseEntry(text);
-    if (head.keyCheck !== keyCheck(handles)) {
+    const last = lastHead(ctx, store);
+    const head = last?.text === text ? last : { text, entry: parseEntry(text) };
+    if (head.entry.keyCheck !== keyCheck(handles)) {
       throw refused("wrong_key", `Store ${store} was made with another handle key.`, { next: "Put its own key back." });
     }
-    await assertNotRolledBack(ctx, head);
-    return text;
+    await assertNotRolledBack(ctx, head.entry);
+    rememberHead(ctx, head);
+    return head;
   } catch (cause) {
     if (cause instanceof ForgetgateError && cause.category === "refused") throw cause;
     const reason = cause instanceof Error ? cause.message : String(cause);
@@ -128,16 +138,16 @@ async function readHead(ctx: Context, store: string): Promise<string | undefined
 
 /** The newest entry that counts, or `undefined` for a store that never existed. Any doubt is a refusal. */
 export async function findHead(ctx: Context, store: string): Promise<JournalEntry | undefined> {
-  const text = await readHead(ctx, store);
-  return text === undefined ? undefined : parseEntry(text);
+  return (await readHead(ctx, store))?.entry;
 }
 
 const unknownStore = (store: string): ForgetgateError => notFound("unknown_store", `There is no store named ${store}.`);
 
-export async function headOf(ctx: Context, store: string): Promise<JournalEntry> {
-  const head = await findHead(ctx, store);
+/** `justSeen` is the head that the same call was given a moment ago, whose bytes the witness need not show again. */
+export async function headOf(ctx: Context, store: string, justSeen?: JournalEntry): Promise<JournalEntry> {
+  const head = await readHead(ctx, store, justSeen);
   if (!head) throw unknownStore(store);
-  return head;
+  return head.entry;
 }
 
 /**
@@ -150,16 +160,16 @@ export async function append(
   decide: (head: JournalEntry) => Change | undefined | Promise<Change | undefined>,
 ): Promise<JournalEntry> {
   for (let race = 0; race < MAX_RACES; race++) {
-    const headText = await readHead(ctx, store);
-    if (headText === undefined) throw unknownStore(store);
-    const head = parseEntry(headText);
+    const known = await readHead(ctx, store);
+    if (!known) throw unknownStore(store);
+    const { text: headText, entry: head } = known;
     // Only `switch` may follow `retire`.
     let change: Change | undefined;
     try {
       change = head.phase === "retired" ? switchOver(ctx, head) : await decide(head);
     } catch (error) {
       // The image that it looked in may have been replaced and disposed of meanwhile.
-      if (hasCode(error, "damaged") && (await readHead(ctx, store)) !== headText) continue;
+      if (hasCode(error, "damaged") && (await readHead(ctx, store))?.text !== headText) continue;
       throw error;
     }
     if (!change) return head;
@@ -174,8 +184,10 @@ export async function append(
       previous: sha256(headText),
     };
     const text = JSON.stringify(entry);
+    noteAppend(ctx, store, entry.seq);
     const won = await ctx.journal.put({ partition: store, key: seqKey(entry.seq), value: text }, "absent");
     if (!won || (await offerToWitness(ctx, store, entry.seq, text)) !== text || head.phase === "retired") continue;
+    rememberHead(ctx, { text, entry: parseEntry(text) });
     await markSetting(ctx, entry, text);
     return entry;
   }

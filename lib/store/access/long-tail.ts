@@ -8,7 +8,7 @@ import { perContext } from "../../kernel/ports/per-context.ts";
 import type { Draft } from "../../storage/catalog/drafts.ts";
 import { recordSize } from "../../storage/catalog/entry.ts";
 import { markDue } from "../../storage/due-index.ts";
-import { batchesRoot } from "../../storage/image/batch-keys.ts";
+import { batchesRoot, isMarkerKey } from "../../storage/image/batch-keys.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { isAbandoned } from "../../storage/journal/gate.ts";
 import { type Site, tailRoot, uploadKey } from "../../storage/layout.ts";
@@ -20,7 +20,7 @@ export const CLEANUP_JOB = "cleanup";
 
 /** The writes of one such period share a cleanup, which is due a little after its end. */
 const PERIOD_MILLISECONDS = 30 * MINUTE;
-const PAUSE_MILLISECONDS = 20 * MINUTE;
+const PAUSE_MILLISECONDS = 10 * MINUTE;
 
 /** A reader may have to open every batch, so one weighs as much as this many single saves. */
 const BATCH_WEIGHT = 8;
@@ -36,7 +36,7 @@ const markedCleanups = perContext(() => new LRUCache<string, number>({ max: 10_0
 const drawFrom = (text: string): number => Number.parseInt(sha256(text).slice(0, 8), 16) / 2 ** 32;
 
 /**
- * Asks for a cleanup within 50 minutes. All processes name the same time for a store, so their marks are one row, and
+ * Asks for a cleanup within 40 minutes. All processes name the same time for a store, so their marks are one row, and
  * each process writes it once in a period. Stores differ, so that their cleanups do not all start together.
  */
 export async function markCleanupDue(ctx: Context, store: string): Promise<void> {
@@ -51,7 +51,8 @@ export async function markCleanupDue(ctx: Context, store: string): Promise<void>
 export const tailLimit = ({ longTail }: Tuning): number => longTail;
 
 function weightOf(site: Site, key: string, bytes: number): number {
-  return (key.startsWith(batchesRoot(site)) ? BATCH_WEIGHT : 1) + Math.floor(bytes / RECORD_BYTES_PER_WEIGHT);
+  const isBatch = key.startsWith(batchesRoot(site)) && !isMarkerKey(key);
+  return (isBatch ? BATCH_WEIGHT : 1) + Math.floor(bytes / RECORD_BYTES_PER_WEIGHT);
 }
 
 async function weighTail(site: Site): Promise<number> {

@@ -3,7 +3,8 @@ import type { Draft } from "../../storage/catalog/drafts.ts";
 import { batchKey } from "../../storage/image/batch-keys.ts";
 import { putRoster } from "../../storage/image/batches.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { singleKey, writeToTail } from "../../storage/image/tail.ts";
+import { singleKey } from "../../storage/image/tail.ts";
+import { writeToTail } from "../../storage/image/write-tail.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 
 /** Writes revisions into the tail as one object, and gives its key. */

@@ -42,7 +42,7 @@ export async function isForgotten(image: ImageReader, digest: string): Promise<b
 }
 
 export function forgotten({ id, revision }: Reference): ForgetgateError {
-  return refused("forgotten", `Revision ${revision} of "${id}" was forgotten, and cannot come back.`);
+  return refused("forgotten", `Revision ${revision} of "${id}" was forgotten or deleted, and cannot come back.`);
 }
 
 export function missing(store: string, { id, revision }: Reference): ForgetgateError {
@@ -74,8 +74,8 @@ export async function referenceStandings(
   const wasForgotten = asksTombstonesFirst ? await tombstonesOf(image.ctx, image.head) : undefined;
   const standing = async (reference: Reference): Promise<ReferenceStanding> => {
     if (wasForgotten?.(image.handles("object", reference.revision))) return "forgotten";
-    const found = await image.findRevision(reference);
-    if (found) return found;
+    const found = await image.locateRevision(reference);
+    if (found) return found === "deleted" ? "forgotten" : found;
     if (await isForgotten(image, reference.revision)) return "forgotten";
     await assertNeverStored(image, "revision", image.handles("id", reference.id), reference.revision);
     return "unknown";

@@ -1,13 +1,9 @@
-import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
 import { cached } from "../../storage/catalog/cache.ts";
-import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { NewestSaves, SAVE_TIME_STEP, type SaveTime, timeAfter } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
-import { noteSingleSaves } from "../../storage/image/newest-single.ts";
 import { listForgottenSaves, readForgottenSaves } from "../../storage/journal/forgotten-saves.ts";
-import type { Lease } from "../../storage/journal/lease.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 
 /** A clock that goes back by more than this has been corrected, so its earlier, wrong times are no longer followed. */
@@ -49,26 +45,15 @@ async function noteForgottenSaves({ ctx, head, handles, site }: ImageReader, new
 }
 
 /** Times that put each save after all that its id has in the image, and after those before it in the list. */
-export async function orderSaves(image: ImageReader, saves: readonly Started[], lease: Lease): Promise<SaveTime[]> {
+export async function orderSaves(image: ImageReader, saves: readonly Started[]): Promise<SaveTime[]> {
   const newest = new NewestSaves(
     saves.map(({ id }) => id),
     saves.reduce((earliest, { startedAt }) => Math.min(earliest, startedAt), Infinity),
   );
-  await Promise.all([
-    image.base.noteSaves(newest),
-    image.batches.noteSaves(newest),
-    noteSingleSaves(image, newest, lease),
-    noteForgottenSaves(image, newest),
-  ]);
+  await Promise.all([image.base.noteSaves(newest), image.tail.noteSaves(newest), noteForgottenSaves(image, newest)]);
   return saves.map(({ id, startedAt }) => {
     const time = timeAfter(newest.of(id), startedAt);
     newest.note(id, time.savedAt);
     return time;
   });
-}
-
-/** Whether the image has the revision with just this time. */
-export async function isStoredAt(image: ImageReader, { id, revision }: Reference, time: SaveTime): Promise<boolean> {
-  const entries = (await unlessDamaged(image.revisionsOf(id))) ?? [];
-  return entries.some(({ digest, savedAt }) => digest === revision && savedAt === time.savedAt);
 }

@@ -7,6 +7,7 @@ import { Inventory } from "../../storage/catalog/inventory.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
 import { notedWrites } from "../../storage/image/tail-notes.ts";
+import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
@@ -47,6 +48,7 @@ export async function loadExpectedTail(
   window?: BaseWindow,
 ): Promise<void> {
   const site = liveSite(ctx, head);
+  inventory.deletedEarlier = await awaitingRemoval(ctx, head);
   const [expected] = await Promise.all([expectedTail(ctx, head), loadTail(ctx, inventory, site, [], window)]);
   // A listing is not a snapshot, so an object counts as lost only if a second one misses it too.
   const unlisted = expected.filter((key) => !inventory.tailKeys.has(key));

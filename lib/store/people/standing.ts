@@ -3,12 +3,14 @@ import { at } from "../../kernel/common/collections.ts";
 import { type ForgetgateError, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
+import type { CacheItem } from "../../storage/catalog/cache.ts";
+import { cached } from "../../storage/catalog/cache.ts";
 import type { Entry, Located } from "../../storage/catalog/entry.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { readRecords } from "../../storage/catalog/records.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
-import { unaliasesOf } from "../../storage/journal/people.ts";
+import { type Unaliases, unaliasesOf } from "../../storage/journal/people.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { lookAround } from "../access/kept-inventory.ts";
 import { formerSpelling } from "../identifiers/identifier.ts";
@@ -59,12 +61,21 @@ function personInCatalog(image: ImageReader, { handle, name, digest }: Entry): P
 }
 
 async function matchOf(image: ImageReader, record: Located): Promise<Match> {
-  const [stored] = (await unlessDamaged(readRecords(image.ctx, [record]))) ?? [];
-  if (!stored) return { record, person: await personInCatalog(image, record) };
-  return {
-    record,
-    person: parseRevision(stored.document).dependencies[0] ?? { id: record.name, revision: record.digest },
+  const { ctx, site } = image;
+  const read = async (): Promise<CacheItem<Reference>> => {
+    const { dependencies } = parseRevision(at(await readRecords(ctx, [record]), 0).document);
+    return { value: dependencies[0] ?? { id: record.name, revision: record.digest }, bytes: 0 };
   };
+  const person = await unlessDamaged(cached(ctx, `${site.prefix}people/${record.handle}`, read));
+  return { record, person: person ?? (await personInCatalog(image, record)) };
+}
+
+/** The records that stand for an identifier. It has one at a time, so a sound one in the base spares a look in the tail. */
+async function recordsFor(image: ImageReader, ids: readonly string[], unaliases: Unaliases): Promise<Located[]> {
+  const isInUse = ({ handle }: Located): boolean => !unaliases.has(handle);
+  const sealed = ids.length === 1 ? (await image.base.named("revision", at(ids, 0))).filter(isInUse) : [];
+  if (sealed.length === 1 && !at(sealed, 0).stub) return sealed;
+  return (await Promise.all(ids.map((id) => image.revisionsOf(id)))).flat().filter(isInUse);
 }
 
 /**
@@ -94,8 +105,8 @@ export async function standingOf(image: ImageReader, identifier: Identifier): Pr
   const { ctx, head, handles } = image;
   const ids = recordIdsOf(handles, identifier);
   const id = at(ids, 0);
-  const [unaliases, stored] = await Promise.all([unaliasesOf(ctx, head), pMap(ids, (each) => image.revisionsOf(each))]);
-  const records = stored.flat().filter(({ handle }) => !unaliases.has(handle));
+  const unaliases = await unaliasesOf(ctx, head);
+  const records = await recordsFor(image, ids, unaliases);
   if (records.length > 0) {
     const matches = await pMap(records, (record) => matchOf(image, record));
     const people = [...new Set(matches.map(({ person }) => handles("object", person.revision)))];

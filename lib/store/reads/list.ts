@@ -5,10 +5,11 @@ import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Located } from "../../storage/catalog/entry.ts";
 import { clockTimeOf } from "../../storage/catalog/save-order.ts";
-import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { ImageReader, Shown } from "../../storage/image/image-reader.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
-import { supersededHandle, tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { reading } from "../access/access.ts";
+import { currentOf, supersededTest } from "../access/current.ts";
 import { pageOfListing } from "../access/long-listing.ts";
 import { currentReference } from "../access/references.ts";
 import type * as schemas from "./schemas.ts";
@@ -37,13 +38,10 @@ export function listed(head: JournalEntry, entry: Located): ListedRevision {
 }
 
 /** Like `listed`, but marks superseded revisions. In save order, an id's last item would otherwise look current. */
-export async function orderedLister({ ctx, head, handles }: ImageReader): Promise<(entry: Located) => ListedRevision> {
-  const isTombstoned = await tombstonesOf(ctx, head);
-  // Few ids have lost a revision, and asking that first spares the others a keyed hash.
-  return (entry) =>
-    isTombstoned(entry.nameHandle) && isTombstoned(supersededHandle(handles, entry))
-      ? { ...listed(head, entry), superseded: true }
-      : listed(head, entry);
+export async function orderedLister(image: ImageReader): Promise<(entry: Shown) => ListedRevision> {
+  const { head } = image;
+  const isSuperseded = await supersededTest(image);
+  return (entry) => (isSuperseded(entry) ? { ...listed(head, entry), superseded: true } : listed(head, entry));
 }
 
 /** Only sorting all of an id's revisions gives their order, so that is kept for the later pages. */
@@ -97,15 +95,14 @@ export async function currentValue(ctx: Context, store: string, id: string): Pro
   assertText(id, "id");
   return reading(ctx, store, async (image): Promise<CurrentValue> => {
     const { head, handles } = image;
-    const [entries, isTombstoned] = await Promise.all([image.revisionsOf(id), tombstonesOf(ctx, head)]);
-    const newest = entries.at(-1);
-    if (newest && !isTombstoned(supersededHandle(handles, newest))) return { latest: listed(head, newest) };
-    if (newest) {
-      const reason = `The latest revision of "${id}" was forgotten or lost, so it has no current value until it is saved again. Older revisions can still be read by reference.`;
+    const { current, shown, stored } = await currentOf(image, id);
+    if (current) return { latest: listed(head, current) };
+    if (shown.length > 0) {
+      const reason = `The latest revision of "${id}" was forgotten, deleted or lost, so it has no current value until it is saved again. Older revisions can still be read by reference.`;
       return { latest: null, forgotten: true, reason };
     }
-    return isTombstoned(handles("id", id))
-      ? { latest: null, forgotten: true, reason: `Every revision of "${id}" was forgotten.` }
+    return stored.length > 0 || (await tombstonesOf(ctx, head))(handles("id", id))
+      ? { latest: null, forgotten: true, reason: `Every revision of "${id}" was forgotten or deleted.` }
       : { latest: null, reason: `Store ${store} has no revision of "${id}".` };
   });
 }

@@ -14,6 +14,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { assertCurrent } from "../../storage/journal/gate.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { reading } from "../access/access.ts";
+import { withoutLife } from "../access/life.ts";
 import {
   assertSameStore,
   currentReference,
@@ -50,7 +51,7 @@ function infoOf({ head, handles }: ImageReader, entry: Located, document: Buffer
   return {
     reference: currentReference(head, { id, revision: entry.digest }),
     key: handles("object", entry.digest),
-    mediaType,
+    mediaType: withoutLife(mediaType),
     size,
     sha256: payload,
     dependencies: dependencies.map((dependency) => currentReference(head, dependency)),
@@ -141,7 +142,7 @@ export function openArtifact(ctx: Context, store: string, reference: ReadReferen
     const body = Readable.from(checkedText(info.mediaType, verifiedChunks(blob, stored)), { objectMode: false });
     return { ...info, body: body.once("close", () => stored.destroy()) };
   };
-  return reading(ctx, store, open, ({ body }) => body.destroy());
+  return reading(ctx, store, open, { discard: ({ body }) => body.destroy() });
 }
 
 /** `undefined` if the payload is small, or must stream through `openArtifact`. */

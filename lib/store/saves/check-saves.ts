@@ -4,10 +4,9 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Image } from "../../storage/journal/entry.ts";
 import { enforce, type Limits } from "../../storage/journal/limits.ts";
-import { tombstonesOf } from "../../storage/journal/tombstones.ts";
-import { bareReferences, forgotten, requireRevisions } from "../access/references.ts";
+import { bareReferences, requireRevisions } from "../access/references.ts";
 import type { PeopleInSaves } from "../people/about.ts";
-import { type Prepared, referenceOf } from "./prepare.ts";
+import type { Prepared } from "./prepare.ts";
 
 interface Room {
   readonly limits: Limits;
@@ -46,16 +45,11 @@ export function outsideNeeds(saves: readonly Prepared[], people: PeopleInSaves):
   return outside;
 }
 
-export async function refuseForgotten({ ctx, head, handles }: ImageReader, saves: readonly Prepared[]): Promise<void> {
-  if (head.tombstones.length === 0) return;
-  const isTombstoned = await tombstonesOf(ctx, head);
-  for (const save of saves) if (isTombstoned(handles("object", save.digest))) throw forgotten(referenceOf(save));
-}
-
-/** All that can refuse a save, before a byte of it is stored. */
+/** Checks the limits and the dependencies. */
 export async function checkSaves(image: ImageReader, saves: readonly Prepared[], people: PeopleInSaves): Promise<void> {
   checkLimits(image.ctx, image.head, saves, people);
+  const needs = bareReferences(image.head.store, outsideNeeds(saves, people));
   // A store whose content is lost must not look new.
-  await Promise.all([refuseForgotten(image, saves), image.base.descriptor()]);
-  await requireRevisions(image, bareReferences(image.head.store, outsideNeeds(saves, people)));
+  await image.base.descriptor();
+  if (needs.length > 0) await requireRevisions(image, needs);
 }

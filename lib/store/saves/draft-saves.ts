@@ -6,6 +6,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { PeopleInSaves } from "../people/about.ts";
 import { checkSaves } from "./check-saves.ts";
+import { nextLife, removedAmong } from "./lives.ts";
 import { placePayload } from "./payload.ts";
 import { type MeasuredItem, type Prepared, prepare } from "./prepare.ts";
 
@@ -21,8 +22,13 @@ export async function checkItems(
   items: readonly MeasuredItem[],
   known?: PeopleInSaves,
 ): Promise<CheckedSaves> {
-  const people = known ?? (await PeopleInSaves.lookUp(image, items));
-  const saves = prepare(image.head.store, items, people.personOf);
+  const [people, removed] = await Promise.all([
+    known ?? PeopleInSaves.lookUp(image, items),
+    removedAmong(image, items),
+  ]);
+  const saves = prepare(image.head.store, items, people.personOf, (inLife, index) =>
+    nextLife(removed, at(items, index).revival, inLife),
+  );
   await checkSaves(image, saves, people);
   return { items, saves, people };
 }

@@ -3,6 +3,7 @@ import { handlesFor } from "../../storage/journal/handles.ts";
 import { DEFAULT_LIMITS } from "../../storage/journal/limits.ts";
 import { PeopleInSaves } from "../people/about.ts";
 import { checkLimits, outsideNeeds } from "./check-saves.ts";
+import { notLatest } from "./conditional.ts";
 import { vetPayloads } from "./payload.ts";
 import { type MeasuredItem, prepare } from "./prepare.ts";
 
@@ -13,6 +14,7 @@ const EMPTY = { limits: DEFAULT_LIMITS, image: { objects: 0, bytes: 0 } };
  * need an existing revision or upload, which suggests a misspelt store name.
  */
 export async function fitNewStore(ctx: Context, store: string, items: readonly MeasuredItem[]): Promise<boolean> {
+  for (const item of items) if (item.ifLatest) throw notLatest(item);
   const people = PeopleInSaves.ofNewStore(await handlesFor(ctx, store), items);
   const saves = prepare(store, items, people.personOf);
   checkLimits(ctx, EMPTY, saves, people);

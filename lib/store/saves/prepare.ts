@@ -1,3 +1,4 @@
+import { at } from "../../kernel/common/collections.ts";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
@@ -6,9 +7,12 @@ import { encodeRevision, type Revision } from "../../kernel/graft/revision.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { DEFAULT_LIMITS, enforce } from "../../storage/journal/limits.ts";
+import { withLife, withoutLife } from "../access/life.ts";
+import type { Memo } from "../access/memo.ts";
 import { bareReferences, type LooseReference } from "../access/references.ts";
 import { RESERVED_PREFIX } from "../access/reserved.ts";
 import { nextSaveTime } from "../access/save-time.ts";
+import type { Revival } from "./lives.ts";
 import { declaredSize, type MeasuredPayload, measure, type Payload } from "./payload.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -21,6 +25,7 @@ export interface SaveItem extends Inferred<typeof schemas.saveFields> {
 export interface SaveOptions {
   /** For the product's own artifacts. No interface passes this on from a user. */
   readonly reserved?: boolean;
+  readonly memo?: Memo | undefined;
 }
 
 /** An item as far as it can be worked out without the store. */
@@ -32,18 +37,32 @@ export interface MeasuredItem {
   /** As typed. */
   readonly about: readonly string[];
   readonly startedAt: number;
+  readonly revival: Revival;
+  /** Given if the save is conditional: the revision that must be the id's latest, or `null` for none. */
+  readonly ifLatest?: Digest | null | undefined;
 }
 
 export interface Prepared {
   readonly revision: Revision;
   readonly document: Buffer;
   readonly digest: Digest;
+  /** How many times the same content has been removed before. */
+  readonly life: number;
 }
 
 export const referenceOf = ({ revision, digest }: Prepared): Reference => ({ id: revision.id, revision: digest });
 
+function expectedLatest(store: string, { id, ifLatest }: SaveItem, itemCount: number): MeasuredItem["ifLatest"] {
+  if (ifLatest === undefined) return undefined;
+  if (itemCount > 1) throw invalid("invalid_condition", "ifLatest is for a single save, and not for a batch.");
+  if (ifLatest === null) return null;
+  if (ifLatest.id === id) return at(bareReferences(store, [ifLatest]), 0).revision;
+  throw invalid("invalid_condition", `ifLatest names a revision of "${ifLatest.id}", but the save is of "${id}".`);
+}
+
 export async function measureItems(
   ctx: Context,
+  store: string,
   items: readonly SaveItem[],
   { reserved = false }: SaveOptions = {},
 ): Promise<MeasuredItem[]> {
@@ -58,16 +77,29 @@ export async function measureItems(
     const about = item.about ?? [];
     const payload = await measure(item.payload, ctx.tuning.inlineBytes);
     const dependencies = item.dependencies ?? [];
-    measured.push({ id, mediaType, payload, dependencies, about, startedAt: nextSaveTime(ctx) });
+    measured.push({
+      id,
+      mediaType: withoutLife(mediaType),
+      payload,
+      dependencies,
+      about,
+      startedAt: nextSaveTime(ctx),
+      revival: reserved ? "never" : item.evenIfForgotten ? "forgotten" : "deleted",
+      ifLatest: expectedLatest(store, item, items.length),
+    });
   }
   return measured;
 }
+
+/** Picks the life in which the item at an index is saved. */
+export type ChooseLife = (inLife: (life: number) => Prepared, index: number) => Prepared;
 
 /** The revisions, given the person behind each identifier. People come first, since packs group by the first one. */
 export function prepare(
   store: string,
   items: readonly MeasuredItem[],
   personOf: (identifier: string) => Reference,
+  chooseLife: ChooseLife = (inLife) => inLife(0),
 ): Prepared[] {
   const prepared: Prepared[] = [];
   const resolve = (dependency: LooseReference | number): LooseReference => {
@@ -81,9 +113,13 @@ export function prepare(
   };
   for (const { id, mediaType, payload, about, dependencies: given } of items) {
     const dependencies = bareReferences(store, [...about.map(personOf), ...given.map(resolve)]);
-    const revision = { id, payload: payload.digest, size: payload.size, mediaType, dependencies };
-    const document = encodeRevision(revision);
-    prepared.push({ revision, document, digest: sha256(document) });
+    const inLife = (life: number): Prepared => {
+      const { digest, size } = payload;
+      const revision = { id, payload: digest, size, mediaType: withLife(mediaType, life), dependencies };
+      const document = encodeRevision(revision);
+      return { revision, document, digest: sha256(document), life };
+    };
+    prepared.push(chooseLife(inLife, prepared.length));
   }
   return prepared;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { digest } from "../../kernel/common/schemas.ts";
 import { link } from "../../kernel/ports/schemas.ts";
+import { looseReference } from "../access/schemas.ts";
 import { identifier } from "../identifiers/schemas.ts";
 
 /** The fields of a save apart from its payload and dependencies. */
@@ -15,6 +16,16 @@ export const saveFields = z.object({
     .readonly()
     .optional()
     .describe("The people whom it is about. Erasing one of them forgets it. One who was erased is refused."),
+  ifLatest: looseReference
+    .nullable()
+    .optional()
+    .describe("Saves only if this is still the id's latest revision, or with null if it has none. Not for a batch."),
+  evenIfForgotten: z
+    .boolean()
+    .optional()
+    .describe(
+      "Saves content that a Forget has removed, as a new revision. Deleted or expired content needs no option.",
+    ),
 });
 
 export const uploadedPayload = z.strictObject({ upload: z.string(), size: z.int().min(0), sha256: digest });

@@ -34,7 +34,7 @@ export async function startUpload(
 ): Promise<Upload | undefined> {
   if (!canLink(ctx)) return undefined;
   const { size, sha256 } = item;
-  const measured = await measureItems(ctx, [{ ...item, payload: { size, sha256, upload: "" } }]);
+  const measured = await measureItems(ctx, store, [{ ...item, payload: { size, sha256, upload: "" } }]);
   const items = measured.map((each) => ({ ...each, payload: { ...each.payload, upload: undefined } }));
   const issue = async (image: ImageReader, lease: Lease): Promise<Upload | undefined> => {
     await checkItems(image, items);

@@ -4,7 +4,7 @@ import { documentsAbout, listDocuments, listMessages } from "../../../lib/featur
 import { markDelivered, recordMessage } from "../../../lib/features/evidence/messages.ts";
 import { EVIDENCE_PREFIX, evidenceId } from "../../../lib/features/evidence/names.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { iamPrincipalOf } from "../../../lib/kernel/access/keyed-hash.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { accept, withdraw } from "../../../lib/store/decisions/decide.ts";

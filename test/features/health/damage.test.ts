@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { diagnose } from "../../../lib/features/health/doctor.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
 import { systemClock } from "../../../lib/kernel/ports/system.ts";
 import { manifest } from "../../../lib/store/reads/manifest.ts";

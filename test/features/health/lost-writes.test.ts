@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from "vitest";
 import { tick } from "../../../lib/app/schedule.ts";
 import { createClient } from "../../../lib/client/client.ts";
 import { callInProcess } from "../../../lib/client/transports/process-transport.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
 import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
 import { writing } from "../../../lib/store/access/access.ts";

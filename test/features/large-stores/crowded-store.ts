@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { addAliases } from "../../../lib/features/people/admit.ts";
 import { attribute } from "../../../lib/features/people/attribute.ts";
 import { mergePeople, unalias } from "../../../lib/features/people/change-people.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { readDescriptor } from "../../../lib/storage/base/descriptor.ts";
 import { PinnedReader } from "../../../lib/storage/base/pinned-reader.ts";
 import { allLeaves } from "../../../lib/storage/base/span-tree.ts";

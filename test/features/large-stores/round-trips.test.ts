@@ -4,7 +4,7 @@ import { listHolds } from "../../../lib/features/holds/list.ts";
 import { listAbout, listUnattributed } from "../../../lib/features/people/holdings.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
 import { lookUpPerson } from "../../../lib/features/register/entries.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { lineageOf } from "../../../lib/store/reads/lineage.ts";
 import { listRevisions } from "../../../lib/store/reads/list.ts";
 import { saveMany } from "../../../lib/store/saves/save.ts";

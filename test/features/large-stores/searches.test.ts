@@ -6,7 +6,7 @@ import { attribute } from "../../../lib/features/people/attribute.ts";
 import { listUnattributed } from "../../../lib/features/people/holdings.ts";
 import { policyOf } from "../../../lib/features/retention/policy.ts";
 import { surveyRetention } from "../../../lib/features/retention/survey.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { allPages } from "../../../lib/kernel/common/all-pages.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { tick } from "../../../lib/app/schedule.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { recordApproval } from "../../../lib/forget/control/decisions.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
 import { authorize } from "../../../lib/forget/steps/steps.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { append } from "../../../lib/storage/journal/journal.ts";

@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { check } from "../../../lib/features/health/check.ts";
-import { requestCleanup, submitRequest } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
+import { submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { DEFAULT_TUNING, type Tuning } from "../../../lib/kernel/ports/context.ts";
 import { allObjects, openBase } from "../../../lib/storage/base/base-objects.ts";
 import { evictWhere } from "../../../lib/storage/catalog/cache.ts";

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { runDueCleanups } from "../../../lib/forget/control/due-cleanups.ts";
 import { waitForRequest } from "../../../lib/forget/control/resume.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
 import { HOUR } from "../../../lib/kernel/common/time.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { largeStore, personOf } from "./large-store.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { LIGHT_DRAFTS_AT_ONCE, withDraft } from "../../../lib/forget/planner/draft.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import { save, saveMany } from "../../../lib/store/saves/save.ts";
 import { installation } from "../../support/installation.ts";

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { explainRequest, previewForget } from "../../../lib/features/preview/explain.ts";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { cancel, includeDamage, recordApproval, reject, wakeRequest } from "../../../lib/forget/control/decisions.ts";
-import { requestCleanup, submitRequest } from "../../../lib/forget/requests/submit.ts";
+import { submitRequest } from "../../../lib/forget/requests/submit.ts";
 import { admit, enter } from "../../../lib/storage/journal/gate.ts";
 import { accept } from "../../../lib/store/decisions/decide.ts";
 import { history } from "../../../lib/store/decisions/streams.ts";

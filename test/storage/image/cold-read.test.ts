@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import { read } from "../../../lib/store/reads/read.ts";
 import { saveMany } from "../../../lib/store/saves/save.ts";
@@ -31,11 +31,11 @@ async function requestsAt(size: number, tuning = DEFAULT_TUNING): Promise<string
 
 it("makes the same requests for a cold read among 2, 200 and 5,000 objects", async () => {
   const [first, ...others] = [...(await requestsAt(2)), ...(await requestsAt(200)), ...(await requestsAt(5000))];
-  expect(first.filter((request) => request.startsWith("content"))).toEqual([
+  expect(first.filter((request) => request.startsWith("content")).sort()).toEqual([
     ...Array(3).fill("content.folders"),
-    ...Array(2).fill("content.get"),
+    ...Array(3).fill("content.get"),
+    "content.list",
     "content.scan",
-    "content.get",
   ]);
   for (const requests of others) expect(requests).toEqual(first);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
-import { requestCleanup } from "../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { enter } from "../../../lib/storage/journal/gate.ts";
 import { accept } from "../../../lib/store/decisions/decide.ts";
 import { history, recall } from "../../../lib/store/decisions/streams.ts";

@@ -62,7 +62,7 @@ describe("an entry counts only when the witness holds the same bytes", () => {
       await setLimits(ctx, "s", { maxObjects: 5 });
       return rows;
     });
-    expect((await enter(ctx, "s")).seq).toBe(2);
+    expect((await enter({ ...ctx }, "s")).seq).toBe(2);
     expect(logs.map(({ event }) => event)).not.toContain("journal_stale");
   });
 

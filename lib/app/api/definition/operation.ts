@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Caller, Role } from "../../../kernel/access/roles.ts";
 import type { Frozen } from "../../../kernel/common/inferred.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
+import type { Memo } from "../../../store/access/memo.ts";
 
 export type Bytes = AsyncIterable<Uint8Array>;
 
@@ -19,7 +20,15 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   readonly input: Input;
   /** JSON, or `byteStream` for a download. Fields that the schema does not name are dropped. */
   readonly output: Output;
-  handler(ctx: Context, caller: Caller, input: z.output<Input>, body: Bytes): Promise<Frozen<z.input<Output>>>;
+  handler(
+    ctx: Context,
+    caller: Caller,
+    input: z.output<Input>,
+    body: Bytes,
+    memo?: Memo,
+  ): Promise<Frozen<z.input<Output>>>;
+  /** Set if the handler recognises a repeat by itself. It is then given a memo with each idempotency key. */
+  readonly usesMemo?: true;
   /** For an operation that must not run twice under one idempotency key. Without it, a repeat runs again. */
   readonly replay?: {
     /** An id of what the first call made. It is stored, so it must hold no personal data. */

@@ -3,6 +3,7 @@
 export * from "./access-requests.ts";
 export * from "./archive.ts";
 export * from "./backups.ts";
+export * from "./deleting.ts";
 export * from "./documents.ts";
 export * from "./exporting.ts";
 export * from "./forgetting.ts";

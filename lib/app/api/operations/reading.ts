@@ -15,7 +15,7 @@ import {
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { artifactOrReference, byteStream, pageLimit } from "../schemas/common.ts";
-import { readWhatFits } from "./inline-artifacts.ts";
+import { getWhatFits, readWhatFits } from "./inline-artifacts.ts";
 
 const oneArtifact = z.strictObject({ store, reference: readReference });
 
@@ -34,6 +34,18 @@ export const read = defineOperation({
     answered: z.int().describe("How many of the references this covers. Send the others again."),
   }),
   handler: (ctx, _caller, { store, references, ...options }) => readWhatFits(ctx, store, references, options),
+});
+
+export const get = defineOperation({
+  summary: "Gives the current artifact of each id, or null, for as many of the ids as fit in one answer",
+  method: "POST",
+  path: "/stores/{store}/artifacts/get",
+  access: ["read"],
+  input: z.strictObject({ store, ids: z.array(z.string()).max(MAX_BATCH) }),
+  output: z.object({
+    artifacts: z.array(artifactOrReference.nullable()).describe("In the order of the ids. Send the others again."),
+  }),
+  handler: async (ctx, _caller, { store, ids }) => ({ artifacts: await getWhatFits(ctx, store, ids) }),
 });
 
 export const describeArtifact = defineOperation({

@@ -51,9 +51,10 @@ export const save = defineOperation({
   access: ["write"],
   input: z.strictObject({ store, items: z.array(item) }),
   output: z.object({ references: z.array(reference) }),
-  async handler(ctx, _caller, { store, items }) {
+  usesMemo: true,
+  async handler(ctx, _caller, { store, items }, _body, memo) {
     const decoded = items.map((each) => ({ ...each, payload: decode(each.payload) }));
-    return { references: await saves.saveMany(ctx, store, decoded) };
+    return { references: await saves.saveMany(ctx, store, decoded, { memo }) };
   },
 });
 
@@ -76,7 +77,8 @@ export const saveStream = defineOperation({
   access: ["write"],
   input: largeSave,
   output: reference,
-  async handler(ctx, _caller, { store, size, sha256, ...item }, body) {
-    return saves.save(ctx, store, { ...item, payload: { size, sha256, open: openOnce(body) } });
+  usesMemo: true,
+  async handler(ctx, _caller, { store, size, sha256, ...item }, body, memo) {
+    return saves.save(ctx, store, { ...item, payload: { size, sha256, open: openOnce(body) } }, { memo });
   },
 });

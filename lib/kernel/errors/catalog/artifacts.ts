@@ -18,15 +18,21 @@ export const ARTIFACT_ERRORS = {
   },
   forgotten: {
     categories: ["refused"],
-    cause: "The revision or decision was forgotten, or a copy to be taken in holds something that was, or may hold it.",
+    cause:
+      "The revision or decision was forgotten or deleted, or a copy to be taken in holds something that was, or may hold it.",
     remedy:
-      "It cannot come back. To take in the rest of a copy, add `--salvage`, or import it into a new store if the error says so.",
+      "It cannot come back. To save forgotten content as a new revision, give `evenIfForgotten`. To take in the rest of a copy, add `--salvage`, or import it into a new store if the error says so.",
   },
   generation_retired: {
     categories: ["refused"],
     cause: "A reference, backup or copy belongs to a generation that a Forget has ended.",
     remedy:
       "Get current references with `rebind`. Use a newer copy, or take the old one into its own store with `--salvage`.",
+  },
+  has_dependents: {
+    categories: ["conflict"],
+    cause: "Something else derives from what a delete names.",
+    remedy: "Give `cascade` to delete that too, or delete it first.",
   },
   head_mismatch: {
     categories: ["conflict", "invalid"],
@@ -42,6 +48,11 @@ export const ARTIFACT_ERRORS = {
     categories: ["forbidden"],
     cause: "A recall was made without `eligible: true`.",
     remedy: "Pass it once your application has ruled that this use is allowed.",
+  },
+  invalid_condition: {
+    categories: ["invalid"],
+    cause: "`ifLatest` was given in a batch, or names a revision of another id.",
+    remedy: "Give it to a single save, with what `get` returned for the same id.",
   },
   invalid_digest: {
     categories: ["invalid"],
@@ -105,6 +116,16 @@ export const ARTIFACT_ERRORS = {
     cause:
       "The store has no such id, revision or selection. In an import: the copy lacks an object that another one needs.",
     remedy: "Check the reference and the store. For an import, use a complete copy.",
+  },
+  needs_request: {
+    categories: ["refused"],
+    cause: "A delete would remove something held, an accepted stream or part of a signed record.",
+    remedy: "Request a Forget, or release the hold.",
+  },
+  not_latest: {
+    categories: ["conflict"],
+    cause: "The revision that `ifLatest` names is no longer the id's latest. With `null`, the id has a value.",
+    remedy: "Get the current value, and save again from that.",
   },
   payload_changed: {
     categories: ["invalid"],

@@ -1,5 +1,6 @@
 import * as schedule from "../../../../lib/app/schedule.ts";
-import { requestCleanup, submitRequest } from "../../../../lib/forget/requests/submit.ts";
+import { requestCleanup } from "../../../../lib/forget/control/cleanups.ts";
+import { submitRequest } from "../../../../lib/forget/requests/submit.ts";
 import { writeGraftFolder } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { Receiver } from "../../world/receiver.ts";

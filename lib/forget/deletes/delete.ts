@@ -1,0 +1,93 @@
+import { at, groupBy } from "../../kernel/common/collections.ts";
+import type { Inferred } from "../../kernel/common/inferred.ts";
+import { settle, unwrap } from "../../kernel/common/settle.ts";
+import { ignoring } from "../../kernel/errors/errors.ts";
+import type { Context } from "../../kernel/ports/context.ts";
+import type { Deletion } from "../../storage/catalog/deletions.ts";
+import { positionOf } from "../../storage/catalog/save-order.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { writeMarker } from "../../storage/image/write-tail.ts";
+import { awaitingRemoval } from "../../storage/journal/deletes.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import type { Lease } from "../../storage/journal/lease.ts";
+import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { checkedWriting } from "../../store/access/access.ts";
+import { markCleanupDue, watchTail } from "../../store/access/long-tail.ts";
+import type { Memo } from "../../store/access/memo.ts";
+import { RESERVED_PREFIX } from "../../store/access/reserved.ts";
+import type { Doomed } from "./reach.ts";
+import { reachOfDelete } from "./reach.ts";
+import type * as schemas from "./schemas.ts";
+import type { DeleteTarget } from "./targets.ts";
+import { checkTarget, findTargets } from "./targets.ts";
+
+// A delete is a write: one marker in the tail, which hides exact revisions from every reader. The deletion pass in
+// `control/cleanups.ts` removes their bytes later.
+
+export type DeleteResult = Inferred<typeof schemas.deleteResult>;
+
+interface Plan extends DeleteResult {
+  readonly deletions: readonly Deletion[];
+}
+
+const nothingMore = ({ deleted }: DeleteResult): Plan => ({ deleted, deletions: [] });
+
+async function planDelete(image: ImageReader, target: DeleteTarget): Promise<Plan> {
+  const ids = await findTargets(image, target);
+  if (ids.length === 0) return nothingMore({ deleted: 0 });
+  const revisions = ids.flatMap(({ shown }) => shown);
+  const taken = await reachOfDelete(image, revisions, target.cascade ?? false);
+  const latest = ids.map(({ stored }) => at(stored, stored.length - 1));
+  const through = new Map(latest.map((save) => [save.nameHandle, positionOf(save).savedAt]));
+  const deletionOf = ([name, records]: [Handle, Doomed[]]): Deletion => ({
+    name,
+    revisions: records.map(({ handle }) => handle),
+    through: through.get(name),
+  });
+  return {
+    deleted: taken.filter(({ kind, name }) => kind === "revision" && !name.startsWith(RESERVED_PREFIX)).length,
+    deletions: Array.from(
+      groupBy(taken, ({ nameHandle }) => nameHandle),
+      deletionOf,
+    ),
+  };
+}
+
+/** Whether a marker from an earlier image has reached this one. */
+async function hasLanded(image: ImageReader, { deletions }: Plan): Promise<boolean> {
+  const { ctx, head } = image;
+  const [isTombstoned, deleted] = await Promise.all([tombstonesOf(ctx, head), awaitingRemoval(ctx, head)]);
+  // A selection gets no tombstone.
+  const isGone = ({ name, revisions }: Deletion): boolean =>
+    revisions.every((handle) => handle === name || isTombstoned(handle) || deleted.has(handle));
+  return deletions.every(isGone);
+}
+
+/** Hides the items at once, all or none. What is absent counts as deleted, and so does all of a store that is. */
+export async function deleteItems(
+  ctx: Context,
+  store: string,
+  target: DeleteTarget,
+  memo?: Memo,
+): Promise<DeleteResult> {
+  checkTarget(target);
+  let written: Plan | undefined;
+  const check = async (image: ImageReader): Promise<Plan> => {
+    if (written && (await hasLanded(image, written))) return nothingMore(written);
+    const planned = await settle(planDelete(image, target));
+    // Asked after the plan: if no try has been answered by now, the plan has nothing that was saved after an answer.
+    const answered = await memo?.recall<DeleteResult>();
+    return answered ? nothingMore(answered) : unwrap(planned);
+  };
+  const write = async (image: ImageReader, lease: Lease, plan: Plan): Promise<DeleteResult> => {
+    if (plan.deletions.length === 0) return plan;
+    // The pass is asked for first, so that no crash can leave a marker that nothing comes back for.
+    await markCleanupDue(ctx, store);
+    written = plan;
+    image.beforeAnswer(watchTail(image, await writeMarker(image, plan.deletions, lease)));
+    return plan;
+  };
+  const { deleted = 0 } = (await checkedWriting(ctx, store, check, write).catch(ignoring("unknown_store"))) ?? {};
+  await memo?.remember({ deleted });
+  return { deleted };
+}

@@ -1,0 +1,56 @@
+import { at } from "../../kernel/common/collections.ts";
+import type { Reference } from "../../kernel/graft/reference.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import type { Save, SaveTime } from "../../storage/catalog/save-order.ts";
+import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { forgotten } from "../access/references.ts";
+import { PeopleInSaves } from "../people/about.ts";
+import { isSignedBy } from "./conditional.ts";
+import { removedAmong } from "./lives.ts";
+import type { MeasuredItem, Prepared } from "./prepare.ts";
+import { prepare, referenceOf } from "./prepare.ts";
+
+// A save runs again if its image was replaced meanwhile, or if its caller sends it again. An earlier try that has landed
+// must not be written once more: it would overtake the saves that have followed it, or undo a delete.
+
+/** What a try was about to write. It is kept in the work table, so it holds only numbers. */
+export interface EarlierTry {
+  /** By the index of each item that was not in its first life. */
+  readonly lives: Readonly<Record<number, number>>;
+  /** The earliest of the items' save times, and that of the last item. */
+  readonly from: number;
+  readonly last: number;
+}
+
+export function noteOfTry(saves: readonly Prepared[], times: readonly SaveTime[]): EarlierTry {
+  return {
+    lives: Object.fromEntries(saves.flatMap(({ life }, index) => (life > 0 ? [[index, life]] : []))),
+    from: times.reduce((earliest, { savedAt }) => Math.min(earliest, savedAt), Infinity),
+    last: at(times, times.length - 1).savedAt,
+  };
+}
+
+/**
+ * The revisions of an earlier try, if nothing is left to write: it has landed, or each item has been deleted or saved
+ * again since. `writer` is given for a conditional save, which only its own write satisfies.
+ */
+export async function landedSaves(
+  image: ImageReader,
+  items: readonly MeasuredItem[],
+  { lives, from, last }: EarlierTry,
+  writer?: string,
+): Promise<Reference[] | undefined> {
+  const [people, removed] = await Promise.all([PeopleInSaves.lookUp(image, items), removedAmong(image, items)]);
+  const saves = prepare(image.head.store, items, people.personOf, (inLife, index) => inLife(lives[index] ?? 0));
+  for (const save of saves) if (removed.has(save) && removed.wasForgotten(save)) throw forgotten(referenceOf(save));
+  const isOwn = (save: Save): boolean => writer === undefined || (!save.position && isSignedBy(save, writer));
+  for (const save of saves.toReversed()) {
+    if (removed.has(save)) continue;
+    const stored = (await unlessDamaged(image.historyOf(save.revision.id)))?.saves ?? [];
+    const since = stored.filter((each) => each.digest === save.digest && each.savedAt >= from && !each.stub);
+    if (!since.some(isOwn)) return undefined;
+    // A batch lands whole.
+    if (save === saves.at(-1) && since.some(({ savedAt }) => savedAt === last)) break;
+  }
+  return saves.map(referenceOf);
+}

@@ -1,0 +1,155 @@
+import { describe, expect, it } from "vitest";
+import { deletingWorld, describeLayouts } from "../support/deleting.ts";
+
+const NOT_LATEST = { category: "conflict", code: "not_latest" };
+
+async function increment(store) {
+  for (;;) {
+    const current = await store.get("counter");
+    try {
+      return await store.save("counter", String(Number(current?.text() ?? 0) + 1), { ifLatest: current });
+    } catch (error) {
+      if (error.code !== "not_latest") throw error;
+    }
+  }
+}
+
+describeLayouts("ifLatest", (open) => {
+  it("saves only on top of the latest revision, also one that was saved again", async () => {
+    const { store, settle } = await open();
+    const a = await store.save("id", "a", { ifLatest: null });
+    await expect(store.save("id", "b", { ifLatest: null })).rejects.toMatchObject(NOT_LATEST);
+    const b = await store.save("id", "b", { ifLatest: a });
+    await settle();
+    await expect(store.save("id", "c", { ifLatest: a })).rejects.toMatchObject(NOT_LATEST);
+    await store.save("id", "a");
+    await expect(store.save("id", "c", { ifLatest: b })).rejects.toMatchObject(NOT_LATEST);
+    await store.save("id", "b", { ifLatest: a });
+    await settle();
+    expect((await store.get("id")).reference).toEqual(b);
+    await store.delete("id");
+    await expect(store.save("id", "c", { ifLatest: b })).rejects.toMatchObject(NOT_LATEST);
+    const again = await store.save("id", "b", { ifLatest: null });
+    expect((await store.read(again)).text()).toBe("b");
+    await settle();
+    expect((await store.get("id")).reference).toEqual(again);
+  });
+
+  it("loses no update among writers of identical content, while cleanups run", async () => {
+    const { store } = await open();
+    const writer = async () => {
+      for (let turn = 0; turn < 6; turn++) await increment(store);
+    };
+    await increment(store);
+    await Promise.all([store.cleanup().then(() => store.cleanup()), ...Array.from({ length: 5 }, writer)]);
+    expect((await store.get("counter")).text()).toBe("31");
+  });
+});
+
+describe("across processes", () => {
+  const open = () => deletingWorld({ seesEveryWrite: false });
+  /** The value of "id" now, which a cleanup must not change. */
+  async function settledValue({ otherProcess, cleanUpAtOnce }) {
+    const before = (await otherProcess().get("id"))?.text();
+    await cleanUpAtOnce();
+    expect((await otherProcess().get("id"))?.text()).toBe(before);
+    return before;
+  }
+
+  it("lets one of two racers in", async () => {
+    const world = await open();
+    const a = await world.store.save("id", "a");
+    const slow = world.otherProcess(() => world.store.save("id", "same", { ifLatest: a }));
+    await expect(slow.save("id", "same", { ifLatest: a })).rejects.toMatchObject(NOT_LATEST);
+    expect(await settledValue(world)).toBe("same");
+  });
+
+  it.each([
+    ["a plain save", (store) => store.save("id", "plain")],
+    ["a batch", (store) => store.saveMany(["id", "other"].map((id) => ({ id, content: "plain" })))],
+  ])("never replaces %s that it has not seen", async (_, save) => {
+    const world = await open();
+    const a = await world.store.save("id", "a");
+    // The plain save takes its time first, and lands after two conditional ones.
+    const twice = async () =>
+      world.store.save("id", "c", { ifLatest: await world.store.save("id", "b", { ifLatest: a }) });
+    await save(world.otherProcess(twice));
+    expect(await settledValue(world)).toBe("plain");
+  });
+
+  it("does not outlive a delete that has passed it", async () => {
+    const world = await open();
+    const a = await world.store.save("id", "a");
+    const saved = await world.otherProcess(() => world.store.delete("id")).save("id", "CANARY", { ifLatest: a });
+    await expect(world.store.read(saved)).rejects.toMatchObject({ code: "forgotten" });
+    expect(await settledValue(world)).toBeUndefined();
+  });
+
+  it("keeps a save that follows a delete, although an older save of the same content lands later", async () => {
+    const world = await open();
+    await world.store.save("id", "a");
+    const meanwhile = async () => {
+      await world.store.save("id", "b");
+      await world.store.delete("id");
+      await world.store.save("id", "same");
+    };
+    await world.otherProcess(meanwhile).save("id", "same");
+    expect(await settledValue(world)).toBe("same");
+  });
+});
+
+describeLayouts("a repeat under an idempotency key", (open) => {
+  const item = (text, more = {}) => ({ id: "id", payload: { text }, ...more });
+
+  it("of a save revives nothing that was deleted, and overtakes no newer save", async () => {
+    const { client, store, settle } = await open();
+    const send = () => client.call("save", { store: "s", items: [item("a")] }, { idempotencyKey: "key" });
+    const first = await send();
+    await store.save("id", "b");
+    await settle();
+    expect(await send()).toEqual(first);
+    expect((await store.get("id")).text()).toBe("b");
+    await store.delete("id");
+    await settle();
+    expect(await send()).toEqual(first);
+    expect(await store.get("id")).toBeUndefined();
+  });
+
+  it("of a conditional save recognises its own write, and no other", async () => {
+    const { client, store, settle } = await open();
+    const ifLatest = await store.save("id", "a");
+    const send = (idempotencyKey) =>
+      client.call("save", { store: "s", items: [item("b", { ifLatest })] }, { idempotencyKey });
+    const first = await send("key");
+    await store.save("id", "c");
+    await settle();
+    expect(await send("key")).toEqual(first);
+    await expect(send("other")).rejects.toMatchObject(NOT_LATEST);
+    expect((await store.get("id")).text()).toBe("c");
+  });
+
+  it("of a delete takes no newer save", async () => {
+    const { client, store, settle } = await open();
+    const send = (ids = ["id"]) => client.call("deleteItems", { store: "s", ids }, { idempotencyKey: "key" });
+    await store.save("id", "a");
+    await send();
+    await store.save("id", "b");
+    await settle();
+    expect(await send()).toEqual({ deleted: 1 });
+    expect((await store.get("id")).text()).toBe("b");
+    await expect(send(["other"])).rejects.toMatchObject({ code: "idempotency_key_reused" });
+  });
+});
+
+it("refuses a condition in a batch, on another id, or in a store that does not exist", async () => {
+  const { client, store } = await deletingWorld();
+  const a = await store.save("a", "a");
+  const batch = [
+    { id: "a", content: "b", ifLatest: a },
+    { id: "b", content: "b" },
+  ];
+  await expect(store.saveMany(batch)).rejects.toMatchObject({ code: "invalid_condition" });
+  await expect(store.save("b", "b", { ifLatest: a })).rejects.toMatchObject({ code: "invalid_condition" });
+  const ifLatest = { id: "a", revision: a.revision };
+  await expect(client.store("absent").save("a", "b", { ifLatest })).rejects.toMatchObject(NOT_LATEST);
+});
