@@ -4,7 +4,8 @@ import type { Reference } from "../../client/calls/reference.ts";
 import type { Lineage } from "../../client/methods/lineage.ts";
 import { gather } from "../../kernel/common/gather.ts";
 import { invalid, notFound, refused } from "../../kernel/errors/errors.ts";
-import { type NamedRevision, repeated, revisions, wholeNumber } from "../input/arguments.ts";
+import type { Condition } from "../input/arguments.ts";
+import { condition, type NamedRevision, repeated, revisions, wholeNumber } from "../input/arguments.ts";
 import { payloadFrom } from "../input/files.ts";
 import type { Session } from "../input/session.ts";
 import { columns, idAtRevision, marked, timestamp } from "../output/format.ts";
@@ -14,6 +15,8 @@ interface SaveFlags {
   readonly mediaType?: string;
   readonly dependsOn?: NamedRevision[];
   readonly about?: string[];
+  readonly ifLatest?: Condition;
+  readonly evenIfForgotten?: boolean;
 }
 
 interface ReadFlags {
@@ -63,9 +66,16 @@ export function artifactCommands(program: Command, session: Session): void {
     .option("--media-type <type>", "default: application/octet-stream")
     .option("--depends-on <id@digest>", "a revision that this was made from; repeat it for more", revisions)
     .option("--about <who>", "a person whom it is about; repeat it for more", repeated)
-    .action(async (name: string, id: string, file: string, { mediaType, dependsOn, about }: SaveFlags) => {
+    .option(
+      "--if-latest <digest>",
+      'only if this is the latest revision, or with "none" if the id has no value',
+      condition,
+    )
+    .option("--even-if-forgotten", "save content that a Forget has removed, as a new revision")
+    .action(async (name: string, id: string, file: string, { dependsOn, ifLatest, ...flags }: SaveFlags) => {
       const content = reportingPasses(session, await payloadFrom(file));
-      const saved = await (await session.store(name)).save(id, content, { mediaType, dependencies: dependsOn, about });
+      const only = ifLatest && { ifLatest: ifLatest === "none" ? null : { id, ...ifLatest } };
+      const saved = await (await session.store(name)).save(id, content, { ...flags, dependencies: dependsOn, ...only });
       session.result(saved, () => [`Saved ${idAtRevision(saved)} in ${name}, generation ${saved.generation}`]);
     });
 

@@ -5,6 +5,7 @@ export * from "./artifacts.ts";
 export * from "./backups.ts";
 export * from "./demo.ts";
 export * from "./documents.ts";
+export * from "./everyday.ts";
 export * from "./forget.ts";
 export * from "./gate.ts";
 export * from "./health.ts";

@@ -26,6 +26,16 @@ export function revisions(text: string, earlier: readonly NamedRevision[] = []):
   throw new InvalidArgumentError("Expected ID@DIGEST, or a reference that starts with fg1:.");
 }
 
+export type Condition = NamedRevision | Pick<NamedRevision, "revision"> | "none";
+
+/** What `--if-latest` expects: `none`, a digest, or a revision in any form that `revisions` takes. */
+export function condition(text: string): Condition {
+  if (text === "none") return text;
+  if (/^[0-9a-f]{64}$/.test(text)) return { revision: text };
+  if (ID_AT_REVISION.test(text) || text.startsWith("fg1:")) return revisions(text)[0] as NamedRevision;
+  throw new InvalidArgumentError("Expected none, a digest, ID@DIGEST, or a reference that starts with fg1:.");
+}
+
 const INSTANT = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
 
 /** `Date.parse` alone would guess at 01/02/2030, read a bare time as local, and roll 30 February over. */
