@@ -6,6 +6,7 @@ import { sha256 } from "../lib/kernel/common/digest.ts";
 import { DEFAULT_TUNING } from "../lib/kernel/ports/context.ts";
 import { writeAgedStore } from "./aged-store.ts";
 import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
+import { writeEverydayStore } from "./everyday-store.ts";
 import { writePeopleStore } from "./people-store.ts";
 
 // Writes a data folder that holds every stored format, and beside it what later releases must find there.
@@ -59,6 +60,7 @@ const expected = {
   documents: { redacted, sealed, pdf },
   eventful,
   people: await writePeopleStore(client),
+  everyday: await writeEverydayStore(client),
 };
 await client.close();
 const aged = await writeAgedStore(dir, clock);

@@ -118,6 +118,26 @@ describe.each(homes)("the data folder %s", (name) => {
       ]);
     });
 
+  if (expected.everyday)
+    it("has its deletes, their causes, its later lives and its conditional saves", async () => {
+      const { removed, hold } = expected.everyday;
+      const everyday = client.store("everyday");
+      const texts = async () =>
+        (await everyday.getMany(["again", "held", "recent", "counter"])).map((each) => each?.text());
+      expect(await texts()).toEqual(["Saved twice", undefined, undefined, "2"]);
+      expect(await everyday.rebind([removed])).toEqual([{ status: "forgotten" }]);
+      await expect(everyday.save("upgraded", "Text of upgraded")).rejects.toMatchObject({ code: "forgotten" });
+
+      await everyday.save("counter", "3", { ifLatest: await everyday.get("counter") });
+      await everyday.releaseHold(hold);
+      await everyday.cleanup();
+      expect(await texts()).toEqual(["Saved twice", undefined, undefined, "3"]);
+      const counts = (await all(everyday.requests())).flatMap(({ results }) =>
+        results.map((each) => each.counts.revisions),
+      );
+      expect(counts.filter(Boolean)).toEqual([2, 2]);
+    });
+
   if (expected.aged)
     it("has its runs, indexes, holes and shared backups", async () => {
       await client.close();
