@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { collect } from "../../client/calls/pages.ts";
 import type { Reference } from "../../client/calls/reference.ts";
 import type { Lineage } from "../../client/methods/lineage.ts";
+import type { ListOptions } from "../../client/methods/reading.ts";
 import { gather } from "../../kernel/common/gather.ts";
 import { invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Condition } from "../input/arguments.ts";
@@ -92,7 +93,10 @@ export function artifactCommands(program: Command, session: Session): void {
     .description("list revisions by id, oldest first")
     .option("--id <id>", "only this id")
     .option("--prefix <text>", "only ids that start with this")
-    .action(async (name: string, query: { id?: string; prefix?: string }) => {
+    .option("--latest", "only each id's current revision")
+    .option("--reverse", "by descending id, newest first")
+    .option("--limit <number>", "at most this many", wholeNumber)
+    .action(async (name: string, query: ListOptions) => {
       const items = await collect((await session.store(name)).list(query));
       const rows = items.map((item) => [timestamp(item.savedAt), item.size, marked(item)]);
       session.result(items, () =>

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { OutputOf } from "../../app/api/registry.ts";
-import { allPages } from "../../kernel/common/all-pages.ts";
 import { at } from "../../kernel/common/collections.ts";
+import { invalid } from "../../kernel/errors/errors.ts";
 import type { Artifact, OpenArtifact } from "../calls/artifact.ts";
 import { inlineArtifact, openLarge, type ReadOptions, readAll } from "../calls/download.ts";
 import { getAll } from "../calls/get.ts";
@@ -9,6 +9,38 @@ import { type ReferenceLike, toReference } from "../calls/reference.ts";
 import type { Call } from "../transports/transport.ts";
 
 export type ListedRevision = OutputOf<"listRevisions">["items"][number];
+
+export interface ListOptions {
+  /** One id, or else every id that starts with `prefix`. */
+  readonly id?: string | undefined;
+  readonly prefix?: string | undefined;
+  /** Only each id's current revision, if it has one. A store that does not exist yet then lists nothing. */
+  readonly latest?: boolean | undefined;
+  /** By descending id, and newest first within an id. */
+  readonly reverse?: boolean | undefined;
+  /** The most revisions to give in all. */
+  readonly limit?: number | undefined;
+}
+
+/** What the server puts in a page unless it is asked for less. */
+const PAGE = 1000;
+
+async function* listAll(
+  call: Call,
+  store: string,
+  { limit = Infinity, ...query }: ListOptions = {},
+): AsyncGenerator<ListedRevision> {
+  if (!(Number.isInteger(limit) || limit === Infinity) || limit < 0) {
+    throw invalid("invalid_input", `The limit must be a whole number from 0 up, and not ${limit}.`);
+  }
+  let after: OutputOf<"listRevisions">["next"];
+  for (let left = limit; left > 0; ) {
+    const { items, next } = await call("listRevisions", { ...query, store, after, limit: Math.min(left, PAGE) });
+    yield* items;
+    left = next ? left - items.length : 0;
+    after = next;
+  }
+}
 
 export interface ReadingMethods {
   /** The current artifact of an id, or `undefined` if it has none. A store that does not exist yet has none. */
@@ -19,7 +51,7 @@ export interface ReadingMethods {
   /** Streams a payload of any size. Read the body to its end, or break out of the loop. */
   open(reference: ReferenceLike, options?: Pick<ReadOptions, "rebind">): Promise<OpenArtifact>;
   /** The revisions of one id, or of every id with a prefix: by id, and oldest first within an id. */
-  list(query?: { readonly id?: string; readonly prefix?: string }): AsyncIterable<ListedRevision>;
+  list(options?: ListOptions): AsyncIterable<ListedRevision>;
   /** The revision that was saved last, or `undefined` if there is none or it was forgotten: no older one steps in. */
   latest(id: string): Promise<ListedRevision | undefined>;
 }
@@ -46,8 +78,7 @@ export function readingMethods(call: Call, store: string): ReadingMethods {
       const { bytes, text: _text, json: _json, ...info } = small;
       return { ...info, body: Readable.from([bytes]) };
     },
-    list: (query) =>
-      allPages((after: OutputOf<"listRevisions">["next"]) => call("listRevisions", { ...query, store, after })),
+    list: (options) => listAll(call, store, options),
     latest: async (id) => (await call("latest", { store, id })).latest ?? undefined,
   };
 }

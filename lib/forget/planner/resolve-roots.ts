@@ -72,7 +72,7 @@ function checkPrefix(prefix: string): void {
 }
 
 /** The handle of the first id of a listing that is not reserved. A prefix such as "f" has those in its range. */
-async function firstOrdinaryId(list: (from?: string) => AsyncIterable<Entry[]>): Promise<Handle | undefined> {
+async function firstOrdinaryId(list: (from?: string) => AsyncIterable<readonly Entry[]>): Promise<Handle | undefined> {
   for await (const group of list()) {
     if (!at(group, 0).name.startsWith(RESERVED_PREFIX)) return at(group, 0).nameHandle;
     return firstOrdinaryId(() => list(AFTER_RESERVED));
@@ -83,8 +83,12 @@ async function firstOrdinaryId(list: (from?: string) => AsyncIterable<Entry[]>):
 async function findPrefix(image: ImageReader, prefix: string): Promise<Pick<PrefixRoot, "example" | "absentFrom">> {
   const sealed = await firstOrdinaryId((from) => image.base.entriesByName("revision", { prefix, from }));
   if (sealed) return { example: sealed };
+  // What is deleted counts until its bytes are removed.
+  async function* stored(from?: string): AsyncGenerator<readonly Entry[]> {
+    for await (const history of image.listHistories({ prefix, from })) yield history.stored;
+  }
   return {
-    example: await firstOrdinaryId((from) => image.groups("revision", prefix, from)),
+    example: await firstOrdinaryId(stored),
     absentFrom: (await image.base.descriptor()).runs.map(({ name }) => name),
   };
 }

@@ -32,8 +32,6 @@ function spanFor(spans: readonly CatalogSpan[], key: SortKey): number {
   return Math.max(partitionPoint(spans.length, (index) => compareKeys(at(spans, index).first, key) <= 0) - 1, 0);
 }
 
-const sortKeyOf = ({ kind, name, digest }: Entry): SortKey => [kind, name, digest];
-
 type Within = (key: SortKey) => boolean;
 
 /** Lookups in a sealed base. Each reads one path through the catalog of each run, at any size. */
@@ -77,33 +75,24 @@ export class BaseReader {
     return (await Promise.all((await this.#runsFor(kind, name)).map(collect))).flat();
   }
 
-  /** The entries of each name in a range, in no order within a name. It reads no more leaves than are asked for. */
+  /** The entries of each name in a range, in no order within a name. It reads a leaf only once it gets there. */
   async *entriesByName(kind: Kind, range: NameRange): AsyncGenerator<Entry[]> {
     for await (const { rows } of scanNames(this.#pinned, (await this.descriptor()).runs, kind, range)) {
       yield rows.map(({ slice, row }) => slice.rows.entry(row));
     }
   }
 
-  /** The entries from a key on, in order, for as long as they are `within`. */
-  async *scan(from: SortKey, within: Within): AsyncGenerator<Located> {
-    const start = async (
-      run: Run,
-    ): Promise<{ pages: AsyncGenerator<Located[]>; page: Located[] | undefined; place: number }> => {
-      const pages = this.#scanRun(run, from, within);
-      return { pages, page: (await pages.next()).value, place: 0 };
-    };
-    const cursors = await Promise.all((await this.descriptor()).runs.map(start));
-    for (;;) {
-      let least: (typeof cursors)[number] | undefined;
-      let next: Located | undefined;
-      for (const cursor of cursors) {
-        const entry = cursor.page?.[cursor.place];
-        if (entry && (!next || compareKeys(sortKeyOf(entry), sortKeyOf(next)) < 0)) [least, next] = [cursor, entry];
+  /** The same with where their bytes lie, which costs a look into the runs' tables. */
+  async *locatedByName(kind: Kind, range: NameRange): AsyncGenerator<Located[]> {
+    const pages = new WeakMap<LeafSlice, Located[]>();
+    for await (const { rows } of scanNames(this.#pinned, (await this.descriptor()).runs, kind, range)) {
+      const group: Located[] = [];
+      for (const { slice, row } of rows) {
+        const page = pages.get(slice) ?? (await this.#locateSlice(slice));
+        pages.set(slice, page);
+        group.push(at(page, row - slice.start));
       }
-      if (!least || !next) return;
-      yield next;
-      if (++least.place === least.page?.length)
-        Object.assign(least, { page: (await least.pages.next()).value, place: 0 });
+      yield group;
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Handle } from "../journal/handles.ts";
-import type { Save } from "./save-order.ts";
+import type { SaveEntry } from "./save-order.ts";
 import { positionOf } from "./save-order.ts";
 
 /** What one delete says of one id, or of one selection. */
@@ -20,7 +20,7 @@ export interface MarkedDeletion extends Omit<Deletion, "revisions"> {
 }
 
 /** `save` must be the latest of its revision. */
-export function isDeletedBy(deletions: readonly MarkedDeletion[], save: Save): boolean {
+export function isDeletedBy(deletions: readonly MarkedDeletion[], save: SaveEntry): boolean {
   return deletions.some(
     ({ revisions, through = -Infinity }) => revisions.has(save.handle) || positionOf(save).savedAt <= through,
   );

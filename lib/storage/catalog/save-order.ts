@@ -52,19 +52,23 @@ export interface ConditionalPosition extends Position {
 }
 
 /** One save of a revision. Only the tail knows which saves were conditional. */
-export interface Save extends Located {
+export interface SaveEntry extends Entry {
   readonly position?: ConditionalPosition | undefined;
 }
 
-export const positionOf = ({ position, savedAt, digest }: Save): Position => position ?? { savedAt, digest, depth: 0 };
+/** The same with where its bytes lie. */
+export interface Save extends SaveEntry, Located {}
 
-function byPosition(first: Save, second: Save): number {
+export const positionOf = ({ position, savedAt, digest }: SaveEntry): Position =>
+  position ?? { savedAt, digest, depth: 0 };
+
+function byPosition(first: SaveEntry, second: SaveEntry): number {
   const [a, b] = [positionOf(first), positionOf(second)];
   return a.savedAt - b.savedAt || compareUtf8(a.digest, b.digest) || a.depth - b.depth;
 }
 
 /** Oldest first. A revision that was saved again counts at its latest place. */
-export function inSaveOrder<Saved extends Save>(saves: readonly Saved[]): Saved[] {
+export function inSaveOrder<Saved extends SaveEntry>(saves: readonly Saved[]): Saved[] {
   if (saves.length < 2) return [...saves];
   return [...new Map(saves.toSorted(byPosition).map((save) => [save.digest, save])).values()].sort(byPosition);
 }

@@ -1,13 +1,14 @@
 import { at, partitionPoint } from "../../kernel/common/collections.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
-import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { BaseReader } from "../base/base-reader.ts";
+import type { NameRange } from "../base/catalog-scan.ts";
+import { scanOrder } from "../base/catalog-scan.ts";
 import type { MarkedDeletion } from "../catalog/deletions.ts";
 import { isDeletedBy } from "../catalog/deletions.ts";
 import type { Located } from "../catalog/entry.ts";
-import type { Save } from "../catalog/save-order.ts";
+import type { Save, SaveEntry } from "../catalog/save-order.ts";
 import { inSaveOrder } from "../catalog/save-order.ts";
 import { awaitingRemoval } from "../journal/deletes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
@@ -19,19 +20,19 @@ import { listTail } from "./tail-notes.ts";
 import { TailReader } from "./tail-reader.ts";
 
 /** A revision as a reader may see it. */
-export interface Shown extends Save {
+export type Shown<Saved extends SaveEntry = Save> = Saved & {
   /** Set on an id's last revision if a later one is deleted. It is not current. */
   readonly precedesDeleted?: true | undefined;
-}
+};
 
 /** All that an image has of one id. */
-export interface IdHistory {
+export interface IdHistory<Saved extends SaveEntry = Save> {
   /** Every save, in no order. A revision can have several. */
-  readonly saves: readonly Save[];
+  readonly saves: readonly Saved[];
   /** Each revision at its latest save, oldest first. Deleted ones are among them until their bytes are removed. */
-  readonly stored: readonly Save[];
+  readonly stored: readonly Saved[];
   /** Those that are not deleted. */
-  readonly shown: Shown[];
+  readonly shown: Shown<Saved>[];
   readonly deletions: readonly MarkedDeletion[];
 }
 
@@ -141,36 +142,54 @@ export class ImageReader {
   }
 
   /** The same with what is deleted. */
-  async *histories(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<IdHistory> {
-    const start = compareUtf8(from, prefix) > 0 ? from : prefix;
-    const [index, deletedEarlier] = await Promise.all([this.tail.indexOf(kind), awaitingRemoval(this.ctx, this.head)]);
-    const tail = index.withPrefix(kind, prefix);
-    let position = partitionPoint(tail.length, (place) => compareUtf8(at(tail, place).name, start) < 0);
-    const sealed = this.base.scan([kind, start, ""], (key) => key[0] === kind && key[1].startsWith(prefix));
-    let nextSealed: Located | undefined = (await sealed.next()).value;
-    let group: Located[] = [];
-    for (;;) {
-      const nextLoose = tail[position];
-      const entry =
-        nextSealed && (!nextLoose || compareUtf8(nextSealed.name, nextLoose.name) <= 0) ? nextSealed : nextLoose;
-      if (group[0] && group[0].name !== entry?.name) {
-        yield this.#history(group, index.deletionsOf(group[0].nameHandle), deletedEarlier);
-        group = [];
-      }
-      if (!entry) return;
-      group.push(entry);
-      if (entry === nextSealed) nextSealed = (await sealed.next()).value;
-      else {
-        this.met.add(entry.key);
-        position++;
-      }
+  histories(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<IdHistory> {
+    const range = { prefix, from };
+    return this.#withTail<Save>(kind, range, this.base.locatedByName(kind, range));
+  }
+
+  /** The histories of the ids in a range, for a caller that reads no bytes. With `newestOnly` they may lack older saves. */
+  listHistories(range: NameRange): AsyncGenerator<IdHistory<SaveEntry>> {
+    return this.#withTail<SaveEntry>("revision", range, this.base.entriesByName("revision", range));
+  }
+
+  async *#withTail<Saved extends SaveEntry>(
+    kind: "revision" | "decision",
+    range: NameRange,
+    sealed: AsyncGenerator<Saved[]>,
+  ): AsyncGenerator<IdHistory<Saved | Save>> {
+    const [index, deletedEarlier, first] = await Promise.all([
+      this.tail.indexOf(kind),
+      awaitingRemoval(this.ctx, this.head),
+      sealed.next(),
+    ]);
+    const { prefix, from, reverse } = range;
+    const order = scanOrder(range);
+    const tail = reverse ? index.withPrefix(kind, prefix).reverse() : index.withPrefix(kind, prefix);
+    let position =
+      from === undefined ? 0 : partitionPoint(tail.length, (place) => order(at(tail, place).name, from) < 0);
+    for (let inBase: Saved[] = first.value ?? []; ; ) {
+      const [nextSealed, nextLoose] = [inBase[0], tail[position]];
+      const isSealed = nextSealed && (!nextLoose || order(nextSealed.name, nextLoose.name) <= 0);
+      const next = isSealed ? nextSealed : nextLoose;
+      if (!next) return;
+      const start = position;
+      while (tail[position]?.name === next.name) position++;
+      const saves = [...(isSealed ? inBase : []), ...this.#meet(tail.slice(start, position))];
+      yield this.#history(saves, index.deletionsOf(next.nameHandle), deletedEarlier);
+      if (isSealed) inBase = (await sealed.next()).value ?? [];
     }
   }
 
-  #history(saves: readonly Save[], deletions: readonly MarkedDeletion[], deletedEarlier: HandleSet): IdHistory {
+  #history<Saved extends SaveEntry>(
+    saves: readonly Saved[],
+    deletions: readonly MarkedDeletion[],
+    deletedEarlier: HandleSet,
+  ): IdHistory<Saved> {
     const stored = inSaveOrder(saves);
     this.#meet(deletions);
-    const shown: Shown[] = stored.filter((save) => !deletedEarlier.has(save.handle) && !isDeletedBy(deletions, save));
+    const shown: Shown<Saved>[] = stored.filter(
+      (save) => !deletedEarlier.has(save.handle) && !isDeletedBy(deletions, save),
+    );
     const last = shown.at(-1);
     if (last && last !== stored.at(-1)) shown[shown.length - 1] = { ...last, precedesDeleted: true };
     return { saves, stored, shown, deletions };

@@ -1,9 +1,14 @@
+import type { SaveEntry } from "../../storage/catalog/save-order.ts";
 import type { IdHistory, ImageReader, Shown } from "../../storage/image/image-reader.ts";
 import { FEW_IDS } from "../../storage/image/newest-single.ts";
 import { supersededHandle, tombstonesOf } from "../../storage/journal/tombstones.ts";
 
 /** Tells the revisions that a later one has replaced, where that later one has been forgotten or deleted. */
-export async function supersededTest({ ctx, head, handles }: ImageReader): Promise<(entry: Shown) => boolean> {
+export async function supersededTest({
+  ctx,
+  head,
+  handles,
+}: ImageReader): Promise<(entry: Shown<SaveEntry>) => boolean> {
   const isTombstoned = await tombstonesOf(ctx, head);
   // Few ids have lost a revision, and asking that first spares the others a keyed hash.
   return (entry) =>

@@ -1,9 +1,10 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
-import { invalid } from "../../kernel/errors/errors.ts";
+import { ignoring, invalid } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import type { Located } from "../../storage/catalog/entry.ts";
+import type { Entry, Located } from "../../storage/catalog/entry.ts";
+import type { SaveEntry } from "../../storage/catalog/save-order.ts";
 import { clockTimeOf } from "../../storage/catalog/save-order.ts";
 import type { ImageReader, Shown } from "../../storage/image/image-reader.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
@@ -31,14 +32,14 @@ export function pageSize(limit = DEFAULT_PAGE): number {
   throw invalid("limit", `A page holds from 1 to ${MAX_PAGE} items.`);
 }
 
-export function listed(head: JournalEntry, entry: Located): ListedRevision {
+export function listed(head: JournalEntry, entry: Entry): ListedRevision {
   const { name: id, digest: revision, size, stub } = entry;
   const item = { ...currentReference(head, { id, revision }), size, savedAt: Math.floor(clockTimeOf(entry)) };
   return stub ? { ...item, lost: true } : item;
 }
 
 /** Like `listed`, but marks superseded revisions. In save order, an id's last item would otherwise look current. */
-export async function orderedLister(image: ImageReader): Promise<(entry: Shown) => ListedRevision> {
+export async function orderedLister(image: ImageReader): Promise<(entry: Shown<SaveEntry>) => ListedRevision> {
   const { head } = image;
   const isSuperseded = await supersededTest(image);
   return (entry) => (isSuperseded(entry) ? { ...listed(head, entry), superseded: true } : listed(head, entry));
@@ -48,12 +49,13 @@ export async function orderedLister(image: ImageReader): Promise<(entry: Shown) 
 async function pageOfId(
   image: ImageReader,
   id: string,
-  after: Reference | undefined,
+  { after, reverse }: ListQuery,
   size: number,
 ): Promise<Page<ListedRevision, Reference>> {
   const list = await orderedLister(image);
   const whole = (): Promise<Located[]> => image.revisionsOf(id);
-  const page = (entries: Located[]): Page<ListedRevision, Reference> => {
+  const page = (oldestFirst: Located[]): Page<ListedRevision, Reference> => {
+    const entries = reverse ? oldestFirst.toReversed() : oldestFirst;
     const start = entries.findIndex(({ digest }) => digest === after?.revision) + 1;
     const items = entries.slice(start, start + size).map(list);
     const last = items.at(-1);
@@ -64,28 +66,61 @@ async function pageOfId(
     : page(await whole());
 }
 
-/** By id, and oldest first within an id. */
+async function pageOfPrefix(
+  image: ImageReader,
+  { prefix = "", after, reverse }: ListQuery,
+  size: number,
+): Promise<Page<ListedRevision, Reference>> {
+  const list = await orderedLister(image);
+  const items: ListedRevision[] = [];
+  for await (const { shown } of image.listHistories({ prefix, from: after?.id, reverse })) {
+    const group = reverse ? shown.toReversed() : shown;
+    const start = group.findIndex(({ digest }) => digest === after?.revision) + 1;
+    for (const entry of group.slice(start)) {
+      const last = items[size - 1];
+      if (last) return { items, next: { id: last.id, revision: last.revision } };
+      items.push(list(entry));
+    }
+  }
+  return { items };
+}
+
+/** A full page ends without a look at what follows, since any number of ids with no value could come first. */
+async function pageOfLatest(
+  image: ImageReader,
+  { id, prefix = "", after, reverse }: ListQuery,
+  size: number,
+): Promise<Page<ListedRevision, Reference>> {
+  const isSuperseded = await supersededTest(image);
+  // An id is the first name that has itself as a prefix, so going backwards from it finds nothing else.
+  const range = id === undefined ? { prefix, from: after?.id, reverse } : { prefix: id, from: id, reverse: true };
+  const items: ListedRevision[] = [];
+  for await (const { shown } of image.listHistories({ ...range, newestOnly: true })) {
+    const last = shown.at(-1);
+    if (!last || last.name === after?.id || isSuperseded(last)) continue;
+    items.push(listed(image.head, last));
+    if (items.length === size && id === undefined) return { items, next: { id: last.name, revision: last.digest } };
+  }
+  return { items };
+}
+
+/** By id, and oldest first within an id, or all in reverse. */
 export async function listRevisions(
   ctx: Context,
   store: string,
-  { id, prefix = "", after, limit }: ListQuery = {},
+  query: ListQuery = {},
 ): Promise<Page<ListedRevision, Reference>> {
+  const { id } = query;
   if (id !== undefined) assertText(id, "id");
-  const size = pageSize(limit);
-  return reading(ctx, store, async (image) => {
-    if (id !== undefined) return pageOfId(image, id, after, size);
-    const list = await orderedLister(image);
-    const items: ListedRevision[] = [];
-    for await (const group of image.groups("revision", prefix, after?.id)) {
-      const start = group.findIndex(({ digest }) => digest === after?.revision) + 1;
-      for (const entry of group.slice(start)) {
-        const last = items[size - 1];
-        if (last) return { items, next: { id: last.id, revision: last.revision } };
-        items.push(list(entry));
-      }
-    }
-    return { items };
-  });
+  const size = pageSize(query.limit);
+  if (query.latest) {
+    // As for `get`, a store that does not exist yet has no current values.
+    const page = reading(ctx, store, (image) => pageOfLatest(image, query, size));
+    return (await page.catch(ignoring("unknown_store"))) ?? { items: [] };
+  }
+  return reading(ctx, store, (image) =>
+    id === undefined ? pageOfPrefix(image, query, size) : pageOfId(image, id, query, size),
+  );
 }
 
 export type CurrentValue = Inferred<typeof schemas.currentValue>;

@@ -37,6 +37,11 @@ export const listedRevision = reference.extend({
 export const listQuery = z.object({
   id: z.string().optional().describe("One id, or else every id that starts with `prefix`"),
   prefix: z.string().optional(),
+  latest: z
+    .boolean()
+    .optional()
+    .describe("Only each id's current revision. A store that does not exist has none. The last page can be empty."),
+  reverse: z.boolean().optional().describe("By descending id, and newest first within an id"),
   after: bareReference.optional().describe("The `next` of the page before"),
   limit: z.int().optional(),
 });

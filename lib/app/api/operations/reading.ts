@@ -75,7 +75,7 @@ export const download = defineOperation({
 });
 
 export const listRevisions = defineOperation({
-  summary: "Lists revisions by id, oldest first within an id",
+  summary: "Lists revisions by id, oldest first within an id, or in reverse",
   method: "POST",
   path: "/stores/{store}/artifacts/list",
   access: ["read"],
