@@ -5,6 +5,8 @@ import { onTestFinished } from "vitest";
 export interface Exchange {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
+  /** Reads the request's body, which `forward` can then send although the client has gone. */
+  received(): Promise<Buffer>;
   /** Sends the request on, and gives the server's answer without passing it back. It can be called again later. */
   forward(): Promise<{ status: number; headers: object; body: Buffer }>;
   /** Forwards, and passes the answer back. */
@@ -41,9 +43,12 @@ export async function faultyProxy(target: string) {
     const { url: path = "", method, headers } = incoming;
     seen.push({ path, key: headers["idempotency-key"] });
     let sent: Promise<Buffer> | undefined;
-    const forward = async () => {
+    const received = () => {
       sent ??= buffer(incoming);
-      const body = await sent;
+      return sent;
+    };
+    const forward = async () => {
+      const body = await received();
       const reply: IncomingMessage = await new Promise((resolve, reject) =>
         request(target + path, { method, headers, agent: false }, resolve)
           .on("error", reject)
@@ -57,7 +62,9 @@ export async function faultyProxy(target: string) {
     };
     const index = planned.findIndex((each) => each.path.test(path));
     const fault = index < 0 ? relay : planned.splice(index, 1)[0].fault;
-    await Promise.resolve(fault({ request: incoming, response, forward, relay })).catch(() => response.destroy());
+    await Promise.resolve(fault({ request: incoming, response, received, forward, relay })).catch(() =>
+      response.destroy(),
+    );
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => {

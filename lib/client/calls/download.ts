@@ -48,12 +48,16 @@ export async function openLarge(call: Call, store: string, reference: Reference)
   }
 }
 
+export function readLargeWhole(call: Call, store: string, reference: Reference): Promise<Artifact> {
+  return redownloading(call.limits, async () => {
+    const { body, ...info } = await openLarge(call, store, reference);
+    return toArtifact(info, await buffer(body));
+  });
+}
+
 async function readLarge(call: Call, store: string, reference: Reference, options: ReadOptions): Promise<Artifact[]> {
   try {
-    return await redownloading(call.limits, async () => {
-      const { body, ...info } = await openLarge(call, store, reference);
-      return [toArtifact(info, await buffer(body))];
-    });
+    return [await readLargeWhole(call, store, reference)];
   } catch (error) {
     if (!options.rebind || !hasCode(error, "generation_retired")) throw error;
     return readAll(call, store, [reference], options);

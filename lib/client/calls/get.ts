@@ -1,10 +1,8 @@
-import { buffer } from "node:stream/consumers";
 import { MAX_BATCH } from "../../app/api/definition/limits.ts";
 import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Call } from "../transports/transport.ts";
 import type { Artifact } from "./artifact.ts";
-import { toArtifact } from "./artifact.ts";
-import { inlineArtifact, openLarge } from "./download.ts";
+import { inlineArtifact, readLargeWhole } from "./download.ts";
 import type { Reference } from "./reference.ts";
 
 const MOST_TRIES = 5;
@@ -13,8 +11,7 @@ const MOST_TRIES = 5;
 async function getLarge(call: Call, store: string, first: Reference): Promise<Artifact | undefined> {
   for (let reference = first, tries = 1; ; tries++) {
     try {
-      const { body, ...info } = await openLarge(call, store, reference);
-      return toArtifact(info, await buffer(body));
+      return await readLargeWhole(call, store, reference);
     } catch (error) {
       if (tries === MOST_TRIES || !hasCode(error, "forgotten", "generation_retired")) throw error;
     }
