@@ -191,7 +191,20 @@ export class Process {
       erase: (keys) => write("erase", keys[0] ?? "", () => objects.erase(keys)),
       purge: (prefix, only) => write("purge", prefix, () => objects.purge(prefix, only)),
       get: (key, range) => read("get", key, range, () => objects.get(key, range)),
-      scan: (key, visit, range) => read("scan", key, range, () => objects.scan(key, visit, range)),
+      async scan(key, visit, range) {
+        // However often the request is delivered, the caller sees one reply.
+        const reply = await read("scan", key, range, async () => {
+          const chunks: [Buffer, number][] = [];
+          return (
+            (await objects.scan(key, (chunk, offset) => chunks.push([Buffer.from(chunk), offset]), range)) && chunks
+          );
+        });
+        for (const [chunk, offset] of reply || []) {
+          visit(chunk, offset);
+          chunk.fill(0);
+        }
+        return reply !== false;
+      },
       getStream: (key) => read("stream", key, undefined, () => objects.getStream(key)),
       list: (prefix) =>
         this.#listing(
