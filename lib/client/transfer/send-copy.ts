@@ -7,6 +7,7 @@ import { WIRE_FORMAT } from "../../features/transfer/wire.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import { hasCode, invalid } from "../../kernel/errors/errors.ts";
 import type { BundleLabels } from "../../kernel/graft/bundle-descriptor.ts";
+import type { CertifiedObjects } from "../../kernel/graft/certifier.ts";
 import type { OnFolderProgress } from "../../kernel/graft/folder-progress.ts";
 import type { OpenedFolder } from "../../kernel/graft/folder-reader.ts";
 import { type GraftLimits, NO_LIMITS } from "../../kernel/graft/limits.ts";
@@ -108,7 +109,16 @@ async function stageAndAdopt(
   return adopted;
 }
 
-async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
+/** A copy that the server has taken over, and what its report still needs of the folder. */
+interface HandedOver extends Pick<IntakeReport, "orphans" | "withoutPeople"> {
+  readonly adopted: OutputOf<"importStaged">;
+  readonly intent: Intent;
+  /** Only a salvage leaves out records that must be named. Any other run lets this go, since it takes much memory. */
+  readonly inventory: CertifiedObjects | undefined;
+}
+
+/** The dry run for a store that does not exist needs no server, and gives its report at once. */
+async function handOver(transfer: Transfer, open: OpenCopy): Promise<HandedOver | IntakeReport> {
   const { call, store, purpose, salvage = false, dryRun = false, withoutPeople, limit = DEFAULT_LISTED } = transfer;
   const { exists, hasForgotten, limits } = await call("importTerms", { store });
   const { folder, labels } = await open(purpose === "restore" ? NO_LIMITS : limits, !exists);
@@ -135,7 +145,20 @@ async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport
   const forgotten = hasForgotten ? await screenFolder(call, store, inventory, salvage) : new Set<Digest>();
   const isSent = ({ kind, digest }: GraftRecord): boolean =>
     kind === "content" ? !hasForgotten && digest !== times?.digest : !parted?.leftOut.has(digest);
-  const adopted = await stageAndAdopt(transfer, intent, { folder, times, isSent, forgotten });
+  return {
+    adopted: await stageAndAdopt(transfer, intent, { folder, times, isSent, forgotten }),
+    intent,
+    inventory: salvage ? inventory : undefined,
+    orphans: hasForgotten ? inventory.orphans.length - (times ? 1 : 0) : 0,
+    withoutPeople: parted?.report,
+  };
+}
+
+async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport> {
+  const { call, store } = transfer;
+  const outcome = await handOver(transfer, open);
+  if (!("adopted" in outcome)) return outcome;
+  const { adopted, intent, inventory, orphans, withoutPeople } = outcome;
   const report = await reportOn(call, store, adopted, transfer).catch(async (error: unknown) => {
     // A failed request keeps only a code. The gate says in words what has changed.
     if (hasCode(error, "generation_retired")) await call("admitCopy", { store, ...intent });
@@ -143,12 +166,12 @@ async function attempt(transfer: Transfer, open: OpenCopy): Promise<IntakeReport
   });
   const keyed = report.items.leftOut.map(({ key }) => ({ key }));
   // As in `reportOn`, a failure to name what was done does not undo it.
-  const leftOut = await nameFromFolder(call, store, inventory, keyed).catch(() => keyed);
+  const leftOut = inventory ? await nameFromFolder(call, store, inventory, keyed).catch(() => keyed) : keyed;
   return {
     ...report,
     items: { ...report.items, leftOut },
-    orphans: report.orphans + (hasForgotten ? inventory.orphans.length - (times ? 1 : 0) : 0),
-    withoutPeople: parted?.report,
+    orphans: report.orphans + orphans,
+    withoutPeople,
   };
 }
 

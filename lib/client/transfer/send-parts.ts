@@ -68,7 +68,7 @@ async function* partsOf(
   const awaited = new Set<ContentNode>();
   const expectedBytes = Math.min(partBytes, folder.totalBytes + HEADER_BYTES * folder.recordCount);
   let part: Part | undefined;
-  for await (const record of folder.records({ lends: true })) {
+  for await (const record of folder.records({ lends: true, isHashedByReceiver: !dryRun })) {
     if (!isSent(record)) continue;
     part ??= { writer: new PartWriter(expectedBytes), payloads: new Map(), heldBytes: 0 };
     const { kind, digest, payload } = record;

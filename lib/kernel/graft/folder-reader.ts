@@ -14,6 +14,13 @@ import { SourceFolder } from "./source-folder.ts";
 /** A larger payload is streamed. */
 const BUFFERED_PAYLOAD_BYTES = 2 ** 20;
 
+export interface RecordOptions {
+  /** A payload in memory lasts only until the next record is asked for. */
+  readonly lends?: boolean;
+  /** Whoever gets the payloads hashes them. Those that have been checked before need then not be hashed here again. */
+  readonly isHashedByReceiver?: boolean;
+}
+
 export interface CertifiedFolder {
   /** Computed on each use, since it takes a fifth as much memory as the inventory. */
   readonly manifest: Manifest;
@@ -23,10 +30,9 @@ export interface CertifiedFolder {
   readonly recordCount: number;
   /**
    * Revisions in derivation order, then selections, decisions (oldest first in each stream) and orphan content.
-   * Every byte is hashed as it is read, and the iteration ends by checking that the listing has not changed. With
-   * `lends`, a payload in memory lasts only until the next record is asked for.
+   * Every byte is hashed as it is read, and the iteration ends by checking that the listing has not changed.
    */
-  records(options?: { readonly lends?: boolean }): AsyncIterable<GraftRecord>;
+  records(options?: RecordOptions): AsyncIterable<GraftRecord>;
 }
 
 /** All but the payloads is checked. It is certified only once `records` has run to its end, or by `certify`. */
@@ -47,6 +53,7 @@ class FolderReader implements OpenedFolder {
   readonly #onProgress: OnFolderProgress | undefined;
   /** Streamed payloads that nobody has read to their end. */
   readonly #unread: Map<Digest, ContentNode>;
+  #arePayloadsChecked = false;
 
   constructor(surveyed: FolderSurvey, onProgress: OnFolderProgress | undefined) {
     const { objectCount, totalBytes, content, orphans } = surveyed.inventory;
@@ -77,6 +84,7 @@ class FolderReader implements OpenedFolder {
         if (walk.step()) await walk.rest();
       }
     }
+    this.#arePayloadsChecked = true;
   }
 
   async certify(): Promise<CertifiedFolder> {
@@ -85,9 +93,10 @@ class FolderReader implements OpenedFolder {
     return this;
   }
 
-  async *records(options?: { readonly lends?: boolean }): AsyncGenerator<GraftRecord> {
+  async *records({ lends, isHashedByReceiver }: RecordOptions = {}): AsyncGenerator<GraftRecord> {
     const walk = new Walk("records", this.recordCount, this.#onProgress);
     const { folder, inventory } = this.#survey;
+    const options = { lends, hashes: !(isHashedByReceiver && this.#arePayloadsChecked) };
     for await (const batch of readAhead(folder.root, inventory.revisions, ({ content }) => fileOf(content), options)) {
       for (const [{ digest, documentSize, bytes, content }, early] of batch) {
         const document = bytes ?? this.#read({ path: `revisions/${digest}`, digest }, documentSize);

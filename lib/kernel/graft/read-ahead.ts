@@ -27,7 +27,7 @@ function serve(): void {
   const { closeSync, openSync, readSync } = process.getBuiltinModule("node:fs");
   const { hash } = process.getBuiltinModule("node:crypto");
   const { parentPort, workerData } = process.getBuiltinModule("node:worker_threads");
-  const { root, flags, batchBytes, slots, keepsBytes } = workerData;
+  const { root, flags, batchBytes, slots, keepsBytes, hashes } = workerData;
   parentPort?.on("message", ([paths, digests, slot]: [string, string, number]) => {
     const scratch = new Uint8Array(slots, slot * batchBytes, batchBytes);
     let used = 0;
@@ -37,9 +37,8 @@ function serve(): void {
       try {
         descriptor = openSync(`${root}/${path}`, flags);
         const length = readSync(descriptor, scratch, used, room, 0);
-        if (length === room || !digests.startsWith(hash("sha256", scratch.subarray(used, used + length)), 64 * index)) {
-          return -1;
-        }
+        if (length === room) return -1;
+        if (hashes && !digests.startsWith(hash("sha256", scratch.subarray(used, used + length)), 64 * index)) return -1;
         if (keepsBytes) used += length;
         return length;
       } catch {
@@ -58,12 +57,12 @@ async function* hashOnThreads<Item>(
   root: string,
   items: readonly Item[],
   fileOf: (item: Item) => NamedFile,
-  keepsBytes: boolean,
+  { keepsBytes, hashes }: { keepsBytes: boolean; hashes: boolean },
 ): AsyncGenerator<{ bytes: Buffer; lengths: Lengths }> {
   const slotCount = keepsBytes ? BATCHES_AHEAD : THREADS;
   const slotOf = (item: number): number => (item / BATCH_FILES) % slotCount;
   const slots = new SharedArrayBuffer(slotCount * BATCH_BYTES);
-  const workerData = { root, flags: READ_FLAGS, batchBytes: BATCH_BYTES, slots, keepsBytes };
+  const workerData = { root, flags: READ_FLAGS, batchBytes: BATCH_BYTES, slots, keepsBytes, hashes };
   const threads = Array.from({ length: THREADS }, () => {
     const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData });
     const replies = on(worker, "message");
@@ -97,17 +96,17 @@ async function* hashOnThreads<Item>(
 /**
  * Reads and hashes small files on other threads, a little ahead of the caller. Yields the items in order, in
  * batches, each with its verified bytes, or with undefined where the caller must read the file itself. With
- * `lends`, the bytes last only until the next batch is asked for.
+ * `lends`, the bytes last only until the next batch is asked for. Without `hashes`, they are not verified.
  */
 export async function* readAhead<Item>(
   root: string,
   items: readonly Item[],
   fileOf: (item: Item) => NamedFile,
-  { lends = false } = {},
+  { lends = false, hashes = true } = {},
 ): AsyncGenerator<[Item, Buffer | undefined][]> {
   if (items.length < READ_AHEAD_MIN_FILES) return yield items.map((item) => [item, undefined]);
   let next = 0;
-  for await (const { bytes, lengths } of hashOnThreads(root, items, fileOf, true)) {
+  for await (const { bytes, lengths } of hashOnThreads(root, items, fileOf, { keepsBytes: true, hashes })) {
     const memory = lends
       ? bytes
       : Buffer.from(
@@ -136,7 +135,7 @@ export async function verifiedSizes<Item>(
   const sizes = new Int32Array(items.length).fill(-1);
   if (items.length < READ_AHEAD_MIN_FILES) return sizes;
   let done = 0;
-  for await (const { lengths } of hashOnThreads(root, items, fileOf, false)) {
+  for await (const { lengths } of hashOnThreads(root, items, fileOf, { keepsBytes: false, hashes: true })) {
     if (signal.aborted) break;
     sizes.set(lengths, done);
     done += lengths.length;

@@ -1,5 +1,4 @@
 import type { Digest } from "../common/digest.ts";
-import { isDigest } from "../common/digest.ts";
 import { invalid } from "../errors/errors.ts";
 import { canonicalJson } from "./canonical.ts";
 import { type DocumentForm, type Fields, parseDocument } from "./document.ts";
@@ -40,10 +39,9 @@ export function encodeRevision({ id, payload, size, mediaType, dependencies }: R
 
 /** Printable ASCII that Graft writes with no escape, and that neither starts nor ends with a space. */
 const PLAIN_TEXT = String.raw`"(?! )[ !#-;=-[\]-~]{1,1024}(?<! )"`;
-/** `isDigest` checks the digits afterwards, in a third of the time that a pattern would take. */
-const HEX_DIGEST = String.raw`"\w{64}"`;
+const HEX_DIGEST = '"[0-9a-f]{64}"';
 const PLAIN_REFERENCE = String.raw`\{"id":${PLAIN_TEXT},"revision":${HEX_DIGEST}\}`;
-/** The usual revision. Whatever matches is valid and canonical, unless it has a bad digest or repeats a dependency. */
+/** The usual revision. Whatever matches is valid and canonical, unless it repeats a dependency. */
 const PLAIN_REVISION = new RegExp(
   String.raw`^\{"format":1,"id":${PLAIN_TEXT},"payload":${HEX_DIGEST},"size":(?:0|[1-9]\d{0,8}),"media_type":${PLAIN_TEXT},` +
     String.raw`"dependencies":\[(?:${PLAIN_REFERENCE}(?:,${PLAIN_REFERENCE})*)?\]\}$`,
@@ -56,8 +54,7 @@ function parsePlain(bytes: Uint8Array): RevisionDocument | undefined {
   const text = bytes.toString("latin1");
   if (!PLAIN_REVISION.test(text)) return undefined;
   const document: RevisionDocument = JSON.parse(text);
-  const { payload, dependencies } = document;
-  if (!isDigest(payload) || !dependencies.every(({ revision }) => isDigest(revision))) return undefined;
+  const { dependencies } = document;
   return dependencies.length < 2 || new Set(dependencies.map(referenceKey)).size === dependencies.length
     ? document
     : undefined;

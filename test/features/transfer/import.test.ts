@@ -6,7 +6,9 @@ import { requestDisposal } from "../../../lib/forget/requests/submit.ts";
 import { FOLDER_OWNER } from "../../../lib/kernel/access/roles.ts";
 import { runsOf } from "../../../lib/kernel/common/collections.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
+import { READ_AHEAD_MIN_FILES } from "../../../lib/kernel/graft/read-ahead.ts";
 import { NO_BYTES } from "../../../lib/kernel/graft/record.ts";
+import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import { poolKindOf } from "../../../lib/storage/layout.ts";
 import { save } from "../../../lib/store/saves/save.ts";
 import { decision, filesIn, put, refusedWith, revision, sample, selection } from "../../kernel/graft/fixtures.ts";
@@ -28,6 +30,23 @@ describe("an import", () => {
 
     expect(await store.check({ deep: true })).toMatchObject({ intact: true, objects: records.length + 1 });
     expect(keys("content", "incoming/")).toEqual([]);
+  });
+
+  it("refuses a payload that changes after a large folder has been certified", async () => {
+    const { store, keys } = await connected({ tuning: DEFAULT_TUNING });
+    const records = Array.from({ length: READ_AHEAD_MIN_FILES }, (_, n) => revision(`r${n}`, `text ${n}`));
+    const folder = await folderOf(records);
+    const victim = `content/${sha256("text 7")}`;
+    const onFolderProgress = ({ phase, done, total }) => {
+      if (phase === "documents" && done === total) put(folder, victim, "TEXT 7");
+    };
+
+    await expect(store.import(folder, { onFolderProgress })).rejects.toMatchObject(
+      refusedWith("digest_mismatch", victim),
+    );
+
+    // The store exists, so the refusal came from the server.
+    expect([(await store.manifest()).objects, keys("content", "incoming/")]).toEqual([[], []]);
   });
 
   it("copies parts of a pack's size whole", async () => {
