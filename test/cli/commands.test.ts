@@ -146,6 +146,21 @@ describe("the CLI", () => {
     expect((await run("read", "acme", "note")).stdout).toBe("new");
   });
 
+  it("saves about a revision's people, and lists the last current revision", async () => {
+    const { run, file } = setUp();
+    const saving = (id: string, ...flags: string[]) =>
+      run("save", "acme", id, file("text", flags[0]), ...flags, "--json");
+    const chat = (await saving("m/1", "--about", "ada")).json();
+    await saving("m/2", "--about", "bob");
+    const memory = (await saving("m/2", "--people-from", `m/1@${chat.revision}`)).json();
+    const last = async () =>
+      (await run("list", "acme", "--prefix", "m/", "--latest", "--reverse", "--limit", "1", "--json")).json();
+
+    expect(await last()).toMatchObject([memory]);
+    await run("forget", "acme", "--subject", "ada", "--yes");
+    expect(await last()).toEqual([]);
+  });
+
   it("forgets by several prefixes", async () => {
     const { run, save } = setUp();
     for (const id of ["a/1", "a/2", "b/1", "c/1"]) await save(id, id);

@@ -16,6 +16,7 @@ interface SaveFlags {
   readonly mediaType?: string;
   readonly dependsOn?: NamedRevision[];
   readonly about?: string[];
+  readonly peopleFrom?: NamedRevision[];
   readonly ifLatest?: Condition;
   readonly evenIfForgotten?: boolean;
 }
@@ -67,6 +68,7 @@ export function artifactCommands(program: Command, session: Session): void {
     .option("--media-type <type>", "default: application/octet-stream")
     .option("--depends-on <id@digest>", "a revision that this was made from; repeat it for more", revisions)
     .option("--about <who>", "a person whom it is about; repeat it for more", repeated)
+    .option("--people-from <id@digest>", "a revision whose people it is about too; repeat it for more", revisions)
     .option(
       "--if-latest <digest>",
       'only if this is the latest revision, or with "none" if the id has no value',

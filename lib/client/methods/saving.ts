@@ -18,6 +18,8 @@ export interface SaveOptions {
   readonly dependencies?: readonly RevisionLike[];
   /** The people whom it is about, by any identifier. Erasing one of them forgets it, and refuses later saves. */
   readonly about?: readonly GivenIdentifier[];
+  /** Makes it about the people whom these are about, at any distance. It does not depend on them, so it outlives them. */
+  readonly peopleFrom?: readonly RevisionLike[];
   /**
    * Saves only if this is still the id's latest revision, or with `null` if the id has none. Otherwise the save fails
    * with `not_latest`. An `undefined` from `get` counts as `null`.
@@ -30,6 +32,8 @@ export interface SaveOptions {
 export interface DeriveOptions extends SaveOptions {
   /** Accept inputs whose generation is already retired, if they survived. */
   readonly rebind?: boolean;
+  /** With `people`, the result is about its inputs' people and does not depend on the inputs. See `peopleFrom`. */
+  readonly inherit?: "people";
 }
 
 export interface SaveItem extends Omit<SaveOptions, "dependencies" | "ifLatest"> {
@@ -45,8 +49,8 @@ export interface SavingMethods {
   /** Saves all the items or none, in one call and from memory. */
   saveMany(items: readonly SaveItem[]): Promise<Reference[]>;
   /**
-   * Reads the inputs, saves what `compute` makes of them, and records them as its dependencies. It fails if an input
-   * is forgotten before the save lands. Any other Forget that happens meanwhile leaves it alone.
+   * Reads the inputs, saves what `compute` makes of them, and records them as its dependencies or inherits their people.
+   * It fails if an input is forgotten before the save lands. Any other Forget that happens meanwhile leaves it alone.
    */
   derive<const Inputs extends readonly ReferenceLike[]>(
     id: string,
@@ -81,6 +85,7 @@ async function wireItem(
     mediaType: item.mediaType ?? encoded.mediaType,
     payload: { base64: bytes.toString("base64") },
     dependencies: item.dependencies?.map((each) => (typeof each === "number" ? each : toReference(each))),
+    peopleFrom: item.peopleFrom?.map((each) => toReference(each)),
   };
 }
 
@@ -101,7 +106,8 @@ export function savingMethods(call: Call, store: string): SavingMethods {
     }
     const mediaType = options.mediaType ?? encoded.mediaType;
     const dependencies = options.dependencies?.map((each) => toReference(each));
-    return saveLarge(call, { ...options, store, id, mediaType, dependencies }, encoded.source);
+    const peopleFrom = options.peopleFrom?.map((each) => toReference(each));
+    return saveLarge(call, { ...options, store, id, mediaType, dependencies, peopleFrom }, encoded.source);
   };
 
   return {
@@ -111,14 +117,18 @@ export function savingMethods(call: Call, store: string): SavingMethods {
       for (const { content, ...item } of given) items.push(await wireItem(item, encodeContent(content)));
       return (await call("save", { store, items })).references;
     },
-    async derive(id, inputs, compute, { rebind, ...options } = {}) {
+    async derive(id, inputs, compute, { rebind, inherit, ...options } = {}) {
+      if (inherit !== undefined && inherit !== "people") {
+        throw invalid("invalid_input", `inherit can only be "people", and not ${JSON.stringify(inherit)}.`);
+      }
       const references = inputs.map((input) => toReference(input));
       // If all have one generation, the first answer shows that all were current, so later pages may rebind past a
       // Forget.
       const areAlike = references.every(({ generation }) => generation === references[0]?.generation);
       const artifacts = await readAll(call, store, references, { rebind }, { rebind: rebind || areAlike });
       const content = await compute(artifacts as Parameters<typeof compute>[0]);
-      return save(id, content, { ...options, dependencies: [...references, ...(options.dependencies ?? [])] });
+      const link = inherit ? "peopleFrom" : "dependencies";
+      return save(id, content, { ...options, [link]: [...references, ...(options[link] ?? [])] });
     },
   };
 }

@@ -6,6 +6,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
 import { PeopleInSaves } from "../people/about.ts";
 import { checkSaves } from "./check-saves.ts";
+import { inheritPeople } from "./inherit.ts";
 import { nextLife, removedAmong } from "./lives.ts";
 import { placePayload } from "./payload.ts";
 import { type MeasuredItem, type Prepared, prepare } from "./prepare.ts";
@@ -19,12 +20,13 @@ export interface CheckedSaves {
 /** Works out the revisions, and throws if the store would refuse them. It writes nothing. */
 export async function checkItems(
   image: ImageReader,
-  items: readonly MeasuredItem[],
+  given: readonly MeasuredItem[],
   known?: PeopleInSaves,
 ): Promise<CheckedSaves> {
-  const [people, removed] = await Promise.all([
-    known ?? PeopleInSaves.lookUp(image, items),
-    removedAmong(image, items),
+  const [items, people, removed] = await Promise.all([
+    inheritPeople(image, given),
+    known ?? PeopleInSaves.lookUp(image, given),
+    removedAmong(image, given),
   ]);
   const saves = prepare(image.head.store, items, people.personOf, (inLife, index) =>
     nextLife(removed, at(items, index).revival, inLife),

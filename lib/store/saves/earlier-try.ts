@@ -3,9 +3,11 @@ import type { Reference } from "../../kernel/graft/reference.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Save, SaveTime } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
 import { forgotten } from "../access/references.ts";
 import { PeopleInSaves } from "../people/about.ts";
 import { isSignedBy } from "./conditional.ts";
+import { inheritAsBefore } from "./inherit.ts";
 import { removedAmong } from "./lives.ts";
 import type { MeasuredItem, Prepared } from "./prepare.ts";
 import { prepare, referenceOf } from "./prepare.ts";
@@ -13,17 +15,28 @@ import { prepare, referenceOf } from "./prepare.ts";
 // A save runs again if its image was replaced meanwhile, or if its caller sends it again. An earlier try that has landed
 // must not be written once more: it would overtake the saves that have followed it, or undo a delete.
 
-/** What a try was about to write. It is kept in the work table, so it holds only numbers. */
+/** What a try was about to write. It is kept in the work table, so it holds only numbers and handles. */
 export interface EarlierTry {
   /** By the index of each item that was not in its first life. */
   readonly lives: Readonly<Record<number, number>>;
+  /** The handle of each item that inherits its people, by index. */
+  readonly heirs?: Readonly<Record<number, Handle>> | undefined;
   /** The earliest of the items' save times, and that of the last item. */
   readonly from: number;
   readonly last: number;
 }
 
-export function noteOfTry(saves: readonly Prepared[], times: readonly SaveTime[]): EarlierTry {
+export function noteOfTry(
+  { handles }: ImageReader,
+  items: readonly MeasuredItem[],
+  saves: readonly Prepared[],
+  times: readonly SaveTime[],
+): EarlierTry {
+  const heirs = saves.flatMap(({ digest }, index) =>
+    at(items, index).peopleFrom ? [[index, handles("object", digest)]] : [],
+  );
   return {
+    ...(heirs.length > 0 && { heirs: Object.fromEntries(heirs) }),
     lives: Object.fromEntries(saves.flatMap(({ life }, index) => (life > 0 ? [[index, life]] : []))),
     from: times.reduce((earliest, { savedAt }) => Math.min(earliest, savedAt), Infinity),
     last: at(times, times.length - 1).savedAt,
@@ -36,10 +49,11 @@ export function noteOfTry(saves: readonly Prepared[], times: readonly SaveTime[]
  */
 export async function landedSaves(
   image: ImageReader,
-  items: readonly MeasuredItem[],
-  { lives, from, last }: EarlierTry,
+  given: readonly MeasuredItem[],
+  { lives, heirs, from, last }: EarlierTry,
   writer?: string,
 ): Promise<Reference[] | undefined> {
+  const items = await inheritAsBefore(image, given, heirs);
   const [people, removed] = await Promise.all([PeopleInSaves.lookUp(image, items), removedAmong(image, items)]);
   const saves = prepare(image.head.store, items, people.personOf, (inLife, index) => inLife(lives[index] ?? 0));
   for (const save of saves) if (removed.has(save) && removed.wasForgotten(save)) throw forgotten(referenceOf(save));

@@ -15,6 +15,7 @@ const EMPTY = { limits: DEFAULT_LIMITS, image: { objects: 0, bytes: 0 } };
  */
 export async function fitNewStore(ctx: Context, store: string, items: readonly MeasuredItem[]): Promise<boolean> {
   for (const item of items) if (item.ifLatest) throw notLatest(item);
+  if (items.some(({ peopleFrom, about }) => peopleFrom && (peopleFrom.length > 0 || about.length === 0))) return false;
   const people = PeopleInSaves.ofNewStore(await handlesFor(ctx, store), items);
   const saves = prepare(store, items, people.personOf);
   checkLimits(ctx, EMPTY, saves, people);

@@ -36,6 +36,8 @@ export interface MeasuredItem {
   readonly dependencies: readonly (LooseReference | number)[];
   /** As typed. */
   readonly about: readonly string[];
+  /** Revisions whose people it is about too, until `inheritPeople` has found those. */
+  readonly peopleFrom?: readonly Reference[] | undefined;
   readonly startedAt: number;
   readonly revival: Revival;
   /** Given if the save is conditional: the revision that must be the id's latest, or `null` for none. */
@@ -74,6 +76,7 @@ export async function measureItems(
       throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are reserved for Forgetgate's own artifacts.`);
     }
     enforce(DEFAULT_LIMITS, "maxPayloadBytes", declaredSize(item.payload), `The size of "${id}"`);
+    enforce(DEFAULT_LIMITS, "maxArtifacts", item.peopleFrom?.length ?? 0, `The number of inputs of "${id}"`);
     const about = item.about ?? [];
     const payload = await measure(item.payload, ctx.tuning.inlineBytes);
     const dependencies = item.dependencies ?? [];
@@ -83,6 +86,7 @@ export async function measureItems(
       payload,
       dependencies,
       about,
+      peopleFrom: item.peopleFrom && bareReferences(store, item.peopleFrom),
       startedAt: nextSaveTime(ctx),
       revival: reserved ? "never" : item.evenIfForgotten ? "forgotten" : "deleted",
       ifLatest: expectedLatest(store, item, items.length),

@@ -76,7 +76,7 @@ class Saving {
       draftSaves(image, plan, times, lease),
       image.tail.leaveMarks(lease),
     ]);
-    const note = noteOfTry(saves, times);
+    const note = noteOfTry(image, this.#items, saves, times);
     this.#earlier = note;
     // A plain save may land twice while its call is open, so its note can wait. A conditional one may not.
     if (position) await this.#memo?.remember(note);

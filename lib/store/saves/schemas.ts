@@ -16,6 +16,11 @@ export const saveFields = z.object({
     .readonly()
     .optional()
     .describe("The people whom it is about. Erasing one of them forgets it. One who was erased is refused."),
+  peopleFrom: z
+    .array(looseReference)
+    .readonly()
+    .optional()
+    .describe("Makes it about the people whom these revisions are about, without depending on the revisions"),
   ifLatest: looseReference
     .nullable()
     .optional()

@@ -60,6 +60,15 @@ describe.each([
     await expect(store.forget({ prefix: "ada" })).rejects.toMatchObject({ code: "unknown_root" });
   });
 
+  it("reaches what is deleted and not yet removed, which can then be saved only on purpose", async () => {
+    const { store } = await storeWith("bob");
+    await store.save("ada/1", "a");
+    await store.delete({ prefix: "ada/" });
+
+    expect((await store.forget({ prefix: "ada/" }, { approve: true })).status).toBe("complete");
+    await expect(store.save("ada/1", "a")).rejects.toMatchObject({ code: "forgotten" });
+  });
+
   it("matches no reserved id, and no half of a character", async () => {
     const { store, left } = await storeWith("fox", "a\u{1F600}", "a\uFFFD!", "Ann Lee", "Anna");
     await store.save("note", "a", { about: ["ada"] });

@@ -49,6 +49,11 @@ export const PEOPLE_ERRORS = {
     cause: "The request has no due date to extend.",
     remedy: "Only a request that was filed under `gdpr` or `ccpa` can be extended.",
   },
+  no_people: {
+    categories: ["invalid"],
+    cause: "A save was to inherit its inputs' people, but they are about nobody and it names nobody itself.",
+    remedy: "Attribute the inputs to someone, give `about`, or save it without inheriting.",
+  },
   not_in_export: {
     categories: ["invalid"],
     cause: "A revision that was chosen for an export is not among the person's data.",
