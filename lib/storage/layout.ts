@@ -74,6 +74,8 @@ export const tailRoot = (site: Site): string => `${site.prefix}tail/`;
 export const uploadKey = (site: Site, upload: string): string => `${site.prefix}uploads/${upload}`;
 /** Lists the tail objects that the last preview or plan saw. */
 export const seenKey = (site: Site): string => `${site.prefix}seen`;
+/** What the plans of a request have read of the image. */
+export const readsKey = (site: Site, request: string): string => `${site.prefix}reads/${request}`;
 /** The plan of the replacement that built the image. */
 export const workRoot = (site: Site): string => `${site.prefix}work/`;
 

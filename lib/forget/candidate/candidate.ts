@@ -3,7 +3,6 @@ import { NO_BYTES } from "../../kernel/graft/record.ts";
 import { polls } from "../../kernel/ports/backoff.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Descriptor, Run, TableSpan } from "../../storage/base/descriptor.ts";
-import type { StoredAnswers } from "../../storage/base/index-answers.ts";
 import type { ByteSpan } from "../../storage/base/pack-table.ts";
 import type { BlobAddress } from "../../storage/catalog/records.ts";
 import { decodeEnvelope, encodeEnvelope } from "../../storage/image/frame.ts";
@@ -36,8 +35,6 @@ export interface CandidatePlan {
   readonly allReadSince: number;
   /** Of a backup: the names of the earlier ones that were found damaged. */
   readonly damagedBackups: readonly string[];
-  /** For the sealing step, which plans again. */
-  readonly answers: StoredAnswers;
 }
 
 /** An object is only read, copied whole, or trimmed to some spans. Or packs are assembled, record by record. */
@@ -102,7 +99,12 @@ export class Candidate {
 
   /** `undefined` if the attempt has ended. */
   static async open(ctx: Context, store: string, image: string): Promise<Candidate | undefined> {
-    const head = await enter(ctx, store);
+    return Candidate.at(ctx, await enter(ctx, store), image);
+  }
+
+  /** The same, for a caller that has just read the head. */
+  static async at(ctx: Context, head: JournalEntry, image: string): Promise<Candidate | undefined> {
+    const { store } = head;
     if (head.attempt?.image !== image) return undefined;
     return new Candidate(
       ctx,

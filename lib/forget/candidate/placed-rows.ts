@@ -84,7 +84,7 @@ export class PlacedRows {
       }
     };
     try {
-      // A node was read back when it was written, so the cache may give it.
+      // A new node is in the cache only once it has been read back.
       const [dropped, written] = await differences(
         [forestOf(before, live), forestOf(new PinnedReader(ctx, site.bucket), built)],
         ({ key, origin }) => origin ?? key,

@@ -58,10 +58,15 @@ export class PoolWriter {
     return bucket === "content" && this.candidate.site.bucket === "content" && poolKindOf(key) !== undefined;
   }
 
-  /** Writes an object and reads it back. A leaf is read back by the sealing step instead, which compares its rows too. */
+  /** The sealing step reads new leaves back as it compares their rows, and the store's new nodes on its way to them. */
+  #isReadBySealing(kind: PoolKind): boolean {
+    return kind === "leaf" || (kind === "node" && this.candidate.site.bucket === "content");
+  }
+
+  /** Writes an object and reads it back, unless the sealing step will. */
   async put(kind: PoolKind, bytes: Buffer): Promise<PinnedObject> {
     const key = this.nextKey(kind);
-    const write = kind === "leaf" ? putPinned : putVerified;
+    const write = this.#isReadBySealing(kind) ? putPinned : putVerified;
     return { key, ...(await write(this.candidate, key, bytes, this.#lease)) };
   }
 
@@ -99,7 +104,7 @@ export class PoolWriter {
     const { ctx, site } = this.candidate;
     const bytes = Buffer.from(JSON.stringify(children));
     const node = await this.put(kind, bytes);
-    new PinnedReader(ctx, site.bucket).rememberNode(node, bytes);
+    if (!this.#isReadBySealing(kind)) new PinnedReader(ctx, site.bucket).rememberNode(node, bytes);
     return { ...node, height: at(children, 0).height + 1, ...shape.summarize(children) } as Span;
   }
 

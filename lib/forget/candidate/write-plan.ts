@@ -1,6 +1,5 @@
 import pMap from "p-map";
 import { runsOf, sum } from "../../kernel/common/collections.ts";
-import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { smallPackBytes } from "../../storage/base/merge-policy.ts";
 import { Catalog, FIELD } from "../../storage/catalog/catalog.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -16,6 +15,8 @@ import { PoolWriter } from "./pool-writer.ts";
 const MAX_RANGES = 256;
 const USUAL_RANGES = 64;
 const USUAL_RANGE_PACKS = 32;
+/** Where each range starts a function, that costs about a dozen requests, so a range takes at least this many packs' worth. */
+const LEAST_RANGE_PACKS = 4;
 
 function writeJob(
   candidate: Candidate,
@@ -50,7 +51,7 @@ async function writeJobs(
   planned: readonly PlannedTask[],
   lease: Lease,
 ): Promise<number> {
-  const { tuning } = candidate.ctx;
+  const { tuning, runsEveryStep } = candidate.ctx;
   // Writing takes longest, so it starts first and what is only read fills in around it.
   const isRead = ({ task }: PlannedTask): boolean => task.kind === "check";
   const tasks = [...planned.filter((each) => !isRead(each)), ...planned.filter(isRead)];
@@ -59,7 +60,7 @@ async function writeJobs(
     (task.kind === "check" ? task.from.size / 4 : size) + smallPackBytes(tuning) / 4;
   const total = sum(tasks, weightOf);
   const capacity = Math.max(
-    tuning.packBytes,
+    (runsEveryStep ? 1 : LEAST_RANGE_PACKS) * tuning.packBytes,
     Math.min(total / USUAL_RANGES, USUAL_RANGE_PACKS * tuning.packBytes),
     total / (MAX_RANGES - 1),
   );
@@ -72,7 +73,7 @@ async function writeJobs(
 export async function writePlan(
   candidate: Candidate,
   blueprint: Blueprint,
-  answers: IndexAnswers,
+
   lease: Lease,
 ): Promise<CandidatePlan> {
   const { site } = candidate;
@@ -89,7 +90,6 @@ export async function writePlan(
     ranges: await writeJobs(candidate, inventory, pool.tasks, lease),
     ...drafted,
     bytesRead: sum(pool.tasks.filter(isRecords), ({ size }) => size),
-    answers: answers.stored,
   };
   await candidate.write("plan", plan, lease);
   return plan;

@@ -1,6 +1,7 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
+import { enter } from "../../storage/journal/gate.ts";
 import type { HandleSet } from "../../storage/journal/handles.ts";
 import { holdsOf } from "../../storage/journal/holds.ts";
 import { pinnedHandles } from "../../storage/journal/pins.ts";
@@ -34,8 +35,8 @@ export async function withHeldState(ctx: Context, request: Request): Promise<Req
   const { store, status, preview } = request;
   if (status !== "awaiting" || !preview) return request;
   const shown = (): Promise<HandleSet> => pinnedHandles(ctx, store, preview.effect);
+  if (preview.counts.held === 0 && [undefined, preview.holds].includes((await enter(ctx, store)).holds)) return request;
   const stands = await readingAfresh(ctx, store, async (image) => {
-    if (preview.counts.held === 0 && [undefined, preview.holds].includes(image.head.holds)) return true;
     const [holds, claim, handles] = await Promise.all([
       holdsOf(ctx, image.head),
       claimOf(ctx, store, request),

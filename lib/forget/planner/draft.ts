@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
-import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { Blueprint } from "./blueprint.ts";
@@ -26,7 +25,7 @@ export async function withDraft<T>(
   store: string,
   order: Order,
   use: (blueprint: Blueprint) => T | Promise<T>,
-  answers?: IndexAnswers,
+  { readsOf }: Pick<LoadOptions, "readsOf"> = {},
 ): Promise<T> {
   const { light, heavy } = queuesOf(ctx);
   const load = (options: LoadOptions): Promise<Blueprint> =>
@@ -35,7 +34,7 @@ export async function withDraft<T>(
     if (!(error instanceof TooMuchToLoad)) throw error;
   };
   const done = await light(async () => {
-    const blueprint = await load({ mostWholeRows: LIGHT_ROWS, answers }).catch(unlessHeavy);
+    const blueprint = await load({ mostWholeRows: LIGHT_ROWS, readsOf }).catch(unlessHeavy);
     return blueprint && { result: await use(blueprint) };
   });
   return done ? done.result : heavy(async () => use(await load({ whole: true })));

@@ -2,7 +2,6 @@ import { sum } from "../../kernel/common/collections.ts";
 import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
-import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import {
   canDeferMerge,
@@ -23,6 +22,7 @@ import type { BackupHolds } from "./backup-holds.ts";
 import { heldInBackup } from "./backup-holds.ts";
 import type { Claim, Order } from "./claim.ts";
 import { loadReach } from "./load-reach.ts";
+import { earlierReads } from "./stored-reads.ts";
 
 /** What a plan has loaded of the live image, and what follows from that for the next image. */
 export interface LoadedStore {
@@ -44,8 +44,8 @@ export interface LoadOptions {
   readonly whole?: boolean;
   /** It throws `TooMuchToLoad` rather than load all of a base that has more rows. */
   readonly mostWholeRows?: number;
-  /** What the indexes have answered to an earlier step. New answers are added. */
-  readonly answers?: IndexAnswers | undefined;
+  /** The request whose steps hand on what they read. */
+  readonly readsOf?: string | undefined;
 }
 
 async function firstMergedRunFor(
@@ -75,7 +75,7 @@ export async function loadStore(
   head: JournalEntry,
   claims: readonly Claim[],
   holds: readonly Hold[],
-  { toBuild = false, whole = false, mostWholeRows = Infinity, answers }: LoadOptions,
+  { toBuild = false, whole = false, mostWholeRows = Infinity, readsOf }: LoadOptions,
 ): Promise<LoadedStore> {
   const orders = claims.map(({ order }) => order);
   const forgets = orders.some(({ kind }) => kind === "forget");
@@ -104,7 +104,8 @@ export async function loadStore(
   };
   const takesAll = claims.some(({ order, roots, heldBack }) => order.source || (roots.everything && !heldBack));
   if (!(whole || isDamaged || takesAll || (verifiesAll && toBuild))) {
-    const part = await loadAround(ctx, head, { answers, firstWholeRun: firstMergedRun, load: loadPart }).catch(
+    const reads = readsOf === undefined ? undefined : await earlierReads(ctx, head, readsOf);
+    const part = await loadAround(ctx, head, { reads, firstWholeRun: firstMergedRun, load: loadPart }).catch(
       (error: unknown) => {
         ignoring("damaged")(error);
         isDamaged = true;

@@ -17,9 +17,9 @@ import { liveSite, noteTail } from "../../store/access/seen-tail.ts";
 import { Candidate, type CandidatePlan } from "../candidate/candidate.ts";
 import { writePlan } from "../candidate/write-plan.ts";
 import { resumeRequest } from "../control/resume.ts";
-import { answersOfPreview } from "../planner/answer-notes.ts";
 import { Blueprint } from "../planner/blueprint.ts";
 import { nothingToDo, previewOf } from "../planner/pass-result.ts";
+import { storeReads } from "../planner/stored-reads.ts";
 import type { Request } from "../requests/request.ts";
 import { getRequest, openRequests, updateRequest } from "../requests/request-table.ts";
 import { settleRequest } from "../requests/settle.ts";
@@ -169,18 +169,18 @@ async function planAttempt(
   const candidate = await Candidate.open(ctx, store, image);
   const requests = candidate ? await claimRequests(ctx, leader, image) : [];
   if (!candidate || requests.length === 0) return undefined;
-  const answers = await answersOfPreview(ctx, candidate.head, leader);
-  const blueprint = await Blueprint.load(ctx, candidate.head, requests, { toBuild: true, answers });
+  const blueprint = await Blueprint.load(ctx, candidate.head, requests, { toBuild: true, readsOf: leader.id });
   const { head, inventory } = blueprint;
   await releaseIdleClaims(ctx, blueprint, image);
   // Only the leader's execution drives the attempt, so without it the others start their own.
   if (!blueprint.claims.some(({ order }) => order.id === leader.id)) return undefined;
   await noteTail(ctx, head, inventory, lease);
+  await storeReads(ctx, head, leader.id, blueprint.around?.window.reads, lease);
   blueprint.assertGivesUpNothing();
   const blockers = blueprint.blockers();
   if (blockers.length === 0) {
     if (leader.kind === "import") enforceTotals(blueprint);
-    return writePlan(candidate, blueprint, answers, lease).catch(async (error: unknown) => {
+    return writePlan(candidate, blueprint, lease).catch(async (error: unknown) => {
       if (hasCode(error, "damaged")) await distrustBase(ctx, blueprint);
       throw error;
     });
@@ -222,11 +222,14 @@ async function leadAttempt(ctx: Context, leader: Request, cursor: Cursor, image:
 }
 
 /** Starts an attempt for all of the store's approved requests, plans again, and lays out the candidate. */
-export const begin = ownedStep(async (ctx, { id, store }, cursor) => {
+export const begin = ownedStep(async (ctx, owned, cursor) => {
+  const { id, store } = owned;
+  let justRead = owned.status === "running" ? undefined : owned;
   const turn = `${cursor.run}/${cursor.rounds}`;
   const suffix = ctx.random(12).toString("hex");
   for await (const _ of polls(ctx.clock, PATIENCE_MILLISECONDS)) {
-    const request = await settleRequest(ctx, id);
+    const request = justRead ?? (await settleRequest(ctx, id));
+    justRead = undefined;
     if (!isReady(request) || request.run !== cursor.run) return goToStepForStatus(ctx, cursor);
     if (request.status === "approved" && request.tries >= MAX_TRIES) {
       await stopAfterFaults(ctx, request);

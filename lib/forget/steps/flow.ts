@@ -38,7 +38,11 @@ export function goToStep(cursor: Cursor, next: Next, changes: Partial<Cursor> = 
  * many rounds ends here, and hands the request to a new one before its history fills.
  */
 export async function goToStepForStatus(ctx: Context, cursor: Cursor, wait = 0): Promise<Cursor> {
-  const request = await settleRequest(ctx, cursor.request);
+  return goToStepFor(ctx, cursor, await settleRequest(ctx, cursor.request), wait);
+}
+
+/** The same, for a step that has just read or written the request, outside any attempt. */
+export async function goToStepFor(ctx: Context, cursor: Cursor, request: Request, wait = 0): Promise<Cursor> {
   const next = request.run === cursor.run && !request.blocker ? NEXT_STEP[request.status] : undefined;
   if (next && cursor.rounds < MAX_ROUNDS) return goToStep(cursor, next, { wait, image: "", rounds: cursor.rounds + 1 });
   if (next) await restartRequest(ctx, request.id, ({ run }) => (run === cursor.run ? {} : undefined));

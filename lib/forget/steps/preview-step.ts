@@ -5,7 +5,6 @@ import { at } from "../../kernel/common/collections.ts";
 import { invalid, notFound } from "../../kernel/errors/errors.ts";
 import { assertDigest } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { assertStoreName } from "../../storage/journal/journal.ts";
@@ -13,17 +12,17 @@ import { leased } from "../../storage/journal/lease.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { noteTail } from "../../store/access/seen-tail.ts";
 import { resumeRequest } from "../control/resume.ts";
-import { noteAnswers } from "../planner/answer-notes.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { withDraft } from "../planner/draft.ts";
 import { nothingToDo, previewOf } from "../planner/pass-result.ts";
+import { storeReads } from "../planner/stored-reads.ts";
 import { handStartedRun } from "../requests/hand-started.ts";
 import type { Request } from "../requests/request.ts";
 import { requestId } from "../requests/request-id.ts";
 import { findRequest, updateRequest } from "../requests/request-table.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { recordRequest } from "../requests/submit.ts";
-import { blockerOf, blockOrFail, goToStepForStatus, ownedStep } from "./flow.ts";
+import { blockerOf, blockOrFail, goToStepFor, goToStepForStatus, ownedStep } from "./flow.ts";
 
 /**
  * The requester recorded for an execution started by hand. Its input could claim to be anyone, so none is taken from
@@ -74,8 +73,11 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
     throw error;
   }
   await leased(ctx, store, async (lease) => {
-    if (inventory.tailKeys.size === 0) return;
-    if ((await enter(ctx, store)).image.name === head.image.name) await noteTail(ctx, head, inventory, lease);
+    const reads = blueprint.around?.window.reads;
+    if (inventory.tailKeys.size === 0 && !reads?.hasGrown) return;
+    if ((await enter(ctx, store)).image.name !== head.image.name) return;
+    await noteTail(ctx, head, inventory, lease);
+    await storeReads(ctx, head, id, reads, lease);
   });
   const preview = await previewOf(ctx, blueprint, claim);
   // A Forget with nothing to remove skips approval, with two exceptions. A first pass that meets only held data needs
@@ -93,14 +95,12 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
 
 const previewRequest = ownedStep(async (ctx, request, cursor) => {
   if (request.status !== "previewing") return goToStepForStatus(ctx, cursor);
-  const answers = new IndexAnswers();
-  const noteAndAssess = async (blueprint: Blueprint): Promise<Request> => {
-    await noteAnswers(ctx, blueprint.head, request, answers);
-    return assess(ctx, request, blueprint);
-  };
-  const assessed = await withDraft(ctx, request.store, request, noteAndAssess, answers);
+  const assessed = await withDraft(ctx, request.store, request, (blueprint) => assess(ctx, request, blueprint), {
+    readsOf: request.id,
+  });
+  if (assessed.status !== "held") return goToStepFor(ctx, cursor, assessed);
   // The holds may have changed since they were read.
-  if (assessed.status === "held") await resumeRequest(ctx, assessed);
+  await resumeRequest(ctx, assessed);
   return goToStepForStatus(ctx, cursor);
 });
 

@@ -67,16 +67,15 @@ async function backupEntry(
  * Commits the sealed candidate in the journal. This is the point of no return: the request can no longer be cancelled.
  */
 export const retire = ownedStep(async (ctx, { store, source }, cursor) => {
-  const candidate = await Candidate.open(ctx, store, cursor.image);
-  if (!candidate) return goToStepForStatus(ctx, cursor);
-  const { value: sealed } = await candidate.read("sealed");
   const head = await append(ctx, store, async (current) => {
-    if (current.attempt?.image !== cursor.image || (await outdatedOrigin(ctx, source))) return undefined;
-    if (current.attempt.bucket === "content") return retireEntry(current, sealed);
+    const candidate = await Candidate.at(ctx, current, cursor.image);
+    if (!candidate || (await outdatedOrigin(ctx, source))) return undefined;
+    const { value: sealed } = await candidate.read("sealed");
+    if (candidate.site.bucket === "content") return retireEntry(current, sealed);
     return backupEntry(ctx, current, sealed, (await candidate.read("plan")).value);
   });
   if (head.phase === "retired") return goToStep(cursor, "switch");
-  await abortAttempt(ctx, store, cursor.image);
+  if (head.attempt?.image === cursor.image) await abortAttempt(ctx, store, cursor.image);
   return goToStepForStatus(ctx, cursor);
 });
 

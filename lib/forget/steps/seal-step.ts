@@ -3,7 +3,6 @@ import { sum } from "../../kernel/common/collections.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { writeDescriptor } from "../../storage/base/descriptor.ts";
-import { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { noteMetDamage } from "../../storage/image/damage-notes.ts";
 import { pinLetGo } from "../../storage/image/pool.ts";
 import { findDamagedRows } from "../../storage/image/verify-rows.ts";
@@ -80,7 +79,7 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   const isNewLineage = plan.base.lineage === name;
   const blueprint = await Blueprint.load(ctx, head, requests, {
     whole: isNewLineage || suspects.size > 0,
-    answers: new IndexAnswers(plan.answers),
+    readsOf: head.attempt?.leader,
   });
   blueprint.assertGivesUpNothing();
   if (suspects.size > 0) await noteDamage(ctx, blueprint, suspects);

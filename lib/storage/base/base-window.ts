@@ -9,7 +9,6 @@ import type { CatalogLeaf } from "./catalog-leaf.ts";
 import { CATALOG_SHAPE } from "./catalog-leaf.ts";
 import { chooseLeaves, type LeafSearch } from "./choose-leaves.ts";
 import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
-import type { IndexAnswers } from "./index-answers.ts";
 import {
   contentWords,
   handleWord,
@@ -24,6 +23,7 @@ import type { IndexQuery } from "./index-reader.ts";
 import { queryIndex } from "./index-reader.ts";
 import { LoadBudget } from "./load-budget.ts";
 import { PinnedReader } from "./pinned-reader.ts";
+import type { PlanReads } from "./plan-reads.ts";
 import { RowLoader } from "./row-loader.ts";
 import { allLeaves, findLeaves, TREE_CONCURRENCY } from "./span-tree.ts";
 
@@ -61,19 +61,19 @@ export interface ChainHint {
 export class BaseWindow {
   readonly inventory: Inventory;
   readonly descriptor: Descriptor;
+  readonly reads: PlanReads | undefined;
   readonly #reader: PinnedReader;
-  readonly #answers: IndexAnswers | undefined;
   readonly #loader: RowLoader;
   readonly #budget: LoadBudget;
   /** For each index key whose rows are all loaded or on their way, the load that brings them. */
   readonly #asked = new Map<number, Promise<void>>();
   readonly #leavesOnChain = new Set<string>();
 
-  constructor(ctx: Context, handles: Handles, site: Site, descriptor: Descriptor, answers?: IndexAnswers) {
-    this.#answers = answers;
+  constructor(ctx: Context, handles: Handles, site: Site, descriptor: Descriptor, reads?: PlanReads) {
+    this.reads = reads;
     this.inventory = new Inventory(handles);
     this.descriptor = descriptor;
-    this.#reader = new PinnedReader(ctx, site.bucket);
+    this.#reader = new PinnedReader(ctx, site.bucket, { reads });
     this.#loader = new RowLoader(this.#reader, this.inventory, site, descriptor.runs);
     this.#budget = new LoadBudget(sum(descriptor.runs, (run) => run.rows));
   }
@@ -233,7 +233,7 @@ export class BaseWindow {
   #query(ask: Ask): Promise<number[][][]> {
     return pMap(this.#loader.indexedRuns, (run, place) => {
       const read = (queries: readonly IndexQuery[]): Promise<number[][]> => queryIndex(this.#reader, run, queries);
-      return this.#answers?.query(run, ask(place), read) ?? read(ask(place));
+      return this.reads?.query(run, ask(place), read) ?? read(ask(place));
     });
   }
 

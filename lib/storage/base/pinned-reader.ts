@@ -8,18 +8,28 @@ import { CatalogLeaf } from "./catalog-leaf.ts";
 import type { CatalogSpan, PinnedObject, TreeSpan } from "./descriptor.ts";
 import { verifiedBytes } from "./descriptor.ts";
 import { blocksOfShard } from "./former-catalog.ts";
+import type { PlanReads } from "./plan-reads.ts";
 
 /** Reads the pinned objects of one bucket. Whatever it gives has matched its digest. */
 export class PinnedReader {
   readonly ctx: Context;
   readonly bucket: Bucket;
   readonly #caches: boolean;
+  readonly #reads: PlanReads | undefined;
 
-  /** With `afresh` it neither uses nor fills the cache, and so meets any damage that is there now. */
-  constructor(ctx: Context, bucket: Bucket, { afresh = false } = {}) {
+  /**
+   * With `afresh` it neither uses nor fills the cache, and so meets any damage that is there now. It takes whole
+   * objects from `reads`, and adds to it those that it fetches.
+   */
+  constructor(
+    ctx: Context,
+    bucket: Bucket,
+    { afresh = false, reads }: { afresh?: boolean; reads?: PlanReads | undefined } = {},
+  ) {
     this.ctx = ctx;
     this.bucket = bucket;
     this.#caches = !afresh;
+    this.#reads = reads;
   }
 
   cacheKey(key: string, offset = 0): string {
@@ -33,8 +43,15 @@ export class PinnedReader {
   ): Promise<T> {
     const { key, offset, size, sha256 } = object;
     const load = async (): Promise<CacheItem<T>> => {
-      const bytes = await this.ctx[this.bucket].get(key, offset === undefined ? undefined : { offset, length: size });
-      return { value: decode(verifiedBytes(key, bytes, sha256)), bytes: offset === undefined ? 2 * size : size };
+      const range = offset === undefined ? undefined : { offset, length: size };
+      const reads = range ? undefined : this.#reads;
+      const bytes = verifiedBytes(
+        key,
+        reads?.objects.get(key) ?? (await this.ctx[this.bucket].get(key, range)),
+        sha256,
+      );
+      reads?.addObject(key, bytes);
+      return { value: decode(bytes), bytes: range ? size : 2 * size };
     };
     return this.#caches ? cached(this.ctx, this.cacheKey(key, offset), load) : (await load()).value;
   }

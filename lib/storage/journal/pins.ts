@@ -9,6 +9,8 @@ import { HandleSet } from "./handles.ts";
 // A *pin* is a document in the write-once witness, named by its digest. Journal entries and requests stay small by
 // holding the digest in place of a long list. To pin something is to store it in this way.
 
+const SMALL_PIN_BYTES = 2 ** 14;
+
 const cacheOf = perContext(
   () => new LRUCache<string, Buffer>({ maxSize: 256 * 2 ** 20, sizeCalculation: (bytes) => bytes.length + 200 }),
 );
@@ -18,7 +20,10 @@ const pinKey = (store: string, digest: Digest): string => `pins/${store}/${diges
 /** Keeps a document in the witness for good, under its digest. It must hold handles and codes only. */
 export async function pin(ctx: Context, store: string, bytes: Buffer): Promise<Digest> {
   const digest = sha256(bytes);
-  await ctx.witness.put(pinKey(store, digest), bytes, { ifAbsent: true, sha256: digest });
+  const key = pinKey(store, digest);
+  const outcome = await ctx.witness.put(key, bytes, { ifAbsent: true, sha256: digest });
+  // Most are read again within the same request. One that was there already may have been damaged since.
+  if (outcome === "written" && bytes.length <= SMALL_PIN_BYTES) cacheOf(ctx).set(key, bytes);
   return digest;
 }
 

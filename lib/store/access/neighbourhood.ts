@@ -2,9 +2,9 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { BaseWindow, type ChainHint } from "../../storage/base/base-window.ts";
 import type { Descriptor } from "../../storage/base/descriptor.ts";
 import { cachedDescriptor } from "../../storage/base/descriptor.ts";
-import type { IndexAnswers } from "../../storage/base/index-answers.ts";
 import { TooMuchToLoad } from "../../storage/base/load-budget.ts";
 import { isReadWhole } from "../../storage/base/merge-policy.ts";
+import type { PlanReads } from "../../storage/base/plan-reads.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import type { Reach } from "../../storage/catalog/graph.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -130,7 +130,7 @@ export class Neighbourhood {
 
 /** What `loadAround` does besides loading the tail. */
 export interface Around<T> {
-  readonly answers?: IndexAnswers | undefined;
+  readonly reads?: PlanReads | undefined;
   /** The first of the runs that are loaded whole. */
   firstWholeRun?(descriptor: Descriptor): Promise<number>;
   /** Loads what the question needs. Its answer is passed on, and `undefined` asks for the whole inventory after all. */
@@ -144,7 +144,7 @@ export interface Around<T> {
 export async function loadAround<T>(
   ctx: Context,
   head: JournalEntry,
-  { answers, firstWholeRun, load }: Around<T>,
+  { reads, firstWholeRun, load }: Around<T>,
 ): Promise<T | undefined> {
   if (isReadWhole(ctx, head)) return undefined;
   const site = liveSite(ctx, head);
@@ -155,7 +155,7 @@ export async function loadAround<T>(
   ]);
   const firstRun = (await firstWholeRun?.(descriptor)) ?? descriptor.runs.length;
   if (!descriptor.isPlain || firstRun === 0) return undefined;
-  const window = new BaseWindow(ctx, handles, site, descriptor, answers);
+  const window = new BaseWindow(ctx, handles, site, descriptor, reads);
   const around = new Neighbourhood(window);
   try {
     await window.loadRunsFrom(firstRun);

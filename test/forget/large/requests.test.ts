@@ -1,7 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
-import { PARTITIONS } from "../../../lib/kernel/ports/partitions.ts";
 import { poolKindOf } from "../../../lib/storage/layout.ts";
 import { largeStore, personOf } from "./large-store.ts";
 
@@ -17,34 +16,51 @@ describe("a Forget whose steps share no cache", () => {
     const store = await largeStore();
     await store.age(20, 3);
     Object.assign(store.ctx, { runsEveryStep: false });
-    for (const step of ["begin", "seal"] as const) store.before(step, async () => store.dropCaches());
+    for (const step of ["preview", "begin", "seal"] as const) store.before(step, async () => store.dropCaches());
     const request = await store.rested(await fileRequest(store.ctx, "s", { subject: personOf(7) }, "requester"));
-    const notes = () => store.work.query(PARTITIONS.imageNotes("s"));
-    const reads = readsOf(store.content);
-    const indexReadsToFinish = async () => {
+    const storedReads = () => store.content.keysBelow("images/").filter((key) => key.includes("/reads/"));
+    /** Completes the Forget, and counts its reads of the index parts, nodes and leaves that the store had before. */
+    async function finish() {
+      const base = new Set(store.content.keysBelow("packs/").filter((key) => poolKindOf(key) !== "pack"));
+      const reads = readsOf(store.content);
       const { status, results } = await store.rested(await store.approveShown(request));
-      expect([status, results[0].counts.revisions, store.traces("note/7/")]).toEqual(["complete", 4, []]);
-      return reads().filter((key) => poolKindOf(key) === "index").length;
-    };
-    return { ...store, notes, indexReadsToFinish };
+      expect([status, results[0].counts.revisions]).toEqual(["complete", 4]);
+      expect([store.traces("note/7/"), storedReads()]).toEqual([[], []]);
+      const repeated = reads().filter((key) => base.has(key));
+      return {
+        reads: repeated.length,
+        objects: new Set(repeated.filter((key) => poolKindOf(key) !== "index")).size,
+        indexReads: repeated.filter((key) => poolKindOf(key) === "index").length,
+      };
+    }
+    return { ...store, storedReads, finish };
   }
 
-  it("reads the indexes only for its preview, and leaves no note of their answers", async () => {
-    const { indexReadsToFinish, notes } = await previewed();
-    expect(await indexReadsToFinish()).toBe(0);
-    expect(await notes()).toEqual([]);
+  it("reads the base only for its preview, and leaves nothing of what it has read", async () => {
+    const { finish } = await previewed();
+    expect(await finish()).toMatchObject({ reads: 0 });
   });
 
-  it("reads them again if the note has been changed", async () => {
-    const { work, notes, indexReadsToFinish } = await previewed();
-    const [note] = await notes();
-    const bytes = Buffer.from(JSON.parse(note.value), "base64");
-    const changed = bytes.toString("latin1").replace(/\[\d+\]/g, (values) => "[]".padEnd(values.length));
-    const value = JSON.stringify(Buffer.from(changed, "latin1").toString("base64"));
-    expect(value).not.toBe(note.value);
-    await work.put({ partition: PARTITIONS.imageNotes("s"), key: note.key, value });
+  it("reads the base again if what the preview left has been changed", async () => {
+    const { content, storedReads, finish } = await previewed();
+    const [key] = storedReads();
+    const text = content.objects.get(key).toString("latin1");
+    const changed = text.replace(/:\[\d+\]/g, (values) => ":[]".padEnd(values.length));
+    expect(changed).not.toBe(text);
+    content.objects.set(key, Buffer.from(changed, "latin1"));
 
-    expect(await indexReadsToFinish()).toBeGreaterThan(0);
+    expect((await finish()).indexReads).toBeGreaterThan(0);
+  });
+
+  it("reads each node and leaf once more if the image has been replaced since its preview", async () => {
+    const { saveNotes, cleanUp, storedReads, finish } = await previewed();
+    await saveNotes([1]);
+    await cleanUp();
+    expect(storedReads()).toEqual([]);
+
+    const { reads, objects, indexReads } = await finish();
+
+    expect([objects > 0, reads - indexReads]).toEqual([true, objects]);
   });
 });
 

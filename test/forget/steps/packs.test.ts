@@ -46,9 +46,8 @@ it("rewrites only the packs that hold a person, and reads the others where they 
 
 it("stops before retire when a pack that it would keep has changed", async () => {
   const { content, references, forget, packs, traces } = await packedPeople();
-  const key = packs().find(
-    (pack) => !content.objects.get(pack).includes("text 0 ") && content.objects.get(pack).length > 30_000,
-  );
+  const isKept = (pack: Buffer) => !references.some((_, index) => index % PEOPLE === 0 && pack.includes(textOf(index)));
+  const key = packs().find((pack) => isKept(content.objects.get(pack)) && content.objects.get(pack).length > 30_000);
   content.objects.set(key, Buffer.from(content.objects.get(key)).fill("y", 300, 301));
 
   expect(await forget("s", { revisions: [references[0]] })).toMatchObject({ blocker: { code: "damaged" } });
