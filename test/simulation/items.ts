@@ -101,6 +101,17 @@ export function closureAmong<T extends Item>(items: readonly T[], seeds: Iterabl
   return closed;
 }
 
+/** The people on whom the seeds or their sources depend, or to whom any of those is attributed, in order of digest. */
+export function peopleBehind<T extends Item>(attributions: readonly T[], seeds: Iterable<T>): T[] {
+  const isPerson = ({ name }: T) => name.startsWith("forgetgate/subject/");
+  const met = new Set(seeds);
+  for (const item of met) {
+    const links = attributions.filter(({ target }) => target === item);
+    for (const need of isPerson(item) ? [] : [item, ...links].flatMap(({ needs }) => needs)) met.add(need);
+  }
+  return [...met].filter(isPerson).sort((a, b) => (a.digest < b.digest ? -1 : 1));
+}
+
 /** What is held, with the aliases of its people and the attributions of its revisions. */
 export function withBookkeeping<T extends Item>(items: readonly T[], held: ReadonlySet<T>): Set<T> {
   const ownerOf = ({ name, needs, target }: T) => (name.startsWith("forgetgate/subject/") ? needs[0] : target);

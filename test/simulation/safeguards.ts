@@ -287,4 +287,21 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     /^(Exact|Honest):/,
     about("changes"),
   ],
+  [
+    "the attributions among inherited people",
+    { file: "lib/store/people/people-behind.ts", find: "dependenciesOf(image, attributions)", replace: "[]" },
+    /^(Exact|Honest): .*(lacks a person|about nobody)/,
+  ],
+  [
+    "the search for a prefix in a large store",
+    { file: "lib/forget/planner/prefix-roots.ts", find: "Number(isWorthReading(stretch))", replace: "0" },
+    /^(Exact|Honest):/,
+    large(about()),
+  ],
+  [
+    "a listing's care for a forgotten latest revision",
+    { file: "lib/store/reads/list.ts", find: " || isSuperseded(last)", replace: "" },
+    /^Exact: the listing/,
+    opening("manySaves"),
+  ],
 ];

@@ -5,6 +5,7 @@ import { Violation } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
 import { checkBytes, checkDocuments, checkLatest, checkRevisions, checkStreams } from "./checks/contents.ts";
 import { checkDamageReport, checkDoctor, checkScrub } from "./checks/health.ts";
+import { checkListings } from "./checks/listings.ts";
 import { checkReceipts } from "./checks/receipts.ts";
 import { checkAtRest, checkRegister } from "./checks/requests.ts";
 import { checkStandings } from "./checks/standings.ts";
@@ -24,6 +25,7 @@ export const STORY_SETTINGS: Settings = {
 /** One of these follows each step, and all of them the last. */
 const SPOT_CHECKS = [
   checkLatest,
+  checkListings,
   checkBytes,
   checkStreams,
   checkDocuments,

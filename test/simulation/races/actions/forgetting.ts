@@ -24,6 +24,13 @@ export function forget(race: Race) {
   return file(race, { [isRevision ? "ids" : "streams"]: [root.name] }, ({ name }) => name === root.name);
 }
 
+export function forgetPrefix(race: Race) {
+  const isData = ({ kind, isSubject }: Item) => kind === "revision" && !isSubject;
+  const { name } = race.pick(race.model.where((item) => item.acknowledged && isData(item)));
+  const prefix = race.pick([name, name.slice(0, -1)]);
+  return file(race, { prefix }, (item) => isData(item) && item.name.startsWith(prefix));
+}
+
 export async function erase(race: Race) {
   const who = race.pick(PEOPLE);
   const person = subject(race, who);

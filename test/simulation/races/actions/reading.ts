@@ -51,6 +51,31 @@ export function list(race: Race) {
   return listing(race, ({ kind }) => kind === "revision", digests);
 }
 
+/** The last id with a prefix, as a caller that looks for its newest record asks for it. */
+export async function listLast(race: Race) {
+  const { model, world } = race;
+  const startedAt = world.scheduler.events;
+  const prefix = race.someRevision().name.slice(0, -2);
+  const owed = model.where(
+    ({ kind, name, acknowledged }) => kind === "revision" && name.startsWith(prefix) && acknowledged,
+  );
+  const gone = model.where(({ goneIn }) => goneIn);
+  const query = { prefix, latest: true, reverse: true, limit: 1 };
+  const [last] = (await world.call((ctx) => lists.listRevisions(ctx, STORE, query))).items;
+  for (const { name } of owed.filter((item) => !last || item.name > last.id)) {
+    const mayHaveNone = model.where((item) => item.name === name && item.goneIn).length > 0;
+    check(mayHaveNone, "Nothing lost", `${name} has a value, and the listing skipped it`);
+  }
+  if (!last) return;
+  const item = model.items.get(last.revision);
+  check(!gone.includes(item), "Permanent", `${item.text} is listed after its Forget`);
+  check(
+    !model.isSuperseded(item, startedAt),
+    "Exact",
+    `${item.text} is listed as current, and a later save replaced it`,
+  );
+}
+
 export function history(race: Race, stream: string) {
   const records = (ctx) => streams.history(ctx, STORE, stream);
   return listing(race, ({ name }) => name === stream, records);

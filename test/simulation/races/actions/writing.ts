@@ -1,7 +1,8 @@
 import { addAliases } from "../../../../lib/features/people/admit.ts";
+import { ignoring } from "../../../../lib/kernel/errors/errors.ts";
 import { accept } from "../../../../lib/store/decisions/decide.ts";
 import { saveMany } from "../../../../lib/store/saves/save.ts";
-import { decisionItem, referenceOf, revisionItem, selectionItem } from "../../items.ts";
+import { decisionItem, peopleBehind, referenceOf, revisionItem, selectionItem } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import type { Item, Save } from "../model.ts";
@@ -63,6 +64,47 @@ export function batch(race: Race) {
 export function saveAbout(race: Race) {
   const who = race.pick(PEOPLE);
   return write(race, [newRevision(race, "", [subject(race, who)])], [who]);
+}
+
+/** An attribution that races with the save may count or not, so the model holds a revision for each outcome. */
+export async function inherit(race: Race) {
+  const { model, world } = race;
+  const input = race.someRevision();
+  const [id, text, wasGone] = [world.canary("id"), world.canary("payload"), input.goneIn];
+  const certain = peopleBehind(
+    model.where(({ acknowledged }) => acknowledged),
+    [input],
+  );
+  const [a, b] = peopleBehind(
+    [],
+    PEOPLE.map((who) => subject(race, who)),
+  );
+  const outcomes = [[a], [b], [a, b]].filter((people) => certain.every((person) => people.includes(person)));
+  const saves: Save[] = outcomes.map((people) => ({
+    item: model.add(revisionItem(id, text, people)),
+    startedAt: world.scheduler.events,
+  }));
+  model.saves.push(...saves);
+  const saving = (ctx) => saveMany(ctx, STORE, [{ id, payload: text, peopleFrom: [referenceOf(input)] }]);
+  const [saved] = (await world.call(saving).catch(ignoring("no_people"))) ?? [];
+  check(!wasGone, "Permanent", `${text} inherited from ${input.text} after that was forgotten`);
+  if (!saved) return check(certain.length === 0, "Honest", `${input.text} was said to be about nobody`);
+  const save = saves.find(({ item }) => item.digest === saved.revision);
+  check(save, "Exact", `${text} lacks a person of ${input.text}`);
+  const { item } = save;
+  const possible = peopleBehind(
+    model.where(({ target }) => target),
+    [input],
+  );
+  check(
+    item.needs.every((person) => possible.includes(person)),
+    "Exact",
+    `${text} is about a stranger`,
+  );
+  check(!item.goneIn || item.tombstoned, "Nothing lost", `${text} was acknowledged, and no Forget saw it`);
+  for (const each of [item, ...item.needs]) each.acknowledged = true;
+  save.acknowledgedAt = world.scheduler.events;
+  world.count("acknowledged writes that inherit people");
 }
 
 export function alias(race: Race) {

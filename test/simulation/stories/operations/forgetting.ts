@@ -6,7 +6,7 @@ import { checkPreview } from "../checks/previews.ts";
 import { effectOf, heldBackBy, nextEffect, unitOf } from "../model/effects.ts";
 import { type Forget, isBookkeeping, isRevision, type Roots } from "../model/facts.ts";
 import type { Operation, Story } from "../story.ts";
-import { isData } from "./saving.ts";
+import { isData, somePrefixOf } from "./saving.ts";
 
 /** The same roots for the product and for the model. */
 function someRoots(story: Story): [GivenRoots, Roots] {
@@ -15,6 +15,10 @@ function someRoots(story: Story): [GivenRoots, Roots] {
   if (!fact || story.oneIn(6)) return [{ everything: true }, { names: () => true }];
   const byName: Roots = { names: ({ name }) => name === fact.name };
   if (fact.kind === "decision") return [{ streams: [fact.name] }, byName];
+  if (story.oneIn(4)) {
+    const prefix = somePrefixOf(story, fact.name);
+    return [{ prefix }, { names: (each) => isData(each) && each.name.startsWith(prefix) }];
+  }
   if (story.oneIn(2)) return [{ ids: [fact.name] }, byName];
   if (!story.oneIn(4)) return [{ revisions: [referenceOf(fact)] }, { names: (each) => each === fact }];
   const before = fact.save.savedAt + 1;

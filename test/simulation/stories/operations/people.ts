@@ -1,5 +1,6 @@
-import { describe, revisionItem } from "../../items.ts";
-import { checkRefused, checkSays } from "../../violation.ts";
+import { closure, describe, peopleBehind, referenceOf, revisionItem } from "../../items.ts";
+import { check, checkRefused, checkSays } from "../../violation.ts";
+import { STORE } from "../../world/world.ts";
 import type { Fact, Forget } from "../model/facts.ts";
 import { missedBy } from "../model/people.ts";
 import { IDENTIFIERS, spell, spellAll } from "../spellings.ts";
@@ -72,6 +73,27 @@ export const people: Record<string, Operation> = {
       await saving;
       const records = about.map((who) => model.admit(who));
       model.store(model.fact(revisionItem(id, text, [...new Set([...records, ...sources])])));
+    },
+  },
+
+  inherit: {
+    weight: 1.5,
+    async run(story) {
+      const { model, world, client } = story;
+      const [{ id }, text] = [someContent(story), `${world.canary("payload")}.`];
+      const inputs = [...someSources(story), ...someSources(story)];
+      story.note(`${id} about the people of ${inputs.map(describe)}`);
+      const items = [{ id, payload: { text }, peopleFrom: inputs.map(referenceOf) }];
+      const saving = client.call("save", { store: STORE, items });
+      if ([...closure(inputs)].some(({ role, hasLostEdges }) => hasLostEdges && role !== "subject")) {
+        return checkRefused(saving, "lost", "Fail closed", "a save that inherits from a lost record");
+      }
+      const records = peopleBehind(model.live(), inputs);
+      if (records.length === 0) return checkRefused(saving, "no_people", "Honest", "a save that inherits nobody");
+      const fact = model.fact(revisionItem(id, text, records));
+      const [{ revision }] = (await saving).references;
+      check(revision === fact.digest, "Exact", `${describe(fact)} has other people than its inputs`);
+      model.store(fact);
     },
   },
 

@@ -11,6 +11,9 @@ const LARGE = " ".repeat(300);
 
 export const isData = (fact: Fact): boolean => isRevision(fact) && fact.role === "data";
 
+/** The whole id is a canary, and so shows if a prefix is stored. */
+export const somePrefixOf = (story: Story, id: string): string => id.slice(0, story.pick([3, -2, -1, id.length]));
+
 /** Up to two things that something new can derive from: data, or a document's personal part. */
 export function someSources(story: Story): Fact[] {
   const sources = story.model.live((fact) => !fact.damage && (isData(fact) || /personal.*0001$/.test(fact.name)));
