@@ -5,14 +5,14 @@ import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { bundleCredentialChain, CREDENTIAL_CHAIN } from "./bundle-credential-chain.ts";
 import { bundleLambdas } from "./bundle-lambdas.ts";
-import { clientOnly, ERRORS_FILE, inlineShapingTable, nativeModules, unusedParts } from "./bundle-plugins.ts";
+import { clientOnly, ERRORS_FILE, inlineShapingTable, nativeModules, onPublicClient, unusedParts } from "./bundle-plugins.ts";
 import { emitDeclarations } from "./emit-declarations.ts";
 import { NODE_BUNDLE, ROOT } from "./node-bundle.ts";
 import { writeLicenses } from "./write-licenses.ts";
 
 /**
- * Builds the CLI and the package's entries, with every library inside but the native ones and the CDK. Each `import()`
- * becomes a chunk, so a command loads only what it uses.
+ * Builds the CLI and the package's entries, with every library inside but the native ones, the CDK and LangGraph.
+ * Each `import()` becomes a chunk, so a command loads only what it uses.
  */
 export async function bundle(outdir: string): Promise<void> {
   for (const folder of ["chunks", "client"]) await rm(join(outdir, folder), { recursive: true, force: true });
@@ -41,8 +41,16 @@ export async function bundle(outdir: string): Promise<void> {
     metafile: true,
     plugins: [unusedParts, clientOnly],
   });
+  const langGraph = await build({
+    ...NODE_BUNDLE,
+    entryPoints: { langgraph: "lib/langgraph/index.ts" },
+    outdir,
+    external: ["@langchain/*"],
+    metafile: true,
+    plugins: [onPublicClient],
+  });
   const credentialChain = await bundleCredentialChain(join(outdir, "client"));
-  await writeLicenses(outdir, [main.metafile, client.metafile, credentialChain]);
+  await writeLicenses(outdir, [main.metafile, client.metafile, langGraph.metafile, credentialChain]);
   await chmod(join(outdir, "forgetgate.js"), 0o755);
 }
 

@@ -72,3 +72,11 @@ export const clientOnly: Plugin = {
     });
   },
 };
+
+/** For an integration, which lies beside the client's bundle and uses that. */
+export const onPublicClient: Plugin = {
+  name: "on-public-client",
+  setup(builder) {
+    builder.onResolve({ filter: /\/client-entry\.ts$/ }, () => ({ path: "./client/index.js", external: true }));
+  },
+};

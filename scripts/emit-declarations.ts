@@ -3,12 +3,12 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
 import { ROOT } from "./node-bundle.ts";
 
-const ENTRIES = ["lib/index.d.ts", "lib/client-entry.d.ts", "lib/adapters/cdk/index.d.ts"];
+const ENTRIES = ["lib/index.d.ts", "lib/client-entry.d.ts", "lib/adapters/cdk/index.d.ts", "lib/langgraph/index.d.ts"];
 
 /** Bundled libraries whose types the public ones are built from, with the file that declares each. */
 const LIBRARY_TYPES: Readonly<Record<string, string>> = { zod: "zod/index.d.cts", jose: "jose/dist/types/index.d.ts" };
 /** What the user of a type has anyway. */
-const INSTALLED = /^(node:|aws-cdk-lib|constructs$)/;
+const INSTALLED = /^(node:|@langchain\/|aws-cdk-lib|constructs$)/;
 const PACKAGE_IMPORT = /(?<=^(?:import|export) .* from |\bimport\()"([^."][^"]*)"/gm;
 
 function tsc(...options: string[]): string {

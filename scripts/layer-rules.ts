@@ -18,6 +18,10 @@ export const LAYERS: readonly string[] = [
   "cli",
 ];
 
+/** Folders of `lib/` that use Forgetgate as an application does. They import only `PUBLIC_CLIENT`, and no layer imports them. */
+export const INTEGRATIONS: readonly string[] = ["lib/langgraph"];
+export const PUBLIC_CLIENT = "lib/client-entry.ts";
+
 /** One import, as two paths from the root of the repository. */
 export interface Import {
   readonly from: string;
@@ -64,8 +68,9 @@ function crossingOf({ from, to }: Import): Crossing {
   };
 }
 
-function breaksOrder({ parent, source, target }: Crossing): boolean {
+function breaksOrder({ parent, source, target, to }: Crossing): boolean {
   if (parent === ".") return target !== parent && !PRODUCT_FOLDERS.includes(target);
+  if (INTEGRATIONS.includes(source) && parent === "lib") return to !== PUBLIC_CLIENT;
   if (parent !== "lib" || source === parent) return false;
   const [own = -1, imported = -1] = [source, target].map((folder) => LAYERS.indexOf(posix.basename(folder)));
   return own < 0 || imported < 0 || imported > own;
@@ -86,7 +91,10 @@ export function layerFaults(imports: readonly Import[]): string[] {
   const crossings = imports.map(crossingOf).filter(({ source, target }) => source !== target);
   const upward = crossings
     .filter(breaksOrder)
-    .map(({ from, to }) => `${from} imports ${to}, which is not in an earlier layer.`);
+    .map(({ from, to, source }) => {
+      const allowed = INTEGRATIONS.includes(source) ? "the public client" : "in an earlier layer";
+      return `${from} imports ${to}, which is not ${allowed}.`;
+    });
   const pairs = groupBy(
     crossings.filter((crossing) => !breaksOrder(crossing)),
     ({ source, target }) => `${source} ${target}`,

@@ -24,8 +24,9 @@ import { extractText } from "unpdf";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ALPHABETS, CJK } from "../../lib/features/pdf/font-families.ts";
 import { condaEnvironment, TOOLS_DIR } from "../../scripts/conda.ts";
+import { LANGGRAPH_OUTPUT, LANGGRAPH_PROGRAMS } from "../docs/langgraph-page.ts";
 import { full, SCRIPTS } from "../features/pdf/samples.ts";
-import { CDK_APP, ERASE, program, SEAL, SIGN, SIGN_WITH_KEYS, TRANSFER, TYPED } from "./programs.ts";
+import { CDK_APP, ERASE, program, SEAL, SIGN, SIGN_WITH_KEYS, TRANSFER, TYPED, TYPED_LANGGRAPH } from "./programs.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -298,6 +299,24 @@ describe.each(Object.keys(SOURCES))("the package, installed from %s", (source) =
     it.each(["esm", "cjs"])("says what a folder needs when a bundle in %s runs without the package", async (format) => {
       const file = await bundled(program("forgetgate", ERASE), format, elsewhere);
       expect(await output(file, "data")).toMatch(/^package_missing .* Install forgetgate/);
+    });
+  });
+
+  describe("with LangGraph", () => {
+    beforeAll(async () => {
+      expect(existsSync(join(project, "node_modules", "@langchain"))).toBe(false);
+      const names = ["@langchain/langgraph", "@langchain/langgraph-checkpoint", "@langchain/core"];
+      await run("npm", ["install", ...names.map(withVersion)], project);
+    });
+
+    it.each(Object.entries(LANGGRAPH_PROGRAMS))("runs the code of its page as %s", async (file, text) => {
+      const { stdout } = await run("node", [write(file, text)], mkdtempSync(join(project, "graph-")));
+      expect(stdout).toBe(LANGGRAPH_OUTPUT);
+    });
+
+    it("has types that a graph accepts", async () => {
+      const options = ["--noEmit", "--module", "nodenext", "--skipLibCheck"];
+      expect((await compile("graph.mts", TYPED_LANGGRAPH, options)).stdout).toBe("");
     });
   });
 

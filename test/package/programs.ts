@@ -86,3 +86,17 @@ export async function main(): Promise<Reference> {
   return client.store("acme").save("a", texts);
 }
 `;
+
+export const TYPED_LANGGRAPH = `
+import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+import { connect } from "forgetgate/client";
+import { ForgetgateSaver, ForgetgateStore } from "forgetgate/langgraph";
+const store = (await connect("https://example.com")).store("acme");
+const checkpointer = new ForgetgateSaver(store, { about: (config) => config.configurable?.customer });
+const memories = new ForgetgateStore(store, { about: (_config, { namespace }) => namespace[1] });
+new StateGraph(MessagesAnnotation).compile({ checkpointer, store: memories });
+// @ts-expect-error
+new ForgetgateSaver("acme");
+// @ts-expect-error
+await memories.put("not a namespace", "key", {});
+`;

@@ -32,8 +32,18 @@ it.each([
   ["a folder that is no layer", "lib/cli/a.ts", "lib/misc/b.ts"],
   ["a test's helper", "lib/cli/a.ts", "test/support/b.ts"],
   ["the entry point", "lib/cli/a.ts", "lib/index.ts"],
+  ["an integration", "lib/cli/a.ts", "lib/langgraph/b.ts"],
 ])("names an import of %s", (_, from, to) => {
   expect(faultsOf([from, to])).toEqual([`${from} imports ${to}, which is not in an earlier layer.`]);
+});
+
+it("lets an integration import the public client, and nothing else of the product", () => {
+  const from = "lib/langgraph/a.ts";
+  const others = ["lib/index.ts", "lib/client/client.ts", "lib/kernel/errors/errors.ts"];
+
+  expect(faultsOf([from, "lib/client-entry.ts"], [from, "lib/langgraph/b.ts"], ...others.map((to) => [from, to]))).toEqual(
+    others.map((to) => `${from} imports ${to}, which is not the public client.`),
+  );
 });
 
 it.each([

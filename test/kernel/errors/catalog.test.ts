@@ -30,7 +30,8 @@ describe("the list of error codes", () => {
   it("has no code that nothing gives", () => {
     const thrown = /\b(?:invalid|notFound|conflict|unauthenticated|forbidden|refused|failed|refusal)\(\s*"(\w+)"/g;
     const assigned = /(?:\bcode: |: ErrorCode = )"(\w+)"/g;
-    const given = new Set([...matches(thrown), ...matches(assigned)].map(({ code }) => code));
+    const constructed = /new ForgetgateError\(\s*"[\w-]+",\s*"(\w+)"/g;
+    const given = new Set([thrown, assigned, constructed].flatMap(matches).map(({ code }) => code));
 
     expect(codes.filter((code) => !given.has(code))).toEqual([]);
   });

@@ -6,6 +6,7 @@ import { ARTIFACT_ERRORS } from "./artifacts.ts";
 import { CALL_ERRORS } from "./calls.ts";
 import type { ErrorCategory } from "./entry.ts";
 import { EVIDENCE_ERRORS } from "./evidence.ts";
+import { LANGGRAPH_ERRORS } from "./langgraph.ts";
 import { LIST_ERRORS } from "./lists.ts";
 import { LOCAL_ERRORS } from "./local.ts";
 import { OUTSIDE_ERRORS } from "./outside.ts";
@@ -29,6 +30,7 @@ export const ERRORS_BY_AREA = {
   "Imports, exports, backups and restores": TRANSFER_ERRORS,
   "Storage, keys and the journal": STORAGE_ERRORS,
   "The data folder and the command line": LOCAL_ERRORS,
+  LangGraph: LANGGRAPH_ERRORS,
 };
 
 type Area = (typeof ERRORS_BY_AREA)[keyof typeof ERRORS_BY_AREA];
