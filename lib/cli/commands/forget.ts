@@ -9,7 +9,7 @@ import type { Session } from "../input/session.ts";
 import { type VerifyFlag, verifyOption } from "../input/verify-flag.ts";
 import { explanationLines, removesNothing, SHOWN } from "../output/explanation-lines.ts";
 import { progressOn } from "../output/progress.ts";
-import { printOutcome, requestLines } from "../output/request-output.ts";
+import { printCleanup, printOutcome, requestLines } from "../output/request-output.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
 
 interface ForgetFlags extends RootFlags, FilingFlags, VerifyFlag {
@@ -70,9 +70,11 @@ export function forgetCommands(program: Command, session: Session): void {
 
   program
     .command("cleanup <store>")
-    .description("drop orphans and pack recent writes; references stay valid")
+    .description("remove the bytes of deleted items, drop orphans and pack recent writes; references stay valid")
     .addOption(verifyOption())
     .action(async (name: string, { verify }: VerifyFlag) => {
-      printOutcome(session, await (await session.store(name)).cleanup({ verify, onProgress: progressOn(session) }));
+      const store = await session.store(name);
+      const cleanup = await store.cleanup({ verify, onProgress: progressOn(session) });
+      printCleanup(session, cleanup, cleanup.deletionPass ? await store.request(cleanup.deletionPass) : undefined);
     });
 }

@@ -1,6 +1,7 @@
 import type { Request } from "../../client/methods/requests.ts";
-import { partialReadingLines, unattributedInWords } from "../../features/receipts/statements.ts";
+import { keptInWords, partialReadingLines, unattributedInWords } from "../../features/receipts/statements.ts";
 import { unattributedLeftBy } from "../../forget/requests/counts.ts";
+import { isDeletionPass } from "../../forget/requests/deletion-policy.ts";
 import { peopleInWords } from "../../forget/requests/outcome-words.ts";
 import { hasEnded, hasEndedUndone } from "../../forget/requests/status.ts";
 import { isCode } from "../../kernel/errors/errors.ts";
@@ -11,10 +12,17 @@ import { notFoundLines } from "./not-found.ts";
 import type { TakenStreams } from "./taken-streams.ts";
 import type { Terminal } from "./terminal.ts";
 
-function resultLine({ kind, store }: Request, result: Request["results"][number]): string {
+function deletionPassInWords({ counts }: Request["results"][number]): string {
+  const removed = removesNothing(counts) ? "Removed nothing." : `Removed what was deleted: ${countsInWords(counts)}.`;
+  return counts.kept ? `${removed} Kept ${keptInWords(counts.kept)}.` : removed;
+}
+
+function resultLine(request: Request, result: Request["results"][number]): string {
+  const { kind, store } = request;
   const { counts, generation, generationBefore, evidence, peopleCounts } = result;
   const standing = `${store} ${generation === generationBefore ? "stayed at" : "went to"} generation ${generation}.`;
   if (kind !== "forget") return `The ${kind} took effect. ${standing}`;
+  if (isDeletionPass(request)) return `${deletionPassInWords(result)} ${standing}`;
   if (!removesNothing(counts)) return `Forgot ${countsInWords(counts)}. ${standing}`;
   if (counts.orphans) return `Dropped only ${orphansInWords(counts.orphans)}. ${standing}`;
   const absent = peopleCounts?.["nothing-found"] ? "Not found" : "Already forgotten, or never stored";
@@ -49,7 +57,7 @@ function whatNext(request: Request): string[] {
 }
 
 export function unattributedLines(request: Request): string[] {
-  const left = request.kind === "forget" ? unattributedLeftBy(request) : 0;
+  const left = request.kind === "forget" && !isDeletionPass(request) ? unattributedLeftBy(request) : 0;
   if (left === 0) return [];
   return [
     `Request ${request.id} left ${unattributedInWords(left)}.`,
@@ -94,4 +102,12 @@ export function printOutcome(terminal: Terminal, request: Request, taken?: Taken
   terminal.result({ ...request, generation: results.at(-1)?.generation, streams: taken?.of(request.id) }, () =>
     requestLines(request),
   );
+}
+
+/** Prints a cleanup, and then the deletion pass that went with it. */
+export function printCleanup(terminal: Terminal, cleanup: Request, pass: Request | undefined): void {
+  const requests = pass ? [cleanup, pass] : [cleanup];
+  if (requests.some(({ status }) => status !== "complete")) process.exitCode = EXIT_CODES.failed;
+  const outcome = { generation: cleanup.results.at(-1)?.generation, deleted: pass?.results.at(-1)?.counts };
+  terminal.result({ ...cleanup, ...outcome }, () => requests.flatMap(requestLines));
 }

@@ -39,7 +39,10 @@ export interface RequestMethods {
    * complete or held. It throws if the request fails or is blocked.
    */
   forget(roots: Roots, options?: ForgetOptions): Promise<Request>;
-  /** Drops orphans and packs recent writes. References stay valid. It returns when that is complete. */
+  /**
+   * Removes the bytes of deleted items, drops orphans and packs recent writes. References stay valid. It returns when
+   * all that is complete, and throws if any of it is blocked.
+   */
   cleanup(options?: WaitOptions & VerifyOptions): Promise<Request>;
   request(request: RequestLike): Promise<Request>;
   /** Newest first. */
@@ -72,8 +75,11 @@ export function requestMethods(call: Call, store: string): RequestMethods {
       const request = await call("forget", { ...fields, store, roots: wireRoots(roots) }, { idempotencyKey });
       return unlessStopped(await waitFor(request, { approve, onProgress, onStreams }));
     },
-    cleanup: async (options) =>
-      unlessStopped(await waitFor(await call("cleanup", { store, verify: options?.verify }), options)),
+    async cleanup(options) {
+      const cleanup = unlessStopped(await waitFor(await call("cleanup", { store, verify: options?.verify }), options));
+      if (cleanup.deletionPass) unlessStopped(await waitFor(cleanup.deletionPass, options));
+      return cleanup;
+    },
     async request(request) {
       const { atRest: _atRest, ...view } = await call("getRequest", path(request));
       return view;

@@ -3,6 +3,7 @@ import { openRequests } from "../../forget/requests/request-table.ts";
 import { HOUR } from "../../kernel/common/time.ts";
 import { isCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { isOverdue } from "../register/overdue.ts";
 import type { ExaminedBackup } from "./backup-condition.ts";
@@ -22,7 +23,8 @@ function* backupFindings(ctx: Context, head: JournalEntry, backups: readonly Exa
     }
   }
   if (hasRetiredBackups(head)) {
-    const message = "A managed backup from before a Forget is still stored. It goes once a newer one is made.";
+    const message =
+      "A managed backup from before a Forget or a deletion pass is still stored. It goes once a newer one is made.";
     yield { severity: "notice", code: "backup_retired", message, next };
   }
   const newest = head.backups.at(-1);
@@ -52,11 +54,22 @@ async function requestFindings(ctx: Context, store: string): Promise<Finding[]> 
   return findings;
 }
 
-/** What needs attention among a store's managed backups and open requests. */
+async function deletionFindings(ctx: Context, head: JournalEntry): Promise<Finding[]> {
+  const { size } = await awaitingRemoval(ctx, head);
+  if (size === 0) return [];
+  const message = `Deleted records whose bytes are still stored: ${size}. They wait for a deletion pass, or a hold or newer data needs them.`;
+  return [{ severity: "notice", code: "deleted_stored", message, next: `forgetgate cleanup ${head.store}` }];
+}
+
+/** What needs attention among a store's managed backups, deleted items and open requests. */
 export async function backupAndRequestFindings(
   ctx: Context,
   head: JournalEntry,
   backups: readonly ExaminedBackup[],
 ): Promise<Finding[]> {
-  return [...backupFindings(ctx, head, backups), ...(await requestFindings(ctx, head.store))];
+  return [
+    ...backupFindings(ctx, head, backups),
+    ...(await deletionFindings(ctx, head)),
+    ...(await requestFindings(ctx, head.store)),
+  ];
 }

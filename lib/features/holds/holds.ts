@@ -9,6 +9,7 @@ import { ImageReader } from "../../storage/image/image-reader.ts";
 import { type Handle, handlesFor } from "../../storage/journal/handles.ts";
 import { changeHolds, type Hold, holdsOf } from "../../storage/journal/holds.ts";
 import { append } from "../../storage/journal/journal.ts";
+import { markCleanupDue } from "../../store/access/long-tail.ts";
 import { standingOf, unknownPerson } from "../../store/people/standing.ts";
 import { identifierOf } from "../../store/person-records/spellings.ts";
 import type * as schemas from "./schemas.ts";
@@ -62,7 +63,7 @@ export async function releaseHold(ctx: Context, store: string, id: string, by: s
     const hold = holds.find((each) => each.id === id);
     if (!hold) return undefined;
     released ??= hold;
-    await markRenewalDue(ctx, store);
+    await Promise.all([markRenewalDue(ctx, store), head.deleted && markCleanupDue(ctx, store)]);
     const left = holds.length > 1 ? await changeHolds(ctx, head, id) : undefined;
     return { kind: "holds", holds: left, released: { hold: id, by } };
   });

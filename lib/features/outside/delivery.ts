@@ -7,7 +7,8 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { type Destination, listDestinations, secretOf, urlOf } from "./destinations.ts";
 import { Progress } from "./progress.ts";
-import { purgeEvents } from "./removed-keys.ts";
+import { isBefore, markAt, type RemovalMark } from "./removals.ts";
+import { nextRemoval, purgeEvents } from "./removed-keys.ts";
 
 /** The code of a request's blocker while a destination has not acknowledged. */
 export const DESTINATION_DOWN: ErrorCode = "destination_unavailable";
@@ -22,7 +23,7 @@ async function send(
   ctx: Context,
   destination: Destination,
   progress: Progress,
-  target: number,
+  target: RemovalMark,
 ): Promise<string | undefined> {
   const url = await urlOf(ctx, destination);
   if (!url) return "url_missing";
@@ -30,23 +31,24 @@ async function send(
   const endpoint = { url, secret: await secretOf(ctx, destination) };
   const head = await enter(ctx, destination.store);
   const deadline = ctx.clock.now() + TURN_MILLISECONDS;
-  for (let generation = progress.row.generation + 1; generation <= target; generation++) {
-    for await (const event of purgeEvents(ctx, head, generation, progress.row.pages)) {
+  while (isBefore(progress.row, target)) {
+    const removal = await nextRemoval(ctx, head, progress.row);
+    for await (const event of purgeEvents(ctx, removal, progress.row.pages)) {
       const failure = await callDestination(ctx, endpoint, event);
       if (failure) return failure;
       if (!(await progress.claim({ pages: event.data.page })) || ctx.clock.now() > deadline) return undefined;
     }
-    if (!(await progress.claim({ generation, pages: 0 }))) break;
+    if (!(await progress.claim({ ...markAt(removal), pages: 0 }))) break;
   }
   return undefined;
 }
 
-async function deliver(ctx: Context, destination: Destination, target: number): Promise<Delivery> {
+async function deliver(ctx: Context, destination: Destination, target: RemovalMark): Promise<Delivery> {
   const started = ctx.clock.now();
   for await (const _ of polls(ctx.clock, TURN_MILLISECONDS)) {
     const progress = await Progress.of(ctx, destination);
-    const { generation, failure } = progress.row;
-    if (generation >= target) return "acknowledged";
+    const { failure } = progress.row;
+    if (!isBefore(progress.row, target)) return "acknowledged";
     if (failure && failure.at > started) return "failed";
     if (progress.isClaimed || !(await progress.claim())) continue;
     let code: string | undefined;
@@ -56,22 +58,22 @@ async function deliver(ctx: Context, destination: Destination, target: number): 
       await progress.release(code);
     }
     if (code) return "failed";
-    return progress.row.generation >= target ? "acknowledged" : "unfinished";
+    return isBefore(progress.row, target) ? "unfinished" : "acknowledged";
   }
   return "unfinished";
 }
 
 /**
- * Tells every destination of the Forgets up to this one, in order. Earlier ones count too: a request that finds its
+ * Tells every destination of the removals up to this one, in order. Earlier ones count too: a request that finds its
  * roots already forgotten must not complete while a destination still has them.
  */
 export async function purgeDestinations(
   ctx: Context,
   { store, kind, results }: Request,
 ): Promise<{ readonly delivery: Delivery; readonly destinations: Destination[] }> {
-  const target = results.at(-1)?.generation ?? 0;
+  const target = results.at(-1) ?? { generation: 0 };
   const all = kind === "forget" ? await listDestinations(ctx, store) : [];
-  const destinations = all.filter(({ generation }) => generation < target);
+  const destinations = all.filter((destination) => isBefore(destination, target));
   const deliveries = await pMap(
     destinations.filter((destination) => destination.kind === "webhook"),
     (destination) => deliver(ctx, destination, target),

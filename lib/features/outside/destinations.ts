@@ -13,6 +13,8 @@ export interface Destination extends Inferred<typeof schemas.destination> {
   /** The name and a number, which differs each time that the name is registered anew. */
   readonly id: string;
   readonly store: string;
+  /** The journal's when it was added. */
+  readonly lastPurge?: number | undefined;
 }
 
 export const registrationsOf = (ctx: Context, store: string): Records<Destination> =>

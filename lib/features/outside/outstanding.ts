@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { removesArtifacts } from "../../forget/requests/counts.ts";
 import { passCount } from "../../forget/requests/passes.ts";
-import type { Request } from "../../forget/requests/request.ts";
+import type { Request, Result } from "../../forget/requests/request.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { generationIn, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
@@ -46,6 +46,15 @@ export async function outstandingBefore(
     listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED),
     ...(request !== undefined && all.length > ids.length && { otherTasks: all.length - ids.length }),
   };
+}
+
+/**
+ * The copies that may hold what a request's pass removed, or found already gone. A deletion pass keeps the generation, so
+ * once there has been one, the copies of the present generation count too.
+ */
+export function outstandingFor(ctx: Context, { id, store }: Request, result: Result): Promise<Outstanding> {
+  const { generation, generationBefore, lastPurge } = result;
+  return outstandingBefore(ctx, store, lastPurge === undefined ? generation : generationBefore + 1, id);
 }
 
 /** For the preview of a Forget that would retire `generation`. */

@@ -2,13 +2,13 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import type { Destination } from "./destinations.ts";
 import { decodeRecord, encodeRecord } from "./records.ts";
+import { markAt, type RemovalMark } from "./removals.ts";
 
 /** Longer than all the tries of one page. */
 const CLAIM_MILLISECONDS = 45_000;
 
-interface DeliveryPosition {
-  /** Every Forget up to this generation is acknowledged, and so many pages of the next. */
-  readonly generation: number;
+/** Every removal up to this mark is acknowledged, and so many pages of the next. */
+interface DeliveryPosition extends RemovalMark {
   readonly pages: number;
   readonly failure?: { readonly code: string; readonly at: number } | undefined;
 }
@@ -45,7 +45,7 @@ export class Progress {
   }
 
   get row(): ProgressRow {
-    return this.#text === undefined ? { generation: this.#destination.generation, pages: 0 } : decodeRecord(this.#text);
+    return this.#text === undefined ? { ...markAt(this.#destination), pages: 0 } : decodeRecord(this.#text);
   }
 
   get isClaimed(): boolean {

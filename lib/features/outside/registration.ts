@@ -19,6 +19,7 @@ import {
   urlOf,
 } from "./destinations.ts";
 import { Progress } from "./progress.ts";
+import { markAt } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
 
 const NAME = /^[a-z][a-z0-9-]{0,39}$/;
@@ -39,7 +40,7 @@ async function retryWaitingRequests(ctx: Context, store: string): Promise<void> 
 }
 
 async function register(ctx: Context, store: string, { name, url, by }: DestinationInput): Promise<Destination> {
-  const { generation } = await ensureStore(ctx, store);
+  const head = await ensureStore(ctx, store);
   const registrations = registrationsOf(ctx, store);
   // Read first, so that two callers who add one name arrive at one id.
   const earlier = (await registrations.ids()).filter((id) => id.startsWith(`${name}.`));
@@ -51,7 +52,7 @@ async function register(ctx: Context, store: string, { name, url, by }: Destinat
   }
   const id = `${name}.${earlier.length + 1}`;
   const kind = url === undefined ? "manual" : "webhook";
-  return registrations.add(id, { id, store, name, kind, generation, by, at: ctx.clock.now() });
+  return registrations.add(id, { id, store, name, kind, ...markAt(head), by, at: ctx.clock.now() });
 }
 
 /** Adding a name again changes its URL, and keeps its secret and whatever it has yet to be told. */

@@ -5,29 +5,28 @@ import { HANDLE_BYTES } from "../../storage/journal/handles.ts";
 import { pinned, pinnedJson } from "../../storage/journal/pins.ts";
 import { witnessedEntry } from "../../storage/journal/witness.ts";
 import { KEYS_PER_PAGE, PURGE_FORMAT, PURGE_TYPE, type PurgeEvent } from "./purge-event.ts";
+import { isBefore, type RemovalMark } from "./removals.ts";
 
 const PAGE_BYTES = KEYS_PER_PAGE * HANDLE_BYTES;
 const ONE_KEY = new RegExp(`.{${2 * HANDLE_BYTES}}`, "g");
 
-/** The `retire` entry that began a generation, found by bisection. */
-async function retirementFor(ctx: Context, head: JournalEntry, generation: number): Promise<JournalEntry> {
+/** The `retire` entry of the first removal after `mark`, found by bisection. There must be one. */
+export async function nextRemoval(ctx: Context, head: JournalEntry, mark: RemovalMark): Promise<JournalEntry> {
   let found = head;
-  for (let low = 1; low < found.seq; ) {
+  for (let low = mark.lastPurge ?? 1; low < found.seq; ) {
     const entry = parseEntry(await witnessedEntry(ctx, head.store, Math.floor((low + found.seq) / 2)));
-    if (entry.generation < generation) low = entry.seq + 1;
-    else found = entry;
+    if (isBefore(mark, entry)) found = entry;
+    else low = entry.seq + 1;
   }
   return found;
 }
 
-/** The purge calls for the Forget that began a generation, less the first `skipped`. */
+/** The purge calls for one removal, less the first `skipped`. */
 export async function* purgeEvents(
   ctx: Context,
-  head: JournalEntry,
-  generation: number,
+  { store, generation, outcome, at }: JournalEntry,
   skipped: number,
 ): AsyncGenerator<PurgeEvent> {
-  const { store, outcome, at } = await retirementFor(ctx, head, generation);
   const [result] = outcome ? Object.values(await pinnedJson<AttemptOutcome>(ctx, store, outcome)) : [];
   if (!result?.removedKeys) return;
   const packed = await pinned(ctx, store, result.removedKeys);

@@ -46,7 +46,7 @@ export const destinationStatus = destination.extend({
 export const purge = z.object({
   format: z.literal(PURGE_FORMAT),
   store,
-  generation: generation.describe("The generation that the Forget began"),
+  generation: generation.describe("The generation that the Forget began, or that a deletion pass kept"),
   page: z.int().min(1).describe("From 1"),
   pages: z.int().min(1),
   keys: z
@@ -57,6 +57,6 @@ export const purge = z.object({
 
 export const purgeEvent = z.object({
   type: z.literal(PURGE_TYPE),
-  timestamp: z.iso.datetime().describe("When the old generation was retired"),
+  timestamp: z.iso.datetime().describe("When the removal took effect"),
   data: purge,
 });

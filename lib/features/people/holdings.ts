@@ -76,7 +76,7 @@ export function pageAbout(
     const reach = whole(inventory).cascade([...personRows(inventory, names), ...rowsOfPeople(inventory, records)]);
     const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
     return [...reach.keys()]
-      .filter((row) => inventory.kind(row) === "revision" && !isBookkeeping(inventory, row))
+      .filter((row) => inventory.isShownRevision(row) && !isBookkeeping(inventory, row))
       .map((row) => ({ ...listed(head, inventory.locate(row)), aboutOthers: shared.has(row) }));
   };
   const name = `about/${names}/${records}/${head.merges}/${head.unaliases}`;
@@ -114,9 +114,10 @@ export function listUnattributed(
     );
     if (found) return pageFrom(found, 0, size);
     return pageOf(image, "unattributed", query, () =>
-      lookInInventory(image, (inventory) =>
-        itemsOf(inventory, new Set([...looseRows(whole(inventory)), ...unattributedRows(inventory)])),
-      ),
+      lookInInventory(image, (inventory) => {
+        const unknown = unattributedRows(inventory).filter((row) => !inventory.isDeleted(row));
+        return itemsOf(inventory, new Set([...looseRows(whole(inventory)), ...unknown]));
+      }),
     );
   });
 }

@@ -15,7 +15,9 @@ const isUsersRevision = (catalog: Catalog, row: number): boolean =>
 
 function looseAmong(inventory: Inventory, isPersons: (row: number) => boolean): number[] {
   const attributed = inventory.cascade(inventory.rowsWhere(isPersons));
-  return inventory.rowsWhere((row) => isUsersRevision(inventory, row) && !attributed.has(row));
+  return inventory.rowsWhere(
+    (row) => isUsersRevision(inventory, row) && !attributed.has(row) && !inventory.isDeleted(row),
+  );
 }
 
 export function looseRows(whole: Inventory): number[] {

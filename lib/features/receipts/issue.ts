@@ -14,7 +14,7 @@ import { parseEntry, seqKey } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { endOfAttempt, witnessedEntry } from "../../storage/journal/witness.ts";
 import type { Destination } from "../outside/destinations.ts";
-import { outstandingBefore } from "../outside/outstanding.ts";
+import { outstandingFor } from "../outside/outstanding.ts";
 import { type JournalMark, RECEIPT_FORMAT, RECEIPT_TYPE, type Receipt } from "./receipt.ts";
 
 const NOTHING: Counts = { revisions: 0, selections: 0, streams: 0, bytes: 0, held: 0, sharedPayloads: 0, siblings: 0 };
@@ -83,16 +83,16 @@ async function draft(
   request: Request,
   { disposedThrough, destinations }: DisposalFindings,
 ): Promise<Receipt> {
-  const { id, store, kind, results } = request;
+  const { store, kind, results } = request;
   const head = await enter(ctx, store);
   const opening = heading(ctx, request);
   const result = results.at(-1);
   const { generation = head.generation, generationBefore = generation, verified: image } = result ?? {};
-  const { held, sharedPayloads, siblings, unattributed, unexamined, ...removed } = result?.counts ?? NOTHING;
+  const { held, kept, sharedPayloads, siblings, unattributed, unexamined, ...removed } = result?.counts ?? NOTHING;
   const onlyMetHolds = held > 0 && !image;
   const [commit, outsideCopies, oldestBackup] = await Promise.all([
     image && endOfAttempt(ctx, store, image.image),
-    kind === "forget" ? outstandingBefore(ctx, store, generation, id) : undefined,
+    kind === "forget" && result ? outstandingFor(ctx, request, result) : undefined,
     kind === "forget" && !onlyMetHolds ? oldestBackupAt(ctx, store, disposedThrough) : undefined,
   ]);
   // A pass waits for the calls of earlier Forgets too, but only its own revisions cause any.
@@ -114,6 +114,7 @@ async function draft(
     verified: { image, disposedThrough, oldestBackup, acknowledgedBy: called.map(({ name }) => name) },
     stays: {
       held,
+      kept,
       sharedPayloads,
       siblings,
       unattributed,
@@ -165,7 +166,7 @@ async function issueIfStopped(ctx: Context, id: string): Promise<void> {
       held: last?.counts.held ?? 0,
       sharedPayloads: 0,
       siblings: 0,
-      outsideCopies: last && (await outstandingBefore(ctx, store, last.generation, id)),
+      outsideCopies: last && (await outstandingFor(ctx, request, last)),
     },
     journal: { head: await markOf(ctx, store, seq) },
     notClaimed: ["That anything was removed, added or verified in this pass is not claimed."],

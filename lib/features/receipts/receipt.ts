@@ -4,8 +4,8 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Outstanding } from "../outside/outstanding.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
-/** Before format 3, `verified.image` meant that all of the image had been read back. */
-export const RECEIPT_FORMAT = 3;
+/** Before format 3, `verified.image` meant that all of the image had been read back. Format 4 added `stays.kept`. */
+export const RECEIPT_FORMAT = 4;
 
 /** A journal entry, and by the hash chain all those before it. */
 export interface JournalMark {
@@ -24,7 +24,7 @@ type Removed = Pick<Counts, "revisions" | "selections" | "streams" | "bytes">;
 
 /** What one pass of a request did. It holds handles, codes and counts only. Times are milliseconds since the epoch. */
 export interface Receipt {
-  readonly format: 1 | 2 | typeof RECEIPT_FORMAT;
+  readonly format: 1 | 2 | 3 | typeof RECEIPT_FORMAT;
   readonly store: string;
   readonly request: string;
   readonly kind: RequestKind;
@@ -57,7 +57,7 @@ export interface Receipt {
     /** The destinations that answered the purge calls for what this pass removed. That they erased it is their word. */
     readonly acknowledgedBy: readonly string[];
   };
-  readonly stays: Pick<Counts, "held" | "sharedPayloads" | "siblings" | "unattributed" | "unexamined"> & {
+  readonly stays: Pick<Counts, "held" | "kept" | "sharedPayloads" | "siblings" | "unattributed" | "unexamined"> & {
     readonly evidence?: EvidenceCounts | undefined;
     /** Given for a Forget only. */
     readonly outsideCopies?: Outstanding | undefined;

@@ -1,6 +1,7 @@
 // What a receipt says, in the words that the CLI and the console share. Nothing here may import Node's modules.
 
 import { removesArtifacts } from "../../forget/requests/counts.ts";
+import { DELETION_POLICY } from "../../forget/requests/deletion-policy.ts";
 import type { Intake, Result } from "../../forget/requests/request.ts";
 import { count } from "../../kernel/common/count.ts";
 import type { Receipt } from "./receipt.ts";
@@ -44,6 +45,12 @@ function disposalStatement({ kind, outcome, verified: { image, disposedThrough }
   return `${image ? "" : "No image had to be built. "}A listing found no dead image left, ${upTo}.`;
 }
 
+function backupStatement({ requested, verified }: Receipt): string {
+  return requested.by === DELETION_POLICY
+    ? "No managed backup holds what it removed."
+    : `No managed backup is older than generation ${verified.oldestBackup}.`;
+}
+
 /** Format 1 named backups and destinations for passes that had not touched them, so each line has its own condition. */
 export function verifiedStatements(receipt: Receipt): string[] {
   const { kind, outcome, removed, stopped } = receipt;
@@ -52,10 +59,7 @@ export function verifiedStatements(receipt: Receipt): string[] {
   return [
     ...imageStatements(receipt),
     disposalStatement(receipt),
-    ...provided(
-      oldestBackup && kind === "forget" && (image || outcome !== "held"),
-      `No managed backup is older than generation ${oldestBackup}.`,
-    ),
+    ...provided(oldestBackup && kind === "forget" && (image || outcome !== "held"), backupStatement(receipt)),
     ...provided(acknowledgedBy.length && removesArtifacts(removed), `Acknowledged by: ${acknowledgedBy.join(", ")}.`),
   ];
 }
@@ -65,15 +69,20 @@ export function unattributedInWords(revisions: number): string {
   return `${count(revisions, "unattributed revision")} whose people are unknown, which an erasure of a person can miss`;
 }
 
+export function keptInWords(items: number): string {
+  return `${count(items, "deleted item")} that nobody can read, but whose bytes a hold or newer data still needs`;
+}
+
 /** What stays inside Forgetgate. */
 export function staysStatements({ stays, stopped }: Receipt): string[] {
-  const { held, sharedPayloads, siblings, unattributed = 0, unexamined = 0, evidence, tableRecovery } = stays;
+  const { held, kept = 0, sharedPayloads, siblings, unattributed = 0, unexamined = 0, evidence, tableRecovery } = stays;
   const recovery = tableRecovery && new Date(tableRecovery.until).toISOString().slice(0, 10);
   return [
     ...provided(
       held,
       `${count(held, "item")} ${stopped ? "that a hold kept, which it no longer removes" : "under a hold"}.`,
     ),
+    ...provided(kept, `${keptInWords(kept)}.`),
     ...provided(sharedPayloads, `${count(sharedPayloads, "payload")} whose bytes a survivor has too.`),
     ...provided(siblings, `${count(siblings, "other revision")} of an id that lost one.`),
     ...provided(unattributed, `${unattributedInWords(unattributed)}.`),

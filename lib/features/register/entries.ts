@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { ensureReconciled } from "../../forget/requests/reconcile.ts";
 import { ticketHandle } from "../../forget/requests/register-terms.ts";
-import { hasEnded, type Request } from "../../forget/requests/request.ts";
+import { hasEnded, isDeletionPass, type Request } from "../../forget/requests/request.ts";
 import { getRequest, listRequests, openRequests } from "../../forget/requests/request-table.ts";
 import { at } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
@@ -74,7 +74,7 @@ async function candidates(ctx: Context, store: string, { open, ticket, after }: 
   return { items, next: older.length > items.length ? items.at(-1)?.id : undefined };
 }
 
-/** A store's Forgets and access requests, newest first. A page can be empty and still have a `next`. */
+/** A store's Forgets and access requests, newest first, without deletion passes. A page can be empty and still have a `next`. */
 export async function listRegister(
   ctx: Context,
   store: string,
@@ -84,6 +84,7 @@ export async function listRegister(
   const page = await candidates(ctx, store, query);
   const matches = (request: Request): boolean =>
     (query.kind ? [query.kind] : REGISTERED_KINDS).some((kind) => kind === request.kind) &&
+    !isDeletionPass(request) &&
     !(query.open && hasEnded(request)) &&
     (!query.overdue || isOverdue(request, ctx.clock.now()));
   const entries = await pMap(page.items.filter(matches), (request) => entryOf(ctx, request), { concurrency: 16 });

@@ -1,8 +1,9 @@
 import { itemNameOf } from "../../forget/requests/named-item.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { failed } from "../../kernel/errors/errors.ts";
-import type { Graph } from "../../storage/catalog/graph.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { unexportableRows } from "../../storage/catalog/stubs.ts";
+import { deletedFromCopies } from "../../store/reads/deleted-rows.ts";
 import { firstFew, inWords } from "./item-words.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -11,10 +12,11 @@ const MAX_NAMED = 1000;
 /** What a copy does without: lost records, and all that needs one. A stream is one item. */
 export type Omitted = Inferred<typeof schemas.omitted>;
 
-/** The rows that a copy of the store can hold. Anything less than all of them takes `omitLost`. */
-export function exportable(graph: Graph, store: string, omitLost: boolean): { rows: number[]; omitted?: Omitted } {
-  const excluded = new Set(unexportableRows(graph));
-  const rows = graph.rowsWhere((row) => !excluded.has(row));
+/** The rows that a copy of the store can hold. Leaving out any that is not deleted takes `omitLost`. */
+export function exportable(graph: Inventory, store: string, omitLost: boolean): { rows: number[]; omitted?: Omitted } {
+  const deleted = deletedFromCopies(graph);
+  const excluded = new Set(unexportableRows(graph).filter((row) => !deleted.has(row)));
+  const rows = graph.rowsWhere((row) => !excluded.has(row) && !deleted.has(row));
   if (excluded.size === 0) return { rows };
   const itemOf = (row: number): string => (graph.kind(row) === "decision" ? graph.nameHandle(row) : graph.handle(row));
   const distinct = [...new Map(Array.from(excluded, (row) => [itemOf(row), row])).values()];

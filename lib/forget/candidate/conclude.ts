@@ -53,7 +53,9 @@ export async function concludeAttempt(
   const { name, descriptor, objects, bytes, allReadSince } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
+  const lastPurge = lastPurgeOf(blueprint, name);
   const shared = {
+    lastPurge,
     ...(await intakeResult(ctx, blueprint)),
     removedKeys,
     verified: { image: name, descriptor, objects, bytes, bytesRead, allReadSince },
@@ -82,11 +84,8 @@ export async function concludeAttempt(
     keepForgottenSaves(ctx, head.store, merge && !isBackup ? merge.buriedSaves : saves),
   ]);
   const leavesOut = (merge?.forgotten ?? 0) > 0;
-  const deletes = {
-    deleted: await pinStillDeleted(ctx, blueprint, tombstones),
-    lastPurge: lastPurgeOf(blueprint, name),
-  };
-  return { image, letGo, generation, tombstones, ...deletes, holds: head.holds, outcome, leavesOut, inherited };
+  const deleted = await pinStillDeleted(ctx, blueprint, tombstones);
+  return { image, letGo, generation, tombstones, deleted, lastPurge, holds: head.holds, outcome, leavesOut, inherited };
 }
 
 /** The keys of the removed artifacts, packed. They are left unsorted, because writers may be waiting at the fence. */

@@ -11,7 +11,7 @@ import { readingAfresh } from "../../store/access/access.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { withDraft } from "../planner/draft.ts";
 import type { Request } from "../requests/request.ts";
-import { DELETION_POLICY } from "../requests/request.ts";
+import { DELETION_POLICY, isDeletionPass } from "../requests/request.ts";
 import { openRequests } from "../requests/request-table.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
@@ -34,8 +34,8 @@ async function deletedItems(image: ImageReader): Promise<{ handles: Handle[]; ha
   return { handles: [...new Set([...earlier, ...tail.deleted()])], hasMarkers };
 }
 
-const isWaitingPass = ({ requestedBy, status }: Request): boolean =>
-  requestedBy === DELETION_POLICY && ["approved", "running", "blocked"].includes(status);
+const isWaitingPass = (request: Request): boolean =>
+  isDeletionPass(request) && ["approved", "running", "blocked"].includes(request.status);
 
 /** Records a pass without starting it, unless it would have nothing new to do or to report. */
 async function recordPass(ctx: Context, store: string, { verify }: CleanupTerms): Promise<Request | undefined> {
@@ -59,9 +59,8 @@ export async function requestCleanup(
   verify?: Request["verify"],
 ): Promise<Request> {
   const pass = await recordPass(ctx, store, { verify });
-  const lastPass =
-    pass ?? (await openRequests(ctx, store)).findLast(({ requestedBy }) => requestedBy === DELETION_POLICY);
-  const cleanup = await recordRequest(ctx, store, { kind: "cleanup", by, verify, waitsFor: lastPass?.id });
+  const lastPass = pass ?? (await openRequests(ctx, store)).findLast(isDeletionPass);
+  const cleanup = await recordRequest(ctx, store, { kind: "cleanup", by, verify, deletionPass: lastPass?.id });
   await start(ctx, [cleanup, pass]);
   return cleanup;
 }

@@ -1,5 +1,6 @@
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import { isAttributionRow } from "../../store/person-records/attribution-record.ts";
+import { dispensableRows } from "../../store/reads/deleted-rows.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import type { Effect } from "./effect.ts";
 import { planEffect } from "./effect.ts";
@@ -13,15 +14,12 @@ import type { PlanningRule } from "./planning-rule.ts";
 export function planDeleted(rule: PlanningRule, inventory: Inventory, roots: StoredRoots, heldBy: HeldBy): Effect {
   const handles = roots.objects.filter((handle) => inventory.deleted.has(handle));
   const rows = inventory.rowsOf(handles);
-  // An attribution says nothing without its data, and so goes with it.
-  const stays = (row: number): boolean =>
-    heldBy(row) !== undefined || !(inventory.isDeleted(row) || isAttributionRow(inventory, row));
-  const needed = inventory.closure([...inventory.cascade(rows).keys()].filter(stays));
-  const free = rows.filter((row) => !needed.has(row));
+  const dispensable = dispensableRows(inventory, rows, (row) => heldBy(row) !== undefined);
+  const free = rows.filter((row) => dispensable.has(row));
   return {
     ...planEffect(rule, inventory, roots, heldBy, { rows: free, people: [] }),
     // The store has lost these, but a backup may have them.
     absent: handles.filter((handle) => inventory.byHandle.first(handle) === undefined),
-    kept: rows.filter((row) => needed.has(row) && !isAttributionRow(inventory, row)).length,
+    kept: rows.filter((row) => !dispensable.has(row) && !isAttributionRow(inventory, row)).length,
   };
 }

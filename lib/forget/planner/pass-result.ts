@@ -56,6 +56,7 @@ export async function resultOf(ctx: Context, blueprint: Blueprint, claim: Claim,
   ]);
   return {
     seq: head.seq,
+    lastPurge: head.lastPurge,
     at: ctx.clock.now(),
     generationBefore: head.generation,
     generation,

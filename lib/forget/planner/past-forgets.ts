@@ -8,7 +8,7 @@ import { firstNamedAt, type Inherited, type JournalEntry } from "../../storage/j
 import { pinnedHandles, pinnedJson } from "../../storage/journal/pins.ts";
 import { isFirstAdmission } from "../../store/person-records/record.ts";
 import type { Request, Result, Taken } from "../requests/request.ts";
-import { DELETION_POLICY } from "../requests/request.ts";
+import { isDeletionPass } from "../requests/request.ts";
 import { everyRequest } from "../requests/request-table.ts";
 import type { StoredRoots } from "../requests/roots.ts";
 import { settleRequest } from "../requests/settle.ts";
@@ -44,7 +44,7 @@ export function isOlder(taken: Taken, { seq, at, generation, verified }: Result)
 /** The Forgets that have taken effect. One for deleted items takes only what it names, so its tombstones say it all. */
 export async function pastForgets(ctx: Context, { store }: JournalEntry): Promise<Request[]> {
   const forgets = (await everyRequest(ctx, store)).filter(
-    ({ kind, requestedBy }) => kind === "forget" && requestedBy !== DELETION_POLICY,
+    (request) => request.kind === "forget" && !isDeletionPass(request),
   );
   const settle = (request: Request): Request | Promise<Request> =>
     request.status === "running" ? settleRequest(ctx, request.id) : request;

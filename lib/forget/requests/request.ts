@@ -9,6 +9,7 @@ import type * as schemas from "./schemas.ts";
 // A *request* is one job for the pipeline, such as a Forget or a restore. It makes one *pass*, or several if holds keep
 // part of its data at first. A field that "pins" something holds the digest of a document in the witness.
 
+export { DELETION_POLICY, isDeletionPass } from "./deletion-policy.ts";
 export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./status.ts";
 
 /** Before format 3, every pass read all of its image back. Before format 4, roots had no prefix and no cause. */
@@ -77,6 +78,8 @@ export interface FollowUp {
 export interface Result extends Inferred<typeof schemas.result> {
   /** The journal entry with which it took effect, or the newest one if it needed none. */
   readonly seq?: number | undefined;
+  /** The journal's, as of that entry. */
+  readonly lastPurge?: number | undefined;
   /** Pins the handles behind the counts of `intake`. */
   readonly intakeItems?: Digest | undefined;
   readonly followUp?: FollowUp | undefined;
@@ -126,8 +129,6 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   readonly source?: Source | undefined;
   /** Of a cleanup for which a command may be waiting: it leaves large runs as they are. */
   readonly isQuick?: true | undefined;
-  /** Of a cleanup that someone asked for: the request that removes the deleted items. It ends after that one. */
-  readonly waitsFor?: string | undefined;
   readonly register?: RegisterTerms | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */
@@ -154,6 +155,3 @@ export interface Request extends Inferred<typeof schemas.requestView> {
 
 /** The requester of a backup that replaces those which hold forgotten data. */
 export const RENEWAL_POLICY = "policy:renewal";
-
-/** The requester of a Forget that removes the bytes of deleted items. */
-export const DELETION_POLICY = "policy:deletes";

@@ -135,6 +135,10 @@ export const requestView = z.object({
   requestedAt: time,
   updatedAt: time,
   verify: verifyAll.optional(),
+  deletionPass: z
+    .string()
+    .optional()
+    .describe("Of a cleanup: the request that removes the bytes of deleted items. Check its status too."),
   preview: preview.optional(),
   approval: approval.optional().describe("While awaiting, this is an earlier approval that the effect has outgrown"),
   endedBy: z.string().optional().describe("Who rejected or cancelled it"),

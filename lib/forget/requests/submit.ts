@@ -25,7 +25,7 @@ export interface Submission {
   readonly register?: Request["register"];
   readonly verify?: Request["verify"];
   readonly isQuick?: Request["isQuick"];
-  readonly waitsFor?: Request["waitsFor"];
+  readonly deletionPass?: Request["deletionPass"];
   /** For a Forget: authorizes it in the requester's name, within a policy's bounds. Other kinds need no approval. */
   readonly standing?: { readonly cascadeLimit?: number } | undefined;
 }
@@ -60,7 +60,7 @@ export async function recordRequest(
     register: submission.register,
     verify: submission.verify,
     isQuick: submission.isQuick,
-    waitsFor: submission.waitsFor,
+    deletionPass: submission.deletionPass,
     approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,
     tries: 0,
     results: [],

@@ -3,11 +3,12 @@ import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
+import { markCleanupDue } from "../../store/access/long-tail.ts";
 import { mergeAfter } from "../control/due-cleanups.ts";
 import { backupsHoldForgotten, requestRenewal } from "../control/renewal.ts";
 import { resumeOpenRequests, waitForRequest } from "../control/resume.ts";
 import { purgeDead, quietAt } from "../disposal/purge.ts";
-import { isActive, type Request } from "../requests/request.ts";
+import { isActive, isDeletionPass, type Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { delayRequest, finishRequest } from "./finish.ts";
 import { goToStepForStatus, ownedStep } from "./flow.ts";
@@ -25,8 +26,7 @@ async function renewBackups(ctx: Context, request: Request, known: JournalEntry)
   const headIfRenewed = async (): Promise<JournalEntry | undefined> => {
     const head = await enter(ctx, store);
     // Later passes do not count, or a store that keeps deleting might never let this one end.
-    const since = { generation: result.generation, lastPurge: Math.min(head.lastPurge ?? 0, result.seq ?? 0) };
-    if (head.backups.some((backup) => isOutdatedBackup(since, backup))) return undefined;
+    if (head.backups.some((backup) => isOutdatedBackup(result, backup))) return undefined;
     return (await backupsHoldForgotten(ctx, head, result)) ? undefined : head;
   };
   const renewed = await headIfRenewed();
@@ -73,8 +73,10 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
     await ctx.hooks.finishing.whileWaiting(ctx, request);
     return goToStepForStatus(ctx, cursor, Math.max(Math.ceil((Math.max(...waiting) - ctx.clock.now()) / 1000), 0));
   }
-  if (request.waitsFor && !(await hasRested(ctx, request.waitsFor))) return goToStepForStatus(ctx, cursor, 1);
+  if (request.deletionPass && !(await hasRested(ctx, request.deletionPass))) return goToStepForStatus(ctx, cursor, 1);
   await mergeAfter(ctx, request, head);
+  // What it removed may be what kept a deleted item.
+  if (head.deleted && request.kind === "forget" && !isDeletionPass(request)) await markCleanupDue(ctx, store);
   await finishRequest(ctx, request, through);
   // A restore may have mended what blocked another request.
   if (request.kind === "restore") await resumeOpenRequests(ctx, store);

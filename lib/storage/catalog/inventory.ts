@@ -245,6 +245,10 @@ export class Inventory extends Graph {
     return this.deleted.size > 0 && this.deleted.has(this.handle(row));
   }
 
+  isShownRevision(row: number): boolean {
+    return this.kind(row) === "revision" && !this.isDeleted(row);
+  }
+
   /**
    * Takes in rows of another inventory. A row that is here already moves to the other's copy only if that is in a
    * better state. With `takesLaterTimes` it also gets the other's save time, if that is later.

@@ -30,7 +30,7 @@ export function lineageOf(ctx: Context, store: string, given: LooseReference, li
       const start = assertWhole(inventory).byHandle.first(handle);
       if (start === undefined) throw missing(store, reference);
       const relatives = (reached: Iterable<number>, isDirect: (row: number) => boolean): Relatives => {
-        const rows = [...reached].filter((row) => row !== start && inventory.kind(row) === "revision");
+        const rows = [...reached].filter((row) => row !== start && inventory.isShownRevision(row));
         const items = rows
           .slice(0, size)
           .map((row) => ({ id: inventory.name(row), revision: inventory.digest(row), direct: isDirect(row) }));

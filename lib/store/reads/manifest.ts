@@ -11,6 +11,7 @@ import { inKeyOrder, readingDeadline, readUntil, withoutCaches } from "../../sto
 import { reading } from "../access/access.ts";
 import { pageOfListing } from "../access/long-listing.ts";
 import { loadExpectedInventory } from "../access/seen-tail.ts";
+import { deletedFromCopies } from "./deleted-rows.ts";
 
 function* entriesOf(catalog: Catalog, rows: Iterable<number>): Generator<ManifestEntry> {
   for (const row of rows) {
@@ -40,7 +41,8 @@ interface ManifestWithRows {
 async function manifestWithRows({ ctx, head, met }: ImageReader): Promise<ManifestWithRows> {
   const inventory = assertWhole(await loadExpectedInventory(withoutCaches(ctx), head));
   for (const key of inventory.tailKeys) met.add(key);
-  const stubs = stubRows(inventory).length;
+  const deleted = deletedFromCopies(inventory);
+  const stubs = stubRows(inventory).filter((row) => !deleted.has(row)).length;
   if (stubs > 0) {
     throw failed(
       "lost",
@@ -50,7 +52,10 @@ async function manifestWithRows({ ctx, head, met }: ImageReader): Promise<Manife
       },
     );
   }
-  const rows = inKeyOrder(inventory, [...inventory.rows()]);
+  const rows = inKeyOrder(
+    inventory,
+    inventory.rowsWhere((row) => !deleted.has(row)),
+  );
   return { manifest: buildManifest(entriesOf(inventory, rows)), inventory, rows };
 }
 
