@@ -1,17 +1,16 @@
 import type { ReactNode } from "react";
 import { usePages } from "../api/queries.ts";
 import { PagedTable } from "../parts/data-table.tsx";
-import { words } from "../parts/format.ts";
 import { Page, Panel } from "../parts/layout.tsx";
 import { Principal } from "../parts/principal.tsx";
 import { When } from "../parts/values.tsx";
 import { useStore } from "../session/session.ts";
-import { LIST_REFRESH, RequestLink, Status } from "./status.tsx";
+import { kindInWords, LIST_REFRESH, RequestLink, Status } from "./status.tsx";
 
 export function ActivityPage(): ReactNode {
   const pages = usePages("listRequests", { store: useStore(), limit: 100 }, LIST_REFRESH);
   return (
-    <Page title="Activity" about="Forgets, access requests, backups, restores, imports and cleanups.">
+    <Page title="Activity" about="Forgets, deletion passes, access requests, backups, restores, imports and cleanups.">
       <Panel flush title="Newest first">
         <PagedTable
           label="Activity"
@@ -19,7 +18,7 @@ export function ActivityPage(): ReactNode {
           empty="Nothing has been requested in this store."
           columns={[
             { title: "Request", cell: (request) => <RequestLink request={request} /> },
-            { title: "Kind", cell: ({ kind }) => words(kind) },
+            { title: "Kind", cell: kindInWords },
             { title: "Status", cell: (request) => <Status request={request} /> },
             { title: "Requested", cell: ({ requestedAt }) => <When at={requestedAt} /> },
             { title: "By", cell: ({ requestedBy }) => <Principal id={requestedBy} /> },

@@ -1,6 +1,7 @@
 import { Group, Loader, Stack, Text, ThemeIcon } from "@mantine/core";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
+import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import type { Request } from "./status.tsx";
 
 interface Step {
@@ -17,10 +18,12 @@ const DISPOSE: Step = { label: "Dispose", about: "Old copies are deleted", durin
 const CHECK: Step = { label: "Check", about: "No old copy is left", during: ["disposing"] };
 
 /** A request that turns out to have nothing to do skips some, and they must not be ticked. */
-function stepsOf({ kind, status, approval, results }: Request): Step[] {
+function stepsOf(request: Request): Step[] {
+  const { kind, status, approval, results } = request;
   const isPast = status === "disposing" || status === "complete";
   const replaces = !isPast || results.some(({ verified }) => verified);
-  const opening = kind === "forget" ? [PREVIEW, ...(approval || !isPast ? [APPROVAL] : [])] : [];
+  const opening =
+    kind === "forget" && !isDeletionPass(request) ? [PREVIEW, ...(approval || !isPast ? [APPROVAL] : [])] : [];
   return replaces ? [...opening, COPY, ...(kind === "forget" ? [RETIRE] : []), DISPOSE] : [...opening, CHECK];
 }
 

@@ -1,6 +1,7 @@
 import { Alert, Group, Text, VisuallyHidden } from "@mantine/core";
 import { type ReactNode, type RefObject, useRef } from "react";
 import { useParams } from "react-router";
+import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import { useCall } from "../api/queries.ts";
 import { shortId, words } from "../parts/format.ts";
 import { Page } from "../parts/layout.tsx";
@@ -18,7 +19,7 @@ import { ListOutcomes } from "./list-outcomes.tsx";
 import { Due, type Entry, ExtendButton, outcomesInWords } from "./particulars.tsx";
 import { Progress } from "./progress.tsx";
 import { Receipts } from "./receipts.tsx";
-import { isOpen, type Request, RequestLink, Status } from "./status.tsx";
+import { isOpen, kindInWords, type Request, RequestLink, Status } from "./status.tsx";
 
 const POLL_MILLISECONDS = { moving: 1000, waiting: 5000 };
 
@@ -77,7 +78,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
   const { store, id, kind, status } = request;
   const may = useMay();
   const path = { store, request: id };
-  const isForget = kind === "forget";
+  const isForget = kind === "forget" && !isDeletionPass(request);
   const isAccess = kind === "access";
   const showsEntry = (isForget || isAccess) && may("getRegisterEntry");
   const entry = useCall("getRegisterEntry", path, { enabled: showsEntry }, request.updatedAt);
@@ -89,7 +90,7 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
   const isStoppable = isOpen(request) && status !== "disposing" && !(showsEffect && status === "awaiting");
   return (
     <Page
-      title={`${words(kind)} request ${shortId(id)}`}
+      title={`${kindInWords(request)} request ${shortId(id)}`}
       badge={<Status request={request} />}
       about={<Summary request={request} entry={entry.data} />}
       actions={

@@ -2,6 +2,7 @@ import { Anchor, Badge } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import { hasEnded } from "../../lib/forget/requests/status.ts";
 import { shortId } from "../parts/format.ts";
 
@@ -45,3 +46,5 @@ export function RequestLink({ request }: { request: Pick<Request, "store" | "id"
 export function isOpen(request: Request): boolean {
   return !hasEnded(request);
 }
+
+export const kindInWords = (request: Request): string => (isDeletionPass(request) ? "Deletion" : words(request.kind));

@@ -52,3 +52,27 @@ export async function erasePerson(store, approver, secret) {
   expect(await store.check({ deep: true, backup: "latest" })).toMatchObject({ intact: true });
   expect(await store.doctor()).toMatchObject({ store: store.name });
 }
+
+/** Updates that race, and a delete, with the role `write` alone. The operator's cleanup then runs the pass. */
+export async function liveAndDelete(store, operator, secret) {
+  const append = async (line) => {
+    for (;;) {
+      const current = await store.get("log");
+      const saved = store.save("log", [...(current?.json() ?? []), line], { ifLatest: current });
+      if (await saved.catch((error) => expect(error.code).toBe("not_latest"))) return;
+    }
+  };
+  expect(await store.get("log")).toBeUndefined();
+  const memory = await store.save(`memory/${secret}`, secret, { about: ["user-1"] });
+  await Promise.all([1, 2, 3].map(append));
+  const log = await store.get("log");
+  expect(log.json().sort()).toEqual([1, 2, 3]);
+  await operator.backup();
+
+  expect(await store.delete({ prefix: "memory/" })).toEqual({ deleted: 1 });
+  await expect(store.read(memory)).rejects.toMatchObject({ code: "forgotten" });
+  const { deletionPass } = await operator.cleanup();
+
+  expect((await operator.request(deletionPass)).results).toMatchObject([{ generation: 1, counts: { revisions: 1 } }]);
+  expect((await store.read(log.reference)).json()).toEqual(log.json());
+}

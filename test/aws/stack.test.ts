@@ -23,7 +23,7 @@ import { getRequest, openRequests } from "../../lib/forget/requests/request-tabl
 import { DAY } from "../../lib/kernel/common/time.ts";
 import { enter } from "../../lib/storage/journal/gate.ts";
 import { startDeployment } from "./deployment.ts";
-import { erasePerson, transfer } from "./feature-stories.ts";
+import { erasePerson, liveAndDelete, transfer } from "./feature-stories.ts";
 import { iamRequests } from "./iam-requests.ts";
 import { historyOf, placesOf } from "./traces.ts";
 
@@ -210,6 +210,10 @@ describe.concurrent("the deployed stack", () => {
 
   it("erases a person past a hold, from a sealed document and from the backups", async () => {
     await erasePerson(await storeAs("Operator", "people"), await storeAs("Approver", "people"), CANARY);
+  });
+
+  it("loses none of several updates, and removes a deleted item from the store and its backups", async () => {
+    await liveAndDelete(await storeAs("Application", "everyday"), await storeAs("Operator", "everyday"), CANARY);
   });
 
   it("unwraps a destination's URL, refuses to call a private address, and goes on once it is removed", async () => {
