@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import { hasEnded } from "../../lib/forget/requests/status.ts";
-import { shortId } from "../parts/format.ts";
+import { shortId, words } from "../parts/format.ts";
 
 export type Request = OutputOf<"forget">;
 
