@@ -127,7 +127,9 @@ describe("the requests of a save", () => {
   async function requestsOf(content, work) {
     const spies = ["get", "list"].map((method) => vi.spyOn(content, method));
     await work();
-    const [get, list] = spies.map((spy) => spy.mock.calls.filter(([key]) => !key.endsWith("/tail/")).length);
+    // Now and then a save weighs the tail, by two listings.
+    const weighsTail = (key) => /\/(tail|uploads)\/$/.test(key);
+    const [get, list] = spies.map((spy) => spy.mock.calls.filter(([key]) => !weighsTail(key)).length);
     for (const spy of spies) spy.mockRestore();
     return { get, list };
   }

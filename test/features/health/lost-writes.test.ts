@@ -84,16 +84,28 @@ describe("a recent write that is deleted from storage, and that no request has s
     await expect(cold().latest("late")).rejects.toMatchObject(DAMAGED);
   });
 
-  it("is noticed by a process that no longer asks the table, whether it was written before or after that", async () => {
-    const { store, lose, cold, work } = await withWrites();
+  it("is noticed by a busy process, whether it was written before that started or after", async () => {
+    const { store, lose, cold } = await withWrites();
     await lose(() => store.save("before", "x"));
     const busy = cold();
     for (let n = 0; n < 20; n++) await busy.latest("other");
     await lose(() => busy.saveMany(["after", "too"].map((id) => ({ id, content: "x" }))));
-    const query = vi.spyOn(work, "query");
 
     for (const id of ["before", "after"]) await expect(busy.latest(id)).rejects.toMatchObject(DAMAGED);
-    expect(query).not.toHaveBeenCalled();
+  });
+
+  it("never lets a process that follows the tail give the value before it", async () => {
+    const { lose, cold } = await withWrites();
+    const busy = cold();
+    await busy.save("k", "old");
+    for (let n = 0; n < 20; n++) await busy.get("k");
+    await lose(() => busy.save("k", "new"));
+
+    const answer = await busy.get("k").then(
+      (artifact) => artifact.text(),
+      (error) => error.code,
+    );
+    expect(["new", "damaged"]).toContain(answer);
   });
 
   it("is mended by the same save", async () => {

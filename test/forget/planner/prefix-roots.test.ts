@@ -23,18 +23,18 @@ describe.each([
   }
 
   it("takes every id that has it and what derives from them, and is itself kept nowhere", async () => {
-    const { store, put, references, left, traces } = await storeWith("ada/1", "ada/2", "ada", "ada0", "ad");
-    await put("ada/1", "ada/3");
+    const { store, put, references, left, traces } = await storeWith("zoe/1", "zoe/2", "zoe", "zoe0", "zo");
+    await put("zoe/1", "zoe/3");
     await store.save("summary", "of one", { dependencies: [references[1]] });
     await store.backup();
 
-    const { items } = await store.preview({ prefix: "ada/" });
-    const request = await store.forget({ prefix: "ada/" }, { approve: true });
+    const { items } = await store.preview({ prefix: "zoe/" });
+    const request = await store.forget({ prefix: "zoe/" }, { approve: true });
 
     expect(items.filter(({ via }) => via !== null)).toMatchObject([{ name: "summary" }]);
     expect(request).toMatchObject({ status: "complete", results: [{ counts: { revisions: 5 } }] });
     expect(await store.receipts(request)).toHaveLength(1);
-    expect([await left(), traces("ada/")]).toEqual([["ad", "ada", "ada0"], []]);
+    expect([await left(), traces("zoe/")]).toEqual([["zo", "zoe", "zoe0"], []]);
   });
 
   it.each([
