@@ -3,7 +3,7 @@ import { groupBy, sum } from "../lib/kernel/common/collections.ts";
 import type { Context } from "../lib/kernel/ports/context.ts";
 import type { EraseOptions, FolderOptions, Visit } from "../lib/kernel/ports/object-store.ts";
 
-const LATENCY_MILLISECONDS = 30;
+export const LATENCY_MILLISECONDS = 30;
 const PAGE = 1000;
 /** From this many keys in one folder, the S3 adapter lists the folder in place of each key. */
 const MANY_KEYS = 64;
@@ -47,9 +47,19 @@ function requestsFor(method: string, args: readonly unknown[], result: unknown):
   return 1;
 }
 
+/** The time that each request takes. It may be changed between calls. */
+export interface Latency {
+  milliseconds: number;
+}
+
 /** A function's one connection to S3, which its requests share. */
 class Link {
+  readonly latency: Latency;
   #freeAt = 0;
+
+  constructor(latency: Latency) {
+    this.latency = latency;
+  }
 
   /** The milliseconds until these bytes have crossed it. */
   carry(bytes: number): number {
@@ -86,7 +96,7 @@ function metered<Port extends object>(
         meter[["get", "scan", "getStream", "query"].includes(method) ? reads : writes] += requests;
         // An erasure looks for its keys side by side.
         const rounds = method === "erase" ? 1 + Math.ceil((requests - 1) / 16) : requests;
-        await setTimeout(Math.min(rounds, requests) * LATENCY_MILLISECONDS + link.carry(bytes));
+        await setTimeout(Math.min(rounds, requests) * link.latency.milliseconds + link.carry(bytes));
         return result;
       };
     },
@@ -96,8 +106,12 @@ function metered<Port extends object>(
 const unmetered = new WeakMap<object, object>();
 
 /** The same installation as a cold process sees it, with every request counted and as slow as on AWS. */
-export function meteredContext(ctx: Context, meter: Meter): Context {
-  const link = new Link();
+export function meteredContext(
+  ctx: Context,
+  meter: Meter,
+  latency: Latency = { milliseconds: LATENCY_MILLISECONDS },
+): Context {
+  const link = new Link(latency);
   const bucket = (name: "content" | "backups" | "witness"): Context["content"] => {
     const proxy = metered(ctx[name], meter, link, "s3Reads", "s3Writes");
     unmetered.set(proxy, ctx[name]);

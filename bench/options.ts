@@ -14,6 +14,7 @@ export interface Options {
   readonly backends: readonly Backend[];
   readonly objects: number;
   readonly revisions: number;
+  readonly calls: number;
   readonly shape: Shape;
   readonly seed: string;
   readonly keep?: string;
@@ -39,7 +40,7 @@ export function withOptions(command: Command): Command {
   return command
     .option(
       "--sizes <list>",
-      "aged, random-ids: the revisions at which the store is measured",
+      "aged, random-ids, everyday: the revisions at which the store is measured",
       growingFrom(2000),
       [10_000, 100_000, 1_000_000],
     )
@@ -50,6 +51,7 @@ export function withOptions(command: Command): Command {
     .option("--objects <number>", "limit: the size of the made-up store", hundredsFrom(10_000), 10_000_000)
     .option("--revisions <number>", "transfer, calls, start: the size of the store", hundredsFrom(2000), 100_000)
     .addOption(new Option("--shape <name>", "and its shape").choices(SHAPES).default("people"))
+    .option("--calls <number>", "everyday: how many of each kind", hundredsFrom(100), 5000)
     .option("--seed <text>", "of all the made-up data", "1")
     .option("--keep <folder>", "keep large inputs here, and use those that it has", (path) => resolve(path))
     .option("--prepare-only", "make those inputs, and measure nothing");

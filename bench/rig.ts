@@ -84,6 +84,10 @@ export function builtPackage(): Promise<typeof import("../lib/index.ts")> {
   return import(join(BUILT, "index.js"));
 }
 
+export function builtLangGraph(): Promise<typeof import("../lib/langgraph/index.ts")> {
+  return import(join(BUILT, "langgraph.js"));
+}
+
 export async function withClient<T>(
   { dir, env }: Home,
   work: (client: Client) => Promise<T>,

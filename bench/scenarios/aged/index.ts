@@ -17,7 +17,13 @@ const MEASURES: Record<Exclude<Part, "restic">, (stop: Stop) => Promise<void>> =
   backups: withBackups,
 };
 
-const USUAL: Variant = { name: "aged", ids: "prefixed", payloadBytes: 4096, perPerson: [40, 50], savesPerBatch: 250 };
+export const USUAL: Variant = {
+  name: "aged",
+  ids: "prefixed",
+  payloadBytes: 4096,
+  perPerson: [40, 50],
+  savesPerBatch: 250,
+};
 const RANDOM_IDS: Variant = { ...USUAL, name: "random-ids", ids: "random" };
 const LARGE_FILES: Variant = {
   ...USUAL,

@@ -35,7 +35,7 @@ async function firstJson(stream: Readable): Promise<{ url: string; signIn: strin
   return JSON.parse(text);
 }
 
-async function served(home: Home, work: (url: string, token: string) => Promise<void>): Promise<void> {
+async function served<T>(home: Home, work: (url: string, token: string) => Promise<T>): Promise<T> {
   const server = spawn(process.execPath, [CLI, "serve", "--port", "0", "--json"], {
     env: { ...process.env, ...home.env },
     stdio: ["ignore", "pipe", "ignore"],
@@ -43,7 +43,7 @@ async function served(home: Home, work: (url: string, token: string) => Promise<
   const exited = once(server, "exit");
   try {
     const { url, signIn } = await firstJson(server.stdout);
-    await work(url, new URL(signIn).hash.slice("#token=".length));
+    return await work(url, new URL(signIn).hash.slice("#token=".length));
   } finally {
     server.kill();
     await exited;
@@ -57,10 +57,15 @@ async function appearing(sign: Locator): Promise<void> {
   }
 }
 
+/** A client that opens the folder, and one that calls a server in another process. */
+export const CLIENTS: Record<"client" | "http", <T>(home: Home, work: (client: Client) => Promise<T>) => Promise<T>> = {
+  client: withClient,
+  http: (home, work) => served(home, async (url, token) => work(await (await builtPackage()).connect(url, { token }))),
+};
+
 export const INTERFACES: Record<string, Interface> = {
-  client: ({ home }, measure) => withClient(home, (client) => measure(calling(client))),
-  http: ({ home }, measure) =>
-    served(home, async (url, token) => measure(calling(await (await builtPackage()).connect(url, { token })))),
+  client: ({ home }, measure) => CLIENTS.client(home, (client) => measure(calling(client))),
+  http: ({ home }, measure) => CLIENTS.http(home, (client) => measure(calling(client))),
   cli: ({ home }, measure) =>
     measure(
       (feature) =>
