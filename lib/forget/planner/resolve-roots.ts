@@ -9,6 +9,7 @@ import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { loadLive } from "../../storage/image/load-inventory.ts";
+import { FEW_IDS } from "../../storage/image/newest-single.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { enforce } from "../../storage/journal/limits.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
@@ -55,6 +56,7 @@ async function resolveNames(image: ImageReader, domain: "id" | "stream", given: 
     if (records?.length !== 0 || (await mayLieInObject(image, { names: [handle] }))) return handle;
     throw notFound("unknown_root", `Store ${image.head.store} has no ${domain} "${name}".`);
   };
+  if (domain === "id" && given.length > FEW_IDS) await image.tail.listAll();
   return pMap(new Set(given), resolve, { concurrency: 16 });
 }
 

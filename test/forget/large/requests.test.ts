@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { fileRequest } from "../../../lib/features/register/file-request.ts";
+import { resolveRoots } from "../../../lib/forget/planner/resolve-roots.ts";
 import { poolKindOf } from "../../../lib/storage/layout.ts";
 import { largeStore, personOf } from "./large-store.ts";
 
@@ -74,6 +75,18 @@ it("writes no index for a Forget with an empty tail, however small the newest ru
   const { content } = await measure(() => erase(7));
 
   expect([...content.written.keys()].filter((key) => poolKindOf(key) === "index")).toEqual([]);
+});
+
+it("lists the recent writes no more often for 80 ids as roots than for 20", async () => {
+  const { ctx, content, age, saved } = await largeStore();
+  await age(40, 2);
+  const list = vi.spyOn(content, "list");
+  async function listingsFor(count: number) {
+    list.mockClear();
+    await resolveRoots({ ...ctx, seesEveryWrite: false }, "s", { ids: saved.slice(0, count).map(({ id }) => id) });
+    return list.mock.calls.length;
+  }
+  expect(await listingsFor(80)).toBe(await listingsFor(20));
 });
 
 describe("a Forget in a process that sees every write", () => {
