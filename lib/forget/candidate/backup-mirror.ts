@@ -16,25 +16,38 @@ export class BackupMirror implements TreeMirror {
   readonly earlier: PinnedReader;
   /** The earlier backup whose objects it can use again, if any. */
   readonly sharesWith: Image | undefined;
+  readonly readsAll: boolean;
   readonly #pool: PoolWriter;
   readonly #earlierRuns: readonly Run[];
   readonly #live: Descriptor;
   #loose: Promise<Map<string | undefined, PinnedObject>> | undefined;
 
-  private constructor(pool: PoolWriter, live: Descriptor, earlierRuns: readonly Run[], sharesWith: Image | undefined) {
+  private constructor(
+    pool: PoolWriter,
+    live: Descriptor,
+    earlierRuns: readonly Run[],
+    sharesWith: Image | undefined,
+    readsAll: boolean,
+  ) {
     this.earlier = new PinnedReader(pool.candidate.ctx, "backups");
     this.sharesWith = sharesWith;
+    this.readsAll = readsAll;
     this.#pool = pool;
     this.#live = live;
     this.#earlierRuns = earlierRuns;
   }
 
   /** `newest` is the backup to share with, if there is one. */
-  static async open(pool: PoolWriter, live: Descriptor, newest: ManagedBackup | undefined): Promise<BackupMirror> {
+  static async open(
+    pool: PoolWriter,
+    live: Descriptor,
+    newest: ManagedBackup | undefined,
+    { readsAll }: Pick<TreeMirror, "readsAll">,
+  ): Promise<BackupMirror> {
     const { ctx, head } = pool.candidate;
     const earlier = newest && (await unlessDamaged(openBase(ctx, "backups", head.store, newest.image)));
     const runs = !earlier || earlier.descriptor.isFormer ? [] : earlier.descriptor.runs;
-    return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image : undefined);
+    return new BackupMirror(pool, live, runs, runs.length > 0 ? newest?.image : undefined, readsAll);
   }
 
   /** The earlier backup's copy of a run, as it was then. */
@@ -48,6 +61,7 @@ export class BackupMirror implements TreeMirror {
     const copy =
       twins.find((twin) => twin.origin === origin) ??
       (kind === "leaf" ? undefined : (await this.#looseCopies()).get(origin));
+    if (copy && this.readsAll) this.#pool.check({ bucket: "backups", key: copy.key, size, sha256 });
     return {
       ...object,
       key: copy?.key ?? this.#pool.copy(kind, { bucket: "content", key: origin, size, sha256 }),

@@ -6,6 +6,7 @@ import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import { findDamagedBackups } from "../../storage/image/outline.ts";
 import { allReadSince } from "../../storage/image/read-dates.ts";
 import { objectsOf } from "../../storage/image/verify-rows.ts";
+import { isOutdatedBackup } from "../../storage/journal/entry.ts";
 import { isMarker } from "../../store/person-records/nameless.ts";
 import { resavesIn } from "../planner/backup-cover.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
@@ -46,9 +47,11 @@ export async function draftBase(
   const isBackup = site.bucket === "backups";
   const { changes, moving } = sortRows(blueprint);
   const damagedBackups = isBackup ? await findDamagedBackups(ctx, head) : [];
-  // A backup that reads everything shares nothing. Nor does one that follows a damaged one, which it is to replace.
-  const earlier = readsAll || damagedBackups.length > 0 ? undefined : head.backups.at(-1);
-  const mirror = isBackup && live ? await BackupMirror.open(pool, live, earlier) : undefined;
+  // A backup that reads everything shares nothing with one that stays, so that damage to one spares the other. Nor does
+  // any share with a damaged one, which it is to replace.
+  const standsApart = readsAll && !head.backups.every((backup) => isOutdatedBackup(head, backup));
+  const earlier = standsApart || damagedBackups.length > 0 ? undefined : head.backups.at(-1);
+  const mirror = isBackup && live ? await BackupMirror.open(pool, live, earlier, { readsAll }) : undefined;
   const surviving = changes.flatMap((change, place) => {
     const run = at(live?.runs ?? [], place);
     return change.removed.length < run.rows ? { run, change } : [];
@@ -57,7 +60,7 @@ export async function draftBase(
     pMap(surviving, ({ run, change }) => changeRun(pool, blueprint, run, change, mirror), { concurrency: 8 }),
     moving.length > 0 ? writeRun(pool, blueprint, moving) : undefined,
   ]);
-  // The plan has read every leaf and node afresh, and a backup reads whatever it copies.
+  // The plan has read every leaf and node afresh, and a backup's mirror sees to its own objects.
   if (readsAll && !isBackup) {
     const staying = inventory.rowsWhere(
       (row) => blueprint.keeps(row) && (inventory.runOf(row) ?? Infinity) < changes.length,
@@ -73,7 +76,7 @@ export async function draftBase(
     isPlain: !moving.some(isIrregular),
     resaves: isBackup ? resavesIn(inventory, blueprint.keeps) : undefined,
   };
-  const shared = isBackup ? mirror?.sharesWith : readsAll || head.image.objects === 0 ? undefined : head.image;
+  const shared = readsAll ? undefined : isBackup ? mirror?.sharesWith : head.image.objects > 0 && head.image;
   return {
     base,
     damagedBackups,

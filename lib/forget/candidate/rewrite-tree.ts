@@ -12,8 +12,10 @@ import type { PoolWriter } from "./pool-writer.ts";
 export interface TreeMirror {
   /** Reads the earlier backup, whose copies can be used again. */
   readonly earlier: PinnedReader;
-  /** The backup's copy of a live object that is not a node. */
-  copyOf<Copied extends PinnedObject>(object: Copied): Promise<Copied>;
+  /** Whether each copy that is used again must be read, so that no branch can be taken over unseen. */
+  readonly readsAll: boolean;
+  /** The backup's copy of a live object that is not a node. It may be among `twins`. */
+  copyOf<Copied extends PinnedObject>(object: Copied, twins: readonly PinnedObject[]): Promise<Copied>;
 }
 
 export interface TreeRewrite<Span extends TreeSpan, Position extends string | number> {
@@ -42,8 +44,8 @@ export async function rewriteTree<Span extends TreeSpan, Position extends string
     const changed = changes.get(span);
     if (!changed && !mirror) return span;
     const twin = spanAt(shape, twins, shape.positionOf(span));
-    if (!changed && twin?.origin === span.key) return twin;
-    if (span.height === 0) return changed ? job.changeLeaf(span, changed) : mirror?.copyOf(span);
+    if (!changed && twin?.origin === span.key && !mirror?.readsAll) return twin;
+    if (span.height === 0) return changed ? job.changeLeaf(span, changed) : mirror?.copyOf(span, twin ? [twin] : []);
     const [children, twinChildren] = await Promise.all([
       job.source.children(span),
       mirror && twin?.height === span.height ? unlessDamaged(mirror.earlier.children(twin)) : undefined,

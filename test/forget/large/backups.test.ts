@@ -19,8 +19,8 @@ const FILE = "a large file ".padEnd(5000, "#");
 
 const pooledBytes = ({ written }: Traffic) => sum(written, ([key, size]) => (poolKindOf(key) ? size : 0));
 
-async function agedStore(people: number) {
-  const store = await largeStore();
+async function agedStore(people: number, tuning = {}) {
+  const store = await largeStore(tuning);
   const { ctx, content, saveNotes, age, dropCaches } = store;
   await saveNotes([1], () => FILE);
   await age(people, 3);
@@ -137,6 +137,43 @@ describe("a backup of a large store", () => {
     expect([doomed.id, doomed.payload].flatMap(traces)).toEqual([]);
     expect(traces(spared.payload)).toHaveLength(1);
     await expectBackupsWhole();
+  });
+});
+
+describe("a backup of a store that is read whole", () => {
+  const smallStore = () => agedStore(30, { wholeReadBytes: Infinity });
+
+  it("shares nothing with a backup that stays", async () => {
+    const { backUp, measure } = await smallStore();
+    const [first, second] = [await measure(backUp), await measure(backUp)];
+    expect(second.backups.written.size).toBe(first.backups.written.size);
+  });
+
+  it("takes over from those that a Forget has outdated, and reads all that it takes", async () => {
+    const { backups, backUp, erase, measure, expectNoStrays } = await smallStore();
+    const full = await measure(backUp);
+    const reads = vi.spyOn(backups, "get");
+
+    const renewal = await measure(() => erase(3));
+
+    expect(pooledBytes(renewal.backups)).toBeLessThan(pooledBytes(full.backups) / 2);
+    expect(reads.mock.calls.map(([key]) => key)).toEqual(expect.arrayContaining(backups.keysBelow("packs/")));
+    await expectNoStrays();
+  });
+
+  it.each(BASE_KINDS)("is whole after a Forget although every %s of the one before had changed", async (kind) => {
+    const store = await smallStore();
+    const { objects } = store.backups;
+    await store.backUp();
+    for (const [key, bytes] of objects) if (keyMatches(key, kind)) objects.set(key, Buffer.from(bytes).fill("!", 0, 2));
+
+    expect(await store.erase(3)).toMatchObject({ status: "complete" });
+
+    await store.expectBackupsWhole();
+    await store.expectNoStrays();
+    store.loseContent();
+    await store.restore();
+    await store.expectWhole();
   });
 });
 
