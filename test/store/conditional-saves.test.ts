@@ -149,6 +149,8 @@ it("refuses a condition in a batch, on another id, or in a store that does not e
     { id: "b", content: "b" },
   ];
   await expect(store.saveMany(batch)).rejects.toMatchObject({ code: "invalid_condition" });
+  const fromAbsent = batch.map((item) => ({ ...item, ifLatest: undefined }));
+  await expect(store.saveMany(fromAbsent)).rejects.toMatchObject({ code: "invalid_condition" });
   await expect(store.save("b", "b", { ifLatest: a })).rejects.toMatchObject({ code: "invalid_condition" });
   const ifLatest = { id: "a", revision: a.revision };
   await expect(client.store("absent").save("a", "b", { ifLatest })).rejects.toMatchObject(NOT_LATEST);

@@ -114,7 +114,11 @@ export function savingMethods(call: Call, store: string): SavingMethods {
     save,
     async saveMany(given) {
       const items: WireItem[] = [];
-      for (const { content, ...item } of given) items.push(await wireItem(item, encodeContent(content)));
+      for (const { content, ...item } of given) {
+        // The type has no `ifLatest`. One that is given all the same must reach the server, even as `undefined`.
+        const ifLatest = conditionOf(item as SaveOptions);
+        items.push(await wireItem({ ...item, ifLatest }, encodeContent(content)));
+      }
       return (await call("save", { store, items })).references;
     },
     async derive(id, inputs, compute, { rebind, inherit, ...options } = {}) {
