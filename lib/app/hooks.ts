@@ -9,7 +9,7 @@ import { indexRequest } from "../features/register/handle-index.ts";
 import { purgeNotes } from "../features/register/notes.ts";
 import { indexAliases } from "../features/register/outcomes.ts";
 import { visitAfterIntake } from "../features/retention/visits.ts";
-import { startCleanup } from "../forget/control/cleanups.ts";
+import { cleanUpLongTail } from "../forget/control/cleanups.ts";
 import type { Request } from "../forget/requests/request.ts";
 import type { FinishingProgress } from "../forget/steps/finish.ts";
 import type { Context, Hooks } from "../kernel/ports/context.ts";
@@ -25,7 +25,7 @@ async function finish(ctx: Context, request: Request): Promise<FinishingProgress
 }
 
 export const HOOKS: Hooks = {
-  onLongTail: (ctx, store) => startCleanup(ctx, store, "policy:long-tail"),
+  onLongTail: cleanUpLongTail,
   indexRequest,
   planning: EVIDENCE_RULE,
   sealing: (candidate, blueprint, carryOver) => new RedactionWriter(candidate, blueprint, carryOver),

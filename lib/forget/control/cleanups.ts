@@ -7,6 +7,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { loadLive } from "../../storage/image/load-inventory.ts";
 import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
+import { stagingRoot } from "../../storage/layout.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import type { Blueprint } from "../planner/blueprint.ts";
 import { withDraft } from "../planner/draft.ts";
@@ -71,14 +72,28 @@ export async function startDeletionPass(ctx: Context, store: string): Promise<vo
 }
 
 /** A cleanup that a policy starts. It joins one that is on its way. */
-export function startCleanup(ctx: Context, store: string, by: string, terms: CleanupTerms = {}): Promise<void> {
-  return sharedRun(ctx, `start-cleanup/${store}/${terms.isQuick}`, async () => {
+export function startCleanup(
+  ctx: Context,
+  store: string,
+  by: string,
+  { skipsPass = false, ...terms }: CleanupTerms & { readonly skipsPass?: boolean } = {},
+): Promise<void> {
+  return sharedRun(ctx, `start-cleanup/${store}/${terms.isQuick}/${skipsPass}`, async () => {
     const open = await openRequests(ctx, store);
     const isUnderWay = open.some(({ kind, status }) => kind === "cleanup" && ["approved", "running"].includes(status));
-    const pass = open.some(isWaitingPass) ? undefined : await recordPass(ctx, store, terms);
+    const pass = skipsPass || open.some(isWaitingPass) ? undefined : await recordPass(ctx, store, terms);
     await start(ctx, [
       isUnderWay ? undefined : await recordRequest(ctx, store, { kind: "cleanup", by, ...terms }),
       pass,
     ]);
   });
+}
+
+/**
+ * A pass disposes of what an import or a restore has uploaded, since that may hold a deleted item. A busy store has a
+ * long tail every few seconds, so no upload would ever finish. During one, the pass therefore waits until it is due.
+ */
+export async function cleanUpLongTail(ctx: Context, store: string): Promise<void> {
+  const uploads = await ctx.content.folders(stagingRoot(store));
+  await startCleanup(ctx, store, "policy:long-tail", { skipsPass: uploads.length > 0 });
 }

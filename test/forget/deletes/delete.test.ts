@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
 import { tick } from "../../../lib/app/schedule.ts";
 import { MINUTE } from "../../../lib/kernel/common/time.ts";
+import { newPath } from "../../features/transfer/fixtures.ts";
 import { deletingWorld, describeLayouts } from "../../support/deleting.ts";
+import { TINY } from "../../support/installation.ts";
 
 async function listed(store, prefix = "memory/") {
   const ids = [];
@@ -172,6 +174,31 @@ it("removes the bytes within an hour, with no call", async () => {
   const { ctx, store, traces, jump } = await deletingWorld();
   await store.save("memory/a", "CANARY");
   await store.delete("memory/a");
+  await jump(41 * MINUTE);
+  await tick(ctx);
+  await ctx.workflow.idle();
+  expect(traces("CANARY")).toEqual([]);
+});
+
+it("lets an import into a busy store finish, and still removes the bytes within the hour", async () => {
+  const { ctx, client, store, traces, jump, beforeCall, passes } = await deletingWorld({
+    tuning: { ...TINY, longTail: 4 },
+  });
+  const folder = newPath();
+  await client.store("warm").export(folder);
+  const churn = async () => {
+    beforeCall("importStaged", churn);
+    for (let turn = 0; turn < 8; turn++) {
+      await store.save("memory/a", "CANARY");
+      await store.delete("memory/a");
+      await ctx.workflow.idle();
+    }
+  };
+  beforeCall("importStaged", churn);
+
+  expect(await store.import(folder)).toMatchObject({ added: 1 });
+
+  expect(await passes()).toEqual([]);
   await jump(41 * MINUTE);
   await tick(ctx);
   await ctx.workflow.idle();
