@@ -7,11 +7,12 @@ import { type Home, type HomeOptions, homeDir, tryOpenHome } from "./home.ts";
 import { LocalWorkflow, type LocalWorkflowOptions } from "./local-workflow.ts";
 import { TransientWorkflow } from "./runtime-workflow.ts";
 import { findServer, type ServerAddress, withdrawServer } from "./serve-address.ts";
+import { startUpkeep } from "./upkeep.ts";
 
 export interface LocalOptions extends HomeOptions, LocalWorkflowOptions {
   /** Called once, if another process owns the folder. */
   readonly onWait?: () => void;
-  /** Lets the process exit while requests await approval, even if it never calls `close`. */
+  /** For an owner that is no server. It can exit while requests await approval, even if it never calls `close`. */
   readonly transient?: boolean;
 }
 
@@ -38,9 +39,11 @@ async function start(home: Home, options: LocalOptions): Promise<LocalRuntime> {
     options.onError?.(error);
     ctx.log("resume_failed", { code: codeOf(error) });
   });
+  const stopUpkeep = options.transient ? startUpkeep(ctx) : async (): Promise<void> => {};
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
-    closing ??= tidyRecentStores(ctx)
+    closing ??= stopUpkeep()
+      .then(() => tidyRecentStores(ctx))
       .then(() => workflow.close())
       .finally(home.close);
     return closing;

@@ -54,17 +54,21 @@ export async function findDeadCopies(ctx: Context, head: JournalEntry, { looksIn
   return copies;
 }
 
+/** The scheduled work that must not wait for a server, in these stores or in all. */
+export async function runDueChores(ctx: Context, stores?: readonly string[]): Promise<void> {
+  for (const job of [runDueRenewals, runQuickCleanups])
+    await job(ctx, stores).catch((error: unknown) => ctx.log("tidy_failed", { code: codeOf(error) }));
+}
+
 /** Does what is due in the stores that this process has used. A process with no schedule calls it before closing. */
 export async function tidyRecentStores(ctx: Context): Promise<void> {
   const stores = [...recentStores(ctx).keys()];
-  const logFailure = (error: unknown, store?: string): void => ctx.log("tidy_failed", { store, code: codeOf(error) });
   for (const store of stores) {
     await enter(ctx, store)
       .then((head) => findDeadCopies(ctx, head, { looksInPools: isReadWhole(ctx, head) }))
-      .catch((error: unknown) => logFailure(error, store));
+      .catch((error: unknown) => ctx.log("tidy_failed", { store, code: codeOf(error) }));
   }
-  if (stores.length === 0) return;
-  for (const job of [runDueRenewals, runQuickCleanups]) await job(ctx, stores).catch(logFailure);
+  if (stores.length > 0) await runDueChores(ctx, stores);
 }
 
 export const hasRetiredBackups = (head: JournalEntry): boolean =>

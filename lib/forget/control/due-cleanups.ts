@@ -57,8 +57,8 @@ export function runDueCleanups(ctx: Context): Promise<void> {
   return runDue(ctx, CLEANUP_JOB, (store) => cleanUpIfDue(ctx, store, {}));
 }
 
-/** For a process that is about to close, and will wait for them. It only packs recent writes. */
-export function runQuickCleanups(ctx: Context, stores: readonly string[]): Promise<void> {
+/** For a process with no schedule, which waits for them when it closes. It only packs recent writes. */
+export function runQuickCleanups(ctx: Context, stores?: readonly string[]): Promise<void> {
   return runDue(ctx, CLEANUP_JOB, (store) => cleanUpIfDue(ctx, store, { isQuick: true }), stores);
 }
 
