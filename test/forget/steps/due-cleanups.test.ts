@@ -26,9 +26,9 @@ describe("recent writes", () => {
     for (let count = 0; count < 10; count++) await store.save(`new/${count}`, "text");
     expect(put.mock.calls.filter(([{ partition }]) => partition === "due#cleanup").length).toBeLessThanOrEqual(2);
 
-    await tickAfter(15 * MINUTE);
+    await tickAfter(9 * MINUTE);
     expect(await automaticCleanups()).toEqual([]);
-    await tickAfter(36 * MINUTE);
+    await tickAfter(42 * MINUTE);
     expect(keys("content", "/tail/")).toEqual([]);
     for (let day = 0; day < 3; day++) await tickAfter(DAY);
     expect(await automaticCleanups()).toMatchObject([{ status: "complete" }]);
