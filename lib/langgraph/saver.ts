@@ -42,11 +42,12 @@ const REVISIONS_PER_DELETE = 5000;
 const isGiven = (value: unknown): boolean => value !== undefined && value !== null;
 
 function required<Value>(value: Value, name: string): Value {
-  if (isGiven(value) && value !== "") return value;
+  // Every plain object has the same text, so all of them would name one thread.
+  if (isGiven(value) && value !== "" && String(value) !== String({})) return value;
   throw new ForgetgateError(
     "invalid",
     "invalid_input",
-    `The call needs a ${name}, which a run takes in its configurable.`,
+    `The call needs a ${name} as a string or a number. A run takes it in its configurable.`,
   );
 }
 

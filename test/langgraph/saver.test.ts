@@ -82,6 +82,12 @@ describeClients("ForgetgateSaver", ({ newStore }) => {
     expect(await collect(store.unattributed())).toHaveLength((await idsIn(store)).length);
   });
 
+  it("refuses an object for a thread, instead of mixing such threads or deleting nothing", async () => {
+    const { graph, saver } = setUp();
+    await expect(graph.invoke({}, runOf({ id: 1 }, "ada"))).rejects.toMatchObject({ code: "invalid_input" });
+    await expect(saver.deleteThread(runOf("t"))).rejects.toMatchObject({ code: "invalid_input" });
+  });
+
   it("lets nobody carry another's words on without naming them", async () => {
     const { saver, graph, erase } = setUp();
     await graph.invoke({ said: ["Bob's"] }, runOf("t", "bob"));
