@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync } from "node:fs";
+import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
@@ -8,7 +8,6 @@ import { S3ObjectStore } from "../lib/adapters/aws/s3-object-store.ts";
 import { BUCKET_NAMES, folderBuckets } from "../lib/adapters/local/buckets.ts";
 import { isLog } from "../lib/adapters/local/file-names.ts";
 import { filesBelow } from "../lib/adapters/local/files.ts";
-import { writeFormat } from "../lib/adapters/local/home-format.ts";
 import { LoggedFolderStore } from "../lib/adapters/local/logged-folder-store.ts";
 import type { ObjectStore } from "../lib/kernel/ports/object-store.ts";
 import type { Home, Rig } from "./rig.ts";
@@ -58,6 +57,10 @@ export async function copyHome(rig: Rig, from: string, home: Home): Promise<Home
       ? uploadFiles(rig, join(from, name), `${prefix}-${name}`)
       : linkFiles(join(from, name), join(home.dir, name)));
   }
-  await writeFormat(home.dir, prefix);
+  const formatFile = join(home.dir, "format.json");
+  writeFileSync(
+    formatFile,
+    JSON.stringify({ ...JSON.parse(readFileSync(formatFile, "utf8")), s3BucketPrefix: prefix }),
+  );
   return home;
 }

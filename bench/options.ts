@@ -17,6 +17,7 @@ export interface Options {
   readonly calls: number;
   readonly shape: Shape;
   readonly seed: string;
+  readonly against?: string;
   readonly keep?: string;
   readonly prepareOnly?: boolean;
 }
@@ -48,6 +49,9 @@ export function withOptions(command: Command): Command {
     .option("--up-to <revisions>", "leave the larger of those sizes unmeasured", hundredsFrom(200), Infinity)
     .addOption(someOf("--parts <names...>", "what to measure at each size", PARTS))
     .addOption(someOf("--backends <names...>", "where the objects lie", BACKENDS))
+    .option("--against <folder>", "aged: also time the part `whole` with this build of version 0.1", (path) =>
+      resolve(path),
+    )
     .option("--objects <number>", "limit: the size of the made-up store", hundredsFrom(10_000), 10_000_000)
     .option("--revisions <number>", "transfer, calls, start: the size of the store", hundredsFrom(2000), 100_000)
     .addOption(new Option("--shape <name>", "and its shape").choices(SHAPES).default("people"))

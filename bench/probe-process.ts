@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes, randomUUID } from "node:crypto";
 import { subscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
 import type { StoreClient } from "../lib/index.ts";
@@ -12,7 +13,7 @@ const WRITERS = 16;
 const PAUSE_MILLISECONDS = 250;
 
 const { connect, fromFile }: typeof import("../lib/index.ts") = await import(
-  new URL("../index.js", import.meta.url).href
+  `${process.env.BENCH_BUILD ?? dirname(import.meta.dirname)}/index.js`
 );
 
 let requests = 0;
@@ -26,7 +27,8 @@ async function sample(work: () => Promise<number>): Promise<Sample> {
 }
 
 async function forget(store: StoreClient, { roots, verify }: Trial): Promise<number> {
-  const request = await store.forget(roots, { approve: true, verify });
+  // Version 0.1 always verifies everything, and has no such option.
+  const request = await store.forget(roots, { approve: true, ...(!process.env.BENCH_BUILD && { verify }) });
   if (request.status !== "complete") throw new Error(`The Forget is ${request.status}.`);
   if ((await store.receipts(request)).length !== 1) throw new Error("The Forget has no receipt.");
   return request.results.at(-1)?.counts.revisions ?? 0;

@@ -80,9 +80,12 @@ export async function medianSeconds(times: number, work: (index: number) => Prom
 }
 
 /** The built package, as users load it. */
-export function builtPackage(): Promise<typeof import("../lib/index.ts")> {
-  return import(join(BUILT, "index.js"));
+export function builtPackage(folder: string = BUILT): Promise<typeof import("../lib/index.ts")> {
+  return import(join(folder, "index.js"));
 }
+
+/** The same home, opened by another build of the package. */
+export const usingBuild = ({ dir, env }: Home, build: string): Home => ({ dir, env: { ...env, BENCH_BUILD: build } });
 
 export function builtLangGraph(): Promise<typeof import("../lib/langgraph/index.ts")> {
   return import(join(BUILT, "langgraph.js"));
@@ -95,7 +98,7 @@ export async function withClient<T>(
 ): Promise<T> {
   const outside = process.env;
   process.env = { ...outside, ...env };
-  const client = await (await builtPackage()).connect(dir, options).finally(() => {
+  const client = await (await builtPackage(env.BENCH_BUILD)).connect(dir, options).finally(() => {
     process.env = outside;
   });
   return work(client).finally(client.close);

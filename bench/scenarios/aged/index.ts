@@ -4,10 +4,10 @@ import { copyHome } from "../../buckets.ts";
 import { type Options, PARTS, type Part } from "../../options.ts";
 import { duration, heading, note, speedUp, verdict } from "../../report.ts";
 import { Restic } from "../../restic.ts";
-import { type Backend, median, type Rig, warm } from "../../rig.ts";
-import { agedStores, type Growth, resticRepositories } from "./inputs.ts";
+import { type Backend, median, type Rig, usingBuild, warm } from "../../rig.ts";
+import { agedStores, type Growth, releasedStore, resticRepositories } from "./inputs.ts";
 import { Life, type Variant } from "./life.ts";
-import { ONE_PERSON, onePerson, otherConditions, type Stop, wholeStore, withBackups } from "./parts.ts";
+import { ONE_PERSON, onePerson, otherConditions, type Stop, timeWholeStore, wholeStore, withBackups } from "./parts.ts";
 import { TrialStore } from "./trial-store.ts";
 
 const MEASURES: Record<Exclude<Part, "restic">, (stop: Stop) => Promise<void>> = {
@@ -72,7 +72,25 @@ async function compareWithRestic(
   else note("One person, by restic", duration(median(times)));
 }
 
+async function timeInRelease(
+  rig: Rig,
+  life: Life,
+  stage: number,
+  backend: Backend,
+  build: string,
+): Promise<Map<string, number>> {
+  const { dir, facts: growth } = await releasedStore(rig, life, stage, build);
+  const home = usingBuild(await copyHome(rig, join(dir, "home"), rig.home(backend)), build);
+  await warm(rig.contentOf(home));
+  const store = new TrialStore(rig, home, life, stage);
+  const times = await timeWholeStore({ store, growth, backend });
+  await store.assertExact();
+  rig.discard(home);
+  return times;
+}
+
 async function measure(rig: Rig, options: Options, life: Life, offered: readonly Part[]): Promise<void> {
+  const { against } = options;
   const parts = offered.filter((part) => options.parts.includes(part));
   const { dir, facts } = await agedStores(rig, life);
   if (parts.includes("restic")) await resticRepositories(rig, life);
@@ -85,7 +103,8 @@ async function measure(rig: Rig, options: Options, life: Life, offered: readonly
       const home = await copyHome(rig, join(dir, String(size)), rig.home(backend));
       await warm(rig.contentOf(home));
       const store = new TrialStore(rig, home, life, stage);
-      const stop: Stop = { store, backend, variant: life.variant, size, growth, times, timesBefore };
+      const timeRelease = against === undefined ? undefined : () => timeInRelease(rig, life, stage, backend, against);
+      const stop: Stop = { store, backend, variant: life.variant, size, growth, times, timesBefore, timeRelease };
       for (const part of parts) if (part !== "restic") await MEASURES[part](stop);
       await store.assertExact();
       rig.discard(home);

@@ -14,7 +14,7 @@ import { openLocal } from "../../../test/support/local-home.ts";
 import { copyHome } from "../../buckets.ts";
 import { note } from "../../report.ts";
 import { Restic } from "../../restic.ts";
-import { folderHome, type Rig, STORE, withClient } from "../../rig.ts";
+import { folderHome, type Rig, STORE, usingBuild, withClient } from "../../rig.ts";
 import type { Life, Save } from "./life.ts";
 
 /** What was seen while a store grew to one of its sizes. */
@@ -41,14 +41,18 @@ class Grower {
   async grow(dir: string, stage: number): Promise<void> {
     const runtime = await openLocal(dir, { env: {} });
     const client = createClient({ call: callInProcess(runtime.ctx, () => FOLDER_OWNER), close: runtime.close });
+    await this.saveUntil(client.store(STORE), stage, () => this.#noteCleanup(runtime));
+    await client.close();
+  }
+
+  async saveUntil(store: StoreClient, stage: number, afterBatch?: () => Promise<void>): Promise<void> {
     for (const batch of runsOf(this.#life.savesUntil(stage), this.#life.variant.savesPerBatch)) {
-      const references = await this.#save(client.store(STORE), batch);
+      const references = await this.#save(store, batch);
       for (const [index, { person }] of batch.entries()) {
         if (!this.#life.isLongLived(person)) this.growth.scattered[this.#others++ % 100]?.push(at(references, index));
       }
-      await this.#noteCleanup(runtime);
+      await afterBatch?.();
     }
-    await client.close();
   }
 
   /** A person's first saves name them. Later ones depend on the person's reference, which gives the same graph. */
@@ -79,6 +83,9 @@ class Grower {
   }
 }
 
+const packTail = (store: StoreClient, life: Life, stage: number): Promise<unknown> =>
+  store.forget({ subject: life.identifier(at(life.longLived(stage), 0)) }, { approve: true });
+
 /** A data folder for each size, named by it. In each, one erasure has packed whatever tail the store had then. */
 export function agedStores(rig: Rig, life: Life): Promise<{ dir: string; facts: Growth[] }> {
   return rig.input(life.name, async (dir) => {
@@ -88,14 +95,30 @@ export function agedStores(rig: Rig, life: Life): Promise<{ dir: string; facts: 
     for (const [stage, size] of life.sizes.entries()) {
       await grower.grow(growing, stage);
       facts.push(structuredClone(grower.growth));
-      const subject = life.identifier(at(life.longLived(stage), 0));
       const home = await copyHome(rig, growing, folderHome(join(dir, String(size))));
-      await withClient(home, (client) => client.store(STORE).forget({ subject }, { approve: true }));
+      await withClient(home, (client) => packTail(client.store(STORE), life, stage));
       note(`Aged to ${size} revisions`, new Date().toLocaleTimeString());
     }
     rmSync(growing, { recursive: true });
     return facts;
   });
+}
+
+/** The data folder `home`, in which a build of version 0.1 has lived the same life up to one size. */
+export function releasedStore(
+  rig: Rig,
+  life: Life,
+  stage: number,
+  build: string,
+): Promise<{ dir: string; facts: Growth }> {
+  return rig.input(`released-${life.name}-at-${at(life.sizes, stage)}`, (dir) =>
+    withClient(usingBuild(folderHome(join(dir, "home")), build), async (client) => {
+      const grower = new Grower(life);
+      for (let each = 0; each <= stage; each++) await grower.saveUntil(client.store(STORE), each);
+      await packTail(client.store(STORE), life, stage);
+      return grower.growth;
+    }),
+  );
 }
 
 /** A repository for each size, named by it, with one snapshot of the same payloads as files named by id. */

@@ -24,6 +24,8 @@ export interface Stop {
   readonly growth: Growth;
   readonly times: Map<string, number>;
   readonly timesBefore: ReadonlyMap<string, number> | undefined;
+  /** Gives the times of `timeWholeStore` in version 0.1. */
+  readonly timeRelease: (() => Promise<Map<string, number>>) | undefined;
 }
 
 export const ONE_PERSON = "One person";
@@ -64,19 +66,36 @@ export async function otherConditions(stop: Stop): Promise<void> {
   note("As a whole CLI process", duration(median(commands)));
 }
 
-function reportWait(label: string, { seconds, load }: Sample): void {
+function longestWait({ load }: Sample): number {
   if (!load || load.failedReads > 0) throw new Error(`${load?.failedReads} reads failed during a Forget.`);
-  note(`${label}: longest save of 16 writers`, `${duration(load.longestWait)}, in a Forget of ${duration(seconds)}`);
+  return load.longestWait;
 }
 
-/** The Forgets that still read or write the whole store, and what writers notice. */
-export async function wholeStore({ store, growth, backend }: Stop): Promise<void> {
+/** Times the Forgets that still read or write the whole store, and what writers notice. */
+export async function timeWholeStore({
+  store,
+  growth,
+  backend,
+}: Pick<Stop, "store" | "growth" | "backend">): Promise<Map<string, number>> {
   const { samples } = await store.erase([{ verify: "all" }, { isUnderLoad: true }]);
-  note("One person, with every survivor verified", duration(at(samples, 0).seconds));
-  reportWait(ONE_PERSON, at(samples, 1));
   const [quiet, loaded] = growth.scattered;
-  note("1% scattered, in a new process", duration((await store.forgetRevisions(quiet)).seconds));
-  if (backend === "MinIO") reportWait("1% scattered", await store.forgetRevisions(loaded, { isUnderLoad: true }));
+  const times = new Map([
+    ["One person, with every survivor verified", at(samples, 0).seconds],
+    ["One person: longest save of 16 writers", longestWait(at(samples, 1))],
+    ["1% scattered, in a new process", (await store.forgetRevisions(quiet)).seconds],
+  ]);
+  if (backend === "folder") return times;
+  const sample = await store.forgetRevisions(loaded, { isUnderLoad: true });
+  return times.set("1% scattered: longest save of 16 writers", longestWait(sample));
+}
+
+export async function wholeStore(stop: Stop): Promise<void> {
+  const [times, released] = [await timeWholeStore(stop), await stop.timeRelease?.()];
+  for (const [label, time] of times) {
+    const before = released?.get(label);
+    if (before) slowDown(`${label}, against 0.1`, time, before, 1);
+    else note(label, duration(time));
+  }
 }
 
 export async function withBackups(stop: Stop): Promise<void> {
