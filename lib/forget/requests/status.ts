@@ -18,23 +18,23 @@ export type RequestStatus = (typeof REQUEST_STATUSES)[number];
 
 interface StatusRule {
   /** What takes the request further. A "change" is the release of a hold, or the passing of an obstacle. */
-  readonly deletionPass?: "execution" | "approver" | "change" | "export";
+  readonly waitsFor?: "execution" | "approver" | "change" | "export";
   /** The statuses that may follow. With none, the request has ended. */
   readonly next: readonly RequestStatus[];
 }
 
 export const STATUS_RULES: Readonly<Record<RequestStatus, StatusRule>> = {
-  open: { deletionPass: "export", next: ["complete", "rejected", "cancelled"] },
+  open: { waitsFor: "export", next: ["complete", "rejected", "cancelled"] },
   previewing: {
-    deletionPass: "execution",
+    waitsFor: "execution",
     next: ["awaiting", "approved", "disposing", "held", "blocked", "cancelled", "failed"],
   },
-  awaiting: { deletionPass: "approver", next: ["approved", "rejected", "cancelled"] },
-  approved: { deletionPass: "execution", next: ["running", "blocked", "cancelled", "failed"] },
-  running: { deletionPass: "execution", next: ["awaiting", "approved", "disposing", "held"] },
-  disposing: { deletionPass: "execution", next: ["held", "complete"] },
-  held: { deletionPass: "change", next: ["previewing", "cancelled"] },
-  blocked: { deletionPass: "change", next: ["previewing", "approved", "cancelled"] },
+  awaiting: { waitsFor: "approver", next: ["approved", "rejected", "cancelled"] },
+  approved: { waitsFor: "execution", next: ["running", "blocked", "cancelled", "failed"] },
+  running: { waitsFor: "execution", next: ["awaiting", "approved", "disposing", "held"] },
+  disposing: { waitsFor: "execution", next: ["held", "complete"] },
+  held: { waitsFor: "change", next: ["previewing", "cancelled"] },
+  blocked: { waitsFor: "change", next: ["previewing", "approved", "cancelled"] },
   complete: { next: [] },
   rejected: { next: [] },
   cancelled: { next: [] },
@@ -60,5 +60,5 @@ export function hasEndedUndone(request: HasStatus): boolean {
 
 /** It needs a running execution, as opposed to a person or the release of a hold. */
 export function isActive({ status }: HasStatus): boolean {
-  return STATUS_RULES[status].deletionPass === "execution";
+  return STATUS_RULES[status].waitsFor === "execution";
 }
