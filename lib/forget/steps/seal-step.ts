@@ -85,9 +85,11 @@ async function sealCandidate(candidate: Candidate, lease: Lease): Promise<void> 
   if (suspects.size > 0) await noteDamage(ctx, blueprint, suspects);
 
   const built = await completeBase(new PoolWriter(candidate, lease), plan, results);
+  // Asked first: if it threw among the calls below, nobody would await the one that had started.
+  const signal = lease();
   const [placed, descriptor] = await Promise.all([
     PlacedRows.read(candidate, blueprint.inventory, built, !isNewLineage),
-    writeDescriptor(site, built, lease()),
+    writeDescriptor(site, built, signal),
   ]);
   const carryOver = new CarryOver(candidate, blueprint, placed, lease);
   await carryOver.reconcile();

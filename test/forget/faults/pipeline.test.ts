@@ -250,3 +250,19 @@ describe("a long tail", () => {
     expect((await enter(world.ctx, "s")).image.objects).toBeGreaterThan(58);
   });
 });
+
+it("leaves no rejection unhandled when the write deadline passes during a seal", async () => {
+  const { ctx, content, before, forgetNote, jump } = await story();
+  const unhandled = [];
+  const listen = (error) => unhandled.push(error);
+  process.on("unhandledRejection", listen);
+  before("seal", async () => {
+    intercept(content, "get", /result-0$/, (proceed) => {
+      jump(ctx.tuning.writeMilliseconds);
+      intercept(content, "get", /catalog-\d+$/, breakDown);
+      return proceed();
+    });
+  });
+  const request = await forgetNote().finally(() => process.off("unhandledRejection", listen));
+  expect([request.status, unhandled]).toEqual(["complete", []]);
+});
