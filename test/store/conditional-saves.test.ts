@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { connected } from "../features/transfer/fixtures.ts";
+import { breakDown, holdBack, intercept } from "../forget/faults/intercept.ts";
 import { deletingWorld, describeLayouts } from "../support/deleting.ts";
 
 const NOT_LATEST = { category: "conflict", code: "not_latest" };
@@ -85,6 +87,35 @@ describe("across processes", () => {
     expect(await settledValue(world)).toBeUndefined();
   });
 
+  it("does not take a racer's deleted save of the same content for its own", async () => {
+    const world = await open();
+    const meanwhile = async () => {
+      await world.store.save("lock", "taken", { ifLatest: null });
+      await world.store.delete("lock");
+    };
+    const items = [{ id: "lock", payload: { text: "taken" }, ifLatest: null }];
+    const saving = world.otherClient(meanwhile).call("save", { store: "s", items }, { idempotencyKey: "key" });
+    await expect(saving).rejects.toMatchObject(NOT_LATEST);
+    expect(await world.store.get("lock")).toBeUndefined();
+  });
+
+  it("knows a repeat by the try that landed, although a try that overlapped with it has failed", async () => {
+    const world = await open();
+    await world.store.save("id", "old");
+    const input = { store: "s", items: [{ id: "id", payload: { text: "a" } }] };
+    const send = (client) => client.call("save", input, { idempotencyKey: "key" });
+    // The second try looks for a note, of today and of yesterday, just before the first has left one.
+    const work = Object.create(world.ctx.work);
+    intercept(work, "get", /idempotency/, async () => undefined, 2);
+    const failing = world.otherClient(breakDown, { work });
+    await send(world.client);
+    await world.jump(1000);
+    await expect(send(failing)).rejects.toThrow("unavailable");
+    await world.store.save("id", "newer");
+    await send(world.client);
+    expect(await settledValue(world)).toBe("newer");
+  });
+
   it("keeps a save that follows a delete, although an older save of the same content lands later", async () => {
     const world = await open();
     await world.store.save("id", "a");
@@ -126,6 +157,11 @@ describeLayouts("a repeat under an idempotency key", (open) => {
     expect(await send("key")).toEqual(first);
     await expect(send("other")).rejects.toMatchObject(NOT_LATEST);
     expect((await store.get("id")).text()).toBe("c");
+    await store.delete("id");
+    expect(await send("key")).toEqual(first);
+    await store.cleanup();
+    await expect(send("key")).rejects.toMatchObject({ code: "forgotten" });
+    expect(await store.get("id")).toBeUndefined();
   });
 
   it("of a delete takes no newer save", async () => {
@@ -154,4 +190,26 @@ it("refuses a condition in a batch, on another id, or in a store that does not e
   await expect(store.save("b", "b", { ifLatest: a })).rejects.toMatchObject({ code: "invalid_condition" });
   const ifLatest = { id: "a", revision: a.revision };
   await expect(client.store("absent").save("a", "b", { ifLatest })).rejects.toMatchObject(NOT_LATEST);
+});
+
+it("never goes back to an older value when a process starts to follow its tail", async () => {
+  const { ctx, store } = await connected();
+  await store.save("id", "old");
+  const listing = holdBack(ctx.content, "list", /tail\/revisions/);
+  const slowGet = store.get("id");
+  await listing.reached;
+  for (let question = 0; question < 20; question++) await store.get("id");
+  const values = [];
+  intercept(ctx.content, "put", /\/tail\//, async (proceed) => {
+    const outcome = await proceed();
+    listing.release();
+    values.push((await slowGet).text(), (await store.get("id")).text());
+    return outcome;
+  });
+  await store.save("id", "new");
+  expect([
+    ["old", "old"],
+    ["old", "new"],
+    ["new", "new"],
+  ]).toContainEqual(values);
 });

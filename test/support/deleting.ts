@@ -24,6 +24,18 @@ export async function deletingWorld(overrides: Partial<Context> = {}) {
   // A process follows its tails only after some questions.
   await world.client.store("warm").save("a", "a");
   for (let question = 0; question < 20; question++) await world.client.store("warm").get("a");
+  /** Another process of a deployment. `beforePut` runs once, ahead of its first write to the tail. */
+  function otherClient(beforePut?: () => Promise<unknown>, ports: Partial<Context> = {}) {
+    let pending = beforePut;
+    const content = Object.create(ctx.content);
+    content.put = async (key, ...rest) => {
+      const action = key.includes("/tail/") ? pending : undefined;
+      if (action) pending = undefined;
+      await action?.();
+      return ctx.content.put(key, ...rest);
+    };
+    return clientOf({ ...ctx, ...AWS_HOSTING, content, ...ports });
+  }
   return {
     ...world,
     jump,
@@ -33,18 +45,8 @@ export async function deletingWorld(overrides: Partial<Context> = {}) {
       return world.store.cleanup();
     },
     passes: async () => (await everyRequest(ctx, "s")).filter(({ requestedBy }) => requestedBy === DELETION_POLICY),
-    /** Store "s" as another process of a deployment sees it. `beforePut` runs once, ahead of its first write to the tail. */
-    otherProcess(beforePut?: () => Promise<unknown>) {
-      let pending = beforePut;
-      const content = Object.create(ctx.content);
-      content.put = async (key, ...rest) => {
-        const action = key.includes("/tail/") ? pending : undefined;
-        if (action) pending = undefined;
-        await action?.();
-        return ctx.content.put(key, ...rest);
-      };
-      return clientOf({ ...ctx, ...AWS_HOSTING, content }).store("s");
-    },
+    otherClient,
+    otherProcess: (beforePut?: () => Promise<unknown>) => otherClient(beforePut).store("s"),
   };
 }
 

@@ -68,6 +68,26 @@ function assertSameInput(first: KeyUse, inputHash: string): void {
   throw conflict("idempotency_key_reused", "This idempotency key was already used with other input.");
 }
 
+async function putNote<Note>(
+  ctx: Context,
+  key: string,
+  use: KeyUse,
+  note: Note,
+  merge: (other: Note) => Note,
+): Promise<void> {
+  let standing: string | undefined;
+  for (let wanted = note; ; ) {
+    const value = JSON.stringify({ ...use, remembered: JSON.stringify(wanted) });
+    const item = { partition: PARTITIONS.idempotency, key, value };
+    if (await ctx.work.put(item, standing === undefined ? "absent" : { value: standing })) return;
+    standing = await ctx.work.get(PARTITIONS.idempotency, key);
+    const other: KeyUse | undefined = standing === undefined ? undefined : JSON.parse(standing);
+    if (other) assertSameInput(other, use.inputHash);
+    wanted = other?.remembered === undefined ? note : merge(JSON.parse(other.remembered));
+    if (JSON.stringify(wanted) === other?.remembered) return;
+  }
+}
+
 /**
  * For an operation that recognises its own repeats. It takes no lock, so a retry never waits for a try that has died,
  * and it costs no round trip of its own.
@@ -87,11 +107,10 @@ export async function memoFor(ctx: Context, call: CallKey): Promise<Memo> {
       assertSameInput(first, inputHash);
       return first.remembered === undefined ? undefined : JSON.parse(first.remembered);
     },
-    async remember(note) {
-      const use: KeyUse = { version: 1, inputHash, startedAt, nonce: "", remembered: JSON.stringify(note) };
+    async remember(note, merge = (other) => other) {
       const prunes = Number.parseInt(hash.slice(-4), 16) % WRITES_PER_PRUNING === 0;
       await Promise.all([
-        ctx.work.put({ partition: PARTITIONS.idempotency, key: keyOn(startedAt), value: JSON.stringify(use) }),
+        putNote(ctx, keyOn(startedAt), { version: 1, inputHash, startedAt, nonce: "" }, note, merge),
         prunes && prune(ctx, startedAt, PRUNED_PER_CALL * WRITES_PER_PRUNING),
       ]);
     },

@@ -35,7 +35,7 @@ export function causeTombstones(blueprint: Blueprint, isTombstoned: Tombstones):
 /** Pins what is deleted and still stored after the attempt. The next image gets no markers, so the journal must say. */
 export async function pinStillDeleted(
   ctx: Context,
-  { head, inventory, keeps }: Blueprint,
+  { head, inventory, claims }: Blueprint,
   tombstones: readonly TombstoneChunk[],
 ): Promise<Digest | undefined> {
   // A backup leaves the tail in use, so it takes only what no later write can undo.
@@ -43,9 +43,9 @@ export async function pinStillDeleted(
   const deleted = isBackup ? [...inventory.deletedEarlier, ...inventory.tail.namedAsDeleted()] : [...inventory.deleted];
   if (deleted.length === 0) return undefined;
   const isTombstoned = await tombstonesOf(ctx, { ...head, tombstones });
-  const isLeft = (handle: Handle): boolean =>
-    !isTombstoned(handle) && (isBackup || inventory.rowsOf([handle]).every(keeps));
-  const left = deleted.filter(isLeft);
+  // A selection goes without a tombstone.
+  const isRemoved = (row: number): boolean => claims.some(({ effect }) => effect.removed.has(row));
+  const left = deleted.filter((handle) => !isTombstoned(handle) && !inventory.rowsOf([handle]).some(isRemoved));
   return left.length > 0 ? pinHandles(ctx, head.store, left) : undefined;
 }
 

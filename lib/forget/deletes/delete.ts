@@ -36,7 +36,7 @@ async function planDelete(image: ImageReader, target: DeleteTarget): Promise<Pla
   const ids = await findTargets(image, target);
   if (ids.length === 0) return nothingMore({ deleted: 0 });
   const revisions = ids.flatMap(({ shown }) => shown);
-  const taken = await reachOfDelete(image, revisions, target.cascade ?? false);
+  const taken = await reachOfDelete(image, revisions, target);
   const latest = ids.map(({ stored }) => at(stored, stored.length - 1));
   const through = new Map(latest.map((save) => [save.nameHandle, positionOf(save).savedAt]));
   const deletionOf = ([name, records]: [Handle, Doomed[]]): Deletion => ({

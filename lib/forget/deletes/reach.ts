@@ -5,7 +5,6 @@ import { queryIndex } from "../../storage/base/index-reader.ts";
 import { PinnedReader } from "../../storage/base/pinned-reader.ts";
 import type { Entry } from "../../storage/catalog/entry.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
-import { ROOT } from "../../storage/catalog/graph.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { holdsOf } from "../../storage/journal/holds.ts";
 import { RESERVED_PREFIX } from "../../store/access/reserved.ts";
@@ -13,6 +12,7 @@ import { isAttributionRow } from "../../store/person-records/attribution-record.
 import type { Blueprint } from "../planner/blueprint.ts";
 import { withDraft } from "../planner/draft.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
+import type { DeleteTarget } from "./targets.ts";
 import { enforceDeleteLimit } from "./targets.ts";
 
 /** A record that a delete takes. */
@@ -36,8 +36,13 @@ function needsRequest(what: string): ForgetgateError {
   });
 }
 
+function namedBy({ ids, prefix }: DeleteTarget): (id: string) => boolean {
+  const named = new Set(ids);
+  return (id) => (prefix === undefined ? named.has(id) : id.startsWith(prefix));
+}
+
 /** Refuses what a delete may not take, and gives the rest. */
-function takenBy({ inventory, claims }: Blueprint, cascade: boolean): Doomed[] {
+function takenBy({ inventory, claims }: Blueprint, target: DeleteTarget): Doomed[] {
   const { reach, heldBy } = at(claims, 0).effect;
   const rows = [...reach.keys()].filter((row) => !inventory.isDeleted(row));
   const data = rows.filter((row) => !isAttributionRow(inventory, row));
@@ -45,8 +50,10 @@ function takenBy({ inventory, claims }: Blueprint, cascade: boolean): Doomed[] {
   if (data.some((row) => inventory.names.startsWith(row, RESERVED_PREFIX)))
     throw needsRequest("part of a signed record");
   if (data.some((row) => heldBy(row) !== undefined)) throw needsRequest("something that a legal hold keeps");
-  const derived = data.filter((row) => reach.get(row) !== ROOT).length;
-  if (derived > 0 && !cascade) {
+  // A save that races with the delete can add a revision that the target names, and that is not among the roots.
+  const isNamed = namedBy(target);
+  const derived = data.filter((row) => !isNamed(inventory.name(row))).length;
+  if (derived > 0 && !target.cascade) {
     const subject = derived === 1 ? "1 other item derives" : `${derived} other items derive`;
     throw conflict("has_dependents", `${subject} from what would be deleted. Nothing was deleted.`, {
       next: "To delete what derives from it too, give the option cascade (--cascade).",
@@ -60,11 +67,11 @@ function takenBy({ inventory, claims }: Blueprint, cascade: boolean): Doomed[] {
 export async function reachOfDelete(
   image: ImageReader,
   revisions: readonly Doomed[],
-  cascade: boolean,
+  target: DeleteTarget,
 ): Promise<readonly Doomed[]> {
   const { ctx, head } = image;
   const [holds, isEntangled] = await Promise.all([holdsOf(ctx, head), mayHaveDependents(image, revisions)]);
   if (holds.length === 0 && !isEntangled) return revisions;
   const roots = { ...NO_ROOTS, objects: revisions.map(({ handle }) => handle) };
-  return withDraft(ctx, head.store, { id: "", kind: "forget", roots }, (blueprint) => takenBy(blueprint, cascade));
+  return withDraft(ctx, head.store, { id: "", kind: "forget", roots }, (blueprint) => takenBy(blueprint, target));
 }

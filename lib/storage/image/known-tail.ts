@@ -78,6 +78,12 @@ export class KnownTail {
     return (await tail.#isFollowed) ? tail.index : undefined;
   }
 
+  /** The same, but only if some call has begun to follow it. */
+  static async ifFollowed(place: TailPlace): Promise<TailIndex | undefined> {
+    const tail = KnownTail.ifAny(place);
+    return tail && (await tail.#isFollowed) ? tail.index : undefined;
+  }
+
   /** Call if a write may have landed that the index lacks. */
   static drop({ ctx, site }: TailPlace): void {
     stateOf(ctx).tails.delete(storeOf(site));

@@ -61,7 +61,7 @@ export class TailReader {
       this.#listSingles(nameHandle).then((keys) => this.#read(keys)),
       this.#batches.revisionsOf(id, nameHandle),
     ]);
-    return [...single.filter(({ name }) => name === id), ...batched];
+    return (await this.#indexByNow())?.savesOf(nameHandle) ?? [...single.filter(({ name }) => name === id), ...batched];
   }
 
   /** Any one save of a revision. */
@@ -86,7 +86,10 @@ export class TailReader {
   }
 
   async deletionsOf(name: Handle): Promise<readonly MarkedDeletion[]> {
-    return (this.#whole ?? (await this.#index()))?.deletionsOf(name) ?? this.#batches.deletionsOf(name);
+    const index = this.#whole ?? (await this.#index());
+    if (index) return index.deletionsOf(name);
+    const listed = await this.#batches.deletionsOf(name);
+    return (await this.#indexByNow())?.deletionsOf(name) ?? listed;
   }
 
   /** At least those of these ids, as far as their markers can be read. */
@@ -123,6 +126,14 @@ export class TailReader {
   #index(): Promise<TailIndex | undefined> {
     this.#followed ??= KnownTail.followed(this.#place);
     return this.#followed;
+  }
+
+  /**
+   * Ask after a listing. That can show a write whose put has not returned, and which the index therefore lacks. If later
+   * calls answer from the index, they would go back to the older value.
+   */
+  #indexByNow(): Promise<TailIndex | undefined> {
+    return KnownTail.ifFollowed(this.#place);
   }
 
   #listSingles(id: Handle): Promise<string[]> {

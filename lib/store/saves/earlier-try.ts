@@ -6,7 +6,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { forgotten } from "../access/references.ts";
 import { PeopleInSaves } from "../people/about.ts";
-import { isSignedBy } from "./conditional.ts";
+import { isSignedBy, notLatest } from "./conditional.ts";
 import { inheritAsBefore } from "./inherit.ts";
 import { removedAmong } from "./lives.ts";
 import type { MeasuredItem, Prepared } from "./prepare.ts";
@@ -43,6 +43,12 @@ export function noteOfTry(
   };
 }
 
+/** Either try may be the one that lands, so a repeat must look back to the earlier of the two. */
+export const noteOfBoth = (other: EarlierTry, own: EarlierTry): EarlierTry => ({
+  ...own,
+  from: Math.min(other.from, own.from),
+});
+
 /**
  * The revisions of an earlier try, if nothing is left to write: it has landed, or each item has been deleted or saved
  * again since. `writer` is given for a conditional save, which only its own write satisfies.
@@ -57,12 +63,18 @@ export async function landedSaves(
   const [people, removed] = await Promise.all([PeopleInSaves.lookUp(image, items), removedAmong(image, items)]);
   const saves = prepare(image.head.store, items, people.personOf, (inLife, index) => inLife(lives[index] ?? 0));
   for (const save of saves) if (removed.has(save) && removed.wasForgotten(save)) throw forgotten(referenceOf(save));
-  const isOwn = (save: Save): boolean => writer === undefined || (!save.position && isSignedBy(save, writer));
+  const isOwn = (save: Save): boolean =>
+    writer === undefined || (save.position ? save.position.writer === writer : isSignedBy(save, writer));
   for (const save of saves.toReversed()) {
-    if (removed.has(save)) continue;
-    const stored = (await unlessDamaged(image.historyOf(save.revision.id)))?.saves ?? [];
-    const since = stored.filter((each) => each.digest === save.digest && each.savedAt >= from && !each.stub);
-    if (!since.some(isOwn)) return undefined;
+    if (removed.has(save) && writer === undefined) continue;
+    const history = (await unlessDamaged(image.historyOf(save.revision.id)))?.saves ?? [];
+    const stored = history.filter(({ digest, stub }) => digest === save.digest && !stub);
+    const since = stored.filter(({ savedAt }) => savedAt >= from);
+    if (!since.some(isOwn)) {
+      if (!removed.has(save)) return undefined;
+      // Someone else may have saved the deleted revision. A conditional save must neither claim it nor revive it.
+      throw stored.length > 0 ? notLatest(at(items, 0)) : forgotten(referenceOf(save));
+    }
     // A batch lands whole.
     if (save === saves.at(-1) && since.some(({ savedAt }) => savedAt === last)) break;
   }

@@ -19,7 +19,7 @@ import { checkCondition, putConditional, signedTime } from "./conditional.ts";
 import type { CheckedSaves } from "./draft-saves.ts";
 import { checkItems, draftSaves } from "./draft-saves.ts";
 import type { EarlierTry } from "./earlier-try.ts";
-import { landedSaves, noteOfTry } from "./earlier-try.ts";
+import { landedSaves, noteOfBoth, noteOfTry } from "./earlier-try.ts";
 import { fitNewStore } from "./new-store.ts";
 import type { MeasuredItem, SaveItem, SaveOptions } from "./prepare.ts";
 import { measureItems, referenceOf } from "./prepare.ts";
@@ -79,8 +79,9 @@ class Saving {
     const note = noteOfTry(image, this.#items, saves, times);
     this.#earlier = note;
     // A plain save may land twice while its call is open, so its note can wait. A conditional one may not.
-    if (position) await this.#memo?.remember(note);
-    else if (this.#memo) image.beforeAnswer(this.#memo.remember(note));
+    const noted = this.#memo?.remember(note, (other) => noteOfBoth(other, note));
+    if (position) await noted;
+    else if (noted) image.beforeAnswer(noted);
     const key = await (position
       ? putConditional(image, at(drafts, 0), position, lease)
       : putRevisions(image, drafts, lease));

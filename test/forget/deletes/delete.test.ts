@@ -4,6 +4,7 @@ import { MINUTE } from "../../../lib/kernel/common/time.ts";
 import { newPath } from "../../features/transfer/fixtures.ts";
 import { deletingWorld, describeLayouts } from "../../support/deleting.ts";
 import { TINY } from "../../support/installation.ts";
+import { intercept } from "../faults/intercept.ts";
 
 async function listed(store, prefix = "memory/") {
   const ids = [];
@@ -168,6 +169,27 @@ it("keeps an item on which a racing save has come to depend", async () => {
   await cleanUpAtOnce();
   expect((await passes())[0].results).toMatchObject([{ counts: { revisions: 0, kept: 1 } }]);
   expect(await store.getMany(["chat", "summary"])).toMatchObject([undefined, { size: 6 }]);
+});
+
+it("keeps an item hidden through a Forget that loads only the rows that it needs", async () => {
+  const tuning = { ...TINY, wholeReadBytes: 0 };
+  const { otherProcess, store, cleanUpAtOnce, before, jump } = await deletingWorld({ seesEveryWrite: false, tuning });
+  const chat = await store.save("chat", "hello");
+  await store.saveMany(Array.from({ length: 40 }, (_, item) => ({ id: `item/${item}`, content: `${item}` })));
+  await cleanUpAtOnce();
+  await otherProcess(() => store.delete("chat")).save("summary", "greets", { dependencies: [chat] });
+  before("dispose", () => jump(11 * MINUTE));
+  await store.forget({ ids: ["item/9"] }, { approve: true });
+  expect(await store.get("chat")).toBeUndefined();
+});
+
+it("takes a racing revision of the same id that derives from an earlier one, without cascade", async () => {
+  const { store, ctx } = await deletingWorld({ seesEveryWrite: false });
+  const first = await store.save("draft", "one");
+  intercept(ctx.content, "list", /\/tail\/$/, (proceed) =>
+    store.save("draft", "two", { dependencies: [first] }).then(proceed),
+  );
+  expect(await store.delete("draft")).toEqual({ deleted: 2 });
 });
 
 it("removes the bytes within an hour, with no call", async () => {
