@@ -5,6 +5,7 @@ import { dedupeReferences, type Reference } from "../../lib/kernel/graft/referen
 import { encodeRevision } from "../../lib/kernel/graft/revision.ts";
 import { encodeSelection } from "../../lib/kernel/graft/selection.ts";
 import type { Handles } from "../../lib/storage/journal/handles.ts";
+import { withLife } from "../../lib/store/access/life.ts";
 import { encodeSubject, subjectIdOf } from "../../lib/store/person-records/record.ts";
 import { writeFolder } from "../support/graft-folders.ts";
 
@@ -16,6 +17,8 @@ export interface Item {
   /** The payload or reason. What a user wrote starts with a canary that ends in ";", as their names do. */
   readonly text?: string;
   readonly needs: readonly this[];
+  /** How many times the same content had been removed before it was saved as this revision. */
+  readonly life?: number;
   /** For a person who was merged: all the people who are now one. */
   merged?: readonly this[];
   /** For an attribution: the revision that it is for. Its other needs are people. */
@@ -26,13 +29,16 @@ export const referenceOf = ({ name, digest }: Item): Reference => ({ id: name, r
 
 export const describe = ({ kind, name, digest }: Item): string => `${kind} ${name} (${digest?.slice(0, 6)})`;
 
-function documentOf({ name: id, text, needs }: Omit<Item, "digest">, mediaType = "text/plain"): Buffer {
+function documentOf(
+  { name: id, text, needs, life = 0 }: Omit<Item, "digest">,
+  mediaType = withLife("text/plain", life),
+): Buffer {
   const dependencies = dedupeReferences(needs.map(referenceOf));
   return encodeRevision({ id, payload: sha256(text), size: text.length, mediaType, dependencies });
 }
 
-export function revisionItem(name: string, text: string, needs: Item[]): Item {
-  const item = { kind: "revision", name, text, needs } as const;
+export function revisionItem(name: string, text: string, needs: readonly Item[], life = 0): Item {
+  const item = { kind: "revision", name, text, needs, life } as const;
   return { ...item, digest: sha256(documentOf(item)) };
 }
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { vol } from "memfs";
 import { playRace, RACE_SETTINGS } from "./races/play.ts";
-import { type RaceSchedule, raceSchedules } from "./races/schedule.ts";
+import { everydaySchedules, type RaceSchedule, raceSchedules } from "./races/schedule.ts";
 import { playStory, STORY_SETTINGS } from "./stories/play.ts";
 import { type StorySchedule, storySchedules } from "./stories/schedule.ts";
 import { Violation } from "./violation.ts";
@@ -14,7 +14,7 @@ const MAX_EVENTS = 200_000;
 /** Throws the first broken promise, and otherwise counts what happened. */
 export async function runSchedule(schedule: Schedule, print?: (line: string) => void): Promise<Record<string, number>> {
   vol.reset();
-  const isRace = schedule.kind === "race";
+  const isRace = schedule.kind !== "story";
   const world = new World(schedule, isRace ? RACE_SETTINGS : STORY_SETTINGS, print);
   const { scheduler } = world;
   let isDone = false;
@@ -31,9 +31,13 @@ export async function runSchedule(schedule: Schedule, print?: (line: string) => 
 
 const parameters = (seed: number) => ({ seed, numRuns: 1, unbiased: true });
 
-const SCHEDULES: Record<Schedule["kind"], fc.Arbitrary<Schedule>> = { race: raceSchedules, story: storySchedules };
+const SCHEDULES: Record<Schedule["kind"], fc.Arbitrary<Schedule>> = {
+  race: raceSchedules,
+  everyday: everydaySchedules,
+  story: storySchedules,
+};
 
-const kindOf = (seed: number): Schedule["kind"] => (seed % 2 === 1 ? "race" : "story");
+const kindOf = (seed: number): Schedule["kind"] => (seed % 2 === 0 ? "story" : seed % 6 === 3 ? "everyday" : "race");
 
 export function scheduleOf(seed: number, kind = kindOf(seed)): Schedule {
   return fc.sample(SCHEDULES[kind], parameters(seed))[0];

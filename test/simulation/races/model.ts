@@ -1,14 +1,17 @@
-import { type Item as BareItem, canariesOf, cascade, closureAmong, withBookkeeping } from "../items.ts";
+import { type Item as BareItem, canariesOf, cascade, closureAmong, revisionItem, withBookkeeping } from "../items.ts";
 import { check } from "../violation.ts";
+import { Deletes } from "./deletes.ts";
 
 /** A revision or decision that someone has tried to write. Until it is acknowledged, it may or may not be stored. */
 export interface Item extends BareItem {
   /** A person's record, an alias or an attribution. */
   readonly isSubject?: boolean;
   acknowledged?: boolean;
-  /** The generation that came of forgetting it, or something that it needs. */
+  /** The number of the journal entry that removed it, or something that it needs. */
   goneIn?: number;
   tombstoned?: boolean;
+  /** When a Forget took it. What only a deletion pass took has none. */
+  forgottenAt?: number;
 }
 
 export interface Forget {
@@ -31,11 +34,29 @@ export interface Hold {
   readonly isOnPerson?: boolean;
 }
 
-/** One try at saving a revision. The times count events. */
+/** One call that saves a revision, with all the tries that were sent for it. The times are moments. */
 export interface Save {
-  readonly item: Item;
+  /** What it may store. */
+  readonly outcomes: readonly Item[];
+  /** What it has stored, once it is acknowledged. */
+  item?: Item;
+  readonly ifLatest?: Item | null;
+  readonly evenIfForgotten?: boolean;
+  tries: number;
   readonly startedAt: number;
   acknowledgedAt?: number;
+  /** When the last of its tries ended that had started before the answer. One that failed may yet land, and never ends. */
+  quietAt?: number;
+  /** When it was told `not_latest`, with no other try under way. */
+  refusedAt?: number;
+}
+
+/** The value that a call gave for an id. */
+export interface Read {
+  readonly name: string;
+  readonly value: Item | undefined;
+  readonly startedAt: number;
+  readonly endedAt: number;
 }
 
 const isPerson = ({ isSubject, needs }: Item): boolean => isSubject && needs.length === 0;
@@ -46,11 +67,25 @@ export const labelOf = ({ kind, name, digest }: Item): string => (kind === "deci
 /** The least and the most that the store can hold. */
 export class Model {
   generation = 1;
+  /** The number of the last `retire`, that of each request's last, and that of the one which began each generation. */
+  readonly retires = { last: 0, ofRequest: new Map<string, number>(), ofGeneration: new Map<number, number>() };
   readonly items = new Map<string, Item>();
   readonly saves: Save[] = [];
+  readonly reads: Read[] = [];
+  readonly deletes = new Deletes(this);
   readonly forgets = new Map<string, Forget>();
+  /** The ids of the deletion passes. */
+  readonly passes = new Set<string>();
   /** Those in force, by id. The journal orders them with each `retire`, so these are known exactly. */
   readonly holds = new Map<string, Hold>();
+  hasHadHolds = false;
+  readonly #lives = new Map<string, Item[]>();
+  #moments = 0;
+
+  /** Orders the starts and ends of calls, whatever the clocks say. */
+  moment(): number {
+    return ++this.#moments;
+  }
 
   where(matches: (item: Item) => unknown): Item[] {
     return [...this.items.values()].filter(matches);
@@ -62,19 +97,45 @@ export class Model {
     return this.items.get(item.digest);
   }
 
-  /** The journal has retired a generation for these requests. What it tombstoned must lie between two bounds. */
-  retire(generation: number, results: Record<string, { counts }>, isTombstoned: (item: Item) => boolean): void {
+  /** The revisions that this content may have become. The list grows by one with each try at saving it. */
+  livesAfterTry({ name, text, needs }: Item): Item[] {
+    const { digest } = revisionItem(name, text, needs);
+    const lives = this.#lives.get(digest) ?? [];
+    this.#lives.set(digest, lives);
+    lives.push(this.add(revisionItem(name, text, needs, lives.length)));
+    return lives;
+  }
+
+  /** The saves that made it, or may have. */
+  savesOf(item: Item): Save[] {
+    return this.saves.filter((save) => (save.item ? save.item === item : save.outcomes.includes(item)));
+  }
+
+  /** False for a later life that no save can have begun. */
+  mayExist(item: Item): boolean {
+    if (!item.life) return true;
+    const before = this.items.get(revisionItem(item.name, item.text, item.needs, item.life - 1).digest);
+    const insists = this.saves.some(({ outcomes, evenIfForgotten }) => evenIfForgotten && outcomes.includes(item));
+    return this.mayExist(before) && (this.deletes.mayHaveTaken(before) || (insists && before.tombstoned));
+  }
+
+  /** The journal has replaced the image for these requests. What it tombstoned must lie between two bounds. */
+  retire(
+    { seq, generation }: { seq: number; generation: number },
+    results: Record<string, { counts }>,
+    isTombstoned: (item: Item) => boolean,
+  ): void {
     const possible = this.where((item) => !item.tombstoned);
     const removed = possible.filter(isTombstoned);
     const certain = possible.filter(({ acknowledged }) => acknowledged);
-    for (const item of this.#held(certain))
-      check(!isTombstoned(item), "Exact", `${item.text} was removed under a hold`);
-    const mayBeHeld = this.#held(possible);
+    for (const item of this.held(certain)) check(!isTombstoned(item), "Exact", `${item.text} was removed under a hold`);
+    const mayBeHeld = this.held(possible);
     const stored = possible.filter((item) => item.kind === "revision" || removed.includes(item));
     // An attribution that was never acknowledged may lead to nothing.
     const linked = stored.filter((item) => !item.target || item.acknowledged || removed.includes(item));
     const authorized = new Set<Item>();
     for (const [id, { counts }] of Object.entries(results)) {
+      this.retires.ofRequest.set(id, seq);
       const forget = this.forgets.get(id);
       if (!forget) continue;
       check(!forget.cancelled, "Exact", `${id} retired a generation after it was cancelled`);
@@ -99,14 +160,25 @@ export class Model {
       for (const item of effect) if (approvals.some((approval) => covers(approval, item))) authorized.add(item);
       this.notePass(id);
     }
-    for (const item of removed) {
-      check(authorized.has(item), "Exact", `${item.text} was removed, and no request reaches it`);
-      item.tombstoned = true;
-      item.goneIn ??= generation;
+    const hasPass = Object.keys(results).some((id) => this.passes.has(id));
+    const purged = removed.filter((item) => !authorized.has(item));
+    for (const item of purged) {
+      check(hasPass, "Exact", `${item.text} was removed, and no request reaches it`);
+      const wasDeleted = removed.includes(item.target) || this.deletes.mayHaveTaken(item);
+      check(wasDeleted, "Exact", `a pass removed ${item.text}, which nobody deleted`);
+      const dependent = certain.find((other) => other.needs.includes(item) && !removed.includes(other));
+      check(!dependent, "Exact", `a pass removed ${item.text}, on which ${dependent?.text} depends`);
     }
-    const expected = this.generation + (removed.length > 0 ? 1 : 0);
+    for (const item of removed) {
+      item.tombstoned = true;
+      item.goneIn ??= seq;
+      if (authorized.has(item)) item.forgottenAt = this.moment();
+    }
+    const expected = this.generation + (authorized.size > 0 ? 1 : 0);
     check(generation === expected, "Permanent", `generation ${generation} follows ${this.generation}`);
+    if (generation > this.generation) this.retires.ofGeneration.set(generation, seq);
     this.generation = generation;
+    this.retires.last = seq;
     for (const item of this.items.values()) this.#inheritLoss(item);
   }
 
@@ -117,19 +189,26 @@ export class Model {
 
   /** Whether a save of another revision began after each save of this one had been acknowledged, and ended by `time`. */
   isSuperseded(item: Item, time: number): boolean {
-    const own = this.saves.filter((save) => save.item === item);
+    const own = this.savesOf(item);
     const isLater = ({ item: other, startedAt, acknowledgedAt }: Save) =>
-      other.name === item.name && acknowledgedAt < time && own.every((save) => save.acknowledgedAt < startedAt);
+      other?.name === item.name &&
+      acknowledgedAt < time &&
+      own.every((save) => (save.tries > 1 ? save.quietAt : save.acknowledgedAt) < startedAt);
     return this.saves.some(isLater);
   }
 
-  /** The texts that only items forgotten by this generation have. */
-  canaries(generation: number): string[] {
-    return canariesOf([...this.items.values()], ({ goneIn }) => goneIn <= generation);
+  /** The texts that only items removed by this entry or an earlier one have. */
+  canaries(seq: number): string[] {
+    return canariesOf(
+      this.where((item) => this.mayExist(item)),
+      ({ goneIn }) => goneIn <= seq,
+    );
   }
 
-  #held(items: Item[]): Set<Item> {
-    const covered = [...this.holds.values()].flatMap(({ name, isOnPerson }) => {
+  /** What these holds keep among the items. */
+  held(items: Item[], holds = [...this.holds.keys()]): Set<Item> {
+    const covered = holds.flatMap((id) => {
+      const { name, isOnPerson } = this.holds.get(id);
       const named = items.filter((item) => name === undefined || item.name === name);
       return isOnPerson ? [...cascade(items, named)] : named;
     });
@@ -137,6 +216,6 @@ export class Model {
   }
 
   #inheritLoss(item: Item): void {
-    if (item.needs.some(({ goneIn }) => goneIn)) item.goneIn ??= this.generation;
+    if (item.needs.some(({ goneIn }) => goneIn)) item.goneIn ??= this.retires.last;
   }
 }

@@ -1,5 +1,5 @@
 import { hasEnded, type Request } from "../../../lib/forget/requests/request.ts";
-import { DAY } from "../../../lib/kernel/common/time.ts";
+import { DAY, HOUR } from "../../../lib/kernel/common/time.ts";
 import { handlesFor } from "../../../lib/storage/journal/handles.ts";
 import { imagesRoot } from "../../../lib/storage/layout.ts";
 import { manifest } from "../../../lib/store/reads/manifest.ts";
@@ -10,6 +10,7 @@ import { addDestination, cleanup } from "./actions/operating.ts";
 import { history, latest, list, read } from "./actions/reading.ts";
 import { saveFresh } from "./actions/writing.ts";
 import { type ActionName, attempt } from "./actions.ts";
+import { checkOrders } from "./orders.ts";
 import { Race } from "./race.ts";
 import type { Action, RaceSchedule } from "./schedule.ts";
 
@@ -56,7 +57,8 @@ async function checkEnd(race: Race): Promise<void> {
   for (const { id, kind, status, blocker } of requests.values()) {
     check(status !== "failed" || (kind !== "forget" && blocker), "Never stuck", `${kind} ${id} failed`);
   }
-  world.checkGone(model.canaries(model.generation));
+  world.checkGone(model.canaries(model.retires.last));
+  checkOrders(model);
 }
 
 /** A crash during a cancellation can leave a candidate, which holds only survivors. The next request takes it away. */
@@ -76,6 +78,23 @@ async function checkTidy(race: Race): Promise<void> {
   check(await isTidy(), "Never stuck", "a cleanup left an attempt or a dead image or pack behind");
 }
 
+/** The schedule removes them within the hour, unless it has lost its notes or someone has cancelled its pass. */
+async function letDeletedBytesGo(race: Race): Promise<void> {
+  const { model, world } = race;
+  const deleted = model.deletes.taken();
+  if (deleted.every(({ tombstoned }) => tombstoned)) return;
+  const wasCancelled = [...model.passes].some((id) => world.requests.get(id).status === "cancelled");
+  if (world.counts["fault: lose-tables"] || wasCancelled) await cleanup(race);
+  else {
+    await world.scheduler.sleep(HOUR);
+    await attempt(race, "tick");
+  }
+  await letRequestsEnd(race);
+  // A selection can outlast the stream that accepted it.
+  const stored = model.where(({ kind, forgottenAt }) => kind === "decision" || !forgottenAt);
+  race.checkPurged("the hour after a delete", deleted, stored);
+}
+
 /** Does these, and packs what they wrote into a run. */
 async function packAfter(race: Race, actions: readonly ActionName[]): Promise<void> {
   for (const name of actions) await attempt(race, name);
@@ -83,9 +102,9 @@ async function packAfter(race: Race, actions: readonly ActionName[]): Promise<vo
   await race.world.scheduler.idle(TICK_MILLISECONDS);
 }
 
-export async function playRace(world: World, { past, setup, actors }: RaceSchedule): Promise<void> {
+export async function playRace(world: World, { kind, past, setup, actors }: RaceSchedule): Promise<void> {
   const { scheduler } = world;
-  const race = new Race(world);
+  const race = new Race(world, kind === "everyday");
   race.onAwaiting = (id) => scheduler.after(scheduler.below(150), () => approving(race, id));
   world.handles = await world.call((ctx) => handlesFor(ctx, STORE));
   await saveFresh(race);
@@ -95,7 +114,7 @@ export async function playRace(world: World, { past, setup, actors }: RaceSchedu
 
   world.hasFaults = true;
   const perform = async (actions: readonly Action[], index: number): Promise<void> => {
-    if (index === 0) await attempt(race, "forget");
+    if (index === 0 && !race.isEveryday) await attempt(race, "forget");
     for (const { name, pause } of actions) {
       await scheduler.sleep(pause);
       await attempt(race, name);
@@ -111,6 +130,7 @@ export async function playRace(world: World, { past, setup, actors }: RaceSchedu
   // A destination's URL goes with the tables, and its owner gives it again.
   if (world.receivers.size > 0) await addDestination(race);
   await letRequestsEnd(race);
+  await letDeletedBytesGo(race);
   await checkTidy(race);
   await checkEnd(race);
 }

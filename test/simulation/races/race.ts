@@ -1,4 +1,4 @@
-import type { Request } from "../../../lib/forget/requests/request.ts";
+import { DELETION_POLICY, type Request } from "../../../lib/forget/requests/request.ts";
 import type { JournalEntry } from "../../../lib/storage/journal/entry.ts";
 import { check } from "../violation.ts";
 import type { Observer, World } from "../world/world.ts";
@@ -8,17 +8,22 @@ import { erasureByNumber, PEOPLE, subject } from "./people.ts";
 /** What an action works with. It moves the model on as the journal and the requests change. */
 export class Race implements Observer {
   readonly world: World;
+  readonly isEveryday: boolean;
   readonly model = new Model();
   /** Both by the name of who asked, because either can exist though its caller never learned its id. */
   readonly filed = new Map<string, Forget>();
   readonly placed = new Map<string, Hold>();
+  /** For each cleanup that someone has asked for, what had been deleted by then. */
+  readonly cleanups = new Map<string, Item[]>();
   readonly bundles: string[] = [];
   /** How many people the number has been offered to. */
   numberTurns = 0;
+  wasPassStopped = false;
   onAwaiting: (id: string) => void;
 
-  constructor(world: World) {
+  constructor(world: World, isEveryday: boolean) {
     this.world = world;
+    this.isEveryday = isEveryday;
     world.observer = this;
   }
 
@@ -30,17 +35,25 @@ export class Race implements Observer {
     return this.world.scheduler.below(count) === 0;
   }
 
-  someRevision(): Item {
-    return this.pick(this.model.where(({ kind, isSubject }) => kind === "revision" && !isSubject));
+  /** Explains a call in a replay. */
+  note(text: string): void {
+    const moment = this.model.moment();
+    this.world.trace?.(`--- at moment ${moment}: ${text}`);
   }
 
-  onEntry({ kind, generation, outcome, holds, released, merges, unaliases }: JournalEntry): void {
+  someRevision(): Item {
+    const isKnown = ({ life, acknowledged }: Item) => !life || acknowledged;
+    return this.pick(this.model.where((item) => item.kind === "revision" && !item.isSubject && isKnown(item)));
+  }
+
+  onEntry({ kind, seq, generation, outcome, holds, released, merges, unaliases }: JournalEntry): void {
     const { model, world } = this;
     if (released) model.holds.delete(released.hold);
     else if (kind === "holds") {
       const { id, by } = world.pinnedJson(holds).at(-1);
       const owner = () => ({ name: subject(this, PEOPLE[unaliases ? 1 : 0]).name, isOnPerson: true });
       model.holds.set(id, by === "by-number" ? owner() : this.placed.get(by));
+      model.hasHadHolds = true;
     }
     if (kind === "people" && merges) {
       const merged = PEOPLE.map((who) => subject(this, who));
@@ -48,11 +61,24 @@ export class Race implements Observer {
     }
     if (kind !== "retire") return;
     const has = world.tombstones();
-    model.retire(generation, world.pinnedJson(outcome), ({ digest }) => has(world.handles("object", digest)));
+    model.retire({ seq, generation }, world.pinnedJson(outcome), ({ digest }) => has(world.handles("object", digest)));
   }
 
   onStatus({ id, kind, status, requestedBy, results }: Request): void {
-    const { model, world } = this;
+    const { model } = this;
+    if (requestedBy === DELETION_POLICY) {
+      model.passes.add(id);
+      this.wasPassStopped ||= status === "cancelled" || status === "blocked";
+      if (status === "complete") this.#checkGone(id, model.retires.ofRequest.get(id) ?? 0);
+      return;
+    }
+    if (status === "complete" && this.cleanups.has(requestedBy) && !this.wasPassStopped && !model.hasHadHolds) {
+      this.checkPurged(
+        `the cleanup ${id}`,
+        this.cleanups.get(requestedBy),
+        model.where(() => true),
+      );
+    }
     if (kind !== "forget") return;
     // Only the number can be not found, and so be followed up.
     const isByNumber = ["by-number", "policy:follow-up"].includes(requestedBy);
@@ -61,17 +87,35 @@ export class Race implements Observer {
     if (status === "awaiting") this.onAwaiting(id);
     if (status === "disposing") model.notePass(id);
     if (status !== "complete") return;
-    const { generation } = results.at(-1);
-    for (const item of model.forgets.get(id).owed) {
+    const { owed } = model.forgets.get(id);
+    for (const item of owed)
       check(item.goneIn, "Gone", `${id} is complete, and its root ${item.text} was never forgotten`);
-    }
-    world.checkGone(model.canaries(generation));
-    const told = model.where(
-      ({ kind, tombstoned, goneIn }) => kind === "revision" && tombstoned && goneIn <= generation,
-    );
+    const { ofGeneration, ofRequest } = model.retires;
+    const entries = [
+      ofGeneration.get(results.at(-1).generation),
+      ofRequest.get(id),
+      ...owed.map(({ goneIn }) => goneIn),
+    ];
+    this.#checkGone(id, Math.max(0, ...entries.filter(Boolean)));
+  }
+
+  /** The bytes of these deleted items are gone, unless one of `stored` may need them. */
+  checkPurged(after: string, deleted: readonly Item[], stored: readonly Item[]): void {
+    const due = deleted.filter((item) => !this.model.deletes.mayBeNeeded(item, stored));
+    for (const item of due) check(item.tombstoned, "Gone", `${after} is over, and no pass has taken ${item.text}`);
+    if (due.length === 0) return;
+    this.#checkGone(after, Math.max(...due.map(({ goneIn }) => goneIn)));
+    this.world.count("compared: bytes of deleted items");
+  }
+
+  /** Nothing is left of what this journal entry, or an earlier one, removed. */
+  #checkGone(after: string, seq: number): void {
+    const { model, world } = this;
+    world.checkGone(model.canaries(seq));
+    const told = model.where(({ kind, tombstoned, goneIn }) => kind === "revision" && tombstoned && goneIn <= seq);
     for (const { keys } of world.receivers.values()) {
       for (const { digest, text } of told) {
-        check(keys.has(world.handles("object", digest)), "Gone", `${id} is complete, and a destination has ${text}`);
+        check(keys.has(world.handles("object", digest)), "Gone", `${after} is complete, and a destination has ${text}`);
       }
     }
   }

@@ -10,12 +10,13 @@ export interface Action {
 
 /** Users side by side, among faults. The model knows what may have happened, and what must have. */
 export interface RaceSchedule extends Conditions {
-  readonly kind: "race";
+  /** In an everyday race, the users mostly get, update and delete the same two ids. */
+  readonly kind: "race" | "everyday";
   /** What a large store has been through. A cleanup ends each round. */
   readonly past: readonly (readonly ActionName[])[];
   /** Runs alone and without faults. */
   readonly setup: readonly ActionName[];
-  /** Run side by side. The first one starts with a Forget. */
+  /** Run side by side. Unless the race is an everyday one, the first starts with a Forget. */
   readonly actors: readonly (readonly Action[])[];
 }
 
@@ -37,4 +38,34 @@ export const raceSchedules = fc.record({
     { maxLength: 5 },
   ),
   actors: fc.array(fc.array(action, { minLength: 1, maxLength: 8 }), { minLength: 2, maxLength: 4 }),
+}) as fc.Arbitrary<RaceSchedule>;
+
+const everydayAction = fc.record({
+  name: namesBy(([, , , everyday]) => everyday),
+  pause: fc.oneof(fc.nat(20), fc.nat(200)),
+});
+
+/** A write that stalls between its checks and its put is overtaken by whole calls of others. */
+const slowWrites = fc.array(
+  fc.record({
+    kind: fc.constantFrom("stall", "stall", "slow-call", "slow-reply", "lost-reply"),
+    among: fc.constant("saves"),
+    number: fc.nat(30),
+  }),
+  { minLength: 4, maxLength: 15 },
+);
+
+export const everydaySchedules = fc.record({
+  ...conditions,
+  kind: fc.constant("everyday"),
+  // Its calls are repeated under idempotency keys, which are kept only in the tables.
+  faults: fc.oneof(
+    conditions.faults.map((faults) => faults.filter(({ kind }) => kind !== "lose-tables")),
+    slowWrites,
+  ),
+  past: fc.tuple(fc.array(fc.constantFrom("save", "saveAbout", "put", "update"), { minLength: 2, maxLength: 5 })),
+  setup: fc.array(fc.constantFrom("put", "put", "update", "deleteKey", "backup", "bundle", "addDestination"), {
+    maxLength: 4,
+  }),
+  actors: fc.array(fc.array(everydayAction, { minLength: 3, maxLength: 10 }), { minLength: 3, maxLength: 4 }),
 }) as fc.Arbitrary<RaceSchedule>;

@@ -9,6 +9,7 @@ export const FAULTS = [
   "zombie",
   "slow-call",
   "slow-reply",
+  "stall",
   "rollback",
   "lose-tables",
   "stop-execution",

@@ -136,6 +136,7 @@ export class Process {
     if (fault === "lose-tables") world.loseTables();
     if (fault === "stop-execution") world.executions.stopOne();
     if (fault === "slow-call") await this.#pause(delay);
+    if (fault === "stall") await this.#pause(scheduler.below(400));
     // A local write ends with its call, but a request to AWS can arrive after its caller has given up.
     if (fault === "zombie" && !isLocal) scheduler.after(delay, () => void apply().catch(() => {}));
     if (fault === "error" || fault === "zombie") throw new InjectedFault(fault);

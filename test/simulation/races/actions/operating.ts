@@ -8,7 +8,12 @@ import { STORE } from "../../world/world.ts";
 import type { Race } from "../race.ts";
 import { acknowledging, freshRevision } from "./writing.ts";
 
-export const cleanup = ({ world }: Race) => world.call((ctx) => requestCleanup(ctx, STORE, "operator"));
+export function cleanup({ model, world, cleanups }: Race) {
+  const by = world.canary("operator");
+  cleanups.set(by, model.deletes.taken());
+  return world.call((ctx) => requestCleanup(ctx, STORE, by));
+}
+
 export const backup = ({ world }: Race) =>
   world.call((ctx) => submitRequest(ctx, STORE, { kind: "backup", by: "operator" }));
 export const tick = ({ world }: Race) => world.call(schedule.tick);

@@ -9,39 +9,61 @@ import { STORE } from "../../world/world.ts";
 import type { Item } from "../model.ts";
 import type { Race } from "../race.ts";
 
+/** Whether a Forget or a delete can explain that it is not there. */
+const mayBeRemoved = ({ model }: Race, item: Item): boolean => Boolean(item.goneIn) || model.deletes.mayHaveTaken(item);
+
+/** Call before a read. It gives the check for each item that the read shows. */
+export function startRead({ model }: Race): (item: Item) => void {
+  const [startedAt, gone] = [model.moment(), model.where(({ goneIn }) => goneIn)];
+  return (item) => {
+    check(item, "Exact", "a read shows something that nobody wrote");
+    check(!gone.includes(item), "Permanent", `${item.text} is shown after its bytes were removed`);
+    check(!model.deletes.hadTaken(item, startedAt), "Permanent", `${item.text} is shown after its delete`);
+  };
+}
+
 export async function read(race: Race, item = race.someRevision()) {
-  const { acknowledged, goneIn } = item;
+  const { acknowledged } = item;
   const reference = { ...referenceOf(item), generation: 1 };
+  const checkShown = startRead(race);
   try {
     const [{ bytes }] = await race.world.call((ctx) => readMany(ctx, STORE, [reference], { rebind: true }));
-    check(!goneIn, "Permanent", `${item.text} was read after it was forgotten`);
+    checkShown(item);
     check(bytes.toString() === item.text, "Exact", `${item.text} came back changed`);
   } catch (error) {
     if (!hasCode(error, "missing_object", "forgotten")) throw error;
-    check(!acknowledged || item.goneIn, "Nothing lost", `${item.text} was acknowledged, and is ${error.code}`);
+    const isExplained = item.goneIn || (error.code === "forgotten" && mayBeRemoved(race, item));
+    check(!acknowledged || isExplained, "Nothing lost", `${item.text} was acknowledged, and is ${error.code}`);
   }
 }
 
-export async function latest(race: Race, id = race.someRevision().name) {
-  const { model, world } = race;
-  const startedAt = world.scheduler.events;
-  const revisions = () => model.where(({ name }) => name === id);
-  const hadValue = revisions().some(({ acknowledged }) => acknowledged);
-  const value = await world.call((ctx) => lists.latest(ctx, STORE, id));
-  const mayHaveNone = !hadValue || revisions().some(({ goneIn }) => goneIn);
-  if (!value) return check(mayHaveNone, "Nothing lost", `${id} has no value`);
-  const item = model.items.get(value.revision);
-  check(!model.isSuperseded(item, startedAt), "Exact", `${id} has the value ${item.text}, which a later save replaced`);
+/** `ask` gives the digest of each id's value. `checkOrders` compares these with the writes, once the race is over. */
+export async function readingValues(race: Race, ids: string[], ask: () => Promise<(string | undefined)[]>) {
+  const { model } = race;
+  const [checkShown, startedAt] = [startRead(race), model.moment()];
+  const values = (await ask()).map((digest) => {
+    if (digest) checkShown(model.items.get(digest));
+    return model.items.get(digest);
+  });
+  model.reads.push(...ids.map((name, index) => ({ name, value: values[index], startedAt, endedAt: model.moment() })));
+  return values;
 }
 
-async function listing({ model, world }: Race, isWanted: (item: Item) => boolean, list: (ctx) => Promise<{ id }[]>) {
+export function latest(race: Race, id = race.someRevision().name) {
+  return readingValues(race, [id], async () => [
+    (await race.world.call((ctx) => lists.latest(ctx, STORE, id)))?.revision,
+  ]);
+}
+
+async function listing(race: Race, isWanted: (item: Item) => boolean, list: (ctx) => Promise<{ id }[]>) {
+  const { model, world } = race;
   const owed = model.where((item) => isWanted(item) && item.acknowledged);
-  const gone = model.where(({ goneIn }) => goneIn);
+  const checkShown = startRead(race);
   const records = await world.call(list);
   const listed = records.map(({ id }) => model.items.get(id));
-  check(listed.every(Boolean), "Exact", "a listing holds something that nobody wrote");
-  for (const item of gone) check(!listed.includes(item), "Permanent", `${item.text} is listed after its Forget`);
-  for (const item of owed) check(listed.includes(item) || item.goneIn, "Nothing lost", `${item.text} is not listed`);
+  for (const item of listed) checkShown(item);
+  for (const item of owed)
+    check(listed.includes(item) || mayBeRemoved(race, item), "Nothing lost", `${item.text} is not listed`);
   return records;
 }
 
@@ -54,21 +76,20 @@ export function list(race: Race) {
 /** The last id with a prefix, as a caller that looks for its newest record asks for it. */
 export async function listLast(race: Race) {
   const { model, world } = race;
-  const startedAt = world.scheduler.events;
+  const [checkShown, startedAt] = [startRead(race), model.moment()];
   const prefix = race.someRevision().name.slice(0, -2);
   const owed = model.where(
     ({ kind, name, acknowledged }) => kind === "revision" && name.startsWith(prefix) && acknowledged,
   );
-  const gone = model.where(({ goneIn }) => goneIn);
   const query = { prefix, latest: true, reverse: true, limit: 1 };
   const [last] = (await world.call((ctx) => lists.listRevisions(ctx, STORE, query))).items;
   for (const { name } of owed.filter((item) => !last || item.name > last.id)) {
-    const mayHaveNone = model.where((item) => item.name === name && item.goneIn).length > 0;
+    const mayHaveNone = model.where((item) => item.name === name && mayBeRemoved(race, item)).length > 0;
     check(mayHaveNone, "Nothing lost", `${name} has a value, and the listing skipped it`);
   }
   if (!last) return;
   const item = model.items.get(last.revision);
-  check(!gone.includes(item), "Permanent", `${item.text} is listed after its Forget`);
+  checkShown(item);
   check(
     !model.isSuperseded(item, startedAt),
     "Exact",

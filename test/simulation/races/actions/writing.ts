@@ -2,7 +2,7 @@ import { addAliases } from "../../../../lib/features/people/admit.ts";
 import { ignoring } from "../../../../lib/kernel/errors/errors.ts";
 import { accept } from "../../../../lib/store/decisions/decide.ts";
 import { saveMany } from "../../../../lib/store/saves/save.ts";
-import { decisionItem, peopleBehind, referenceOf, revisionItem, selectionItem } from "../../items.ts";
+import { decisionItem, describe, peopleBehind, referenceOf, revisionItem, selectionItem } from "../../items.ts";
 import { check } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import type { Item, Save } from "../model.ts";
@@ -23,24 +23,48 @@ function newRevision(race: Race, padding = "", people: Item[] = []): Item {
   return model.add(revisionItem(id, text, [...people, ...needs]));
 }
 
-/** `write` gives the digests under which the items were stored. */
-export async function acknowledging({ model, world }: Race, items: Item[], write: () => Promise<string[]>) {
-  const wasGone = items.some(({ goneIn }) => goneIn);
-  const saves: Save[] = items.map((item) => ({ item, startedAt: world.scheduler.events }));
+/** Tells the model of a call that is about to save this content. */
+export function startSave({ model }: Race, item: Item, terms?: Pick<Save, "ifLatest" | "evenIfForgotten">): Save {
+  const isData = item.kind === "revision" && !item.isSubject;
+  const save = { ...terms, outcomes: isData ? model.livesAfterTry(item) : [item], tries: 1, startedAt: model.moment() };
   // The product's own records are no id's value, and one that is there is not saved again.
-  model.saves.push(...saves.filter(({ item }) => !item.isSubject));
+  if (isData) model.saves.push(save);
+  return save;
+}
+
+/** `write` gives the digests under which the saves were stored. */
+export async function acknowledgingSaves(race: Race, saves: Save[], write: () => Promise<string[]>) {
+  const { model, world } = race;
+  const gone = model.where(({ goneIn }) => goneIn);
   const digests = await write();
-  check(!wasGone, "Permanent", `${items[0].text} was written after it, or what it needs, was forgotten`);
-  for (const [index, item] of items.entries()) {
-    check(item.digest === digests[index], "Exact", `${item.text} was stored under another digest`);
+  for (const [index, save] of saves.entries()) {
+    const item = save.outcomes.find(({ digest }) => digest === digests[index]);
+    check(item, "Exact", `${save.outcomes[0].text} was stored under another digest`);
+    const wasDeleted = [item, ...item.needs].some((each) => model.deletes.hadTaken(each, save.startedAt));
+    check(
+      !gone.includes(item) && !wasDeleted,
+      "Permanent",
+      `${item.text} was written after it, or what it needs, was removed`,
+    );
+    check(model.mayExist(item), "Permanent", `${item.text} was given a new life, though it was not deleted`);
     check(!item.goneIn || item.tombstoned, "Nothing lost", `${item.text} was acknowledged, and no Forget saw it`);
     for (const each of [item, ...item.needs.filter(({ isSubject }) => isSubject)]) each.acknowledged = true;
-    saves[index].acknowledgedAt = world.scheduler.events;
+    Object.assign(save, { item, acknowledgedAt: model.moment() });
+    race.note(`saved ${item.text} as ${describe(item)}, life ${item.life}, from moment ${save.startedAt}`);
+    if (item.life) world.count("acknowledged writes of removed content");
   }
   world.count("acknowledged writes");
 }
 
-function write(race: Race, items: Item[], about?: string[]) {
+export function acknowledging(race: Race, items: Item[], write: () => Promise<string[]>) {
+  return acknowledgingSaves(
+    race,
+    items.map((item) => startSave(race, item)),
+    write,
+  );
+}
+
+export function write(race: Race, items: Item[], about?: string[]) {
   const saves = items.map(({ name, text, needs }) => ({
     id: name,
     payload: text,
@@ -80,18 +104,16 @@ export async function inherit(race: Race) {
     PEOPLE.map((who) => subject(race, who)),
   );
   const outcomes = [[a], [b], [a, b]].filter((people) => certain.every((person) => people.includes(person)));
-  const saves: Save[] = outcomes.map((people) => ({
-    item: model.add(revisionItem(id, text, people)),
-    startedAt: world.scheduler.events,
-  }));
-  model.saves.push(...saves);
+  const items = outcomes.map((people) => model.add(revisionItem(id, text, people)));
+  const save: Save = { outcomes: items, tries: 1, startedAt: model.moment() };
+  model.saves.push(save);
   const saving = (ctx) => saveMany(ctx, STORE, [{ id, payload: text, peopleFrom: [referenceOf(input)] }]);
   const [saved] = (await world.call(saving).catch(ignoring("no_people"))) ?? [];
-  check(!wasGone, "Permanent", `${text} inherited from ${input.text} after that was forgotten`);
+  const wasRemoved = wasGone || model.deletes.hadTaken(input, save.startedAt);
+  check(!wasRemoved, "Permanent", `${text} inherited from ${input.text} after that was removed`);
   if (!saved) return check(certain.length === 0, "Honest", `${input.text} was said to be about nobody`);
-  const save = saves.find(({ item }) => item.digest === saved.revision);
-  check(save, "Exact", `${text} lacks a person of ${input.text}`);
-  const { item } = save;
+  const item = items.find(({ digest }) => digest === saved.revision);
+  check(item, "Exact", `${text} lacks a person of ${input.text}`);
   const possible = peopleBehind(
     model.where(({ target }) => target),
     [input],
@@ -103,7 +125,7 @@ export async function inherit(race: Race) {
   );
   check(!item.goneIn || item.tombstoned, "Nothing lost", `${text} was acknowledged, and no Forget saw it`);
   for (const each of [item, ...item.needs]) each.acknowledged = true;
-  save.acknowledgedAt = world.scheduler.events;
+  Object.assign(save, { item, acknowledgedAt: model.moment() });
   world.count("acknowledged writes that inherit people");
 }
 
