@@ -31,7 +31,8 @@ const SLOW_MILLISECONDS = 100;
 /** A function that stays warm. Each save has an idempotency key, as over HTTP. */
 function warmFunction(ctx: Context, meter: Meter, latency: Latency): Side {
   const direct = apiOf(meteredContext(ctx, meter, latency));
-  const call: Call = (name, input, options) => direct(name, input, { ...options, idempotencyKey: randomUUID() });
+  const call: Call = (name, input, options) =>
+    direct(name, input, name === "save" ? { ...options, idempotencyKey: randomUUID() } : options);
   return forgetgateSide(createClient({ call, close: async () => {} }).store(STORE));
 }
 

@@ -4,7 +4,7 @@ import { at } from "../../../lib/kernel/common/collections.ts";
 import { copyHome } from "../../buckets.ts";
 import { draw } from "../../noise.ts";
 import type { Options } from "../../options.ts";
-import { type Postgres, withPostgres } from "../../postgres.ts";
+import { withPostgres } from "../../postgres.ts";
 import { duration, heading, note, type Target, verdict } from "../../report.ts";
 import { type Home, type Rig, STORE, warm } from "../../rig.ts";
 import { USUAL } from "../aged/index.ts";
@@ -15,7 +15,7 @@ import { awsRequests } from "./aws-requests.ts";
 import { Cleanups, type Comparison, compare, type Work } from "./compare.ts";
 import { timeCommands, timeListings } from "./look-ups.ts";
 import { newMemories } from "./memories.ts";
-import { forgetgateSide, MEMORY_BYTES, type Memory, type Side, WRITERS, withPostgresSide } from "./sides.ts";
+import { forgetgateSide, type Memory, type Side, WRITERS, withPostgresSide } from "./sides.ts";
 
 export const EVERYDAY_CHOICES = { on: ["new", "aged", "aws"], work: ["calls", "langgraph"] } as const;
 
@@ -65,11 +65,10 @@ async function compareCalls(
   via: string,
   store: StoreClient,
   theirs: Side,
-  cleanups: Cleanups,
   { known }: Start,
   calls: number,
 ): Promise<void> {
-  const ours = forgetgateSide(store);
+  const [ours, cleanups] = [forgetgateSide(store), new Cleanups(store)];
   const both = (call: keyof Side): Record<"ours" | "theirs", Work<Memory>> => ({
     ours: ours[call],
     theirs: theirs[call],
@@ -109,48 +108,44 @@ async function agedStart(rig: Rig, { sizes, seed, calls }: Options): Promise<Sta
   return { rows, known, home };
 }
 
-async function besidePostgres(
-  rig: Rig,
-  { url, version }: Postgres,
-  start: Start,
-  options: Options & EverydayChoices,
-): Promise<void> {
-  const { via: vias, work, calls } = options;
-  const place = start.rows > 0 ? `among ${start.rows} revisions` : "on a new store";
-  const inNewHome = async (title: string, measure: (home: Home) => Promise<void>): Promise<void> => {
-    heading(title);
-    const home = await start.home();
-    await measure(home);
-    rig.discard(home);
-  };
-  for (const [via, open] of Object.entries(CLIENTS).filter(([name]) => vias.includes(name))) {
-    const onStore = (what: string, measure: (store: StoreClient, cleanups: Cleanups) => Promise<void>): Promise<void> =>
-      inNewHome(`${what} ${place}, via ${via}, against PostgreSQL ${version}`, (home) =>
-        open(home, (client) => measure(client.store(STORE), new Cleanups(client.store(STORE)))),
-      );
-    if (work.includes("calls")) {
-      await onStore(`${calls} calls of each kind, with ${MEMORY_BYTES} bytes to a save,`, (store, cleanups) =>
-        withPostgresSide(url, start, (theirs) => compareCalls(via, store, theirs, cleanups, start, calls)),
-      );
-    }
-    if (work.includes("langgraph")) {
-      await onStore("LangGraph turns", async (store, cleanups) => {
-        // LangGraph takes a while to load, and no other scenario needs it.
-        const { langGraphTurns } = await import("./langgraph-turns.ts");
-        for await (const [label, turns] of langGraphTurns(url, store, cleanups, calls))
-          reportTimes(via, label, turns, 1.5);
-      });
-    }
-  }
-  if (vias.includes("cli") && work.includes("calls"))
-    await inNewHome(`Commands ${place}`, (home) => timeCommands(rig, home));
+/** Runs `measure` on a copy of the starting store. */
+async function inCopy(rig: Rig, start: Start, what: string, measure: (home: Home) => Promise<void>): Promise<void> {
+  heading(`${what}, ${start.rows > 0 ? `among ${start.rows} revisions` : "on a new store"}`);
+  const home = await start.home();
+  await measure(home);
+  rig.discard(home);
 }
+
+type Contest = (via: string, store: StoreClient, postgresUrl: string, start: Start, calls: number) => Promise<void>;
+
+/** LangGraph comes last: it turns on Node's tracking of promises, which slows all later work in the process. */
+const CONTESTS: Record<EverydayChoices["work"][number], Contest> = {
+  calls: (via, store, url, start, calls) =>
+    withPostgresSide(url, start, (theirs) => compareCalls(via, store, theirs, start, calls)),
+  async langgraph(via, store, url, _start, calls) {
+    const { langGraphTurns } = await import("./langgraph-turns.ts");
+    for await (const [label, turns] of langGraphTurns(url, store, calls)) reportTimes(via, label, turns, 1.5);
+  },
+};
 
 /** An application's everyday calls in a local folder, beside PostgreSQL, and what they would take on AWS. */
 export async function everyday(rig: Rig, options: Options & EverydayChoices): Promise<void> {
   const starts: Start[] = [];
   if (options.on.includes("new")) starts.push({ rows: 0, known: [], home: async () => rig.home("folder") });
   if (options.on.includes("aged")) starts.push(await agedStart(rig, options));
-  for (const start of starts) await withPostgres((postgres) => besidePostgres(rig, postgres, start, options));
+  const clients = Object.entries(CLIENTS).filter(([via]) => options.via.includes(via));
+  for (const work of EVERYDAY_CHOICES.work.filter((each) => options.work.includes(each))) {
+    for (const start of starts) {
+      for (const [via, open] of clients) {
+        await withPostgres(({ url, version }) =>
+          inCopy(rig, start, `${work} via ${via} against PostgreSQL ${version}`, (home) =>
+            open(home, (client) => CONTESTS[work](via, client.store(STORE), url, start, options.calls)),
+          ),
+        );
+      }
+      if (work === "calls" && options.via.includes("cli"))
+        await inCopy(rig, start, "Commands", (home) => timeCommands(rig, home));
+    }
+  }
   if (options.on.includes("aws")) await awsRequests(rig);
 }

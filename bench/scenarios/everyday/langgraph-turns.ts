@@ -5,7 +5,7 @@ import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import type { StoreClient } from "../../../lib/index.ts";
 import { noise } from "../../noise.ts";
 import { builtLangGraph } from "../../rig.ts";
-import { type Cleanups, type Comparison, compare } from "./compare.ts";
+import { Cleanups, type Comparison, compare } from "./compare.ts";
 
 interface Shape {
   readonly label: string;
@@ -60,13 +60,13 @@ function turnsOf(shape: Shape, calls: number): Turn[] {
 export async function* langGraphTurns(
   postgresUrl: string,
   store: StoreClient,
-  cleanups: Cleanups,
   calls: number,
 ): AsyncGenerator<[label: string, Comparison]> {
   for (const name of ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"]) {
     delete process.env[name];
   }
   const forgetgate = new (await builtLangGraph()).ForgetgateSaver(store);
+  const cleanups = new Cleanups(store);
   const postgres = PostgresSaver.fromConnString(postgresUrl);
   try {
     await postgres.setup();

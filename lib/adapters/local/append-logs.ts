@@ -1,15 +1,4 @@
-import {
-  closeSync,
-  fdatasync,
-  fdatasyncSync,
-  fstatSync,
-  ftruncateSync,
-  openSync,
-  readSync,
-  type Stats,
-  statSync,
-  writeSync,
-} from "node:fs";
+import { closeSync, fdatasync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -19,11 +8,11 @@ import { hasErrno } from "../../kernel/errors/errno.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { ByteRange } from "../../kernel/ports/object-store.ts";
 import type { DurableWriter } from "./durable-writer.ts";
-import { clamp, readFileRange, restBetweenReads } from "./file-reads.ts";
+import { clamp, readFileRange, restBetweenReads, statOf } from "./file-reads.ts";
 import { removeFiles } from "./files.ts";
 import { encodeRecord, type LogRecord, placeOf, readLog, SEAL } from "./log-format.ts";
 import { LogIndex } from "./log-index.ts";
-import { GroupWriter, KeyedQueue } from "./queues.ts";
+import { GroupRunner, KeyedQueue } from "./queues.ts";
 
 /** Bytes that no record accounts for are listed under this prefix, so that they show as a damaged write. */
 const UNREADABLE = "tail/unreadable/";
@@ -38,12 +27,18 @@ const QUICK_SYNC_MILLISECONDS = 1;
 const TRIES = 5;
 
 const syncInPool = promisify(fdatasync);
-const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
 
 interface Append {
   readonly record: LogRecord;
   readonly signal: AbortSignal | undefined;
-  isWritten: boolean;
+  /** Absent if the signal came first. */
+  outcome?: "written" | "exists" | undefined;
+}
+
+interface Read {
+  readonly key: string;
+  readonly range: ByteRange | undefined;
+  bytes?: Buffer | undefined;
 }
 
 function writeAll(file: number, bytes: Buffer, position: number): void {
@@ -59,10 +54,14 @@ export class AppendLogs {
   readonly #indexes = new LRUCache<string, LogIndex>({ maxSize: REMEMBERED_KEYS });
   /** Whatever loads or changes a log has it alone. */
   readonly #queue = new KeyedQueue();
-  readonly #appends = new GroupWriter<Append>(
+  readonly #appends = new GroupRunner<Append>(
     (group, path) => this.#appendGroup(path, group),
     setImmediate,
     this.#queue,
+  );
+  readonly #reads = new GroupRunner<Read>(
+    (group, path) => this.#readGroup(path, group),
+    async () => restBetweenReads(),
   );
   #lastSyncMilliseconds = 0;
 
@@ -75,25 +74,22 @@ export class AppendLogs {
     return this.#knownIndex(path) ?? this.#queue.run(path, () => this.#load(path));
   }
 
+  /** Concurrent reads open the file once. */
   async read(path: string, key: string, range?: ByteRange): Promise<Buffer | undefined> {
-    await restBetweenReads();
-    return this.#untilSteady<Buffer | undefined>(path, async () => {
-      const index = await this.index(path);
-      const place = index.find(key);
-      if (!place) return { result: undefined };
-      const { offset, length } = clamp(range, place.size);
-      return this.#withFile(path, index, "r", async (file) => {
-        const bytes = Buffer.allocUnsafe(length);
-        return readSync(file, bytes, 0, length, place.offset + offset) === length ? { result: bytes } : undefined;
-      });
-    });
+    const read: Read = { key, range };
+    await this.#reads.add(read, path);
+    return read.bytes;
   }
 
-  /** Resolves once the record is durable. Concurrent appends share one write and one sync. */
-  async append(path: string, record: LogRecord, signal?: AbortSignal): Promise<void> {
-    const append: Append = { record, signal, isWritten: false };
+  /**
+   * Adds a record unless the log has its key, and resolves once it is durable. Concurrent appends, which must differ in
+   * their keys, share one write and one sync.
+   */
+  async append(path: string, record: LogRecord, signal?: AbortSignal): Promise<"written" | "exists"> {
+    const append: Append = { record, signal };
     await this.#appends.add(append, path);
-    if (!append.isWritten) signal?.throwIfAborted();
+    if (append.outcome) return append.outcome;
+    throw signal?.reason;
   }
 
   /**
@@ -102,7 +98,7 @@ export class AppendLogs {
    */
   remove(path: string, isDoomed: (key: string) => boolean, keep: Keep): Promise<number> {
     return this.#queue.run(path, async () => {
-      const { places } = await this.#load(path);
+      const places = (await this.#load(path)).below("");
       const kept = places.filter(({ key }) => !isDoomed(key));
       if (kept.length === places.length) return 0;
       async function* records(): AsyncGenerator<Buffer> {
@@ -142,7 +138,7 @@ export class AppendLogs {
   #remember(path: string, index: LogIndex): LogIndex {
     // The cache weighs a value only when it is new.
     this.#indexes.delete(path);
-    this.#indexes.set(path, index, { size: Math.min(index.places.length + KEYS_PER_INDEX, REMEMBERED_KEYS) });
+    this.#indexes.set(path, index, { size: Math.min(index.size + KEYS_PER_INDEX, REMEMBERED_KEYS) });
     return index;
   }
 
@@ -163,15 +159,35 @@ export class AppendLogs {
     });
   }
 
+  #readGroup(path: string, group: readonly Read[]): Promise<void> {
+    return this.#untilSteady<void>(path, async () => {
+      const index = await this.index(path);
+      for (const read of group) read.bytes = undefined;
+      if (!group.some(({ key }) => index.find(key))) return { result: undefined };
+      return this.#withFile(path, index, "r", async (file) => {
+        for (const read of group) {
+          const place = index.find(read.key);
+          if (!place) continue;
+          const { offset, length } = clamp(read.range, place.size);
+          read.bytes = Buffer.allocUnsafe(length);
+          if (readSync(file, read.bytes, 0, length, place.offset + offset) < length) return undefined;
+        }
+        return { result: undefined };
+      });
+    });
+  }
+
   #appendGroup(path: string, group: readonly Append[]): Promise<void> {
-    return this.#untilSteady(path, async () => {
+    return this.#untilSteady<void>(path, async () => {
       const index = await this.#prepare(path);
-      const wanted = group.filter(({ signal }) => !signal?.aborted);
-      const records = wanted.map(({ record }) => record);
-      const outcome =
-        index && (await this.#withFile(path, index, "r+", (file) => this.#write(path, file, index, records)));
-      for (const append of wanted) append.isWritten = outcome !== undefined;
-      return outcome;
+      if (!index) return undefined;
+      for (const append of group) {
+        append.outcome = append.signal?.aborted ? undefined : index.find(append.record.key) ? "exists" : "written";
+      }
+      const records = group.filter(({ outcome }) => outcome === "written").map(({ record }) => record);
+      return this.#withFile(path, index, "r+", async (file) =>
+        records.length > 0 ? this.#write(path, file, index, records) : { result: undefined },
+      );
     });
   }
 
@@ -222,7 +238,7 @@ export class AppendLogs {
       throw error;
     }
     for (const record of records) {
-      index.put(placeOf(record, index.end));
+      index.add(placeOf(record, index.end));
       index.end += record.bytes.length;
     }
     index.end = end;

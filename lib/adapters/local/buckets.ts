@@ -5,6 +5,7 @@ import type { ObjectStore } from "../../kernel/ports/object-store.ts";
 import { PRIVATE_FOLDER } from "./files.ts";
 import { FolderObjectStore } from "./folder-object-store.ts";
 import { LoggedFolderStore } from "./logged-folder-store.ts";
+import { SteadyFolderStore } from "./steady-folder-store.ts";
 
 export const BUCKET_NAMES = ["content", "backups", "witness"] as const;
 
@@ -22,7 +23,7 @@ export function folderBuckets(dir: string): Buckets {
   return {
     content: new LoggedFolderStore(join(dir, "content")),
     backups: new FolderObjectStore(join(dir, "backups")),
-    witness: new FolderObjectStore(witness),
+    witness: new SteadyFolderStore(witness),
     create: async () => {
       await Promise.all(BUCKET_NAMES.map((name) => mkdir(join(dir, name), { recursive: true, mode: PRIVATE_FOLDER })));
     },

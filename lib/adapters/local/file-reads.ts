@@ -1,7 +1,7 @@
 // A trip through Node's thread pool takes longer than opening a file and reading a little of it, so those calls are made
 // directly. Only large reads go to the pool.
 
-import { closeSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, read, readSync, type Stats, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { borrow, giveBack } from "../../kernel/common/scratch.ts";
@@ -25,6 +25,13 @@ export function restBetweenReads(): Promise<void> | undefined {
   return ++reads % READS_PER_TURN === 0 ? setImmediate() : undefined;
 }
 
+export const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+
+/** Whether two looks at a path show no change. A file that is absent both times has not changed. */
+export function isSameFile(a: Stats | undefined, b: Stats | undefined): boolean {
+  return a?.ino === b?.ino && a?.size === b?.size && a?.ctimeMs === b?.ctimeMs;
+}
+
 /** The part of a range that an object of this size has. */
 export function clamp(range: ByteRange | undefined, size: number): ByteRange {
   const { offset, length } = range ?? { offset: 0, length: size };
@@ -41,7 +48,7 @@ async function withFile<T>(
   let file: number;
   try {
     // Most absent files are found so here, which spares the cost of an error.
-    if (!statSync(path, { throwIfNoEntry: false })) return undefined;
+    if (!statOf(path)) return undefined;
     file = openSync(path, "r");
   } catch (error) {
     return unlessMissing(Promise.reject(error));

@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { HOOKS } from "../../app/hooks.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
-import { type Clock, type Context, DEFAULT_TUNING, type Log, type Tuning } from "../../kernel/ports/context.ts";
+import type { Clock, Context, Log, Tuning } from "../../kernel/ports/context.ts";
 import { systemClock, systemRandom } from "../../kernel/ports/system.ts";
 import { BUCKET_NAMES, type Buckets, folderBuckets } from "./buckets.ts";
 import { createKeyFile, fileKeys, hasKeyFile } from "./file-keys.ts";
@@ -10,7 +10,7 @@ import { holdsAnyFile, PRIVATE_FOLDER } from "./files.ts";
 import { checkFormat, HOME_VERSION, makePrivateIfEmpty, writeFormat } from "./home-format.ts";
 import { tryLockHome } from "./home-lock.ts";
 import { assertLogsAreWhole } from "./level-logs.ts";
-import { localHosting } from "./local-hosting.ts";
+import { LOCAL_TUNING, localHosting } from "./local-hosting.ts";
 import { type LocalTables, openLocalTables } from "./local-tables.ts";
 import { markedWitness, markWitness } from "./marked-witness.ts";
 
@@ -90,7 +90,7 @@ async function openLocked(dir: string, release: () => void, options: HomeOptions
     random: systemRandom,
     log: options.log ?? (() => {}),
     hooks: HOOKS,
-    tuning: { ...DEFAULT_TUNING, ...options.tuning },
+    tuning: { ...LOCAL_TUNING, ...options.tuning },
     ...localHosting(systemRandom(12).toString("hex")),
   };
   return { dir, ports, close };

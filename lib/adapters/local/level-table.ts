@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { at } from "../../kernel/common/collections.ts";
 import type { Table, TableItem, TableQuery, WriteCondition } from "../../kernel/ports/table.ts";
 import { Pacer } from "../../kernel/ports/turns.ts";
-import { GroupWriter, KeyedQueue } from "./queues.ts";
+import { GroupRunner, KeyedQueue } from "./queues.ts";
 import {
   type Database,
   decodeRow,
@@ -31,7 +31,7 @@ export class LevelTable implements Table {
   readonly #name: TableName;
   readonly #writes = new KeyedQueue();
   /** A trip to the thread pool takes longer than a row does, so concurrent changes share one. */
-  readonly #changes = new GroupWriter<Change>(
+  readonly #changes = new GroupRunner<Change>(
     (changes) => this.#apply(changes),
     () => Promise.resolve(),
   );

@@ -1,4 +1,8 @@
+import { DEFAULT_TUNING, type Tuning } from "../../kernel/ports/context.ts";
 import type { Hosting } from "../../kernel/ports/hosting.ts";
+
+/** A folder takes thousands of saves a second, so cleanups would otherwise follow each other without a break. */
+export const LOCAL_TUNING: Tuning = { ...DEFAULT_TUNING, cleanupPauseMilliseconds: 5000 };
 
 /** One process holds the data folder's lock and does everything. `processName` must be new each time it takes the lock. */
 export function localHosting(processName: string): Hosting {

@@ -1,52 +1,49 @@
 import type { Stats } from "node:fs";
-import { at, partitionPoint } from "../../kernel/common/collections.ts";
+import { SortedList } from "../../kernel/common/sorted-list.ts";
+import { isSameFile } from "./file-reads.ts";
 import type { Place } from "./log-format.ts";
-
-/** Sorts after every character that a key can have. */
-const LAST_CHARACTER = "~";
 
 /** What a process knows of one log. It holds only while the file stays as the process last saw it. */
 export class LogIndex {
-  /** In key order. */
-  readonly places: Place[];
   /** Where the next record goes. */
   end: number;
   /** Absent if there is no file. */
   file: Stats | undefined;
   /** Whether the file's name is durable, and only zeros follow `end`. */
   isPrepared = false;
+  readonly #places = new Map<string, Place>();
+  readonly #sorted = new SortedList<Place>(
+    ({ key }) => key,
+    (a, b) => (a < b ? -1 : 1),
+  );
 
   /** Of two places with one key, the later counts. */
   constructor(places: readonly Place[], end: number, file: Stats | undefined) {
-    this.places = [...new Map(places.map((place) => [place.key, place])).values()].sort((a, b) =>
-      a.key < b.key ? -1 : 1,
-    );
+    for (const place of new Map(places.map((each) => [each.key, each])).values()) this.add(place);
     this.end = end;
     this.file = file;
   }
 
+  get size(): number {
+    return this.#places.size;
+  }
+
   describes(file: Stats | undefined): boolean {
-    return file?.ino === this.file?.ino && file?.size === this.file?.size && file?.ctimeMs === this.file?.ctimeMs;
+    return isSameFile(file, this.file);
   }
 
   find(key: string): Place | undefined {
-    const place = this.places[this.#rank(key)];
-    return place?.key === key ? place : undefined;
+    return this.#places.get(key);
   }
 
+  /** In key order. */
   below(prefix: string): Place[] {
-    const first = this.#rank(prefix);
-    return this.places[first]?.key.startsWith(prefix)
-      ? this.places.slice(first, this.#rank(prefix + LAST_CHARACTER))
-      : [];
+    return this.#sorted.withPrefix(prefix);
   }
 
-  put(place: Place): void {
-    const rank = this.#rank(place.key);
-    this.places.splice(rank, this.places[rank]?.key === place.key ? 1 : 0, place);
-  }
-
-  #rank(key: string): number {
-    return partitionPoint(this.places.length, (index) => at(this.places, index).key < key);
+  /** Its key must be new. */
+  add(place: Place): void {
+    this.#places.set(place.key, place);
+    this.#sorted.add(place);
   }
 }

@@ -46,12 +46,10 @@ export class LoggedFolderStore extends FolderObjectStore {
     if (!log) return super.put(key, body, options);
     return this.#writes.run(key, async () => {
       options.signal?.throwIfAborted();
-      const isLogged = await this.#holds(log);
-      if (isLogged && options.ifAbsent) return "exists";
-      const record = isLogged || existsSync(this.fileOf(key)) ? undefined : encodeRecord(log.key, body);
-      if (!record) return this.#replacing(log, super.put(key, body, options));
-      await this.#logs.append(log.path, record, options.signal);
-      return "written";
+      const record = existsSync(this.fileOf(key)) ? undefined : encodeRecord(log.key, body);
+      if (record && (await this.#logs.append(log.path, record, options.signal)) === "written") return "written";
+      if (options.ifAbsent && (record || (await this.#holds(log)))) return "exists";
+      return this.#replacing(log, super.put(key, body, options));
     });
   }
 

@@ -24,38 +24,38 @@ export class KeyedQueue {
   }
 }
 
-/** Writes items in groups, one group at a time for each key. A group takes all that arrived while it waited. */
-export class GroupWriter<Item> {
-  readonly #write: (items: readonly Item[], key: string) => Promise<void>;
+/** Works on items in groups, one group at a time for each key. A group takes all that arrived while it waited. */
+export class GroupRunner<Item> {
+  readonly #work: (items: readonly Item[], key: string) => Promise<void>;
   readonly #gather: () => Promise<unknown>;
   readonly #queue: KeyedQueue;
-  readonly #waiting = new Map<string, { readonly items: Item[]; readonly written: Promise<void> }>();
+  readonly #waiting = new Map<string, { readonly items: Item[]; readonly done: Promise<void> }>();
 
   /** When its turn in `queue` has come, a group stays open until `gather` resolves. */
   constructor(
-    write: (items: readonly Item[], key: string) => Promise<void>,
+    work: (items: readonly Item[], key: string) => Promise<void>,
     gather: () => Promise<unknown>,
     queue = new KeyedQueue(),
   ) {
-    this.#write = write;
+    this.#work = work;
     this.#gather = gather;
     this.#queue = queue;
   }
 
-  /** Settles as the write of the item's group does. */
+  /** Settles as the work on the item's group does. */
   add(item: Item, key = ""): Promise<void> {
     let group = this.#waiting.get(key);
     if (!group) {
       const items: Item[] = [];
-      const written = this.#queue.run(key, async () => {
+      const done = this.#queue.run(key, async () => {
         await this.#gather();
         this.#waiting.delete(key);
-        await this.#write(items, key);
+        await this.#work(items, key);
       });
-      group = { items, written };
+      group = { items, done };
       this.#waiting.set(key, group);
     }
     group.items.push(item);
-    return group.written;
+    return group.done;
   }
 }

@@ -4,7 +4,6 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Memo } from "../../store/access/memo.ts";
 import type { Bytes, Operation } from "./definition/operation.ts";
 import { parseInput } from "./definition/parse.ts";
-import { pathParameters } from "./definition/paths.ts";
 import { memoFor, runOnce } from "./idempotency.ts";
 
 export interface Invocation {
@@ -21,7 +20,7 @@ async function* noBytes(): Bytes {}
 
 function authorize({ operation: { access, path }, caller, store }: Invocation): void {
   if (typeof access === "string") return;
-  const scope = (pathParameters(path).includes("store") && store) || EVERY_STORE;
+  const scope = (path.includes("{store}") && store) || EVERY_STORE;
   if (hasRole(caller, scope, ...access)) return;
   const place = scope === EVERY_STORE ? "every store (*)" : `store ${scope}`;
   throw forbidden("role_missing", `This needs the role ${access.join(" or ")} in ${place}.`);

@@ -1,6 +1,6 @@
-import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { assertText } from "../../kernel/graft/text.ts";
 import type { IdHistory, ImageReader } from "../../storage/image/image-reader.ts";
@@ -36,7 +36,7 @@ export async function findTargets(image: ImageReader, { ids, prefix }: DeleteTar
   if (ids && ids.length > FEW_IDS) await image.tail.listAll();
   const named =
     prefix === undefined
-      ? await pMap(new Set(ids), (id) => image.historyOf(id), { concurrency: TAIL_CONCURRENCY })
+      ? await mapConcurrently([...new Set(ids)], (id) => image.historyOf(id), TAIL_CONCURRENCY)
       : image.histories("revision", prefix);
   const found: IdHistory[] = [];
   let count = 0;

@@ -49,6 +49,8 @@ export interface Tuning {
   readonly catalogBlockRows: number;
   /** A tail that weighs as much as this many single saves starts a cleanup. */
   readonly longTail: number;
+  /** For this long after a change to its journal, as by a cleanup, a store can gather many more small writes. */
+  readonly cleanupPauseMilliseconds: number;
   /** No write, upload or link outlives this. */
   readonly writeMilliseconds: number;
   /** How long writers can be kept waiting before anyone may abort the replacement. */
@@ -66,6 +68,7 @@ export const DEFAULT_TUNING: Tuning = {
   inlineBytes: 2 ** 20,
   catalogBlockRows: 512,
   longTail: 500,
+  cleanupPauseMilliseconds: 0,
   writeMilliseconds: 10 * MINUTE,
   fenceMilliseconds: 20_000,
   attemptMilliseconds: 3 * HOUR,

@@ -4,7 +4,9 @@ import type { Context } from "./context.ts";
 export function perContext<T>(create: () => T): (ctx: Context) => T {
   const values = new WeakMap<Context, T>();
   return (ctx) => {
-    const value = values.get(ctx) ?? create();
+    const known = values.get(ctx);
+    if (known !== undefined) return known;
+    const value = create();
     values.set(ctx, value);
     return value;
   };

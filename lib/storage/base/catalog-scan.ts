@@ -7,7 +7,7 @@ import type { PinnedReader } from "./pinned-reader.ts";
 
 // Walks the catalogs of a base in order of name, in either direction. It reads a leaf only once it gets there.
 
-/** The keys from `from` on, for as long as they are `within`. */
+/** The keys from `from` on, for as long as they are `within`. If `from` has no digest, `within` must ignore them. */
 export interface KeyRange {
   readonly from: SortKey;
   within(key: SortKey): boolean;
@@ -96,7 +96,9 @@ export async function* scanLeaves(
       continue;
     }
     const rows = await reader.rows(span);
-    const [start, end] = placeOf(range, rows.length, (row) => rows.sortKey(row));
+    // A range of whole names is found without decoding any digest.
+    const keyAt = (row: number): SortKey => (range.from[2] ? rows.sortKey(row) : [rows.kind(row), rows.name(row), ""]);
+    const [start, end] = placeOf(range, rows.length, keyAt);
     if (start < end) yield { run, rows, start, end };
   }
 }

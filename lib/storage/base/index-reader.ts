@@ -1,5 +1,5 @@
-import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { peek, remember } from "../catalog/cache.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import { BloomFilter } from "./bloom-filter.ts";
@@ -50,7 +50,7 @@ async function readIndexBlocks(
       blocks.set(number, remember(ctx, reader.cacheKey(key, offset), { value, bytes: length }));
     }
   };
-  await pMap(requests, fetch, { concurrency: 32 });
+  await mapConcurrently(requests, fetch, 32);
   return blocks;
 }
 
@@ -80,7 +80,7 @@ export async function queryIndex(
       for (const number of numbers) collectValues(blocks.get(number) as Buffer, key, through, at(answers, place));
     }
   };
-  await pMap(index, queryPart, { concurrency: 32 });
+  await mapConcurrently(index, queryPart, 32);
   return answers;
 }
 

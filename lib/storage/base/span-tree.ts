@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { at, groupBy, partitionPoint } from "../../kernel/common/collections.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { unlessDamaged } from "../catalog/entry.ts";
 import type { TreeSpan } from "./descriptor.ts";
 import type { PinnedReader } from "./pinned-reader.ts";
@@ -37,7 +38,7 @@ export async function findLeaves<Span extends TreeSpan, Position extends number 
     return span.height === 0 ? [[span, within]] : findLeaves(reader, shape, await reader.children(span), within);
   };
   const groups = groupBy(positions, (position) => spanAt(shape, spans, position));
-  return (await pMap(groups, descend, { concurrency: TREE_CONCURRENCY })).flat();
+  return (await mapConcurrently([...groups], descend, TREE_CONCURRENCY)).flat();
 }
 
 /** Every leaf's span, in order. A node that `onNode` answers with false, or that `onDamage` accepts, is left out. */

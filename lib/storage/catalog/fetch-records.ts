@@ -1,5 +1,5 @@
-import pMap from "p-map";
 import { at, groupBy, sum } from "../../kernel/common/collections.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Visit } from "../../kernel/ports/object-store.ts";
 import { type Located, recordSize } from "./entry.ts";
@@ -69,6 +69,6 @@ export async function fetchRecords(
   });
   const wanted = pieces.filter(({ start, end, filled }) => filled === 0 && end > start);
   const runs = [...groupBy(wanted, ({ entry }) => entry.key).values()].flatMap(nearbyRuns);
-  await pMap(runs, (run) => fetchRun(ctx, run, memory), { concurrency: 16 });
+  await mapConcurrently(runs, (run) => fetchRun(ctx, run, memory), 16);
   return pieces.map(({ place, filled }) => memory.subarray(place, place + filled));
 }

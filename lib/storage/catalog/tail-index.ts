@@ -1,4 +1,4 @@
-import { at, partitionPoint } from "../../kernel/common/collections.ts";
+import { SortedList } from "../../kernel/common/sorted-list.ts";
 import { compareUtf8 } from "../../kernel/graft/text.ts";
 import type { Handle } from "../journal/handles.ts";
 import type { MarkedDeletion } from "./deletions.ts";
@@ -6,37 +6,10 @@ import { isDeletedBy } from "./deletions.ts";
 import type { TailRecord } from "./drafts.ts";
 import { inSaveOrder } from "./save-order.ts";
 
-/** More new records than this are sorted in together, and not one by one. */
-const FEW_RECORDS = 32;
-
-const byName = (a: TailRecord, b: TailRecord): number => compareUtf8(a.name, b.name);
+const byName = (): SortedList<TailRecord> => new SortedList(({ name }) => name, compareUtf8);
 
 function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
   if (!lists.get(key)?.push(value)) lists.set(key, [value]);
-}
-
-/** Records in order of name. They are sorted only when someone asks. */
-class SortedRecords {
-  #sorted: TailRecord[] = [];
-  #unsorted: TailRecord[] = [];
-
-  add(record: TailRecord): void {
-    this.#unsorted.push(record);
-  }
-
-  withPrefix(prefix: string): TailRecord[] {
-    if (this.#unsorted.length > FEW_RECORDS) this.#sorted = this.#sorted.concat(this.#unsorted).sort(byName);
-    else for (const record of this.#unsorted) this.#sorted.splice(this.#placeOf(record.name), 0, record);
-    this.#unsorted = [];
-    const sorted = this.#sorted;
-    const start = this.#placeOf(prefix);
-    const count = partitionPoint(sorted.length - start, (index) => at(sorted, start + index).name.startsWith(prefix));
-    return sorted.slice(start, start + count);
-  }
-
-  #placeOf(name: string): number {
-    return partitionPoint(this.#sorted.length, (index) => compareUtf8(at(this.#sorted, index).name, name) < 0);
-  }
 }
 
 /** What some of a tail's objects hold, ready to be looked up. It does no I/O. */
@@ -46,7 +19,7 @@ export class TailIndex {
   readonly #saves = new Map<Handle, TailRecord[]>();
   readonly #deletions = new Map<Handle, MarkedDeletion[]>();
   readonly #dependents = new Map<Handle, TailRecord[]>();
-  readonly #sorted = { revision: new SortedRecords(), decision: new SortedRecords() };
+  readonly #sorted = { revision: byName(), decision: byName() };
 
   addRecords(records: readonly TailRecord[]): void {
     for (const record of records) {

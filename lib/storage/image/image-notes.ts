@@ -45,5 +45,6 @@ export async function dropDeadNotes(ctx: Context, head: JournalEntry): Promise<v
   const isDead = (image: string): boolean => !inUse.has(image) && firstNamedAt(image) <= head.seq;
   const rows = await ctx.work.query(PARTITIONS.imageNotes(head.store));
   const dead = rows.filter(({ key }) => isDead(placeOf(key).image));
-  await pMap(dead, ({ key }) => dropNote(ctx, key), { concurrency: 16 });
+  // A folder's table makes one write of all the changes that wait.
+  await pMap(dead, ({ key }) => dropNote(ctx, key), { concurrency: ctx.seesEveryWrite ? 512 : 16 });
 }

@@ -12,7 +12,7 @@ import type { Save, SaveEntry } from "../catalog/save-order.ts";
 import { inSaveOrder } from "../catalog/save-order.ts";
 import { awaitingRemoval } from "../journal/deletes.ts";
 import type { JournalEntry } from "../journal/entry.ts";
-import type { Handle, HandleSet, Handles } from "../journal/handles.ts";
+import { type Handle, type HandleSet, type Handles, rememberingHandles } from "../journal/handles.ts";
 import type { Site } from "../layout.ts";
 import { imageAt } from "../layout.ts";
 import { decisionsRoot, readTailObjects, singleKey } from "./tail.ts";
@@ -52,9 +52,9 @@ export class ImageReader {
   constructor(ctx: Context, head: JournalEntry, handles: Handles) {
     this.ctx = ctx;
     this.head = head;
-    this.handles = handles;
+    this.handles = rememberingHandles(handles);
     this.site = imageAt(ctx, "content", head.store, head.image.name);
-    this.base = new BaseReader(ctx, handles, this.site, head.image.descriptor);
+    this.base = new BaseReader(ctx, this.handles, this.site, head.image.descriptor);
     this.tail = new TailReader(this);
   }
 

@@ -1,4 +1,4 @@
-import pMap from "p-map";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { peek, remember } from "../catalog/cache.ts";
 import type { Draft, TailEntry, TailRecord } from "../catalog/drafts.ts";
@@ -101,5 +101,5 @@ export async function readTailObjects(
     if (!records) throw damaged(key, "is missing");
     return records;
   };
-  return (await pMap(keys, read, { concurrency: TAIL_CONCURRENCY })).flat();
+  return (await mapConcurrently(keys, read, TAIL_CONCURRENCY)).flat();
 }

@@ -36,7 +36,14 @@ export function assertStoreName(store: unknown): asserts store is string {
   );
 }
 
-export const keyCheck = (handles: Handles): string => handles("key-check", "");
+const keyChecks = new WeakMap<Handles, string>();
+
+/** Every pass through the gate compares it with the head's. */
+export function keyCheck(handles: Handles): string {
+  const check = keyChecks.get(handles) ?? handles("key-check", "");
+  keyChecks.set(handles, check);
+  return check;
+}
 
 /**
  * The name of a store's first image. Every creator computes the same one, so it can be written before the `create`

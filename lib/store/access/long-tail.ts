@@ -27,6 +27,8 @@ const BATCH_WEIGHT = 8;
 /** So many bytes weigh as much as one more single save. A large payload costs less, since a plan does not parse it. */
 const RECORD_BYTES_PER_WEIGHT = 32 * 1024;
 const UPLOAD_BYTES_PER_WEIGHT = 512 * 1024;
+/** In the pause after a cleanup, an object weighs this many times less, and its bytes as much as ever. */
+const LIGHTER_IN_PAUSE = 20;
 const CHECKS_PER_TAIL = 4;
 
 /** For each store, the last cleanup that this process has marked as due. */
@@ -50,30 +52,31 @@ export async function markCleanupDue(ctx: Context, store: string): Promise<void>
 /** The number of single saves from which a tail starts a cleanup, at any size of store. */
 export const tailLimit = ({ longTail }: Tuning): number => longTail;
 
-function weightOf(site: Site, key: string, bytes: number): number {
+function weightOf(site: Site, key: string, bytes: number, isInPause: boolean): number {
   const isBatch = key.startsWith(batchesRoot(site)) && !isMarkerKey(key);
-  return (isBatch ? BATCH_WEIGHT : 1) + Math.floor(bytes / RECORD_BYTES_PER_WEIGHT);
+  const [own, ofBytes] = [isBatch ? BATCH_WEIGHT : 1, bytes / RECORD_BYTES_PER_WEIGHT];
+  return isInPause ? Math.max(own / LIGHTER_IN_PAUSE, ofBytes) : own + Math.floor(ofBytes);
 }
 
-async function weighTail(site: Site): Promise<number> {
+async function weighTail(site: Site, isInPause: boolean): Promise<number> {
   const [tail, uploads] = await Promise.all([
     site.objects.list(tailRoot(site)),
     site.objects.list(uploadKey(site, "")),
   ]);
-  return (
-    sum(tail, ({ key, size }) => weightOf(site, key, size)) + sum(uploads, ({ size }) => size) / UPLOAD_BYTES_PER_WEIGHT
-  );
+  const uploaded = sum(uploads, ({ size }) => size);
+  return sum(tail, ({ key, size }) => weightOf(site, key, size, isInPause)) + uploaded / UPLOAD_BYTES_PER_WEIGHT;
 }
 
 /** No process sees every write, so each write weighs the tail with a chance that follows its own weight. */
 async function cleanUpIfLong({ ctx, head, site }: ImageReader, key: string, drafts: readonly Draft[]): Promise<void> {
   const limit = tailLimit(ctx.tuning);
+  const isInPause = Math.abs(ctx.clock.now() - head.at) < ctx.tuning.cleanupPauseMilliseconds;
   const uploaded = sum(drafts, ({ entry }) => (entry.external ? entry.size : 0));
   const packed = sum(drafts, ({ entry }) => recordSize(entry));
-  const weight = weightOf(site, key, packed) + uploaded / UPLOAD_BYTES_PER_WEIGHT;
+  const weight = weightOf(site, key, packed, isInPause) + uploaded / UPLOAD_BYTES_PER_WEIGHT;
   const isBeingReplaced = head.attempt !== undefined && !isAbandoned(ctx, head.attempt);
   if (isBeingReplaced || drawFrom(key) >= (CHECKS_PER_TAIL * weight) / limit) return;
-  if ((await weighTail(site)) >= limit) await ctx.hooks.onLongTail(ctx, head.store);
+  if ((await weighTail(site, isInPause)) >= limit) await ctx.hooks.onLongTail(ctx, head.store);
 }
 
 /** Call after a write to the tail. Most calls make no request. `drafts` can be left out if they are small. */

@@ -1,6 +1,6 @@
-import pMap from "p-map";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { type ForgetgateError, invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import { dedupeReferences, type Reference } from "../../kernel/graft/reference.ts";
 import { damaged, type Located } from "../../storage/catalog/entry.ts";
@@ -80,7 +80,7 @@ export async function referenceStandings(
     await assertNeverStored(image, "revision", image.handles("id", reference.id), reference.revision);
     return "unknown";
   };
-  return pMap(references, standing, { concurrency: TAIL_CONCURRENCY });
+  return mapConcurrently(references, standing, TAIL_CONCURRENCY);
 }
 
 export async function requireRevisions(image: ImageReader, references: readonly Reference[]): Promise<Located[]> {

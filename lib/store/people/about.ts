@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -74,8 +73,8 @@ export class PeopleInSaves {
   static async lookUp(image: ImageReader, items: readonly Attributed[]): Promise<PeopleInSaves> {
     const identifiers = identifiersIn(items);
     const standings = await subjectStandings(image, identifiers);
-    const found = await pMap(identifiers, (identifier, index) =>
-      personOrNewcomerFor(image, identifier, at(standings, index)),
+    const found = await Promise.all(
+      identifiers.map((identifier, index) => personOrNewcomerFor(image, identifier, at(standings, index))),
     );
     return new PeopleInSaves(identifiers, found, peopleBySpelling(image.handles, items, identifiers, standings));
   }

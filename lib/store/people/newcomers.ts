@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -49,7 +50,7 @@ export async function newRecord(
 
 export function subjectStandings(image: ImageReader, identifiers: readonly Identifier[]): Promise<SubjectStanding[]> {
   enforce(image.head.limits, "maxArtifacts", identifiers.length, "The number of people");
-  return pMap(identifiers, (identifier) => standingOf(image, identifier), { concurrency: CONCURRENCY });
+  return mapConcurrently(identifiers, (identifier) => standingOf(image, identifier), CONCURRENCY);
 }
 
 /**

@@ -1,10 +1,10 @@
-import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { type ForgetgateError, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
 import type { CacheItem } from "../../storage/catalog/cache.ts";
-import { cached } from "../../storage/catalog/cache.ts";
+import { cached, peek, remember } from "../../storage/catalog/cache.ts";
 import type { Entry, Located } from "../../storage/catalog/entry.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { readRecords } from "../../storage/catalog/records.ts";
@@ -12,6 +12,7 @@ import type { ImageReader } from "../../storage/image/image-reader.ts";
 import type { Handle, Handles } from "../../storage/journal/handles.ts";
 import { type Unaliases, unaliasesOf } from "../../storage/journal/people.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
+import { tailRoot } from "../../storage/layout.ts";
 import { lookAround } from "../access/kept-inventory.ts";
 import { formerSpelling } from "../identifiers/identifier.ts";
 import { type AbsentStatus, Endings } from "../person-records/endings.ts";
@@ -70,12 +71,27 @@ async function matchOf(image: ImageReader, record: Located): Promise<Match> {
   return { record, person: person ?? (await personInCatalog(image, record)) };
 }
 
-/** The records that stand for an identifier. It has one at a time, so a sound one in the base spares a look in the tail. */
+/**
+ * The records that stand for an identifier. It has one at a time, so a sound one in the base spares a look in the tail,
+ * and one that was found in this image before spares any look.
+ */
 async function recordsFor(image: ImageReader, ids: readonly string[], unaliases: Unaliases): Promise<Located[]> {
+  const { ctx, site } = image;
   const isInUse = ({ handle }: Located): boolean => !unaliases.has(handle);
-  const sealed = ids.length === 1 ? (await image.base.named("revision", at(ids, 0))).filter(isInUse) : [];
-  if (sealed.length === 1 && !at(sealed, 0).stub) return sealed;
-  return (await Promise.all(ids.map((id) => image.revisionsOf(id)))).flat().filter(isInUse);
+  const inAll = async (): Promise<Located[]> =>
+    (await Promise.all(ids.map((id) => image.revisionsOf(id)))).flat().filter(isInUse);
+  if (ids.length > 1) return inAll();
+  const cacheKey = `${site.prefix}person-records/${at(ids, 0)}`;
+  const known = peek<Located>(ctx, cacheKey);
+  if (known && isInUse(known)) {
+    if (known.key.startsWith(tailRoot(site))) image.met.add(known.key);
+    return [known];
+  }
+  const isOneAndSound = (records: Located[]): boolean => records.length === 1 && !at(records, 0).stub;
+  const sealed = (await image.base.named("revision", at(ids, 0))).filter(isInUse);
+  const records = isOneAndSound(sealed) ? sealed : await inAll();
+  if (isOneAndSound(records)) remember(ctx, cacheKey, { value: at(records, 0), bytes: 500 });
+  return records;
 }
 
 /**
@@ -108,7 +124,7 @@ export async function standingOf(image: ImageReader, identifier: Identifier): Pr
   const unaliases = await unaliasesOf(ctx, head);
   const records = await recordsFor(image, ids, unaliases);
   if (records.length > 0) {
-    const matches = await pMap(records, (record) => matchOf(image, record));
+    const matches = await Promise.all(records.map((record) => matchOf(image, record)));
     const people = [...new Set(matches.map(({ person }) => handles("object", person.revision)))];
     return { id, status: "present", person: personAsTyped(handles, matches, identifier.typed), matches, people };
   }
@@ -122,7 +138,7 @@ export async function standingOf(image: ImageReader, identifier: Identifier): Pr
 }
 
 export function resolvePeople(image: ImageReader, identifiers: readonly string[]): Promise<SubjectStanding[]> {
-  return pMap(identifiers, (who) => standingOf(image, identifierOf(who)), { concurrency: CONCURRENCY });
+  return mapConcurrently(identifiers, (who) => standingOf(image, identifierOf(who)), CONCURRENCY);
 }
 
 export function barredPerson(store: string, identifier: string, status: "erased" | "not-found"): ForgetgateError {

@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import pMap from "p-map";
 import { at, sum } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { assertReference } from "../../kernel/graft/reference.ts";
 import { parseRevision } from "../../kernel/graft/revision.ts";
 import { assertReadableText, checkedText } from "../../kernel/graft/text.ts";
@@ -77,7 +77,7 @@ export async function loadArtifacts(image: ImageReader, entries: readonly Locate
     assertReadableText(info.mediaType, bytes);
     return { ...info, bytes };
   };
-  return pMap(entries, load, { concurrency: 4 });
+  return mapConcurrently(entries, load, 4);
 }
 
 /** Where each revision lies, or `undefined` for a forgotten one that the options say to skip. */

@@ -1,5 +1,5 @@
-import pMap from "p-map";
 import { at } from "../../kernel/common/collections.ts";
+import { mapConcurrently } from "../../kernel/common/map-concurrently.ts";
 import { type Draft, revisionDraft } from "../../storage/catalog/drafts.ts";
 import type { SaveTime } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
@@ -46,7 +46,7 @@ export async function draftSaves(
   lease: Lease,
 ): Promise<{ saves: readonly Prepared[]; drafts: Draft[] }> {
   const { items, people } = checked;
-  const payloads = await pMap(items, ({ payload }) => placePayload(image, payload, lease), { concurrency: 4 });
+  const payloads = await mapConcurrently(items, ({ payload }) => placePayload(image, payload, lease), 4);
   const others = await people.admit(image, lease);
   const { saves } = others ? await checkItems(image, items, others) : checked;
   const drafts = saves.map(({ revision, document }, index) => {

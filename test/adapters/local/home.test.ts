@@ -4,7 +4,7 @@ import { chmod, cp, readdir, rm, stat, symlink, writeFile } from "node:fs/promis
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { type Home, tryOpenHome } from "../../../lib/adapters/local/home.ts";
-import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
+import { LOCAL_TUNING } from "../../../lib/adapters/local/local-hosting.ts";
 import { openHome, openLocal } from "../../support/local-home.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { HOME_OWNER, openWithoutAwsFiles } from "./home-process.ts";
@@ -49,7 +49,7 @@ describe("a home", () => {
     const clock = { now: () => 7, sleep: async () => {} };
     const home = await openHome(undefined, { env: { FORGETGATE_HOME: dir }, clock, tuning: { longTail: 3 } });
     await home.close();
-    expect(home).toMatchObject({ dir, ports: { clock, tuning: { ...DEFAULT_TUNING, longTail: 3 } } });
+    expect(home).toMatchObject({ dir, ports: { clock, tuning: { ...LOCAL_TUNING, longTail: 3 } } });
     expect(await inHome(async ({ processName }) => processName)).not.toBe(home.ports.processName);
   });
 

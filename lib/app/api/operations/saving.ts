@@ -16,7 +16,8 @@ const largeSave = z.strictObject({
   dependencies: z.array(looseReference).optional(),
 });
 
-const payload = z.union([z.strictObject({ text: z.string() }), z.strictObject({ base64 }), uploadedPayload], {
+/** The client sends `base64`, and each form that is tried before it costs an error. */
+const payload = z.union([z.strictObject({ base64 }), z.strictObject({ text: z.string() }), uploadedPayload], {
   error: "Expected {text}, {base64}, or the payload that startUpload gave",
 });
 
