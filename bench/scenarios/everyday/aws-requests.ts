@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
+import { retryRuleOf } from "../../../lib/app/api/retry-rules.ts";
 import { createClient } from "../../../lib/client/client.ts";
 import type { Call } from "../../../lib/client/transports/transport.ts";
 import { recordRequest } from "../../../lib/forget/requests/submit.ts";
@@ -28,11 +29,11 @@ const TIMED_CALLS = 9;
 /** So long that a call's own work, and a busy machine, cannot pass for one more round trip. */
 const SLOW_MILLISECONDS = 100;
 
-/** A function that stays warm. Each save has an idempotency key, as over HTTP. */
+/** A function that stays warm. Each write has an idempotency key, as over HTTP. */
 function warmFunction(ctx: Context, meter: Meter, latency: Latency): Side {
   const direct = apiOf(meteredContext(ctx, meter, latency));
   const call: Call = (name, input, options) =>
-    direct(name, input, name === "save" ? { ...options, idempotencyKey: randomUUID() } : options);
+    direct(name, input, retryRuleOf(name) === "with-key" ? { ...options, idempotencyKey: randomUUID() } : options);
   return forgetgateSide(createClient({ call, close: async () => {} }).store(STORE));
 }
 
@@ -70,6 +71,10 @@ async function measure(ctx: Context, clock: { ahead: number }, longTail: number)
   verdict("Of a get of a recent save", await roundTrips(side.get, recent), "", { atMost: 2 });
   verdict("Of a get of a packed save", await roundTrips(side.get, packed), "", { atMost: 2 });
 
+  const firstSaves = await roundTrips((memory) => side.save(memory, 0), newMemories("newcomer", TIMED_CALLS));
+  note("Of the first save about a person", String(firstSaves));
+  note("Of a delete", String(await roundTrips(side.delete, packed)));
+
   const saves = recent.length - TIMED_CALLS;
   const each = (count: number): string => (count / saves).toFixed(2);
   const detail = `each: S3 ${each(counted.s3Writes)} puts and lists, ${each(counted.s3Reads)} gets; DynamoDB ${each(counted.tableWrites)} writes, ${each(counted.tableReads)} reads`;
@@ -83,6 +88,7 @@ async function measure(ctx: Context, clock: { ahead: number }, longTail: number)
   const dollars = (perSave: number): string => `${(perSave * MILLION).toFixed(2)} $`.padEnd(31);
   const lambda = ((saveTrips * LATENCY_MILLISECONDS) / 1000) * DOLLARS_PER_LAMBDA_SECOND + DOLLARS_PER_LAMBDA_CALL;
   note("Apart from that: Lambda", `${dollars(lambda)}at ${LATENCY_MILLISECONDS} ms for a round trip`);
+  note("Dropping the idempotency keys a day later", dollars(dollarsForRequests({ ...newMeter(), tableWrites: 1 })));
   note("The gateway", dollars(DOLLARS_PER_GATEWAY_CALL));
   const requests = sum(cleanup, (invocation) => requestsIn(invocation.meter));
   note("Cleanups", `${dollars(sum(cleanup, dollarsFor) / longTail)}one of ${requests} requests for ${longTail} saves`);

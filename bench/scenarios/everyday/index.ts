@@ -28,7 +28,7 @@ export interface EverydayChoices {
 /** What is in a store, and in the table beside it, before the calls. */
 interface Start {
   readonly rows: number;
-  /** Some of it, to get and delete. Without any, the new saves serve. */
+  /** Some of it, for two rounds of gets and one of deletes. Without any, the new saves serve. */
   readonly known: readonly Memory[];
   home(): Promise<Home>;
 }
@@ -77,8 +77,11 @@ async function compareCalls(
   for (const call of ["save", "get", "delete"] as const) await compare(warmUp, both(call));
   await cleanups.finish();
 
-  const present = shuffled(known.length > 0 ? known : saves);
+  const mixed = shuffled(known.length > 0 ? known : saves);
+  const [present, others] = [mixed.slice(0, calls), mixed.slice(calls)];
   reportTimes(via, "save with about against INSERT", await compare(saves, both("save"), { cleanups }), 3);
+  if (others.length > 0)
+    reportTimes(via, "a process's first gets against SELECT", await compare(others, both("get")), 3);
   reportTimes(via, "get against SELECT", await compare(present, both("get")), 3);
   await timeListings(store, present);
   reportTimes(via, "delete against DELETE", await compare(present, both("delete"), { cleanups }), 3);
@@ -96,9 +99,9 @@ async function agedStart(rig: Rig, { sizes, seed, calls }: Options): Promise<Sta
   const rows = at(sizes, sizes.length - 1);
   const { dir } = await agedStores(rig, life);
   const saves = life.savesUntil(sizes.length - 1).filter(({ person }) => !life.isLongLived(person));
-  const step = Math.max(1, Math.floor(saves.length / calls));
+  const step = Math.max(1, Math.floor(saves.length / (2 * calls)));
   const known = saves
-    .filter((_, index) => index % step === 0 && index < step * calls)
+    .filter((_, index) => index % step === 0 && index < step * 2 * calls)
     .map((save) => ({ id: life.id(save), person: life.identifier(save.person), content: life.payload(save) }));
   const home = async (): Promise<Home> => {
     const copy = await copyHome(rig, join(dir, String(rows)), rig.home("folder"));

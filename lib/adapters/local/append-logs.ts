@@ -22,8 +22,9 @@ const KEYS_PER_INDEX = 8;
 /** A sync is quicker if the file need not grow, so a log grows ahead of its records, by zeros. */
 const MAX_ZEROS = 2 ** 18;
 const BLOCK_BYTES = 4096;
-/** While syncs take less than this, a lone one is made without the thread pool, which would add a fifth to its time. */
+/** While syncs take less than this, one for a few records is made without the thread pool, which would add a fifth to its time. */
 const QUICK_SYNC_MILLISECONDS = 1;
+const FEW_RECORDS = 4;
 const TRIES = 5;
 
 const syncInPool = promisify(fdatasync);
@@ -248,7 +249,7 @@ export class AppendLogs {
 
   async #sync(file: number, records: number): Promise<void> {
     const start = performance.now();
-    const isAlone = records === 1 && this.#queue.size === 1;
+    const isAlone = records <= FEW_RECORDS && this.#queue.size === 1;
     if (isAlone && this.#lastSyncMilliseconds < QUICK_SYNC_MILLISECONDS) fdatasyncSync(file);
     else await syncInPool(file);
     this.#lastSyncMilliseconds = performance.now() - start;

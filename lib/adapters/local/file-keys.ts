@@ -43,7 +43,7 @@ export function fileKeys(folder: string): Keys {
     return loaded;
   };
   return {
-    handleKey: async () => (await secrets()).handleKey,
+    handleKey: async () => (loaded ?? (await secrets())).handleKey,
     sign: async (message) => sign("sha256", message, { key: (await secrets()).signingKey, dsaEncoding: "ieee-p1363" }),
     publicKey: async () => publicJwk(createPublicKey((await secrets()).signingKey)),
     wrap: async (dataKey) => wrap((await secrets()).wrappingKey, dataKey),

@@ -3,6 +3,7 @@
 // start, so a reader finds the next one after any damage, and never takes part of a body for a record.
 
 import { crc32 } from "node:zlib";
+import type { ListedObject } from "../../kernel/ports/object-store.ts";
 import { scanFileRange } from "./file-reads.ts";
 
 /** It has no zero and cannot overlap itself, so neighbouring records cannot form it either. UTF-8 never contains it. */
@@ -17,6 +18,8 @@ export interface Place {
   readonly key: string;
   readonly offset: number;
   readonly size: number;
+  /** As it was last listed. A cleanup lists a tail many times, and each new copy of a key would be hashed again. */
+  listed?: ListedObject;
 }
 
 export interface LogRecord {

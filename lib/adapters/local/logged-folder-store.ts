@@ -149,7 +149,10 @@ export class LoggedFolderStore extends FolderObjectStore {
   }
 
   async #listLog({ image, path, key: prefix }: InLog): Promise<ListedObject[]> {
-    return (await this.#logs.index(path)).below(prefix).map(({ key, size }) => ({ key: image + key, size }));
+    return (await this.#logs.index(path)).below(prefix).map((place) => {
+      place.listed ??= { key: image + place.key, size: place.size };
+      return place.listed;
+    });
   }
 
   #readLogged(key: string, range?: ByteRange): Promise<Buffer | undefined> | undefined {

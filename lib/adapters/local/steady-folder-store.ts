@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { LRUCache } from "lru-cache";
 import type { ByteRange } from "../../kernel/ports/object-store.ts";
-import { isSameFile, restBetweenReads, statOf } from "./file-reads.ts";
+import { isSameFile, statOf } from "./file-reads.ts";
 import { FolderObjectStore } from "./folder-object-store.ts";
 
 const REMEMBERED_BYTES = 4 * 2 ** 20;
@@ -21,7 +21,6 @@ export class SteadyFolderStore extends FolderObjectStore {
 
   override async get(key: string, range?: ByteRange): Promise<Buffer | undefined> {
     if (range) return super.get(key, range);
-    await restBetweenReads();
     const [now, file, known] = [Date.now(), this.#look(key), this.#known.get(key)];
     if (known && isSameFile(file, known.file)) return Buffer.from(known.bytes);
     const bytes = await super.get(key);

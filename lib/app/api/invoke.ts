@@ -2,6 +2,7 @@ import { type Caller, EVERY_STORE, hasRole } from "../../kernel/access/roles.ts"
 import { forbidden } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Memo } from "../../store/access/memo.ts";
+import { compiledOnceBusy } from "./definition/compiled.ts";
 import type { Bytes, Operation } from "./definition/operation.ts";
 import { parseInput } from "./definition/parse.ts";
 import { memoFor, runOnce } from "./idempotency.ts";
@@ -31,9 +32,9 @@ export async function invoke(ctx: Context, invocation: Invocation): Promise<unkn
   authorize(invocation);
   const { operation, caller, idempotencyKey: key } = invocation;
   const { input: given, body = noBytes() } = await invocation.read();
-  const input = parseInput(operation.input, given, "The input");
+  const input = parseInput(compiledOnceBusy(operation.input), given, "The input");
   const run = async (memo?: Memo): Promise<unknown> =>
-    operation.output.parse(await operation.handler(ctx, caller, input, body, memo));
+    compiledOnceBusy(operation.output).parse(await operation.handler(ctx, caller, input, body, memo));
   if (key === undefined) return run();
   const call = { key, scope: [caller.principal, operation.path, invocation.store], input };
   if (operation.usesMemo) return run(await memoFor(ctx, call));

@@ -15,5 +15,5 @@ export interface OpenArtifact extends ArtifactInfo {
 }
 
 export function toArtifact(info: ArtifactInfo, bytes: Buffer): Artifact {
-  return { ...info, bytes, text: () => bytes.toString(), json: () => JSON.parse(bytes.toString()) };
+  return Object.assign({}, info, { bytes, text: () => bytes.toString(), json: () => JSON.parse(bytes.toString()) });
 }

@@ -80,13 +80,12 @@ async function wireItem(
   if (bytes.length !== sizeOf(encoded)) {
     throw invalid("payload_changed", `The payload of "${item.id}" has ${bytes.length} bytes, not ${sizeOf(encoded)}.`);
   }
-  return {
-    ...item,
+  return Object.assign({}, item, {
     mediaType: item.mediaType ?? encoded.mediaType,
     payload: { base64: bytes.toString("base64") },
     dependencies: item.dependencies?.map((each) => (typeof each === "number" ? each : toReference(each))),
     peopleFrom: item.peopleFrom?.map((each) => toReference(each)),
-  };
+  });
 }
 
 function conditionOf(options: SaveOptions): WireItem["ifLatest"] {
@@ -98,16 +97,16 @@ function conditionOf(options: SaveOptions): WireItem["ifLatest"] {
 
 export function savingMethods(call: Call, store: string): SavingMethods {
   const save: SavingMethods["save"] = async (id, content, given = {}) => {
-    const options = { ...given, ifLatest: conditionOf(given) };
+    const options = Object.assign({}, given, { id, ifLatest: conditionOf(given) });
     const encoded = encodeContent(content);
     if (sizeOf(encoded) <= MAX_INLINE_BYTES) {
-      const items = [await wireItem({ ...options, id }, encoded)];
+      const items = [await wireItem(options, encoded)];
       return at((await call("save", { store, items })).references, 0);
     }
     const mediaType = options.mediaType ?? encoded.mediaType;
     const dependencies = options.dependencies?.map((each) => toReference(each));
     const peopleFrom = options.peopleFrom?.map((each) => toReference(each));
-    return saveLarge(call, { ...options, store, id, mediaType, dependencies, peopleFrom }, encoded.source);
+    return saveLarge(call, { ...options, store, mediaType, dependencies, peopleFrom }, encoded.source);
   };
 
   return {

@@ -5,7 +5,7 @@ import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
 import type { SortKey } from "../catalog/catalog.ts";
-import { compareKeys } from "../catalog/catalog.ts";
+import { type Catalog, compareKeys } from "../catalog/catalog.ts";
 import type { Entry, Kind, Located } from "../catalog/entry.ts";
 import type { NewestSaves } from "../catalog/save-order.ts";
 import type { Handles } from "../journal/handles.ts";
@@ -16,6 +16,7 @@ import type { CatalogSpan, Descriptor, Run } from "./descriptor.ts";
 import { cachedDescriptor } from "./descriptor.ts";
 import { handleWord, INDEX_KIND, indexKey } from "./index-keys.ts";
 import { mayHaveKey } from "./index-reader.ts";
+import { rowsWithName } from "./leaf-outline.ts";
 import { PinnedReader } from "./pinned-reader.ts";
 import { RecordPlaces } from "./record-places.ts";
 
@@ -58,21 +59,17 @@ export class BaseReader {
   async find(key: SortKey): Promise<Located | undefined> {
     const within: Within = (candidate) => compareKeys(candidate, key) <= 0;
     const runs = await this.#runsFor(key[0], key[1]);
-    const looks = await Promise.allSettled(runs.map((run) => this.#scanRun(run, key, within).next()));
-    for (const look of looks) if (look.status === "fulfilled" && look.value.value) return look.value.value[0];
+    const looks = await Promise.allSettled(runs.map((run) => this.#lookUp(run, key, within)));
+    for (const look of looks) if (look.status === "fulfilled" && look.value[0]) return look.value[0];
     for (const look of looks) if (look.status === "rejected") throw look.reason;
     return undefined;
   }
 
   /** The records of one id or stream, in no order. */
   async named(kind: Kind, name: string): Promise<Located[]> {
-    const collect = async (run: Run): Promise<Located[]> => {
-      const pages: Located[][] = [];
-      for await (const page of this.#scanRun(run, [kind, name, ""], (key) => key[0] === kind && key[1] === name))
-        pages.push(page);
-      return pages.flat();
-    };
-    return (await Promise.all((await this.#runsFor(kind, name)).map(collect))).flat();
+    const within: Within = (key) => key[0] === kind && key[1] === name;
+    const runs = await this.#runsFor(kind, name);
+    return (await Promise.all(runs.map((run) => this.#lookUp(run, [kind, name, ""], within)))).flat();
   }
 
   /** The entries of each name in a range, in no order within a name. It reads a leaf only once it gets there. */
@@ -146,9 +143,22 @@ export class BaseReader {
     return runs.filter((_, index) => mayHave[index]);
   }
 
-  /** Gives pages that are never empty, one for each leaf. */
-  async *#scanRun(run: Run, from: SortKey, within: Within): AsyncGenerator<Located[]> {
-    for await (const slice of scanLeaves(this.#pinned, run, { from, within })) yield await this.#locateSlice(slice);
+  /** The records of a run in a range, which must lie within one name. */
+  async #lookUp(run: Run, from: SortKey, within: Within): Promise<Located[]> {
+    const [kind, name] = from;
+    const rowsOfId = (leaf: CatalogSpan): Promise<Catalog> =>
+      rowsWithName(this.#pinned, leaf, name, this.#handles("id", name));
+    const found: Located[] = [];
+    for await (const slice of scanLeaves(
+      this.#pinned,
+      run,
+      { from, within },
+      {},
+      kind === "revision" ? rowsOfId : undefined,
+    )) {
+      found.push(...(await this.#locateSlice(slice)));
+    }
+    return found;
   }
 
   async #locateSlice({ run, rows, start, end }: LeafSlice): Promise<Located[]> {

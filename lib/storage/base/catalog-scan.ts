@@ -74,6 +74,8 @@ export async function* scanLeaves(
   run: Run,
   range: KeyRange,
   { reverse, newestOnly }: ScanOptions = {},
+  /** Must give at least the leaf's rows that lie in the range. */
+  rowsOf = (leaf: CatalogSpan): Promise<Catalog> => reader.rows(leaf),
 ): AsyncGenerator<LeafSlice> {
   /** The spans still to visit, the next one last. */
   const pending: Bounded[] = [];
@@ -95,7 +97,7 @@ export async function* scanLeaves(
       addSpans(await reader.children(span), last);
       continue;
     }
-    const rows = await reader.rows(span);
+    const rows = await rowsOf(span);
     // A range of whole names is found without decoding any digest.
     const keyAt = (row: number): SortKey => (range.from[2] ? rows.sortKey(row) : [rows.kind(row), rows.name(row), ""]);
     const [start, end] = placeOf(range, rows.length, keyAt);

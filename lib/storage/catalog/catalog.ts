@@ -26,6 +26,8 @@ export const FIELD = {
 } as const;
 
 export const ROW_BYTES = 136;
+/** A block starts with its numbers of rows and of edges. The rows follow. */
+export const BLOCK_HEAD_BYTES = 8;
 const ROW_WORDS = ROW_BYTES / 4;
 
 export type SortKey = readonly [kind: Kind, name: string, digest: Digest];
@@ -50,6 +52,14 @@ export class Catalog {
     this.bytes = Buffer.alloc(Math.max(capacity, 16) * ROW_BYTES);
     this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
     this.#words = new Int32Array(this.bytes.buffer);
+  }
+
+  /** From stored rows that all have this name. They get no edges. */
+  static ofOneName(rows: readonly Buffer[], name: string): Catalog {
+    const head = Buffer.alloc(BLOCK_HEAD_BYTES);
+    head.writeUInt32LE(rows.length);
+    const names = Buffer.from(rows.map(() => name).join("\n"));
+    return new Catalog(rows.length).appendBlock(Buffer.concat([head, ...rows, names]));
   }
 
   get length(): number {
@@ -231,11 +241,11 @@ export class Catalog {
   appendBlock(block: Buffer): this {
     const rows = block.readUInt32LE(0);
     if (rows === 0) return this;
-    const edgesStart = 8 + rows * ROW_BYTES;
+    const edgesStart = BLOCK_HEAD_BYTES + rows * ROW_BYTES;
     const namesStart = edgesStart + 4 * block.readUInt32LE(4);
     const first = this.length;
     this.reserve(rows);
-    block.copy(this.bytes, first * ROW_BYTES, 8, edgesStart);
+    block.copy(this.bytes, first * ROW_BYTES, BLOCK_HEAD_BYTES, edgesStart);
     for (let row = first; row < first + rows; row++) {
       this.setNumber(row, FIELD.firstNeed, this.number(row, FIELD.firstNeed) + this.edges.length);
     }

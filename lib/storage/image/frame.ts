@@ -1,3 +1,4 @@
+import { sum } from "../../kernel/common/collections.ts";
 import { type Digest, sha256 } from "../../kernel/common/digest.ts";
 import { damaged } from "../catalog/entry.ts";
 import { HANDLE_BYTES, type Handles } from "../journal/handles.ts";
@@ -10,13 +11,19 @@ const PREAMBLE_BYTES = 8 + HANDLE_BYTES;
 const checksum = (handles: Handles, head: Uint8Array): string => handles("frame", sha256(head));
 
 export function encodeFrame(handles: Handles, head: unknown, body: readonly Uint8Array[] = []): Buffer {
-  const json = Buffer.from(JSON.stringify(head));
-  const preamble = Buffer.alloc(PREAMBLE_BYTES);
-  preamble.write(MAGIC);
-  preamble.writeUInt8(FRAME_FORMAT, 3);
-  preamble.writeUInt32LE(json.length, 4);
-  preamble.write(checksum(handles, json), 8, "hex");
-  return Buffer.concat([preamble, json, ...body]);
+  const json = JSON.stringify(head);
+  const headBytes = Buffer.byteLength(json);
+  const frame = Buffer.allocUnsafe(PREAMBLE_BYTES + headBytes + sum(body, ({ length }) => length));
+  frame.write(MAGIC);
+  frame.writeUInt8(FRAME_FORMAT, 3);
+  frame.writeUInt32LE(headBytes, 4);
+  let end = PREAMBLE_BYTES + frame.write(json, PREAMBLE_BYTES);
+  frame.write(checksum(handles, frame.subarray(PREAMBLE_BYTES, end)), 8, "hex");
+  for (const part of body) {
+    frame.set(part, end);
+    end += part.length;
+  }
+  return frame;
 }
 
 /** Where the preamble says that the body starts, whatever else is wrong with it. */

@@ -1,4 +1,3 @@
-import { sha256 } from "../../kernel/common/digest.ts";
 import type { Deletion } from "../catalog/deletions.ts";
 import type { Draft } from "../catalog/drafts.ts";
 import type { Lease } from "../journal/lease.ts";
@@ -22,7 +21,7 @@ async function putInTail(
 ): Promise<Outcome> {
   const { ctx, site } = image;
   const { drafts, marker } = content;
-  const options = { ifAbsent: true, sha256: sha256(bytes), signal: lease() };
+  const options = { ifAbsent: true, signal: lease() };
   const outcome = await site.objects.put(key, bytes, options).catch((error: unknown) => {
     KnownTail.drop(image);
     throw error;

@@ -150,11 +150,29 @@ export async function findHead(ctx: Context, store: string): Promise<JournalEntr
 
 const unknownStore = (store: string): ForgetgateError => notFound("unknown_store", `There is no store named ${store}.`);
 
-/** `justSeen` is the head that the same call was given a moment ago, whose bytes the witness need not show again. */
-export async function headOf(ctx: Context, store: string, justSeen?: JournalEntry): Promise<JournalEntry> {
-  const head = await readHead(ctx, store, justSeen);
-  if (!head) throw unknownStore(store);
-  return head.entry;
+/** By store, a read of the head that is about to begin. */
+const nextReads = perContext(
+  () => new Map<string, { justSeen?: JournalEntry | undefined; head: Promise<JournalEntry> }>(),
+);
+
+/**
+ * `justSeen` is the head that the same call was given a moment ago, whose bytes the witness need not show again. Calls
+ * that arrive together share one read, which begins after all of them have asked.
+ */
+export function headOf(ctx: Context, store: string, justSeen?: JournalEntry): Promise<JournalEntry> {
+  const waiting = nextReads(ctx);
+  const next = waiting.get(store);
+  if (next && next.justSeen === justSeen) return next.head;
+  const read = async (): Promise<JournalEntry> => {
+    await Promise.resolve();
+    waiting.delete(store);
+    const head = await readHead(ctx, store, justSeen);
+    if (!head) throw unknownStore(store);
+    return head.entry;
+  };
+  const head = read();
+  waiting.set(store, { justSeen, head });
+  return head;
 }
 
 /**

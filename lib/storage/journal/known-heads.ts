@@ -48,9 +48,10 @@ export async function isStillWitnessed(
 ): Promise<boolean> {
   const { store, seq } = entry;
   const knowsJournal = ctx.seesEveryWrite && (knowledgeOf(ctx).get(store)?.attempted ?? Infinity) <= seq;
+  if (knowsJournal) return wasJustSeen || (await witnessed(ctx, store, seq)) === text;
   const [same, following] = await Promise.all([
     wasJustSeen ? text : witnessed(ctx, store, seq),
-    knowsJournal ? undefined : witnessed(ctx, store, seq + 1),
+    witnessed(ctx, store, seq + 1),
   ]);
   return same === text && following === undefined;
 }

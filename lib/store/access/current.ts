@@ -19,7 +19,7 @@ export async function supersededTest({
 export async function currentOf(image: ImageReader, id: string): Promise<IdHistory & { current: Shown | undefined }> {
   const [history, isSuperseded] = await Promise.all([image.historyOf(id), supersededTest(image)]);
   const last = history.shown.at(-1);
-  return { ...history, current: last && !isSuperseded(last) ? last : undefined };
+  return Object.assign(history, { current: last && !isSuperseded(last) ? last : undefined });
 }
 
 /** Each id's current revision, if it has one. */

@@ -75,7 +75,7 @@ export async function loadArtifacts(image: ImageReader, entries: readonly Locate
     // A copy, so that the caller can neither change the cache nor see neighbouring records.
     const bytes = blob ? await buffer(streamBlob(ctx, blob)) : Buffer.from(new Uint8Array(payload).buffer);
     assertReadableText(info.mediaType, bytes);
-    return { ...info, bytes };
+    return Object.assign(info, { bytes });
   };
   return mapConcurrently(entries, load, 4);
 }

@@ -22,7 +22,8 @@ import type { artifactOrReference } from "../schemas/common.ts";
 
 type ArtifactOrReference = Frozen<z.input<typeof artifactOrReference>>;
 
-const inline = ({ bytes, ...info }: Artifact): ArtifactOrReference => ({ ...info, base64: bytes.toString("base64") });
+const inline = ({ bytes, ...info }: Artifact): ArtifactOrReference =>
+  Object.assign(info, { base64: bytes.toString("base64") });
 
 /** As many payloads as fit in one answer, and the references of the others. */
 export function inlineWhatFits(artifacts: readonly Artifact[]): ArtifactOrReference[] {
