@@ -14,7 +14,11 @@ export function dispensableRows(
   const stays = (row: number): boolean =>
     isHeld(row) || !(inventory.isDeleted(row) || isAttributionRow(inventory, row));
   const needed = inventory.closure([...inventory.cascade(deleted).keys()].filter(stays));
-  return new Set(inventory.cascade(deleted.filter((row) => !needed.has(row))).keys());
+  // While its data stays, it is the only record of whom that data, and all that derives from it, is about.
+  const attributesNeeded = (row: number): boolean =>
+    isAttributionRow(inventory, row) &&
+    inventory.needs(row).some((need) => needed.has(need) && inventory.isDeleted(need));
+  return new Set(inventory.cascade(deleted.filter((row) => !needed.has(row) && !attributesNeeded(row))).keys());
 }
 
 /** The rows that a copy or a manifest of the store leaves out as deleted. Graft refuses a copy that lacks a dependency. */

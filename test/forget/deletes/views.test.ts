@@ -61,6 +61,23 @@ describeLayouts("a deleted item", (open) => {
     expect(await idsOf(store.list())).toEqual(["city"]);
   });
 
+  it("keeps its attribution while newer data needs it, so that an erasure after a restore finds that data", async () => {
+    const { store, settle, otherProcess, content, traces } = await open();
+    const chat = await store.save("chat", "CANARY");
+    await store.attribute(chat, ["ada"]);
+    await settle();
+    await otherProcess(() => store.delete("chat")).save("summary", "of CANARY", { dependencies: [chat] });
+    await store.cleanup();
+    const bundle = newPath();
+    await store.backupTo(bundle);
+    content.objects.clear();
+    await store.restoreFrom(bundle, { salvage: true });
+
+    await store.forget({ subject: "ada" }, { approve: true });
+
+    expect(traces("CANARY")).toEqual([]);
+  });
+
   it("is reported while a hold keeps it, and goes within the hour after the release", async () => {
     const { ctx, store, settle, jump, passes, rested, traces } = await open();
     await store.save("tea", "likes CANARY");
