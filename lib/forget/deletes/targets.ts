@@ -7,6 +7,7 @@ import type { IdHistory, ImageReader } from "../../storage/image/image-reader.ts
 import { FEW_IDS } from "../../storage/image/newest-single.ts";
 import { TAIL_CONCURRENCY } from "../../storage/image/tail.ts";
 import { RESERVED_PREFIX } from "../../store/access/reserved.ts";
+import { checkPrefix } from "../requests/check-prefix.ts";
 import { DEFAULT_CASCADE_LIMIT } from "../requests/submit.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -22,10 +23,10 @@ export function enforceDeleteLimit(count: number): void {
 export function checkTarget({ ids, prefix }: DeleteTarget): void {
   if ((ids === undefined) === (prefix === undefined))
     throw invalid("invalid_roots", "A delete takes either ids or a prefix.");
-  if (prefix === "") throw invalid("invalid_roots", "An empty prefix would delete everything, which needs a Forget.");
+  if (prefix !== undefined) checkPrefix(prefix);
   enforceDeleteLimit(ids?.length ?? 0);
   for (const id of ids ?? []) assertText(id, "id");
-  if ((ids ?? [prefix]).some((name) => name?.startsWith(RESERVED_PREFIX))) {
+  if (ids?.some((id) => id.startsWith(RESERVED_PREFIX))) {
     throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are reserved for Forgetgate's own artifacts.`);
   }
 }

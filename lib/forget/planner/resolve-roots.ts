@@ -22,6 +22,7 @@ import { addressFault } from "../../store/identifiers/identifier.ts";
 import { standingOf } from "../../store/people/standing.ts";
 import type { Identifier } from "../../store/person-records/spellings.ts";
 import { identifiersOf } from "../../store/person-records/spellings.ts";
+import { checkPrefix } from "../requests/check-prefix.ts";
 import type { PrefixRoot, Roots, StoredRoots, TimeRange } from "../requests/roots.ts";
 import { NO_ROOTS } from "../requests/roots.ts";
 import { objectRoots } from "./object-roots.ts";
@@ -58,19 +59,6 @@ async function resolveNames(image: ImageReader, domain: "id" | "stream", given: 
   };
   if (domain === "id" && given.length > FEW_IDS) await image.tail.listAll();
   return pMap(new Set(given), resolve, { concurrency: 16 });
-}
-
-function checkPrefix(prefix: string): void {
-  if (prefix === "") {
-    throw invalid("invalid_roots", "The prefix is empty, so it would match every id.", {
-      next: "Give some text, or name everything as the root.",
-    });
-  }
-  // An id cannot end with a space, but the start of one can.
-  assertText(prefix.replace(/(?<=[^ ]) +$/, ""), "prefix");
-  if (prefix.startsWith(RESERVED_PREFIX)) {
-    throw invalid("reserved_id", `Ids under "${RESERVED_PREFIX}" are Forgetgate's own, and no prefix matches them.`);
-  }
 }
 
 /** The handle of the first id of a listing that is not reserved. A prefix such as "f" has those in its range. */

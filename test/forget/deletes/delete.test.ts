@@ -227,6 +227,13 @@ it("lets an import into a busy store finish, and still removes the bytes within 
   expect(traces("CANARY")).toEqual([]);
 });
 
+it("refuses a prefix that was cut inside a character, which would match other characters too", async () => {
+  const { store } = await deletingWorld();
+  await store.saveMany(["memory/😀", "memory/😁"].map((id) => ({ id, content: id })));
+  await expect(store.delete({ prefix: "memory/😀".slice(0, -1) })).rejects.toMatchObject({ code: "invalid_text" });
+  expect(await listed(store)).toHaveLength(2);
+});
+
 it("refuses to empty a store, to pass the limit, or to touch reserved ids", async () => {
   const { store, client } = await deletingWorld();
   await store.saveMany(Array.from({ length: 10_001 }, (_, item) => ({ id: `item/${item}`, content: "" })));
