@@ -12,6 +12,7 @@ import { handlesFor } from "../journal/handles.ts";
 import type { Bucket } from "../layout.ts";
 import { imageAt, type Site, tailRoot } from "../layout.ts";
 import { isMarkerKey } from "./batch-keys.ts";
+import { KnownTail } from "./known-tail.ts";
 import type { Marker } from "./markers.ts";
 import { readMarker } from "./markers.ts";
 import { readTailObject, TAIL_CONCURRENCY } from "./tail.ts";
@@ -43,12 +44,16 @@ export async function loadTail(
     const objects = await pMap(fresh, (key) => (present.has(key) ? unlessDamaged(read(key)) : undefined), {
       concurrency: TAIL_CONCURRENCY,
     });
+    // A listing can show a write whose put has not returned. No later call may answer from an index that lacks it.
+    const known = ctx.seesEveryWrite ? KnownTail.ifAny({ ctx, handles, site }) : undefined;
     for (const [index, content] of objects.entries()) {
       const key = at(fresh, index);
       inventory.tailKeys.add(key);
       if (!content) rows.push(inventory.addUnreadable(key));
       else if (!Array.isArray(content)) inventory.tail.addDeletions(content.values());
       else for (const row of inventory.addTailObject(site, key, content)) rows.push(row);
+      if (Array.isArray(content)) known?.add(key, content);
+      else if (content) known?.add(key, [], content);
     }
     inventory.settleTail();
     await window?.matchTail(rows.slice(matched));

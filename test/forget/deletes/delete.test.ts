@@ -4,7 +4,7 @@ import { MINUTE } from "../../../lib/kernel/common/time.ts";
 import { newPath } from "../../features/transfer/fixtures.ts";
 import { deletingWorld, describeLayouts } from "../../support/deleting.ts";
 import { TINY } from "../../support/installation.ts";
-import { intercept } from "../faults/intercept.ts";
+import { holdBack, intercept } from "../faults/intercept.ts";
 
 async function listed(store, prefix = "memory/") {
   const ids = [];
@@ -190,6 +190,25 @@ it("takes a racing revision of the same id that derives from an earlier one, wit
     store.save("draft", "two", { dependencies: [first] }).then(proceed),
   );
   expect(await store.delete("draft")).toEqual({ deleted: 2 });
+});
+
+it("hides an item once a delete returns that found it taken by another delete, which has not returned", async () => {
+  const { store, ctx } = await deletingWorld();
+  await store.saveMany(["note", "held"].map((id) => ({ id, content: id })));
+  // With a hold in the store, a delete plans from the stored tail.
+  await store.hold({ id: "held" });
+  const planning = holdBack(ctx.content, "list", /\/tail\/$/);
+  const second = store.delete("note");
+  await planning.reached;
+  let seen: unknown[];
+  intercept(ctx.content, "put", /\/tail\//, async (proceed) => {
+    const outcome = await proceed();
+    planning.release();
+    seen = [await second, await store.get("note")];
+    return outcome;
+  });
+  await store.delete("note");
+  expect(seen).toEqual([{ deleted: 0 }, undefined]);
 });
 
 it("removes the bytes within an hour, with no call", async () => {
