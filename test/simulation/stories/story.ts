@@ -27,6 +27,8 @@ export class Story {
   readonly client: Client;
   readonly store: StoreClient;
   readonly earlierTables: [journal: TableSnapshot, work: TableSnapshot][] = [[[], []]];
+  /** Deletes that were answered, and that may arrive again. */
+  readonly repeats: { sentAt: number; send(): Promise<object>; answer: object }[] = [];
   hasPutBack = false;
   /** What the import or restore under way must do. */
   intake: Intake | undefined;

@@ -4,6 +4,7 @@ import { copies } from "./operations/copies.ts";
 import { damage } from "./operations/damage.ts";
 import { destinations } from "./operations/destinations.ts";
 import { documents } from "./operations/documents.ts";
+import { everyday } from "./operations/everyday.ts";
 import { forgetting } from "./operations/forgetting.ts";
 import { holds } from "./operations/holds.ts";
 import { outages } from "./operations/outages.ts";
@@ -16,6 +17,7 @@ export const BASICS = { ...saving, ...forgetting };
 
 /** A story has only some of these, so that their operations meet each other often. */
 export const THEMES = {
+  everyday,
   people,
   changes: { ...people, ...changes },
   access: { ...people, ...access },

@@ -1,9 +1,10 @@
 import { passCount } from "../../../lib/forget/requests/passes.ts";
-import { hasEnded, type Request, type Result } from "../../../lib/forget/requests/request.ts";
+import { hasEnded, isDeletionPass, type Request, type Result } from "../../../lib/forget/requests/request.ts";
 import type { JournalEntry } from "../../../lib/storage/journal/entry.ts";
 import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
 import type { Observer } from "../world/world.ts";
+import { journalDeletes, mayReturnOnceRemoved } from "./model/deletes.ts";
 import { barredForGood, countsOf, evidenceOf, heldAmong, isCovered, nextEffect } from "./model/effects.ts";
 import type { Effect, Fact, Forget } from "./model/facts.ts";
 import { backUp, takeIn } from "./model/intake.ts";
@@ -22,6 +23,7 @@ export class Watcher implements Observer {
 
   onEntry({ kind, outcome, generation, backups }: JournalEntry): void {
     const { model, world } = this.#story;
+    if (kind === "backup" || kind === "retire") journalDeletes(model);
     if (kind === "backup") {
       model.areBackupsLost = false;
       const names = backups.map(({ image }) => image.name);
@@ -56,15 +58,30 @@ export class Watcher implements Observer {
       const blocks = model.live((fact) => fact.damage && fact.damage !== "stub" && !held.has(fact));
       check(blocks.length > 0, "Never stuck", `${id} is blocked by damage, and all damage is under a hold`);
     }
+    if (status === "complete" || status === "held") forget.passes.at(-1).copiesAtEnd ??= model.outsideCopies.length;
     if (status !== "complete") return;
     const removed = new Set(forget.passes.flatMap(({ effect }) => [...effect.removed]));
     const canaries = canariesOf(model.facts, (fact) => removed.has(fact) && fact.state === "forgotten");
     world.checkGone(forget.reason ? [...canaries, forget.reason] : canaries);
   }
 
-  /** A new request is the one that is being filed, a follow-up that is owed, or the sweep's for what is due. */
-  #adopt({ id, requestedBy, roots }: Request): Forget {
+  /** A new request is the one that is being filed, a deletion pass, a follow-up that is owed, or the sweep's for what is due. */
+  #adopt(request: Request): Forget {
+    const { id, requestedBy, roots } = request;
     const { model, world, now } = this.#story;
+    if (isDeletionPass(request)) {
+      const deleted = model.facts.filter((fact) => fact.deleted);
+      check(deleted.length > 0, "Exact", `${id} is a deletion pass, and nothing is deleted`);
+      const approval = { scope: "cascade", shown: new Set() } as const;
+      model.forgets.push({
+        id,
+        roots: { names: (fact) => deleted.includes(fact), isDeletion: true },
+        filedAt: now,
+        approval,
+        passes: [],
+      });
+      return model.forgets.at(-1);
+    }
     if (!requestedBy.startsWith("policy:")) return Object.assign(model.forgets.at(-1), { id });
     const { objects, names, reasons, subjects } = world.pinnedJson(roots);
     const nameOf = (who: string) => world.handles("id", model.subject(who).name);
@@ -116,7 +133,9 @@ export class Watcher implements Observer {
     const effects = forgets.map((forget) => nextEffect(model, forget));
     const going = new Set(effects.flatMap(({ removed }) => [...removed]));
     const barred = effects.flatMap((effect) => [...barredForGood(model, effect), ...lostPartners(effect)]);
-    const generation = model.generation + (going.size > 0 ? 1 : 0);
+    const retires = forgets.some(({ roots }, index) => !roots.isDeletion && effects[index].removed.size > 0);
+    const generation = model.generation + (retires ? 1 : 0);
+    this.#noteCauses(forgets, effects);
     this.#checkTombstones(new Set([...going, ...barred]));
     const stubbed = hasImage ? this.#damageMet(going) : [];
     const passes = forgets.map((forget, index) => [{ ...forget, passes: [...forget.passes] }, effects[index]] as const);
@@ -133,6 +152,7 @@ export class Watcher implements Observer {
         effect,
         counts,
         people,
+        hasPurged: model.hasPurged,
         generationBefore: model.generation,
         generation,
         hasImage,
@@ -143,11 +163,32 @@ export class Watcher implements Observer {
     for (const { who } of going) if (who) model.usedUp.add(who);
     for (const fact of [...going, ...barred]) {
       // A selection is only a list of revisions, and can be made again.
-      Object.assign(fact, { state: fact.kind === "selection" ? "missing" : "forgotten", damage: undefined });
+      Object.assign(fact, {
+        state: fact.kind === "selection" ? "missing" : "forgotten",
+        damage: undefined,
+        deleted: undefined,
+      });
       if (fact.role === "personal") model.store(model.piece(fact.document, "evidence", "redaction"));
     }
     for (const fact of stubbed) fact.damage = "stub";
     model.generation = generation;
+  }
+
+  /** What was deleted or has expired may be saved again, until a Forget takes it or names it. */
+  #noteCauses(forgets: readonly Forget[], effects: readonly Effect[]): void {
+    const { model } = this.#story;
+    const isHousekeeping = ({ roots }: Forget) => roots.isDeletion || roots.dueDocuments;
+    for (const [index, forget] of forgets.entries()) {
+      if (!isHousekeeping(forget)) continue;
+      const taken = [...effects[index].removed, ...barredForGood(model, effects[index])];
+      for (const fact of taken.filter(mayReturnOnceRemoved)) fact.mayReturn = true;
+      model.hasPurged ||= forget.roots.isDeletion && taken.length > 0;
+    }
+    for (const [index, { roots, passes }] of forgets.entries()) {
+      if (isHousekeeping(forgets[index])) continue;
+      const isNamed = (fact: Fact) => roots.isByName && passes.length === 0 && roots.names(fact, fact.save);
+      for (const fact of model.facts) if (isNamed(fact) || effects[index].removed.has(fact)) fact.mayReturn = false;
+    }
   }
 
   /** The damage that a new image keeps as stubs. A large store's image takes over, unread, what it does not touch. */

@@ -1,6 +1,7 @@
 import { describe, referenceOf } from "../../items.ts";
 import { check, checkRefused, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
+import { isRemoved } from "../model/deletes.ts";
 import { namesOf } from "../model/effects.ts";
 import { type Fact, isRevision } from "../model/facts.ts";
 import type { Story } from "../story.ts";
@@ -18,15 +19,17 @@ export async function checkRevisions({ model, client, now }: Story): Promise<voi
       model.live(({ name, digest }) => name === id && !digest)[0];
     check(fact, "Exact", `${id} is listed, and no accepted call wrote it`);
     check(fact.state === "live", "Permanent", `${describe(fact)} is back in the store`);
+    check(!fact.deleted, "Permanent", `${describe(fact)} is listed after its delete`);
     listed.add(Object.assign(fact, { digest: revision, size }));
     fact.save.savedAt ??= savedAt;
     check(savedAt === fact.save.savedAt, "Exact", `${describe(fact)} has a new save time, and nobody saved it`);
     check(savedAt < now + CLOCK_MARGIN, "Honest", `${describe(fact)} was saved in the future`);
   }
-  for (const fact of model.live(isRevision)) check(listed.has(fact), "Nothing lost", `${describe(fact)} is not listed`);
+  for (const fact of model.shown(isRevision))
+    check(listed.has(fact), "Nothing lost", `${describe(fact)} is not listed`);
 }
 
-export async function checkLatest({ model, client }: Story): Promise<void> {
+export async function checkLatest({ model, client, store }: Story): Promise<void> {
   const saved = model.facts.filter((fact) => isRevision(fact) && fact.role === "data" && fact.save);
   for (const id of namesOf(saved, "revision")) {
     if (saved.filter(({ name }) => name === id).length < 2) continue;
@@ -34,6 +37,16 @@ export async function checkLatest({ model, client }: Story): Promise<void> {
     const value = model.latest(id);
     const said = `${id} has the value ${latest?.revision.slice(0, 6)}`;
     check(latest?.revision === value?.digest, "Exact", `${said}, and must have ${value ? describe(value) : "none"}`);
+  }
+  const ids = namesOf(saved, "revision").filter((id) => !model.latest(id)?.damage);
+  for (const [index, artifact] of (await store.getMany(ids)).entries()) {
+    const value = model.latest(ids[index]);
+    const isRight = artifact?.reference.revision === value?.digest && artifact?.text() === value?.text;
+    check(
+      isRight && (!value || artifact.mediaType === "text/plain"),
+      "Exact",
+      `get gives another value of ${ids[index]} than ${value ? describe(value) : "none"}`,
+    );
   }
 }
 
@@ -43,7 +56,7 @@ export async function checkBytes({ model, client }: Story): Promise<void> {
     return client.call("read", { store: STORE, references });
   };
   const data = model.facts.filter((fact) => isRevision(fact) && fact.role === "data");
-  const intact = data.filter(({ state, damage }) => state === "live" && !damage);
+  const intact = data.filter(({ state, damage, deleted }) => state === "live" && !damage && !deleted);
   const { artifacts } = await read(intact);
   for (const [index, fact] of intact.entries()) {
     check(
@@ -53,9 +66,8 @@ export async function checkBytes({ model, client }: Story): Promise<void> {
     );
   }
   for (const fact of data) {
-    if (fact.state === "forgotten")
-      await checkRefused(read([fact]), "forgotten", "Permanent", "a read of what is gone");
-    if (fact.damage === "stub") await checkRefused(read([fact]), "lost", "Fail closed", "a read of a stub");
+    if (isRemoved(fact)) await checkRefused(read([fact]), "forgotten", "Permanent", "a read of what is gone");
+    else if (fact.damage === "stub") await checkRefused(read([fact]), "lost", "Fail closed", "a read of a stub");
   }
 }
 

@@ -46,6 +46,7 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
   const codes = codesIn({
     ...damage,
     dead_copies: isUntidy,
+    deleted_stored: model.facts.some(({ deleted }) => deleted === "journaled"),
     known_losses: has("stub"),
     request_blocked: story.forgetsThatAre("blocked", "disposing").length > 0,
     request_overdue:

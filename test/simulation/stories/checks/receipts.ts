@@ -15,11 +15,11 @@ export async function receiptsOf({ client, world }: Story, request: string): Pro
 
 /** A destination is named only if it answered for this generation, and it has been told of all that went. */
 function checkDestinations({ model, world }: Story, what: string, receipt: Receipt, pass: Pass): void {
-  for (const { name, generation, receiver } of model.destinations) {
+  for (const { name, moment, receiver } of model.destinations) {
     const isNamed = receipt.verified.acknowledgedBy.includes(name);
     const hasAnswered = receiver.generations.has(pass.generation);
     check(!isNamed || hasAnswered, "Honest", `${what} says that ${name} acknowledged a call that it never got`);
-    if (generation >= pass.generation) continue;
+    if (moment > pass.moment) continue;
     for (const fact of [...pass.effect.removed].filter((each) => isRevision(each) && each.digest)) {
       check(receiver.keys.has(world.handles("object", fact.digest)), "Gone", `${name} still has ${describe(fact)}`);
       check(isNamed, "Honest", `${what} leaves out ${name}, which acknowledged`);
@@ -29,6 +29,8 @@ function checkDestinations({ model, world }: Story, what: string, receipt: Recei
 
 function checkReceipt(story: Story, what: string, receipt: Receipt, pass: Pass): void {
   const { counts, effect, generation, generationBefore, hasImage } = pass;
+  const listsOwnGeneration = pass.hasPurged && generation === generationBefore;
+  const copies = story.model.outsideCopies.slice(0, pass.copiesAtEnd);
   const said = {
     ...receipt,
     ...receipt.removed,
@@ -43,7 +45,7 @@ function checkReceipt(story: Story, what: string, receipt: Receipt, pass: Pass):
     generation,
     evidence: evidenceOf(effect),
     hasImage,
-    copies: story.model.outsideCopies.filter((taken) => taken < generation).length,
+    copies: copies.filter((taken) => taken < generation || (listsOwnGeneration && taken === generation)).length,
   });
   checkDestinations(story, what, receipt, pass);
 }

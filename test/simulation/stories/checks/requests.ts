@@ -49,7 +49,7 @@ export function checkAtRest(story: Story, { isAfterSweep = false } = {}): void {
   }
 }
 
-/** The register lists every Forget, with what has become of each person, and every access request. */
+/** The register lists every Forget but the deletion passes, with what has become of each person, and every access request. */
 export async function checkRegister(story: Story): Promise<void> {
   let page = await story.client.call("listRegister", { store: STORE });
   const items = [...page.items];
@@ -57,7 +57,8 @@ export async function checkRegister(story: Story): Promise<void> {
     page = await story.client.call("listRegister", { store: STORE, after: page.next });
     items.push(...page.items);
   }
-  for (const forget of story.model.forgets) {
+  const forgets = story.model.forgets.filter(({ roots }) => !roots.isDeletion);
+  for (const forget of forgets) {
     const { id, roots, passes } = forget;
     const status = story.statusOf(forget);
     const entry = items.find(({ request }) => request.id === id);
@@ -88,6 +89,6 @@ export async function checkRegister(story: Story): Promise<void> {
       },
     );
   }
-  const known = story.model.forgets.length + story.model.accesses.length;
+  const known = forgets.length + story.model.accesses.length;
   check(items.length === known, "Honest", "the register has a request that nobody made");
 }

@@ -15,7 +15,7 @@ export async function checkStandings(story: Story): Promise<void> {
     const status = model.standing(who);
     checkSays(`the standing of ${who}`, await store.person(spell(story, who)), { status });
     const { items } = await client.call("listAbout", { store: STORE, who: spell(story, who) });
-    const data = dataAbout(model, who);
+    const data = dataAbout(model, who).filter(({ deleted }) => !deleted);
     checkSays(`the data of ${who}`, { items: revisionsIn(items) }, { items: digestsOf(data) });
   }
   const { items } = await client.call("listUnattributed", { store: STORE });
@@ -27,6 +27,6 @@ export async function checkStandings(story: Story): Promise<void> {
   checkSays(
     "the list of what is unattributed",
     { items: revisionsIn(items) },
-    { items: digestsOf(new Set([...loose, ...unattributedOf(model)])) },
+    { items: digestsOf(new Set([...loose, ...unattributedOf(model)].filter(({ deleted }) => !deleted))) },
   );
 }

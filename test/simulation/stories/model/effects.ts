@@ -1,5 +1,6 @@
 // What a Forget does, as docs/concepts.md, holds.md, people.md and evidence.md tell it.
 import { cascade, closureAmong, withBookkeeping } from "../../items.ts";
+import { dispensable } from "./deletes.ts";
 import {
   type Effect,
   type Fact,
@@ -94,12 +95,23 @@ export function effectOf(model: Model, roots: Roots, among: Among = {}): Effect 
   return { seeds, reach, removed, named: direct.flat(), people: records, barred, spared: named.length - taken.length };
 }
 
+/** What a deletion pass does with the deleted items that it names. It bars those that the store has lost. */
+export function deletionEffect(model: Model, names: Roots["names"]): Effect {
+  const named = model.facts.filter((fact) => fact.deleted && names(fact, fact.save));
+  const stored = named.filter(({ state }) => state === "live");
+  const removed = dispensable(model, stored, heldInStore(model));
+  const kept = stored.filter((fact) => !removed.has(fact) && fact.role !== "attribution").length;
+  const barred = named.filter(({ state }) => state === "missing");
+  return { seeds: removed, reach: removed, removed, named: [], people: [], barred, spared: 0, kept };
+}
+
 export const heldBackBy = ({ reach, removed }: Effect): Fact[] => [...reach].filter((fact) => !removed.has(fact));
 
 export const heldRootsOf = (effect: Effect): Fact[] => heldBackBy(effect).filter((fact) => effect.seeds.has(fact));
 
 /** A later pass starts from what the last one held back, and not from the request's roots. */
 export function nextEffect(model: Model, { roots, passes, approval }: Forget, among?: Among): Effect {
+  if (roots.isDeletion) return deletionEffect(model, roots.names);
   const whole = effectOf(model, roots, { ...among, bound: approval?.named });
   const last = passes.at(-1)?.effect;
   if (!last) return whole;
@@ -171,6 +183,7 @@ export function countsOf(
     streams: namesOf(removed, "decision").length,
     ...(!Number.isNaN(bytes) && { bytes }),
     held: countItems(reach) - countItems(removed),
+    kept: effect.kept || undefined,
     sharedPayloads: sharedTexts.length,
     siblings: siblings.length,
     unattributed:

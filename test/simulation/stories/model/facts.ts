@@ -18,6 +18,10 @@ export interface Fact extends Item {
   readonly role: "data" | "subject" | "attribution" | "personal" | "evidence" | "label";
   /** "missing" is not in the store, but nothing keeps it out. */
   state: "live" | "missing" | "forgotten";
+  /** It is hidden, and awaits a pass. Only its marker says so, or the journal too. */
+  deleted?: "marked" | "journaled";
+  /** It is "forgotten" only because it was deleted or has expired, so its content may be saved again. */
+  mayReturn?: boolean;
   save?: Save;
   size?: number;
   /**
@@ -67,6 +71,10 @@ export interface Copy {
 export interface Roots {
   readonly names: (fact: Fact, save: Save | undefined) => boolean;
   readonly people?: readonly string[];
+  /** They are ids or revisions, and so also name what has gone already. */
+  readonly isByName?: boolean;
+  /** It is a deletion pass, which takes only what is deleted and not needed. */
+  readonly isDeletion?: boolean;
   /** A restore filed it, for what its copy showed to linger. */
   readonly isOfRestore?: boolean;
   /** For the sweep: a document that is not among these counts as held. */
@@ -91,6 +99,8 @@ export interface Effect {
   /** People's first records that the store does not hold, and that are barred all the same. */
   readonly barred: readonly Fact[];
   readonly spared: number;
+  /** Of a deletion pass: the deleted items that something still needs. */
+  readonly kept?: number;
 }
 
 export interface PersonInPass {
@@ -108,6 +118,10 @@ export interface Pass {
   readonly effect: Effect;
   readonly counts: Record<string, number>;
   readonly people: readonly PersonInPass[];
+  /** A deletion pass had removed something by then. */
+  readonly hasPurged: boolean;
+  /** How many copies had been let out when it ended, and so when its receipt was signed. */
+  copiesAtEnd?: number;
   readonly generationBefore: number;
   readonly generation: number;
   readonly hasImage: boolean;

@@ -62,7 +62,9 @@ function applyToCopy(model: Model, { roots, passes, approval }: Forget, copy: Co
 }
 
 function pastEffects(model: Model, copy: Copy): ReturnType<typeof applyToCopy>[] {
-  const later = model.forgets.filter(({ passes }) => passes.length > 0 && isAfter(passes.at(-1), copy));
+  const later = model.forgets.filter(
+    ({ roots, passes }) => !roots.isDeletion && passes.length > 0 && isAfter(passes.at(-1), copy),
+  );
   const effects = later.map((forget) => applyToCopy(model, forget, copy));
   for (const { fact, moment, seq } of copy.inherited ?? []) {
     const only = (some: Fact[]) => some.filter((each) => each === fact);

@@ -15,8 +15,8 @@ import {
 export interface Destination {
   readonly name: string;
   readonly url: string;
-  /** The generation in which it was added. */
-  readonly generation: number;
+  /** When it was added. */
+  readonly moment: number;
   readonly receiver: Receiver;
 }
 
@@ -40,6 +40,7 @@ export class Model {
   readonly retention: { chats?: number; documents?: number; closesAt?: number } = {};
   isContentLost = false;
   areBackupsLost = false;
+  hasPurged = false;
   /** With them go the notes by which a deleted tail object is noticed. */
   hasLostTables = false;
   readonly #handles: Handles;
@@ -65,6 +66,11 @@ export class Model {
 
   live(matches: (fact: Fact) => unknown = () => true): Fact[] {
     return this.facts.filter((fact) => fact.state === "live" && matches(fact));
+  }
+
+  /** What is live and not deleted. */
+  shown(matches: (fact: Fact) => unknown = () => true): Fact[] {
+    return this.live((fact) => !fact.deleted && matches(fact));
   }
 
   /** The fact about an item, which is "missing" until it is stored. */
@@ -136,14 +142,14 @@ export class Model {
     return this.piece(document, "personal", "0001");
   }
 
-  /** An id's value: its last save, unless a Forget has taken a later one. */
+  /** An id's value: its last save, unless a Forget or a delete has taken a later one. */
   latest(id: string): Fact | undefined {
     const saved = this.facts.filter((fact) => isRevision(fact) && fact.name === id && fact.state !== "missing");
     const last = saved
       .filter(({ save }) => save)
       .sort(bySaveOrder)
       .at(-1);
-    return last?.state === "live" ? last : undefined;
+    return last?.state === "live" && !last.deleted ? last : undefined;
   }
 
   /** The store as it is now. */

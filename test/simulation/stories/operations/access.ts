@@ -21,7 +21,7 @@ function checkExport(
     model,
     model.live((fact) => isPerson(fact) && !own.includes(fact)),
   );
-  const data = dataOf(model, own);
+  const data = dataOf(model, own).filter(({ deleted }) => !deleted);
   const lost = data.filter(({ damage }) => damage);
   const withheld = data.filter((fact) => !fact.damage && !includeShared && others.includes(fact));
   const revisions = data.filter((fact) => !fact.damage && !withheld.includes(fact));

@@ -19,7 +19,7 @@ function mostlyNamed(story: Story, among: string[]): string | undefined {
 const someone = (story: Story, among = IDENTIFIERS): string =>
   mostlyNamed(story, story.oneIn(8) ? among : thoseWhoAre(story, "present", among)) ?? among[0];
 
-const intactData = ({ model }: Story) => model.live((fact) => isData(fact) && !fact.damage);
+const intactData = ({ model }: Story) => model.shown((fact) => isData(fact) && !fact.damage);
 
 /** Whether each person behind an identifier has another. */
 function hasOthers({ model }: Story, who: string): boolean {

@@ -4,6 +4,7 @@ import { cascade, closure, describe, revisionItem, writeGraftFolder } from "../.
 import { checkRefused, checkSays } from "../../violation.ts";
 import { checkLatest, checkRevisions, checkStreams } from "../checks/contents.ts";
 import { checkIntake } from "../checks/intake.ts";
+import { copiedFacts } from "../model/deletes.ts";
 import type { Copy } from "../model/facts.ts";
 import { intakeOf } from "../model/intake.ts";
 import type { Model } from "../model/model.ts";
@@ -66,13 +67,14 @@ export const copies: Record<string, Operation> = {
   bundle: {
     weight: 2,
     async run({ model, store, world }) {
+      const facts = copiedFacts(model);
       const omitted = cascade(
-        model.live(),
-        model.live(({ damage }) => damage),
+        facts,
+        facts.filter(({ damage }) => damage),
       );
       const copy = model.copy(
         `/bundle-${model.bundles.length}`,
-        model.live((fact) => !omitted.has(fact)),
+        facts.filter((fact) => !omitted.has(fact)),
       );
       const omitLost = omitted.size > 0;
       if (omitLost)

@@ -12,7 +12,7 @@ const hasCopy = ({ model }: Story): boolean => ownCopies(model).length > 0;
 
 /** Damage to a payload that no other revision has touches one revision alone. */
 const withOwnPayload = ({ model }: Story): Fact[] =>
-  model.live((fact) => isData(fact) && !fact.damage && model.live(({ text }) => text === fact.text).length === 1);
+  model.shown((fact) => isData(fact) && !fact.damage && model.live(({ text }) => text === fact.text).length === 1);
 
 const lostToCopies = ({ model }: Story): Fact[] =>
   ownCopies(model)
@@ -123,7 +123,7 @@ export const damage: Record<string, Operation> = {
       if (story.model.live((fact) => fact.name === name).length === 0) {
         return file(story, { everything: true }, { names: () => true });
       }
-      return file(story, { ids: [name] }, { names: (fact) => fact.name === name });
+      return file(story, { ids: [name] }, { names: (fact) => fact.name === name, isByName: true });
     },
   },
 
@@ -134,6 +134,7 @@ export const damage: Record<string, Operation> = {
       const { model, world } = story;
       world.storage.content.objects.clear();
       for (const fact of model.live()) Object.assign(fact, { state: "missing", damage: undefined });
+      for (const fact of model.facts) if (fact.deleted === "marked") fact.deleted = undefined;
       model.isContentLost = true;
       return examine(story);
     },

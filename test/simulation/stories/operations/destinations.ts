@@ -15,7 +15,7 @@ export const destinations: Record<string, Operation> = {
       const [url, receiver] = [`https://${name}.invalid/`, new Receiver()];
       world.receivers.set(url, receiver);
       await store.addDestination(name, url);
-      model.destinations.push({ name, url, generation: model.generation, receiver });
+      model.destinations.push({ name, url, moment: model.moment(), receiver });
     },
   },
 

@@ -13,14 +13,14 @@ function someRoots(story: Story): [GivenRoots, Roots] {
   const { model } = story;
   const fact = story.pick(model.live((each) => isData(each) || each.kind === "decision"));
   if (!fact || story.oneIn(6)) return [{ everything: true }, { names: () => true }];
-  const byName: Roots = { names: ({ name }) => name === fact.name };
+  const byName: Roots = { names: ({ name }) => name === fact.name, isByName: true };
   if (fact.kind === "decision") return [{ streams: [fact.name] }, byName];
   if (story.oneIn(4)) {
     const prefix = somePrefixOf(story, fact.name);
     return [{ prefix }, { names: (each) => isData(each) && each.name.startsWith(prefix) }];
   }
   if (story.oneIn(2)) return [{ ids: [fact.name] }, byName];
-  if (!story.oneIn(4)) return [{ revisions: [referenceOf(fact)] }, { names: (each) => each === fact }];
+  if (!story.oneIn(4)) return [{ revisions: [referenceOf(fact)] }, { names: (each) => each === fact, isByName: true }];
   const before = fact.save.savedAt + 1;
   const names: Roots["names"] = (each, save) => isRevision(each) && !isBookkeeping(each) && save?.savedAt < before;
   return [{ saved: { before } }, { names }];

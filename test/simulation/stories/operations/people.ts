@@ -66,7 +66,7 @@ export const people: Record<string, Operation> = {
       const text = `${world.canary("payload")}.`;
       const [about, sources] = [somePeople(story), someSources(story)];
       story.note(`${id} about ${about} from ${sources.map(describe)}`);
-      const saving = saveCall(story, id, text, sources, spellAll(story, about));
+      const saving = saveCall(story, id, text, sources, { about: spellAll(story, about) });
       if (areBarred(story, about)) {
         return checkRefused(saving, "subject_erased", "Permanent", "a save about someone erased");
       }

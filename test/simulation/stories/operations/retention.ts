@@ -5,6 +5,7 @@ import { describe } from "../../items.ts";
 import { check, checkRefused, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { checkAtRest } from "../checks/requests.ts";
+import { copiedFacts } from "../model/deletes.ts";
 import { CHATS, DAY, dueNow } from "../model/retention.ts";
 import type { Operation, Story } from "../story.ts";
 import { isData } from "./saving.ts";
@@ -95,8 +96,12 @@ export const retention: Record<string, Operation> = {
       model.outsideCopies.push(model.generation);
       const has = (text: string, ending = "") =>
         files.some(([name, bytes]) => name.endsWith(ending) && Buffer.from(bytes).includes(text));
-      for (const fact of model.live(isData))
+      for (const fact of model.shown(isData))
         check(has(fact.text), "Nothing lost", `the archive lacks ${describe(fact)}`);
+      for (const fact of model
+        .live(({ deleted, text }) => deleted && !copiedFacts(model).some((other) => other.text === text))
+        .filter(isData))
+        check(!has(fact.text), "Permanent", `the archive has ${describe(fact)}, which is deleted`);
       for (const document of model.documents.filter(({ finishedAt }) => finishedAt)) {
         const { state, text } = model.opening(document);
         check(has(text, ".pdf") === (state === "live"), "Honest", `the archive has the wrong PDF of ${document.id}`);

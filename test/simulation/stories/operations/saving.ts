@@ -1,8 +1,9 @@
 import { HOUR } from "../../../../lib/kernel/common/time.ts";
 import { imagesRoot } from "../../../../lib/storage/layout.ts";
-import { decisionItem, describe, referenceOf, revisionItem, selectionItem } from "../../items.ts";
+import { decisionItem, describe, referenceOf, selectionItem } from "../../items.ts";
 import { check, checkRefused } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
+import { isRemoved, nextLife } from "../model/deletes.ts";
 import { type Fact, isRevision } from "../model/facts.ts";
 import { CHATS } from "../model/retention.ts";
 import type { Operation, Story } from "../story.ts";
@@ -16,7 +17,7 @@ export const somePrefixOf = (story: Story, id: string): string => id.slice(0, st
 
 /** Up to two things that something new can derive from: data, or a document's personal part. */
 export function someSources(story: Story): Fact[] {
-  const sources = story.model.live((fact) => !fact.damage && (isData(fact) || /personal.*0001$/.test(fact.name)));
+  const sources = story.model.shown((fact) => !fact.damage && (isData(fact) || /personal.*0001$/.test(fact.name)));
   const count = sources.length > 0 ? story.pick([0, 0, 1, 1, 2]) : 0;
   return [...new Set(Array.from({ length: count }, () => story.pick(sources)))];
 }
@@ -35,28 +36,37 @@ export function someContent(story: Story): { id: string; text: string } {
   };
 }
 
-export function saveCall({ client }: Story, id: string, text: string, sources: readonly Fact[], about?: string[]) {
-  const items = [{ id, payload: { text }, dependencies: sources.map(referenceOf), about }];
+export function saveCall({ client }: Story, id: string, text: string, sources: readonly Fact[], options: object) {
+  const items = [{ id, payload: { text }, dependencies: sources.map(referenceOf), ...options }];
   return client.call("save", { store: STORE, items });
 }
 
-/** Saves a revision, which the store must refuse if it or one of its sources is gone. */
-export async function saveFact(story: Story, fact: Fact): Promise<void> {
-  story.note(`${describe(fact)} from ${fact.needs.map(describe)}`);
-  const saving = saveCall(story, fact.name, fact.text, fact.needs);
-  if ([fact, ...fact.needs].some(({ state }) => state === "forgotten")) {
+/** The store must refuse it if one of its sources is gone, and unless the caller insists, if it was forgotten. */
+export async function saveFact(
+  story: Story,
+  content: Pick<Fact, "name" | "text" | "needs">,
+  { evenIfForgotten = false } = {},
+): Promise<void> {
+  const { model, world } = story;
+  const { fact, before } = nextLife(model, content);
+  story.note(`${describe(fact)} in life ${fact.life} from ${fact.needs.map(describe)}, insisting: ${evenIfForgotten}`);
+  const saving = saveCall(story, fact.name, fact.text, fact.needs, { evenIfForgotten });
+  const wasForgotten = before?.state === "forgotten" && !before.mayReturn;
+  if (fact.needs.some(isRemoved) || (wasForgotten && !evenIfForgotten)) {
     return checkRefused(saving, "forgotten", "Permanent", `a save of ${describe(fact)}`);
   }
-  await saving;
-  story.model.store(fact);
+  const [{ revision }] = (await saving).references;
+  check(revision === fact.digest, "Permanent", `${describe(fact)} was stored under another digest`);
+  model.store(fact);
+  if (before) world.count(`saves of ${wasForgotten ? "forgotten" : "deleted or expired"} content`);
 }
 
 function saveSomething(story: Story): Promise<void> {
   const { id, text } = someContent(story);
-  return saveFact(story, story.model.fact(revisionItem(id, text, someSources(story))));
+  return saveFact(story, { name: id, text, needs: someSources(story) });
 }
 
-const repeatable = ({ model }: Story): Fact[] =>
+export const repeatable = ({ model }: Story): Fact[] =>
   model.facts.filter(
     (fact) =>
       isData(fact) && !fact.hasLostEdges && fact.needs.every(({ state, damage }) => state !== "missing" && !damage),
@@ -75,12 +85,12 @@ export const saving: Record<string, Operation> = {
 
   decide: {
     weight: 1.5,
-    when: ({ model }) => model.live(isData).length > 0 && !model.live(({ damage }) => damage).length,
+    when: ({ model }) => model.shown(isData).length > 0 && !model.live(({ damage }) => damage).length,
     async run(story) {
       const { model, client, world } = story;
       const stream = `stream-${story.pick([0, 1])};`;
       const earlier = model.live(({ name }) => name === stream).sort((a, b) => a.sequence - b.sequence);
-      const root = story.pick(model.live(isData));
+      const root = story.pick(model.shown(isData));
       story.note(`${stream} accepts ${describe(root)}`);
       const reason = world.canary("reason");
       const input = { stream, expected: earlier.at(-1)?.digest ?? null, key: reason, actor: "a", reason, purpose: "p" };
@@ -94,7 +104,12 @@ export const saving: Record<string, Operation> = {
 
   cleanUp: {
     weight: 0.5,
-    run: (story) => story.store.cleanup({ verify: story.someVerify() }),
+    run(story) {
+      const verify = story.someVerify();
+      // The client waits for the deletion pass too, which cannot end while a destination is down.
+      if (story.model.destinations.every(({ receiver }) => !receiver.isDown)) return story.store.cleanup({ verify });
+      return story.client.call("cleanup", { store: STORE, verify });
+    },
   },
 
   /** The schedule packs a write within the hour, unless a fault or a lost table has left it to the daily pass. */
