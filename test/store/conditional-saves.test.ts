@@ -87,6 +87,17 @@ describe("across processes", () => {
     expect(await settledValue(world)).toBeUndefined();
   });
 
+  it("keeps a conditional save that follows a delete, although a repeat of the deleted value lands later", async () => {
+    const world = await open();
+    await world.store.save("id", "a");
+    const meanwhile = async () => {
+      await world.store.delete("id");
+      await world.store.save("id", "new", { ifLatest: null });
+    };
+    await world.otherProcess(meanwhile).save("id", "a");
+    expect(await settledValue(world)).toBe("new");
+  });
+
   it("does not take a racer's deleted save of the same content for its own", async () => {
     const world = await open();
     const meanwhile = async () => {

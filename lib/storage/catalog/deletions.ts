@@ -1,6 +1,6 @@
 import type { Handle } from "../journal/handles.ts";
 import type { SaveEntry } from "./save-order.ts";
-import { positionOf } from "./save-order.ts";
+import { positionOf, SAVE_TIME_STEP } from "./save-order.ts";
 
 /** What one delete says of one id, or of one selection. */
 export interface Deletion {
@@ -24,4 +24,29 @@ export function isDeletedBy(deletions: readonly MarkedDeletion[], save: SaveEntr
   return deletions.some(
     ({ revisions, through = -Infinity }) => revisions.has(save.handle) || positionOf(save).savedAt <= through,
   );
+}
+
+/** Where a conditional save stands that follows a delete: after all that is deleted, and before any later plain save. */
+export const timeAfterDelete = (through: number): number => through + SAVE_TIME_STEP / 2;
+
+/**
+ * A save that repeats a revision can land after the delete that names it, and would then hide what was saved since. If a
+ * conditional save has followed that delete without seeing it, this puts it back before the delete.
+ */
+export function withLateRepeatsPutBack<Saved extends SaveEntry>(
+  saves: readonly Saved[],
+  deletions: readonly MarkedDeletion[],
+): readonly Saved[] {
+  if (deletions.length === 0) return saves;
+  const conditionalTimes = new Set(saves.map(({ position }) => position?.savedAt));
+  const putBack = new Map<Handle, number>();
+  for (const { revisions, through } of deletions) {
+    if (through === undefined || !conditionalTimes.has(timeAfterDelete(through))) continue;
+    for (const revision of revisions) putBack.set(revision, through);
+  }
+  return saves.map((save) => {
+    const savedAt = putBack.get(save.handle) ?? Infinity;
+    if (positionOf(save).savedAt <= savedAt) return save;
+    return { ...save, position: { savedAt, digest: save.digest, depth: 0, writer: "" } };
+  });
 }

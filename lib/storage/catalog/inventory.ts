@@ -5,6 +5,7 @@ import { NO_PEOPLE_CHANGES, type PeopleChanges } from "../journal/people.ts";
 import { baseBlobKey, type Site } from "../layout.ts";
 import { type Catalog, FIELD } from "./catalog.ts";
 import { NumberColumn } from "./columns.ts";
+import { withLateRepeatsPutBack } from "./deletions.ts";
 import type { TailRecord } from "./drafts.ts";
 import { lostEntry } from "./drafts.ts";
 import type { Entry, Located } from "./entry.ts";
@@ -234,7 +235,7 @@ export class Inventory extends Graph {
   /** Call after tail objects were added. It works out what follows from several of them together. */
   settleTail(): void {
     for (const id of this.tail.conditionalIds) {
-      for (const save of movedSaves(this.tail.savesOf(id))) {
+      for (const save of movedSaves(withLateRepeatsPutBack(this.tail.savesOf(id), this.tail.deletionsOf(id)))) {
         for (const row of this.rowsOf([save.handle])) this.#retime(row, save);
       }
     }

@@ -6,7 +6,7 @@ import { BaseReader } from "../base/base-reader.ts";
 import type { NameRange } from "../base/catalog-scan.ts";
 import { scanOrder } from "../base/catalog-scan.ts";
 import type { MarkedDeletion } from "../catalog/deletions.ts";
-import { isDeletedBy } from "../catalog/deletions.ts";
+import { isDeletedBy, withLateRepeatsPutBack } from "../catalog/deletions.ts";
 import type { Located } from "../catalog/entry.ts";
 import type { Save, SaveEntry } from "../catalog/save-order.ts";
 import { inSaveOrder } from "../catalog/save-order.ts";
@@ -185,7 +185,7 @@ export class ImageReader {
     deletions: readonly MarkedDeletion[],
     deletedEarlier: HandleSet,
   ): IdHistory<Saved> {
-    const stored = inSaveOrder(saves);
+    const stored = inSaveOrder(withLateRepeatsPutBack(saves, deletions));
     this.#meet(deletions);
     const shown: Shown<Saved>[] = stored.filter(
       (save) => !deletedEarlier.has(save.handle) && !isDeletedBy(deletions, save),

@@ -1,4 +1,5 @@
 import { conflict, type ForgetgateError } from "../../kernel/errors/errors.ts";
+import { timeAfterDelete } from "../../storage/catalog/deletions.ts";
 import type { Draft } from "../../storage/catalog/drafts.ts";
 import type { ConditionalPosition, Position, Save, SaveTime } from "../../storage/catalog/save-order.ts";
 import { positionOf, SAVE_TIME_STEP } from "../../storage/catalog/save-order.ts";
@@ -36,8 +37,7 @@ function positionAfter({ stored, deletions }: IdHistory): Position {
   const position = last ? positionOf(last) : { savedAt: 0, digest: "", depth: 0 };
   const through = deletions.reduce((latest, { through = -Infinity }) => Math.max(latest, through), -Infinity);
   if (position.savedAt > through) return { ...position, depth: position.depth + 1 };
-  // All up to `through` is deleted. This lies after it, and before any plain save that follows the delete.
-  return { savedAt: through + SAVE_TIME_STEP / 2, digest: "", depth: 1 };
+  return { savedAt: timeAfterDelete(through), digest: "", depth: 1 };
 }
 
 /** The position to write, or the writer's own save if an earlier try has made it. Throws if the condition fails. */
