@@ -8,8 +8,14 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     env: {
-      AWS_EC2_METADATA_DISABLED: "true", AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test",
+      AWS_EC2_METADATA_DISABLED: "true",
+      AWS_ACCESS_KEY_ID: "test",
+      AWS_SECRET_ACCESS_KEY: "test",
       // Any one of these would make LangChain send traces.
-      LANGSMITH_TRACING: "false", LANGSMITH_TRACING_V2: "false", LANGCHAIN_TRACING: "", LANGCHAIN_TRACING_V2: "false" },
+      LANGSMITH_TRACING: "false",
+      LANGSMITH_TRACING_V2: "false",
+      LANGCHAIN_TRACING: "",
+      LANGCHAIN_TRACING_V2: "false",
+    },
   },
 });

@@ -5,7 +5,14 @@ import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { bundleCredentialChain, CREDENTIAL_CHAIN } from "./bundle-credential-chain.ts";
 import { bundleLambdas } from "./bundle-lambdas.ts";
-import { clientOnly, ERRORS_FILE, inlineShapingTable, nativeModules, onPublicClient, unusedParts } from "./bundle-plugins.ts";
+import {
+  clientOnly,
+  ERRORS_FILE,
+  inlineShapingTable,
+  nativeModules,
+  onPublicClient,
+  unusedParts,
+} from "./bundle-plugins.ts";
 import { emitDeclarations } from "./emit-declarations.ts";
 import { NODE_BUNDLE, ROOT } from "./node-bundle.ts";
 import { writeLicenses } from "./write-licenses.ts";

@@ -89,12 +89,10 @@ function inCircles(crossings: readonly Crossing[]): Crossing[] {
 /** One line for each import that goes against the layers, and for each pair of folders in a circle. */
 export function layerFaults(imports: readonly Import[]): string[] {
   const crossings = imports.map(crossingOf).filter(({ source, target }) => source !== target);
-  const upward = crossings
-    .filter(breaksOrder)
-    .map(({ from, to, source }) => {
-      const allowed = INTEGRATIONS.includes(source) ? "the public client" : "in an earlier layer";
-      return `${from} imports ${to}, which is not ${allowed}.`;
-    });
+  const upward = crossings.filter(breaksOrder).map(({ from, to, source }) => {
+    const allowed = INTEGRATIONS.includes(source) ? "the public client" : "in an earlier layer";
+    return `${from} imports ${to}, which is not ${allowed}.`;
+  });
   const pairs = groupBy(
     crossings.filter((crossing) => !breaksOrder(crossing)),
     ({ source, target }) => `${source} ${target}`,

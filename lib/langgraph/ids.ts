@@ -47,6 +47,8 @@ export const namespacePrefix = (labels: readonly string[]): string =>
   MEMORIES + labels.map((label) => `${escaped(label)}/`).join("");
 
 /** No label is empty, so two slashes end the namespace. */
-export const memoryId = (labels: readonly string[], key: string): string => `${namespacePrefix(labels)}/${segment(key)}`;
+export const memoryId = (labels: readonly string[], key: string): string =>
+  `${namespacePrefix(labels)}/${segment(key)}`;
 
-export const namespaceOf = (id: string): string[] => id.slice(MEMORIES.length, id.indexOf("//")).split("/").map(unescaped);
+export const namespaceOf = (id: string): string[] =>
+  id.slice(MEMORIES.length, id.indexOf("//")).split("/").map(unescaped);

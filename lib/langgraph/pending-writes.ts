@@ -30,9 +30,16 @@ export function pendingWritesOf(
       const index = Object.hasOwn(WRITES_IDX_MAP, channel) ? (WRITES_IDX_MAP[channel] as number) : position;
       const key = `${index}/${task}`;
       if (index >= 0 && writes.has(key)) continue;
-      writes.set(key, { order: writesSortKey(path, task, index), task, channel, value: values[position] as Serialized });
+      writes.set(key, {
+        order: writesSortKey(path, task, index),
+        task,
+        channel,
+        value: values[position] as Serialized,
+      });
     }
   }
   const ordered = [...writes.values()].sort((a, b) => compareWritesSortKeys(a.order, b.order));
-  return Promise.all(ordered.map(async ({ task, channel, value }) => [task, channel, await serde.loadsTyped(...value)]));
+  return Promise.all(
+    ordered.map(async ({ task, channel, value }) => [task, channel, await serde.loadsTyped(...value)]),
+  );
 }

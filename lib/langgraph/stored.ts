@@ -5,7 +5,11 @@ export const FORMAT = 1;
 
 export function checkFormat<Stored extends { readonly format: unknown }>(record: Stored): Stored {
   if (record.format === FORMAT) return record;
-  throw new ForgetgateError("failed", "unknown_format", `LangGraph record format ${record.format} needs a newer Forgetgate.`);
+  throw new ForgetgateError(
+    "failed",
+    "unknown_format",
+    `LangGraph record format ${record.format} needs a newer Forgetgate.`,
+  );
 }
 
 /** A store is created by its first save, and has nothing until then. */

@@ -1,6 +1,8 @@
 import { Annotation, START, StateGraph } from "@langchain/langgraph";
 
-export const Said = Annotation.Root({ said: Annotation({ reducer: (all, more) => all.concat(more), default: () => [] }) });
+export const Said = Annotation.Root({
+  said: Annotation({ reducer: (all, more) => all.concat(more), default: () => [] }),
+});
 
 /** A graph whose one node is a function or a subgraph. */
 export const graphOf = (node = () => ({ said: ["ok"] }), options = {}) =>

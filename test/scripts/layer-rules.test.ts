@@ -41,9 +41,9 @@ it("lets an integration import the public client, and nothing else of the produc
   const from = "lib/langgraph/a.ts";
   const others = ["lib/index.ts", "lib/client/client.ts", "lib/kernel/errors/errors.ts"];
 
-  expect(faultsOf([from, "lib/client-entry.ts"], [from, "lib/langgraph/b.ts"], ...others.map((to) => [from, to]))).toEqual(
-    others.map((to) => `${from} imports ${to}, which is not the public client.`),
-  );
+  expect(
+    faultsOf([from, "lib/client-entry.ts"], [from, "lib/langgraph/b.ts"], ...others.map((to) => [from, to])),
+  ).toEqual(others.map((to) => `${from} imports ${to}, which is not the public client.`));
 });
 
 it.each([

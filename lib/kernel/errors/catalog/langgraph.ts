@@ -4,7 +4,8 @@ export const LANGGRAPH_ERRORS = {
   person_missing: {
     categories: ["invalid"],
     cause: "A checkpoint, a pending write or a memory was to be saved, and the run's config names no person.",
-    remedy: "Give the run a `user_id`, or give the saver or store [the option `about`](langgraph.md#naming-the-person).",
+    remedy:
+      "Give the run a `user_id`, or give the saver or store [the option `about`](langgraph.md#naming-the-person).",
   },
   thread_shared: {
     categories: ["conflict"],
