@@ -1,6 +1,9 @@
+import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
+import { packBytesFor } from "../../lib/forget/candidate/pack-layout.ts";
 import { recordRequest } from "../../lib/forget/requests/submit.ts";
 import { runsOf, sum } from "../../lib/kernel/common/collections.ts";
 import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
+import { systemClock } from "../../lib/kernel/ports/system.ts";
 import type { StoreReference } from "../../lib/store/access/references.ts";
 import { saveMany } from "../../lib/store/saves/save.ts";
 import { openHome } from "../../test/support/local-home.ts";
@@ -11,16 +14,22 @@ import { DOLLARS_PER_LAMBDA_SECOND, dollarsFor, type Invocation } from "../price
 import { duration, heading, note, verdict } from "../report.ts";
 import { type Rig, STORE, seconds } from "../rig.ts";
 
-/** Packs of 1 KiB stand for packs of 32 MiB, so the plan and its requests are those of a far larger store. */
+/** Packs of 1 KiB stand for the real ones, so the plan and its requests are those of a far larger store. */
 const PACK_BYTES = 1024;
 const RECORDS_PER_PACK = 4;
 
 /** A task, its choices and its place in the Map. */
 const EVENTS_PER_INVOCATION = 9;
 
-async function measure(ctx: Context, label: string, bytes: number, revisions: StoreReference[]): Promise<void> {
+/** The real clock, moved on by the state machine's waits. */
+let skipped = 0;
+const clock = { now: () => systemClock.now() + skipped, sleep: systemClock.sleep };
+
+async function measure(local: Context, label: string, bytes: number, revisions: StoreReference[]): Promise<void> {
+  const ctx = { ...local, ...AWS_HOSTING };
   const invocations: Invocation[] = [];
-  const [ranges, removed] = await driveForget(ctx, STORE, { revisions }, async (_name, step) => {
+  const [ranges, removed] = await driveForget(ctx, STORE, { revisions }, async (_name, step, wait = 0) => {
+    skipped += 1000 * wait;
     const meter = newMeter();
     const running = step(meteredContext(ctx, meter));
     invocations.push({ seconds: await seconds(() => running), meter });
@@ -47,7 +56,7 @@ async function measure(ctx: Context, label: string, bytes: number, revisions: St
 }
 
 async function model(ctx: Context, label: string, bytes: number): Promise<void> {
-  const count = Math.ceil(bytes / DEFAULT_TUNING.packBytes) * RECORDS_PER_PACK;
+  const count = Math.ceil(bytes / packBytesFor(DEFAULT_TUNING, bytes)) * RECORDS_PER_PACK;
   const references: StoreReference[] = [];
   for (const batch of runsOf(Array(count).keys(), 10_000)) {
     const items = batch.map((index) => ({
@@ -69,9 +78,15 @@ export async function lambdas(rig: Rig): Promise<void> {
   heading(
     "A Forget that dirties every pack, on a scale model of AWS: every step cold, 40 at once, 30 ms added to each request",
   );
-  const tuning = { ...DEFAULT_TUNING, packBytes: PACK_BYTES, longTail: Infinity };
   for (const [label, bytes] of Object.entries({ "1 GB": 1e9, "100 GB": 1e11, "1 TB": 1e12 })) {
-    const home = await openHome(rig.path(), { tuning });
+    const scaled = (size: number): number => Math.ceil((size * PACK_BYTES) / packBytesFor(DEFAULT_TUNING, bytes));
+    const { packBytes, smallPackBytes, wholeReadBytes } = DEFAULT_TUNING;
+    const sizes = {
+      packBytes: scaled(packBytes),
+      smallPackBytes: scaled(smallPackBytes),
+      wholeReadBytes: scaled(wholeReadBytes),
+    };
+    const home = await openHome(rig.path(), { clock, tuning: { ...DEFAULT_TUNING, ...sizes, longTail: Infinity } });
     await model({ ...home.ports, content: new MemoryObjectStore(), workflow: NO_WORKFLOW }, label, bytes).finally(
       home.close,
     );

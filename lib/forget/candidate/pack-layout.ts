@@ -29,6 +29,11 @@ export interface PackPlan {
   readonly source?: (Container & { readonly pack: Pack }) | undefined;
 }
 
+/** The size of the packs in a regrouped run of this many bytes. */
+export function packBytesFor(tuning: Tuning, runBytes: number): number {
+  return Math.min(Math.max(smallPackBytes(tuning), runBytes / USUAL_PACKS), tuning.packBytes);
+}
+
 export const isUnchanged = ({ source, size }: PackPlan): boolean => source?.pack.size === size;
 
 /** About how many bytes must be read to assemble the rows in this order, one task's worth at a time. */
@@ -128,7 +133,7 @@ export async function layOutPacks(
 
   const sizeOf = (row: number): number => inventory.recordSize(row);
   const grouped = await groupByOwner(ctx, inventory, movers.flat(), ownerOf);
-  const packBytes = Math.min(Math.max(smallest, sum(grouped, sizeOf) / USUAL_PACKS), ctx.tuning.packBytes);
+  const packBytes = packBytesFor(ctx.tuning, sum(grouped, sizeOf));
   const regrouped = runsOf(grouped, packBytes, sizeOf).map((rows) => ({ size: sum(rows, sizeOf), rows }));
   return { packs: [...plans, ...regrouped], isGrouped: sum(plans, ({ size }) => size) <= smallest };
 }
