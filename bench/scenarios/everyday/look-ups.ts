@@ -31,6 +31,15 @@ export async function timeListings(store: StoreClient, present: readonly Memory[
   }
 }
 
+/** A hold on anything makes each delete plan as a Forget does. */
+export async function timeDeletesBesideHold(store: StoreClient): Promise<void> {
+  const memories = newMemories("beside-hold", COMMANDS + 1);
+  for (const { id, content, person } of memories) await store.save(id, content, { about: [person] });
+  await store.hold({ id: at(memories, COMMANDS).id });
+  const time = await medianSeconds(COMMANDS, (index) => store.delete(at(memories, index).id));
+  note("delete, while a hold keeps something else", duration(time));
+}
+
 /** Whole processes, each of which opens the folder. */
 export async function timeCommands(rig: Rig, home: Home): Promise<void> {
   const [memories, file] = [newMemories("command", COMMANDS), rig.path()];

@@ -55,6 +55,20 @@ describe("an image's log", () => {
     expect(await store.folders(IMAGE)).toEqual(["claims", "rosters", "tail", "times", "uploads"]);
   });
 
+  it("answers concurrent reads each with its own range, or with nothing", async () => {
+    await putInTurn("a", "b");
+    const read = (name: string, range?) => store.get(TAIL + name, range).then((bytes) => bytes?.toString());
+    const texts = await Promise.all([read("a"), read("none"), read("b", { offset: 9, length: 9 }), read("a")]);
+    expect(texts).toEqual([bodyOf("a"), undefined, "b>", bodyOf("a")]);
+  });
+
+  it("keeps a key's record when a put of it shares a write with new ones", async () => {
+    await put("a");
+    expect(await Promise.all([put("b"), put("a", "other"), put("c")])).toEqual(["written", "exists", "written"]);
+    reopen();
+    expect([await names(), await text("a")]).toEqual([["a", "b", "c"], bodyOf("a")]);
+  });
+
   it("syncs concurrent puts together, and shows none before that", async () => {
     await put("first");
     const before = seals();

@@ -9,39 +9,16 @@ import { lineageOf } from "../../../lib/store/reads/lineage.ts";
 import { listRevisions } from "../../../lib/store/reads/list.ts";
 import { saveMany } from "../../../lib/store/saves/save.ts";
 import { installation } from "../../support/installation.ts";
+import { countedProcess } from "../../support/round-trips.ts";
 import { LARGE, times } from "./crowded-store.ts";
 
 /** Two seconds at 30 ms a request, less a tenth for the work in between. */
 const MOST_ROUND_TRIPS = 60;
 const PEOPLE = 150;
 
-/** How many times a cold call waits for storage. Requests that are under way together count once. */
 async function roundTrips(ctx, ask: (ctx) => Promise<unknown>): Promise<number> {
-  let waiting: (() => void)[] = [];
-  const delayed = (storage: object) =>
-    new Proxy(storage, {
-      get:
-        (target, method) =>
-        async (...args) => {
-          await new Promise<void>((resolve) => waiting.push(resolve));
-          return target[method](...args);
-        },
-    });
-  const stores = ["content", "backups", "witness", "journal", "work"].map((name) => [name, delayed(ctx[name])]);
-  let isDone = false;
-  const answer = ask({ ...ctx, ...Object.fromEntries(stores) }).finally(() => {
-    isDone = true;
-  });
-  let trips = 0;
-  while (!isDone) {
-    await new Promise(setImmediate);
-    const answered = waiting;
-    waiting = [];
-    if (answered.length > 0) trips++;
-    for (const resolve of answered) resolve();
-  }
-  await answer;
-  return trips;
+  const cold = countedProcess(ctx);
+  return (await cold.roundTrips(() => ask(cold.ctx))).length;
 }
 
 describe("a cold question about one person", () => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, it, vi } from "vitest";
 import { tidyRecentStores } from "../../../lib/features/health/dead-copies.ts";
 import { DAY, MINUTE } from "../../../lib/kernel/common/time.ts";
@@ -57,6 +58,30 @@ describe("recent writes", () => {
     const before = (await automaticCleanups()).length;
     await store.saveMany(items(length, "batch", bytes));
     expect([(await automaticCleanups()).length - before, keys("content", "/tail/")]).toEqual([1, []]);
+  });
+
+  describe("in the pause after a cleanup", () => {
+    const paused = () => largeStore({ longTail: 1, cleanupPauseMilliseconds: 10 * MINUTE, inlineBytes: 2 ** 20 });
+    // A batch weighs so much that it always has the tail weighed.
+    const saveBatches = async (store, count) => {
+      for (let batch = 0; batch < count; batch++) await store.saveMany(items(2, randomUUID(), 1));
+    };
+
+    it.each([
+      ["they weigh twenty times the limit", ({ store }) => saveBatches(store, 1)],
+      ["their bytes reach the usual limit", ({ store }) => store.saveMany(items(1, "large", 33 * 1024))],
+      [
+        "the pause is over",
+        ({ store, jump }) => Promise.resolve(jump(11 * MINUTE)).then(() => store.save("b", "text")),
+      ],
+    ])("wait until %s", async (_, goOn) => {
+      const world = await paused();
+      const before = (await world.automaticCleanups()).length;
+      await saveBatches(world.store, 2);
+      expect((await world.automaticCleanups()).length).toBe(before);
+      await goOn(world);
+      expect((await world.automaticCleanups()).length).toBe(before + 1);
+    });
   });
 
   it("are packed without a schedule by a process that closes, which leaves a large run alone", async () => {

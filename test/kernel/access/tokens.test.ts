@@ -69,6 +69,19 @@ describe("a local token", () => {
     await expect(verifying).rejects.toMatchObject({ code: "token_expired" });
   });
 
+  it("still expires once it has been accepted, and is then still no token of another folder", async () => {
+    const token = await issueLocalToken(ctx(), request);
+    const verify = (changes = {}) => localTokenVerifier({ ...ctx(), ...changes })(token);
+
+    expect(await verify()).toBe(await verify());
+
+    await expect(verify({ clock: { now: () => Date.now() + 60_000 } })).rejects.toMatchObject({
+      code: "token_expired",
+    });
+    const keys = { handleKey: async () => Buffer.alloc(32) };
+    await expect(verify({ keys })).rejects.toMatchObject({ code: "token_invalid" });
+  });
+
   it("cannot be unsigned, be from another folder, or be a document signed with the receipt key", async () => {
     const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
     const signed = `${encode({ alg: "ES256", typ: "at+jwt" })}.${encode(claims)}`;
