@@ -37,7 +37,7 @@ function delayed() {
 describe.each([
   ["at once", async () => {}],
   ["after a cleanup", (store) => store.cleanup()],
-])("a repeat that comes %s", (_, settle) => {
+])("a repeat that comes %s", (when, settle) => {
   describe.each([
     ["a save", /save$/, "old", {}],
     ["a conditional save", /save$/, "old", { ifLatest: null }],
@@ -47,12 +47,16 @@ describe.each([
       ["revives nothing that was deleted", (store) => store.delete("a"), undefined],
       ["replaces no newer save", (store) => store.save("a", "new"), "new"],
     ])("%s", (_, change, expected) => {
+      // Once the bytes are gone, nothing shows whose write it was, and a conditional save must not claim another's.
+      const isRefused = "ifLatest" in options && !expected && when === "after a cleanup";
+
       it("when it is the retry", async () => {
         const { proxy, store, other } = await twoWays();
         const meanwhile = async () => (await change(other)) && settle(other);
         proxy.plan(path, loseAnswerAfter(meanwhile));
 
-        expect(await store.save("a", content, options)).toMatchObject({ id: "a" });
+        const answer = await store.save("a", content, options).catch((error) => error);
+        expect(answer).toMatchObject(isRefused ? { code: "forgotten" } : { id: "a" });
 
         expect(proxy.keys(path)).toHaveLength(2);
         expect((await other.get("a"))?.text().slice(0, 9)).toBe(expected);
@@ -66,7 +70,7 @@ describe.each([
         await change(other);
         await settle(other);
 
-        expect(await stuck.deliver()).toMatchObject({ status: 200 });
+        expect(await stuck.deliver()).toMatchObject({ status: isRefused ? 410 : 200 });
 
         expect((await other.get("a"))?.text().slice(0, 9)).toBe(expected);
       });

@@ -7,14 +7,13 @@ import type { Deletion } from "../../storage/catalog/deletions.ts";
 import { positionOf } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { writeMarker } from "../../storage/image/write-tail.ts";
-import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
-import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { checkedWriting } from "../../store/access/access.ts";
 import { markCleanupDue, watchTail } from "../../store/access/long-tail.ts";
 import type { Memo } from "../../store/access/memo.ts";
 import { RESERVED_PREFIX } from "../../store/access/reserved.ts";
+import { type Intent, intentOf, isCarriedOut } from "./intent.ts";
 import type { Doomed } from "./reach.ts";
 import { reachOfDelete } from "./reach.ts";
 import type * as schemas from "./schemas.ts";
@@ -53,16 +52,6 @@ async function planDelete(image: ImageReader, target: DeleteTarget): Promise<Pla
   };
 }
 
-/** Whether a marker from an earlier image has reached this one. */
-async function hasLanded(image: ImageReader, { deletions }: Plan): Promise<boolean> {
-  const { ctx, head } = image;
-  const [isTombstoned, deleted] = await Promise.all([tombstonesOf(ctx, head), awaitingRemoval(ctx, head)]);
-  // A selection gets no tombstone.
-  const isGone = ({ name, revisions }: Deletion): boolean =>
-    revisions.every((handle) => handle === name || isTombstoned(handle) || deleted.has(handle));
-  return deletions.every(isGone);
-}
-
 /** Hides the items at once, all or none. What is absent counts as deleted, and so does all of a store that is. */
 export async function deleteItems(
   ctx: Context,
@@ -71,23 +60,23 @@ export async function deleteItems(
   memo?: Memo,
 ): Promise<DeleteResult> {
   checkTarget(target);
-  let written: Plan | undefined;
+  let written: Intent | undefined;
   const check = async (image: ImageReader): Promise<Plan> => {
-    if (written && (await hasLanded(image, written))) return nothingMore(written);
+    if (written && (await isCarriedOut(image, written))) return nothingMore(written);
     const planned = await settle(planDelete(image, target));
-    // Asked after the plan: if no try has been answered by now, the plan has nothing that was saved after an answer.
-    const answered = await memo?.recall<DeleteResult>();
-    return answered ? nothingMore(answered) : unwrap(planned);
+    // Asked after the plan: if no try has landed by now, the plan has nothing that was saved after an answer.
+    const earlier = await memo?.recall<Intent>();
+    return earlier && (await isCarriedOut(image, earlier)) ? nothingMore(earlier) : unwrap(planned);
   };
   const write = async (image: ImageReader, lease: Lease, plan: Plan): Promise<DeleteResult> => {
     if (plan.deletions.length === 0) return plan;
-    // The pass is asked for first, so that no crash can leave a marker that nothing comes back for.
-    await markCleanupDue(ctx, store);
-    written = plan;
+    written = intentOf(plan.deleted, plan.deletions);
+    // Both come first, so that no crash can leave a marker that no pass comes for, or that a repeat does not know of.
+    await Promise.all([markCleanupDue(ctx, store), memo?.remember(written)]);
     image.beforeAnswer(watchTail(image, await writeMarker(image, plan.deletions, lease)));
     return plan;
   };
   const { deleted = 0 } = (await checkedWriting(ctx, store, check, write).catch(ignoring("unknown_store"))) ?? {};
-  await memo?.remember({ deleted });
+  if (!written) await memo?.remember(intentOf(deleted, []));
   return { deleted };
 }

@@ -1,6 +1,10 @@
 import { expect, it } from "vitest";
+import { memoFor } from "../../../lib/app/api/idempotency.ts";
 import { tick } from "../../../lib/app/schedule.ts";
+import { deleteItems } from "../../../lib/forget/deletes/delete.ts";
 import { MINUTE } from "../../../lib/kernel/common/time.ts";
+import { listRevisions } from "../../../lib/store/reads/list.ts";
+import { save } from "../../../lib/store/saves/save.ts";
 import { newPath } from "../../features/transfer/fixtures.ts";
 import { deletingWorld, describeLayouts } from "../../support/deleting.ts";
 import { TINY } from "../../support/installation.ts";
@@ -263,4 +267,23 @@ it("refuses to empty a store, to pass the limit, or to touch reserved ids", asyn
   expect(await store.delete({ prefix: "for" })).toEqual({ deleted: 0 });
   expect(await client.store("absent").delete("a")).toEqual({ deleted: 0 });
   expect(await client.store("absent").get("a")).toBeUndefined();
+});
+
+it.each([true, false])("a delete whose process died is repeated only if its marker did not land: %s", async (lands) => {
+  const { ctx, store } = await deletingWorld();
+  await store.save("a", "old");
+  const send = async (host) =>
+    deleteItems(host, "s", { ids: ["a"] }, await memoFor(host, { key: "k", scope: [], input: "a" }));
+  const content = Object.create(ctx.content);
+  content.put = async (...call) => {
+    if (lands) await ctx.content.put(...call);
+    throw new Error("died");
+  };
+  await expect(send({ ...ctx, content })).rejects.toThrow("died");
+  const other = { ...ctx };
+  await save(other, "s", { id: "a", payload: "new" });
+
+  expect(await send(other)).toEqual({ deleted: lands ? 1 : 2 });
+
+  expect((await listRevisions(other, "s", { id: "a" })).items).toHaveLength(lands ? 1 : 0);
 });
