@@ -1,4 +1,4 @@
 import { stepHandler } from "../lib/adapters/aws/lambda-handler.ts";
-import { preview } from "../lib/forget/steps/steps.ts";
+import { planSearch, preview, searchRange } from "../lib/forget/steps/steps.ts";
 
-export const handler = stepHandler({ preview });
+export const handler = stepHandler({ preview, planSearch, searchRange });

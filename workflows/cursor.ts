@@ -1,5 +1,6 @@
 /** What the state machine does after a step. */
-export type Next = "authorize" | "begin" | "copy" | "seal" | "retire" | "switch" | "dispose" | "end";
+export type Next =
+  "authorize" | "begin" | "copy" | "seal" | "retire" | "switch" | "dispose" | "plan-search" | "search" | "end";
 
 /** The whole state of an execution. History cannot be deleted, so it holds only opaque names and numbers. */
 export interface Cursor {
@@ -13,7 +14,7 @@ export interface Cursor {
   readonly rounds: number;
   /** The candidate image, or "" outside an attempt. */
   readonly image: string;
-  /** The pack ranges to copy, at most 256; empty unless `next` is "copy". */
+  /** The ranges to copy or to search, at most 256; empty unless `next` is "copy" or "search". */
   readonly ranges: readonly number[];
 }
 

@@ -4,7 +4,7 @@ import { ATTEMPT_DEAD, INVALID_INPUT, PLACES, type StepLambda, type StepName } f
 export interface DefinitionOptions {
   readonly partition: string;
   readonly functionArn: (lambda: StepLambda) => string;
-  /** Pack ranges copied at once, at most 40. */
+  /** Ranges copied or searched at once, at most 40. */
   readonly concurrency: number;
   readonly stepSeconds: number;
   /** How long one execution waits for a decision. The request stays open afterwards. */
@@ -20,6 +20,7 @@ export interface Definition {
 }
 
 const COPY = "copy-and-verify";
+const SEARCH = "search";
 const DONE = "done";
 
 const STATE_FOR: Record<Next, string> = {
@@ -30,6 +31,8 @@ const STATE_FOR: Record<Next, string> = {
   retire: PLACES.retire.state,
   switch: PLACES.switchImage.state,
   dispose: PLACES.dispose.state,
+  "plan-search": PLACES.planSearch.state,
+  search: SEARCH,
   end: DONE,
 };
 
@@ -76,6 +79,21 @@ export function defineStateMachine(options: DefinitionOptions): Definition {
     [PLACES[step].state]: { ...routed(step), Catch: [TO_RECOVER] },
   });
 
+  const overRanges = (step: StepName, then: StepName): State => ({
+    Type: "Map",
+    ItemsPath: "$.ranges",
+    ItemSelector: { "request.$": "$.request", "image.$": "$.image", "range.$": "$$.Map.Item.Value" },
+    MaxConcurrency: options.concurrency,
+    ItemProcessor: {
+      ProcessorConfig: { Mode: "INLINE" },
+      StartAt: PLACES[step].state,
+      States: { [PLACES[step].state]: { ...task(step), ResultPath: null, End: true } },
+    },
+    ResultPath: null,
+    Catch: [TO_RECOVER],
+    Next: PLACES[then].state,
+  });
+
   return {
     Comment: 'Forgetgate. Start with {"request": ID} or {"store": NAME, "revisions": [DIGEST]}. Type no personal data.',
     StartAt: PLACES.preview.state,
@@ -92,24 +110,13 @@ export function defineStateMachine(options: DefinitionOptions): Definition {
         Next: PLACES.begin.state,
       },
       ...recoverable("begin"),
-      [COPY]: {
-        Type: "Map",
-        ItemsPath: "$.ranges",
-        ItemSelector: { "request.$": "$.request", "image.$": "$.image", "range.$": "$$.Map.Item.Value" },
-        MaxConcurrency: options.concurrency,
-        ItemProcessor: {
-          ProcessorConfig: { Mode: "INLINE" },
-          StartAt: PLACES.copyRange.state,
-          States: { [PLACES.copyRange.state]: { ...task("copyRange"), ResultPath: null, End: true } },
-        },
-        ResultPath: null,
-        Catch: [TO_RECOVER],
-        Next: PLACES.seal.state,
-      },
+      [COPY]: overRanges("copyRange", "seal"),
       ...recoverable("seal"),
       ...recoverable("retire"),
       ...recoverable("switchImage"),
       ...recoverable("dispose"),
+      ...recoverable("planSearch"),
+      [SEARCH]: overRanges("searchRange", "planSearch"),
       [PLACES.recover.state]: routed("recover"),
       "must-wait": {
         Type: "Choice",

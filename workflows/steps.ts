@@ -26,6 +26,9 @@ export const PLACES = {
   retire: { state: "retire-generation", lambda: "retire-generation" },
   switchImage: { state: "switch", lambda: "switch" },
   dispose: { state: "dispose", lambda: "dispose" },
+  // A search reads and writes just what a preview does, so it needs no function or role of its own.
+  planSearch: { state: "plan-search", lambda: "preview" },
+  searchRange: { state: "search-range", lambda: "preview" },
 } as const satisfies Record<string, { state: string; lambda: string }>;
 
 export type StepLambda = (typeof PLACES)[StepName]["lambda"];

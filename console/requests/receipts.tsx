@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import type { Receipt } from "../../lib/features/receipts/receipt.ts";
 import {
   otherTasksStatements,
+  searchStatements,
   staysStatements,
   tookEffect,
   verifiedStatements,
@@ -105,6 +106,7 @@ function ReceiptBody({ receipt }: { receipt: Receipt }): ReactNode {
       </Stack>
       <Stack>
         <Statements title="Verified" lines={verifiedStatements(receipt)} />
+        <Statements title="Searched" lines={searchStatements(receipt)} />
         <Statements
           title="Stays"
           lines={[

@@ -9,6 +9,7 @@ import { indexRequest } from "../features/register/handle-index.ts";
 import { purgeNotes } from "../features/register/notes.ts";
 import { indexAliases } from "../features/register/outcomes.ts";
 import { visitAfterIntake } from "../features/retention/visits.ts";
+import { SEARCHING } from "../features/search/searching.ts";
 import { cleanUpLongTail } from "../forget/control/cleanups.ts";
 import type { Request } from "../forget/requests/request.ts";
 import type { FinishingProgress } from "../forget/steps/finish.ts";
@@ -28,6 +29,7 @@ export const HOOKS: Hooks = {
   onLongTail: cleanUpLongTail,
   indexRequest,
   planning: EVIDENCE_RULE,
+  searching: SEARCHING,
   sealing: (candidate, blueprint, carryOver) => new RedactionWriter(candidate, blueprint, carryOver),
   // Destinations should stop serving what is forgotten at once, so they are called during the wait too.
   finishing: { whileWaiting: purgeDestinations, finish },

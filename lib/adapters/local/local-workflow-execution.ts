@@ -29,6 +29,8 @@ const machine = new StateMachine(definition as unknown as StateMachineDefinition
   validationOptions: { noValidate: true },
 });
 
+const isInMap = ({ step }: StepEvent): boolean => step === "copyRange" || step === "searchRange";
+
 function forEachState<T>(value: T): Record<string, T> {
   return Object.fromEntries(Object.values(PLACES).map(({ state }) => [state, value]));
 }
@@ -45,7 +47,7 @@ export class LocalExecution {
   readonly #host: ExecutionHost;
   readonly #stepsUnderWay = new Set<Promise<unknown>>();
   #approval: { readonly token: string; readonly answer: () => void } | undefined;
-  #mayCopy = false;
+  #isInMap = false;
   #abort: (() => void) | undefined;
 
   constructor(host: ExecutionHost) {
@@ -67,7 +69,7 @@ export class LocalExecution {
     try {
       await result;
     } finally {
-      await this.#endCopying();
+      await this.#endMap();
     }
   }
 
@@ -86,15 +88,15 @@ export class LocalExecution {
   }
 
   async #handle(event: StepEvent): Promise<{ Payload: Cursor | null }> {
-    if (event.step === "copyRange") return { Payload: this.#mayCopy ? await this.#runStep(event) : null };
+    if (isInMap(event)) return { Payload: this.#isInMap ? await this.#runStep(event) : null };
     this.#host.report("working");
-    await this.#endCopying();
+    await this.#endMap();
     if (event.step === "authorize") {
       await this.#authorize((event.input as ApprovalWait).cursor);
       return { Payload: null };
     }
     const cursor = await this.#runStep(event);
-    this.#mayCopy = cursor?.next === "copy";
+    this.#isInMap = cursor?.next === "copy" || cursor?.next === "search";
     if (cursor && cursor.wait > LONG_WAIT_SECONDS) this.#host.report("in-long-wait");
     return { Payload: cursor };
   }
@@ -114,13 +116,13 @@ export class LocalExecution {
   }
 
   /** The interpreter goes on with a Map after one iteration fails. Skip the queued ones and wait for the rest. */
-  async #endCopying(): Promise<void> {
-    this.#mayCopy = false;
+  async #endMap(): Promise<void> {
+    this.#isInMap = false;
     await Promise.allSettled(this.#stepsUnderWay);
   }
 
   async #runStep(event: StepEvent): Promise<Cursor | null> {
-    if (event.step === "copyRange") this.#host.report("working");
+    if (isInMap(event)) this.#host.report("working");
     const step = this.#host.runStep(event);
     this.#stepsUnderWay.add(step);
     try {

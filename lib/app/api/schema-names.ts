@@ -9,6 +9,7 @@ import * as people from "../../features/people/schemas.ts";
 import * as preview from "../../features/preview/schemas.ts";
 import * as register from "../../features/register/schemas.ts";
 import * as retention from "../../features/retention/schemas.ts";
+import * as search from "../../features/search/schemas.ts";
 import * as transfer from "../../features/transfer/schemas.ts";
 import * as requests from "../../forget/requests/schemas.ts";
 import * as auth from "../../kernel/access/schemas.ts";
@@ -28,6 +29,9 @@ import { artifactOrReference } from "./schemas/common.ts";
  */
 export const NAMED_SCHEMAS: Readonly<Record<string, z.ZodType>> = {
   Problem: problem,
+  Search: requests.search,
+  SearchHit: search.searchHit,
+  UnreadItem: search.unreadItem,
   ArtifactOrReference: artifactOrReference,
   ArtifactRevision: graft.bareReference,
   Decision: graft.decision,

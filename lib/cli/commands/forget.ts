@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import type { StoreClient } from "../../client/client.ts";
-import type { Explanation, Request, Roots } from "../../client/methods/requests.ts";
+import type { Explanation, ForgetOptions, Request, Roots } from "../../client/methods/requests.ts";
 import { failed } from "../../kernel/errors/errors.ts";
+import { searchFirst } from "../dialogs/choose-hits.ts";
 import { confirmEffect } from "../dialogs/confirm-effect.ts";
-import { type FilingFlags, type FilingOptions, filingFrom, withFilingFlags } from "../input/filing.ts";
+import { type FilingFlags, filingFrom, withFilingFlags } from "../input/filing.ts";
 import { type RootFlags, rootsFrom, withRootFlags } from "../input/roots.ts";
+import { type SearchFlags, withSearchFlags } from "../input/search-flags.ts";
 import type { Session } from "../input/session.ts";
 import { type VerifyFlag, verifyOption } from "../input/verify-flag.ts";
 import { explanationLines, removesNothing, SHOWN } from "../output/explanation-lines.ts";
@@ -12,7 +14,7 @@ import { progressOn } from "../output/progress.ts";
 import { printCleanup, printOutcome, requestLines } from "../output/request-output.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
 
-interface ForgetFlags extends RootFlags, FilingFlags, VerifyFlag {
+interface ForgetFlags extends RootFlags, FilingFlags, VerifyFlag, SearchFlags {
   readonly yes?: boolean;
   readonly requestOnly?: boolean;
 }
@@ -22,7 +24,7 @@ async function askAndForget(
   session: Session,
   store: StoreClient,
   roots: Roots,
-  filing: FilingOptions & VerifyFlag,
+  filing: ForgetOptions,
 ): Promise<Request> {
   const shown = await store.preview(roots, { limit: SHOWN });
   const isMoot = removesNothing(shown.counts) && shown.counts.held === 0;
@@ -33,9 +35,13 @@ async function askAndForget(
 }
 
 async function forget(session: Session, name: string, flags: ForgetFlags): Promise<void> {
-  const roots = await rootsFrom(flags);
-  const filing = { ...filingFrom(flags), verify: flags.verify };
+  const named = await rootsFrom(flags);
   const store = await session.store(name);
+  const { roots, found } = await searchFirst(session, store, named, {
+    ...flags,
+    asks: !flags.yes && !flags.requestOnly,
+  });
+  const filing = { ...filingFrom(flags), verify: flags.verify, search: found?.id };
   if (flags.requestOnly) {
     const request = await store.forget(roots, filing);
     session.result(request, () => requestLines(request));
@@ -51,17 +57,19 @@ async function forget(session: Session, name: string, flags: ForgetFlags): Promi
 export function forgetCommands(program: Command, session: Session): void {
   program.commandsGroup("Forgetting:");
 
-  withRootFlags(program.command("preview <store>"))
+  withSearchFlags(withRootFlags(program.command("preview <store>")))
     .description("show what a Forget would remove, why, and what would stay")
     .option("--all", `list every item, not only the first ${SHOWN}`)
-    .action(async (name: string, flags: RootFlags & { all?: boolean }) => {
-      const roots = await rootsFrom(flags);
+    .action(async (name: string, flags: RootFlags & SearchFlags & { all?: boolean }) => {
+      const named = await rootsFrom(flags);
+      const store = await session.store(name);
+      const { roots, found } = await searchFirst(session, store, named, { ...flags, asks: false });
       const limit = flags.all || session.json ? undefined : SHOWN;
-      const explanation = await (await session.store(name)).preview(roots, { limit });
-      session.result(explanation, () => explanationLines(explanation, limit ?? Infinity));
+      const explanation = await store.preview(roots, { limit });
+      session.result({ ...explanation, found }, () => explanationLines(explanation, limit ?? Infinity));
     });
 
-  withFilingFlags(withRootFlags(program.command("forget <store>")))
+  withFilingFlags(withSearchFlags(withRootFlags(program.command("forget <store>"))))
     .description("remove the roots and all that derives from them, for good")
     .option("-y, --yes", "approve without asking")
     .option("--request-only", "make the request and leave it for an approver")

@@ -6,6 +6,7 @@ export * from "./backups.ts";
 export * from "./demo.ts";
 export * from "./documents.ts";
 export * from "./everyday.ts";
+export * from "./find.ts";
 export * from "./forget.ts";
 export * from "./gate.ts";
 export * from "./health.ts";

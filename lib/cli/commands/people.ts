@@ -8,6 +8,7 @@ import type { EraseFlags } from "../dialogs/erase.ts";
 import { repeated } from "../input/arguments.ts";
 import { withExportFlags } from "../input/export-flags.ts";
 import { withFilingFlags } from "../input/filing.ts";
+import { withSearchFlags } from "../input/search-flags.ts";
 import type { Session } from "../input/session.ts";
 import { verifyOption } from "../input/verify-flag.ts";
 import { columns, marked, timestamp } from "../output/format.ts";
@@ -39,7 +40,7 @@ const rowNumbers = (text: string, earlier: readonly number[] = []): number[] => 
 export function eraseCommand(program: Command, session: Session): void {
   program.commandsGroup("People:");
 
-  withFilingFlags(program.command("erase [store]"))
+  withFilingFlags(withSearchFlags(program.command("erase [store]")))
     .description("erase people and all that derives from their data, in one replacement")
     .option("--subjects <file>", "a list of people, as CSV or xlsx", once)
     .option("--subject <who>", "one person; repeat it for more", repeated)
@@ -54,7 +55,9 @@ export function eraseCommand(program: Command, session: Session): void {
     .option("--dry-run", "show what would happen, and change nothing")
     .option("-y, --yes", "approve without asking")
     .option("--request-only", "make the request and leave it for an approver")
-    .addOption(new Option("--all-stores", "one person, in every store").conflicts("subjects"))
+    .addOption(
+      new Option("--all-stores", "one person, in every store").conflicts(["subjects", "search", "searchFor", "addHit"]),
+    )
     .option("--where-present", "with --all-stores: skip stores that do not know the person")
     .addOption(verifyOption())
     .action((name: string | undefined, flags: EraseFlags) => erase(session, name, flags));

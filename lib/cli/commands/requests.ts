@@ -3,13 +3,21 @@ import { collect } from "../../client/calls/pages.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { Approver, Request } from "../../client/methods/requests.ts";
 import { storeOfRequest } from "../../forget/requests/request-id.ts";
+import { offerHits } from "../dialogs/choose-hits.ts";
 import { confirmEffect } from "../dialogs/confirm-effect.ts";
+import { addHitOption } from "../input/search-flags.ts";
 import type { Session } from "../input/session.ts";
 import { explanationLines, SHOWN } from "../output/explanation-lines.ts";
 import { columns, timestamp } from "../output/format.ts";
 import { progressOn } from "../output/progress.ts";
 import { printOutcome, requestLines } from "../output/request-output.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
+
+interface ApproveFlags {
+  readonly yes?: boolean;
+  readonly includeDamage?: boolean;
+  readonly addHit?: string[];
+}
 
 const storeOf = (session: Session, id: string): Promise<StoreClient> => session.store(storeOfRequest(id));
 
@@ -31,9 +39,12 @@ async function show(session: Session, id: string, { all }: { all?: boolean }): P
   ]);
 }
 
-async function approve(session: Session, id: string, flags: { yes?: boolean; includeDamage?: boolean }): Promise<void> {
+async function approve(session: Session, id: string, flags: ApproveFlags): Promise<void> {
   const store = await storeOf(session, id);
   if (flags.includeDamage) await store.includeDamage(id);
+  const filed = await store.request(id);
+  if (filed.search || flags.addHit)
+    await offerHits(session, store, await store.waitFor(id), { ...flags, asks: !flags.yes });
   const approver: Approver = flags.yes || ((explanation) => confirmEffect(session, explanation));
   const taken = new TakenStreams(session);
   const request = await store.waitFor(id, { approve: approver, onProgress: progressOn(session), onStreams: taken.add });
@@ -67,7 +78,8 @@ export function requestCommands(program: Command, session: Session): void {
     .description("approve a request, and wait until it is complete")
     .option("-y, --yes", "approve without asking")
     .option("--include-damage", "first add the damaged objects that block it to its roots")
-    .action((id: string, flags: { yes?: boolean; includeDamage?: boolean }) => approve(session, id, flags));
+    .addOption(addHitOption())
+    .action((id: string, flags: ApproveFlags) => approve(session, id, flags));
 
   program
     .command("reject <request>")

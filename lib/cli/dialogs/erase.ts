@@ -8,6 +8,7 @@ import { failed } from "../../kernel/errors/errors.ts";
 import { distinctIdentifiers } from "../../store/identifiers/identifier.ts";
 import { readWhole } from "../input/files.ts";
 import { type FilingFlags, filingFrom } from "../input/filing.ts";
+import type { SearchFlags } from "../input/search-flags.ts";
 import type { Session } from "../input/session.ts";
 import type { VerifyFlag } from "../input/verify-flag.ts";
 import { explanationLines, SHOWN } from "../output/explanation-lines.ts";
@@ -16,8 +17,9 @@ import { progressOn } from "../output/progress.ts";
 import { outcomeInWords, tally } from "../output/register-lines.ts";
 import { requestLines } from "../output/request-output.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
+import { type Searched, searchFirst } from "./choose-hits.ts";
 
-export interface EraseFlags extends FilingFlags, VerifyFlag, PeopleListOptions {
+export interface EraseFlags extends FilingFlags, VerifyFlag, PeopleListOptions, SearchFlags {
   readonly subjects?: string;
   readonly subject?: string[];
   readonly dryRun?: boolean;
@@ -85,38 +87,47 @@ function previewLines(people: PeopleToErase, explanation: Explanation): string[]
 async function askAndErase(
   session: Session,
   store: StoreClient,
-  people: PeopleToErase,
+  people: PeopleToErase & Searched,
   flags: EraseFlags,
   taken: TakenStreams,
 ): Promise<Request> {
-  const { subjects, rowMap } = people;
+  const { roots, found, rowMap } = people;
   const confirm = (explanation: Explanation): Promise<boolean> => {
     session.note(...previewLines(people, explanation), "");
     return session.confirm("This cannot be undone, and later saves about them will be refused. Go ahead?");
   };
-  const shown = flags.yes ? undefined : await store.preview({ subjects }, { limit: SHOWN });
+  const shown = flags.yes ? undefined : await store.preview(roots, { limit: SHOWN });
   if (shown && !(await confirm(shown))) throw failed("declined", "Nobody was erased.");
   const approve = shown ? (now: Explanation) => now.effect === shown.effect || confirm(now) : true;
   const watching = { onProgress: progressOn(session), onStreams: taken.add };
-  return store.forget({ subjects }, { ...filingFrom(flags), ...watching, rowMap, verify: flags.verify, approve });
+  return store.forget(roots, {
+    ...filingFrom(flags),
+    ...watching,
+    rowMap,
+    verify: flags.verify,
+    search: found?.id,
+    approve,
+  });
 }
 
 export async function eraseInStore(session: Session, name: string, flags: EraseFlags): Promise<void> {
   const store = await session.store(name);
   const given = await peopleFrom(session, store, flags);
   const { subjects, rowMap } = given;
+  const asks = !(flags.dryRun || flags.yes || flags.requestOnly);
+  const { roots, found } = await searchFirst(session, store, { subjects }, { ...flags, asks });
   if (flags.dryRun) {
-    const preview = await store.preview({ subjects }, { limit: SHOWN });
-    const result = { ...preview, people: withIdentifiers(given, preview.people) };
+    const preview = await store.preview(roots, { limit: SHOWN });
+    const result = { ...preview, found, people: withIdentifiers(given, preview.people) };
     return session.result(result, () => [...previewLines(given, preview), "Nothing was changed."]);
   }
   const taken = new TakenStreams(session);
   const request = flags.requestOnly
-    ? await store.forget({ subjects }, { ...filingFrom(flags), rowMap, verify: flags.verify })
-    : await askAndErase(session, store, given, flags, taken);
+    ? await store.forget(roots, { ...filingFrom(flags), rowMap, verify: flags.verify, search: found?.id })
+    : await askAndErase(session, store, { ...given, roots, found }, flags, taken);
   const people = withIdentifiers(given, (await store.registerEntry(request)).people);
   if (!flags.requestOnly && request.status !== "complete") process.exitCode = 1;
-  session.result({ ...request, people, streams: flags.yes && taken.of(request.id) }, () => [
+  session.result({ ...request, people, found, streams: flags.yes && taken.of(request.id) }, () => [
     ...(request.results.length > 0 ? [...peopleLines(people, "OUTCOME"), ""] : []),
     ...requestLines(request),
     ...(rowMap ? [`For your list with its outcomes: forgetgate register outcomes ${request.id} LIST NEW_FILE`] : []),

@@ -31,7 +31,7 @@ export function removesNothing(counts: Counts): boolean {
   return itemsIn(counts) === 0;
 }
 
-function label({ kind, name, revision }: Pick<ExplanationItem, "kind" | "name" | "revision">): string {
+export function label({ kind, name, revision }: Pick<ExplanationItem, "kind" | "name" | "revision">): string {
   if (revision) return idAtRevision({ id: name, revision: revision.slice(0, SHORT_DIGEST) });
   return `${kind} ${kind === "selection" ? name.slice(0, SHORT_DIGEST) : name}`;
 }
@@ -43,7 +43,7 @@ function itemLine(item: ExplanationItem, items: readonly ExplanationItem[]): str
   return `  ${label(item)}: ${parent ? `${link} ${label(parent)}` : "a root"}${hold}`;
 }
 
-function section(title: string, lines: readonly string[], total: number, shown: number): string[] {
+export function section(title: string, lines: readonly string[], total: number, shown: number): string[] {
   if (total === 0) return [];
   const hidden = total - Math.min(lines.length, shown);
   return ["", title, ...lines.slice(0, shown), ...(hidden > 0 ? [`  and ${hidden.toLocaleString("en")} more`] : [])];

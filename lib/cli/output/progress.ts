@@ -42,13 +42,15 @@ const ACTIVITIES: Partial<Record<Request["status"], string>> = {
 /** Where the usual words would suggest that a Forget is going on. */
 const OWN_ACTIVITIES: Partial<Record<Request["kind"], typeof ACTIVITIES>> = {
   backup: { approved: "Starting the backup", running: "Copying and verifying", disposing: "Closing the backup" },
+  search: { previewing: "Searching", disposing: "Deleting the terms" },
   import: { running: "Copying and verifying" },
   restore: { running: "Copying and verifying" },
 };
 
 function activityOf({ kind, status, results }: Request): string {
   // A pass that built no image has no old copy of its own.
-  if (status === "disposing" && !results.at(-1)?.verified) return "Checking that no dead copy is left";
+  if (status === "disposing" && kind !== "search" && !results.at(-1)?.verified)
+    return "Checking that no dead copy is left";
   return OWN_ACTIVITIES[kind]?.[status] ?? ACTIVITIES[status] ?? status;
 }
 

@@ -2,6 +2,7 @@ import type { Receipt } from "../../features/receipts/receipt.ts";
 import {
   intakeFigures,
   otherTasksStatements,
+  searchStatements,
   staysStatements,
   tookEffect,
   verifiedStatements,
@@ -50,6 +51,7 @@ export function receiptLines(receipt: Receipt): string[] {
     ...(removedEarlier ? [`Its earlier passes removed ${amount(removedEarlier)}.`] : []),
     ...(stopped ? stoppedLines(receipt) : passLines(receipt)),
     ...section("Verified:", verifiedStatements(receipt)),
+    ...section("Searched:", searchStatements(receipt)),
     ...section("Stays:", staysStatements(receipt)),
     ...(stays.outsideCopies ? outstandingLines(stays.outsideCopies) : []),
     ...section("Not done yet:", otherTasksStatements(receipt)),

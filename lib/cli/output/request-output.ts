@@ -83,13 +83,14 @@ export function requestLines(request: Request): string[] {
       ...whatNext(request),
     ];
   }
-  const hasReceipt = hasEnded(request) || request.status === "held";
+  const hasReceipt = request.kind !== "search" && (hasEnded(request) || request.status === "held");
   const receipt = hasReceipt ? [`Receipt: forgetgate receipt ${request.id}`] : [];
   return [
     `Request ${request.id} ${state}.`,
     ...results,
     ...peopleLines(request),
     ...unattributedLines(request),
+    ...(request.search ? [`Search: forgetgate hits ${request.id}`] : []),
     ...whatNext(request),
     ...receipt,
   ];

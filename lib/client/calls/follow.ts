@@ -30,15 +30,16 @@ export interface WaitForOptions extends FollowOptions {
 
 const WAIT_SECONDS = 5;
 
-async function untilAtRest(
+export async function untilAtRest(
   call: Call,
   store: string,
   id: string,
   { onProgress, until }: WaitForOptions,
+  operation: "getRequest" | "getSearch" = "getRequest",
 ): Promise<Request> {
   for (let unless: Request["status"] | undefined; ; ) {
     const wait = unless === undefined ? 0 : WAIT_SECONDS;
-    const { atRest, ...request } = await call("getRequest", { store, request: id, wait, unless });
+    const { atRest, ...request } = await call(operation, { store, request: id, wait, unless });
     if (atRest || until?.(request)) return request;
     onProgress?.(request);
     unless = request.status;

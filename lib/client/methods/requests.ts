@@ -11,15 +11,11 @@ import {
   type WaitForOptions,
   type WaitOptions,
 } from "../calls/follow.ts";
-import { type RevisionLike, toReference } from "../calls/reference.ts";
+import { type Roots, wireRoots } from "../calls/roots.ts";
 import type { Call } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
 
-export type { Approver, Explanation, Request, WaitOptions };
-
-type WireRoots = InputOf<"forget">["roots"];
-
-export type Roots = Omit<WireRoots, "revisions"> & { readonly revisions?: readonly RevisionLike[] };
+export type { Approver, Explanation, Request, Roots, WaitOptions };
 
 export type RequestLike = string | Request;
 
@@ -59,11 +55,6 @@ export interface RequestMethods {
   /** The request once it has ended, or waits for a person, a hold or a retry. Check its `status`. */
   waitFor(request: RequestLike, options?: WaitForOptions): Promise<Request>;
 }
-
-const wireRoots = ({ revisions, ...others }: Roots): WireRoots => ({
-  ...others,
-  revisions: revisions?.map((each) => toReference(each)),
-});
 
 export function requestMethods(call: Call, store: string): RequestMethods {
   const path = (request: RequestLike): { store: string; request: string } => ({ store, request: idOf(request) });

@@ -3,7 +3,7 @@ import { runQuickCleanups } from "../../forget/control/due-cleanups.ts";
 import { requestRenewal, runDueRenewals } from "../../forget/control/renewal.ts";
 import { deadSites, spentStagings } from "../../forget/disposal/purge.ts";
 import { reconcileRequests } from "../../forget/requests/reconcile.ts";
-import { isActive } from "../../forget/requests/request.ts";
+import { isActive, type Request } from "../../forget/requests/request.ts";
 import { openRequests } from "../../forget/requests/request-table.ts";
 import { requestDisposal } from "../../forget/requests/submit.ts";
 import { DAY } from "../../kernel/common/time.ts";
@@ -35,6 +35,9 @@ async function hasStrays(ctx: Context, head: JournalEntry, bucket: Bucket): Prom
   return stored.map(({ key }) => key).some(isStray ?? (await recentlyLetGo(ctx, head, bucket)));
 }
 
+/** A search deletes only its own files. */
+const disposesOfAll = (request: Request): boolean => isActive(request) && request.kind !== "search";
+
 /** Counts what is dead and still stored, such as an image that someone has put back. Its disposal is then under way. */
 export async function findDeadCopies(ctx: Context, head: JournalEntry, { looksInPools = true } = {}): Promise<number> {
   const { store } = head;
@@ -49,7 +52,7 @@ export async function findDeadCopies(ctx: Context, head: JournalEntry, { looksIn
   // Every request that is at work ends by disposing of all this, but for strays in a large store.
   const isLeftToUs =
     (strays.includes(true) && !isReadWhole(ctx, head) && !head.attempt && head.dead.length === 0) ||
-    (copies > 0 && !(await openRequests(ctx, store)).some(isActive));
+    (copies > 0 && !(await openRequests(ctx, store)).some(disposesOfAll));
   if (isLeftToUs) await requestDisposal(ctx, store);
   return copies;
 }

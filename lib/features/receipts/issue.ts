@@ -15,12 +15,15 @@ import { enter } from "../../storage/journal/gate.ts";
 import { endOfAttempt, witnessedEntry } from "../../storage/journal/witness.ts";
 import type { Destination } from "../outside/destinations.ts";
 import { outstandingFor } from "../outside/outstanding.ts";
+import { searchStatement } from "../search/for-forgets.ts";
 import { type JournalMark, RECEIPT_FORMAT, RECEIPT_TYPE, type Receipt } from "./receipt.ts";
 
 const NOTHING: Counts = { revisions: 0, selections: 0, streams: 0, bytes: 0, held: 0, sharedPayloads: 0, siblings: 0 };
 
-const NOT_CLAIMED = [
-  "Copies that were neither declared as dependencies nor recorded as outside copies were not looked for.",
+const notClaimedOf = ({ search }: Request): string[] => [
+  search
+    ? "The search covered this store alone. It cannot find copies that were saved after it, that lack its terms, or that are encoded in another way, such as base64."
+    : "Copies that were neither declared as dependencies nor recorded as outside copies were not looked for.",
   "Physical erasure of the storage service's media is not claimed.",
 ];
 
@@ -110,6 +113,7 @@ async function draft(
     removed,
     removedEarlier: totalRemoved(results.slice(0, -1)),
     people: result?.peopleCounts,
+    search: await searchStatement(ctx, request, disposedThrough),
     intake: result?.intake,
     verified: { image, disposedThrough, oldestBackup, acknowledgedBy: called.map(({ name }) => name) },
     stays: {
@@ -124,7 +128,7 @@ async function draft(
       tableRecovery: days === undefined ? undefined : { days, until: opening.issuedAt + days * DAY },
     },
     journal: { commit: commit && (await markOf(ctx, store, commit.seq)), head: await markOf(ctx, store, head.seq) },
-    notClaimed: notFound > 0 ? [notFoundInWords(notFound), ...NOT_CLAIMED] : NOT_CLAIMED,
+    notClaimed: [...(notFound > 0 ? [notFoundInWords(notFound)] : []), ...notClaimedOf(request)],
   };
 }
 

@@ -2,6 +2,7 @@ import type { PeopleCounts } from "../../forget/requests/outcome-words.ts";
 import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } from "../../forget/requests/request.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Outstanding } from "../outside/outstanding.ts";
+import type { SearchStatement } from "../search/for-forgets.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
 /** Before format 3, `verified.image` meant that all of the image had been read back. Format 4 added `stays.kept`. */
@@ -45,6 +46,8 @@ export interface Receipt {
   readonly removedEarlier?: Removed | undefined;
   /** If it names people: how many had each outcome, after this pass and all before it. Format 1 lacks it. */
   readonly people?: PeopleCounts | undefined;
+  /** The search for undeclared copies with which the Forget was filed. Absent if none was made. */
+  readonly search?: SearchStatement | undefined;
   /** Format 1 lacks `repaired`, `lost` and `held`. */
   readonly intake?: Intake | undefined;
   readonly verified: {

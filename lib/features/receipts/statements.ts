@@ -4,6 +4,7 @@ import { removesArtifacts } from "../../forget/requests/counts.ts";
 import { DELETION_POLICY } from "../../forget/requests/deletion-policy.ts";
 import type { Intake, Result } from "../../forget/requests/request.ts";
 import { count } from "../../kernel/common/count.ts";
+import { aliasesInWords, termsInWords, unreadInWords } from "../search/vocabulary.ts";
 import type { Receipt } from "./receipt.ts";
 
 const provided = (condition: unknown, line: string): string[] => (condition ? [line] : []);
@@ -89,6 +90,19 @@ export function staysStatements({ stays, stopped }: Receipt): string[] {
     ...provided(unexamined, `${count(unexamined, "unreadable object")}, whose contents could not be examined.`),
     ...provided(evidence, "The evidence of documents and messages: hashes, times, trails and certificates."),
     ...provided(recovery, `Handles and codes in the provider's table recovery, through ${recovery}.`),
+  ];
+}
+
+/** Nothing if no search was made, which `notClaimed` then says. */
+export function searchStatements({ search }: Receipt): string[] {
+  if (!search) return [];
+  const { records, at, hits, left, aliases } = search;
+  const unread = unreadInWords(search.unread);
+  return [
+    `${count(records, "record")}, as stored at ${new Date(at).toISOString().replace(/\.\d+/, "")}, for ${termsInWords(search)}.`,
+    `It had ${count(hits, "hit")} outside deleted items. Still stored, deleted ones included: ${count(left, "hit")}.`,
+    unread ? `It could not read in full: ${unread}.` : "It could read every record.",
+    ...provided(aliases, aliasesInWords(aliases)),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
 import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
-import type { Request } from "../../forget/requests/request.ts";
-import type { Roots } from "../../forget/requests/roots.ts";
+import type { Request, Search } from "../../forget/requests/request.ts";
+import type { Roots, StoredRoots } from "../../forget/requests/roots.ts";
 import { recordRequest } from "../../forget/requests/submit.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { DAY } from "../../kernel/common/time.ts";
@@ -19,6 +19,12 @@ const TIME_ZONE_MILLISECONDS = DAY;
 const EARLIEST_RECEIPT = Date.UTC(2000, 0);
 
 export type Filing = Inferred<typeof schemas.filing>;
+
+interface FilingExtras extends Pick<Request, "verify"> {
+  readonly rowMap?: string | undefined;
+  /** Gives the search that was made for these roots. */
+  readonly cite?: ((roots: StoredRoots) => Promise<Search>) | undefined;
+}
 
 /** What the register will keep of a filing. */
 export async function registerTermsOf(
@@ -44,16 +50,17 @@ export async function fileRequest(
   store: string,
   given: Roots,
   by: string,
-  { rowMap, verify, ...filing }: Filing & Pick<Request, "verify"> & { readonly rowMap?: string | undefined } = {},
+  { rowMap, verify, cite, ...filing }: Filing & FilingExtras = {},
 ): Promise<Request> {
   const roots = await resolveRoots(ctx, store, given);
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
+  const search = await cite?.(roots);
   const register = {
     ...(await registerTermsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };
-  const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register, verify });
+  const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register, verify, search });
   if (register.hasNote) await writeNote(ctx, request, filing);
   await ctx.workflow.start(request.id, request.run);
   return request;

@@ -19,7 +19,9 @@ export interface Note {
 }
 
 const notesRoot = (store: string): string => `notes/${store}/`;
-const noteKey = ({ store, id }: Request): string => `${notesRoot(store)}${id}/note`;
+/** All that lies here is deleted when the request ends. A search keeps its terms here too. */
+export const requestNotesRoot = (store: string, request: string): string => `${notesRoot(store)}${request}/`;
+const noteKey = ({ store, id }: Request): string => `${requestNotesRoot(store, id)}note`;
 
 /** Stores a request's note. The request must exist already, since a note with no open request is disposed of. */
 export async function writeNote(ctx: Context, request: Request, { reason, ticket }: Note): Promise<void> {
@@ -37,7 +39,7 @@ export async function readNote(ctx: Context, request: Request): Promise<Note> {
 }
 
 const purgeNote = (ctx: Context, store: string, request: string): Promise<unknown> =>
-  ctx.content.purge(`${notesRoot(store)}${request}/`);
+  ctx.content.purge(requestNotesRoot(store, request));
 
 /** The ids of the requests that have a note, by whether they are still open. */
 export async function notedRequests(ctx: Context, store: string): Promise<{ open: Set<string>; ended: string[] }> {

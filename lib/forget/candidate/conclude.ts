@@ -18,6 +18,7 @@ import { newestSaves, supersededHandles } from "../planner/superseded.ts";
 import type { Result } from "../requests/request.ts";
 import type { Sealed } from "./candidate.ts";
 import { causeTombstones, lastPurgeOf, pinStillDeleted } from "./conclude-deletes.ts";
+import { pinInputs } from "./surviving-inputs.ts";
 
 function newTombstones(blueprint: Blueprint, saves: ForgottenSaves): Handle[] {
   const { inventory, claims, merge, keeps, endings } = blueprint;
@@ -62,7 +63,11 @@ export async function concludeAttempt(
   };
   const entryOf = async (claim: Claim): Promise<[string, Result]> => [
     claim.order.id,
-    { ...(await resultOf(ctx, blueprint, claim, generation)), ...shared },
+    {
+      ...(await resultOf(ctx, blueprint, claim, generation)),
+      ...shared,
+      inputs: await pinInputs(ctx, blueprint, claim),
+    },
   ];
   const results = await pMap(claims, entryOf, { concurrency: 32 });
   const saves: ForgottenSaves = new Map();

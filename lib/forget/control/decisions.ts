@@ -94,7 +94,8 @@ export async function cancel(ctx: Context, id: string, by: string): Promise<Requ
     });
   }
   const request = await getRequest(ctx, id);
-  const leavesBytes = hadCandidate || request.source || request.tries > 0 || request.register?.hasNote;
+  const hasText = request.register?.hasNote || request.kind === "search";
+  const leavesBytes = hadCandidate || request.source || request.tries > 0 || hasText;
   if (leavesBytes) await requestDisposal(ctx, request.store, request.source);
   return wakeRequest(ctx, request);
 }

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { at, sum } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { pinJson, pinnedJson } from "../../storage/journal/pins.ts";
+import { pin, pinJson, pinned, pinnedJson } from "../../storage/journal/pins.ts";
 import { countOutcomes } from "./outcome-words.ts";
 import { passCount } from "./passes.ts";
 import { joinPasses, type PersonEffect, summarize } from "./person-outcome.ts";
@@ -21,6 +21,12 @@ async function joinPeople(
   return passes[0]?.map((_, position) => joinPasses(passes.map((pass) => at(pass, position))));
 }
 
+/** The `inputs` of these passes, one after the other. */
+export async function inputPairsOf(ctx: Context, store: string, results: readonly Result[]): Promise<Buffer> {
+  const passes = await Promise.all(results.flatMap(({ inputs }) => (inputs ? pinned(ctx, store, inputs) : [])));
+  return passes.length === 1 ? at(passes, 0) : Buffer.concat(passes);
+}
+
 /** One result for a request's oldest passes. It keeps the first one's time and place, and what that held back. */
 async function foldResults(ctx: Context, store: string, results: readonly Result[]): Promise<Result> {
   const last = at(results, results.length - 1);
@@ -29,6 +35,7 @@ async function foldResults(ctx: Context, store: string, results: readonly Result
   const first = at(results, 0);
   const spared = first.evidence?.spared ?? 0;
   const people = await joinPeople(ctx, store, results);
+  const inputs = await inputPairsOf(ctx, store, results);
   return {
     ...first,
     pass: passCount({ results }),
@@ -45,6 +52,7 @@ async function foldResults(ctx: Context, store: string, results: readonly Result
     evidence: redacts + spared > 0 ? { redacts, spared } : undefined,
     people: people && (await pinJson(ctx, store, people)),
     peopleCounts: last.peopleCounts,
+    inputs: inputs.length > 0 ? await pin(ctx, store, inputs) : undefined,
   };
 }
 

@@ -15,8 +15,17 @@ export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./stat
 /** Before format 3, every pass read all of its image back. Before format 4, roots had no prefix and no cause. */
 export const REQUEST_FORMAT = 4;
 
-/** A "disposal" only deletes what an abandoned attempt or import left behind. An "access" request changes no data. */
-export const REQUEST_KINDS = ["forget", "cleanup", "import", "restore", "backup", "disposal", "access"] as const;
+/** A "disposal" only deletes what an abandoned attempt or import left behind. "access" and "search" change no data. */
+export const REQUEST_KINDS = [
+  "forget",
+  "cleanup",
+  "import",
+  "restore",
+  "backup",
+  "disposal",
+  "access",
+  "search",
+] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];
 
 export type Counts = Inferred<typeof schemas.counts>;
@@ -91,6 +100,8 @@ export interface Result extends Inferred<typeof schemas.result> {
   readonly heldBack?: { readonly items: Digest; readonly roots: Digest } | undefined;
   /** Pins the keys of the artifacts that its replacement removed, for all the requests that shared it. */
   readonly removedKeys?: Digest | undefined;
+  /** Pins pairs of handles: an artifact that it removed, and an input of that artifact that it did not reach. */
+  readonly inputs?: Digest | undefined;
   /** Pins what it did to each person that the request names. */
   readonly people?: Digest | undefined;
 }
@@ -117,6 +128,12 @@ export interface Preview extends Inferred<typeof schemas.preview> {
   readonly unfinished?: readonly string[] | undefined;
 }
 
+/** The outcome of a search. */
+export interface Search extends Inferred<typeof schemas.search> {
+  /** Pins the handles of what it found, and of what it could not read. */
+  readonly findings: Digest;
+}
+
 /** Kept in the work table and the witness, so it holds handles, codes and counts only. */
 export interface Request extends Inferred<typeof schemas.requestView> {
   readonly format: typeof REQUEST_FORMAT;
@@ -130,6 +147,7 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   /** Of a cleanup for which a command may be waiting: it leaves large runs as they are. */
   readonly isQuick?: true | undefined;
   readonly register?: RegisterTerms | undefined;
+  readonly search?: Search | undefined;
   readonly preview?: Preview | undefined;
   /** While awaiting, this is an earlier approval that the effect has outgrown. */
   readonly approval?: Approval | undefined;

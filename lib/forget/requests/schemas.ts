@@ -7,6 +7,7 @@ import { MAX_PEOPLE } from "../../store/identifiers/identifier.ts";
 import { identifier } from "../../store/identifiers/schemas.ts";
 import { PERSON_OUTCOMES } from "./person-outcome.ts";
 import { REQUEST_KINDS } from "./request.ts";
+import { UNREAD_CAUSES } from "./search-words.ts";
 import { REQUEST_STATUSES } from "./status.ts";
 
 // These are the parts of a request that a caller may see. The stored types in request.ts add the rest.
@@ -125,6 +126,19 @@ export const blocker = z.object({
   retryAt: time.optional().describe("When the schedule tries again"),
 });
 
+export const search = z.object({
+  request: z.string().describe("The search's own request"),
+  at: time.describe("What was saved later was not searched"),
+  texts: z.int(),
+  people: z.int(),
+  aliases: z.int().describe("Other identifiers of those people, which it could recognise only by their hashes"),
+  records: z.int().describe("Revisions, decisions and orphans that it looked at"),
+  bytes: z.int(),
+  deleted: z.int().describe("How many of `records` were deleted and still stored. Their hits are not in `hits`."),
+  hits: z.int(),
+  unread: z.partialRecord(z.enum(UNREAD_CAUSES), z.int()).describe("Records that it could not read in full, by cause"),
+});
+
 /** What a caller may see of a request. Its task token is among the fields that this leaves out. */
 export const requestView = z.object({
   id: z.string(),
@@ -139,6 +153,7 @@ export const requestView = z.object({
     .string()
     .optional()
     .describe("Of a cleanup: the request that removes the bytes of deleted items. Check its status too."),
+  search: search.optional().describe("Of a finished search, or of a Forget that was filed with one"),
   preview: preview.optional(),
   approval: approval.optional().describe("While awaiting, this is an earlier approval that the effect has outgrown"),
   endedBy: z.string().optional().describe("Who rejected or cancelled it"),

@@ -14,6 +14,7 @@ const FIRST_STATUS: Partial<Record<RequestKind, Request["status"]>> = {
   forget: "previewing",
   disposal: "disposing",
   access: "open",
+  search: "previewing",
 };
 
 export interface Submission {
@@ -24,6 +25,7 @@ export interface Submission {
   readonly source?: Source | undefined;
   readonly register?: Request["register"];
   readonly verify?: Request["verify"];
+  readonly search?: Request["search"];
   readonly isQuick?: Request["isQuick"];
   readonly deletionPass?: Request["deletionPass"];
   /** For a Forget: authorizes it in the requester's name, within a policy's bounds. Other kinds need no approval. */
@@ -59,6 +61,7 @@ export async function recordRequest(
     source,
     register: submission.register,
     verify: submission.verify,
+    search: submission.search,
     isQuick: submission.isQuick,
     deletionPass: submission.deletionPass,
     approval: isApproved ? { by, at: now, scope: "cascade", ...standing } : undefined,

@@ -12,6 +12,7 @@ import { isActive, isDeletionPass, type Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { delayRequest, finishRequest } from "./finish.ts";
 import { goToStepForStatus, ownedStep } from "./flow.ts";
+import { endSearch } from "./search-steps.ts";
 
 const PATIENCE_MILLISECONDS = 20_000;
 
@@ -50,6 +51,7 @@ async function hasRested(ctx: Context, id: string): Promise<boolean> {
 export const dispose = ownedStep(async (ctx, request, cursor) => {
   const { id, store, status, source } = request;
   if (status !== "disposing") return goToStepForStatus(ctx, cursor);
+  if (request.kind === "search") return endSearch(ctx, request, cursor);
   const seeksStrays = request.kind === "disposal";
   const eagerSince = request.disposeThrough === undefined ? request.results.at(-1)?.seq : Infinity;
   const disposal = { source, seeksStrays, eagerSince };

@@ -28,6 +28,9 @@ const NEXT_STEP: Partial<Record<RequestStatus, Next>> = {
   disposing: "dispose",
 };
 
+const nextStepOf = ({ kind, status }: Request): Next | undefined =>
+  kind === "search" && status === "previewing" ? "plan-search" : NEXT_STEP[status];
+
 /** The cursor that sends the execution to the step `next`. */
 export function goToStep(cursor: Cursor, next: Next, changes: Partial<Cursor> = {}): Cursor {
   return { ...cursor, next, wait: 0, ranges: [], ...changes };
@@ -43,7 +46,7 @@ export async function goToStepForStatus(ctx: Context, cursor: Cursor, wait = 0):
 
 /** The same, for a step that has just read or written the request, outside any attempt. */
 export async function goToStepFor(ctx: Context, cursor: Cursor, request: Request, wait = 0): Promise<Cursor> {
-  const next = request.run === cursor.run && !request.blocker ? NEXT_STEP[request.status] : undefined;
+  const next = request.run === cursor.run && !request.blocker ? nextStepOf(request) : undefined;
   if (next && cursor.rounds < MAX_ROUNDS) return goToStep(cursor, next, { wait, image: "", rounds: cursor.rounds + 1 });
   if (next) await restartRequest(ctx, request.id, ({ run }) => (run === cursor.run ? {} : undefined));
   return goToStep(cursor, "end", { image: "" });

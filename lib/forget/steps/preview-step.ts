@@ -80,11 +80,12 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
     await storeReads(ctx, head, id, reads, lease);
   });
   const preview = await previewOf(ctx, blueprint, claim);
-  // A Forget with nothing to remove skips approval, with two exceptions. A first pass that meets only held data needs
+  // A Forget with nothing to remove skips approval, with three exceptions. A first pass that meets only held data needs
   // one, to cover the later passes. So does one whose roots only a backup still has, since only an approved Forget
-  // removes data from backups.
+  // removes data from backups. So does one whose search has hits, which its approver may want to add.
   const needsNoApproval = async (): Promise<boolean> =>
-    request.results.length > 0 || (claim.effect.reach.size === 0 && !(await blueprint.hasRootInBackup(ctx, claim)));
+    request.results.length > 0 ||
+    (claim.effect.reach.size === 0 && !request.search?.hits && !(await blueprint.hasRootInBackup(ctx, claim)));
   const isMoot = blueprint.isWhole && !blueprint.hasWork(claim) && (await needsNoApproval());
   return updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;
@@ -94,7 +95,7 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
 }
 
 const previewRequest = ownedStep(async (ctx, request, cursor) => {
-  if (request.status !== "previewing") return goToStepForStatus(ctx, cursor);
+  if (request.status !== "previewing" || request.kind === "search") return goToStepForStatus(ctx, cursor);
   const assessed = await withDraft(ctx, request.store, request, (blueprint) => assess(ctx, request, blueprint), {
     readsOf: request.id,
   });

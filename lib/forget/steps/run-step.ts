@@ -17,6 +17,8 @@ export interface Steps {
   readonly retire: Step<Cursor, Cursor>;
   readonly switchImage: Step<Cursor, Cursor>;
   readonly dispose: Step<Cursor, Cursor>;
+  readonly planSearch: Step<Cursor, Cursor>;
+  readonly searchRange: Step<RangeTask, void>;
 }
 
 function nameOf(error: unknown): string {

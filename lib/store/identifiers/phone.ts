@@ -30,3 +30,10 @@ export function phoneVariants(number: string): string[] {
   const national = `+${parsed.countryCallingCode} ${parsed.formatNational()}`;
   return [spaced, spaced.replaceAll(" ", "-"), national, `tel:${number}`];
 }
+
+/** How a number is written within its country. These name nobody for certain, so they serve only to search for it. */
+export function nationalSpellings(number: string): string[] {
+  const parsed = parsePhoneNumberFromString(number);
+  const national = parsed?.isValid() ? parsed.formatNational() : undefined;
+  return national ? [national, national.replace(/\D/g, ""), national.match(/\d+/g)?.join("-") ?? national] : [];
+}

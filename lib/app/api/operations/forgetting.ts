@@ -3,16 +3,14 @@ import * as explanations from "../../../features/preview/explain.ts";
 import { explanation } from "../../../features/preview/schemas.ts";
 import { fileRequest } from "../../../features/register/file-request.ts";
 import { filing } from "../../../features/register/schemas.ts";
+import { searchToCite } from "../../../features/search/for-forgets.ts";
 import { requestCleanup } from "../../../forget/control/cleanups.ts";
 import { requestView, roots } from "../../../forget/requests/schemas.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
 import { verifyAll } from "../../../storage/journal/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { inRequestPath, replayRequest, requestIdOf } from "./request-access.ts";
-
-/** A plan names what is in the store, so reading or writing does not give the right to see one. */
-const PLANNERS = ["request", "approve", "audit"] as const;
+import { inRequestPath, PLANNERS, replayRequest, requestIdOf } from "./request-access.ts";
 
 const limit = z.coerce.number<number>().int().min(1).optional().describe("The most entries in any one list");
 
@@ -52,9 +50,20 @@ export const forget = defineOperation({
     ...filing.shape,
     verify: verifyAll.optional(),
     rowMap: z.string().optional().describe("From `readPeopleList`, whose `subjects` must come first in the roots"),
+    search: z
+      .string()
+      .optional()
+      .describe("A finished search for its people, for the approver and the receipt. It adds no root."),
   }),
   output: requestView,
-  handler: (ctx, caller, { store, roots, ...filed }) => fileRequest(ctx, store, roots, caller.principal, filed),
+  handler: (ctx, caller, { store, roots, search, ...filed }) =>
+    fileRequest(ctx, store, roots, caller.principal, {
+      ...filed,
+      cite:
+        search === undefined
+          ? undefined
+          : (stored) => searchToCite(ctx, requestIdOf({ store, request: search }), stored),
+    }),
   replay: replayRequest,
 });
 

@@ -16,7 +16,9 @@ export const getReceipts = defineOperation({
   output: z.object({ receipts: z.array(z.string().describe("A compact JWS")) }),
   async handler(ctx, _caller, path) {
     const id = requestIdOf(path);
-    if ((await findRequest(ctx, id))?.kind === "access") {
+    const kind = (await findRequest(ctx, id))?.kind;
+    if (kind === "search") throw conflict("wrong_kind", `Request ${id} is a search, which has no receipt of its own.`);
+    if (kind === "access") {
       throw conflict("wrong_kind", `Request ${id} asks for access, which removes nothing and so has no receipt.`, {
         next: `forgetgate register show ${id}`,
       });

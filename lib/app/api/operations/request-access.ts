@@ -1,12 +1,20 @@
 import { z } from "zod";
 import { cancel } from "../../../forget/control/decisions.ts";
-import type { Request } from "../../../forget/requests/request.ts";
+import { isAtRest, waitForRequest } from "../../../forget/control/resume.ts";
+import { REQUEST_STATUSES, type Request, type RequestStatus } from "../../../forget/requests/request.ts";
 import { storeOfRequest } from "../../../forget/requests/request-id.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
+import { requestView } from "../../../forget/requests/schemas.ts";
 import { type Caller, hasRole } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden, notFound } from "../../../kernel/errors/errors.ts";
 import type { Context } from "../../../kernel/ports/context.ts";
+
+/** A plan names what is in the store, so reading or writing does not give the right to see one. */
+export const PLANNERS = ["request", "approve", "audit"] as const;
+
+/** Well inside API Gateway's 30 seconds. */
+const MAX_WAIT_SECONDS = 20;
 
 /** The input fields of a path `/stores/{store}/requests/{request}`. */
 export const inRequestPath = { store, request: z.string() };
@@ -34,3 +42,23 @@ export const replayRequest = {
   remember: ({ id }: { readonly id: string }): string => id,
   recall: (ctx: Context, _input: unknown, id: string): Promise<Request> => getRequest(ctx, id),
 };
+
+/** The input fields of a call that can wait for a request. */
+export const waiting = {
+  wait: z.coerce.number<number>().min(0).max(MAX_WAIT_SECONDS).default(0).describe("Seconds"),
+  unless: z.enum(REQUEST_STATUSES).optional(),
+};
+
+export const awaitedRequest = requestView.extend({
+  atRest: z.boolean().describe("It has ended, or waits for a person, a hold or a retry"),
+});
+
+export async function waitFor(
+  ctx: Context,
+  { wait, unless, ...path }: Parameters<typeof requestIdOf>[0] & { wait: number; unless?: RequestStatus | undefined },
+): Promise<Request & { atRest: boolean }> {
+  const isOver = (current: Request): boolean =>
+    isAtRest(current) || (unless !== undefined && current.status !== unless);
+  const request = await waitForRequest(ctx, requestIdOf(path), wait * 1000, isOver);
+  return { ...request, atRest: isAtRest(request) };
+}

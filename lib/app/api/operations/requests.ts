@@ -1,7 +1,6 @@
 import { z } from "zod";
 import * as decisions from "../../../forget/control/decisions.ts";
 import * as resume from "../../../forget/control/resume.ts";
-import { REQUEST_STATUSES } from "../../../forget/requests/request.ts";
 import * as table from "../../../forget/requests/request-table.ts";
 import { approvalScope, requestView } from "../../../forget/requests/schemas.ts";
 import { mayApproveOwn } from "../../../kernel/access/roles.ts";
@@ -9,15 +8,12 @@ import { digest, store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
+import { awaitedRequest, cancelAs, inRequestPath, requestIdOf, waitFor, waiting } from "./request-access.ts";
 
 /**
  * The roles that may see requests: all but `read`, since each can start or oversee some kind. A request names no data.
  */
 const WATCHERS = ["request", "approve", "audit", "restore", "admin", "hold", "void", "write"] as const;
-
-/** Well inside API Gateway's 30 seconds. */
-const MAX_WAIT_SECONDS = 20;
 
 const oneRequest = z.strictObject(inRequestPath);
 
@@ -43,23 +39,9 @@ export const getRequest = defineOperation({
   method: "GET",
   path: "/stores/{store}/requests/{request}",
   access: WATCHERS,
-  input: z.object({
-    ...inRequestPath,
-    wait: z.coerce.number<number>().min(0).max(MAX_WAIT_SECONDS).default(0).describe("Seconds"),
-    unless: z.enum(REQUEST_STATUSES).optional(),
-  }),
-  output: requestView.extend({
-    atRest: z.boolean().describe("It has ended, or waits for a person, a hold or a retry"),
-  }),
-  async handler(ctx, _caller, { wait, unless, ...path }) {
-    const request = await resume.waitForRequest(
-      ctx,
-      requestIdOf(path),
-      wait * 1000,
-      (current) => resume.isAtRest(current) || (unless !== undefined && current.status !== unless),
-    );
-    return { ...request, atRest: resume.isAtRest(request) };
-  },
+  input: z.object({ ...inRequestPath, ...waiting }),
+  output: awaitedRequest,
+  handler: (ctx, _caller, input) => waitFor(ctx, input),
 });
 
 export const approve = defineOperation({

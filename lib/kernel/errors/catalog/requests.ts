@@ -47,6 +47,11 @@ export const REQUEST_ERRORS = {
     cause: "A prefix is empty, or a range of save times has no bounds or does not start before it ends.",
     remedy: "Give the prefix some text. Give the range a start, an end, or a start before its end.",
   },
+  invalid_search: {
+    categories: ["invalid"],
+    cause: "A search has no term, a text with nothing visible in it, or terms of more than 1 MiB in all.",
+    remedy: "Give it a text or a person, or split it.",
+  },
   no_receipt: {
     categories: ["not-found"],
     cause: "The request has no receipt yet, or none for that pass.",
@@ -57,6 +62,11 @@ export const REQUEST_ERRORS = {
     cause: "A receipt or an exported journal fails its signature or its hash chain, or is incomplete.",
     remedy: "Check that the keys are this installation's. If they are, do not trust the file.",
   },
+  search_mismatch: {
+    categories: ["conflict"],
+    cause: "A Forget cites a search that did not look for all the people whom it names.",
+    remedy: "Search for the same identifiers that the Forget names.",
+  },
   stalled: {
     categories: ["failed"],
     cause: "A request stopped, and its state cannot be written. Nothing is lost.",
@@ -66,6 +76,11 @@ export const REQUEST_ERRORS = {
     categories: ["conflict"],
     cause: "The request has passed its point of no return, so it cannot be cancelled.",
     remedy: "Let it finish.",
+  },
+  unknown_hit: {
+    categories: ["not-found"],
+    cause: "A key is not among the hits of the search.",
+    remedy: "Take the key from the list of its hits.",
   },
   unknown_hold: {
     categories: ["not-found"],

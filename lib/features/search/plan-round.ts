@@ -1,0 +1,86 @@
+import pMap from "p-map";
+import { sum } from "../../kernel/common/collections.ts";
+import { FIELD } from "../../storage/catalog/catalog.ts";
+import type { Inventory } from "../../storage/catalog/inventory.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
+import { readingAfresh } from "../../store/access/access.ts";
+import { isBookkeeping } from "../../store/person-records/nameless.ts";
+import { type Finding, someTerms } from "./findings.ts";
+import { lookAfresh } from "./fresh-inventory.ts";
+import { jobsFor } from "./jobs.ts";
+import type { SearchFiles } from "./search-files.ts";
+import { termsIn } from "./search-records.ts";
+import { type Aliases, aliasesOf, type SearchTerm, TERMS_FILE } from "./terms.ts";
+import { AliasFinder } from "./text/alias-finder.ts";
+import { allOf, type Finder } from "./text/finder.ts";
+import { TermFinder } from "./text/term-finder.ts";
+
+/** One pass of the Map. The first covers all that the store holds, and any other what the one before it left. */
+export interface Round {
+  /** Keeps its files apart from those of a repeat of the step that planned it. */
+  readonly name: string;
+  readonly image: string;
+  readonly jobs: number;
+  readonly at: number;
+  readonly aliases: Aliases;
+  readonly records: number;
+  readonly bytes: number;
+  readonly deleted: number;
+  /** What the catalog alone shows. */
+  readonly findings: readonly Finding[];
+}
+
+export const roundFile = (round: number): string => `round-${round}`;
+export const jobFile = ({ name }: Pick<Round, "name">, job: number): string => `job-${name}-${job}`;
+export const resultFile = ({ name }: Pick<Round, "name">, job: number): string => `result-${name}-${job}`;
+
+export function finderFor({ handles }: SearchFiles, terms: readonly SearchTerm[], aliases: Aliases): Finder {
+  return allOf([new TermFinder(terms), ...(aliases.length > 0 ? [new AliasFinder(handles, new Map(aliases))] : [])]);
+}
+
+/** A lost record is reported as unread. If it is a stub, the catalog still has its name, which may hold a term. */
+function lostFinding(inventory: Inventory, row: number, finder: Finder): Finding {
+  const kind = inventory.kind(row);
+  const terms = kind === "revision" || kind === "decision" ? someTerms(termsIn(finder, inventory.name(row))) : [];
+  const places = terms.length > 0 ? ([kind === "revision" ? "id" : "stream"] as const) : [];
+  return { key: inventory.handle(row), places, terms, unread: "damaged", isDeleted: inventory.isDeleted(row) };
+}
+
+/** A selection has only the ids of other records, and a person's record only hashes. */
+const holdsUsersText = (inventory: Inventory, row: number): boolean =>
+  inventory.kind(row) !== "selection" && !isBookkeeping(inventory, row);
+
+/** Plans and stores a round, unless a repeat of this step is quicker. Gives the one that stands. */
+export async function planRound(
+  files: SearchFiles,
+  number: number,
+  earlier?: { readonly aliases: Aliases; readonly left: readonly Handle[] },
+): Promise<Round> {
+  const { ctx, store } = files;
+  const { value: terms } = await files.read<SearchTerm[]>(TERMS_FILE);
+  const [name, at] = [ctx.random(6).toString("hex"), ctx.clock.now()];
+  const { jobs, ...plan } = await readingAfresh(ctx, store, (image) =>
+    lookAfresh(image, (inventory) => {
+      const aliases = earlier?.aliases ?? aliasesOf(inventory, terms);
+      // A record that was left and has no row may lie in a part of the catalog that has been damaged since.
+      const rows = earlier
+        ? [...new Set([...inventory.rowsOf(earlier.left), ...inventory.lost])]
+        : inventory.rowsWhere((row) => holdsUsersText(inventory, row));
+      const lost = rows.filter((row) => inventory.lost.has(row) || inventory.isStub(row));
+      const stored = inventory.lost.size > 0 ? rows.filter((row) => !inventory.lost.has(row)) : rows;
+      const finder = lost.length > 0 ? finderFor(files, terms, aliases) : undefined;
+      return {
+        image: image.head.image.name,
+        aliases,
+        jobs: jobsFor(ctx, inventory, stored),
+        records: rows.length,
+        bytes: sum(stored, (row) => inventory.number(row, FIELD.documentSize) + inventory.number(row, FIELD.size)),
+        deleted: sum(rows, (row) => Number(inventory.isDeleted(row))),
+        findings: finder ? lost.map((row) => lostFinding(inventory, row, finder)) : [],
+      };
+    }),
+  );
+  await pMap(jobs, ({ objects, rows }, job) => files.write(jobFile({ name }, job), objects, rows), { concurrency: 16 });
+  await files.write(roundFile(number), { ...plan, name, at, jobs: jobs.length } satisfies Round);
+  return (await files.read<Round>(roundFile(number))).value;
+}
