@@ -1,11 +1,13 @@
 import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
+import { isReadWhole } from "../../storage/base/merge-policy.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { batchesRoot, isMarkerKey } from "../../storage/image/batch-keys.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { loadLive } from "../../storage/image/load-inventory.ts";
 import { awaitingRemoval } from "../../storage/journal/deletes.ts";
+import { enter } from "../../storage/journal/gate.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { stagingRoot } from "../../storage/layout.ts";
 import { readingAfresh } from "../../store/access/access.ts";
@@ -21,6 +23,9 @@ import { recordRequest } from "../requests/submit.ts";
 
 // A cleanup packs the tail. If anything has been deleted, a *deletion pass* goes with it: one Forget, approved by a
 // policy, that removes the bytes of all the deleted items. The two usually share one replacement.
+
+/** Each cleanup copies the list of what awaits a pass into the witness, so that list must stay short. */
+const DELETED_PER_EARLY_PASS = 10_000;
 
 type CleanupTerms = Pick<Submission, "verify" | "isQuick">;
 
@@ -90,10 +95,12 @@ export function startCleanup(
 }
 
 /**
- * A pass disposes of what an import or a restore has uploaded, since that may hold a deleted item. A busy store has a
- * long tail every few seconds, so no upload would ever finish. During one, the pass therefore waits until it is due.
+ * A busy store has a long tail every few seconds, so the pass waits until it is due in two cases. During an upload for an
+ * import or a restore, since it disposes of that, which may hold a deleted item. And in a large store until much has been
+ * deleted, since it rewrites a pack for almost every item.
  */
 export async function cleanUpLongTail(ctx: Context, store: string): Promise<void> {
-  const uploads = await ctx.content.folders(stagingRoot(store));
-  await startCleanup(ctx, store, "policy:long-tail", { skipsPass: uploads.length > 0 });
+  const [uploads, head] = await Promise.all([ctx.content.folders(stagingRoot(store)), enter(ctx, store)]);
+  const isTooSoon = !isReadWhole(ctx, head) && (await awaitingRemoval(ctx, head)).size < DELETED_PER_EARLY_PASS;
+  await startCleanup(ctx, store, "policy:long-tail", { skipsPass: uploads.length > 0 || isTooSoon });
 }

@@ -84,6 +84,20 @@ describe("recent writes", () => {
     });
   });
 
+  it("are packed without the deletion pass in a large store, which follows when it is due", async () => {
+    const world = await largeStore({ longTail: 16, catalogBlockRows: 512 });
+    const { store, keys, traces, tickAfter } = world;
+    await store.delete("item/11");
+    await store.saveMany(items(900, "batch", 400));
+    await world.automaticCleanups();
+    expect([keys("content", "/tail/"), await store.get("item/11")]).toEqual([[], undefined]);
+    expect(traces("text 11.")).not.toEqual([]);
+
+    await tickAfter(41 * MINUTE);
+
+    expect(traces("text 11.")).toEqual([]);
+  });
+
   it("are packed without a schedule by a process that closes, which leaves a large run alone", async () => {
     const world = await largeStore({ smallPackBytes: 512 });
     const { ctx, store, keys, jump } = world;
