@@ -108,9 +108,11 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
           Reason: <Name>{entry.data.reason}</Name>
         </Text>
       )}
-      {isAccess ? entry.data && <AccessPanel entry={entry.data} /> : <Progress request={request} />}
+      {isAccess
+        ? entry.data && <AccessPanel entry={entry.data} />
+        : kind !== "search" && <Progress request={request} />}
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
-      {hasReceipts && may("getReceipts") && <Receipts request={request} />}
+      {hasReceipts && kind !== "search" && may("getReceipts") && <Receipts request={request} />}
       {showsIntake && <IntakePanel request={request} />}
       {showsEffect && (
         <Loaded query={explanation}>

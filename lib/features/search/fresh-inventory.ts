@@ -10,6 +10,6 @@ const queueOf = perContext(() => pLimit(1));
  * Calls `look` with the whole inventory as it is stored now, since a cached one would hide new damage. Calls take turns,
  * so that memory does not follow the number of searches.
  */
-export function lookAfresh<T>({ ctx, head }: ImageReader, look: (inventory: Inventory) => T): Promise<T> {
+export function lookAfresh<T>({ ctx, head }: ImageReader, look: (inventory: Inventory) => T | Promise<T>): Promise<T> {
   return queueOf(ctx)(async () => look(await loadExpectedInventory(ctx, head)));
 }

@@ -5,15 +5,14 @@ import type { Inventory } from "../../storage/catalog/inventory.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { isBookkeeping } from "../../store/person-records/nameless.ts";
+import { type Alias, aliasesOf, finderFor, spelledOut } from "./aliases.ts";
 import { type Finding, someTerms } from "./findings.ts";
 import { lookAfresh } from "./fresh-inventory.ts";
 import { jobsFor } from "./jobs.ts";
 import type { SearchFiles } from "./search-files.ts";
 import { termsIn } from "./search-records.ts";
-import { type Aliases, aliasesOf, type SearchTerm, TERMS_FILE } from "./terms.ts";
-import { AliasFinder } from "./text/alias-finder.ts";
-import { allOf, type Finder } from "./text/finder.ts";
-import { TermFinder } from "./text/term-finder.ts";
+import { type SearchTerm, TERMS_FILE } from "./terms.ts";
+import type { Finder } from "./text/finder.ts";
 
 /** One pass of the Map. The first covers all that the store holds, and any other what the one before it left. */
 export interface Round {
@@ -22,7 +21,7 @@ export interface Round {
   readonly image: string;
   readonly jobs: number;
   readonly at: number;
-  readonly aliases: Aliases;
+  readonly aliases: readonly Alias[];
   readonly records: number;
   readonly bytes: number;
   readonly deleted: number;
@@ -33,10 +32,6 @@ export interface Round {
 export const roundFile = (round: number): string => `round-${round}`;
 export const jobFile = ({ name }: Pick<Round, "name">, job: number): string => `job-${name}-${job}`;
 export const resultFile = ({ name }: Pick<Round, "name">, job: number): string => `result-${name}-${job}`;
-
-export function finderFor({ handles }: SearchFiles, terms: readonly SearchTerm[], aliases: Aliases): Finder {
-  return allOf([new TermFinder(terms), ...(aliases.length > 0 ? [new AliasFinder(handles, new Map(aliases))] : [])]);
-}
 
 /** A lost record is reported as unread. If it is a stub, the catalog still has its name, which may hold a term. */
 function lostFinding(inventory: Inventory, row: number, finder: Finder): Finding {
@@ -54,21 +49,21 @@ const holdsUsersText = (inventory: Inventory, row: number): boolean =>
 export async function planRound(
   files: SearchFiles,
   number: number,
-  earlier?: { readonly aliases: Aliases; readonly left: readonly Handle[] },
+  earlier?: { readonly aliases: readonly Alias[]; readonly left: readonly Handle[] },
 ): Promise<Round> {
-  const { ctx, store } = files;
+  const { ctx, store, handles } = files;
   const { value: terms } = await files.read<SearchTerm[]>(TERMS_FILE);
   const [name, at] = [ctx.random(6).toString("hex"), ctx.clock.now()];
   const { jobs, ...plan } = await readingAfresh(ctx, store, (image) =>
-    lookAfresh(image, (inventory) => {
-      const aliases = earlier?.aliases ?? aliasesOf(inventory, terms);
+    lookAfresh(image, async (inventory) => {
+      const aliases = earlier?.aliases ?? (await spelledOut(ctx, handles, aliasesOf(inventory, terms)));
       // A record that was left and has no row may lie in a part of the catalog that has been damaged since.
       const rows = earlier
         ? [...new Set([...inventory.rowsOf(earlier.left), ...inventory.lost])]
         : inventory.rowsWhere((row) => holdsUsersText(inventory, row));
       const lost = rows.filter((row) => inventory.lost.has(row) || inventory.isStub(row));
       const stored = inventory.lost.size > 0 ? rows.filter((row) => !inventory.lost.has(row)) : rows;
-      const finder = lost.length > 0 ? finderFor(files, terms, aliases) : undefined;
+      const finder = lost.length > 0 ? finderFor(handles, terms, aliases) : undefined;
       return {
         image: image.head.image.name,
         aliases,

@@ -4,9 +4,10 @@ import type { Searching, SearchProgress } from "../../forget/steps/search-steps.
 import { at } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { namesOf } from "../../store/person-records/spellings.ts";
+import { finderFor, unspelled } from "./aliases.ts";
 import { type Finding, pinFindings } from "./findings.ts";
 import { type JobObject, MAX_JOBS } from "./jobs.ts";
-import { finderFor, jobFile, planRound, type Round, resultFile, roundFile } from "./plan-round.ts";
+import { jobFile, planRound, type Round, resultFile, roundFile } from "./plan-round.ts";
 import { type JobResult, runJob } from "./run-job.ts";
 import { SearchFiles } from "./search-files.ts";
 import { type SearchTerm, TERMS_FILE } from "./terms.ts";
@@ -24,7 +25,7 @@ async function conclude(files: SearchFiles, id: string, first: Round, findings: 
     at: first.at,
     texts: terms.length - people.length,
     people: new Set(people).size,
-    aliases: aliases.length,
+    aliases: unspelled(aliases).length,
     records,
     bytes,
     deleted,
@@ -61,7 +62,7 @@ async function searchRange(ctx: Context, request: Request, range: number): Promi
     files.read<SearchTerm[]>(TERMS_FILE),
     files.read<JobObject[]>(jobFile(round, job)),
   ]);
-  const finder = finderFor(files, terms, round.aliases);
+  const finder = finderFor(files.handles, terms, round.aliases);
   await files.write(resultFile(round, job), await runJob(files, finder, { objects, rows }, round.image));
 }
 

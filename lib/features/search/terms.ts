@@ -1,12 +1,8 @@
 import { sum } from "../../kernel/common/collections.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
-import type { Inventory } from "../../storage/catalog/inventory.ts";
-import type { Handle } from "../../storage/journal/handles.ts";
 import { canonicalPhone, nationalSpellings } from "../../store/identifiers/phone.ts";
-import { isUnaliased, personRows } from "../../store/person-records/person-rows.ts";
-import { isSubjectRow, SUBJECT_PREFIX } from "../../store/person-records/record.ts";
-import { type Identifier, identifierOf, namesOf, recordIdsOf } from "../../store/person-records/spellings.ts";
+import { type Identifier, identifierOf } from "../../store/person-records/spellings.ts";
 import type * as schemas from "./schemas.ts";
 import { isSearchable, type Term } from "./text/term-finder.ts";
 
@@ -21,10 +17,7 @@ export interface SearchTerm extends Term {
   readonly person?: Identifier | undefined;
 }
 
-/** The hashes of identifiers whose text was not given, each with the terms that name its person. */
-export type Aliases = readonly (readonly [hash: Handle, terms: readonly number[]])[];
-
-function termFor(typed: string): SearchTerm {
+export function termFor(typed: string): SearchTerm {
   const person = identifierOf(typed);
   const { canonical, former } = person;
   const national = canonicalPhone(canonical) ? nationalSpellings(canonical) : [];
@@ -41,19 +34,4 @@ export function termsOf({ texts = [], subjects = [] }: SearchQuery): SearchTerm[
     throw invalid("invalid_search", "The terms and their spellings take more than 1 MiB. Split the search.");
   }
   return terms;
-}
-
-/** The other identifiers of the people named: their aliases, and those of anyone merged with them. */
-export function aliasesOf(whole: Inventory, terms: readonly SearchTerm[]): Aliases {
-  const { handles } = whole;
-  const given = new Set(terms.flatMap(({ person }) => (person ? recordIdsOf(handles, person) : [])));
-  const aliases = new Map<Handle, number[]>();
-  for (const [term, { person }] of terms.entries()) {
-    for (const row of whole.cascade(person ? personRows(whole, namesOf(handles, person)) : []).keys()) {
-      if (!isSubjectRow(whole, row) || isUnaliased(whole, row) || given.has(whole.name(row))) continue;
-      const hash = whole.name(row).slice(SUBJECT_PREFIX.length);
-      aliases.set(hash, [...(aliases.get(hash) ?? []), term]);
-    }
-  }
-  return [...aliases];
 }

@@ -85,7 +85,7 @@ describe.each([
     await store.merge(ANN, "cus_77");
     await store.unalias("old-login");
     await store.saveMany(
-      ["ring +44 20 7946 0958", '{"c":"cus_77"}', "old-login", "user-1"].map((content, item) => ({
+      ["ring +44 20 7946 0958", '{"c":"cus_77"}', "old-login", "user-1", `x_${ANN}_y`].map((content, item) => ({
         id: `copy/${item}`,
         content,
       })),
@@ -93,9 +93,10 @@ describe.each([
 
     const { hits, summary } = await store.find({ texts: ["nowhere"], subjects: ["cus_77"] });
 
-    expect(names(hits)).toEqual(["copy/0", "copy/1", "large", "packed", "profile", "recent"]);
+    expect(names(hits)).toEqual(["copy/0", "copy/1", "copy/4", "large", "packed", "profile", "recent"]);
     expect(new Set(hits.flatMap(({ terms }) => terms))).toEqual(new Set([1]));
-    expect(summary.aliases).toBe(2);
+    // Ann's profile spells her address, so only the phone number is known by its hash alone.
+    expect(summary.aliases).toBe(1);
   });
 
   it("takes 5,000 people, says whose each hit is, and pages", async () => {

@@ -111,8 +111,12 @@ describe("a term", () => {
     expect(holds(text, "user-1", true)).toBe(expected);
   });
 
+  it("is not made up by half of a character at the edge of a window", () => {
+    for (let gap = 0; gap < 160; gap++) expect(holds(`%41${" ".repeat(gap)}ann中`, "anna")).toBe(false);
+  });
+
   it("that is an identifier is not made whole by the edge of a window", () => {
-    for (let gap = 0; gap < 80; gap++) {
+    for (let gap = 0; gap < 160; gap++) {
       expect(holds(`xuser-1${" ".repeat(gap)}%41${" ".repeat(gap)}user-17`, "user-1", true)).toBe(false);
     }
   });

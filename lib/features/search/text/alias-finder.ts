@@ -48,6 +48,8 @@ function phonesIn(text: string): string[] {
 /** Finds identifiers that are known only by their hashes. */
 export class AliasFinder implements Finder {
   readonly longestSpelling: number = 16 * LONGEST_WORD_BYTES;
+  /** The texts of those that it has found, by hash. */
+  readonly recognised: Map<Handle, string> = new Map();
   readonly #handles: Handles;
   readonly #termsOf: ReadonlyMap<Handle, readonly number[]>;
   /** The 64-bit fingerprints of recent words that held no alias. Text repeats its words, and hashing is slow. */
@@ -74,7 +76,8 @@ export class AliasFinder implements Finder {
     const harmless = this.#harmless;
     for (let end = 0; end < bytes.length; end++) {
       const start = end;
-      let [first, second] = [0x811c9dc5 | 0, 0];
+      let first = 0x811c9dc5 | 0;
+      let second = 0;
       for (; end < bytes.length && WORD_BYTES[bytes[end] as number] === 1; end++) {
         first = Math.imul(first ^ (bytes[end] as number), 0x01000193);
         second = Math.imul(second + (bytes[end] as number), 0x9e3779b1) ^ (second >>> 15);
@@ -98,10 +101,12 @@ export class AliasFinder implements Finder {
   #lookUp(candidates: Iterable<string>, found: Set<number>): boolean {
     let isAlias = false;
     for (const candidate of candidates) {
-      for (const term of this.#termsOf.get(this.#handles("subject", candidate)) ?? []) {
-        found.add(term);
-        isAlias = true;
-      }
+      const hash = this.#handles("subject", candidate);
+      const terms = this.#termsOf.get(hash);
+      if (!terms) continue;
+      for (const term of terms) found.add(term);
+      this.recognised.set(hash, candidate);
+      isAlias = true;
     }
     return isAlias;
   }

@@ -95,7 +95,10 @@ export class Automaton {
     let state = 0;
     let index = 0;
     for (let sample = filter.next(view, 0); sample - stride + 1 < bytes.length; ) {
-      if (index <= sample - stride) [index, state] = [sample - stride + 1, 0];
+      if (index <= sample - stride) {
+        index = sample - stride + 1;
+        state = 0;
+      }
       // Go on while a pattern that started at or before the sample can still be completed.
       while (index < bytes.length && index - (this.#depths[state] as number) <= sample) {
         state = this.#step(state, LOWER_CASE[bytes[index++] as number] as number);

@@ -35,17 +35,22 @@ function unescapeOnce(bytes: Buffer): Buffer | undefined {
   let used = 0;
   for (let index = 0; index < bytes.length; ) {
     const byte = bytes[index] as number;
-    const percent = byte === PERCENT ? hexAt(bytes, index + 1, 2) : -1;
+    if (byte !== BACKSLASH && byte !== PERCENT) {
+      plain[used++] = byte;
+      index++;
+      continue;
+    }
+    const escaped = byte === PERCENT ? hexAt(bytes, index + 1, 2) : -1;
     const short = byte === BACKSLASH ? (SHORT_ESCAPES[bytes[index + 1] ?? 0] as number) : 0;
-    const unit = byte === BACKSLASH ? unitAt(bytes, index) : -1;
+    const unit = unitAt(bytes, index);
     if (unit >= 0) {
       const low = unit >> 10 === 0x36 ? unitAt(bytes, index + 6) : -1;
       const isPair = low >> 10 === 0x37;
       used += plain.write(isPair ? String.fromCharCode(unit, low) : String.fromCharCode(unit), used);
       index += isPair ? 12 : 6;
     } else {
-      plain[used++] = percent >= 0 ? percent : short || byte;
-      index += percent >= 0 ? 3 : short ? 2 : 1;
+      plain[used++] = escaped >= 0 ? escaped : short || byte;
+      index += escaped >= 0 ? 3 : short ? 2 : 1;
     }
   }
   return used < bytes.length ? plain.subarray(0, used) : undefined;

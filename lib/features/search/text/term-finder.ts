@@ -3,7 +3,7 @@ import { at } from "../../../kernel/common/collections.ts";
 import { Automaton } from "./automaton.ts";
 import { BACKSLASH, escapeLevels, hexAt, LETTER_U, PERCENT, SHORT_ESCAPES } from "./escapes.ts";
 import { ALPHANUMERIC, type Excerpt, type Finder } from "./finder.ts";
-import { characterAt, codePointOf, fold, foldCharacter, lengthOf } from "./fold.ts";
+import { characterAt, codePointOf, fold, foldCharacter, lengthOf, withoutCutCharacters } from "./fold.ts";
 
 // Most text holds a term plainly or not at all, so it is searched as it lies. Only the surroundings of an escape or a
 // character that could be part of a term are unescaped, folded and searched again.
@@ -23,9 +23,14 @@ interface Pattern {
 
 /** Room for the escapes beside a term. */
 const MARGIN_BYTES = 32;
+/** This much after an escape or character that counts is taken along unseen, since text that has one has many. */
+const STEP_BYTES = 64;
+const LONGEST_ESCAPE_BYTES = 12;
 /** What nested escapes can make of one byte, with an accent on it. */
 const MOST_BYTES_PER_BYTE = 64;
-const [UNKNOWN, IRRELEVANT, RELEVANT] = [0, 1, 2];
+const UNKNOWN = 0;
+const IRRELEVANT = 1;
+const RELEVANT = 2;
 
 /** False for a text of which folding leaves nothing but spaces. */
 export const isSearchable = (text: string): boolean => fold(Buffer.from(text)).toString().trim() !== "";
@@ -67,6 +72,8 @@ export class TermFinder implements Finder {
   readonly #reach: number;
   /** Every character of every pattern, in lower case. */
   readonly #alphabet: ReadonlySet<string>;
+  /** How each escape starts that may spell part of a term. */
+  readonly #escapeStarts: readonly Buffer[];
   /** By code point. */
   readonly #relevance = new Uint8Array(0x110000);
 
@@ -77,6 +84,8 @@ export class TermFinder implements Finder {
     this.#reach = patterns.reduce((longest, { length }) => Math.max(longest, length), 0) + MARGIN_BYTES;
     this.longestSpelling = MOST_BYTES_PER_BYTE * this.#reach;
     this.#alphabet = new Set(Array.from(new Set(Buffer.concat(patterns).toString()), (each) => each.toLowerCase()));
+    const escapes = Array.from(SHORT_ESCAPES.keys(), (letter) => Buffer.of(BACKSLASH, letter));
+    this.#escapeStarts = [Buffer.of(PERCENT), ...escapes.filter((start) => this.#isRelevantEscape(start, 0))];
   }
 
   inBinary(excerpt: Excerpt, found: Set<number>): void {
@@ -89,35 +98,40 @@ export class TermFinder implements Finder {
   inText(excerpt: Excerpt, found: Set<number>): void {
     const { bytes } = excerpt;
     this.inBinary(excerpt, found);
-    if (isAscii(bytes) && !bytes.includes(BACKSLASH) && !bytes.includes(PERCENT)) return;
+    if (isAscii(bytes) && !this.#escapeStarts.some((start) => bytes.includes(start))) return;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     for (let place = this.#nextRelevant(bytes, view, 0); place < bytes.length; ) {
       const start = Math.max(place - this.#reach, 0);
       let end = start;
       while (place < bytes.length && place - this.#reach <= end) {
-        // An escape or a character has at most twelve bytes.
-        end = Math.min(place + 12 + this.#reach, bytes.length);
-        place = this.#nextRelevant(bytes, view, place + lengthOf(characterAt(bytes, place)));
+        end = Math.min(place + STEP_BYTES + LONGEST_ESCAPE_BYTES + this.#reach, bytes.length);
+        place = this.#nextRelevant(bytes, view, place + STEP_BYTES);
       }
       const isCutBefore = start > 0 || excerpt.isCutBefore;
       const isCutAfter = end < bytes.length || excerpt.isCutAfter;
       for (const level of escapeLevels(bytes.subarray(start, end))) {
-        this.inBinary({ bytes: fold(level), isCutBefore, isCutAfter }, found);
+        this.inBinary(
+          { bytes: fold(withoutCutCharacters(level, isCutBefore, isCutAfter)), isCutBefore, isCutAfter },
+          found,
+        );
       }
     }
   }
 
   /** The next escape or character that may spell part of a term, or else the length. */
   #nextRelevant(bytes: Buffer, view: DataView, from: number): number {
+    const relevance = this.#relevance;
     const lastWord = bytes.length - 4;
     for (let index = from; index < bytes.length; ) {
       while (index <= lastWord && !hasSpecialByte(view.getInt32(index, true))) index += 4;
-      for (const stop = Math.min(index + 4, bytes.length); index < stop; ) {
+      for (let stop = index + 4; index < stop && index < bytes.length; ) {
         const byte = bytes[index] as number;
         if (byte >= 0x80) {
           const character = characterAt(bytes, index);
-          if (this.#isRelevant(codePointOf(character))) return index;
+          const codePoint = codePointOf(character);
+          if (relevance[codePoint] !== IRRELEVANT && this.#isRelevant(codePoint)) return index;
           index += lengthOf(character);
+          stop = index + 4;
         } else if ((byte === BACKSLASH || byte === PERCENT) && this.#isRelevantEscape(bytes, index)) return index;
         else index++;
       }
