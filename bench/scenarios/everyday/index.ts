@@ -13,7 +13,7 @@ import { Life } from "../aged/life.ts";
 import { CLIENTS } from "../features/interfaces.ts";
 import { awsRequests } from "./aws-requests.ts";
 import { Cleanups, type Comparison, compare, type Work } from "./compare.ts";
-import { timeCommands, timeDeletesBesideHold, timeListings } from "./look-ups.ts";
+import { timeCommands, timeDeletesBesideHold, timeErasureAfterBurst, timeListings } from "./look-ups.ts";
 import { newMemories } from "./memories.ts";
 import { forgetgateSide, type Memory, type Side, WRITERS, withPostgresSide } from "./sides.ts";
 
@@ -92,6 +92,7 @@ async function compareCalls(
   const [own, other] = [1 / crowd.ours.mean, 1 / crowd.theirs.mean];
   const detail = `${Math.round(own)} against ${Math.round(other)} a second${withCleanups(crowd)}`;
   reporter(via)(`Rate of ${WRITERS} writers against ${WRITERS} connections`, own / other, { atLeast: 0.25 }, detail);
+  await timeErasureAfterBurst(store);
   await timeDeletesBesideHold(store);
 }
 

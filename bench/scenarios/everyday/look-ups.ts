@@ -1,15 +1,17 @@
 import { writeFileSync } from "node:fs";
+import pMap from "p-map";
 import { collect } from "../../../lib/client/calls/pages.ts";
 import type { StoreClient } from "../../../lib/index.ts";
 import { at } from "../../../lib/kernel/common/collections.ts";
 import { duration, note } from "../../report.ts";
-import { cli, type Home, medianSeconds, type Rig, run, STORE } from "../../rig.ts";
+import { cli, type Home, medianSeconds, type Rig, run, STORE, seconds } from "../../rig.ts";
 import { newMemories } from "./memories.ts";
-import type { Memory } from "./sides.ts";
+import { forgetgateSide, type Memory, WRITERS } from "./sides.ts";
 
 const LISTINGS = 200;
 const COMMANDS = 9;
 const LIMIT = 20;
+const BURST_SAVES = 8000;
 
 const personPrefix = ({ id }: Memory): string => id.slice(0, id.indexOf("/") + 1);
 
@@ -29,6 +31,14 @@ export async function timeListings(store: StoreClient, present: readonly Memory[
     });
     note(`list of ${label}`, duration(time));
   }
+}
+
+/** The tail is then about as long as it gets. Call right after a cleanup. */
+export async function timeErasureAfterBurst(store: StoreClient): Promise<void> {
+  const burst = newMemories("burst", BURST_SAVES);
+  await pMap(burst, forgetgateSide(store).save, { concurrency: WRITERS });
+  const time = await seconds(() => store.forget({ subject: at(burst, 0).person }, { approve: true }));
+  note(`Erasing a person right after ${BURST_SAVES} saves`, duration(time));
 }
 
 /** A hold on anything makes each delete plan as a Forget does. */

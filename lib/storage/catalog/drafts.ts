@@ -69,8 +69,8 @@ export function revisionDraft(
   payload: DraftPayload,
   savedAt: number,
   clockSecond = 0,
+  digest: Digest = sha256(document),
 ): Draft {
-  const digest = sha256(document);
   const particulars: DraftFields = {
     kind: "revision",
     name: revision.id,

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
-import type { WriteCondition } from "../../kernel/ports/table.ts";
+import type { TableItem, WriteCondition } from "../../kernel/ports/table.ts";
 import { firstNamedAt, type JournalEntry } from "../journal/entry.ts";
 import { IMAGES_ROOT } from "../layout.ts";
 
@@ -12,7 +12,7 @@ import { IMAGES_ROOT } from "../layout.ts";
 const LAST_CHARACTER = "~";
 
 function placeOf(key: string): { partition: string; image: string } {
-  const [store = "", image = ""] = key.slice(IMAGES_ROOT.length).split("/");
+  const [store = "", image = ""] = key.slice(IMAGES_ROOT.length).split("/", 2);
   return { partition: PARTITIONS.imageNotes(store), image };
 }
 
@@ -33,10 +33,17 @@ export function dropNote(ctx: Context, key: string): Promise<void> {
   return ctx.work.delete(placeOf(key).partition, key);
 }
 
+const rowsUnder = (ctx: Context, prefix: string): Promise<TableItem[]> =>
+  ctx.work.query(placeOf(prefix).partition, { from: prefix, to: prefix + LAST_CHARACTER });
+
 /** The notes whose keys start with `prefix`, in key order. */
 export async function notesUnder<T>(ctx: Context, prefix: string): Promise<Map<string, T>> {
-  const rows = await ctx.work.query(placeOf(prefix).partition, { from: prefix, to: prefix + LAST_CHARACTER });
-  return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
+  return new Map((await rowsUnder(ctx, prefix)).map(({ key, value }) => [key, JSON.parse(value)]));
+}
+
+/** Their keys alone. */
+export async function notedKeys(ctx: Context, prefix: string): Promise<string[]> {
+  return (await rowsUnder(ctx, prefix)).map(({ key }) => key);
 }
 
 /** Drops the notes of every image that the head no longer uses. An image that was named since keeps its own. */

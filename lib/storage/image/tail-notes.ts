@@ -4,7 +4,7 @@ import type { Draft } from "../catalog/drafts.ts";
 import type { Inventory } from "../catalog/inventory.ts";
 import type { Handle } from "../journal/handles.ts";
 import { type Site, tailRoot } from "../layout.ts";
-import { notesUnder, putNote } from "./image-notes.ts";
+import { notedKeys, notesUnder, putNote } from "./image-notes.ts";
 
 // The journal holds a digest of an image's base, but not of its tail. To detect a missing tail object, each one is
 // noted in the work table once it is stored. Nothing deletes from the tail of an image in use, so an object that is
@@ -41,8 +41,8 @@ export function notedWrites(ctx: Context, prefix: string): Promise<Map<string, W
 
 /** Adds the noted keys to a listing of tail objects. Reading a noted object that is gone then reports damage. */
 export async function withNotedWrites(ctx: Context, prefix: string, listing: Promise<string[]>): Promise<string[]> {
-  const [listed, noted] = await Promise.all([listing, notedWrites(ctx, prefix)]);
-  return [...new Set([...listed, ...noted.keys()])].sort();
+  const [listed, noted] = await Promise.all([listing, notedKeys(ctx, prefix)]);
+  return [...new Set([...listed, ...noted])].sort();
 }
 
 /** The keys of the tail objects that should be under a prefix, in order. */

@@ -42,9 +42,10 @@ const drawFrom = (text: string): number => Number.parseInt(sha256(text).slice(0,
  * each process writes it once in a period. Stores differ, so that their cleanups do not all start together.
  */
 export async function markCleanupDue(ctx: Context, store: string): Promise<void> {
+  const left = (markedCleanups(ctx).get(store) ?? -Infinity) - ctx.clock.now();
+  if (left >= 0 && left < PERIOD_MILLISECONDS) return;
   const shift = Math.floor(drawFrom(store) * PERIOD_MILLISECONDS);
   const periodEnd = Math.ceil((ctx.clock.now() - shift) / PERIOD_MILLISECONDS) * PERIOD_MILLISECONDS + shift;
-  if (markedCleanups(ctx).get(store) === periodEnd) return;
   await markDue(ctx, CLEANUP_JOB, store, periodEnd + PAUSE_MILLISECONDS);
   markedCleanups(ctx).set(store, periodEnd);
 }

@@ -5,8 +5,8 @@ import { loadBase } from "../../storage/base/load-runs.ts";
 import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import { Inventory } from "../../storage/catalog/inventory.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
+import { notedKeys } from "../../storage/image/image-notes.ts";
 import { loadTail } from "../../storage/image/load-inventory.ts";
-import { notedWrites } from "../../storage/image/tail-notes.ts";
 import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
@@ -35,9 +35,9 @@ async function notedTail(ctx: Context, head: JournalEntry): Promise<string[]> {
 export async function expectedTail(ctx: Context, head: JournalEntry): Promise<string[]> {
   const [seen = [], written] = await Promise.all([
     unlessDamaged(notedTail(ctx, head)),
-    notedWrites(ctx, tailRoot(liveSite(ctx, head))),
+    notedKeys(ctx, tailRoot(liveSite(ctx, head))),
   ]);
-  return [...new Set([...seen, ...written.keys()])];
+  return [...new Set([...seen, ...written])];
 }
 
 /** Takes in the live tail, with a lost row for each object that it should have and lacks. */

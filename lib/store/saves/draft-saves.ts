@@ -49,9 +49,9 @@ export async function draftSaves(
   const payloads = await mapConcurrently(items, ({ payload }) => placePayload(image, payload, lease), 4);
   const others = await people.admit(image, lease);
   const { saves } = others ? await checkItems(image, items, others) : checked;
-  const drafts = saves.map(({ revision, document }, index) => {
+  const drafts = saves.map(({ revision, document, digest }, index) => {
     const { savedAt, clockSecond } = at(times, index);
-    return revisionDraft(image.handles, revision, document, at(payloads, index), savedAt, clockSecond);
+    return revisionDraft(image.handles, revision, document, at(payloads, index), savedAt, clockSecond, digest);
   });
   return { saves, drafts };
 }

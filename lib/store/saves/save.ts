@@ -94,7 +94,7 @@ class Saving {
     const [items, writer] = [this.#items, this.#writer];
     const plan = async (): Promise<Plan> => {
       const [times, checked] = await Promise.all([orderSaves(image, items), checkItems(image, items)]);
-      return { ...checked, times };
+      return Object.assign(checked, { times });
     };
     if (writer === undefined) return plan();
     // The times are read after the condition, so that they allow for all that it has seen.
