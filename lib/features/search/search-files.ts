@@ -10,8 +10,8 @@ export interface SearchFile<T> {
 }
 
 /**
- * The work files of one search. They lie where a request's reason does, and are deleted in the same way. Their only
- * text is its terms, and the aliases that it has spelled out.
+ * The work files of one search. They lie where a request's reason does, and are deleted in the same way. Only the file
+ * of its terms holds any plain text.
  */
 export class SearchFiles {
   readonly ctx: Context;

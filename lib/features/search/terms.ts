@@ -17,6 +17,13 @@ export interface SearchTerm extends Term {
   readonly person?: Identifier | undefined;
 }
 
+/** What the file of a search's terms holds. */
+export interface StoredTerms {
+  readonly terms: readonly SearchTerm[];
+  /** In hex. Any other file that holds text is encrypted with it, since a late step can write one after the search's end. */
+  readonly key: string;
+}
+
 export function termFor(typed: string): SearchTerm {
   const person = identifierOf(typed);
   const { canonical, former } = person;

@@ -1,7 +1,9 @@
 import type { Cursor, RangeTask } from "../../../workflows/cursor.ts";
+import { settle, unwrap } from "../../kernel/common/settle.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Request, Search } from "../requests/request.ts";
 import { getRequest, updateRequest } from "../requests/request-table.ts";
+import { requestDisposal } from "../requests/submit.ts";
 import { ATTEMPT_ROUNDS, goToStep, goToStepFor, goToStepForStatus, ownedStep, rethrowNoted } from "./flow.ts";
 
 // A search is a request that changes nothing. It is `previewing` while it reads, and `disposing` while its terms are
@@ -24,9 +26,18 @@ declare module "../../kernel/ports/context.ts" {
   }
 }
 
+/** A step that ran late may have written files after the search's own were deleted, and so asks for another disposal. */
+async function unlessLate<T>(ctx: Context, { id, store }: Request, work: Promise<T>): Promise<T | undefined> {
+  const outcome = await settle(work);
+  if ((await getRequest(ctx, id)).status === "previewing") return unwrap(outcome);
+  await requestDisposal(ctx, store);
+  return undefined;
+}
+
 export const planSearch = ownedStep(async (ctx, request, cursor) => {
   if (request.kind !== "search" || request.status !== "previewing") return goToStepForStatus(ctx, cursor);
-  const progress = await ctx.hooks.searching.advance(ctx, request);
+  const progress = await unlessLate(ctx, request, ctx.hooks.searching.advance(ctx, request));
+  if (!progress) return goToStepForStatus(ctx, cursor);
   if ("search" in progress) {
     const ended = await updateRequest(ctx, request.id, ({ status }) =>
       status === "previewing" ? { status: "disposing", search: progress.search } : undefined,
@@ -42,7 +53,9 @@ export const planSearch = ownedStep(async (ctx, request, cursor) => {
 export async function searchRange(ctx: Context, { request: id, range }: RangeTask): Promise<void> {
   const request = await getRequest(ctx, id);
   if (request.kind !== "search" || request.status !== "previewing") return;
-  await ctx.hooks.searching.searchRange(ctx, request, range).catch((error) => rethrowNoted(ctx, id, error));
+  await unlessLate(ctx, request, ctx.hooks.searching.searchRange(ctx, request, range)).catch((error) =>
+    rethrowNoted(ctx, id, error),
+  );
 }
 
 /** A search's disposal. It has no image to delete, nobody to call and nothing to sign. */

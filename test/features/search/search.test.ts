@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { tick } from "../../../lib/app/schedule.ts";
 import { receiptsOf } from "../../../lib/features/receipts/issue.ts";
 import { searchStatements } from "../../../lib/features/receipts/statements.ts";
@@ -304,6 +304,26 @@ describe.each([
     await expect(store.find(query)).rejects.toMatchObject({ category: "failed" });
     await ctx.workflow.idle();
     expect(traces(TERM)).toEqual([]);
+  });
+
+  it("leaves no alias to read if its plan is written after it has been cancelled", async () => {
+    const { store, ctx, content, traces, rested } = await world();
+    await store.alias(ANN, ["login-of-ann"]);
+    await store.save("login", "LOGIN-OF-ANN", { about: [ANN] });
+    const put = content.put.bind(content);
+    let late: string[];
+    content.put = async (key, ...rest) => {
+      if (!key.endsWith("/round-0")) return put(key, ...rest);
+      await store.cancel(key.split("/")[2]);
+      await vi.waitUntil(() => content.keysBelow("notes/").length === 0);
+      const outcome = await put(key, ...rest);
+      late = traces("login-of-ann");
+      return outcome;
+    };
+
+    await rested(await startSearch(ctx, "s", { subjects: [ANN] }, "someone"));
+
+    expect([late, content.keysBelow("notes/")]).toEqual([[], []]);
   });
 
   it("is taken up by the schedule if its execution never started", async () => {
