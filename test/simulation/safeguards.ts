@@ -13,6 +13,21 @@ const SLOW_SAVES: Partial<Schedule> = {
 
 const LARGE_RACE: Partial<Schedule> = { kind: "race", size: "large", faults: [] };
 
+const EVERYDAY: Partial<Schedule> = { kind: "everyday", style: "aws", size: "small", faults: [], twicePercent: 0 };
+
+/** Some writes wait between their checks and their put, so that the calls of others overtake them. */
+const STALLS: Partial<Schedule> = {
+  ...EVERYDAY,
+  faults: Array.from({ length: 15 }, (_, index) => ({ kind: "stall", among: "saves", number: 3 * index })),
+};
+
+/** A plain save and a conditional one race, and a cleanup packs them. */
+const PACKED_RACE = {
+  ...EVERYDAY,
+  setup: ["put"],
+  actors: [[{ name: "put", pause: 10 }], [{ name: "update", pause: 0 }], [{ name: "cleanup", pause: 300 }]],
+} as Partial<Schedule>;
+
 // A small store costs less to simulate, so only the safeguards of a large one are tried on that.
 const STORY: Partial<Schedule> = { kind: "story", size: "small", faults: [], twicePercent: 0 };
 const about = (...themes: Theme[]): Partial<Schedule> => ({ ...STORY, themes, plot: "none" }) as Partial<Schedule>;
@@ -44,6 +59,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "a save's tombstone check",
     { file: "lib/store/saves/lives.ts", find: "isTombstoned(handle) || ", replace: "" },
     /^(Permanent|Gone):/,
+    opening("forgetAfterPass"),
   ],
   [
     "a salvage's tombstone check",
@@ -303,5 +319,109 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     { file: "lib/store/reads/list.ts", find: " || isSuperseded(last)", replace: "" },
     /^Exact: the listing/,
     opening("manySaves"),
+  ],
+  [
+    "the storage's choice between two conditional saves",
+    {
+      file: "lib/store/saves/conditional.ts",
+      find: "winner?.position?.writer === position.writer ? key : undefined",
+      replace: "key",
+    },
+    /^Exact: no order of the calls/,
+    STALLS,
+  ],
+  [
+    "a conditional save's place before a racing plain one",
+    {
+      file: "lib/storage/catalog/save-order.ts",
+      find: "position ?? { savedAt, digest, depth: 0 }",
+      replace: "({ savedAt, digest, depth: 0 })",
+    },
+    /^Exact: no order of the calls/,
+    STALLS,
+  ],
+  [
+    "a delete's hold on the saves that it overtakes",
+    { file: "lib/forget/deletes/delete.ts", find: "through: through.get(name),", replace: "" },
+    /^Exact: no order of the calls/,
+    STALLS,
+  ],
+  [
+    "the order of conditional saves once they are packed",
+    { file: "lib/storage/catalog/inventory.ts", find: "of this.tail.conditionalIds", replace: "of []" },
+    /^Exact: no order of the calls/,
+    PACKED_RACE,
+  ],
+  [
+    "a save's look for its earlier try",
+    {
+      file: "lib/store/saves/save.ts",
+      find: "(earlier && (await landedSaves(image, this.#items, earlier, this.#writer))) ?? ",
+      replace: "",
+    },
+    /^(Exact|Permanent):/,
+    EVERYDAY,
+  ],
+  [
+    "a delete's look for its earlier answer",
+    { file: "lib/forget/deletes/delete.ts", find: "answered ? nothingMore(answered) : ", replace: "" },
+    /^(Exact|Nothing lost):/,
+    EVERYDAY,
+  ],
+  [
+    "a followed tail's note of its own writes",
+    { file: "lib/storage/image/write-tail.ts", find: "known?.add(", replace: "void (" },
+    /^(Exact|Permanent|Nothing lost):/,
+    { ...EVERYDAY, style: "local" },
+  ],
+  [
+    "the new life of deleted content",
+    { file: "lib/store/saves/lives.ts", find: " || marked.has(handle)", replace: "" },
+    /^Permanent:/,
+    EVERYDAY,
+  ],
+  [
+    "the journal's record of what is deleted",
+    { file: "lib/forget/steps/retire-step.ts", find: "    deleted,\n    lastPurge,", replace: "lastPurge," },
+    /^Permanent:/,
+    about("everyday"),
+  ],
+  [
+    "a delete's care for holds",
+    { file: "lib/forget/deletes/reach.ts", find: "heldBy(row) !== undefined", replace: "false" },
+    /^Exact: a delete must end in needs_request/,
+    about("everyday", "holds"),
+  ],
+  [
+    "a pass's care for holds",
+    { file: "lib/store/reads/deleted-rows.ts", find: "isHeld(row) || ", replace: "" },
+    /^(Exact|Honest):/,
+    about("everyday", "holds"),
+  ],
+  [
+    "a pass's care for what has come to depend on a deleted item",
+    { file: "lib/store/reads/deleted-rows.ts", find: "!needed.has(row)", replace: "true" },
+    /^Exact:/,
+    STALLS,
+  ],
+  [
+    "the renewal of backups after a pass",
+    {
+      file: "lib/forget/steps/dispose-step.ts",
+      find: " || !result || ",
+      replace: " || isDeletionPass(request) || !result || ",
+    },
+    /^Gone: .* still holds/,
+    EVERYDAY,
+  ],
+  [
+    "the bar on deleted content that a Forget has named",
+    {
+      file: "lib/forget/planner/blueprint.ts",
+      find: "this.causes.upgrades(roots.objects, roots.names)",
+      replace: "[]",
+    },
+    /^Permanent: a save/,
+    opening("forgetAfterPass"),
   ],
 ];

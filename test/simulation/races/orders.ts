@@ -18,16 +18,10 @@ interface Step {
 
 const nameOf = (value: Value | null): string => (value ? `${value.text.trim()}${value.life || ""}` : "none");
 
-function stepsOfSave({
-  outcomes,
-  item,
-  ifLatest,
-  tries,
-  startedAt: from,
-  acknowledgedAt,
-  quietAt = Infinity,
-  refusedAt,
-}: Save): Step[] {
+function stepsOfSave(
+  model: Model,
+  { outcomes, item, ifLatest, tries, startedAt: from, acknowledgedAt, quietAt = Infinity, refusedAt }: Save,
+): Step[] {
   const to = acknowledgedAt ?? Infinity;
   const label = `save ${nameOf(item ?? outcomes[0])}`;
   const stored = item ? [item] : outcomes;
@@ -38,6 +32,9 @@ function stepsOfSave({
   }
   const holds = (value: Value): boolean => (value ?? null) === ifLatest;
   const conditional = `${label} if ${nameOf(ifLatest)}`;
+  // A repeat is also refused if a racer has saved the same revision and that is deleted. Its caller reads again.
+  const isShared = (life: Item) => model.savesOf(life).length > 1 && model.deletes.mayHaveTaken(life);
+  if (refusedAt && outcomes.some(isShared)) return [];
   if (refusedAt)
     return [{ label: `refuse ${conditional}`, from, to: refusedAt, after: (value) => (holds(value) ? [] : [value]) }];
   return [{ label: conditional, from, to, isOptional: !item, after: (value) => (holds(value) ? stored : []) }];
@@ -61,7 +58,7 @@ function stepsOf(model: Model, id: string): Step[] {
   });
   const reads = model.reads.filter(({ name }) => name === id);
   return [
-    ...model.saves.filter(({ outcomes }) => outcomes[0].name === id).flatMap(stepsOfSave),
+    ...model.saves.filter(({ outcomes }) => outcomes[0].name === id).flatMap((save) => stepsOfSave(model, save)),
     ...model.deletes.calls.flatMap((call) => stepsOfDelete(model, call, id, revisions)),
     ...revisions.filter(({ forgottenAt }) => forgottenAt).map(forget),
     ...reads.map(({ value: seen, startedAt: from, endedAt: to }) => ({

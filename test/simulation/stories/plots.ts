@@ -46,6 +46,26 @@ export const PLOTS = {
   salvageAfterForget: { themes: ["damage"], operations: [...LOSS, "forgetWhatIsLost", "salvage"] },
   /** Some of the saves share an id, and the Forgets then take one of its revisions. */
   manySaves: { themes: [], operations: [...Array(9).fill("save"), "forget", "forget", "forget"] },
+  /** The backup puts the delete into the journal, and the bundle still has the item. */
+  deleteThenLoss: {
+    themes: ["everyday", "damage"],
+    operations: [
+      "save",
+      "save",
+      "bundle",
+      "delete",
+      "backUp",
+      "loseContent",
+      "restore",
+      "saveRemoved",
+      "purge",
+      "restore",
+    ],
+  },
+  forgetAfterPass: {
+    themes: ["everyday"],
+    operations: ["delete", "purge", "forgetWhatWasRemoved", "saveRemoved"],
+  },
   changeWhileHeld: {
     themes: ["changes", "holds"],
     operations: [...MEETING, "hold", "erase", "passOn", "erase", "merge", "release"],
