@@ -66,6 +66,8 @@ export async function loadSimulation(mutation?: Mutation): Promise<Simulation> {
       plugins: [standingIn, ...(mutation ? [mutating(mutation)] : [])],
       outfile,
       bundle: true,
+      // These use no timers, and all bundles can share one copy.
+      external: ["zod", "fast-check"],
       platform: "node",
       format: "cjs",
       logLevel: "silent",

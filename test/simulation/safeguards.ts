@@ -364,7 +364,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
   ],
   [
     "a delete's look for its earlier answer",
-    { file: "lib/forget/deletes/delete.ts", find: "answered ? nothingMore(answered) : ", replace: "" },
+    { file: "lib/forget/deletes/delete.ts", find: "await memo?.recall<Intent>()", replace: "undefined" },
     /^(Exact|Nothing lost):/,
     EVERYDAY,
   ],

@@ -135,6 +135,8 @@ export const damage: Record<string, Operation> = {
       world.storage.content.objects.clear();
       for (const fact of model.live()) Object.assign(fact, { state: "missing", damage: undefined });
       for (const fact of model.facts) if (fact.deleted === "marked") fact.deleted = undefined;
+      // A repeat of a delete whose marker is lost deletes again.
+      story.repeats.length = 0;
       model.isContentLost = true;
       return examine(story);
     },
