@@ -15,6 +15,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { awsContext } from "../../lib/adapters/aws/aws-context.ts";
 import { S3ObjectStore } from "../../lib/adapters/aws/s3-object-store.ts";
 import { FUNCTION_NAMES } from "../../lib/adapters/cdk/permissions.ts";
+import { collect } from "../../lib/client/calls/pages.ts";
 import { connect } from "../../lib/client/connect.ts";
 import { recordMessage } from "../../lib/features/evidence/messages.ts";
 import { addDestination } from "../../lib/features/outside/registration.ts";
@@ -118,6 +119,33 @@ describe.concurrent("the deployed stack", () => {
       code: "generation_retired",
     });
     expect(await askGate({ store: "acme", purpose: "restore", generation: 2 })).toMatchObject({ allow: true });
+  });
+
+  it("searches on the Map, and erases the hit that the approver adds", async () => {
+    const subject = "searched-canary-9a2e@example.com";
+    await seed("searched");
+    const store = await storeAs("Operator", "searched");
+    const shared = await store.save("prices", "3.50");
+    const own = await store.save("profile", subject, { about: [subject] });
+    await store.save("offer", "x", { dependencies: [own, shared] });
+    await store.save("pasted", `?to=${encodeURIComponent(subject.toUpperCase())}`);
+
+    const found = await store.find({ subjects: [subject] }, { roots: { subject } });
+    const { run } = await getRequest(ctx, found.id);
+    expect((await ended(executionOf(run))).status).toBe("SUCCEEDED");
+    expect(await statesOf(executionOf(run))).toEqual(expect.arrayContaining(["plan-search", "search", "search-range"]));
+    expect(found.hits.map(({ name, reached }) => [name, reached])).toEqual([
+      ["pasted", false],
+      ["profile", true],
+    ]);
+
+    const filed = await store.forget({ subject }, { search: found.id });
+    const approver = await storeAs("Approver", "searched");
+    await approver.approve(await approver.includeHits(filed, [found.hits[0]]));
+    await reaches(filed.id, "complete");
+    expect(await placesOf(deployment, subject)).toEqual([]);
+    expect(await store.get("pasted")).toBeUndefined();
+    expect(await collect(store.rebuildable(filed))).toMatchObject([{ inputs: [{ id: "prices", generation: 2 }] }]);
   });
 
   it("passes the smoke test", async () => {

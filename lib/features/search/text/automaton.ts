@@ -14,6 +14,7 @@ const LONGEST_STRIDE = 16;
 
 /** The bits of a little-endian word that its first bytes take. */
 const maskOf = (bytes: number): number => (bytes >= 4 ? -1 : bytes <= 0 ? 0 : (1 << (8 * bytes)) - 1);
+const bitsOf = (hash: number): number => (1 << (hash >>> 10)) | (1 << (hash >>> 5));
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 class SampleFilter {
@@ -21,7 +22,8 @@ class SampleFilter {
   readonly #firstMask: number;
   readonly #secondMask: number;
   readonly #shift: number;
-  readonly #seen: Uint8Array;
+  /** A Bloom filter of the samples that patterns can give. Each sets two bits of one word, and so costs one access. */
+  readonly #seen: Int32Array;
 
   constructor(patterns: readonly Uint8Array[]) {
     const shortest = patterns.reduce((least, { length }) => Math.min(least, length), SAMPLE_BYTES + LONGEST_STRIDE - 1);
@@ -30,12 +32,15 @@ class SampleFilter {
     this.stride = shortest - width + 1;
     this.#firstMask = maskOf(width);
     this.#secondMask = maskOf(width - 4);
-    const bits = Math.min(Math.max(Math.ceil(Math.log2(patterns.length * this.stride + 1)) + 6, 14), 22);
+    const bits = Math.min(Math.max(Math.ceil(Math.log2(patterns.length * this.stride + 1)), 10), 17);
     this.#shift = 32 - bits;
-    this.#seen = new Uint8Array(2 ** bits);
+    this.#seen = new Int32Array(2 ** bits);
     for (const pattern of patterns) {
       const view = viewOf(Buffer.concat([pattern], shortest + SAMPLE_BYTES));
-      for (let place = 0; place < this.stride; place++) this.#seen[this.#slotAt(view, place)] = 1;
+      for (let place = 0; place < this.stride; place++) {
+        const hash = this.#hashAt(view, place);
+        this.#seen[hash >>> this.#shift] = (this.#seen[hash >>> this.#shift] as number) | bitsOf(hash);
+      }
     }
   }
 
@@ -45,14 +50,18 @@ class SampleFilter {
     const { stride } = this;
     const seen = this.#seen;
     let place = from;
-    while (place <= last && seen[this.#slotAt(view, place)] === 0) place += stride;
+    for (; place <= last; place += stride) {
+      const hash = this.#hashAt(view, place);
+      if ((bitsOf(hash) & ~(seen[hash >>> this.#shift] as number)) === 0) break;
+    }
     return place;
   }
 
-  #slotAt(view: DataView, place: number): number {
+  #hashAt(view: DataView, place: number): number {
     const first = (view.getInt32(place, true) | ANY_CASE) & this.#firstMask;
     const second = (view.getInt32(place + 4, true) | ANY_CASE) & this.#secondMask;
-    return Math.imul(Math.imul(first, MIXER) + second, MIXER) >>> this.#shift;
+    const mixed = Math.imul(first, MIXER) + second;
+    return Math.imul(mixed ^ (mixed >>> 15), MIXER);
   }
 }
 
