@@ -20,5 +20,6 @@ export type { WaitLimits } from "./client/transports/transport.ts";
 export { type OfflineEvidence, type OfflineVerdict, verifyCertificate } from "./features/evidence/verify-offline.ts";
 export type { Purge } from "./features/outside/purge-event.ts";
 export { type PublicKeys, verifyJournal, verifyReceipt } from "./features/receipts/verify.ts";
+export { type RestoreStatement, verifyRestoreStatement } from "./features/restore-jobs/statement.ts";
 export type { Role } from "./kernel/access/roles.ts";
 export { type ErrorCategory, type ErrorCode, ForgetgateError } from "./kernel/errors/errors.ts";

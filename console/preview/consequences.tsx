@@ -1,7 +1,7 @@
 import { Anchor, List, Modal, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { unattributedInWords } from "../../lib/features/receipts/statements.ts";
-import { removesArtifacts } from "../../lib/forget/requests/counts.ts";
+import { callsDestinations } from "../../lib/forget/requests/counts.ts";
 import { DataTable } from "../parts/data-table.tsx";
 import { count } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";
@@ -93,9 +93,9 @@ function Retired({ generation, backups }: Explanation): ReactNode {
 
 const COPIES_SHOWN = 4;
 
-function Outside({ counts, outside: { destinations, copies } }: Explanation): ReactNode {
+function Outside({ counts, announced, outside: { destinations, copies } }: Explanation): ReactNode {
   const told = (kind: string): string => {
-    if (!removesArtifacts(counts) && counts.held === 0) return "has nothing to erase for this";
+    if (!callsDestinations({ counts, announced }) && counts.held === 0) return "has nothing to erase for this";
     return kind === "manual" ? "must be erased by hand" : "is told to erase, and must confirm";
   };
   const shown = copies.listed.slice(0, COPIES_SHOWN);
@@ -124,7 +124,7 @@ export function Consequences({ explanation, removes }: { explanation: Explanatio
   return (
     <div className="columns">
       <Stays {...explanation} />
-      {removes && <Retired {...explanation} />}
+      {(removes || explanation.announced) && <Retired {...explanation} />}
       <Outside {...explanation} />
     </div>
   );

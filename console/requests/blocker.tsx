@@ -1,6 +1,6 @@
 import { Alert, Button, Code, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { type ByErrorCode, isCode } from "../../lib/kernel/errors/errors.ts";
+import type { ByErrorCode } from "../../lib/kernel/errors/errors.ts";
 import { useAction } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { count } from "../parts/format.ts";
@@ -14,6 +14,7 @@ import type { Request } from "./status.tsx";
 const CAUSES: Readonly<Record<string, string>> = {
   contended: "Other writes or requests kept getting in first.",
   damaged: "Some stored data is missing, or no longer matches its digest.",
+  destination_pending: "An outside system has taken its call, and has not said yet that it is done.",
   destination_unavailable: "An outside system has not confirmed that it erased its copy.",
   forgotten: "The copy holds something that was forgotten. A salvage takes in the rest.",
   would_give_up: "Some stored objects cannot be read. Start the restore again to see them, and to give them up.",
@@ -22,7 +23,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 function titleOf({ status, blocker }: Request): string {
   if (status === "failed") return "This request failed";
-  if (isCode(blocker?.code, "destination_unavailable")) return "This request waits for an outside system";
+  if (blocker?.waitsFor) return `This request waits for ${blocker.waitsFor.join(", ")}`;
   return status === "disposing" ? "Old copies are not all deleted yet" : "This request is blocked";
 }
 

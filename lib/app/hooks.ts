@@ -2,8 +2,10 @@
 
 import { EVIDENCE_RULE } from "../features/evidence/planning-rule.ts";
 import { RedactionWriter } from "../features/evidence/redaction-writer.ts";
-import { DESTINATION_DOWN, purgeDestinations } from "../features/outside/delivery.ts";
+import { purgeDestinations } from "../features/outside/delivery.ts";
 import { recordManualTasks } from "../features/outside/outstanding.ts";
+import { hasOutside } from "../features/outside/record-copy.ts";
+import { waitForDestinations } from "../features/outside/waiting.ts";
 import { issueReceipt } from "../features/receipts/issue.ts";
 import { indexRequest } from "../features/register/handle-index.ts";
 import { purgeNotes } from "../features/register/notes.ts";
@@ -16,10 +18,12 @@ import type { FinishingProgress } from "../forget/steps/finish.ts";
 import type { Context, Hooks } from "../kernel/ports/context.ts";
 
 async function finish(ctx: Context, request: Request): Promise<FinishingProgress> {
-  const { delivery, destinations } = await purgeDestinations(ctx, request);
-  if (delivery === "failed") return { state: "delayed", code: DESTINATION_DOWN };
-  if (delivery === "unfinished") return { state: "unfinished" };
+  const deliveries = await purgeDestinations(ctx, request);
+  const { destinations } = deliveries;
+  // Before any wait, which can take days.
   await recordManualTasks(ctx, request, destinations);
+  const wait = waitForDestinations(ctx, request, deliveries);
+  if (wait) return wait;
   await Promise.all([purgeNotes(ctx, request), indexAliases(ctx, request)]);
   if (request.results.at(-1)?.intake?.added) await visitAfterIntake(ctx, request.store);
   return { state: "done", attest: (disposedThrough) => issueReceipt(ctx, request, { disposedThrough, destinations }) };
@@ -28,6 +32,7 @@ async function finish(ctx: Context, request: Request): Promise<FinishingProgress
 export const HOOKS: Hooks = {
   onLongTail: cleanUpLongTail,
   indexRequest,
+  hasOutside,
   planning: EVIDENCE_RULE,
   searching: SEARCHING,
   sealing: (candidate, blueprint, carryOver) => new RedactionWriter(candidate, blueprint, carryOver),

@@ -5,13 +5,16 @@ import { gather } from "../kernel/common/gather.ts";
 import { invalid } from "../kernel/errors/errors.ts";
 
 /** Several times a full page. A body is read before its signature can be checked, so a stranger's must be bounded. */
-const MAX_BODY_BYTES = 256 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 const SIGNED_HEADERS = ["webhook-id", "webhook-timestamp", "webhook-signature"];
 
 export interface PurgeReceiverOptions {
   /** From `addDestination`. */
   readonly secret: string;
-  /** Drops the keys for good. Its return acknowledges them, and an error has them sent again. */
+  /**
+   * Drops the keys and erases the people, for good. Its return acknowledges the call, unless the destination is deferred,
+   * and an error has it sent again. If it returns `{ count }`, the receipt shows that.
+   */
   readonly onPurge: (purge: Purge) => unknown;
   /** Default: `console.error`. */
   readonly onError?: (error: unknown) => void;
@@ -26,6 +29,13 @@ export interface PurgeReceiver {
 
 type RequestBody = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+interface Answer {
+  readonly status: number;
+  readonly json?: string;
+}
+
+const headersOf = ({ json }: Answer): Record<string, string> => (json ? { "content-type": "application/json" } : {});
+
 /** Answers purge calls. It acts only on one that is signed with the secret and dated within five minutes. */
 export function purgeReceiver({ secret, onPurge, onError = console.error }: PurgeReceiverOptions): PurgeReceiver {
   if (!/^whsec_[A-Za-z0-9+/]{43}=$/.test(secret)) {
@@ -37,31 +47,35 @@ export function purgeReceiver({ secret, onPurge, onError = console.error }: Purg
     method: string | undefined,
     header: (name: string) => unknown,
     body: RequestBody,
-  ): Promise<number> {
-    if (method !== "POST") return 405;
+  ): Promise<Answer> {
+    if (method !== "POST") return { status: 405 };
     try {
       const bytes = await gather(body, MAX_BODY_BYTES);
-      if (!bytes) return 413;
+      if (!bytes) return { status: 413 };
       const headers = Object.fromEntries(SIGNED_HEADERS.map((name) => [name, String(header(name) ?? "")]));
       const event = webhook.verify(bytes, headers) as Partial<PurgeEvent> | undefined;
       // Acknowledging what is not understood would put a false claim into a receipt.
-      if (event?.type !== PURGE_TYPE || event.data?.format !== PURGE_FORMAT) return 400;
-      await onPurge(event.data);
-      return 204;
+      if (event?.type !== PURGE_TYPE || event.data?.format !== PURGE_FORMAT) return { status: 400 };
+      const { count } = Object(await onPurge(event.data));
+      return typeof count === "number" ? { status: 200, json: JSON.stringify({ count }) } : { status: 204 };
     } catch (error) {
-      if (error instanceof WebhookVerificationError) return 401;
+      if (error instanceof WebhookVerificationError) return { status: 401 };
       onError(error);
-      return 500;
+      return { status: 500 };
     }
   }
 
   return {
-    fetch: async ({ method, headers, body }) =>
-      new Response(null, { status: await answer(method, (name) => headers.get(name), body ?? []) }),
+    async fetch({ method, headers, body }) {
+      const given = await answer(method, (name) => headers.get(name), body ?? []);
+      return new Response(given.json, { status: given.status, headers: headersOf(given) });
+    },
     async listener(request, response) {
       const body = request.iterator({ destroyOnReturn: false });
-      const status = await answer(request.method, (name) => request.headers[name], body);
-      response.writeHead(status, request.complete ? {} : { connection: "close" }).end();
+      const given = await answer(request.method, (name) => request.headers[name], body);
+      response
+        .writeHead(given.status, { ...headersOf(given), ...(!request.complete && { connection: "close" }) })
+        .end(given.json);
     },
   };
 }

@@ -79,4 +79,8 @@ export const readsKey = (site: Site, request: string): string => `${site.prefix}
 /** The plan of the replacement that built the image. */
 export const workRoot = (site: Site): string => `${site.prefix}work/`;
 
+/** A request's free text, search terms and identifiers lie here, outside every image, until it ends. */
+export const notesRoot = (store: string): string => `notes/${store}/`;
+export const noteFolder = (store: string, request: string): string => `${notesRoot(store)}${request}/`;
+
 export type Bucket = "content" | "backups";

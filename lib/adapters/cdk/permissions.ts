@@ -20,7 +20,7 @@ type Ability = "work" | "read" | "writeContent" | "writeBackups" | "delete" | "s
 
 /** What each function may do, beyond passing the gate. */
 const ABILITIES: Record<FunctionName, readonly Ability[]> = {
-  gate: [],
+  gate: ["work", "sign"],
   authorize: ["work"],
   "retire-generation": ["work", "read"],
   switch: ["work"],

@@ -14,15 +14,21 @@ export function gateCommands(program: Command, session: Session): void {
     .command("admit <store>")
     .description("ask whether a copy may be used; exits with 3 if it may not")
     .option("--generation <number>", "the generation that the copy was taken in", wholeNumber)
+    .option("--mark <mark>", "the mark that was recorded with the copy")
     .addOption(new Option("--purpose <purpose>", "what it is for").choices(PURPOSES).default("read"))
-    .action(async (name: string, request: { generation?: number; purpose: Purpose }) => {
+    .action(async (name: string, request: { generation?: number; mark?: string; purpose: Purpose }) => {
       const admission = await (await session.store(name)).admit(request);
       if (!admission.allow) process.exitCode = EXIT_CODES.refused;
-      session.result(admission, () =>
-        admission.allow
+      const next = request.mark ? `forgetgate erased ${name} --since ${request.mark} --from FILE` : undefined;
+      session.result(admission, () => [
+        ...(admission.allow
           ? [`Allowed: ${name} is at generation ${admission.generation}.`]
-          : [`Denied: ${admission.reason}`, ...(admission.next ? [`Next: ${admission.next}`] : [])],
-      );
+          : [
+              `Denied: ${admission.reason}`,
+              ...(admission.next ? [`Next: ${(admission.mark && next) ?? admission.next}`] : []),
+            ]),
+        ...(admission.mark ? [`The newest mark: ${admission.mark}`] : []),
+      ]);
     });
 
   program

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
 import { collect } from "../../client/calls/pages.ts";
-import type { Destination, OutsideCopy } from "../../client/methods/outside.ts";
+import type { Destination, DestinationOptions, OutsideCopy } from "../../client/methods/outside.ts";
 import { failed, invalid } from "../../kernel/errors/errors.ts";
-import { type NamedRevision, revisions } from "../input/arguments.ts";
+import { type NamedRevision, revisions, wholeNumber } from "../input/arguments.ts";
 import { readWhole } from "../input/files.ts";
 import type { Session } from "../input/session.ts";
 import { columns, idAtRevision, timestamp } from "../output/format.ts";
 import { copyInWords } from "../output/outside-lines.ts";
+import { printOutcome } from "../output/request-output.ts";
 
-function stateOf({ kind, acknowledged, failure }: Destination): string {
+function stateOf({ kind, acknowledged, isAwaited, failure }: Destination): string {
   if (kind === "manual") return "erased by hand";
   const trouble = failure ? `; failed at ${timestamp(failure.at)} with ${failure.code}` : "";
-  return `acknowledged up to generation ${acknowledged}${trouble}`;
+  return `acknowledged up to generation ${acknowledged}${isAwaited ? "; later calls are taken and awaited" : ""}${trouble}`;
 }
 
 function copyRow(copy: OutsideCopy): string[] {
@@ -21,12 +22,16 @@ function copyRow(copy: OutsideCopy): string[] {
 async function add(
   session: Session,
   [name, destination, given]: [string, string, string?],
-  manual = false,
+  { manual = false, ...options }: DestinationOptions & { manual?: boolean },
 ): Promise<void> {
   if (manual === (given !== undefined)) throw invalid("usage", "Give either a URL or --manual.");
+  if (manual && (options.deferred || options.identifiers))
+    throw invalid("usage", "A manual destination takes no other option.");
   const url = given === "-" ? (await readWhole(given)).toString().trim() : given;
   const store = await session.store(name);
-  const added = await (url === undefined ? store.addDestination(destination) : store.addDestination(destination, url));
+  const added = await (url === undefined
+    ? store.addDestination(destination)
+    : store.addDestination(destination, url, options));
   session.result(added, () =>
     added.secret
       ? [`Every Forget in ${name} now calls ${destination}, and waits for it.`, `Its secret: ${added.secret}`]
@@ -64,8 +69,27 @@ export function destinationCommands(program: Command, session: Session): void {
     .command("add <store> <name> [url]")
     .description("register one, or change its URL; a URL of - is read from standard input")
     .option("--manual", "it cannot be called, so someone erases there by hand")
-    .action((name: string, destination: string, url: string | undefined, { manual }: { manual?: boolean }) =>
-      add(session, [name, destination, url], manual),
+    .option("--deferred", "its answer only takes a call, and it acknowledges later")
+    .option("--identifiers", "its calls also name people by the identifiers that the erasure gave")
+    .action((name: string, destination: string, url: string | undefined, flags: DestinationOptions) =>
+      add(session, [name, destination, url], flags),
+    );
+
+  group
+    .command("acknowledge <store> <ticket>")
+    .description("say that a deferred one has carried out the call with this ticket")
+    .requiredOption("--count <number>", "how much it removed", wholeNumber)
+    .action(async (name: string, ticket: string, report: { count: number }) => {
+      await (await session.store(name)).acknowledgePurge({ ticket }, report);
+      session.result({ acknowledged: true }, () => ["The call is acknowledged."]);
+    });
+
+  group
+    .command("replay <store> <name>")
+    .description("send one its calls again, after it has been put back to an older copy")
+    .requiredOption("--since <mark>", "the mark that was recorded with that copy")
+    .action(async (name: string, destination: string, flags: { since: string }) =>
+      printOutcome(session, await (await session.store(name)).replayPurges(destination, flags)),
     );
 
   group
@@ -105,9 +129,10 @@ export function copyCommands(program: Command, session: Session): void {
     .command("add <store>")
     .description("record a copy that you take by other means")
     .option("--digest <sha256>", "the digest of its file")
-    .action(async (name: string, flags: { digest?: string }) =>
-      print(await (await session.store(name)).recordCopy(flags)),
-    );
+    .action(async (name: string, flags: { digest?: string }) => {
+      const copy = await (await session.store(name)).recordCopy(flags);
+      session.result(copy, () => [...columns([copyRow(copy)]), `Keep its mark with it: ${copy.mark}`]);
+    });
 
   group
     .command("destroyed <store> <copy>")

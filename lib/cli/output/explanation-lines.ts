@@ -1,6 +1,6 @@
 import type { Explanation } from "../../client/methods/requests.ts";
 import { unattributedInWords } from "../../features/receipts/statements.ts";
-import { itemsIn, type RemovedItems, removesArtifacts } from "../../forget/requests/counts.ts";
+import { callsDestinations, itemsIn, type RemovedItems } from "../../forget/requests/counts.ts";
 import { countOutcomes } from "../../forget/requests/outcome-words.ts";
 import { count, idAtRevision } from "./format.ts";
 import { notFoundLines } from "./not-found.ts";
@@ -69,7 +69,7 @@ function unlistedStreamLines(
 
 /** What goes and why, then what stays. Once an approved effect has grown, only the addition is listed. */
 export function explanationLines(explanation: Explanation, shown = SHOWN): string[] {
-  const { store, generation, counts, items, stays, damaged, others, backups } = explanation;
+  const { store, generation, counts, items, stays, damaged, others, backups, announced } = explanation;
   const lines = (chosen: readonly ExplanationItem[]): string[] =>
     chosen.slice(0, shown).map((item) => itemLine(item, items));
   const labels = (references: Explanation["stays"]["shared"]): string[] =>
@@ -81,7 +81,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
   const cause = explanation.evidence || notFound > 0 ? "" : ": what was named is already forgotten, or empty";
   const onlyInBackups = `${store} has lost what was named, but its managed backups have it. This removes it there, for good.`;
   const nothing =
-    backups.length > 0
+    backups.length > 0 && !announced
       ? onlyInBackups
       : counts.orphans
         ? `This removes only ${orphansInWords(counts.orphans)} from ${store}, for good.`
@@ -124,8 +124,8 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       `  ${id}`,
     ]),
     ...evidenceLines(explanation.evidence),
-    ...outsideLines(explanation.outside, removesArtifacts(counts) || counts.held > 0),
-    ...(isMoot
+    ...outsideLines(explanation.outside, callsDestinations(explanation) || counts.held > 0),
+    ...(isMoot && !announced
       ? []
       : [
           "",

@@ -24,14 +24,14 @@ export function outstandingLines(copies: {
   ];
 }
 
-/** The part of a preview that is about other systems. Destinations hear only of a Forget that takes revisions. */
-export function outsideLines({ destinations, copies }: Outside, takesRevisions: boolean): string[] {
+/** The part of a preview that is about other systems. Destinations hear only of a Forget that takes revisions or people. */
+export function outsideLines({ destinations, copies }: Outside, callsThem: boolean): string[] {
   const named = (kind: string, title: string): string[] => {
     const names = destinations.filter((each) => each.kind === kind).map(({ name }) => name);
-    return takesRevisions && names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
+    return callsThem && names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
   };
   const lines = [
-    ...named("webhook", "Told to drop their copies, and waited for"),
+    ...named("webhook", "Told to erase their copies, and waited for"),
     ...named("manual", "To be erased by hand"),
     ...outstandingLines(copies),
   ];

@@ -49,9 +49,12 @@ function whatNext(request: Request): string[] {
     ];
   }
   if (!blocker) return [];
+  if (isCode(blocker.code, "destination_pending")) {
+    return [`It waits for an acknowledgement from: ${blocker.waitsFor?.join(", ")}.`];
+  }
   const retry = blocker.retryAt ? [`It is tried again at ${timestamp(blocker.retryAt)}.`] : [];
   const cause = isCode(blocker.code, "destination_unavailable")
-    ? `a destination has not acknowledged. See why with: forgetgate destinations ${store}`
+    ? `${blocker.waitsFor?.join(", ") ?? "a destination"} has not acknowledged. See why with: forgetgate destinations ${store}`
     : `${blocker.code}.`;
   return [`Cause: ${cause}`, ...retry, ...(status === "failed" ? [] : [`Next: forgetgate retry ${id}`])];
 }

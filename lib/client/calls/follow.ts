@@ -1,5 +1,5 @@
 import type { OutputOf } from "../../app/api/registry.ts";
-import { ForgetgateError, hasCode } from "../../kernel/errors/errors.ts";
+import { ForgetgateError, hasCode, isCode } from "../../kernel/errors/errors.ts";
 import type { Call } from "../transports/transport.ts";
 
 export type Request = OutputOf<"forget">;
@@ -90,10 +90,11 @@ export async function follow(call: Call, store: string, id: string, options: Wai
   }
 }
 
-/** Turns a request that failed or is blocked into an error, so that nobody takes it for done. */
+/** Turns a request that failed or is blocked into an error, so that nobody takes it for done. One that only waits is returned. */
 export function unlessStopped(request: Request): Request {
   const { id, status, blocker } = request;
-  if (status === "held" || (!blocker && status !== "failed")) return request;
+  if (status === "held" || isCode(blocker?.code, "destination_pending") || (!blocker && status !== "failed"))
+    return request;
   const { category = "failed", code = "internal" } = blocker ?? {};
   const message = `Request ${id} ${status === "failed" ? "failed" : "cannot go on for now"}: ${code}.`;
   throw new ForgetgateError(category, code, message, { next: `forgetgate request ${id}` });

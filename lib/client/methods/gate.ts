@@ -10,8 +10,12 @@ export type Admission = OutputOf<"admit">;
 export type Rebound = OutputOf<"rebind">["results"][number];
 
 export interface GateMethods {
-  /** Whether a copy that was taken in `generation` may be used. A denial is returned, not thrown. */
-  admit(request: { readonly purpose: Purpose; readonly generation?: number }): Promise<Admission>;
+  /** Whether a copy that was taken at `mark`, or in `generation`, may be used. A denial is returned, not thrown. */
+  admit(request: {
+    readonly purpose: Purpose;
+    readonly generation?: number;
+    readonly mark?: string;
+  }): Promise<Admission>;
   /** The admission of each reference's generation, in order. */
   admitMany(references: readonly ReferenceLike[], purpose: Purpose): Promise<Admission[]>;
   /** What became of each reference, in order, whatever its generation. */

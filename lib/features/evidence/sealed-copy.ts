@@ -1,8 +1,8 @@
+import { openEnvelope, sealEnvelope } from "../../kernel/access/envelope.ts";
 import { sha256 } from "../../kernel/common/digest.ts";
 import { failed, hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { reading } from "../../store/access/access.ts";
-import { decryptCopy, encryptCopy } from "./copy-cipher.ts";
 import { type CopyFacts, copyFacts, EVIDENCE_FORMAT } from "./formats.ts";
 import { evidenceId, personalId } from "./names.ts";
 import { printed } from "./printed.ts";
@@ -36,7 +36,7 @@ async function keepCopy(ctx: Context, store: string, record: DocumentRecord): Pr
   const dependencies = record.personal && !record.redaction ? [record.personal.reference] : [];
   const pieces = [
     { id: factsId, payload: jsonBytes(facts) },
-    { id: bytesId, payload: await encryptCopy(ctx, record.id, pdf), dependencies },
+    { id: bytesId, payload: await sealEnvelope(ctx, record.id, pdf), dependencies },
   ];
   await publish(ctx, { fingerprint: facts.hash }, { store, document: record.id });
   try {
@@ -72,7 +72,7 @@ export async function getCopy(
       if (!facts) return { record };
       const stored = await readPiece(image, bytesId);
       if (!stored) throw failed("damaged", `The PDF of document ${document} is missing, with no redaction record.`);
-      const pdf = await decryptCopy(ctx, document, stored);
+      const pdf = await openEnvelope(ctx, document, stored);
       return { record, copy: { ...facts, redacted: record.redaction !== undefined, pdf } };
     });
     if (copy) return copy;

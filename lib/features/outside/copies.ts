@@ -25,7 +25,10 @@ export type CopyInput = Omit<OutsideCopy, "id" | "at" | "destroyed">;
 type Destruction = NonNullable<OutsideCopy["destroyed"]>;
 
 /** Data that has left Forgetgate's reach. The record is in the witness for good, so it holds no free text. */
-export type OutsideCopy = Inferred<typeof schemas.outsideCopy>;
+export interface OutsideCopy extends Inferred<typeof schemas.outsideCopy> {
+  /** Of a task: with `generation`, the position before its removal. */
+  readonly lastPurge?: number | undefined;
+}
 
 const copiesOf = (ctx: Context, store: string): Records<OutsideCopy> => new Records(ctx, store, "copies");
 const destructionsOf = (ctx: Context, store: string): Records<Destruction> => new Records(ctx, store, "destroyed");
@@ -44,10 +47,10 @@ export function generationIn(id: string): number | undefined {
 export function recordOutsideCopy(
   ctx: Context,
   store: string,
-  { kind, generation, by, digest, destination, request }: CopyInput,
-  id: string = newId(ctx, generation),
+  copy: CopyInput,
+  id: string = newId(ctx, copy.generation),
 ): Promise<OutsideCopy> {
-  return copiesOf(ctx, store).add(id, { id, kind, generation, by, at: ctx.clock.now(), digest, destination, request });
+  return copiesOf(ctx, store).add(id, { id, ...copy, at: ctx.clock.now() });
 }
 
 async function idsOf(ctx: Context, store: string): Promise<{ all: string[]; destroyed: Set<string> }> {

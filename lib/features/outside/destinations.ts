@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { keyedHash } from "../../kernel/access/keyed-hash.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
+import { notFound } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import { decodeRecord, encodeRecord, Records } from "./records.ts";
@@ -54,4 +55,10 @@ export async function urlOf(ctx: Context, { store, id }: Destination): Promise<U
 
 export function deleteUrl(ctx: Context, { store, id }: Destination): Promise<void> {
   return ctx.work.delete(PARTITIONS.destinationUrls(store), id);
+}
+
+export async function getDestination(ctx: Context, store: string, name: string): Promise<Destination> {
+  const destination = (await listDestinations(ctx, store)).find((each) => each.name === name);
+  if (destination) return destination;
+  throw notFound("unknown_destination", `Store ${store} has no destination ${name}.`);
 }

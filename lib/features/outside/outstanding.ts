@@ -1,11 +1,12 @@
 import pMap from "p-map";
-import { removesArtifacts } from "../../forget/requests/counts.ts";
+import { callsDestinations } from "../../forget/requests/counts.ts";
 import { passCount } from "../../forget/requests/passes.ts";
 import type { Request, Result } from "../../forget/requests/request.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { generationIn, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
+import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
 import { type Destination, listDestinations } from "./destinations.ts";
+import { justBefore } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
 
 /** Keeps a receipt or a preview small. */
@@ -25,6 +26,11 @@ export interface Outside extends Inferred<typeof schemas.outside> {
 const TASK_SUFFIX = "-task";
 const taskPrefix = (store: string, request: string): string => `${request.slice(store.length + 1)}-`;
 
+export async function openTasks(ctx: Context, store: string): Promise<OutsideCopy[]> {
+  const ids = (await outstandingIds(ctx, store)).filter((id) => id.endsWith(TASK_SUFFIX));
+  return readCopies(ctx, store, ids);
+}
+
 /** The copies taken before a generation began, with the tasks that `request` left and no other request's. */
 export async function outstandingBefore(
   ctx: Context,
@@ -43,7 +49,11 @@ export async function outstandingBefore(
   );
   return {
     count: unread.size + copies.length,
-    listed: copies.sort((a, b) => a.at - b.at).slice(-MOST_LISTED),
+    // A receipt is shown to outsiders, and a mark lets its holder ask the gate function.
+    listed: copies
+      .sort((a, b) => a.at - b.at)
+      .slice(-MOST_LISTED)
+      .map(({ mark: _mark, lastPurge: _lastPurge, ...copy }) => copy),
     ...(request !== undefined && all.length > ids.length && { otherTasks: all.length - ids.length }),
   };
 }
@@ -66,15 +76,15 @@ export async function outsideOf(ctx: Context, store: string, generation: number)
   return { destinations: destinations.map(({ name, kind }) => ({ name, kind })), copies };
 }
 
-/** Leaves a task for each manual destination, if the request's last pass removed any artifact. */
+/** Leaves a task for each manual destination, if the request's last pass removed any artifact or erased anyone. */
 export async function recordManualTasks(
   ctx: Context,
   { id, store, requestedBy: by, results }: Request,
   destinations: readonly Destination[],
 ): Promise<void> {
   const result = results.at(-1);
-  if (!result || !removesArtifacts(result.counts)) return;
-  const task = { kind: "manual", generation: result.generationBefore, by, request: id } as const;
+  if (!result || !callsDestinations(result)) return;
+  const task = { kind: "manual", ...justBefore(result), by, request: id } as const;
   await pMap(
     destinations.filter(({ kind }) => kind === "manual"),
     ({ name }) =>

@@ -2,13 +2,16 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import type { Destination } from "./destinations.ts";
 import { decodeRecord, encodeRecord } from "./records.ts";
-import { markAt, type RemovalMark } from "./removals.ts";
+import { type Position, positionOf } from "./removals.ts";
+import type { Series } from "./reports.ts";
 
 /** Longer than all the tries of one page. */
 const CLAIM_MILLISECONDS = 45_000;
 
-/** Every removal up to this mark is acknowledged, and so many pages of the next. */
-interface DeliveryPosition extends RemovalMark {
+/** The calls of every removal up to this position have been taken, and so many pages of the next. */
+interface DeliveryPosition extends Position {
+  /** For a deferred destination: how far it is known to have acknowledged them. */
+  readonly confirmed?: Position | undefined;
   readonly pages: number;
   readonly failure?: { readonly code: string; readonly at: number } | undefined;
 }
@@ -19,6 +22,12 @@ interface DeliveryClaim {
   readonly owner?: string | undefined;
 }
 
+interface ReplayStart {
+  /** Of its request. */
+  readonly id: string;
+  readonly since: Position;
+}
+
 type ProgressRow = DeliveryPosition & { readonly claim?: DeliveryClaim | undefined };
 
 /**
@@ -26,26 +35,38 @@ type ProgressRow = DeliveryPosition & { readonly claim?: DeliveryClaim | undefin
  * the row and sends. If the row is lost, everything is sent again.
  */
 export class Progress {
+  readonly series: Series;
   readonly #ctx: Context;
-  readonly #destination: Destination;
+  readonly #isDeferred: boolean;
+  readonly #start: Position;
   #text: string | undefined;
 
-  private constructor(ctx: Context, destination: Destination, text: string | undefined) {
+  private constructor(ctx: Context, destination: Destination, replay: ReplayStart | undefined) {
+    this.series = { store: destination.store, destination: destination.id, replay: replay?.id };
     this.#ctx = ctx;
-    this.#destination = destination;
-    this.#text = text;
+    this.#isDeferred = Boolean(destination.deferred);
+    this.#start = positionOf(replay?.since ?? destination);
   }
 
-  static async of(ctx: Context, destination: Destination): Promise<Progress> {
-    return new Progress(
-      ctx,
-      destination,
-      await ctx.work.get(PARTITIONS.destinationProgress(destination.store), destination.id),
-    );
+  /** A replay has a row of its own. */
+  static async of(ctx: Context, destination: Destination, replay?: ReplayStart): Promise<Progress> {
+    const progress = new Progress(ctx, destination, replay);
+    const { partition, key } = progress.#address;
+    progress.#text = await ctx.work.get(partition, key);
+    return progress;
+  }
+
+  get #address(): { partition: string; key: string } {
+    const { store, destination, replay } = this.series;
+    return { partition: PARTITIONS.destinationProgress(store), key: replay ? `${destination}/${replay}` : destination };
+  }
+
+  get acknowledged(): Position {
+    return this.#isDeferred ? (this.row.confirmed ?? this.#start) : positionOf(this.row);
   }
 
   get row(): ProgressRow {
-    return this.#text === undefined ? { ...markAt(this.#destination), pages: 0 } : decodeRecord(this.#text);
+    return this.#text === undefined ? { ...this.#start, pages: 0 } : decodeRecord(this.#text);
   }
 
   get isClaimed(): boolean {
@@ -60,18 +81,19 @@ export class Progress {
     return this.#write({ ...this.row, ...changes, claim });
   }
 
-  async release(failure?: string): Promise<void> {
+  async release(failure?: string, confirmed: Position | undefined = this.row.confirmed): Promise<void> {
     const at = this.#ctx.clock.now();
-    await this.#write({ ...this.row, claim: undefined, failure: failure ? { code: failure, at } : undefined });
+    await this.#write({
+      ...this.row,
+      confirmed,
+      claim: undefined,
+      failure: failure ? { code: failure, at } : undefined,
+    });
   }
 
   async #write(row: ProgressRow): Promise<boolean> {
     const { work } = this.#ctx;
-    const item = {
-      partition: PARTITIONS.destinationProgress(this.#destination.store),
-      key: this.#destination.id,
-      value: encodeRecord(row),
-    };
+    const item = { ...this.#address, value: encodeRecord(row) };
     const isWritten =
       (await work.put(item, this.#text === undefined ? "absent" : { value: this.#text })) ||
       (await work.get(item.partition, item.key)) === item.value;

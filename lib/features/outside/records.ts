@@ -3,9 +3,10 @@ import { failed, unknownFormat } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { perContext } from "../../kernel/ports/per-context.ts";
 
-const RECORD_FORMAT = 1;
+/** Format 1 had no marks, and no destinations that are deferred or that get identifiers. */
+const RECORD_FORMAT = 2;
 
-type Folder = "copies" | "destroyed" | "destinations" | "removed";
+type Folder = "copies" | "destroyed" | "destinations" | "removed" | "marks" | "restores" | `reports/${string}`;
 
 const cacheOf = perContext(() => new LRUCache<string, object>({ max: 50_000 }));
 
@@ -15,7 +16,7 @@ export function encodeRecord(record: object): string {
 
 export function decodeRecord<T>(text: string): T {
   const { format, ...record } = JSON.parse(text);
-  if (format === RECORD_FORMAT) return record;
+  if (format === 1 || format === RECORD_FORMAT) return record;
   throw unknownFormat("Outside record", format);
 }
 

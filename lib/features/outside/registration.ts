@@ -1,16 +1,14 @@
 import pMap from "p-map";
-import { retryRequest } from "../../forget/control/resume.ts";
-import { openRequests } from "../../forget/requests/request-table.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
-import { conflict, invalid, isCode, notFound } from "../../kernel/errors/errors.ts";
+import { conflict, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { ensureStore } from "../../store/access/stores.ts";
 import { type OutsideCopy, recordOutsideCopy } from "./copies.ts";
-import { DESTINATION_DOWN } from "./delivery.ts";
 import {
   type Destination,
   deleteUrl,
+  getDestination,
   listDestinations,
   registrationsOf,
   removalsOf,
@@ -19,27 +17,22 @@ import {
   urlOf,
 } from "./destinations.ts";
 import { Progress } from "./progress.ts";
-import { markAt } from "./removals.ts";
+import { removalsUnderWay } from "./record-copy.ts";
+import { earliest, isBefore, positionOf } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
+import { retryWaitingRequests } from "./waiting.ts";
 
 const NAME = /^[a-z][a-z0-9-]{0,39}$/;
 const MAX_DESTINATIONS = 20;
 
-export interface DestinationInput {
-  readonly name: string;
-  /** Without one, the destination is manual. */
-  readonly url?: string | undefined;
+export interface DestinationInput extends Inferred<typeof schemas.destinationInput> {
   readonly by: string;
 }
 
 export type DestinationStatus = Destination & Inferred<typeof schemas.destinationStatus>;
 
-async function retryWaitingRequests(ctx: Context, store: string): Promise<void> {
-  const waiting = (await openRequests(ctx, store)).filter(({ blocker }) => isCode(blocker?.code, DESTINATION_DOWN));
-  await pMap(waiting, ({ id }) => retryRequest(ctx, id), { concurrency: 8 });
-}
-
-async function register(ctx: Context, store: string, { name, url, by }: DestinationInput): Promise<Destination> {
+async function register(ctx: Context, store: string, input: DestinationInput): Promise<Destination> {
+  const { name, url, by } = input;
   const head = await ensureStore(ctx, store);
   const registrations = registrationsOf(ctx, store);
   // Read first, so that two callers who add one name arrive at one id.
@@ -52,7 +45,8 @@ async function register(ctx: Context, store: string, { name, url, by }: Destinat
   }
   const id = `${name}.${earlier.length + 1}`;
   const kind = url === undefined ? "manual" : "webhook";
-  return registrations.add(id, { id, store, name, kind, ...markAt(head), by, at: ctx.clock.now() });
+  const options = { deferred: input.deferred || undefined, identifiers: input.identifiers || undefined };
+  return registrations.add(id, { id, store, name, kind, ...options, ...positionOf(head), by, at: ctx.clock.now() });
 }
 
 /** Adding a name again changes its URL, and keeps its secret and whatever it has yet to be told. */
@@ -67,11 +61,21 @@ export async function addDestination(
       "A destination's name is a letter and up to 39 more letters, digits and hyphens, in lower case.",
     );
   }
+  if (input.url === undefined && (input.deferred || input.identifiers)) {
+    throw invalid(
+      "invalid_input",
+      "A destination with no URL takes no calls, so it cannot be deferred or get identifiers.",
+    );
+  }
   const { checkDestinationUrl } = await import("./destination-url.ts");
   const url = input.url === undefined ? undefined : checkDestinationUrl(input.url, ctx.allowsLoopbackDestinations);
   const destination = await register(ctx, store, input);
   if ((destination.kind === "webhook") !== (url !== undefined)) {
     throw conflict("destination_exists", `${input.name} is a ${destination.kind} destination. Remove it first.`);
+  }
+  for (const option of ["deferred", "identifiers"] as const) {
+    if (input[option] === undefined || input[option] === Boolean(destination[option])) continue;
+    throw conflict("destination_exists", `${input.name} was added with another value of "${option}". Remove it first.`);
   }
   if (!url) return destination;
   await setUrl(ctx, destination, url);
@@ -82,13 +86,13 @@ export async function addDestination(
 /** Removes a destination. It still has its data, so it is recorded as an outside copy that later receipts list. */
 export async function removeDestination(ctx: Context, store: string, name: string, by: string): Promise<OutsideCopy> {
   const head = await enter(ctx, store);
-  const destination = (await listDestinations(ctx, store)).find((each) => each.name === name);
-  if (!destination) throw notFound("unknown_destination", `Store ${store} has no destination ${name}.`);
+  const destination = await getDestination(ctx, store, name);
   const { id, kind } = destination;
   // A manual one gets its task only when a request finishes, so the Forgets under way have not reached it.
-  const underWay = (await openRequests(ctx, store)).flatMap(({ results }) => results.at(-1)?.generationBefore ?? []);
-  const generation =
-    kind === "webhook" ? (await Progress.of(ctx, destination)).row.generation : Math.min(head.generation, ...underWay);
+  const { generation } =
+    kind === "manual"
+      ? earliest(head, await removalsUnderWay(ctx, store))
+      : (await Progress.of(ctx, destination)).acknowledged;
   const input = { kind: "destination", generation, by, destination: name } as const;
   const copy = await recordOutsideCopy(ctx, store, input, `removed-${id.replace(".", "-")}`);
   await deleteUrl(ctx, destination);
@@ -101,7 +105,13 @@ export async function destinationStatuses(ctx: Context, store: string): Promise<
   await enter(ctx, store);
   return pMap(await listDestinations(ctx, store), async (destination) => {
     if (destination.kind === "manual") return destination;
-    const [url, { row }] = await Promise.all([urlOf(ctx, destination), Progress.of(ctx, destination)]);
-    return { ...destination, origin: url?.origin, acknowledged: row.generation, failure: row.failure };
+    const [url, { row, acknowledged }] = await Promise.all([urlOf(ctx, destination), Progress.of(ctx, destination)]);
+    return {
+      ...destination,
+      origin: url?.origin,
+      acknowledged: acknowledged.generation,
+      isAwaited: isBefore(acknowledged, row) || undefined,
+      failure: row.failure,
+    };
   });
 }

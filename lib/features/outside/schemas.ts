@@ -4,10 +4,13 @@ import { COPY_KINDS } from "./copies.ts";
 import { DESTINATION_KINDS } from "./destinations.ts";
 import { KEYS_PER_PAGE, PURGE_FORMAT, PURGE_TYPE } from "./purge-event.ts";
 
+export const mark = z.string().max(100).describe("Opaque. It changes with every Forget, erasure and deletion pass.");
+
 export const outsideCopy = z.object({
   id: z.string(),
   kind: z.enum(COPY_KINDS),
   generation: generation.describe("It may hold whatever was forgotten after this generation"),
+  mark: mark.optional().describe("Of a copy that its taker recorded. Keep it with the copy, for the restore job."),
   by: z.string().describe("An opaque principal"),
   at: time,
   digest: digest.optional().describe("Lets the holder of a file tell which copy it is"),
@@ -31,7 +34,18 @@ export const outside = z.object({
   copies: outstandingCopies.describe("Not marked destroyed"),
 });
 
+const destinationOptions = z.object({
+  deferred: z.boolean().optional().describe("Its answer only takes a call. It acknowledges later, through the API."),
+  identifiers: z.boolean().optional().describe("Its calls name people by the identifiers that the erasure gave, too"),
+});
+
+export const destinationInput = destinationOptions.extend({
+  name: z.string(),
+  url: z.string().optional().describe("Without one, the destination is manual"),
+});
+
 export const destination = destinationName.extend({
+  ...destinationOptions.shape,
   generation: generation.describe("The store's when it was added. It is told of every later Forget."),
   by: z.string(),
   at: time,
@@ -40,6 +54,7 @@ export const destination = destinationName.extend({
 export const destinationStatus = destination.extend({
   origin: z.string().optional().describe("The URL's path and query may hold a secret, so they are never shown"),
   acknowledged: generation.optional().describe("It has acknowledged every Forget up to this generation"),
+  isAwaited: z.boolean().optional().describe("It has taken calls that it has not acknowledged yet"),
   failure: z.object({ code: z.string(), at: time }).optional(),
 });
 
@@ -47,12 +62,26 @@ export const purge = z.object({
   format: z.literal(PURGE_FORMAT),
   store,
   generation: generation.describe("The generation that the Forget began, or that a deletion pass kept"),
+  mark: mark.describe("The mark that is reached once all of these pages are carried out"),
   page: z.int().min(1).describe("From 1"),
   pages: z.int().min(1),
   keys: z
     .array(z.string())
     .max(KEYS_PER_PAGE)
     .describe("Drop whatever is filed under these. Some may be unknown to the receiver."),
+  people: z
+    .array(
+      z.object({
+        handles: z.array(z.string()).describe("Of all their identifiers, as `handleOf` gives them"),
+        identifiers: z
+          .array(z.string())
+          .optional()
+          .describe("As the erasure gave them, for a destination that asks. Empty if they are no longer known."),
+      }),
+    )
+    .describe("Erase all that is about these, whether or not the store held them"),
+  replay: z.string().optional().describe("The request that sends the call again"),
+  ticket: z.string().optional().describe("For a deferred destination, which acknowledges the call with it"),
 });
 
 export const purgeEvent = z.object({

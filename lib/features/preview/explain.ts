@@ -3,6 +3,7 @@ import type { Blueprint } from "../../forget/planner/blueprint.ts";
 import type { Order } from "../../forget/planner/claim.ts";
 import { withDraft } from "../../forget/planner/draft.ts";
 import { effectHandles, itemHandle, itemRows } from "../../forget/planner/effect.ts";
+import { announcementsOf, endsGeneration } from "../../forget/planner/erased-people.ts";
 import { previewOf } from "../../forget/planner/pass-result.ts";
 import { othersCaughtUp } from "../../forget/planner/people-effects.ts";
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
@@ -92,7 +93,9 @@ async function explain(
     unansweredIn(ctx, head.store, inventory, claim.effect),
     outsideOf(ctx, head.store, head.generation),
   ]);
-  const replacesBackups = removed.size > 0 || (reach.size === 0 && (await blueprint.hasRootInBackup(ctx, claim)));
+  const retires = endsGeneration(blueprint, claim);
+  const replacesBackups =
+    removed.size > 0 || retires || (reach.size === 0 && (await blueprint.hasRootInBackup(ctx, claim)));
   return {
     store: head.store,
     generation: head.generation,
@@ -109,6 +112,7 @@ async function explain(
     backups: replacesBackups ? head.backups.map(({ image }) => image.name) : [],
     evidence: blueprint.evidence(claim),
     outside,
+    announced: (retires && announcementsOf(blueprint, claim).announced.length) || undefined,
     people: (await blueprint.people(ctx, claim))?.map((person) => summarize([person])),
     others: others && { people: others.people, revisions: others.rows.length, items: references(others.rows) },
     unanswered: unanswered.length > 0 ? cut(unanswered) : undefined,

@@ -29,6 +29,10 @@ export const explanation = z.object({
     .array(z.string())
     .describe("Managed backups that are replaced: with the generation, or because only they still have a root"),
   outside,
+  announced: z
+    .int()
+    .optional()
+    .describe("How many people it would name to destinations and restore jobs, ending the generation"),
   people: z.array(personSummary).optional().describe("What would become of each person, in the order named"),
   others: z
     .object({ people: z.int(), revisions: z.int(), items: z.array(bareReference) })

@@ -1,5 +1,4 @@
 import pMap from "p-map";
-import { removesArtifacts } from "../../forget/requests/counts.ts";
 import { notFoundInWords } from "../../forget/requests/outcome-words.ts";
 import { passCount } from "../../forget/requests/passes.ts";
 import type { Counts, Request, Result } from "../../forget/requests/request.ts";
@@ -16,6 +15,7 @@ import { endOfAttempt, witnessedEntry } from "../../storage/journal/witness.ts";
 import type { Destination } from "../outside/destinations.ts";
 import { outstandingFor } from "../outside/outstanding.ts";
 import { searchStatement } from "../search/for-forgets.ts";
+import { reportedFor } from "../outside/reported.ts";
 import { type JournalMark, RECEIPT_FORMAT, RECEIPT_TYPE, type Receipt } from "./receipt.ts";
 
 const NOTHING: Counts = { revisions: 0, selections: 0, streams: 0, bytes: 0, held: 0, sharedPayloads: 0, siblings: 0 };
@@ -98,8 +98,9 @@ async function draft(
     kind === "forget" && result ? outstandingFor(ctx, request, result) : undefined,
     kind === "forget" && !onlyMetHolds ? oldestBackupAt(ctx, store, disposedThrough) : undefined,
   ]);
-  // A pass waits for the calls of earlier Forgets too, but only its own revisions cause any.
-  const called = removesArtifacts(removed) ? destinations.filter((each) => each.kind === "webhook") : [];
+  // A pass waits for the calls of earlier Forgets too, but names only those who answered its own.
+  const reported = await reportedFor(ctx, head, request, destinations);
+  const figures = reported.filter(({ count, unnamed }) => count !== undefined || unnamed !== undefined);
   const notFound = result?.peopleCounts?.["nothing-found"] ?? 0;
   const days = ctx.tableRecoveryDays;
   return {
@@ -115,7 +116,13 @@ async function draft(
     people: result?.peopleCounts,
     search: await searchStatement(ctx, request, disposedThrough),
     intake: result?.intake,
-    verified: { image, disposedThrough, oldestBackup, acknowledgedBy: called.map(({ name }) => name) },
+    verified: {
+      image,
+      disposedThrough,
+      oldestBackup,
+      acknowledgedBy: reported.map(({ destination }) => destination),
+      reported: figures.length > 0 ? figures : undefined,
+    },
     stays: {
       held,
       kept,

@@ -3,9 +3,10 @@ import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } fr
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Outstanding } from "../outside/outstanding.ts";
 import type { SearchStatement } from "../search/for-forgets.ts";
+import type { Reported } from "../outside/reported.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
-/** Before format 3, `verified.image` meant that all of the image had been read back. Format 4 added `stays.kept`. */
+/** Before format 3, `verified.image` meant that all of the image had been read back. Format 4 added `stays.kept` and `verified.reported`. */
 export const RECEIPT_FORMAT = 4;
 
 /** A journal entry, and by the hash chain all those before it. */
@@ -59,6 +60,8 @@ export interface Receipt {
     readonly oldestBackup?: number | undefined;
     /** The destinations that answered the purge calls for what this pass removed. That they erased it is their word. */
     readonly acknowledgedBy: readonly string[];
+    /** For those of them that gave a count, or were sent people without the identifiers that they ask for. */
+    readonly reported?: readonly Reported[] | undefined;
   };
   readonly stays: Pick<Counts, "held" | "kept" | "sharedPayloads" | "siblings" | "unattributed" | "unexamined"> & {
     readonly evidence?: EvidenceCounts | undefined;

@@ -5,6 +5,7 @@ import { DELETION_POLICY } from "../../forget/requests/deletion-policy.ts";
 import type { Intake, Result } from "../../forget/requests/request.ts";
 import { count } from "../../kernel/common/count.ts";
 import { aliasesInWords, termsInWords, unreadInWords } from "../search/vocabulary.ts";
+import type { Reported } from "../outside/reported.ts";
 import type { Receipt } from "./receipt.ts";
 
 const provided = (condition: unknown, line: string): string[] => (condition ? [line] : []);
@@ -52,16 +53,30 @@ function backupStatement({ requested, verified }: Receipt): string {
     : `No managed backup is older than generation ${verified.oldestBackup}.`;
 }
 
+function reportStatements({ destination, count: removed, unnamed = 0 }: Reported): string[] {
+  return [
+    ...provided(removed !== undefined, `${destination} reports that it removed ${count(removed ?? 0, "item")}.`),
+    ...provided(
+      unnamed,
+      `${destination} asks for identifiers, and got only handles for ${count(unnamed, "person", "people")}.`,
+    ),
+  ];
+}
+
 /** Format 1 named backups and destinations for passes that had not touched them, so each line has its own condition. */
 export function verifiedStatements(receipt: Receipt): string[] {
-  const { kind, outcome, removed, stopped } = receipt;
-  const { image, oldestBackup, acknowledgedBy } = receipt.verified;
+  const { format, kind, outcome, removed, stopped } = receipt;
+  const { image, oldestBackup, acknowledgedBy, reported = [] } = receipt.verified;
   if (stopped) return [];
   return [
     ...imageStatements(receipt),
     disposalStatement(receipt),
     ...provided(oldestBackup && kind === "forget" && (image || outcome !== "held"), backupStatement(receipt)),
-    ...provided(acknowledgedBy.length && removesArtifacts(removed), `Acknowledged by: ${acknowledgedBy.join(", ")}.`),
+    ...provided(
+      acknowledgedBy.length && (format > 1 || removesArtifacts(removed)),
+      `Acknowledged by: ${acknowledgedBy.join(", ")}.`,
+    ),
+    ...reported.flatMap(reportStatements),
   ];
 }
 

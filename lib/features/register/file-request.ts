@@ -8,6 +8,8 @@ import { DAY } from "../../kernel/common/time.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
+import { listDestinations } from "../outside/destinations.ts";
+import { keepIdentifiers } from "../outside/given-identifiers.ts";
 import { pinRowMap } from "./list-rows.ts";
 import { pinNamedPeople } from "./named-people.ts";
 import { writeNote } from "./notes.ts";
@@ -55,12 +57,16 @@ export async function fileRequest(
   const roots = await resolveRoots(ctx, store, given);
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
   const search = await cite?.(roots);
+  const terms = await registerTermsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none");
+  const keepsPeople = people.length > 0 && (await listDestinations(ctx, store)).some(({ identifiers }) => identifiers);
   const register = {
-    ...(await registerTermsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none")),
+    ...terms,
+    hasNote: terms.hasNote || keepsPeople,
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };
   const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register, verify, search });
+  if (keepsPeople) await keepIdentifiers(ctx, request, people);
   if (register.hasNote) await writeNote(ctx, request, filing);
   await ctx.workflow.start(request.id, request.run);
   return request;

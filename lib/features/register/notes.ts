@@ -7,6 +7,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
+import { noteFolder, notesRoot } from "../../storage/layout.ts";
 import { isAskerErased, namesAsker } from "./erased-asker.ts";
 
 /**
@@ -18,10 +19,7 @@ export interface Note {
   readonly ticket?: string | undefined;
 }
 
-const notesRoot = (store: string): string => `notes/${store}/`;
-/** All that lies here is deleted when the request ends. A search keeps its terms here too. */
-export const requestNotesRoot = (store: string, request: string): string => `${notesRoot(store)}${request}/`;
-const noteKey = ({ store, id }: Request): string => `${requestNotesRoot(store, id)}note`;
+const noteKey = ({ store, id }: Request): string => `${noteFolder(store, id)}note`;
 
 /** Stores a request's note. The request must exist already, since a note with no open request is disposed of. */
 export async function writeNote(ctx: Context, request: Request, { reason, ticket }: Note): Promise<void> {
@@ -39,7 +37,7 @@ export async function readNote(ctx: Context, request: Request): Promise<Note> {
 }
 
 const purgeNote = (ctx: Context, store: string, request: string): Promise<unknown> =>
-  ctx.content.purge(requestNotesRoot(store, request));
+  ctx.content.purge(noteFolder(store, request));
 
 /** The ids of the requests that have a note, by whether they are still open. */
 export async function notedRequests(ctx: Context, store: string): Promise<{ open: Set<string>; ended: string[] }> {

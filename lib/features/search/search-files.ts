@@ -2,7 +2,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import { damaged } from "../../storage/catalog/entry.ts";
 import { decodeEnvelope, encodeEnvelope } from "../../storage/image/frame.ts";
 import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
-import { requestNotesRoot } from "../register/notes.ts";
+import { noteFolder } from "../../storage/layout.ts";
 
 export interface SearchFile<T> {
   readonly value: T;
@@ -23,7 +23,7 @@ export class SearchFiles {
     this.ctx = ctx;
     this.store = store;
     this.handles = handles;
-    this.#root = requestNotesRoot(store, request);
+    this.#root = noteFolder(store, request);
   }
 
   static async of(ctx: Context, { store, id }: { readonly store: string; readonly id: string }): Promise<SearchFiles> {

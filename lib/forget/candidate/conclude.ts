@@ -10,6 +10,7 @@ import { addTombstones, tombstonesOf } from "../../storage/journal/tombstones.ts
 import type { Blueprint } from "../planner/blueprint.ts";
 import type { Claim } from "../planner/claim.ts";
 import { tombstonesOfRows } from "../planner/effect.ts";
+import { announcementsOf, endsGeneration } from "../planner/erased-people.ts";
 import { intakeResult } from "../planner/intake-outcome.ts";
 import { supersededByLostSaves } from "../planner/lost-saves.ts";
 import { resultOf } from "../planner/pass-result.ts";
@@ -49,8 +50,7 @@ export async function concludeAttempt(
   { image, letGo, bytesRead }: Pick<Sealed, "image" | "letGo"> & { bytesRead: number },
 ): Promise<Sealed> {
   const { head, inventory, claims, merge } = blueprint;
-  const forgets = claims.some(({ effect, roots }) => effect.removed.size > 0 && roots.cause !== "deleted");
-  const generation = head.generation + (forgets ? 1 : 0);
+  const generation = head.generation + (claims.some((claim) => endsGeneration(blueprint, claim)) ? 1 : 0);
   const { name, descriptor, objects, bytes, allReadSince } = image;
   const keys = packRemovedKeys(inventory, claims);
   const removedKeys = keys.length > 0 ? sha256(keys) : undefined;
@@ -67,6 +67,7 @@ export async function concludeAttempt(
       ...(await resultOf(ctx, blueprint, claim, generation)),
       ...shared,
       inputs: await pinInputs(ctx, blueprint, claim),
+      announced: announcementsOf(blueprint, claim).announced.length || undefined,
     },
   ];
   const results = await pMap(claims, entryOf, { concurrency: 32 });

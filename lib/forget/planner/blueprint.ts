@@ -24,6 +24,7 @@ import { areBackupsCovered } from "./backup-cover.ts";
 import { type BackupHolds, hasRootInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
 import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
+import { announcementsOf, withAnnouncements } from "./erased-people.ts";
 import { keepHeldDamage, leaveOutLostRows } from "./held-damage.ts";
 import { heldRows } from "./held-rows.ts";
 import { type Target, takeInImport, takeInOlderBackups, takeInRestore } from "./intake.ts";
@@ -82,6 +83,8 @@ export class Blueprint {
   /** A pack that has failed its digest may still hold every survivor, so it is read record by record. */
   readonly isSuspect: (container: Container) => boolean;
   claims: Claim[];
+  /** Whether other systems must hear of an erasure. It is looked up only if the store lacks someone who is named. */
+  hasOutside = false;
   /** Rows that an earlier attempt found damaged, and that nothing has replaced. */
   readonly #damaged: readonly number[];
   readonly #inBackup: BackupHolds;
@@ -144,7 +147,10 @@ export class Blueprint {
     const isAsFound = (row: number): boolean =>
       !recovered.has(row) && !live.lost.has(row) && !live.isStub(row) && live.container(row).site.prefix === prefix;
     const damaged = orders[0]?.kind === "restore" ? [] : live.rowsOf(damage).filter(isAsFound);
-    return new Blueprint(ctx.hooks.planning, target, claims, { damaged, loaded, merge });
+    const blueprint = new Blueprint(ctx.hooks.planning, target, claims, { damaged, loaded, merge });
+    const lacksSomeone = claims.some(({ effect }) => effect.people.some((rows) => rows.length === 0));
+    blueprint.hasOutside = lacksSomeone && (await ctx.hooks.hasOutside(ctx, head.store));
+    return blueprint;
   }
 
   /** Call again after the inventory or the claims have changed. */
@@ -228,8 +234,10 @@ export class Blueprint {
     const { order, effect } = claim;
     const staying = order.kind === "forget" ? opaqueRows(inventory).filter(keeps) : [];
     const unexamined = staying.filter((row) => !effect.reach.has(row)).length;
+    const counts = countsOf(inventory, effect, stays);
     return {
-      ...countsOf(inventory, effect, stays),
+      ...counts,
+      held: counts.held + announcementsOf(this, claim).heldOutside.length,
       ...this.#sharedCounts(),
       ...(unexamined > 0 && { unexamined }),
     };
@@ -273,10 +281,9 @@ export class Blueprint {
   async people({ clock }: Context, claim: Claim): Promise<PersonEffect[] | undefined> {
     const { endings, inventory } = this;
     const { subjects } = claim.roots;
-    return (
-      subjects &&
-      peopleEffects(clock, inventory, claim.effect, subjects, (position) => wasErased(endings, claim, position))
-    );
+    if (!subjects) return undefined;
+    const isErased = (position: number): boolean => wasErased(endings, claim, position);
+    return withAnnouncements(this, claim, await peopleEffects(clock, inventory, claim.effect, subjects, isErased));
   }
 
   /** Whether a Forget has anything left to remove or to bar. */
@@ -288,6 +295,7 @@ export class Blueprint {
     return (
       !this.barred(claim).every(this.#isTombstoned) ||
       this.upgrades(claim).length > 0 ||
+      (this.hasOutside && announcementsOf(this, claim).announced.length > 0) ||
       peopleTombstones(this.inventory, this.endings, [claim]).length > 0
     );
   }

@@ -30,6 +30,8 @@ export interface Claim {
   readonly heldBack: HandleSet | undefined;
   /** The identifiers of the people whom its last pass held back. */
   readonly heldNames: readonly Handle[];
+  /** The places of the people whom its earlier passes have finished with. */
+  readonly announcedEarlier: ReadonlySet<number>;
   /** What its approver saw. */
   readonly seen: HandleSet;
   readonly damage: readonly Handle[];
@@ -57,6 +59,9 @@ export async function claimOf(ctx: Context, store: string, order: Order): Promis
     roots: stored,
     heldNames: effects.flatMap(({ record, aliases }, position) =>
       record === "held" ? [...namesAt(stored, position), ...aliases] : [],
+    ),
+    announcedEarlier: new Set(
+      effects.flatMap(({ record, isHeldOutside }, position) => (record === "held" || isHeldOutside ? [] : position)),
     ),
     heldBack: heldBack && (await pinnedHandles(ctx, store, heldBack.roots)),
     seen: approval?.effect ? await pinnedHandles(ctx, store, approval.effect) : HandleSet.of([]),

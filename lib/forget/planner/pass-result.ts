@@ -7,6 +7,7 @@ import type { Preview, Request, Result } from "../requests/request.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { Claim } from "./claim.ts";
 import { effectHandles, heldBackRows } from "./effect.ts";
+import { announcementsOf } from "./erased-people.ts";
 
 export async function previewOf(ctx: Context, blueprint: Blueprint, claim: Claim): Promise<Preview> {
   const { head, inventory } = blueprint;
@@ -19,9 +20,12 @@ export async function previewOf(ctx: Context, blueprint: Blueprint, claim: Claim
   };
 }
 
-function pinKeepers(ctx: Context, { head, holds }: Blueprint, { effect }: Claim): Promise<Digest> {
+function pinKeepers(ctx: Context, blueprint: Blueprint, claim: Claim): Promise<Digest> {
+  const { head, holds } = blueprint;
+  const { effect } = claim;
+  const anyMayKeep = announcementsOf(blueprint, claim).heldOutside.length > 0;
   const keepers = new Set(heldBackRows(effect).map(effect.heldBy));
-  const ids = holds.map(({ id }) => id).filter((id) => keepers.has(id));
+  const ids = holds.map(({ id }) => id).filter((id) => anyMayKeep || keepers.has(id));
   return pinJson(ctx, head.store, ids);
 }
 
@@ -82,7 +86,7 @@ export async function nothingToDo(
 ): Promise<Partial<Request>> {
   const { generation, holds } = blueprint.head;
   const idle = { attempt: undefined, tries: 0 };
-  if (request.results.length > 0 && claim.effect.reach.size > 0) {
+  if (request.results.length > 0 && blueprint.counts(claim).held > 0) {
     const keptBy = await pinKeepers(ctx, blueprint, claim);
     return {
       ...idle,

@@ -1,5 +1,5 @@
 // The console uses this too, so nothing here may import Node's modules.
-import type { Counts } from "./request.ts";
+import type { Counts, Result } from "./request.ts";
 
 export type RemovedItems = Pick<Counts, "revisions" | "selections" | "streams" | "unreadable">;
 
@@ -15,4 +15,9 @@ export function unattributedLeftBy({ results }: { readonly results: readonly { r
 /** Whether destinations have anything to drop. An unreadable object may have been an artifact. */
 export function removesArtifacts({ revisions, unreadable = 0 }: RemovedItems): boolean {
   return revisions + unreadable > 0;
+}
+
+/** Whether a pass gave destinations anything to do: keys to drop, or people to erase. */
+export function callsDestinations({ counts, announced = 0 }: Pick<Result, "counts" | "announced">): boolean {
+  return removesArtifacts(counts) || announced > 0;
 }

@@ -21,6 +21,10 @@ export interface PersonEffect {
   readonly records?: readonly Handle[] | undefined;
   /** An earlier request had erased them. */
   readonly wasErased?: boolean | undefined;
+  /** Given if this pass announces them to other systems: the handles of all the identifiers that are still theirs. */
+  readonly announcedAs?: readonly Handle[] | undefined;
+  /** The store has nothing of them, and a hold keeps this pass from announcing them. */
+  readonly isHeldOutside?: true | undefined;
   /** The place of an earlier identifier in the request that stands for the same person. */
   readonly sameAs?: number | undefined;
 }

@@ -2,7 +2,7 @@ import type { Digest } from "../../kernel/common/digest.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import type { PassedOnCode } from "../../kernel/errors/errors.ts";
-import type { Inherited } from "../../storage/journal/entry.ts";
+import type { Inherited, JournalEntry } from "../../storage/journal/entry.ts";
 import type { RegisterTerms } from "./register-terms.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -15,7 +15,10 @@ export { hasEnded, isActive, REQUEST_STATUSES, type RequestStatus } from "./stat
 /** Before format 3, every pass read all of its image back. Before format 4, roots had no prefix and no cause. */
 export const REQUEST_FORMAT = 4;
 
-/** A "disposal" only deletes what an abandoned attempt or import left behind. "access" and "search" change no data. */
+/**
+ * A "disposal" only deletes what an abandoned attempt or import left behind. "access" and "search" change no data. A
+ * "replay" sends a destination its purge calls again.
+ */
 export const REQUEST_KINDS = [
   "forget",
   "cleanup",
@@ -25,6 +28,7 @@ export const REQUEST_KINDS = [
   "disposal",
   "access",
   "search",
+  "replay",
 ] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];
 
@@ -106,6 +110,14 @@ export interface Result extends Inferred<typeof schemas.result> {
   readonly people?: Digest | undefined;
 }
 
+/** Which removals a destination is sent again. */
+export interface Replay {
+  /** Its id. */
+  readonly destination: string;
+  readonly since: Pick<JournalEntry, "generation" | "lastPurge">;
+  readonly through: Pick<JournalEntry, "generation" | "lastPurge">;
+}
+
 /** Why a request failed, or cannot go on for now. */
 export interface Blocker extends Inferred<typeof schemas.blocker> {
   readonly code: ErrorCode | PassedOnCode;
@@ -146,6 +158,7 @@ export interface Request extends Inferred<typeof schemas.requestView> {
   readonly source?: Source | undefined;
   /** Of a cleanup for which a command may be waiting: it leaves large runs as they are. */
   readonly isQuick?: true | undefined;
+  readonly replay?: Replay | undefined;
   readonly register?: RegisterTerms | undefined;
   readonly search?: Search | undefined;
   readonly preview?: Preview | undefined;

@@ -87,6 +87,7 @@ export const result = z.object({
   peopleCounts: peopleCounts
     .optional()
     .describe("How many of the people named had each outcome, after this pass and all before it"),
+  announced: z.int().optional().describe("How many people it named to destinations and restore jobs"),
   intake: intake.optional(),
   followUp: z.object({ request: z.string() }).optional().describe("The Forget that a restore filed for what lingers"),
   evidence: evidenceCounts.optional(),
@@ -123,6 +124,7 @@ export const approval = z.object({
 export const blocker = z.object({
   code: z.string(),
   category: z.enum(ERROR_CATEGORIES),
+  waitsFor: z.array(z.string()).readonly().optional().describe("The destinations that have not acknowledged"),
   retryAt: time.optional().describe("When the schedule tries again"),
 });
 

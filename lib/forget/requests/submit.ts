@@ -13,6 +13,7 @@ export const DEFAULT_CASCADE_LIMIT = 10_000;
 const FIRST_STATUS: Partial<Record<RequestKind, Request["status"]>> = {
   forget: "previewing",
   disposal: "disposing",
+  replay: "disposing",
   access: "open",
   search: "previewing",
 };
@@ -23,6 +24,7 @@ export interface Submission {
   readonly by: string;
   readonly roots?: StoredRoots | undefined;
   readonly source?: Source | undefined;
+  readonly replay?: Request["replay"];
   readonly register?: Request["register"];
   readonly verify?: Request["verify"];
   readonly search?: Request["search"];
@@ -59,6 +61,7 @@ export async function recordRequest(
     run: names?.run ?? newRun(ctx, id),
     roots: roots && (await pinJson(ctx, store, roots)),
     source,
+    replay: submission.replay,
     register: submission.register,
     verify: submission.verify,
     search: submission.search,

@@ -1,7 +1,7 @@
 import { HOUR, MINUTE } from "../../kernel/common/time.ts";
 import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { resumeRequest } from "../control/resume.ts";
+import { resumeRequest, retryRequest } from "../control/resume.ts";
 import { heldBlocker } from "../requests/add-pass.ts";
 import { fileFollowUp } from "../requests/follow-up.ts";
 import { passCount } from "../requests/passes.ts";
@@ -15,8 +15,16 @@ const LONGEST_RETRY_MILLISECONDS = HOUR;
 export type FinishingProgress =
   /** More is to be done, and the step runs again at once. */
   | { readonly state: "unfinished" }
-  /** Something outside has failed. The request shows `code`, and is tried again later. */
-  | { readonly state: "delayed"; readonly code: ErrorCode }
+  /**
+   * It waits for something outside, and is tried again later. News that comes before the request shows that it waits would
+   * wake nobody, so `isOver` is asked afterwards.
+   */
+  | {
+      readonly state: "delayed";
+      readonly code: ErrorCode;
+      readonly waitsFor: readonly string[];
+      isOver?(): Promise<boolean>;
+    }
   /** `attest` signs for the pass, once all that the journal named dead up to the given entry is gone. */
   | { readonly state: "done"; attest(disposedThrough: number): Promise<unknown> };
 
@@ -41,12 +49,17 @@ function updatePass(ctx: Context, request: Request, changes: Partial<Request>): 
 }
 
 /** Schedules another try. The pause grows with the time that the request has waited already. */
-export async function delayRequest(ctx: Context, request: Request, code: Blocker["code"]): Promise<void> {
+export async function delayRequest(
+  ctx: Context,
+  request: Request,
+  code: Blocker["code"],
+  waitsFor?: Blocker["waitsFor"],
+): Promise<void> {
   const { id, store, kind, results } = request;
   const now = ctx.clock.now();
   const waited = now - (results.at(-1)?.at ?? now);
   const pause = Math.min(Math.max(Math.round(waited / 4), SHORTEST_RETRY_MILLISECONDS), LONGEST_RETRY_MILLISECONDS);
-  await updatePass(ctx, request, { blocker: { code, category: "failed", retryAt: now + pause } });
+  await updatePass(ctx, request, { blocker: { code, category: "failed", waitsFor, retryAt: now + pause } });
   ctx.log("request_delayed", { store, request: id, kind, code });
 }
 
@@ -69,7 +82,11 @@ function finalChanges({ results }: Request): Partial<Request> {
  */
 export async function finishRequest(ctx: Context, request: Request, disposedThrough: number): Promise<void> {
   const progress = await ctx.hooks.finishing.finish(ctx, request);
-  if (progress.state === "delayed") return delayRequest(ctx, request, progress.code);
+  if (progress.state === "delayed") {
+    await delayRequest(ctx, request, progress.code, progress.waitsFor);
+    if (await progress.isOver?.()) await retryRequest(ctx, request.id);
+    return;
+  }
   if (progress.state === "unfinished") return;
   await fileFollowUp(ctx, request);
   await progress.attest(disposedThrough);

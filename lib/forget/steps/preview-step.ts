@@ -85,7 +85,7 @@ async function assess(ctx: Context, request: Request, blueprint: Blueprint): Pro
   // removes data from backups. So does one whose search has hits, which its approver may want to add.
   const needsNoApproval = async (): Promise<boolean> =>
     request.results.length > 0 ||
-    (claim.effect.reach.size === 0 && !request.search?.hits && !(await blueprint.hasRootInBackup(ctx, claim)));
+    (preview.counts.held === 0 && !request.search?.hits && !(await blueprint.hasRootInBackup(ctx, claim)));
   const isMoot = blueprint.isWhole && !blueprint.hasWork(claim) && (await needsNoApproval());
   return updateRequest(ctx, id, async (current) => {
     if (current.status !== "previewing" || current.roots !== request.roots) return undefined;

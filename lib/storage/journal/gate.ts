@@ -67,18 +67,26 @@ export function assertCurrent(head: JournalEntry, generation: number, purpose: P
   });
 }
 
+/** Malformed input, and what is not one of the product's own errors, is thrown on. */
+export function denialFor(store: string, error: unknown): Admission {
+  if (!(error instanceof ForgetgateError) || error.category === "invalid") throw error;
+  return { allow: false, store, code: error.code, reason: error.message, next: error.next };
+}
+
 /** The gate for anyone else: restore jobs, caches, background jobs. Only malformed input throws. */
 export async function admit(ctx: Context, { store, purpose, generation }: AdmitRequest): Promise<Admission> {
   if (!PURPOSES.includes(purpose)) throw invalid("invalid_purpose", `The purpose is one of: ${PURPOSES.join(", ")}.`);
   if (generation === undefined && (purpose === "restore" || purpose === "cache")) {
-    throw invalid("invalid_generation", `To admit a ${purpose}, give the generation that the copy was taken in.`);
+    throw invalid(
+      "invalid_generation",
+      `To admit a ${purpose}, give the mark or the generation that the copy was taken in.`,
+    );
   }
   try {
     const head = await enter(ctx, store);
     if (generation !== undefined) assertCurrent(head, generation, purpose);
     return { allow: true, store, generation: head.generation };
   } catch (error) {
-    if (!(error instanceof ForgetgateError) || error.category === "invalid") throw error;
-    return { allow: false, store, code: error.code, reason: error.message, next: error.next };
+    return denialFor(store, error);
   }
 }

@@ -14,9 +14,11 @@ export const limits = z.strictObject({
 
 export const purpose = z.enum(PURPOSES);
 
+const mark = z.string().optional().describe("If a mark was given: the newest one");
+
 export const admission = z.discriminatedUnion("allow", [
-  z.object({ allow: z.literal(true), store, generation }),
-  z.object({ allow: z.literal(false), store, code: z.string(), reason: z.string(), next: z.string().optional() }),
+  z.object({ allow: z.literal(true), store, generation, mark }),
+  z.object({ allow: z.literal(false), store, code: z.string(), reason: z.string(), next: z.string().optional(), mark }),
 ]);
 
 export const admitRequest = z.strictObject({

@@ -2,7 +2,7 @@ import type { Handles } from "./handles.ts";
 
 // A ticket lets a client carry what the server decided in one call to the next, without being able to change it.
 
-type TicketKind = "staging" | "export" | "list" | `access-${string}`;
+type TicketKind = "staging" | "export" | "list" | "purge" | "purges" | `access-${string}`;
 
 export function issueTicket(handles: Handles, kind: TicketKind, facts: object): string {
   const text = Buffer.from(JSON.stringify(facts)).toString("base64url");

@@ -3,6 +3,9 @@ import { invalid } from "../../kernel/errors/errors.ts";
 /** A person's identifier as a caller gives it. A whole number stands for its digits. */
 export type GivenIdentifier = string | number;
 
+/** In one call that only asks about people. The client splits longer lists. */
+export const MAX_IDENTIFIERS = 10_000;
+
 /** Why a number cannot stand for a person. */
 export function numberFault(given: number): string | undefined {
   if (!Number.isInteger(given)) return `${given} is not a whole number`;

@@ -18,11 +18,15 @@ export async function listen(listener: RequestListener) {
 }
 
 /** Registers a real receiver through `add`. While `fault` is set, that answers in its place. */
-export async function destination(add: (url: string) => Promise<{ secret?: string }>) {
+export async function destination(
+  add: (url: string) => Promise<{ secret?: string }>,
+  onPurge?: (purge: Purge) => unknown,
+) {
   const state = {
     purges: [] as Purge[],
     calls: [] as string[],
     fault: undefined as RequestListener | undefined,
+    people: () => state.purges.flatMap(({ people }) => people),
     keys: () => state.purges.flatMap(({ keys }) => keys).sort(),
   };
   const { url } = await listen((request, response) => {
@@ -30,7 +34,13 @@ export async function destination(add: (url: string) => Promise<{ secret?: strin
     (state.fault ?? receiver.listener)(request, response);
   });
   const { secret } = await add(`${url}/hook?token=CANARY`);
-  const receiver = purgeReceiver({ secret, onPurge: (purge) => state.purges.push(purge) });
+  const receiver = purgeReceiver({
+    secret,
+    onPurge: (purge) => {
+      state.purges.push(purge);
+      return onPurge?.(purge);
+    },
+  });
   return Object.assign(state, { url, secret, listener: receiver.listener });
 }
 

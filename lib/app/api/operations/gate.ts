@@ -1,8 +1,10 @@
 import pMap from "p-map";
 import { z } from "zod";
+import { admitCopyOutside } from "../../../features/restore-jobs/admit.ts";
+import { admitQuestion } from "../../../features/restore-jobs/schemas.ts";
 import { generation, store } from "../../../kernel/common/schemas.ts";
 import * as gate from "../../../storage/journal/gate.ts";
-import { admission, admitRequest, purpose } from "../../../storage/journal/schemas.ts";
+import { admission, purpose } from "../../../storage/journal/schemas.ts";
 import { looseReference } from "../../../store/access/schemas.ts";
 import * as reads from "../../../store/reads/read.ts";
 import { rebound } from "../../../store/reads/schemas.ts";
@@ -12,13 +14,14 @@ import { defineOperation } from "../definition/operation.ts";
 const ASKERS = ["read", "write", "restore"] as const;
 
 export const admit = defineOperation({
-  summary: "Asks the gate whether a copy of some generation may be used. A denial is an answer, not an error.",
+  summary:
+    "Asks the gate whether a copy with some mark or generation may be used. A denial is an answer, not an error.",
   method: "POST",
   path: "/stores/{store}/admit",
   access: ASKERS,
-  input: admitRequest,
+  input: admitQuestion,
   output: admission,
-  handler: (ctx, _caller, input) => gate.admit(ctx, input),
+  handler: (ctx, _caller, input) => admitCopyOutside(ctx, input),
 });
 
 export const admitMany = defineOperation({

@@ -22,6 +22,7 @@ export * from "./receipts.ts";
 export * from "./register.ts";
 export * from "./releases.ts";
 export * from "./requests.ts";
+export * from "./restore-jobs.ts";
 export * from "./retention.ts";
 export * from "./saving.ts";
 export * from "./searching.ts";

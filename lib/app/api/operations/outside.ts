@@ -1,7 +1,15 @@
 import { z } from "zod";
+import * as acknowledgements from "../../../features/outside/acknowledge.ts";
 import * as copies from "../../../features/outside/copies.ts";
+import * as marked from "../../../features/outside/record-copy.ts";
 import * as registration from "../../../features/outside/registration.ts";
-import { destination, destinationStatus, outsideCopy } from "../../../features/outside/schemas.ts";
+import {
+  destination,
+  destinationInput,
+  destinationStatus,
+  mark,
+  outsideCopy,
+} from "../../../features/outside/schemas.ts";
 import { DIGEST_PATTERN } from "../../../kernel/common/digest.ts";
 import { digest, store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
@@ -32,7 +40,7 @@ export const addDestination = defineOperation({
   method: "POST",
   path: "/stores/{store}/destinations",
   access: ["admin"],
-  input: z.strictObject({ store, name: z.string(), url: z.string().optional() }),
+  input: z.strictObject({ store, ...destinationInput.shape }),
   output: destination.extend({ secret: z.string().optional().describe("Verifies its purge calls") }),
   handler: (ctx, caller, { store, ...input }) =>
     registration.addDestination(ctx, store, { ...input, by: caller.principal }),
@@ -60,6 +68,17 @@ export const removeDestination = defineOperation({
   handler: (ctx, caller, { store, name }) => registration.removeDestination(ctx, store, name, caller.principal),
 });
 
+export const acknowledgePurge = defineOperation({
+  summary: "Says that a deferred destination has carried out a purge call, and how much it removed",
+  method: "POST",
+  path: "/stores/{store}/destinations/acknowledge",
+  access: ["write", "restore", "admin"],
+  input: z.strictObject({ store, ticket: z.string().max(1000).describe("From the call"), count: z.int().min(0) }),
+  output: z.object({ count: z.int().describe("As it was first acknowledged") }),
+  handler: (ctx, caller, { store, ...input }) =>
+    acknowledgements.acknowledgePurge(ctx, store, { ...input, by: caller.principal }),
+});
+
 export const listCopies = defineOperation({
   summary: "Lists outside copies: exports, tasks to erase by hand, and removed destinations",
   method: "GET",
@@ -81,16 +100,13 @@ export const recordCopy = defineOperation({
   summary: "Records a copy that the caller is about to take by other means",
   method: "POST",
   path: "/stores/{store}/copies",
-  access: ["write", "admin"],
+  access: ["write", "restore", "admin"],
   input: z.strictObject({ store, digest: digest.regex(DIGEST_PATTERN, "Expected a SHA-256 digest").optional() }),
-  output: outsideCopy,
-  async handler(ctx, caller, { store, digest }) {
-    const { generation } = await enter(ctx, store);
-    return copies.recordOutsideCopy(ctx, store, { kind: "export", generation, by: caller.principal, digest });
-  },
+  output: outsideCopy.extend({ mark }),
+  handler: (ctx, caller, { store, digest }) => marked.recordCopy(ctx, store, { by: caller.principal, digest }),
   replay: {
     remember: ({ id }) => id,
-    recall: (ctx, { store }, id) => copies.getOutsideCopy(ctx, store, id),
+    recall: (ctx, { store }, id) => copies.getOutsideCopy(ctx, store, id) as Promise<marked.MarkedCopy>,
   },
 });
 

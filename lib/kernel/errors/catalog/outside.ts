@@ -4,13 +4,29 @@ export const OUTSIDE_ERRORS = {
   destination_exists: {
     categories: ["conflict", "invalid"],
     cause:
-      "A destination of that name exists with the other kind, webhook or manual. In an export or a backup: the target folder is taken.",
+      "A destination of that name exists with another kind or other options. In an export or a backup: the target folder is taken.",
     remedy: "Remove the destination first, or name a new folder.",
+  },
+  destination_pending: {
+    categories: ["failed"],
+    cause:
+      "A request waits, because a deferred destination has taken its purge calls and has not acknowledged them all.",
+    remedy: "Have it call `acknowledgePurge`. If it has lost the calls, see the manual's page on outside copies.",
   },
   destination_unavailable: {
     categories: ["failed"],
     cause: "A request waits, because a destination has not acknowledged its purge call.",
     remedy: "Mend the receiver: the schedule calls it again. If it is gone for good, remove the destination.",
+  },
+  erased_since: {
+    categories: ["refused"],
+    cause: "Something or someone has been erased or deleted since the mark of a copy.",
+    remedy: "Remove from the copy what `erasedAmong` or `purgesSince` gives, before anyone uses it.",
+  },
+  invalid_mark: {
+    categories: ["invalid"],
+    cause: "A mark has been changed, is of another store, or does not fit the rest of the call.",
+    remedy: "Give the mark that `recordCopy` gave when the copy was taken.",
   },
   invalid_name: {
     categories: ["invalid"],
@@ -21,6 +37,11 @@ export const OUTSIDE_ERRORS = {
     categories: ["invalid"],
     cause: "`purgeReceiver` was not given a whole secret.",
     remedy: "Pass the secret that `addDestination` gave, from `whsec_` on.",
+  },
+  invalid_ticket: {
+    categories: ["invalid"],
+    cause: "An acknowledgement lacks the ticket of a purge call from this store.",
+    remedy: "Give the call's `ticket` unchanged. Only the calls of a deferred destination have one.",
   },
   private_address: {
     categories: ["invalid"],

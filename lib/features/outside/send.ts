@@ -1,0 +1,69 @@
+import type { Context } from "../../kernel/ports/context.ts";
+import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { handlesFor } from "../../storage/journal/handles.ts";
+import { issueTicket } from "../../storage/journal/tickets.ts";
+import { type Destination, secretOf, urlOf } from "./destinations.ts";
+import { type GivenIdentifiers, keptIdentifiers } from "./given-identifiers.ts";
+import type { Progress } from "./progress.ts";
+import { PURGE_TYPE, type Purge } from "./purge-event.ts";
+import { type ErasedPerson, purgePages } from "./purge-pages.ts";
+import { isBefore, nextRemoval, type Position, positionOf } from "./removals.ts";
+import { Reports, type Series } from "./reports.ts";
+
+/** What a deferred destination gets with each call, and gives back to acknowledge it. */
+export interface CallTicket extends Omit<Series, "store">, Position {
+  readonly page: number;
+  readonly pages: number;
+}
+
+/** Gives people their identifiers, and reads those of each request once. */
+function namer(ctx: Context, store: string): (people: readonly ErasedPerson[]) => Promise<Purge["people"]> {
+  const known = new Map<string, GivenIdentifiers>();
+  return async (people) => {
+    for (const { request } of people) {
+      if (!known.has(request)) known.set(request, await keptIdentifiers(ctx, store, request));
+    }
+    return people.map(({ request, handles }) => ({
+      handles,
+      identifiers: handles.flatMap((handle) => known.get(request)?.get(handle) ?? []),
+    }));
+  };
+}
+
+/** Sends pages until the target or the deadline is reached. Gives the code of the failure that stopped it, if one did. */
+export async function sendPurges(
+  ctx: Context,
+  destination: Destination,
+  progress: Progress,
+  { head, target, deadline }: { head: JournalEntry; target: Position; deadline: number },
+): Promise<string | undefined> {
+  const url = await urlOf(ctx, destination);
+  if (!url) return "url_missing";
+  const { callDestination } = await import("./purge-call.ts");
+  const endpoint = { url, secret: await secretOf(ctx, destination) };
+  const { store, ...series } = progress.series;
+  const [handles, withIdentifiers] = [await handlesFor(ctx, store), namer(ctx, store)];
+  while (isBefore(progress.row, target)) {
+    const removal = await nextRemoval(ctx, head, progress.row);
+    const { pages, purgeOn, peopleOn } = await purgePages(ctx, removal);
+    for (let page = progress.row.pages + 1; page <= pages; page++) {
+      const ticket: CallTicket = { ...series, ...positionOf(removal), page, pages };
+      const data: Purge = {
+        ...purgeOn(page),
+        ...(destination.identifiers && { people: await withIdentifiers(peopleOn(page)) }),
+        replay: series.replay,
+        ticket: destination.deferred ? issueTicket(handles, "purge", ticket) : undefined,
+      };
+      const timestamp = new Date(removal.at).toISOString();
+      const { failure, count } = await callDestination(ctx, endpoint, { type: PURGE_TYPE, timestamp, data });
+      if (failure) return failure;
+      const unnamed = data.people.filter(({ identifiers }) => identifiers?.length === 0).length || undefined;
+      const report = { at: ctx.clock.now(), count: destination.deferred ? undefined : count, unnamed };
+      if (report.count !== undefined || unnamed)
+        await new Reports(ctx, progress.series, removal).add("sent", page, report);
+      if (!(await progress.claim({ pages: page })) || ctx.clock.now() > deadline) return undefined;
+    }
+    if (!(await progress.claim({ ...positionOf(removal), pages: 0 }))) break;
+  }
+  return undefined;
+}
