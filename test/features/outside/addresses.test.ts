@@ -48,7 +48,7 @@ describe("a destination's URL", () => {
       const deployed = { clock: { now: Date.now } } as Context;
       const endpoint = { url: new URL(`${origin}:${port}`), secret: "whsec_dGVzdA==" };
 
-      expect(await callDestination(deployed, endpoint, {} as PurgeEvent)).toBe("private_address");
+      expect(await callDestination(deployed, endpoint, {} as PurgeEvent)).toHaveProperty("failure", "private_address");
       expect(connections).toBe(0);
     },
   );

@@ -25,7 +25,7 @@ describeClients("outside copies and receipts", ({ client, newStore }) => {
   it("tracks a copy from its record to its destruction, and proves the Forget between", async () => {
     const store = newStore();
     await store.save("note", "text");
-    const copy = await store.recordCopy({ digest: "a".repeat(64) });
+    const { mark: _mark, ...copy } = await store.recordCopy({ digest: "a".repeat(64) });
     expect((await store.preview({ ids: ["note"] })).outside.copies.listed).toEqual([copy]);
 
     const [{ jws, receipt }] = await store.receipts(await store.forget({ ids: ["note"] }, { approve: true }));

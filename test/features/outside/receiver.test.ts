@@ -49,7 +49,7 @@ describe.each(["fetch", "listener"])("the receiver's %s", (kind) => {
     ["an old time", () => signed(event, { age: 600 }), 401],
     ["a future time", () => signed(event, { age: -600 }), 401],
     ["a newer format", () => signed(event.replace('"format":1', '"format":2')), 400],
-    ["a body that is too large", () => signed(event.padEnd(270_000)), 413],
+    ["a body that is too large", () => signed(event.padEnd(1_100_000)), 413],
     ["another method", () => ({ method: "GET" }), 405],
   ])("refuses %s", async (_name, call, status) => {
     expect(await deliver(call())).toEqual({ status, purges: [], errors: [] });
