@@ -11,7 +11,7 @@ const run = (example: string, args: string[] = [], env = {}) =>
     env: { ...process.env, ...env },
   });
 
-const manual = await readFile("docs/outside-copies.md", "utf8");
+const manual = (await readFile("docs/outside-copies.md", "utf8")) + (await readFile("docs/restore-jobs.md", "utf8"));
 
 describe("the examples", () => {
   const folder = suiteFolder();
