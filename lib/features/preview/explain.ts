@@ -93,7 +93,7 @@ async function explain(
     unansweredIn(ctx, head.store, inventory, claim.effect),
     outsideOf(ctx, head.store, head.generation),
   ]);
-  const retires = endsGeneration(blueprint, claim);
+  const retires = endsGeneration(blueprint, claim) && blueprint.hasWork(claim);
   const replacesBackups =
     removed.size > 0 || retires || (reach.size === 0 && (await blueprint.hasRootInBackup(ctx, claim)));
   return {

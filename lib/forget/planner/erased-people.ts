@@ -23,12 +23,12 @@ export interface Announcements {
   readonly heldOutside: readonly number[];
 }
 
-/** Without those that have passed to someone else, or may. */
+/** The handle of the identifier that was given, unless that has been taken from the person or is someone else's now. */
 function ownNames({ inventory }: Blueprint, { roots, effect }: Claim, position: number): Handle[] {
   const names = namesAt(roots, position);
   const theirs = effect.people[position] ?? [];
   const isAnothers = (row: number): boolean => isUnaliased(inventory, row) === theirs.includes(row);
-  return inventory.rowsNamed(names).some(isAnothers) ? [] : names;
+  return inventory.rowsNamed(names).some(isAnothers) ? [] : names.slice(0, 1);
 }
 
 export function announcementsOf(blueprint: Blueprint, claim: Claim): Announcements {
@@ -61,5 +61,5 @@ export function withAnnouncements(blueprint: Blueprint, claim: Claim, people: re
 /** An erasure ends the generation even if the store had nothing, so that the gate denies older copies of other systems. */
 export function endsGeneration(blueprint: Blueprint, claim: Claim): boolean {
   if (claim.effect.removed.size > 0) return claim.roots.cause !== "deleted";
-  return announcementsOf(blueprint, claim).announced.length > 0 && blueprint.hasWork(claim);
+  return announcementsOf(blueprint, claim).announced.length > 0;
 }

@@ -58,7 +58,16 @@ describe("the OpenAPI document", () => {
 
     expect(parameters.map(({ name }) => name)).toEqual(["webhook-id", "webhook-timestamp", "webhook-signature"]);
     expect(jsonOf(requestBody)).toEqual(ref("PurgeEvent"));
-    expect(components.schemas.Purge.required).toEqual(["format", "store", "generation", "page", "pages", "keys"]);
+    expect(components.schemas.Purge.required).toEqual([
+      "format",
+      "store",
+      "generation",
+      "mark",
+      "page",
+      "pages",
+      "keys",
+      "people",
+    ]);
     expect(responses).toHaveProperty("2XX");
   });
 });

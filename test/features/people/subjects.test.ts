@@ -59,7 +59,7 @@ describe("a person", () => {
     }
   });
 
-  it("is barred even if the store has never seen them, and references stay valid", async () => {
+  it("is barred even if the store has never seen them, which ends the generation", async () => {
     const { ctx, put, erase, outcomes } = await peopleWorld();
     await put("other", [BOB]);
 
@@ -67,7 +67,7 @@ describe("a person", () => {
 
     await expect(put("late", [ADA])).rejects.toMatchObject({ code: "subject_erased" });
     await expect(addAliases(ctx, "s", "newcomer", [ADA])).rejects.toMatchObject({ code: "subject_erased" });
-    expect((await enter(ctx, "s")).generation).toBe(1);
+    expect((await enter(ctx, "s")).generation).toBe(2);
   });
 
   it.each(["begin", "seal"] as const)("loses an alias that is added just before %s", async (step) => {

@@ -6,8 +6,12 @@ import { markDestroyed } from "../../../lib/features/outside/copies.ts";
 import { addDestination } from "../../../lib/features/outside/registration.ts";
 import { receiptsOf } from "../../../lib/features/receipts/issue.ts";
 import { verifyReceipt } from "../../../lib/features/receipts/verify.ts";
+import { fileRequest } from "../../../lib/features/register/file-request.ts";
+import { requestCleanup } from "../../../lib/forget/control/cleanups.ts";
 import { cancel, recordApproval, wakeRequest } from "../../../lib/forget/control/decisions.ts";
+import { deleteItems } from "../../../lib/forget/deletes/delete.ts";
 import { submitOnce } from "../../../lib/forget/requests/submit.ts";
+import { save } from "../../../lib/store/saves/save.ts";
 import { answering, destination } from "../outside/destination.ts";
 import { ADA, BOB, peopleWorld } from "../people/people.ts";
 
@@ -27,12 +31,12 @@ async function story() {
 }
 
 describe("a receipt claims no acknowledgement", () => {
-  it("for an unknown person, about whom a destination that is down got no call", async () => {
-    const { erase, index, receipt } = await story();
+  it("for a Forget that finds nothing, of which a destination that is down got no call", async () => {
+    const { erase, forget, index, receipt } = await story();
     await erase([ADA]);
     index.fault = answering(503);
 
-    const request = await erase(["nobody@example.org"]);
+    const request = await forget("s", { saved: { before: 1 } });
 
     expect([request.status, index.calls.length]).toEqual(["complete", 1]);
     expect((await receipt(request)).verified.acknowledgedBy).toEqual([]);
@@ -40,9 +44,12 @@ describe("a receipt claims no acknowledgement", () => {
 
   it("for the calls of another request in the same replacement", async () => {
     const { ctx, ask, rested, receipt } = await story();
+    await save(ctx, "s", { id: "deleted", payload: "text" });
+    await deleteItems(ctx, "s", { ids: ["deleted"] });
+    await rested(await requestCleanup(ctx, "s", "operator"));
     const approved = [];
-    for (const who of [ADA, "nobody@example.org"]) {
-      const { id, preview } = await ask([who]);
+    for (const filed of [await ask([ADA]), await fileRequest(ctx, "s", { ids: ["deleted"] }, "requester")]) {
+      const { id, preview } = await rested(filed);
       approved.push(await recordApproval(ctx, id, { by: "approver", effect: preview.effect, secondPerson: true }));
     }
 
@@ -72,16 +79,17 @@ describe("a receipt", () => {
   });
 
   it("of a repeated Forget replaces nothing, and counts the task that the first one left", async () => {
-    const { ctx, add, erase, receipt, shown } = await story();
+    const { ctx, add, forget, receipt, shown } = await story();
     await add("crm");
-    const [task] = (await receipt(await erase([ADA]))).stays.outsideCopies.listed;
+    const forgetOrder = () => forget("s", { ids: ["order"] });
+    const [task] = (await receipt(await forgetOrder())).stays.outsideCopies.listed;
 
-    const repeat = await erase([ADA]);
+    const repeat = await forgetOrder();
     await markDestroyed(ctx, "s", task.id, "admin");
 
     expect(await shown(repeat)).toMatch(/No image had to be built[\s\S]*1 task of other requests/);
     expect(await shown(repeat)).not.toMatch(/replaced|Acknowledged/);
-    expect((await receipt(await erase([ADA]))).stays.outsideCopies).toEqual({ count: 0, listed: [] });
+    expect((await receipt(await forgetOrder())).stays.outsideCopies).toEqual({ count: 0, listed: [] });
   });
 
   it("of a request that was cancelled while held says what went and what stays", async () => {

@@ -55,7 +55,7 @@ describe("the CLI", () => {
 
     const copy = (await cli("destinations", "remove", "t", "index", "--yes", "--json")).json();
 
-    expect((await cli("receipt", id)).stdout).toMatch(/removed destination index.*\n.*erase by hand in crm/);
+    expect((await cli("receipt", id)).stdout).toMatch(/erase by hand in crm.*\n.*removed destination index/);
     await cli("copies", "destroyed", "t", copy.id);
     expect((await cli("copies", "t", "--json")).json()).toMatchObject([{ kind: "manual" }]);
   });

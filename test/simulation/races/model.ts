@@ -122,7 +122,7 @@ export class Model {
   /** The journal has replaced the image for these requests. What it tombstoned must lie between two bounds. */
   retire(
     { seq, generation }: { seq: number; generation: number },
-    results: Record<string, { counts }>,
+    results: Record<string, { counts; announced? }>,
     isTombstoned: (item: Item) => boolean,
   ): void {
     const possible = this.where((item) => !item.tombstoned);
@@ -174,7 +174,8 @@ export class Model {
       item.goneIn ??= seq;
       if (authorized.has(item)) item.forgottenAt = this.moment();
     }
-    const expected = this.generation + (authorized.size > 0 ? 1 : 0);
+    const expected =
+      this.generation + (authorized.size > 0 || Object.values(results).some(({ announced }) => announced) ? 1 : 0);
     check(generation === expected, "Permanent", `generation ${generation} follows ${this.generation}`);
     if (generation > this.generation) this.retires.ofGeneration.set(generation, seq);
     this.generation = generation;

@@ -96,7 +96,7 @@ export async function playStory(world: World, { themes, plot, steps }: StorySche
     await step(story, name, operations[name]);
   }
   // Lets what waits go on.
-  for (const name of ["release", "startDestinations"]) {
+  for (const name of ["release", "startDestinations", "acknowledge"]) {
     while (operations[name] && canRun(story, operations[name])) await step(story, name, operations[name]);
   }
   for (const checkOne of SPOT_CHECKS) await checkOne(story);

@@ -9,6 +9,7 @@ import { forgetting } from "./operations/forgetting.ts";
 import { holds } from "./operations/holds.ts";
 import { outages } from "./operations/outages.ts";
 import { people } from "./operations/people.ts";
+import { restoreJobs } from "./operations/restore-jobs.ts";
 import { retention } from "./operations/retention.ts";
 import { saving } from "./operations/saving.ts";
 
@@ -28,6 +29,7 @@ export const THEMES = {
   damage: { ...copies, ...damage },
   outages,
   destinations,
+  restoreJobs: { ...people, ...destinations, ...restoreJobs },
 };
 
 export type Theme = keyof typeof THEMES;

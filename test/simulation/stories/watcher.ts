@@ -5,7 +5,7 @@ import { canariesOf, describe } from "../items.ts";
 import { check, checkSays } from "../violation.ts";
 import type { Observer } from "../world/world.ts";
 import { journalDeletes, mayReturnOnceRemoved } from "./model/deletes.ts";
-import { barredForGood, countsOf, evidenceOf, heldAmong, isCovered, nextEffect } from "./model/effects.ts";
+import { barredForGood, countsOf, erasedBy, evidenceOf, heldAmong, isCovered, nextEffect } from "./model/effects.ts";
 import type { Effect, Fact, Forget } from "./model/facts.ts";
 import { backUp, takeIn } from "./model/intake.ts";
 import { endIdentifiers, lostPartners, overtaken, peopleOf } from "./model/people.ts";
@@ -134,7 +134,8 @@ export class Watcher implements Observer {
     const going = new Set(effects.flatMap(({ removed }) => [...removed]));
     const barred = effects.flatMap((effect) => [...barredForGood(model, effect), ...lostPartners(effect)]);
     const retires = forgets.some(({ roots }, index) => !roots.isDeletion && effects[index].removed.size > 0);
-    const generation = model.generation + (retires ? 1 : 0);
+    const announces = hasImage && effects.some(({ announced }) => announced?.length);
+    const generation = model.generation + (retires || announces ? 1 : 0);
     this.#noteCauses(forgets, effects);
     this.#checkTombstones(new Set([...going, ...barred]));
     const stubbed = hasImage ? this.#damageMet(going) : [];
@@ -152,6 +153,7 @@ export class Watcher implements Observer {
         effect,
         counts,
         people,
+        erased: erasedBy(forget.roots, effect),
         hasPurged: model.hasPurged,
         generationBefore: model.generation,
         generation,
@@ -221,9 +223,13 @@ export class Watcher implements Observer {
     const { removed } = effect;
     check(!endedAs, "Exact", `${id} made a pass after it was ${endedAs}`);
     check(removed.size === 0 || isCovered(effect, forget), "Exact", `${id} removed more than was approved`);
+    const announces = this.#story.model.hasOutside && effect.announced?.length > 0;
+    check(!announces || forget.approval, "Exact", `${id} had other systems erase someone, and nobody approved that`);
     const { model } = this.#story;
     const barsSome =
-      overtaken(model, passes).length > 0 || barredForGood(model, effect).some(({ state }) => state !== "forgotten");
+      announces ||
+      overtaken(model, passes).length > 0 ||
+      barredForGood(model, effect).some(({ state }) => state !== "forgotten");
     const changesNothing = passes.length > 0 && removed.size === 0 && !barsSome && counts.held > 0;
     check(!changesNothing, "Honest", `${id} recorded a later pass that changed nothing`);
   }

@@ -44,9 +44,10 @@ export function checkPreview({ model, world }: Story, shown: Explanation, roots:
     shared: sharedTexts.sort(),
     evidence: evidenceOf(effect),
     people: roots.people && peopleOf(model, roots, effect).map((person) => outcomeOf([person])),
-    backups: removed.size > 0 || isOnlyInBackups ? model.backups.map(({ name }) => name) : [],
+    backups: removed.size > 0 || isOnlyInBackups || shown.announced ? model.backups.map(({ name }) => name) : [],
     destinations: model.destinations.map(({ name }) => name).sort(),
     copies: model.outsideCopies.length,
   });
+  if (model.hasOutside) checkSays("a preview", shown, { announced: effect.announced?.length || undefined });
   checkSays("a preview", shown.counts, countsOf(model, effect));
 }

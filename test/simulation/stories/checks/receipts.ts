@@ -20,6 +20,10 @@ function checkDestinations({ model, world }: Story, what: string, receipt: Recei
     const hasAnswered = receiver.generations.has(pass.generation);
     check(!isNamed || hasAnswered, "Honest", `${what} says that ${name} acknowledged a call that it never got`);
     if (moment > pass.moment) continue;
+    for (const who of pass.erased) {
+      check(receiver.people.has(world.handles("id", model.subject(who).name)), "Gone", `${name} still has ${who}`);
+      check(isNamed, "Honest", `${what} leaves out ${name}, which acknowledged`);
+    }
     for (const fact of [...pass.effect.removed].filter((each) => isRevision(each) && each.digest)) {
       check(receiver.keys.has(world.handles("object", fact.digest)), "Gone", `${name} still has ${describe(fact)}`);
       check(isNamed, "Honest", `${what} leaves out ${name}, which acknowledged`);
@@ -66,5 +70,15 @@ async function checkReceiptsOf(story: Story, forget: Forget): Promise<void> {
 
 /** One receipt for each finished pass, and one for a request that ended undone. */
 export async function checkReceipts(story: Story): Promise<void> {
-  for (const forget of story.model.forgets) await checkReceiptsOf(story, forget);
+  const { model, world } = story;
+  for (const forget of model.forgets) await checkReceiptsOf(story, forget);
+  const erased = model.forgets.flatMap(({ passes }) => passes).flatMap((pass) => pass.erased);
+  const handles = new Set(erased.map((who) => world.handles("id", model.subject(who).name)));
+  for (const { name, receiver } of model.destinations) {
+    check(
+      [...receiver.people].every((handle) => handles.has(handle)),
+      "Exact",
+      `${name} was told to erase someone who stays`,
+    );
+  }
 }

@@ -8,11 +8,12 @@ import {
   isBookkeeping,
   isRecordGone,
   isRevision,
+  type Pass,
   type Roots,
   type Save,
 } from "./facts.ts";
 import type { Model } from "./model.ts";
-import { isPerson, recordsNamed, recordsOf } from "./people.ts";
+import { isIdentifier, isPerson, recordsNamed, recordsOf } from "./people.ts";
 
 /** What the legal holds keep among `facts`. */
 export function heldAmong({ holds }: Model, facts: readonly Fact[]): Set<Fact> {
@@ -92,7 +93,33 @@ export function effectOf(model: Model, roots: Roots, among: Among = {}): Effect 
   const going = [...reach].filter((fact) => !kept.has(fact) && (isRevision(fact) || seeds.has(fact)));
   const barred = firsts.filter((record) => !facts.includes(record));
   const removed = cascade(facts, going);
-  return { seeds, reach, removed, named: direct.flat(), people: records, barred, spared: named.length - taken.length };
+  const spared = named.length - taken.length;
+  return announcing(model, roots, { seeds, reach, removed, named: direct.flat(), people: records, barred, spared });
+}
+
+/** Other systems hear of each named person once: when they are erased, or if the store lacks them, when no hold may cover them. */
+function announcing(model: Model, { people = [] }: Roots, effect: Effect, last?: Pass): Effect {
+  const [announced, heldOutside] = [[], []];
+  const isCovered = (first: Fact) => effect.barred.includes(first) && !barredForGood(model, effect).includes(first);
+  for (const [position, who] of people.entries()) {
+    if (last && last.people[position].record !== "held" && !last.effect.heldOutside.includes(position)) continue;
+    const records = effect.people[position].filter((record) => effect.reach.has(record));
+    if (records.length > 0) {
+      if (records.every((record) => effect.removed.has(record))) announced.push(position);
+    } else if (!model.person(who)) {
+      const isHeld = model.holds.some(({ scope }) => scope === "store") || isCovered(model.subject(who));
+      (model.hasOutside && isHeld ? heldOutside : announced).push(position);
+    }
+  }
+  return { ...effect, announced, heldOutside };
+}
+
+/** The identifiers that a pass names to other systems. */
+export function erasedBy({ people = [] }: Roots, effect: Effect): string[] {
+  return (effect.announced ?? []).flatMap((position) => {
+    const records = effect.people[position].filter((record) => effect.reach.has(record));
+    return records.length > 0 ? records.filter(isIdentifier).map(({ who }) => who) : people[position];
+  });
 }
 
 /** What a deletion pass does with the deleted items that it names. It bars those that the store has lost. */
@@ -117,7 +144,12 @@ export function nextEffect(model: Model, { roots, passes, approval }: Forget, am
   if (!last) return whole;
   const heldBack = heldRootsOf(last);
   const later = effectOf(model, { names: (fact) => heldBack.includes(fact), dueDocuments: roots.dueDocuments }, among);
-  return { ...later, named: whole.named, people: whole.people, barred: whole.barred };
+  return announcing(
+    model,
+    roots,
+    { ...later, named: whole.named, people: whole.people, barred: whole.barred },
+    passes.at(-1),
+  );
 }
 
 /** A stream, and a document's personal part, is shown and approved as one. */
@@ -182,7 +214,7 @@ export function countsOf(
     selections: namesOf(removed, "selection").length,
     streams: namesOf(removed, "decision").length,
     ...(!Number.isNaN(bytes) && { bytes }),
-    held: countItems(reach) - countItems(removed),
+    held: countItems(reach) - countItems(removed) + (effect.heldOutside?.length ?? 0),
     kept: effect.kept || undefined,
     sharedPayloads: sharedTexts.length,
     siblings: siblings.length,

@@ -99,6 +99,9 @@ export interface Effect {
   /** People's first records that the store does not hold, and that are barred all the same. */
   readonly barred: readonly Fact[];
   readonly spared: number;
+  /** Places among the roots' identifiers: of those whom it names to other systems, and of absent ones whom a hold keeps. */
+  readonly announced?: readonly number[];
+  readonly heldOutside?: readonly number[];
   /** Of a deletion pass: the deleted items that something still needs. */
   readonly kept?: number;
 }
@@ -118,6 +121,8 @@ export interface Pass {
   readonly effect: Effect;
   readonly counts: Record<string, number>;
   readonly people: readonly PersonInPass[];
+  /** The identifiers that it named to other systems. */
+  readonly erased: readonly string[];
   /** A deletion pass had removed something by then. */
   readonly hasPurged: boolean;
   /** How many copies had been let out when it ended, and so when its receipt was signed. */

@@ -37,6 +37,8 @@ export class Model {
   /** The generation of each copy that was let out. */
   readonly outsideCopies: number[] = [];
   readonly destinations: Destination[] = [];
+  /** Those that `recordCopy` gave, each with the last journal entry whose removals its copy has had. */
+  readonly marks: { readonly mark: string; readonly seq: number }[] = [];
   readonly retention: { chats?: number; documents?: number; closesAt?: number } = {};
   isContentLost = false;
   areBackupsLost = false;
@@ -48,6 +50,10 @@ export class Model {
 
   constructor(handles: Handles) {
     this.#handles = handles;
+  }
+
+  get hasOutside(): boolean {
+    return this.destinations.length + this.marks.length > 0;
   }
 
   /** Records are gone, and not only their payloads. */

@@ -42,7 +42,7 @@ export function peopleOf(model: Model, { people = [] }: Roots, effect: Effect): 
     const isAbsent = records.length === 0;
     return {
       removed: gone,
-      held: data.length - gone,
+      held: data.length - gone + Number(effect.heldOutside.includes(position)),
       record: isAbsent ? "absent" : records.every((fact) => removed.has(fact)) ? "removed" : "held",
       wasErased: isAbsent && model.bars.get(people[position]) === "erased",
       sameAs: isAbsent || first === position ? undefined : first,
@@ -55,7 +55,7 @@ export function outcomeOf(passes: Pass["people"]) {
   const removed = passes.reduce((total, pass) => total + pass.removed, 0);
   const { record, held } = passes.at(-1);
   const { wasErased, sameAs } = passes[0];
-  if (record === "held") return { outcome: removed > 0 ? "partly" : "held", removed, held, sameAs };
+  if (record === "held" || held > 0) return { outcome: removed > 0 ? "partly" : "held", removed, held, sameAs };
   const ifAbsent = wasErased ? "already-erased" : "nothing-found";
   return { outcome: passes.every((pass) => pass.record === "absent") ? ifAbsent : "erased", removed, held: 0, sameAs };
 }

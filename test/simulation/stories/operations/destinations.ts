@@ -6,16 +6,31 @@ const RETRY_MILLISECONDS = 62 * 60_000;
 
 const areDown = ({ model }: Story) => model.destinations.filter(({ receiver }) => receiver.isDown);
 
+const areAwaited = ({ model }: Story) => model.destinations.filter(({ receiver }) => receiver.taken.size > 0);
+
 export const destinations: Record<string, Operation> = {
   addDestination: {
     weight: 2,
     when: ({ model }) => model.destinations.length < 2,
-    async run({ model, store, world }) {
+    async run(story) {
+      const { model, store, world } = story;
       const name = `index-${model.destinations.length}`;
       const [url, receiver] = [`https://${name}.invalid/`, new Receiver()];
       world.receivers.set(url, receiver);
-      await store.addDestination(name, url);
+      await store.addDestination(name, url, { deferred: story.oneIn(3), identifiers: story.oneIn(2) });
       model.destinations.push({ name, url, moment: model.moment(), receiver });
+    },
+  },
+
+  acknowledge: {
+    weight: 3,
+    runsDespite: "loss",
+    when: (story) => areAwaited(story).length > 0,
+    run(story) {
+      const { receiver } = story.pick(areAwaited(story));
+      const ticket = story.pick([...receiver.taken.keys()]);
+      receiver.carryOut(ticket);
+      return story.store.acknowledgePurge({ ticket }, { count: 1 });
     },
   },
 
