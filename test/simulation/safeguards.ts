@@ -424,4 +424,26 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     /^Permanent: a save/,
     opening("forgetAfterPass"),
   ],
+  [
+    "a new generation for an erasure that finds nobody",
+    {
+      file: "lib/forget/planner/erased-people.ts",
+      find: "return announcementsOf(blueprint, claim).announced.length > 0;",
+      replace: "return false;",
+    },
+    /generation/,
+    about("restoreJobs"),
+  ],
+  [
+    "a hold's cover for someone whom only other systems have",
+    { file: "lib/forget/planner/erased-people.ts", find: " || !blueprint.hasOutside", replace: " || true" },
+    /held/,
+    opening("strangerUnderHold"),
+  ],
+  [
+    "the wait for a deferred destination",
+    { file: "lib/features/outside/reports.ts", find: "return pages === 0 ||", replace: "return true ||" },
+    /^(Gone|Honest):/,
+    about("restoreJobs"),
+  ],
 ];

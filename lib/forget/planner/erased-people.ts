@@ -27,8 +27,10 @@ export interface Announcements {
 function ownNames({ inventory }: Blueprint, { roots, effect }: Claim, position: number): Handle[] {
   const names = namesAt(roots, position);
   const theirs = effect.people[position] ?? [];
-  const isAnothers = (row: number): boolean => isUnaliased(inventory, row) === theirs.includes(row);
-  return inventory.rowsNamed(names).some(isAnothers) ? [] : names.slice(0, 1);
+  const records = inventory.rowsNamed(names);
+  const current = records.filter((row) => !isUnaliased(inventory, row));
+  const isTheirs = (row: number): boolean => theirs.includes(row);
+  return (current.length > 0 ? current.some(isTheirs) : !records.some(isTheirs)) ? names.slice(0, 1) : [];
 }
 
 export function announcementsOf(blueprint: Blueprint, claim: Claim): Announcements {

@@ -60,6 +60,18 @@ describe("an erasure", () => {
     expect(db.purges.length).toBeGreaterThan(1);
   });
 
+  it("names an identifier that was taken from the person and given back", async () => {
+    const { store, add, erase } = await outsideWorld();
+    const db = await add("db");
+    await store.alias("user-1", ["desk@example.com"]);
+    await store.unalias("desk@example.com");
+    await store.alias("user-1", ["desk@example.com"]);
+
+    await erase("desk@example.com");
+
+    expect(db.people()).toEqual([{ handles: await store.handleOf(["desk@example.com", "user-1"]) }]);
+  });
+
   it("does not name an identifier that has passed to someone else since its approval", async () => {
     const { store, add, rested } = await outsideWorld();
     const db = await add("db");

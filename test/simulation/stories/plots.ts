@@ -70,6 +70,10 @@ export const PLOTS = {
     themes: ["changes", "holds"],
     operations: [...MEETING, "hold", "erase", "passOn", "erase", "merge", "release"],
   },
+  strangerUnderHold: {
+    themes: ["restoreJobs", "holds"],
+    operations: ["recordCopy", "addDestination", "hold", "erase", "recordCopy", "erase", "release", "reconcile"],
+  },
   changeWhileAsking: {
     themes: ["changes", "access"],
     operations: [...MEETING, "requestAccess", "passOn", "merge", "answerAccess"],

@@ -72,6 +72,8 @@ export class World {
   readonly requests = new Map<string, Request>();
   /** By URL. */
   readonly receivers = new Map<string, Receiver>();
+  /** Dead objects that someone has copied back. A request that completes before the daily pass may not meet them. */
+  readonly putBack = new Set<string>();
   readonly counts: Record<string, number> = {};
   readonly trace: ((line: string) => void) | undefined;
   /** The last entry that the witness took. */
@@ -215,7 +217,9 @@ export class World {
       const found = canaries.find((canary) => place.includes(canary) || text.includes(canary));
       if (found) throw new Violation("Gone", `${place} still holds ${found}`);
     };
-    for (const bucket of [content, backups, witness]) for (const [key, body] of bucket.objects) search(key, body);
+    for (const bucket of [content, backups, witness]) {
+      for (const [key, body] of bucket.objects) if (!this.putBack.has(key)) search(key, body);
+    }
     for (const { key, value } of [...journal.snapshot(), ...work.snapshot()]) search(key, value);
     search("a log or an execution's history", this.#kept);
   }

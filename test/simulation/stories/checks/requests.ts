@@ -40,12 +40,16 @@ export function checkAtRest(story: Story, { isAfterSweep = false } = {}): void {
     const facts = model.facts.filter(
       ({ state, name }) => state === "live" || (state === "missing" && !name.endsWith("/certificate")),
     );
-    const { seeds, reach, removed, heldOutside } = nextEffect(model, forget, { facts });
+    const { seeds, reach, removed } = nextEffect(model, forget, { facts });
     const freed = heldBackBy(passes.at(-1).effect).find(
       (fact) => removed.has(fact) && fact.state === "live" && (isRevision(fact) || seeds.has(fact)),
     );
     check(!freed, "Never stuck", `${id} stays held, and nothing keeps ${freed && describe(freed)}`);
-    check(reach.size > 0 || heldOutside?.length, "Never stuck", `${id} stays held, and has nothing left`);
+    check(
+      reach.size > 0 || passes.at(-1).effect.heldOutside?.length,
+      "Never stuck",
+      `${id} stays held, and has nothing left`,
+    );
   }
 }
 

@@ -20,13 +20,17 @@ export const outages: Record<string, Operation> = {
     weight: 1.5,
     when: ({ hasPutBack, model }) => !hasPutBack && model.generation > 1,
     async run(story) {
-      const { layout, storage } = story.world;
+      const { layout, storage, putBack } = story.world;
       story.hasPutBack = true;
       for (const bucket of ["content", "backups"] as const) {
-        for (const [key, body] of layout.everStored[bucket]) storage[bucket].objects.set(key, body);
+        for (const [key, body] of layout.everStored[bucket]) {
+          if (!storage[bucket].objects.has(key)) putBack.add(key);
+          storage[bucket].objects.set(key, body);
+        }
       }
       await checkRevisions(story);
       await story.runDailyPass();
+      putBack.clear();
       layout.checkNoStrays();
     },
   },
