@@ -14,8 +14,8 @@ import { enter } from "../../storage/journal/gate.ts";
 import { endOfAttempt, witnessedEntry } from "../../storage/journal/witness.ts";
 import type { Destination } from "../outside/destinations.ts";
 import { outstandingFor } from "../outside/outstanding.ts";
-import { searchStatement } from "../search/for-forgets.ts";
 import { reportedFor } from "../outside/reported.ts";
+import { searchStatement } from "../search/for-forgets.ts";
 import { type JournalMark, RECEIPT_FORMAT, RECEIPT_TYPE, type Receipt } from "./receipt.ts";
 
 const NOTHING: Counts = { revisions: 0, selections: 0, streams: 0, bytes: 0, held: 0, sharedPayloads: 0, siblings: 0 };

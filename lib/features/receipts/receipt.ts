@@ -2,8 +2,8 @@ import type { PeopleCounts } from "../../forget/requests/outcome-words.ts";
 import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } from "../../forget/requests/request.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
 import type { Outstanding } from "../outside/outstanding.ts";
-import type { SearchStatement } from "../search/for-forgets.ts";
 import type { Reported } from "../outside/reported.ts";
+import type { SearchStatement } from "../search/for-forgets.ts";
 
 export const RECEIPT_TYPE = "forgetgate-receipt+jwt";
 /** Before format 3, `verified.image` meant that all of the image had been read back. Format 4 added `stays.kept` and `verified.reported`. */

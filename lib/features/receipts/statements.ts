@@ -4,8 +4,8 @@ import { removesArtifacts } from "../../forget/requests/counts.ts";
 import { DELETION_POLICY } from "../../forget/requests/deletion-policy.ts";
 import type { Intake, Result } from "../../forget/requests/request.ts";
 import { count } from "../../kernel/common/count.ts";
-import { aliasesInWords, termsInWords, unreadInWords } from "../search/vocabulary.ts";
 import type { Reported } from "../outside/reported.ts";
+import { aliasesInWords, termsInWords, unreadInWords } from "../search/vocabulary.ts";
 import type { Receipt } from "./receipt.ts";
 
 const provided = (condition: unknown, line: string): string[] => (condition ? [line] : []);
