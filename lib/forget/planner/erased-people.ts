@@ -1,10 +1,11 @@
 import type { Context } from "../../kernel/ports/context.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
-import { isUnaliased } from "../../store/person-records/person-rows.ts";
+import { isUnaliased, lostPartners, recordsNamed } from "../../store/person-records/person-rows.ts";
 import type { PersonEffect } from "../requests/person-outcome.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { Claim } from "./claim.ts";
 import { namesAt } from "./people-roots.ts";
+import { isInUse } from "./people-tombstones.ts";
 
 // Other systems may have a person of whom the store has nothing. So each person whom a Forget names is *announced* to
 // them once, by the pass that erases that person, or by the first pass that no hold stands in the way of.
@@ -33,6 +34,13 @@ function ownNames({ inventory }: Blueprint, { roots, effect }: Claim, position: 
   return (current.length > 0 ? current.some(isTheirs) : !records.some(isTheirs)) ? names.slice(0, 1) : [];
 }
 
+/** The identifiers of people who were merged with this one, and whose own records the store has lost. */
+function lostNames({ inventory, endings }: Blueprint, records: readonly Handle[]): Handle[] {
+  return lostPartners(inventory, records)
+    .filter(({ record, name }) => endings.mayReturn(record) && !isInUse(inventory, name))
+    .map(({ name }) => name);
+}
+
 export function announcementsOf(blueprint: Blueprint, claim: Claim): Announcements {
   const { roots, effect, announcedEarlier } = claim;
   const waiting = [...effect.people.entries()].filter(([position]) => !announcedEarlier.has(position));
@@ -56,7 +64,11 @@ export function withAnnouncements(blueprint: Blueprint, claim: Claim, people: re
   return people.map((person, position) => {
     if (isHeld.has(position)) return { ...person, held: person.held + 1, isHeldOutside: true };
     if (!isAnnounced.has(position)) return person;
-    return { ...person, announcedAs: [...new Set([...ownNames(blueprint, claim, position), ...person.aliases])] };
+    const given = ownNames(blueprint, claim, position);
+    const lostRecords = (): Handle[] =>
+      recordsNamed(blueprint.inventory, given).filter((record) => blueprint.endings.mayReturn(record));
+    const records = person.records?.length ? person.records : lostRecords();
+    return { ...person, announcedAs: [...new Set([...given, ...person.aliases, ...lostNames(blueprint, records)])] };
   });
 }
 

@@ -15,7 +15,7 @@ function noteEnding(ended: Ended, name: Handle, kind: Ending): void {
   if (ended.get(name) !== "erased" && !(kind === "released" && ended.has(name))) ended.set(name, kind);
 }
 
-const isInUse = (inventory: Inventory, name: Handle): boolean =>
+export const isInUse = (inventory: Inventory, name: Handle): boolean =>
   inventory.byName.all(name).some((row) => !isUnaliased(inventory, row));
 
 /** Whether an erasure before this one removed the person whom an identifier stood for. */

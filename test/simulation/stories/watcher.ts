@@ -153,7 +153,7 @@ export class Watcher implements Observer {
         effect,
         counts,
         people,
-        erased: erasedBy(forget.roots, effect),
+        erased: erasedBy(model, forget.roots, effect),
         hasPurged: model.hasPurged,
         generationBefore: model.generation,
         generation,

@@ -32,11 +32,16 @@ function heldInStore(model: Model): Set<Fact> {
 }
 
 /** A lost person whom a hold may cover stays as they are, so that a restore can bring back what is held. */
-export function barredForGood(model: Model, { barred }: Effect): Fact[] {
+export function barredForGood(model: Model, effect: Effect): Fact[] {
+  const { barred } = effect;
   const isLost = (id: string) => model.live((fact) => fact.name === id && !isRecordGone(fact)).length === 0;
   const mayCoverAnyone = ({ scope, name }) => scope === "store" || (scope === "id" && isLost(name));
   if (barred.length === 0 || model.holds.some(mayCoverAnyone)) return [];
-  const held = new Set([...heldInStore(model), ...model.holds.flatMap(({ people = [] }) => people)]);
+  const held = new Set([
+    ...heldInStore(model),
+    ...heldBackBy(effect),
+    ...model.holds.flatMap(({ people = [] }) => people),
+  ]);
   return barred.filter((record) => !(record.merged ?? [record]).some((each) => held.has(each)));
 }
 
@@ -115,10 +120,16 @@ function announcing(model: Model, { people = [] }: Roots, effect: Effect, last?:
 }
 
 /** The identifiers that a pass names to other systems. */
-export function erasedBy({ people = [] }: Roots, effect: Effect): string[] {
+export function erasedBy(model: Model, { people = [] }: Roots, effect: Effect): string[] {
   return (effect.announced ?? []).flatMap((position) => {
     const records = effect.people[position].filter((record) => effect.reach.has(record));
-    return records.length > 0 ? records.filter(isIdentifier).map(({ who }) => who) : people[position];
+    const given = people[position];
+    const isLost = (fact: Fact) => fact.state === "missing" && isIdentifier(fact) && !model.person(fact.who);
+    const own = records.length > 0 ? records : model.facts.filter((fact) => fact.who === given && isLost(fact));
+    const partners = own.flatMap(({ merged = [] }) => merged).filter(isLost);
+    const hasLeft = records.some(({ who, isUnaliased }) => who === given && isUnaliased);
+    const names = [...records.filter(isIdentifier), ...partners].map(({ who }) => who);
+    return hasLeft || model.person(given) ? names : [given, ...names];
   });
 }
 
