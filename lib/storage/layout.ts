@@ -76,6 +76,8 @@ export const uploadKey = (site: Site, upload: string): string => `${site.prefix}
 export const seenKey = (site: Site): string => `${site.prefix}seen`;
 /** What the plans of a request have read of the image. */
 export const readsKey = (site: Site, request: string): string => `${site.prefix}reads/${request}`;
+/** The pages of the exports that have been started from the image. */
+export const exportsRoot = (site: Site): string => `${site.prefix}exports/`;
 /** The plan of the replacement that built the image. */
 export const workRoot = (site: Site): string => `${site.prefix}work/`;
 

@@ -15,6 +15,7 @@ import { enter } from "../../storage/journal/gate.ts";
 import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
 import { issueTicket, readTicket } from "../../storage/journal/tickets.ts";
 import { epochOf } from "../../storage/journal/tombstones.ts";
+import { exportsRoot } from "../../storage/layout.ts";
 import { reading, writing } from "../../store/access/access.ts";
 import { loadExpectedInventory } from "../../store/access/seen-tail.ts";
 import { canLink } from "../../store/saves/uploads.ts";
@@ -43,7 +44,7 @@ export type WrittenCopy = Inferred<typeof schemas.writtenCopy>;
 
 export type PageAddress = Inferred<typeof schemas.pageAddress>;
 
-const pageKey = ({ site }: ImageReader, page: string): string => `${site.prefix}exports/${page}`;
+const pageKey = ({ site }: ImageReader, page: string): string => exportsRoot(site) + page;
 const sliceBytes = (ctx: Context): number => 2 * exportPartBytes(ctx);
 
 /**

@@ -11,7 +11,7 @@ import { markDue } from "../../storage/due-index.ts";
 import { batchesRoot, isMarkerKey } from "../../storage/image/batch-keys.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
 import { isAbandoned } from "../../storage/journal/gate.ts";
-import { type Site, tailRoot, uploadKey } from "../../storage/layout.ts";
+import { exportsRoot, type Site, tailRoot, uploadKey } from "../../storage/layout.ts";
 
 // Every plan loads the whole tail, and every Forget packs it. So a cleanup packs it first, once it is long or an hour old.
 
@@ -29,6 +29,8 @@ const RECORD_BYTES_PER_WEIGHT = 32 * 1024;
 const UPLOAD_BYTES_PER_WEIGHT = 512 * 1024;
 /** In the pause after a cleanup, an object weighs this many times less, and its bytes as much as ever. */
 const LIGHTER_IN_PAUSE = 20;
+/** The tail of an image that has been exported may grow this many times as long. */
+const LONGER_FOR_EXPORTS = 8;
 const CHECKS_PER_TAIL = 4;
 
 /** For each store, the last cleanup that this process has marked as due. */
@@ -77,7 +79,11 @@ async function cleanUpIfLong({ ctx, head, site }: ImageReader, key: string, draf
   const weight = weightOf(site, key, packed, isInPause) + uploaded / UPLOAD_BYTES_PER_WEIGHT;
   const isBeingReplaced = head.attempt !== undefined && !isAbandoned(ctx, head.attempt);
   if (isBeingReplaced || drawFrom(key) >= (CHECKS_PER_TAIL * weight) / limit) return;
-  if ((await weighTail(site, isInPause)) >= limit) await ctx.hooks.onLongTail(ctx, head.store);
+  const lengths = (await weighTail(site, isInPause)) / limit;
+  if (lengths < 1) return;
+  // A cleanup makes an export start again, so in a busy store none would finish.
+  if (!isInPause && lengths < LONGER_FOR_EXPORTS && (await site.objects.list(exportsRoot(site))).length > 0) return;
+  await ctx.hooks.onLongTail(ctx, head.store);
 }
 
 /** Call after a write to the tail. Most calls make no request. `drafts` can be left out if they are small. */

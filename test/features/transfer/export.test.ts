@@ -2,7 +2,9 @@ import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
+import { collect } from "../../../lib/client/calls/pages.ts";
 import { listOutsideCopies } from "../../../lib/features/outside/copies.ts";
+import { DEFAULT_TUNING } from "../../../lib/kernel/ports/context.ts";
 import { filesIn, put, revision, selection } from "../../kernel/graft/fixtures.ts";
 import { describeClients } from "../../support/clients.ts";
 import { certifyFolder } from "../../support/graft-folders.ts";
@@ -118,4 +120,21 @@ describe("an export", () => {
     expect(readdirSync(path)).toEqual(["mine"]);
     expect((await listOutsideCopies(ctx, "s")).items).toEqual([]);
   });
+});
+
+it("an export holds back the cleanup of a long tail, but not of a very long one", async () => {
+  const { store, beforeCall } = await connected({
+    tuning: { ...DEFAULT_TUNING, longTail: 4, cleanupPauseMilliseconds: 0 },
+  });
+  const saveMore = async (from, count) => {
+    for (let index = from; index < from + count; index++) await store.save(`busy/${index}`, "text");
+  };
+  await store.save("first", "text");
+  beforeCall("exportPage", () => saveMore(0, 20));
+
+  await store.export(newPath());
+
+  expect(await collect(store.requests())).toEqual([]);
+  await saveMore(20, 20);
+  expect((await collect(store.requests())).at(-1)).toMatchObject({ requestedBy: "policy:long-tail" });
 });
