@@ -7,6 +7,7 @@ import { DEFAULT_TUNING } from "../lib/kernel/ports/context.ts";
 import { writeAgedStore } from "./aged-store.ts";
 import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
 import { writeEverydayStore } from "./everyday-store.ts";
+import { writeOutsideStore } from "./outside-store.ts";
 import { writePeopleStore } from "./people-store.ts";
 
 // Writes a data folder that holds every stored format, and beside it what later releases must find there.
@@ -60,6 +61,7 @@ const expected = {
   documents: { redacted, sealed, pdf },
   eventful,
   people: await writePeopleStore(client),
+  outside: await writeOutsideStore(client),
   everyday: await writeEverydayStore(client),
 };
 await client.close();

@@ -138,6 +138,21 @@ describe.each(homes)("the data folder %s", (name) => {
       expect(counts.filter(Boolean)).toEqual([2, 2]);
     });
 
+  if (expected.outside)
+    it("has its marks, its statement, what can be rebuilt, and its call that awaits an acknowledgement", async () => {
+      const { mark, waiting, ticket, statement, erasure } = expected.outside;
+      const outside = client.store("outside");
+      const asked = ["stranger", "user-2", "user-1"];
+      expect(await outside.erasedAmong(asked, { since: mark })).toEqual(["stranger", "user-1"]);
+      expect(await all(outside.restores())).toMatchObject([{ jws: statement }]);
+      expect(await all(outside.rebuildable(erasure))).toMatchObject([{ inputs: [{ id: "note/user-2" }] }]);
+
+      await outside.acknowledgePurge({ ticket }, { count: 2 });
+      await outside.waitFor(waiting);
+      const [{ receipt }] = await outside.receipts(waiting);
+      expect(receipt.verified.reported).toEqual([{ destination: "slow", count: 2 }]);
+    });
+
   if (expected.aged)
     it("has its runs, indexes, holes and shared backups", async () => {
       await client.close();
