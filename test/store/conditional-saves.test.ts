@@ -98,6 +98,23 @@ describe("across processes", () => {
     expect(await settledValue(world)).toBe("new");
   });
 
+  it("lets one of two racers in after a delete, although only one has seen a repeat of the deleted value", async () => {
+    const world = await open();
+    await world.store.save("id", "a");
+    const content = Object.create(world.ctx.content);
+    const repeat = holdBack(content, "put", /\/tail\//);
+    const repeating = world.otherClient(undefined, { content }).store("s").save("id", "a");
+    await repeat.reached;
+    await world.store.delete("id");
+    const slow = world.otherProcess(async () => {
+      repeat.release();
+      await repeating;
+      await world.store.save("id", "first", { ifLatest: null });
+    });
+    await expect(slow.save("id", "second", { ifLatest: null })).rejects.toMatchObject(NOT_LATEST);
+    expect(await settledValue(world)).toBe("first");
+  });
+
   it("does not take a racer's deleted save of the same content for its own", async () => {
     const world = await open();
     const meanwhile = async () => {
@@ -223,4 +240,19 @@ it("never goes back to an older value when a process starts to follow its tail",
     ["old", "new"],
     ["new", "new"],
   ]).toContainEqual(values);
+});
+
+it("knows a late repeat although its image is disposed of while it looks for the first try", async () => {
+  const { ctx, client, store, otherClient } = await deletingWorld();
+  const input = { store: "s", items: [{ id: "id", payload: { text: "a" } }] };
+  await client.call("save", input, { idempotencyKey: "key" });
+  await store.save("id", "newer");
+  const work = Object.create(ctx.work);
+  const recalling = holdBack(work, "get", /idempotency/);
+  const repeat = otherClient(undefined, { work }).call("save", input, { idempotencyKey: "key" });
+  await recalling.reached;
+  await store.cleanup();
+  recalling.release();
+  await repeat;
+  expect((await otherClient().store("s").get("id")).text()).toBe("newer");
 });

@@ -26,6 +26,10 @@ export function isDeletedBy(deletions: readonly MarkedDeletion[], save: SaveEntr
   );
 }
 
+/** The latest position that a delete of the whole id has seen. */
+export const deletedThrough = (deletions: readonly MarkedDeletion[]): number =>
+  deletions.reduce((latest, { through = -Infinity }) => Math.max(latest, through), -Infinity);
+
 /** Where a conditional save stands that follows a delete: after all that is deleted, and before any later plain save. */
 export const timeAfterDelete = (through: number): number => through + SAVE_TIME_STEP / 2;
 
@@ -39,14 +43,14 @@ export function withLateRepeatsPutBack<Saved extends SaveEntry>(
 ): readonly Saved[] {
   if (deletions.length === 0) return saves;
   const conditionalTimes = new Set(saves.map(({ position }) => position?.savedAt));
-  const putBack = new Map<Handle, number>();
-  for (const { revisions, through } of deletions) {
-    if (through === undefined || !conditionalTimes.has(timeAfterDelete(through))) continue;
-    for (const revision of revisions) putBack.set(revision, through);
-  }
+  const followed = deletions.filter(
+    ({ through }) => through !== undefined && conditionalTimes.has(timeAfterDelete(through)),
+  );
+  if (followed.length === 0) return saves;
+  const savedAt = deletedThrough(followed);
+  const earlier = deletions.filter(({ through = Infinity }) => through <= savedAt);
   return saves.map((save) => {
-    const savedAt = putBack.get(save.handle) ?? Infinity;
-    if (positionOf(save).savedAt <= savedAt) return save;
+    if (positionOf(save).savedAt <= savedAt || !isDeletedBy(earlier, save)) return save;
     return { ...save, position: { savedAt, digest: save.digest, depth: 0, writer: "" } };
   });
 }

@@ -1,5 +1,5 @@
 import { conflict, type ForgetgateError } from "../../kernel/errors/errors.ts";
-import { timeAfterDelete } from "../../storage/catalog/deletions.ts";
+import { deletedThrough, isDeletedBy, timeAfterDelete } from "../../storage/catalog/deletions.ts";
 import type { Draft } from "../../storage/catalog/drafts.ts";
 import type { ConditionalPosition, Position, Save, SaveTime } from "../../storage/catalog/save-order.ts";
 import { positionOf, SAVE_TIME_STEP } from "../../storage/catalog/save-order.ts";
@@ -33,11 +33,14 @@ export function signedTime({ savedAt, clockSecond }: SaveTime, writer: string): 
 export const isSignedBy = ({ savedAt }: Save, writer: string): boolean => savedAt % 1 === fractionOf(writer);
 
 function positionAfter({ stored, deletions }: IdHistory): Position {
+  const ofWholeId = deletions.filter(({ through }) => through !== undefined);
+  // Racers must meet at one position, whether or not they have seen a late repeat of something deleted.
+  if (ofWholeId.length > 0 && stored.every((save) => isDeletedBy(ofWholeId, save))) {
+    return { savedAt: timeAfterDelete(deletedThrough(ofWholeId)), digest: "", depth: 1 };
+  }
   const last = stored.at(-1);
   const position = last ? positionOf(last) : { savedAt: 0, digest: "", depth: 0 };
-  const through = deletions.reduce((latest, { through = -Infinity }) => Math.max(latest, through), -Infinity);
-  if (position.savedAt > through) return { ...position, depth: position.depth + 1 };
-  return { savedAt: timeAfterDelete(through), digest: "", depth: 1 };
+  return { ...position, depth: position.depth + 1 };
 }
 
 /** The position to write, or the writer's own save if an earlier try has made it. Throws if the condition fails. */

@@ -65,6 +65,7 @@ class Saving {
     let [earlier, planned] = await Promise.all([this.#earlier ?? recall(), settle(this.#plan(image))]);
     // Another try may have been answered since. That matters only if this one has seen what happened after it.
     if (!earlier && this.#memo && !("value" in planned && this.#isFirstOfAll(planned.value))) earlier = await recall();
+    this.#earlier = earlier;
     return (earlier && (await landedSaves(image, this.#items, earlier, this.#writer))) ?? unwrap(planned);
   };
 
@@ -77,7 +78,8 @@ class Saving {
       image.tail.leaveMarks(lease),
     ]);
     const note = noteOfTry(image, this.#items, saves, times);
-    this.#earlier = note;
+    // An image that is being disposed of can hide an earlier try, which the next image then shows.
+    this.#earlier = this.#earlier ? noteOfBoth(this.#earlier, note) : note;
     // A plain save may land twice while its call is open, so its note can wait. A conditional one may not.
     const noted = this.#memo?.remember(note, (other) => noteOfBoth(other, note));
     if (position) await noted;
