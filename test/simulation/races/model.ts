@@ -1,4 +1,12 @@
-import { type Item as BareItem, canariesOf, cascade, closureAmong, revisionItem, withBookkeeping } from "../items.ts";
+import {
+  type Item as BareItem,
+  canariesOf,
+  cascade,
+  closureAmong,
+  describe,
+  revisionItem,
+  withBookkeeping,
+} from "../items.ts";
 import { check } from "../violation.ts";
 import { Deletes } from "./deletes.ts";
 
@@ -148,12 +156,14 @@ export class Model {
       const effect = [...cascade(stored, firstRoots ?? stored.filter(names))].filter((item) => removed.includes(item));
       const covers = ({ scope, shown }, item: Item) =>
         shown.has(labelOf(item)) || (scope === "cascade" && item.kind === "revision" && !isPerson(item));
+      // A stream that it reaches only through something held may have gone for another request's sake.
+      const starts = [...cascade(linked, linked.filter(names))].filter(
+        (item) => removed.includes(item) && (item.kind === "revision" || names(item)),
+      );
       // A later pass may share a replacement with a request that takes more, so only the first is known exactly.
-      const own = firstRoots
-        ? [...due]
-        : [...cascade(linked, linked.filter(names))].filter((item) => removed.includes(item));
+      const own = firstRoots ? [...due] : [...cascade(linked, starts)].filter((item) => removed.includes(item));
       const isApproved = approvals.some((approval) => own.every((item) => covers(approval, item)));
-      check(isApproved, "Exact", `${id} removed more than was approved`);
+      check(isApproved, "Exact", `${id} removed more than was approved, among ${own.map(describe)}`);
       const [least, most] = [own, effect].map((items) => items.filter(({ kind }) => kind === "revision").length);
       const isCounted = counts.revisions >= least && counts.revisions <= most;
       check(isCounted, "Honest", `${id} counts ${counts.revisions} revisions for ${most}`);

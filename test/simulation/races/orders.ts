@@ -32,10 +32,9 @@ function stepsOfSave(
   }
   const holds = (value: Value): boolean => (value ?? null) === ifLatest;
   const conditional = `${label} if ${nameOf(ifLatest)}`;
-  // A repeat is also refused if a racer has saved the same revision and that is deleted. Its caller reads again.
-  const isShared = (life: Item) => model.savesOf(life).length > 1 && model.deletes.mayHaveTaken(life);
-  if (refusedAt && outcomes.some(isShared)) return [];
-  if (refusedAt)
+  // A repeat cannot tell its own save from another of the same revision. It is then refused, and may have landed.
+  const isInDoubt = outcomes.some((life) => model.savesOf(life).length > 1);
+  if (refusedAt && !isInDoubt)
     return [{ label: `refuse ${conditional}`, from, to: refusedAt, after: (value) => (holds(value) ? [] : [value]) }];
   return [{ label: conditional, from, to, isOptional: !item, after: (value) => (holds(value) ? stored : []) }];
 }

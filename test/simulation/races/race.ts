@@ -18,7 +18,6 @@ export class Race implements Observer {
   readonly bundles: string[] = [];
   /** How many people the number has been offered to. */
   numberTurns = 0;
-  wasPassStopped = false;
   onAwaiting: (id: string) => void;
 
   constructor(world: World, isEveryday: boolean) {
@@ -64,15 +63,17 @@ export class Race implements Observer {
     model.retire({ seq, generation }, world.pinnedJson(outcome), ({ digest }) => has(world.handles("object", digest)));
   }
 
-  onStatus({ id, kind, status, requestedBy, results }: Request): void {
+  onStatus({ id, kind, status, requestedBy, results, deletionPass }: Request): void {
     const { model } = this;
     if (requestedBy === DELETION_POLICY) {
       model.passes.add(id);
-      this.wasPassStopped ||= status === "cancelled" || status === "blocked";
       if (status === "complete") this.#checkGone(id, model.retires.ofRequest.get(id) ?? 0);
       return;
     }
-    if (status === "complete" && this.cleanups.has(requestedBy) && !this.wasPassStopped && !model.hasHadHolds) {
+    // A cleanup does not wait for a pass that is cancelled or has met an obstacle. Its caller is told which pass to ask.
+    const pass = this.world.requests.get(deletionPass);
+    const isPassStopped = pass !== undefined && pass.status !== "complete";
+    if (status === "complete" && this.cleanups.has(requestedBy) && !isPassStopped && !model.hasHadHolds) {
       this.checkPurged(
         `the cleanup ${id}`,
         this.cleanups.get(requestedBy),
