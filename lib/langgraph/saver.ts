@@ -26,6 +26,7 @@ import {
 import { CHECKPOINT, checkpointPrefix, escaped, graphPrefix, THREADS, threadPrefix, writesName } from "./ids.ts";
 import { pendingWritesOf } from "./pending-writes.ts";
 import { KEPT_PEOPLE, namedIn, type People, requirePeople, usersOfRun } from "./people.ts";
+import { SharedSaves } from "./shared-saves.ts";
 import { inRuns, listed } from "./stored.ts";
 import { type CheckpointHeader, encodeRecord } from "./thread-records.ts";
 
@@ -73,11 +74,13 @@ function refuseUnnamedPeople(named: readonly string[] | undefined, stored: Store
  */
 export class ForgetgateSaver extends BaseCheckpointSaver {
   readonly #store: StoreClient;
+  readonly #saves: SharedSaves;
   readonly #about: (config: RunnableConfig) => People;
 
   constructor(store: StoreClient, { about = usersOfRun, serde }: ForgetgateSaverOptions = {}) {
     super(serde);
     this.#store = store;
+    this.#saves = new SharedSaves(store);
     this.#about = about;
   }
 
@@ -130,7 +133,7 @@ export class ForgetgateSaver extends BaseCheckpointSaver {
     const values = await Promise.all(parts.map((part) => this.serde.dumpsTyped(part)));
     const header = { about, thread, namespace, parent, channels };
     const id = checkpointPrefix(thread, namespace, checkpoint.id) + CHECKPOINT;
-    await this.#store.save(id, ...encodeRecord({ header, values }));
+    await this.#saves.save(thread, id, ...encodeRecord({ header, values }));
     return this.#configOf(header, checkpoint.id, about);
   }
 
@@ -142,7 +145,7 @@ export class ForgetgateSaver extends BaseCheckpointSaver {
     const values = await Promise.all(writes.map(([, value]) => this.serde.dumpsTyped(value)));
     const header = { about, task, path, nonce: randomUUID(), channels: writes.map(([channel]) => channel) };
     const id = checkpointPrefix(thread, config.configurable?.checkpoint_ns ?? "", checkpoint) + writesName(task);
-    await this.#store.save(id, ...encodeRecord({ header, values }));
+    await this.#saves.save(thread, id, ...encodeRecord({ header, values }));
   }
 
   /** Deletes every checkpoint and pending write of the thread and its subgraphs. Memories stay. */
