@@ -51,8 +51,9 @@ async function underLoad(store: StoreClient, work: () => Promise<Sample>): Promi
       await setTimeout(PAUSE_MILLISECONDS);
     }
   };
+  // A process's first save loads code and checks the store, which is no wait for the Forget.
+  await store.read(await saveOne(store));
   const writers = Promise.all(Array.from({ length: WRITERS }, (_, writer) => write(writer)));
-  // The first saves of a process load its code, which is no wait for the Forget.
   await setTimeout(2 * PAUSE_MILLISECONDS);
   load.longestWait = 0;
   const measured = await work();

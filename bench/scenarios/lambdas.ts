@@ -1,9 +1,12 @@
+import { strictEqual } from "node:assert";
 import { AWS_HOSTING } from "../../lib/adapters/aws/aws-hosting.ts";
 import { packBytesFor } from "../../lib/forget/candidate/pack-layout.ts";
 import { recordRequest } from "../../lib/forget/requests/submit.ts";
 import { runsOf, sum } from "../../lib/kernel/common/collections.ts";
 import { type Context, DEFAULT_TUNING } from "../../lib/kernel/ports/context.ts";
 import { systemClock } from "../../lib/kernel/ports/system.ts";
+import { loadLive } from "../../lib/storage/image/load-inventory.ts";
+import { enter } from "../../lib/storage/journal/gate.ts";
 import type { StoreReference } from "../../lib/store/access/references.ts";
 import { saveMany } from "../../lib/store/saves/save.ts";
 import { openHome } from "../../test/support/local-home.ts";
@@ -56,7 +59,8 @@ async function measure(local: Context, label: string, bytes: number, revisions: 
 }
 
 async function model(ctx: Context, label: string, bytes: number): Promise<void> {
-  const count = Math.ceil(bytes / packBytesFor(DEFAULT_TUNING, bytes)) * RECORDS_PER_PACK;
+  const packs = Math.ceil(bytes / packBytesFor(DEFAULT_TUNING, bytes));
+  const count = packs * RECORDS_PER_PACK;
   const references: StoreReference[] = [];
   for (const batch of runsOf(Array(count).keys(), 10_000)) {
     const items = batch.map((index) => ({
@@ -66,11 +70,15 @@ async function model(ctx: Context, label: string, bytes: number): Promise<void> 
     references.push(...(await saveMany(ctx, STORE, items)));
   }
   await drive(await recordRequest(ctx, STORE, { kind: "cleanup", by: "policy:bench" }), (_name, step) => step(ctx));
+  const live = await loadLive(ctx, await enter(ctx, STORE));
+  const idInPack = new Map(Array.from(live.rows(), (row) => [live.container(row).key, live.name(row)]));
+  strictEqual(idInPack.size, packs, `${label}: the model has the wrong number of packs.`);
+  const ids = new Set(idInPack.values());
   await measure(
     ctx,
     label,
     bytes,
-    references.filter((_, index) => index % RECORDS_PER_PACK === 0),
+    references.filter(({ id }) => ids.has(id)),
   );
 }
 
