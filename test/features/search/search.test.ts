@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
+import { HOOKS } from "../../../lib/app/hooks.ts";
 import { tick } from "../../../lib/app/schedule.ts";
 import { receiptsOf } from "../../../lib/features/receipts/issue.ts";
 import { searchStatements } from "../../../lib/features/receipts/statements.ts";
@@ -340,4 +341,22 @@ describe.each([
 
     expect((await rested(request)).search.hits).toBe(4);
   });
+});
+
+it("shares a search among at most 256 tasks where steps run side by side", async () => {
+  const tasks: number[] = [];
+  const searchRange = (ctx, request, range) => {
+    tasks.push(range);
+    return HOOKS.searching.searchRange(ctx, request, range);
+  };
+  const hooks = { ...HOOKS, searching: { ...HOOKS.searching, searchRange } };
+  const { store } = await connected({ runsEveryStep: false, hooks });
+  await store.saveMany(
+    Array.from({ length: 512 }, (_, item) => ({ id: `${item}`, content: `${ANN} ${item}`.padEnd(600) })),
+  );
+  await store.cleanup();
+
+  expect((await store.find(ANN)).hits).toHaveLength(512);
+  expect(tasks.toSorted((a, b) => a - b)).toEqual([...tasks.keys()]);
+  expect(tasks.length).toSatisfy((count: number) => count > 128 && count <= 256);
 });

@@ -65,6 +65,8 @@ describe("a term", () => {
     ["?to=ann%40example.com", "ann@example.com"],
     [encodeURIComponent(encodeURIComponent("Zoë@example.com")), "zoë@example.com"],
     [encodeURIComponent(inAscii("Zoë")), "zoë"],
+    ["“Pat O’Brien–Lee”", '"pat o\'brien-lee"'],
+    ["Pat O'Brien", "O’Brien"],
     ["name=Ann+Lee", "ann lee"],
     ['"a\\/b%20c"', "a/b%20c"],
     [Buffer.from("Chère Zoë", "latin1"), "zoë"],

@@ -2,6 +2,10 @@
 // the differences between Unicode's normal forms. It works on UTF-8, a character at a time.
 
 const DROPPED = /[\u0300-\u036f]|\p{Default_Ignorable_Code_Point}/gu;
+// An editor puts these in place of what was typed. The first ones of each are those of Windows-1252.
+const APOSTROPHES = /[\u0091\u0092‘’ʼ]/g;
+const QUOTES = /[\u0093\u0094“”„]/g;
+const DASHES = /[\u0096\u0097‐–—−]/g;
 
 /** By code point. Filled as characters are met. */
 const foldedCharacters: (Buffer | undefined)[][] = [];
@@ -10,7 +14,9 @@ function foldAfresh(codePoint: number): Buffer {
   // Upper case joins what lower case keeps apart, such as ß and ss, or ς and σ.
   const cased = String.fromCodePoint(codePoint).normalize("NFKD").toLowerCase().toUpperCase();
   const lower = Array.from(cased, (character) => character.toLowerCase()).join("");
-  return Buffer.from(lower.normalize("NFKD").replace(DROPPED, ""));
+  return Buffer.from(
+    lower.normalize("NFKD").replace(DROPPED, "").replace(APOSTROPHES, "'").replace(QUOTES, '"').replace(DASHES, "-"),
+  );
 }
 
 export function foldCharacter(codePoint: number): Buffer {
