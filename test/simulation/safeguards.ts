@@ -309,6 +309,28 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     /^(Exact|Honest): .*(lacks a person|about nobody)/,
   ],
   [
+    "a search's undoing of escapes",
+    {
+      file: "lib/features/search/text/term-finder.ts",
+      find: "escapeLevels(bytes.subarray(start, end))",
+      replace: "[]",
+    },
+    /^Honest: a search/,
+    about("search"),
+  ],
+  [
+    "the deletion of a search's terms",
+    { file: "lib/forget/steps/search-steps.ts", find: "await ctx.hooks.searching.discard(ctx, request);", replace: "" },
+    /^Gone: notes/,
+    about("search"),
+  ],
+  [
+    "the record of a removed artifact's inputs",
+    { file: "lib/forget/candidate/surviving-inputs.ts", find: "rows.push(row, input);", replace: "{}" },
+    /^Honest: .* leaves to rebuild/,
+    about("search"),
+  ],
+  [
     "the search for a prefix in a large store",
     { file: "lib/forget/planner/prefix-roots.ts", find: "Number(isWorthReading(stretch))", replace: "0" },
     /^(Exact|Honest):/,

@@ -12,6 +12,7 @@ import { people } from "./operations/people.ts";
 import { restoreJobs } from "./operations/restore-jobs.ts";
 import { retention } from "./operations/retention.ts";
 import { saving } from "./operations/saving.ts";
+import { searching } from "./operations/search.ts";
 
 /** Every story saves and forgets. */
 export const BASICS = { ...saving, ...forgetting };
@@ -30,6 +31,7 @@ export const THEMES = {
   outages,
   destinations,
   restoreJobs: { ...people, ...destinations, ...restoreJobs },
+  search: { ...people, ...searching },
 };
 
 export type Theme = keyof typeof THEMES;

@@ -77,6 +77,11 @@ export class Executions {
       await Promise.all(ranges.map((range) => task("copyRange", { request, image, range })));
       return task("seal");
     }
+    if (cursor.next === "search") {
+      const { request, image, ranges } = cursor;
+      await Promise.all(ranges.map((range) => task("searchRange", { request, image, range })));
+    }
+    if (cursor.next === "search" || cursor.next === "plan-search") return task("planSearch");
     return task(cursor.next === "switch" ? "switchImage" : (cursor.next as StepName));
   }
 

@@ -61,19 +61,38 @@ async function approve(story: Story, forget: Forget, isFresh: boolean): Promise<
   check(!isFresh, "Never stuck", `${forget.id} refuses the effect that it shows`);
 }
 
+interface Searched {
+  readonly search?: string;
+  /** What its approver does first. */
+  beforeLook?(forget: Forget): Promise<void>;
+}
+
 /** Previews and files a Forget. Most are approved at once. */
-export async function file(story: Story, given: GivenRoots, roots: Roots): Promise<void> {
+export async function file(
+  story: Story,
+  given: GivenRoots,
+  roots: Roots,
+  { search, beforeLook }: Searched = {},
+): Promise<Forget> {
   const { model, store, world } = story;
   story.note(JSON.stringify(given));
   checkPreview(story, await store.preview(given), roots, effectOf(model, roots));
   const reason = story.oneIn(2) ? world.canary("grounds") : undefined;
   const forget: Forget = { roots, filedAt: story.now, reason, passes: [] };
   model.forgets.push(forget);
-  await story.client.call("forget", { store: STORE, roots: given as never, reason, verify: story.someVerify() });
+  await story.client.call("forget", {
+    store: STORE,
+    roots: given as never,
+    reason,
+    search,
+    verify: story.someVerify(),
+  });
   await story.settle();
-  if (story.statusOf(forget) !== "awaiting") return;
+  if (story.statusOf(forget) !== "awaiting") return forget;
+  await beforeLook?.(forget);
   await look(story, forget);
   if (!story.oneIn(4)) await approve(story, forget, true);
+  return forget;
 }
 
 const awaiting = (story: Story): Forget[] => story.forgetsThatAre("awaiting");
