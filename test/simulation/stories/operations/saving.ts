@@ -1,6 +1,6 @@
 import { HOUR } from "../../../../lib/kernel/common/time.ts";
 import { imagesRoot } from "../../../../lib/storage/layout.ts";
-import { decisionItem, describe, referenceOf, selectionItem } from "../../items.ts";
+import { closure, decisionItem, describe, referenceOf, selectionItem } from "../../items.ts";
 import { check, checkRefused } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import { isRemoved, nextLife } from "../model/deletes.ts";
@@ -94,7 +94,12 @@ export const saving: Record<string, Operation> = {
       story.note(`${stream} accepts ${describe(root)}`);
       const reason = world.canary("reason");
       const input = { stream, expected: earlier.at(-1)?.digest ?? null, key: reason, actor: "a", reason, purpose: "p" };
-      await client.call("accept", { ...input, store: STORE, roots: [referenceOf(root)] });
+      const accepting = client.call("accept", { ...input, store: STORE, roots: [referenceOf(root)] });
+      // An import can bring in something that derives from a deleted item, which no selection may include.
+      if ([...closure([root])].some(({ deleted }) => deleted)) {
+        return checkRefused(accepting, "forgotten", "Permanent", `a selection of ${describe(root)}`);
+      }
+      await accepting;
       const selection = model.fact(selectionItem(root));
       const sequence = earlier.length + 1;
       const decision = decisionItem(input, sequence, selection, [selection, ...earlier.slice(-1)]);
