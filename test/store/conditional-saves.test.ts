@@ -256,3 +256,22 @@ it("knows a late repeat although its image is disposed of while it looks for the
   await repeat;
   expect((await otherClient().store("s").get("id")).text()).toBe("newer");
 });
+
+it("knows its own write in the next image, although a check that it gave up ends after that write", async () => {
+  const { ctx, store, otherClient } = await deletingWorld();
+  const content = Object.create(ctx.content);
+  const writer = otherClient(undefined, { content }).store("s");
+  await writer.save("id", "old");
+  // The writer's next save starts its checks on a head that no longer stands.
+  await store.hold({ id: "id" });
+  const givenUp = holdBack(content, "list", /tail\/revisions/);
+  intercept(content, "put", /\/tail\//, async (proceed) => {
+    const outcome = await proceed();
+    givenUp.release();
+    await store.save("id", "newer");
+    await store.cleanup();
+    return outcome;
+  });
+  await writer.save("id", "a");
+  expect((await writer.get("id")).text()).toBe("newer");
+});

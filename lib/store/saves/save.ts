@@ -65,7 +65,8 @@ class Saving {
     let [earlier, planned] = await Promise.all([this.#earlier ?? recall(), settle(this.#plan(image))]);
     // Another try may have been answered since. That matters only if this one has seen what happened after it.
     if (!earlier && this.#memo && !("value" in planned && this.#isFirstOfAll(planned.value))) earlier = await recall();
-    this.#earlier = earlier;
+    // A check that was started early and then given up can end after the write, whose note must stay.
+    this.#earlier ??= earlier;
     return (earlier && (await landedSaves(image, this.#items, earlier, this.#writer))) ?? unwrap(planned);
   };
 
