@@ -44,7 +44,9 @@ function stepsOfDelete({ deletes }: Model, call: Delete, id: string, revisions: 
   if (isRefused || !revisions.some((item) => deletes.reaches(call, item))) return [];
   const after = (value: Value) => (names(id) || (value && deletes.reaches(call, value)) ? [undefined] : []);
   const step = { label: names(id) ? "delete" : "cascade", from, to, isOptional: true, after };
-  return [{ ...step, isOptional: !names(id) || to === Infinity }, ...Array(tries - 1).fill(step)];
+  // If a Forget takes what it had found, it counts that as done, and leaves a conditional save that raced with it.
+  const isForestalled = revisions.some(({ forgottenAt }) => from < forgottenAt && forgottenAt < to);
+  return [{ ...step, isOptional: !names(id) || to === Infinity || isForestalled }, ...Array(tries - 1).fill(step)];
 }
 
 function stepsOf(model: Model, id: string): Step[] {

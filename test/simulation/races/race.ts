@@ -100,9 +100,9 @@ export class Race implements Observer {
     this.#checkGone(id, Math.max(0, ...entries.filter(Boolean)));
   }
 
-  /** The bytes of these deleted items are gone, unless one of `stored` may need them. */
+  /** The bytes of these deleted items are gone, unless one of `stored` may need them, or a Forget answers for them. */
   checkPurged(after: string, deleted: readonly Item[], stored: readonly Item[]): void {
-    const due = deleted.filter((item) => !this.model.deletes.mayBeNeeded(item, stored));
+    const due = deleted.filter((item) => !item.forgottenAt && !this.model.deletes.mayBeNeeded(item, stored));
     for (const item of due) check(item.tombstoned, "Gone", `${after} is over, and no pass has taken ${item.text}`);
     if (due.length === 0) return;
     this.#checkGone(after, Math.max(...due.map(({ goneIn }) => goneIn)));

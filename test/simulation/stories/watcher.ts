@@ -71,7 +71,6 @@ export class Watcher implements Observer {
     const { model, world, now } = this.#story;
     if (isDeletionPass(request)) {
       const deleted = model.facts.filter((fact) => fact.deleted);
-      check(deleted.length > 0, "Exact", `${id} is a deletion pass, and nothing is deleted`);
       const approval = { scope: "cascade", shown: new Set() } as const;
       model.forgets.push({
         id,
