@@ -35,3 +35,8 @@ export function recordIdsOf(handles: Handles, { canonical, former }: Identifier)
 export function namesOf(handles: Handles, identifier: Identifier): Handle[] {
   return recordIdsOf(handles, identifier).map((id) => handles("id", id));
 }
+
+/** The first of `namesOf`, without the cost of the others. */
+export function canonicalNameOf(handles: Handles, typed: string): Handle {
+  return handles("id", subjectIdOf(handles, normalizeIdentifier(typed)));
+}

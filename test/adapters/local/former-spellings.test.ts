@@ -56,6 +56,24 @@ describe("people saved under the former spelling rule", { timeout: 120_000 }, ()
     await expect(store.save("late", "", { about: [subject] })).rejects.toMatchObject({ code: "subject_erased" });
   });
 
+  it("count as erased under an alias", async () => {
+    const store = await open();
+    const { mark: since } = await store.recordCopy();
+
+    await store.forget({ subject: "user-1" }, { approve: true });
+
+    expect(await store.erasedAmong(["+14155550123", "+14155550126"], { since })).toEqual(["+14155550126"]);
+  });
+
+  it("cannot enter a newer store of the same name and keys, in which erasedAmong tries no former spelling", async () => {
+    const [home, folder] = [join(scratchFolder(), "home"), join(scratchFolder(), "export")];
+    await (await open()).export(folder);
+    await (await connect(home)).close();
+    cpSync(join(FIXTURE, "keys"), join(home, "keys"), { recursive: true });
+
+    await expect((await open(home)).import(folder)).rejects.toMatchObject({ code: "reserved_id" });
+  });
+
   it.each(["held@xn--bcher-kva.example", "1e980097-59fd-4047-b609-366c6d5bb1b3", "+14155550124"])(
     "stay held as %j, with what is saved since",
     async (subject) => {
