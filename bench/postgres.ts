@@ -1,12 +1,12 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { condaEnvironment, TOOLS_DIR } from "../scripts/conda.ts";
 import { freePort } from "../scripts/emulators.ts";
 
-const USER = "bench";
+const USER = "forgetgate";
 const SETTINGS = { listen_addresses: "127.0.0.1", unix_socket_directories: "", fsync: "on", synchronous_commit: "on" };
 const IS_ROOT = process.getuid?.() === 0;
 
@@ -14,14 +14,20 @@ export interface Postgres {
   /** A connection string for `pg`. */
   readonly url: string;
   readonly version: string;
+  /** Variables with which `pg`, `pg_dump` and the like are found, and reach this server. */
+  readonly env: Readonly<Record<string, string>>;
 }
 
-/** The program on the PATH, or else conda-forge's. */
-function program(name: "initdb" | "postgres"): string {
-  if (!spawnSync("initdb", ["--version"]).error) return name;
+/** The folder of the PostgreSQL whose `initdb` is on the PATH, or else of conda-forge's. */
+function programFolder(): string {
+  const found = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, "initdb"))
+    .find(existsSync);
+  if (found) return dirname(realpathSync(found));
   // Other users cannot enter root's home.
   const dir = join(IS_ROOT ? "/var/cache/forgetgate" : TOOLS_DIR, "postgres");
-  return join(condaEnvironment(dir, ["postgresql"], ["initdb", "postgres"]), "bin", name);
+  return join(condaEnvironment(dir, ["postgresql"], ["initdb", "postgres", "pg_dump", "pg_restore"]), "bin");
 }
 
 /** PostgreSQL refuses to run as root, so root lets `nobody` run it. */
@@ -35,6 +41,8 @@ function ownerOf(dir: string): { uid?: number; gid?: number } {
 
 /** Runs `work` beside a new PostgreSQL on loopback, in which every commit is durable. Its data lies in a temporary folder. */
 export async function withPostgres<T>(work: (postgres: Postgres) => Promise<T>): Promise<T> {
+  const programs = programFolder();
+  const program = (name: string): string => join(programs, name);
   const dir = mkdtempSync(join(tmpdir(), "forgetgate-postgres-"));
   try {
     const options = { ...ownerOf(dir), cwd: dir, env: { PATH: process.env.PATH, LC_ALL: "C" } };
@@ -63,7 +71,15 @@ export async function withPostgres<T>(work: (postgres: Postgres) => Promise<T>):
         });
         closed.then(() => reject(new Error(`PostgreSQL did not start.\n${output}`)));
       });
-      return await work({ url: `postgres://${USER}:${password}@127.0.0.1:${port}/postgres`, version });
+      const env = {
+        PATH: `${programs}${delimiter}${process.env.PATH}`,
+        PGHOST: "127.0.0.1",
+        PGPORT: String(port),
+        PGUSER: USER,
+        PGPASSWORD: password,
+        PGDATABASE: "postgres",
+      };
+      return await work({ env, url: `postgres://${USER}:${password}@127.0.0.1:${port}/postgres`, version });
     } finally {
       process.off("exit", quit);
       quit();

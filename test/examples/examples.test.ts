@@ -11,7 +11,8 @@ const run = (example: string, args: string[] = [], env = {}) =>
     env: { ...process.env, ...env },
   });
 
-const manual = (await readFile("docs/outside-copies.md", "utf8")) + (await readFile("docs/restore-jobs.md", "utf8"));
+const PAGES = ["outside-copies", "restore-jobs", "postgres-and-s3"];
+const manual = (await Promise.all(PAGES.map((page) => readFile(`docs/${page}.md`, "utf8")))).join("");
 
 describe("the examples", () => {
   const folder = suiteFolder();
@@ -51,9 +52,11 @@ describe("the examples", () => {
 
   it("are quoted truly in the manual", async () => {
     const unindented = (text) => text.replace(/^ +/gm, "");
-    const quotes = [...manual.matchAll(/^```ts\n\/\/ (examples\/\S+)\n(.*?)^```/gms)];
+    const quotes = [...manual.matchAll(/^```\w+\n(?:\/\/|#) (examples\/\S+)\n(.*?)^```/gms)];
 
-    expect(new Set(quotes.map(([, path]) => path.split("/")[1]))).toEqual(new Set(["assistant-memory", "restore-job"]));
+    expect(new Set(quotes.map(([, path]) => path.split("/")[1]))).toEqual(
+      new Set(["assistant-memory", "postgres-and-s3", "restore-job"]),
+    );
     for (const [, path, code] of quotes) expect(unindented(await readFile(path, "utf8"))).toContain(unindented(code));
   });
 });
