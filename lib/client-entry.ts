@@ -15,6 +15,7 @@ export { connectToUrl as connect, type UrlOptions as ConnectOptions } from "./cl
 export { hasCode } from "./client/has-code.ts";
 export type * from "./client/methods/client-index.ts";
 export type * from "./client/methods/store-index.ts";
+export { type PurgeMessage, type PurgeMessageOptions, verifyPurgeMessage } from "./client/purge-message.ts";
 export { type PurgeReceiver, type PurgeReceiverOptions, purgeReceiver } from "./client/purge-receiver.ts";
 export type { WaitLimits } from "./client/transports/transport.ts";
 export { type OfflineEvidence, type OfflineVerdict, verifyCertificate } from "./features/evidence/verify-offline.ts";

@@ -15,6 +15,11 @@ import { copyInWords, type OutsideCopy } from "./outside-words.ts";
 
 type Destination = OutputOf<"listDestinations">["destinations"][number];
 
+function howErased({ kind, origin, queue }: Destination): string {
+  if (kind === "manual") return "By hand";
+  return kind === "queue" ? `By a message to the queue ${queue}` : `By a call to ${origin ?? "a URL that was lost"}`;
+}
+
 function Standing({ kind, failure, acknowledged }: Destination): ReactNode {
   if (failure) return <Badge color="red">{words(failure.code)}</Badge>;
   if (kind === "manual") return "Each Forget adds a task below";
@@ -53,7 +58,7 @@ export function OutsidePage(): ReactNode {
               empty="None is registered."
               columns={[
                 { title: "System", cell: ({ name }) => <Name>{name}</Name> },
-                { title: "Erased", cell: ({ origin }) => (origin ? `By a call to ${origin}` : "By hand") },
+                { title: "Erased", cell: howErased },
                 { title: "Standing", cell: (destination) => <Standing {...destination} /> },
               ]}
             />

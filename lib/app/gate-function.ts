@@ -4,7 +4,8 @@ import { erasedAmong } from "../features/restore-jobs/erased-since.ts";
 import { recordRestore } from "../features/restore-jobs/finished.ts";
 import { purgesSince, replayPurges } from "../features/restore-jobs/purges-since.ts";
 import * as schemas from "../features/restore-jobs/schemas.ts";
-import { getRequest } from "../forget/requests/request-table.ts";
+import { storeOfRequest } from "../forget/requests/request-id.ts";
+import { findRequest } from "../forget/requests/request-table.ts";
 import { requestView } from "../forget/requests/schemas.ts";
 import { invalid, notFound } from "../kernel/errors/errors.ts";
 import type { Context } from "../kernel/ports/context.ts";
@@ -27,8 +28,9 @@ const question = z.discriminatedUnion("action", [
 
 async function getReplay(ctx: Context, asked: { store: string; since: string; request: string }): Promise<object> {
   await enterSince(ctx, asked.store, asked.since);
-  const request = await getRequest(ctx, asked.request);
-  if (request.store === asked.store && request.kind === "replay") return requestView.parse(request);
+  // A read can mend a request's rows, so it must not reach into another store.
+  const request = storeOfRequest(asked.request) === asked.store ? await findRequest(ctx, asked.request) : undefined;
+  if (request?.kind === "replay") return requestView.parse(request);
   throw notFound("unknown_request", `Store ${asked.store} has no such replay.`);
 }
 

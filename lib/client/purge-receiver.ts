@@ -1,12 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { Webhook, WebhookVerificationError } from "standardwebhooks";
-import { PURGE_FORMAT, PURGE_TYPE, type Purge, type PurgeEvent } from "../features/outside/purge-event.ts";
+import { WebhookVerificationError } from "standardwebhooks";
+import { isPurgeEvent, type Purge, SIGNED_HEADERS } from "../features/outside/purge-event.ts";
 import { gather } from "../kernel/common/gather.ts";
-import { invalid } from "../kernel/errors/errors.ts";
+import { webhookWith } from "./purge-secret.ts";
 
 /** Several times a full page. A body is read before its signature can be checked, so a stranger's must be bounded. */
 const MAX_BODY_BYTES = 1024 * 1024;
-const SIGNED_HEADERS = ["webhook-id", "webhook-timestamp", "webhook-signature"];
 
 export interface PurgeReceiverOptions {
   /** From `addDestination`. */
@@ -38,10 +37,7 @@ const headersOf = ({ json }: Answer): Record<string, string> => (json ? { "conte
 
 /** Answers purge calls. It acts only on one that is signed with the secret and dated within five minutes. */
 export function purgeReceiver({ secret, onPurge, onError = console.error }: PurgeReceiverOptions): PurgeReceiver {
-  if (!/^whsec_[A-Za-z0-9+/]{43}=$/.test(secret)) {
-    throw invalid("invalid_secret", "A receiver needs the whole secret that addDestination gave, from whsec_ on.");
-  }
-  const webhook = new Webhook(secret);
+  const webhook = webhookWith(secret);
 
   async function answer(
     method: string | undefined,
@@ -53,9 +49,8 @@ export function purgeReceiver({ secret, onPurge, onError = console.error }: Purg
       const bytes = await gather(body, MAX_BODY_BYTES);
       if (!bytes) return { status: 413 };
       const headers = Object.fromEntries(SIGNED_HEADERS.map((name) => [name, String(header(name) ?? "")]));
-      const event = webhook.verify(bytes, headers) as Partial<PurgeEvent> | undefined;
-      // Acknowledging what is not understood would put a false claim into a receipt.
-      if (event?.type !== PURGE_TYPE || event.data?.format !== PURGE_FORMAT) return { status: 400 };
+      const event = webhook.verify(bytes, headers);
+      if (!isPurgeEvent(event)) return { status: 400 };
       const { count } = Object(await onPurge(event.data));
       return typeof count === "number" ? { status: 200, json: JSON.stringify({ count }) } : { status: 204 };
     } catch (error) {

@@ -8,6 +8,7 @@ import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { App, DefaultStackSynthesizer } from "aws-cdk-lib";
 import { AccountRootPrincipal, PolicyStatement, Role } from "aws-cdk-lib/aws-iam";
+import { Queue, QueueEncryption } from "aws-cdk-lib/aws-sqs";
 import { ForgetgateStack } from "../../lib/adapters/cdk/index.ts";
 import { TemplatePolicies } from "../adapters/cdk/policies.ts";
 
@@ -28,6 +29,8 @@ function synthesize(bundleDirectory, outdir) {
   stack.forgetgate.grantRestoreJob(role("RestoreJob"), ["*"]);
   stack.forgetgate.grantRoles(role("Operator"), ["owner"], ["*"]);
   role("Invoker").addToPolicy(new PolicyStatement({ actions: ["execute-api:Invoke"], resources: ["*"] }));
+  const queue = new Queue(stack, "Purges", { queueName: "purges.fifo", encryption: QueueEncryption.KMS });
+  stack.forgetgate.addQueue("purges", queue, ["private"]);
   return app.synth().getStackByName(StackName).template;
 }
 

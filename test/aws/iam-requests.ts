@@ -53,9 +53,11 @@ export function iamRequests(call) {
     dynamodb: () => [`arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${input.TableName}`],
     kms: () => [input.KeyId],
     secretsmanager: () => [input.SecretId],
+    sqs: () => [`arn:aws:sqs:${REGION}:${ACCOUNT}:${input.QueueUrl.split("/").at(-1)}`],
     events: () => input.Entries.map((entry) => entry.EventBusName),
     states: () => [input.stateMachineArn ?? input.executionArn ?? "*"],
   }[call.service]();
-  const context = input.Item ? { "dynamodb:LeadingKeys": [input.Item.pk.S] } : {};
+  const partition = (input.Item ?? input.Key)?.pk.S;
+  const context = partition ? { "dynamodb:LeadingKeys": [partition] } : {};
   return resources.map((resource) => ({ action: `${call.service}:${call.operation}`, resource, context }));
 }

@@ -26,6 +26,7 @@ import { enter } from "../../lib/storage/journal/gate.ts";
 import { startDeployment } from "./deployment.ts";
 import { erasePerson, liveAndDelete, transfer } from "./feature-stories.ts";
 import { iamRequests } from "./iam-requests.ts";
+import { eraseThroughQueue } from "./queue-story.ts";
 import { historyOf, placesOf } from "./traces.ts";
 
 const CANARY = "canary-5f1c";
@@ -260,6 +261,10 @@ describe.concurrent("the deployed stack", () => {
     await reaches(id, "complete");
     const unwrappers = deployment.endpoint.calls.filter(({ operation }) => operation === "Decrypt");
     expect(unwrappers.map(({ caller }) => caller)).toContain("dispose");
+  });
+
+  it("tells a private system through a queue, and serves its restore job at the gate function", async () => {
+    await eraseThroughQueue(deployment, storeAs, CANARY);
   });
 
   it("fails an execution with bad input at once, and shows only a code", async () => {

@@ -11,6 +11,7 @@ import { DynamoTable } from "./dynamo-table.ts";
 import type { LambdaEnvironment } from "./lambda-environment.ts";
 import { S3ObjectStore } from "./s3-object-store.ts";
 import { SfnWorkflow } from "./sfn-workflow.ts";
+import { SqsQueues } from "./sqs-queues.ts";
 
 export function awsContext(environment: LambdaEnvironment, log: Log): Context {
   const s3 = new S3Client(s3ClientConfig());
@@ -29,6 +30,7 @@ export function awsContext(environment: LambdaEnvironment, log: Log): Context {
     work: new DynamoTable(dynamo, environment.FORGETGATE_WORK_TABLE),
     keys,
     workflow: new SfnWorkflow(new SFNClient(clientConfig("SFN")), environment.FORGETGATE_STATE_MACHINE, keys),
+    queues: new SqsQueues(JSON.parse(environment.FORGETGATE_QUEUES ?? "[]")),
     clock: systemClock,
     random: systemRandom,
     log,

@@ -1,7 +1,7 @@
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 
 /** As spelled in the `AWS_ENDPOINT_URL_<SERVICE>` variables. */
-export type Service = "S3" | "DYNAMODB" | "SFN" | "KMS" | "SECRETS_MANAGER" | "LAMBDA" | "EVENTBRIDGE" | "IAM";
+export type Service = "S3" | "DYNAMODB" | "SFN" | "KMS" | "SECRETS_MANAGER" | "LAMBDA" | "EVENTBRIDGE" | "IAM" | "SQS";
 
 export interface ClientOptions {
   readonly env?: NodeJS.ProcessEnv;

@@ -18,10 +18,21 @@ export const lambdaEnvironment = z.object({
   FORGETGATE_EVENT_BUS: setting,
   /** JSON with the parts of `Tuning` that differ from the defaults. */
   FORGETGATE_TUNING: setting,
+  /** JSON with a list of `QueueSetting`, for the two functions that need it. */
+  FORGETGATE_QUEUES: setting.optional(),
   POWERTOOLS_SERVICE_NAME: setting,
 });
 
 export type LambdaEnvironment = z.infer<typeof lambdaEnvironment>;
+
+export interface QueueSetting {
+  readonly name: string;
+  /** Those that may send to it, or `*`. */
+  readonly stores: readonly string[];
+  /** Only the function that sends is told these. */
+  readonly url?: string;
+  readonly region?: string;
+}
 
 /** The API function's own settings, as JSON in `FORGETGATE_API`. */
 export interface ApiSettings {

@@ -6,6 +6,7 @@ import { LambdaFunction } from "aws-cdk-lib/aws-events-targets";
 import type { Grant, IGrantable } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
 import type { Role } from "../../kernel/access/roles.ts";
@@ -14,6 +15,7 @@ import { Alarms } from "./alarms.ts";
 import { Api, type ApiProps } from "./api.ts";
 import { Functions, type FunctionsProps } from "./functions.ts";
 import { grantOnApi } from "./grants.ts";
+import { DestinationQueues } from "./queues.ts";
 import { Storage, type StorageProps } from "./storage.ts";
 import { newStateMachine, type WorkflowProps } from "./workflow.ts";
 
@@ -35,12 +37,13 @@ export class Forgetgate extends Construct {
   readonly url: string;
   /** Absent unless `identity` is "cognito". */
   readonly userPool: UserPool | undefined;
-  /** Answers `{store, purpose, generation?}` with allow or deny. */
+  /** Answers `{store, purpose, mark or generation}` with allow or deny, and serves restore jobs. */
   readonly gate: IFunction;
   readonly stateMachine: IStateMachine;
   readonly alarms: readonly Alarm[];
   readonly alarmTopic: ITopic;
   readonly #api: Api;
+  readonly #queues: DestinationQueues;
 
   constructor(scope: Construct, id: string, props: ForgetgateProps = {}) {
     super(scope, id);
@@ -86,6 +89,7 @@ export class Forgetgate extends Construct {
     });
     const alarms = new Alarms(this, "Alarms", { service: name, stateMachine, topic: props.alarmTopic });
     this.#api = new Api(this, "Api", { ...props, handler: functions.named.api });
+    this.#queues = new DestinationQueues(functions);
 
     this.url = this.#api.http.apiEndpoint;
     this.userPool = this.#api.userPool;
@@ -112,5 +116,10 @@ export class Forgetgate extends Construct {
 
   grantRoles(grantee: IGrantable, roles: readonly Role[], stores: readonly string[]): Grant {
     return grantOnApi(this.#api, grantee, roles, stores);
+  }
+
+  /** Lets an admin of these stores, or of any with `["*"]`, add a destination whose purge calls go to the queue. */
+  addQueue(name: string, queue: IQueue, stores: readonly string[]): void {
+    this.#queues.add(name, queue, stores);
   }
 }

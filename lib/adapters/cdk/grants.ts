@@ -13,6 +13,10 @@ function assertGrantable(roles: readonly Role[], stores: readonly string[]): voi
   for (const role of roles) {
     if (!isRole(role)) throw new Error(`${JSON.stringify(role)} is not a role. The roles are ${ROLES.join(", ")}.`);
   }
+  assertStoreNames(stores);
+}
+
+export function assertStoreNames(stores: readonly string[]): void {
   for (const store of stores) {
     if (store !== EVERY_STORE && !Token.isUnresolved(store) && !/^[\w.-]+$/.test(store)) {
       throw new Error(`${JSON.stringify(store)} is not a store's name. Name each store, or give "*" for all.`);

@@ -16,11 +16,12 @@ import type { Storage } from "./storage.ts";
 
 export type FunctionName = StepLambda | "api" | "gate" | "schedule";
 
-type Ability = "work" | "read" | "writeContent" | "writeBackups" | "delete" | "sign" | "wrap" | "readGrants";
+type Ability =
+  "work" | "fileRequests" | "read" | "writeContent" | "writeBackups" | "delete" | "sign" | "wrap" | "readGrants";
 
 /** What each function may do, beyond passing the gate. */
 const ABILITIES: Record<FunctionName, readonly Ability[]> = {
-  gate: ["work", "sign"],
+  gate: ["fileRequests", "sign"],
   authorize: ["work"],
   "retire-generation": ["work", "read"],
   switch: ["work"],
@@ -56,6 +57,11 @@ function onObjects(actions: string[], ...buckets: IBucket[]): PolicyStatement {
   return allow(actions, ...buckets.map((bucket) => bucket.arnForObjects("*")));
 }
 
+function onPartitions(actions: string[], { work }: Storage, pattern: string): PolicyStatement {
+  const conditions = { "ForAllValues:StringLike": { "dynamodb:LeadingKeys": [pattern] } };
+  return new PolicyStatement({ actions, resources: [work.tableArn], conditions });
+}
+
 /** Lets the API read every role's, user's and group's policies, since a grant is stored in its grantee's own policy. */
 function readingPolicies(stack: Stack): PolicyStatement[] {
   const every = (resource: string): string =>
@@ -83,6 +89,12 @@ function statementsFor(ability: Ability, { storage, stateMachineArn }: Resources
         allow(["states:SendTaskSuccess"], "*"),
         allow(["states:DescribeExecution"], `${stateMachineArn.replace(":stateMachine:", ":execution:")}:*`),
       ];
+    case "fileRequests":
+      return [
+        onPartitions(["dynamodb:GetItem", "dynamodb:PutItem"], storage, PARTITIONS.requests("*")),
+        onPartitions(["dynamodb:PutItem", "dynamodb:DeleteItem"], storage, PARTITIONS.openRequests),
+        allow(["states:StartExecution"], stateMachineArn),
+      ];
     case "read":
       return [onObjects(["s3:GetObject"], content, backups)];
     case "writeContent":
@@ -101,18 +113,14 @@ function statementsFor(ability: Ability, { storage, stateMachineArn }: Resources
 }
 
 export function grantAbilities({ grantPrincipal }: IGrantable, name: FunctionName, resources: Resources): void {
-  const { content, backups, witness, journal, work, handleSecret } = resources.storage;
+  const { content, backups, witness, journal, handleSecret } = resources.storage;
   const statements = [
     allow(["dynamodb:Query", "dynamodb:PutItem"], journal.tableArn),
     onObjects(["s3:GetObject", "s3:PutObject"], witness),
     // The gate lists data to tell a lost journal from a new store, and S3 admits that a key is absent only to a lister.
     allow(LIST_ACTIONS, content.bucketArn, backups.bucketArn, witness.bucketArn),
     // After a rebuild the gate asks the schedule to visit the store.
-    new PolicyStatement({
-      actions: ["dynamodb:PutItem"],
-      resources: [work.tableArn],
-      conditions: { "ForAllValues:StringLike": { "dynamodb:LeadingKeys": [PARTITIONS.due("*")] } },
-    }),
+    onPartitions(["dynamodb:PutItem"], resources.storage, PARTITIONS.due("*")),
     allow(["secretsmanager:GetSecretValue"], handleSecret.secretArn),
     allow(["events:PutEvents"], resources.eventBusArn),
     ...ABILITIES[name].flatMap((ability) => statementsFor(ability, resources)),

@@ -74,6 +74,7 @@ const REPEATABLE: readonly OperationName[] = [
   "markDelivered",
   "reject",
   "rejectMany",
+  "resendPurges",
   "retryRequest",
   "scrub",
   "select",

@@ -22,16 +22,19 @@ function copyRow(copy: OutsideCopy): string[] {
 async function add(
   session: Session,
   [name, destination, given]: [string, string, string?],
-  { manual = false, ...options }: DestinationOptions & { manual?: boolean },
+  { manual = false, queue, ...options }: DestinationOptions & { manual?: boolean; queue?: string },
 ): Promise<void> {
-  if (manual === (given !== undefined)) throw invalid("usage", "Give either a URL or --manual.");
+  if ([given !== undefined, queue !== undefined, manual].filter(Boolean).length !== 1) {
+    throw invalid("usage", "Give one of a URL, --queue and --manual.");
+  }
   if (manual && (options.deferred || options.identifiers))
     throw invalid("usage", "A manual destination takes no other option.");
   const url = given === "-" ? (await readWhole(given)).toString().trim() : given;
   const store = await session.store(name);
-  const added = await (url === undefined
+  const to = queue === undefined ? url : { queue };
+  const added = await (to === undefined
     ? store.addDestination(destination)
-    : store.addDestination(destination, url, options));
+    : store.addDestination(destination, to, options));
   session.result(added, () =>
     added.secret
       ? [`Every Forget in ${name} now calls ${destination}, and waits for it.`, `Its secret: ${added.secret}`]
@@ -59,7 +62,11 @@ export function destinationCommands(program: Command, session: Session): void {
     .description("list them, with how far each has acknowledged; `list` may be left out")
     .action(async (name: string) => {
       const all = await (await session.store(name)).destinations();
-      const rows = all.map((each) => [each.name, each.origin ?? "-", stateOf(each)]);
+      const rows = all.map((each) => [
+        each.name,
+        each.origin ?? (each.queue ? `queue ${each.queue}` : "-"),
+        stateOf(each),
+      ]);
       session.result(all, () =>
         all.length > 0 ? columns([["NAME", "ORIGIN", "STATE"], ...rows]) : ["No destinations."],
       );
@@ -68,6 +75,7 @@ export function destinationCommands(program: Command, session: Session): void {
   group
     .command("add <store> <name> [url]")
     .description("register one, or change its URL; a URL of - is read from standard input")
+    .option("--queue <name>", "send its calls to the SQS queue that the construct gave this name")
     .option("--manual", "it cannot be called, so someone erases there by hand")
     .option("--deferred", "its answer only takes a call, and it acknowledges later")
     .option("--identifiers", "its calls also name people by the identifiers that the erasure gave")
@@ -82,6 +90,16 @@ export function destinationCommands(program: Command, session: Session): void {
     .action(async (name: string, ticket: string, report: { count: number }) => {
       await (await session.store(name)).acknowledgePurge({ ticket }, report);
       session.result({ acknowledged: true }, () => ["The call is acknowledged."]);
+    });
+
+  group
+    .command("resend <store> <name>")
+    .description("send a deferred one the calls that it has not acknowledged, once more")
+    .action(async (name: string, destination: string) => {
+      await (await session.store(name)).resendPurges(destination);
+      session.result({ resent: true }, () => [
+        `The calls that ${destination} has not acknowledged will be sent again.`,
+      ]);
     });
 
   group

@@ -26,13 +26,13 @@ export function outstandingLines(copies: {
 
 /** The part of a preview that is about other systems. Destinations hear only of a Forget that takes revisions or people. */
 export function outsideLines({ destinations, copies }: Outside, callsThem: boolean): string[] {
-  const named = (kind: string, title: string): string[] => {
-    const names = destinations.filter((each) => each.kind === kind).map(({ name }) => name);
+  const named = (isManual: boolean, title: string): string[] => {
+    const names = destinations.filter(({ kind }) => (kind === "manual") === isManual).map(({ name }) => name);
     return callsThem && names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
   };
   const lines = [
-    ...named("webhook", "Told to erase their copies, and waited for"),
-    ...named("manual", "To be erased by hand"),
+    ...named(false, "Told to erase their copies, and waited for"),
+    ...named(true, "To be erased by hand"),
     ...outstandingLines(copies),
   ];
   return lines.length > 0 ? ["", ...lines] : [];

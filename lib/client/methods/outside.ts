@@ -13,10 +13,13 @@ export type DestinationOptions = Pick<InputOf<"addDestination">, "deferred" | "i
 export interface OutsideMethods {
   /** The key of each reference, in order. It is opaque and the same in every generation, so index by it. */
   keysOf(references: readonly RevisionLike[]): Promise<string[]>;
-  /** Every Forget then calls the URL, and waits for its answer. Adding a name again changes only its URL. */
+  /**
+   * Every Forget then calls the URL, or sends to the queue that the construct gave this name, and waits for the
+   * acknowledgement. Adding a name again changes only its URL.
+   */
   addDestination(
     name: string,
-    url: string,
+    to: string | { readonly queue: string },
     options?: DestinationOptions,
   ): Promise<OutputOf<"addDestination"> & { readonly secret: string }>;
   /** Every Forget then leaves a task to erase there by hand, as an outside copy. */
@@ -24,6 +27,8 @@ export interface OutsideMethods {
   destinations(): Promise<Destination[]>;
   /** For a deferred destination: says that the call with this ticket has been carried out, and how much was removed. */
   acknowledgePurge(call: Pick<Purge, "ticket">, report: { readonly count: number }): Promise<void>;
+  /** For a deferred destination that has lost calls: has those that it has not acknowledged sent again. It does not wait. */
+  resendPurges(name: string): Promise<void>;
   /** Gives the outside copy that receipts list in its place. */
   removeDestination(name: string): Promise<OutsideCopy>;
   /** Those that are not marked destroyed, or with `all` every one. */
@@ -36,9 +41,13 @@ export interface OutsideMethods {
 export function outsideMethods(call: Call, store: string): OutsideMethods {
   const addDestination = (
     name: string,
-    url?: string,
+    to?: string | { readonly queue: string },
     options?: DestinationOptions,
-  ): Promise<OutputOf<"addDestination">> => call("addDestination", { ...options, store, name, url });
+  ): Promise<OutputOf<"addDestination">> => {
+    // Whatever is no queue goes as the URL, so that a mistake is refused and never makes a manual destination.
+    const where = typeof to === "object" && to?.queue !== undefined ? { queue: to.queue } : { url: to as string };
+    return call("addDestination", { ...options, ...where, store, name });
+  };
   return {
     keysOf: (given) =>
       inBatches(given, async (batch) => {
@@ -50,6 +59,9 @@ export function outsideMethods(call: Call, store: string): OutsideMethods {
     async acknowledgePurge({ ticket }, { count }) {
       if (!ticket) throw invalid("invalid_ticket", "The call has no ticket, because its destination is not deferred.");
       await call("acknowledgePurge", { store, ticket, count });
+    },
+    async resendPurges(name) {
+      await call("resendPurges", { store, name });
     },
     removeDestination: (name) => call("removeDestination", { store, name }),
     copies: ({ all } = {}) =>

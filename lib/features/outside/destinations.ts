@@ -7,7 +7,7 @@ import { PARTITIONS } from "../../kernel/ports/partitions.ts";
 import { decodeRecord, encodeRecord, Records } from "./records.ts";
 import type * as schemas from "./schemas.ts";
 
-export const DESTINATION_KINDS = ["webhook", "manual"] as const;
+export const DESTINATION_KINDS = ["webhook", "queue", "manual"] as const;
 
 /** A system that keeps copies of a store's data. A "manual" one cannot be called, so someone erases there by hand. */
 export interface Destination extends Inferred<typeof schemas.destination> {

@@ -91,6 +91,12 @@ export class Progress {
     });
   }
 
+  /** Goes back to the last removal that was wholly acknowledged. False if someone else is sending. */
+  async rewind(): Promise<boolean> {
+    const { confirmed } = this.row;
+    return !this.isClaimed && this.#write({ ...positionOf(this.acknowledged), confirmed, pages: 0 });
+  }
+
   async #write(row: ProgressRow): Promise<boolean> {
     const { work } = this.#ctx;
     const item = { ...this.#address, value: encodeRecord(row) };

@@ -1,13 +1,12 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { useAgent } from "request-filtering-agent";
-import { Webhook } from "standardwebhooks";
 import { z } from "zod";
-import { sha256 } from "../../kernel/common/digest.ts";
 import { gather } from "../../kernel/common/gather.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { assertReachable } from "./destination-url.ts";
 import type { PurgeEvent } from "./purge-event.ts";
+import { signCall } from "./sign-call.ts";
 
 const TIMEOUT_MILLISECONDS = 10_000;
 const PAUSES_MILLISECONDS = [200, 1000];
@@ -70,17 +69,9 @@ function post(ctx: Context, url: URL, headers: Record<string, string>, body: str
 
 /** Sends one page. */
 export async function callDestination(ctx: Context, { url, secret }: Endpoint, event: PurgeEvent): Promise<Answer> {
-  const body = JSON.stringify(event);
-  const id = `purge_${sha256(body).slice(0, 32)}`;
   for (let attempt = 0; ; attempt++) {
-    const now = ctx.clock.now();
-    const headers = {
-      "content-type": "application/json",
-      "webhook-id": id,
-      "webhook-timestamp": String(Math.floor(now / 1000)),
-      "webhook-signature": new Webhook(secret).sign(id, new Date(now), body),
-    };
-    const answer = await post(ctx, url, headers, body);
+    const { body, headers } = signCall(event, secret, ctx.clock.now());
+    const answer = await post(ctx, url, { "content-type": "application/json", ...headers }, body);
     const { failure } = answer;
     const pause = PAUSES_MILLISECONDS[attempt];
     if (failure === undefined || pause === undefined || LASTING.test(failure)) return answer;

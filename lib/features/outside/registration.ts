@@ -4,6 +4,7 @@ import { conflict, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { ensureStore } from "../../store/access/stores.ts";
+import { assertQueueGranted } from "./channel.ts";
 import { type OutsideCopy, recordOutsideCopy } from "./copies.ts";
 import {
   type Destination,
@@ -31,8 +32,37 @@ export interface DestinationInput extends Inferred<typeof schemas.destinationInp
 
 export type DestinationStatus = Destination & Inferred<typeof schemas.destinationStatus>;
 
+function kindOf({ url, queue }: DestinationInput): Destination["kind"] {
+  if (queue !== undefined) return "queue";
+  return url === undefined ? "manual" : "webhook";
+}
+
+function checkInput(input: DestinationInput): void {
+  if (!NAME.test(input.name)) {
+    throw invalid(
+      "invalid_name",
+      "A destination's name is a letter and up to 39 more letters, digits and hyphens, in lower case.",
+    );
+  }
+  const kind = kindOf(input);
+  if (kind === "manual" && (input.deferred || input.identifiers)) {
+    throw invalid(
+      "invalid_input",
+      "A destination with no URL or queue takes no calls, so it cannot be deferred or get identifiers.",
+    );
+  }
+  if (kind === "queue" && input.url !== undefined)
+    throw invalid("invalid_input", "Give a URL or a queue, and not both.");
+  if (kind === "queue" && input.deferred === false) {
+    throw invalid(
+      "invalid_input",
+      "A message in a queue is no acknowledgement, so such a destination is always deferred.",
+    );
+  }
+}
+
 async function register(ctx: Context, store: string, input: DestinationInput): Promise<Destination> {
-  const { name, url, by } = input;
+  const { name, queue, by } = input;
   const head = await ensureStore(ctx, store);
   const registrations = registrationsOf(ctx, store);
   // Read first, so that two callers who add one name arrive at one id.
@@ -44,8 +74,9 @@ async function register(ctx: Context, store: string, input: DestinationInput): P
     throw invalid("limit", `A store can have at most ${MAX_DESTINATIONS} destinations.`);
   }
   const id = `${name}.${earlier.length + 1}`;
-  const kind = url === undefined ? "manual" : "webhook";
-  const options = { deferred: input.deferred || undefined, identifiers: input.identifiers || undefined };
+  const kind = kindOf(input);
+  const deferred = input.deferred || kind === "queue" || undefined;
+  const options = { queue, deferred, identifiers: input.identifiers || undefined };
   return registrations.add(id, { id, store, name, kind, ...options, ...positionOf(head), by, at: ctx.clock.now() });
 }
 
@@ -55,30 +86,20 @@ export async function addDestination(
   store: string,
   input: DestinationInput,
 ): Promise<Destination & { readonly secret?: string }> {
-  if (!NAME.test(input.name)) {
-    throw invalid(
-      "invalid_name",
-      "A destination's name is a letter and up to 39 more letters, digits and hyphens, in lower case.",
-    );
-  }
-  if (input.url === undefined && (input.deferred || input.identifiers)) {
-    throw invalid(
-      "invalid_input",
-      "A destination with no URL takes no calls, so it cannot be deferred or get identifiers.",
-    );
-  }
+  checkInput(input);
+  if (input.queue !== undefined) assertQueueGranted(ctx, store, input.queue);
   const { checkDestinationUrl } = await import("./destination-url.ts");
   const url = input.url === undefined ? undefined : checkDestinationUrl(input.url, ctx.allowsLoopbackDestinations);
   const destination = await register(ctx, store, input);
-  if ((destination.kind === "webhook") !== (url !== undefined)) {
+  if (destination.kind !== kindOf(input)) {
     throw conflict("destination_exists", `${input.name} is a ${destination.kind} destination. Remove it first.`);
   }
-  for (const option of ["deferred", "identifiers"] as const) {
-    if (input[option] === undefined || input[option] === Boolean(destination[option])) continue;
+  for (const option of ["queue", "deferred", "identifiers"] as const) {
+    if (input[option] === undefined || input[option] === (destination[option] ?? false)) continue;
     throw conflict("destination_exists", `${input.name} was added with another value of "${option}". Remove it first.`);
   }
-  if (!url) return destination;
-  await setUrl(ctx, destination, url);
+  if (destination.kind === "manual") return destination;
+  if (url) await setUrl(ctx, destination, url);
   await retryWaitingRequests(ctx, store);
   return { ...destination, secret: await secretOf(ctx, destination) };
 }

@@ -51,8 +51,13 @@ export class Reports {
     return this.#records.add(`${stage}-${page}`, report);
   }
 
+  async acknowledgedPages(): Promise<Set<number>> {
+    const done = (await this.#records.ids()).filter((id) => id.startsWith("done-"));
+    return new Set(done.map((id) => Number(id.slice("done-".length))));
+  }
+
   async areAcknowledged(pages: number): Promise<boolean> {
-    return pages === 0 || (await this.#records.ids()).filter((id) => id.startsWith("done-")).length >= pages;
+    return pages === 0 || (await this.acknowledgedPages()).size >= pages;
   }
 
   async totals(): Promise<ReportTotals> {

@@ -35,13 +35,18 @@ export const outside = z.object({
 });
 
 const destinationOptions = z.object({
+  queue: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("The name that the construct gave a queue. It makes the destination deferred."),
   deferred: z.boolean().optional().describe("Its answer only takes a call. It acknowledges later, through the API."),
   identifiers: z.boolean().optional().describe("Its calls name people by the identifiers that the erasure gave, too"),
 });
 
 export const destinationInput = destinationOptions.extend({
   name: z.string(),
-  url: z.string().optional().describe("Without one, the destination is manual"),
+  url: z.string().optional().describe("With neither this nor `queue`, the destination is manual"),
 });
 
 export const destination = destinationName.extend({

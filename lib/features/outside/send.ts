@@ -2,7 +2,8 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import { issueTicket } from "../../storage/journal/tickets.ts";
-import { type Destination, secretOf, urlOf } from "./destinations.ts";
+import { channelTo } from "./channel.ts";
+import type { Destination } from "./destinations.ts";
 import { type GivenIdentifiers, keptIdentifiers } from "./given-identifiers.ts";
 import type { Progress } from "./progress.ts";
 import { PURGE_TYPE, type Purge } from "./purge-event.ts";
@@ -37,16 +38,17 @@ export async function sendPurges(
   progress: Progress,
   { head, target, deadline }: { head: JournalEntry; target: Position; deadline: number },
 ): Promise<string | undefined> {
-  const url = await urlOf(ctx, destination);
-  if (!url) return "url_missing";
-  const { callDestination } = await import("./purge-call.ts");
-  const endpoint = { url, secret: await secretOf(ctx, destination) };
+  const send = await channelTo(ctx, destination);
+  if (typeof send === "string") return send;
   const { store, ...series } = progress.series;
   const [handles, withIdentifiers] = [await handlesFor(ctx, store), namer(ctx, store)];
   while (isBefore(progress.row, target)) {
     const removal = await nextRemoval(ctx, head, progress.row);
     const { pages, purgeOn, peopleOn } = await purgePages(ctx, removal);
+    const reports = new Reports(ctx, progress.series, removal);
+    const acknowledged = destination.deferred && pages > 0 ? await reports.acknowledgedPages() : undefined;
     for (let page = progress.row.pages + 1; page <= pages; page++) {
+      if (acknowledged?.has(page)) continue;
       const ticket: CallTicket = { ...series, ...positionOf(removal), page, pages };
       const data: Purge = {
         ...purgeOn(page),
@@ -55,12 +57,11 @@ export async function sendPurges(
         ticket: destination.deferred ? issueTicket(handles, "purge", ticket) : undefined,
       };
       const timestamp = new Date(removal.at).toISOString();
-      const { failure, count } = await callDestination(ctx, endpoint, { type: PURGE_TYPE, timestamp, data });
+      const { failure, count } = await send({ type: PURGE_TYPE, timestamp, data });
       if (failure) return failure;
       const unnamed = data.people.filter(({ identifiers }) => identifiers?.length === 0).length || undefined;
       const report = { at: ctx.clock.now(), count: destination.deferred ? undefined : count, unnamed };
-      if (report.count !== undefined || unnamed)
-        await new Reports(ctx, progress.series, removal).add("sent", page, report);
+      if (report.count !== undefined || unnamed) await reports.add("sent", page, report);
       if (!(await progress.claim({ pages: page })) || ctx.clock.now() > deadline) return undefined;
     }
     if (!(await progress.claim({ ...positionOf(removal), pages: 0 }))) break;

@@ -2,6 +2,7 @@ import type { JWK } from "jose";
 import { HOUR, MINUTE } from "../common/time.ts";
 import type { Hosting } from "./hosting.ts";
 import type { ObjectStore } from "./object-store.ts";
+import type { Queues } from "./queues.ts";
 import type { Table } from "./table.ts";
 
 export interface Clock {
@@ -93,6 +94,8 @@ export interface Context extends Hosting {
   readonly work: Table;
   readonly keys: Keys;
   readonly workflow: Workflow;
+  /** Only a deployment has any. */
+  readonly queues?: Queues | undefined;
   readonly clock: Clock;
   readonly random: (bytes: number) => Buffer;
   readonly log: Log;

@@ -63,15 +63,25 @@ describe("the deployment's policies", () => {
     expect(await whoMay("s3:GetObject", objectIn(bucket), { "aws:SecureTransport": "false" })).toEqual([]);
   });
 
-  it("keep the gate from writing requests", async () => {
-    const writers = (partition) =>
-      whoMay("dynamodb:PutItem", arnOf("AWS::DynamoDB::Table", "Work"), { "dynamodb:LeadingKeys": [partition] });
-    expect(await writers("due#dead-copies")).toContain("gate");
-    expect(await writers("requests#acme")).not.toContain("gate");
+  it("let the gate file a replay, and keep it from the rest of the work table and from task tokens", async () => {
+    const table = arnOf("AWS::DynamoDB::Table", "Work");
+    const may = (action, partition) =>
+      policies.allows("gate", {
+        action: `dynamodb:${action}`,
+        resource: table,
+        context: { "dynamodb:LeadingKeys": [partition] },
+      });
+    for (const partition of ["due#dead-copies", "requests#acme"]) expect(await may("PutItem", partition)).toBe(true);
+    for (const partition of ["iam-grants", "idempotency", "destination-urls#acme", "destination-progress#acme"]) {
+      for (const action of ["GetItem", "PutItem", "DeleteItem"]) expect(await may(action, partition)).toBe(false);
+    }
+    for (const action of ["Query", "DeleteItem"]) expect(await may(action, "requests#acme")).toBe(false);
+    expect(await whoMay("states:SendTaskSuccess", "*")).not.toContain("gate");
   });
 
   it("let only the functions that issue documents sign", async () => {
     expect(await whoMay("kms:Sign", arnOf("AWS::KMS::Key", "SigningKey"))).toEqual([
+      "gate",
       "copy-and-verify",
       "dispose",
       "schedule",

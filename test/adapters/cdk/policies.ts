@@ -5,12 +5,18 @@ export const REGION = "us-east-1";
 
 const arn = (service, resource) => `arn:aws:${service}:${REGION}:${ACCOUNT}:${resource}`;
 
-const PSEUDO_PARAMETERS = { "AWS::Partition": "aws", "AWS::Region": REGION, "AWS::AccountId": ACCOUNT };
+const PSEUDO_PARAMETERS = {
+  "AWS::Partition": "aws",
+  "AWS::Region": REGION,
+  "AWS::AccountId": ACCOUNT,
+  "AWS::URLSuffix": "amazonaws.com",
+};
 const ARN_OF = {
   "AWS::S3::Bucket": (name) => `arn:aws:s3:::${name}`,
   "AWS::IAM::Role": (name) => `arn:aws:iam::${ACCOUNT}:role/${name}`,
   "AWS::IAM::ManagedPolicy": (name) => `arn:aws:iam::${ACCOUNT}:policy/${name}`,
   "AWS::DynamoDB::Table": (name) => arn("dynamodb", `table/${name}`),
+  "AWS::SQS::Queue": (url) => arn("sqs", url.split("/").at(-1)),
   "AWS::KMS::Key": (name) => arn("kms", `key/${name}`),
   "AWS::Lambda::Function": (name) => arn("lambda", `function:${name}`),
   "AWS::Logs::LogGroup": (name) => arn("logs", `log-group:${name}:*`),

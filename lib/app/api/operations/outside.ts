@@ -3,6 +3,7 @@ import * as acknowledgements from "../../../features/outside/acknowledge.ts";
 import * as copies from "../../../features/outside/copies.ts";
 import * as marked from "../../../features/outside/record-copy.ts";
 import * as registration from "../../../features/outside/registration.ts";
+import * as resending from "../../../features/outside/resend.ts";
 import {
   destination,
   destinationInput,
@@ -36,7 +37,8 @@ export const artifactKeys = defineOperation({
 });
 
 export const addDestination = defineOperation({
-  summary: "Registers a system that keeps copies, or changes its URL. Without a URL, someone erases there by hand.",
+  summary:
+    "Registers a system that keeps copies, or changes its URL. Without a URL or a queue, someone erases there by hand.",
   method: "POST",
   path: "/stores/{store}/destinations",
   access: ["admin"],
@@ -77,6 +79,19 @@ export const acknowledgePurge = defineOperation({
   output: z.object({ count: z.int().describe("As it was first acknowledged") }),
   handler: (ctx, caller, { store, ...input }) =>
     acknowledgements.acknowledgePurge(ctx, store, { ...input, by: caller.principal }),
+});
+
+export const resendPurges = defineOperation({
+  summary: "Sends a deferred destination the calls that it has not acknowledged, once more",
+  method: "POST",
+  path: "/stores/{store}/destinations/resend",
+  access: ["admin"],
+  input: z.strictObject({ store, name: z.string() }),
+  output: z.object({}),
+  async handler(ctx, _caller, { store, name }) {
+    await resending.resendPurges(ctx, store, name);
+    return {};
+  },
 });
 
 export const listCopies = defineOperation({

@@ -11,7 +11,7 @@ export const OUTSIDE_ERRORS = {
     categories: ["failed"],
     cause:
       "A request waits, because a deferred destination has taken its purge calls and has not acknowledged them all.",
-    remedy: "Have it call `acknowledgePurge`. If it has lost the calls, see the manual's page on outside copies.",
+    remedy: "Have it call `acknowledgePurge`. If it has lost the calls, run `forgetgate destinations resend`.",
   },
   destination_unavailable: {
     categories: ["failed"],
@@ -28,6 +28,11 @@ export const OUTSIDE_ERRORS = {
     cause: "A mark has been changed, is of another store, or does not fit the rest of the call.",
     remedy: "Give the mark that `recordCopy` gave when the copy was taken.",
   },
+  invalid_message: {
+    categories: ["invalid"],
+    cause: "A queue's message is not a purge call that was signed with this secret, or it is too old.",
+    remedy: "Do not act on it. Check the secret, and that the message was received with all of its attributes.",
+  },
   invalid_name: {
     categories: ["invalid"],
     cause: "A destination's name is not valid.",
@@ -35,7 +40,7 @@ export const OUTSIDE_ERRORS = {
   },
   invalid_secret: {
     categories: ["invalid"],
-    cause: "`purgeReceiver` was not given a whole secret.",
+    cause: "`purgeReceiver` or `verifyPurgeMessage` was not given a whole secret.",
     remedy: "Pass the secret that `addDestination` gave, from `whsec_` on.",
   },
   invalid_ticket: {
@@ -46,7 +51,13 @@ export const OUTSIDE_ERRORS = {
   private_address: {
     categories: ["invalid"],
     cause: "A destination's URL is, or resolves to, an address that is not public.",
-    remedy: "Give it a public address, or register it as manual.",
+    remedy: "Give it a public address, or use a queue, or register it as manual.",
+  },
+  queue_not_granted: {
+    categories: ["invalid"],
+    cause:
+      "The construct has not opened a queue of that name to the store, or this is local mode, which has no queues.",
+    remedy: "Call `addQueue` on the construct, and deploy. In local mode, use a deferred destination on loopback.",
   },
   unknown_copy: {
     categories: ["not-found"],
