@@ -15,10 +15,13 @@ export function findCommands(program: Command, session: Session): void {
     .command("find <store> [text...]")
     .description("look for texts or people in every payload, id, stream name and decision")
     .option("--subject <who>", "a person, by all their identifiers; repeat it for more", repeated)
-    .option("--all", `list every hit, not only the first ${SHOWN}`)
+    .option("--all", `list every hit and unread record, not only the first ${SHOWN}`)
     .action(
       async (name: string, texts: string[], { subject: subjects = [], all }: { subject?: string[]; all?: true }) => {
-        const found = await (await session.store(name)).find({ texts, subjects }, { onProgress: progressOn(session) });
+        const found = await (await session.store(name)).find(
+          { texts, subjects },
+          { allUnread: all, onProgress: progressOn(session) },
+        );
         session.result(found, () =>
           foundLines(found, { terms: [...texts, ...subjects], shown: all ? Infinity : SHOWN }),
         );
@@ -29,7 +32,7 @@ export function findCommands(program: Command, session: Session): void {
     .command("hits <request>")
     .description("list what a search, or the search of a Forget, found and could not read")
     .action(async (id: string) => {
-      const found = await (await session.store(storeOfRequest(id))).found(id);
+      const found = await (await session.store(storeOfRequest(id))).found(id, { allUnread: true });
       session.result(found, () => foundLines(found, { shown: Infinity }));
     });
 

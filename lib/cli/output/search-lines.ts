@@ -36,7 +36,7 @@ function hitTable(hits: readonly SearchHit[], { terms = [], shown = SHOWN }: Fou
 }
 
 export function foundLines(found: Found, options: FoundOptions = {}): string[] {
-  const { id, summary, hits } = found;
+  const { id, summary, hits, truncated } = found;
   const { shown = SHOWN } = options;
   const open = openHits(found);
   const unread = found.unread.filter(({ reached }) => !reached);
@@ -49,7 +49,7 @@ export function foundLines(found: Found, options: FoundOptions = {}): string[] {
     ...(open.length > 0 ? ["", ...hitTable(open, options)] : []),
     ...(causes ? ["", `Could not be read in full: ${causes}.`] : []),
     ...section(
-      "Of those, these stay and may hold more:",
+      `Of ${truncated ? "the first of " : ""}those, these stay and may hold more:`,
       unread.slice(0, shown).map((item) => `  ${itemLabel(item)}: ${item.cause}`),
       unread.length,
       shown,
@@ -58,6 +58,8 @@ export function foundLines(found: Found, options: FoundOptions = {}): string[] {
       ? ["", `Deleted and still stored: ${count(summary.deleted, "item")}. Only an approver is shown hits in those.`]
       : []),
     ...(summary.aliases > 0 ? ["", aliasesInWords(summary.aliases)] : []),
-    ...(Math.max(open.length, unread.length) > shown ? ["", `To list them all: forgetgate hits ${id}`] : []),
+    ...(truncated || Math.max(open.length, unread.length) > shown
+      ? ["", `To list them all: forgetgate hits ${id}`]
+      : []),
   ];
 }

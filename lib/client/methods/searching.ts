@@ -15,6 +15,8 @@ export type UnreadItem = OutputOf<"listUnread">["items"][number];
 export interface FindingsOptions {
   /** Each item then says whether a Forget of these would take it. That needs the right to see a preview. */
   readonly roots?: Roots | undefined;
+  /** Lists every unread record, and not just the first 1,000. In a store of vectors or pictures that is all of them. */
+  readonly allUnread?: boolean | undefined;
 }
 
 export interface Found {
@@ -23,6 +25,8 @@ export interface Found {
   readonly summary: SearchSummary;
   readonly hits: SearchHit[];
   readonly unread: UnreadItem[];
+  /** `unread` is cut short. The counts in `summary` never are. */
+  readonly truncated: boolean;
 }
 
 export interface SearchMethods {
@@ -41,23 +45,33 @@ function inOrder<Item extends SearchHit | UnreadItem>(items: Item[]): Item[] {
   return items.sort((a, b) => byName(a, b) || (a.sequence ?? 0) - (b.sequence ?? 0));
 }
 
+interface Page<Item> {
+  readonly items: Item[];
+  readonly next?: number;
+}
+
+const withLaterPages = <Item>(first: Page<Item>, fetchPage: (after: number) => Promise<Page<Item>>): Promise<Item[]> =>
+  collect(allPages(async (after?: number) => (after === undefined ? first : fetchPage(after))));
+
 export function searchMethods(call: Call, store: string): SearchMethods {
-  const found: SearchMethods["found"] = async (request, { roots } = {}) => {
+  const found: SearchMethods["found"] = async (request, { roots, allUnread } = {}) => {
     const input = { store, request: idOf(request), roots: roots && wireRoots(roots) };
-    const { search: summary, items, next } = await call("listHits", input);
-    const later =
-      next === undefined
-        ? []
-        : await collect(allPages((after: number = next) => call("listHits", { ...input, after })));
-    const unread = await collect(allPages((after?: number) => call("listUnread", { ...input, after })));
-    return { id: summary.request, summary, hits: inOrder([...items, ...later]), unread: inOrder(unread) };
+    const firstHits = await call("listHits", input);
+    const hits = await withLaterPages(firstHits, (after) => call("listHits", { ...input, after }));
+    const firstUnread = await call("listUnread", input);
+    const unread = allUnread
+      ? await withLaterPages(firstUnread, (after) => call("listUnread", { ...input, after }))
+      : firstUnread.items;
+    const { search: summary } = firstHits;
+    const truncated = !allUnread && firstUnread.next !== undefined;
+    return { id: summary.request, summary, hits: inOrder(hits), unread: inOrder(unread), truncated };
   };
   return {
     found,
-    async find(query, { roots, onProgress } = {}) {
+    async find(query, { onProgress, ...options } = {}) {
       const terms = typeof query === "string" ? { texts: [query] } : isList(query) ? { texts: query } : query;
       const { id } = await call("find", { ...terms, store });
-      return found(unlessStopped(await untilAtRest(call, store, id, { onProgress }, "getSearch")), { roots });
+      return found(unlessStopped(await untilAtRest(call, store, id, { onProgress }, "getSearch")), options);
     },
     includeHits(request, hits) {
       const keys = hits.map((hit) => (typeof hit === "string" ? hit : hit.key));

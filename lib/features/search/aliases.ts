@@ -1,4 +1,5 @@
 import type { Context } from "../../kernel/ports/context.ts";
+import { takingTurns } from "../../kernel/ports/turns.ts";
 import type { Located } from "../../storage/catalog/entry.ts";
 import { fetchRecords } from "../../storage/catalog/fetch-records.ts";
 import type { Inventory } from "../../storage/catalog/inventory.ts";
@@ -16,6 +17,7 @@ import { TermFinder } from "./text/term-finder.ts";
 // data often spells them out, though. So a search first reads some of that, and makes a term of each that it recognises.
 
 const SAMPLE_BYTES = 2 ** 24;
+const BYTES_PER_TURN = 2 ** 19;
 
 /** An identifier that was not given, of someone who was. */
 export interface Alias {
@@ -63,7 +65,12 @@ export async function spelledOut(
 ): Promise<Alias[]> {
   if (sample.length === 0) return aliases;
   const finder = aliasFinder(handles, aliases);
-  for (const bytes of await fetchRecords(ctx, sample)) finder.inText({ bytes }, new Set());
+  const worked = takingTurns(ctx.clock, BYTES_PER_TURN);
+  for (const bytes of await fetchRecords(ctx, sample)) {
+    if (finder.recognised.size === aliases.length) break;
+    finder.inText({ bytes }, new Set());
+    await worked(bytes.length);
+  }
   return aliases.map((alias) => ({ ...alias, text: finder.recognised.get(alias.hash) }));
 }
 

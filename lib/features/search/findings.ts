@@ -57,7 +57,9 @@ export async function pinFindings(
   const pinPages = (listed: readonly Finding[]): Promise<Digest[]> =>
     pMap(runsOf(listed, FINDINGS_PER_PAGE), (page) => pinJson(ctx, store, page), { concurrency: 16 });
   const hits = all.filter(({ places, isDeleted }) => places.length > 0 && !isDeleted);
-  const unread = all.filter((finding) => finding.unread);
+  // Damage comes first, so that a list which is cut short shows it.
+  const isDamaged = (finding: Finding): number => Number(finding.unread === "damaged");
+  const unread = all.filter((finding) => finding.unread).sort((a, b) => isDamaged(b) - isDamaged(a));
   const index: FindingsIndex = {
     hits: await pinPages(hits),
     deletedHits: await pinPages(all.filter(({ places, isDeleted }) => places.length > 0 && isDeleted)),

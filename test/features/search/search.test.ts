@@ -113,6 +113,18 @@ describe.each([
     expect(hits.filter(({ name, terms }) => terms.join() !== `${4 * name}`)).toEqual([]);
   });
 
+  it("counts all that it cannot read, and names the first 1,000 unless asked for all", async () => {
+    const { store } = await connected({ tuning: { ...tuning, packBytes: 2 ** 16, catalogBlockRows: 64 } });
+    const vectors = Array.from({ length: 1001 }, (_, item) => ({ id: `${item}`, content: Buffer.from([0, item]) }));
+    for (const batch of [vectors.slice(0, 600), vectors.slice(600)]) await store.saveMany(batch);
+
+    const { id, summary, unread, truncated } = await store.find(ANN);
+    const all = await store.found(id, { allUnread: true });
+
+    expect([summary.unread, unread.length, truncated]).toEqual([{ binary: 1001 }, 1000, true]);
+    expect([new Set(names(all.unread)).size, all.truncated]).toEqual([1001, false]);
+  });
+
   it("removes a hit only if the approver adds it, and the receipt counts those that stay", async () => {
     const { store, receiptOf, traces } = await world();
     await store.save("derived", "x", { dependencies: [(await store.get("packed")).reference] });
