@@ -279,7 +279,7 @@ describe("the backup that follows a Forget", () => {
     await cleanUp();
     content.objects.delete([...content.objects].find(([, body]) => body.toString() === payload)[0]);
 
-    expect(await erase(77)).toMatchObject({ status: "complete", results: [{ generation: 1 }] });
+    expect(await erase(77)).toMatchObject({ status: "complete", results: [{ generation: 2 }] });
 
     expect([doomed.id, doomed.payload].flatMap(traces)).toEqual([]);
   });
