@@ -1,13 +1,16 @@
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { sum } from "../../lib/kernel/common/collections.ts";
 import { sha256 } from "../../lib/kernel/common/digest.ts";
 import type { Options } from "../options.ts";
-import { heading, verdict } from "../report.ts";
+import { duration, heading, verdict } from "../report.ts";
 import { cli, folderHome, type Home, type Rig, STORE, seconds, warm, withClient } from "../rig.ts";
 import { CLIENTS } from "./features/interfaces.ts";
 
 const IDENTIFIERS = 1_000_000;
 const TARGET_SECONDS = 10;
+const PROCESS_TIMES = "/proc/self/stat";
+const TICKS_PER_SECOND = 100;
 const ERASURES = 2000;
 /** The distance in the list between two people who are erased. */
 const STRIDE = 47;
@@ -35,6 +38,13 @@ async function erasePeople(dir: string): Promise<{ marks: string[] }> {
     }
     return { marks };
   });
+}
+
+/** Of this process and its ended children, on Linux. Unlike the clock, it hardly grows on a busy machine. */
+function cpuSeconds(): number {
+  if (!existsSync(PROCESS_TIMES)) return Number.NaN;
+  const fields = readFileSync(PROCESS_TIMES, "utf8").split(") ").at(-1)?.split(" ") ?? [];
+  return sum(fields.slice(11, 15), Number) / TICKS_PER_SECOND;
 }
 
 async function ask(rig: Rig, home: Home, via: string, list: string[], since: string): Promise<[number, string[]]> {
@@ -68,9 +78,16 @@ export async function erased(rig: Rig, options: Options & { via: readonly string
       const list = Array.from({ length: IDENTIFIERS }, (_, person) => spell(person));
       for (const via of vias.filter((each) => each !== "console")) {
         await warm(home.dir);
+        const before = cpuSeconds();
         const [time, found] = await ask(rig, home, via, list, since);
         if (!isDeepStrictEqual(found, gone.map(spell))) throw new Error(`${kind} (${via}): the result is wrong.`);
-        verdict(`${kind} (${via})`, time, " s", { atMost: TARGET_SECONDS });
+        verdict(
+          `${kind} (${via})`,
+          time,
+          " s",
+          { atMost: TARGET_SECONDS },
+          `${duration(cpuSeconds() - before)} of CPU`,
+        );
       }
     }
   }

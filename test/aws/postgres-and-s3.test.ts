@@ -12,12 +12,12 @@ import {
 } from "@aws-sdk/client-s3";
 import { Webhook } from "standardwebhooks";
 import { expect, it, onTestFinished } from "vitest";
-import { withPostgres } from "../../bench/postgres.ts";
 import { s3ClientConfig } from "../../lib/adapters/aws/clients.ts";
 import { serve } from "../../lib/adapters/local/serve.ts";
 import { collect } from "../../lib/client/calls/pages.ts";
 import { connect, verifyReceipt, verifyRestoreStatement } from "../../lib/index.ts";
 import { freePort, startMinio } from "../../scripts/emulators.ts";
+import { withPostgres } from "../../scripts/postgres.ts";
 import { suiteFolder } from "../support/clients.ts";
 
 const EXAMPLE = "examples/postgres-and-s3";

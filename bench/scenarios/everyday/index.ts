@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { StoreClient } from "../../../lib/index.ts";
 import { at } from "../../../lib/kernel/common/collections.ts";
+import { withPostgres } from "../../../scripts/postgres.ts";
 import { copyHome } from "../../buckets.ts";
 import { draw } from "../../noise.ts";
 import type { Options } from "../../options.ts";
-import { withPostgres } from "../../postgres.ts";
 import { duration, heading, note, type Target, verdict } from "../../report.ts";
 import { type Home, type Rig, STORE, warm } from "../../rig.ts";
 import { USUAL } from "../aged/index.ts";

@@ -3,8 +3,8 @@ import { randomBytes } from "node:crypto";
 import { chownSync, existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { condaEnvironment, TOOLS_DIR } from "../scripts/conda.ts";
-import { freePort } from "../scripts/emulators.ts";
+import { condaEnvironment, TOOLS_DIR } from "./conda.ts";
+import { freePort } from "./emulators.ts";
 
 const USER = "forgetgate";
 const SETTINGS = { listen_addresses: "127.0.0.1", unix_socket_directories: "", fsync: "on", synchronous_commit: "on" };
