@@ -53,7 +53,12 @@ export function withOptions(command: Command): Command {
       resolve(path),
     )
     .option("--objects <number>", "limit: the size of the made-up store", hundredsFrom(10_000), 10_000_000)
-    .option("--revisions <number>", "transfer, calls, start: the size of the store", hundredsFrom(2000), 100_000)
+    .option(
+      "--revisions <number>",
+      "transfer, calls, start, search: the size of the store",
+      hundredsFrom(2000),
+      100_000,
+    )
     .addOption(new Option("--shape <name>", "and its shape").choices(SHAPES).default("people"))
     .option("--calls <number>", "everyday: how many of each kind", hundredsFrom(100), 5000)
     .option("--seed <text>", "of all the made-up data", "1")

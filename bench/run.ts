@@ -10,6 +10,7 @@ import { FEATURE_CHOICES, features } from "./scenarios/features/index.ts";
 import { lambdas } from "./scenarios/lambdas.ts";
 import { objectLimit } from "./scenarios/limit/index.ts";
 import { previews } from "./scenarios/previews.ts";
+import { search } from "./scenarios/search.ts";
 import { transfer } from "./scenarios/transfer.ts";
 
 type AllOptions = Options & EverydayChoices & typeof FEATURE_CHOICES;
@@ -26,6 +27,7 @@ const SCENARIOS: Scenarios = {
   lambdas,
   features,
   previews,
+  search,
 };
 
 const command: Command = withOptions(new Command("npm run bench --"))
