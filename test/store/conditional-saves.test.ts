@@ -275,3 +275,13 @@ it("knows its own write in the next image, although a check that it gave up ends
   await writer.save("id", "a");
   expect((await writer.get("id")).text()).toBe("newer");
 });
+
+it("keeps a save of content that a delete overtook, although a pass removes that before the save lands", async () => {
+  const { store, otherProcess } = await deletingWorld();
+  const reader = otherProcess();
+  const ifLatest = await reader.save("id", "old");
+  const overtaken = await otherProcess(() => reader.delete("id")).save("id", "a", { ifLatest });
+  const saved = await otherProcess(() => store.cleanup()).save("id", "a");
+  expect(saved.revision).not.toBe(overtaken.revision);
+  expect((await reader.get("id")).text()).toBe("a");
+});

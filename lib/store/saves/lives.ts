@@ -1,7 +1,14 @@
-import { partitionPoint } from "../../kernel/common/collections.ts";
+import pMap from "p-map";
+import { groupBy, partitionPoint } from "../../kernel/common/collections.ts";
 import { type ForgetgateError, refused } from "../../kernel/errors/errors.ts";
+import type { MarkedDeletion } from "../../storage/catalog/deletions.ts";
+import { deletedThrough } from "../../storage/catalog/deletions.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
+import { inSaveOrder, positionOf } from "../../storage/catalog/save-order.ts";
 import type { ImageReader } from "../../storage/image/image-reader.ts";
+import { TAIL_CONCURRENCY } from "../../storage/image/tail.ts";
 import { awaitingRemoval, Causes } from "../../storage/journal/deletes.ts";
+import type { Handle } from "../../storage/journal/handles.ts";
 import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { forgotten } from "../access/references.ts";
 import type { MeasuredItem, Prepared } from "./prepare.ts";
@@ -17,6 +24,24 @@ export interface Removed {
   wasForgotten(save: Prepared): boolean;
 }
 
+/** The racing saves that a delete took without naming them. Any replacement makes that final, so none may be reused. */
+async function overtakenSaves(
+  { handles, tail }: ImageReader,
+  items: readonly MeasuredItem[],
+  deletions: readonly MarkedDeletion[],
+): Promise<Handle[]> {
+  const byName = groupBy(deletions, ({ name }) => name);
+  const ofId = async (id: string): Promise<Handle[]> => {
+    const name = handles("id", id);
+    const own = byName.get(name);
+    if (!own) return [];
+    const through = deletedThrough(own);
+    const saves = inSaveOrder((await unlessDamaged(tail.savesOf(id, name))) ?? []);
+    return saves.filter((save) => positionOf(save).savedAt <= through).map(({ handle }) => handle);
+  };
+  return (await pMap(new Set(items.map(({ id }) => id)), ofId, { concurrency: TAIL_CONCURRENCY })).flat();
+}
+
 export async function removedAmong(image: ImageReader, items: readonly MeasuredItem[]): Promise<Removed> {
   const { ctx, head, handles } = image;
   const [isTombstoned, deletedEarlier, deletions] = await Promise.all([
@@ -25,6 +50,7 @@ export async function removedAmong(image: ImageReader, items: readonly MeasuredI
     image.tail.readableDeletions(items.map(({ id }) => handles("id", id))),
   ]);
   const marked = new Set(deletions.flatMap(({ revisions }) => [...revisions]));
+  if (deletions.length > 0) for (const handle of await overtakenSaves(image, items, deletions)) marked.add(handle);
   const isEmpty = head.tombstones.length + deletedEarlier.size + marked.size === 0;
   const causes = new Causes(handles, isTombstoned);
   return {
