@@ -37,7 +37,7 @@ export class Deletes {
     // A delete cannot take what is first saved after it. And content that it has taken is saved as another revision.
     const isInTime = ({ acknowledgedAt = Infinity }: Delete): boolean =>
       saves.some(({ startedAt }) => startedAt < acknowledgedAt) &&
-      !saves.some((save) => save.item && save.startedAt > acknowledgedAt);
+      !saves.some((save) => save.item === item && save.startedAt > acknowledgedAt);
     return calls.some((call) => !call.isRefused && this.reaches(call, item) && isInTime(call));
   }
 

@@ -116,7 +116,9 @@ export class Model {
 
   /** The saves that made it, or may have. */
   savesOf(item: Item): Save[] {
-    return this.saves.filter((save) => (save.item ? save.item === item : save.outcomes.includes(item)));
+    return this.saves.filter(
+      (save) => save.item === item || ((!save.item || save.tries > 1) && save.outcomes.includes(item)),
+    );
   }
 
   /** False for a later life that no save can have begun. */
