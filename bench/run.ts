@@ -5,6 +5,7 @@ import { duration, note } from "./report.ts";
 import { Rig, seconds } from "./rig.ts";
 import { aged, largeFiles, randomIds } from "./scenarios/aged/index.ts";
 import { largePayload, saveAndRead, startUp } from "./scenarios/calls.ts";
+import { erased } from "./scenarios/erased.ts";
 import { EVERYDAY_CHOICES, type EverydayChoices, everyday } from "./scenarios/everyday/index.ts";
 import { FEATURE_CHOICES, features } from "./scenarios/features/index.ts";
 import { lambdas } from "./scenarios/lambdas.ts";
@@ -17,7 +18,7 @@ type AllOptions = Options & EverydayChoices & typeof FEATURE_CHOICES;
 type Scenarios = Record<string, (rig: Rig, options: AllOptions) => Promise<void>>;
 
 /** These have inputs that `--keep` keeps. */
-const PREPARED: Scenarios = { aged, "random-ids": randomIds, files: largeFiles, limit: objectLimit, transfer };
+const PREPARED: Scenarios = { aged, "random-ids": randomIds, files: largeFiles, limit: objectLimit, transfer, erased };
 const SCENARIOS: Scenarios = {
   ...PREPARED,
   everyday,
@@ -33,7 +34,7 @@ const SCENARIOS: Scenarios = {
 const command: Command = withOptions(new Command("npm run bench --"))
   .addArgument(new Argument("[scenarios...]").choices(["all", ...Object.keys(SCENARIOS)]).default(["aged"]))
   .addOption(someOf("--area <names...>", "features: which to time", FEATURE_CHOICES.area))
-  .addOption(someOf("--via <names...>", "features, everyday: through which interfaces", FEATURE_CHOICES.via))
+  .addOption(someOf("--via <names...>", "features, everyday, erased: through which interfaces", FEATURE_CHOICES.via))
   .addOption(
     someOf("--on <names...>", "everyday: a new store, the largest aged one, or a model of AWS", EVERYDAY_CHOICES.on),
   )
