@@ -32,7 +32,7 @@ type ProgressRow = DeliveryPosition & { readonly claim?: DeliveryClaim | undefin
 
 /**
  * How far a destination has got. Requests that share a replacement share its purge calls, so one at a time claims
- * the row and sends. If the row is lost, everything is sent again.
+ * the row and sends. If the row is lost, sending starts over, and skips what `Reports` shows to be acknowledged.
  */
 export class Progress {
   readonly series: Series;

@@ -72,6 +72,7 @@ export async function purgePages(ctx: Context, removal: Removal): Promise<PurgeP
       format: PURGE_FORMAT,
       store,
       generation,
+      at: removal.at,
       mark: markAt(handles, removal),
       page,
       pages,

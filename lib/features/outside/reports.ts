@@ -51,13 +51,13 @@ export class Reports {
     return this.#records.add(`${stage}-${page}`, report);
   }
 
-  async acknowledgedPages(): Promise<Set<number>> {
-    const done = (await this.#records.ids()).filter((id) => id.startsWith("done-"));
-    return new Set(done.map((id) => Number(id.slice("done-".length))));
+  async pagesAt(stage: Stage): Promise<Set<number>> {
+    const ids = (await this.#records.ids()).filter((id) => id.startsWith(`${stage}-`));
+    return new Set(ids.map((id) => Number(id.slice(stage.length + 1))));
   }
 
   async areAcknowledged(pages: number): Promise<boolean> {
-    return pages === 0 || (await this.acknowledgedPages()).size >= pages;
+    return pages === 0 || (await this.pagesAt("done")).size >= pages;
   }
 
   async totals(): Promise<ReportTotals> {

@@ -67,6 +67,7 @@ export const purge = z.object({
   format: z.literal(PURGE_FORMAT),
   store,
   generation: generation.describe("The generation that the Forget began, or that a deletion pass kept"),
+  at: time.describe("When the removal took effect. An account that was opened later is not the one to erase."),
   mark: mark.describe("The mark that is reached once all of these pages are carried out"),
   page: z.int().min(1).describe("From 1"),
   pages: z.int().min(1),

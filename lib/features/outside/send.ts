@@ -46,7 +46,9 @@ export async function sendPurges(
     const removal = await nextRemoval(ctx, head, progress.row);
     const { pages, purgeOn, peopleOn } = await purgePages(ctx, removal);
     const reports = new Reports(ctx, progress.series, removal);
-    const acknowledged = destination.deferred && pages > 0 ? await reports.acknowledgedPages() : undefined;
+    // The progress row can be lost. A repeat long afterwards would erase the new data of someone who has come back.
+    const isRecorded = destination.deferred ? pages > 0 : peopleOn(1).length > 0;
+    const acknowledged = isRecorded ? await reports.pagesAt(destination.deferred ? "done" : "sent") : undefined;
     for (let page = progress.row.pages + 1; page <= pages; page++) {
       if (acknowledged?.has(page)) continue;
       const ticket: CallTicket = { ...series, ...positionOf(removal), page, pages };
@@ -61,7 +63,8 @@ export async function sendPurges(
       if (failure) return failure;
       const unnamed = data.people.filter(({ identifiers }) => identifiers?.length === 0).length || undefined;
       const report = { at: ctx.clock.now(), count: destination.deferred ? undefined : count, unnamed };
-      if (report.count !== undefined || unnamed) await reports.add("sent", page, report);
+      const hasErased = !destination.deferred && data.people.length > 0;
+      if (report.count !== undefined || unnamed || hasErased) await reports.add("sent", page, report);
       if (!(await progress.claim({ pages: page })) || ctx.clock.now() > deadline) return undefined;
     }
     if (!(await progress.claim({ ...positionOf(removal), pages: 0 }))) break;

@@ -62,6 +62,7 @@ describe("the OpenAPI document", () => {
       "format",
       "store",
       "generation",
+      "at",
       "mark",
       "page",
       "pages",
