@@ -2,7 +2,7 @@ import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
 import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
 import type { Request, Search } from "../../forget/requests/request.ts";
 import type { Roots, StoredRoots } from "../../forget/requests/roots.ts";
-import { recordRequest } from "../../forget/requests/submit.ts";
+import { recordRequest, type Submission } from "../../forget/requests/submit.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { DAY } from "../../kernel/common/time.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
@@ -12,7 +12,7 @@ import { listDestinations } from "../outside/destinations.ts";
 import { keepIdentifiers } from "../outside/given-identifiers.ts";
 import { pinRowMap } from "./list-rows.ts";
 import { pinNamedPeople } from "./named-people.ts";
-import { writeNote } from "./notes.ts";
+import { type Note, writeNote } from "./notes.ts";
 import type * as schemas from "./schemas.ts";
 
 /** Today's date in the furthest time zone is still tomorrow in UTC. */
@@ -58,16 +58,27 @@ export async function fileRequest(
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
   const search = await cite?.(roots);
   const terms = await registerTermsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none");
-  const keepsPeople = people.length > 0 && (await listDestinations(ctx, store)).some(({ identifiers }) => identifiers);
   const register = {
     ...terms,
-    hasNote: terms.hasNote || keepsPeople,
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),
     named: await pinNamedPeople(ctx, store, people),
   };
-  const request = await recordRequest(ctx, store, { kind: "forget", by, roots, register, verify, search });
+  return submitForget(ctx, store, { by, roots, register, verify, search }, people, filing);
+}
+
+/** Starts a Forget, with its note, and with the identifiers as they were given if a destination asks for those. */
+export async function submitForget(
+  ctx: Context,
+  store: string,
+  submission: Omit<Submission, "kind"> & { readonly register: RegisterTerms },
+  people: readonly string[],
+  note: Note = {},
+): Promise<Request> {
+  const keepsPeople = people.length > 0 && (await listDestinations(ctx, store)).some(({ identifiers }) => identifiers);
+  const register = { ...submission.register, hasNote: submission.register.hasNote || keepsPeople };
+  const request = await recordRequest(ctx, store, { ...submission, kind: "forget", register });
   if (keepsPeople) await keepIdentifiers(ctx, request, people);
-  if (register.hasNote) await writeNote(ctx, request, filing);
+  if (register.hasNote) await writeNote(ctx, request, note);
   await ctx.workflow.start(request.id, request.run);
   return request;
 }

@@ -3,7 +3,6 @@ import { subjectRoots } from "../../forget/planner/people-roots.ts";
 import { ensureReconciled } from "../../forget/requests/reconcile.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { getRequest } from "../../forget/requests/request-table.ts";
-import { submitRequest } from "../../forget/requests/submit.ts";
 import type { Reference } from "../../kernel/graft/reference.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { clockTimeOf } from "../../storage/catalog/save-order.ts";
@@ -13,6 +12,7 @@ import { mergesOf } from "../../storage/journal/people.ts";
 import { lookAround } from "../../store/access/kept-inventory.ts";
 import { absentStatusOf, endingsOf } from "../../store/people/standing.ts";
 import { type Identifier, namesOf, recordIdsOf } from "../../store/person-records/spellings.ts";
+import { submitForget } from "./file-request.ts";
 import { mentionsOf } from "./handle-index.ts";
 import { registeredPeopleOf } from "./outcomes.ts";
 
@@ -98,5 +98,7 @@ function file(
 ): Promise<Request> {
   const { regime = "gdpr", receivedAt = request.requestedAt, extension, ticket } = request.register ?? {};
   const register = { regime, receivedAt, extension, ticket, hasNote: false, follows: request.id };
-  return submitRequest(ctx, store, { kind: "forget", by: FILER, roots: subjectRoots(handles, [identifier]), register });
+  return submitForget(ctx, store, { by: FILER, roots: subjectRoots(handles, [identifier]), register }, [
+    identifier.typed,
+  ]);
 }
