@@ -21,10 +21,10 @@ async function finish(ctx: Context, request: Request): Promise<FinishingProgress
   const deliveries = await purgeDestinations(ctx, request);
   const { destinations } = deliveries;
   // Before any wait, which can take days.
-  await recordManualTasks(ctx, request, destinations);
+  await Promise.all([recordManualTasks(ctx, request, destinations), indexAliases(ctx, request)]);
   const wait = waitForDestinations(ctx, request, deliveries);
   if (wait) return wait;
-  await Promise.all([purgeNotes(ctx, request), indexAliases(ctx, request)]);
+  await purgeNotes(ctx, request);
   if (request.results.at(-1)?.intake?.added) await visitAfterIntake(ctx, request.store);
   return { state: "done", attest: (disposedThrough) => issueReceipt(ctx, request, { disposedThrough, destinations }) };
 }

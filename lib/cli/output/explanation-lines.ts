@@ -124,7 +124,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       `  ${id}`,
     ]),
     ...evidenceLines(explanation.evidence),
-    ...outsideLines(explanation.outside, callsDestinations(explanation) || counts.held > 0),
+    ...outsideLines(explanation.outside, callsDestinations(explanation) || counts.held > 0, Boolean(announced)),
     ...(isMoot && !announced
       ? []
       : [

@@ -25,7 +25,7 @@ export function outstandingLines(copies: {
 }
 
 /** The part of a preview that is about other systems. Destinations hear only of a Forget that takes revisions or people. */
-export function outsideLines({ destinations, copies }: Outside, callsThem: boolean): string[] {
+export function outsideLines({ destinations, copies }: Outside, callsThem: boolean, namesPeople: boolean): string[] {
   const named = (isManual: boolean, title: string): string[] => {
     const names = destinations.filter(({ kind }) => (kind === "manual") === isManual).map(({ name }) => name);
     return callsThem && names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
@@ -33,6 +33,9 @@ export function outsideLines({ destinations, copies }: Outside, callsThem: boole
   const lines = [
     ...named(false, "Told to erase their copies, and waited for"),
     ...named(true, "To be erased by hand"),
+    ...(namesPeople && destinations.length > 0
+      ? ["There, all that is about the people named goes too, even if the store has nothing of them."]
+      : []),
     ...outstandingLines(copies),
   ];
   return lines.length > 0 ? ["", ...lines] : [];

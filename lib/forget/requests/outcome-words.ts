@@ -33,5 +33,5 @@ export function peopleInWords(counts: PeopleCounts): string {
 export function notFoundInWords(identifiers: number): string {
   const [subject, them] =
     identifiers === 1 ? ["1 identifier", "it"] : [`${identifiers.toLocaleString("en")} identifiers`, "them"];
-  return `${subject} matched nobody, so nothing is erased for ${them}. Data saved under another identifier stays.`;
+  return `${subject} matched nobody, so nothing in the store is erased for ${them}. Data saved under another identifier stays.`;
 }

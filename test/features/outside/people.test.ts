@@ -1,8 +1,9 @@
 import { describe, expect, it, vi } from "vitest";
+import { explanationLines } from "../../../lib/cli/output/explanation-lines.ts";
 import { receiptLines } from "../../../lib/cli/output/receipt-lines.ts";
 import { requestLines } from "../../../lib/cli/output/request-output.ts";
 import { keptIdentifiers } from "../../../lib/features/outside/given-identifiers.ts";
-import { DAY } from "../../../lib/kernel/common/time.ts";
+import { DAY, MINUTE } from "../../../lib/kernel/common/time.ts";
 import { answering } from "./destination.ts";
 import { all, outsideWorld } from "./world.ts";
 
@@ -24,7 +25,9 @@ describe("an erasure", () => {
     const { store, add, erase, receiptOf } = await outsideWorld();
     const db = await add("db", {}, () => ({ count: 3 }));
     await store.addDestination("paper");
-    expect(await store.preview({ subject: 7 })).toMatchObject({ announced: 1 });
+    const preview = await store.preview({ subject: 7 });
+    expect(preview).toMatchObject({ announced: 1 });
+    expect(explanationLines(preview).join("\n")).toMatch(/nothing in the store is erased.*the people named goes too/s);
 
     const first = await erase(7);
     expect((await store.forget({ subject: 7 })).status).toBe("awaiting");
@@ -36,6 +39,45 @@ describe("an erasure", () => {
     const receipt = await receiptOf(first);
     expect(receipt.verified).toMatchObject({ acknowledgedBy: ["db"], reported: [{ destination: "db", count: 3 }] });
     expect(receiptLines(receipt)).toContain("  db reports that it removed 3 items.");
+  });
+
+  it("is not sent again after the work table is lost, when the person may have come back", async () => {
+    const { store, add, erase, ctx } = await outsideWorld();
+    const db = await add("db");
+    await erase("returning");
+    await store.readmit("returning");
+    ctx.work.partitions.clear();
+    await store.addDestination("db", db.url);
+
+    await erase("other");
+
+    expect(db.people().flatMap(({ handles }) => handles)).toEqual(await store.handleOf(["returning", "other"]));
+  });
+
+  it("says when it took effect, however late the call comes", async () => {
+    const { store, add, erase, jump, rested } = await outsideWorld();
+    const db = await add("db");
+    const { mark } = await store.recordCopy();
+    db.fault = answering(403);
+    await expect(erase("late")).rejects.toMatchObject({ code: "destination_unavailable" });
+    const [request] = await all(store.requests());
+    await jump(2 * MINUTE);
+    db.fault = undefined;
+
+    await rested(await store.retry(request));
+
+    const expected = [{ at: request.results[0].at }];
+    expect([db.purges, await all(store.purgesSince(mark))]).toMatchObject([expected, expected]);
+  });
+
+  it("is found by an alias while it waits for a destination", async () => {
+    const { store, add, erase } = await outsideWorld();
+    await add("slow", { deferred: true });
+    await store.alias("user-1", ["ada@example.com"]);
+
+    const { id } = await erase("ada@example.com");
+
+    expect((await store.person("user-1")).entries).toMatchObject([{ request: { id, status: "disposing" } }]);
   });
 
   it("needs no second approval if nobody outside could have the person", async () => {
@@ -165,6 +207,19 @@ describe("identifiers as they were given", () => {
 
     expect(db.people().map(({ identifiers }) => identifiers)).toEqual([["free"], ["held"]]);
     await vi.waitFor(() => expect(keys("content", "notes/")).toEqual([]));
+  });
+
+  it("go with the follow-up of an erasure that found nobody", async () => {
+    const { store, add, erase, keys, rested } = await outsideWorld();
+    const db = await add("db", { identifiers: true });
+    await store.save("note", "text", { about: ["user-1"] });
+    await erase("ada@example.com");
+    const [followUp] = (await store.alias("user-1", ["Ada@example.com"])).followUps;
+
+    await rested(await store.approve(await rested({ id: followUp })));
+
+    expect(db.people().map(({ identifiers }) => identifiers)).toEqual([["ada@example.com"], ["Ada@example.com"]]);
+    expect(keys("content", "notes/")).toEqual([]);
   });
 
   it("are missed by a destination that was added after the request, and the receipt says so", async () => {
