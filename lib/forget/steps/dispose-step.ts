@@ -8,7 +8,7 @@ import { mergeAfter } from "../control/due-cleanups.ts";
 import { backupsHoldForgotten, requestRenewal } from "../control/renewal.ts";
 import { resumeOpenRequests, waitForRequest } from "../control/resume.ts";
 import { purgeDead, quietAt } from "../disposal/purge.ts";
-import { isActive, isDeletionPass, type Request } from "../requests/request.ts";
+import { isActive, type Request } from "../requests/request.ts";
 import { updateRequest } from "../requests/request-table.ts";
 import { delayRequest, finishRequest } from "./finish.ts";
 import { goToStepForStatus, ownedStep } from "./flow.ts";
@@ -77,8 +77,8 @@ export const dispose = ownedStep(async (ctx, request, cursor) => {
   }
   if (request.deletionPass && !(await hasRested(ctx, request.deletionPass))) return goToStepForStatus(ctx, cursor, 1);
   await mergeAfter(ctx, request, head);
-  // What it removed may be what kept a deleted item.
-  if (head.deleted && request.kind === "forget" && !isDeletionPass(request)) await markCleanupDue(ctx, store);
+  // What it removed may be what kept a deleted item. And while a deletion pass waits, later deletes get none of their own.
+  if (head.deleted && request.kind === "forget") await markCleanupDue(ctx, store);
   await finishRequest(ctx, request, through);
   // A restore may have mended what blocked another request.
   if (request.kind === "restore") await resumeOpenRequests(ctx, store);

@@ -98,6 +98,37 @@ describe("recent writes", () => {
     expect(traces("text 11.")).toEqual([]);
   });
 
+  it("lose no delete that fell due while an earlier pass was blocked", async () => {
+    const { store, traces, rot, tickAfter } = await largeStore();
+    await tickAfter(60 * MINUTE);
+    await store.delete("item/11");
+    const flipLeaf = () => rot("content", /\/catalog-/);
+    flipLeaf();
+    await expect(store.cleanup({ verify: "all" })).rejects.toMatchObject({ code: "damaged" });
+    flipLeaf();
+    await store.delete("item/12");
+    await tickAfter(41 * MINUTE);
+    for await (const { id, status } of store.requests()) if (status === "blocked") await store.retry(id);
+    await tickAfter(MINUTE);
+    expect(traces("text 11.")).toEqual([]);
+
+    await tickAfter(41 * MINUTE);
+
+    expect(traces("text 12.")).toEqual([]);
+  });
+
+  it("get one deletion pass, and no more, while a hold keeps the deleted item", async () => {
+    const { store, traces, tickAfter } = await largeStore();
+    await store.delete("item/11");
+    await store.hold({ subject: "user-3" });
+
+    for (let period = 0; period < 4; period++) await tickAfter(41 * MINUTE);
+
+    const passes = [];
+    for await (const { kind, status } of store.requests()) if (kind === "forget") passes.push(status);
+    expect([passes, traces("text 11.").length]).toEqual([["complete"], 1]);
+  });
+
   it("are packed without a schedule by a process that closes, which leaves a large run alone", async () => {
     const world = await largeStore({ smallPackBytes: 512 });
     const { ctx, store, keys, jump } = world;
