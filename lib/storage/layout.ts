@@ -67,6 +67,8 @@ export const blobsRoot = (site: Site): string => `${site.prefix}base/blobs/`;
 export const baseBlobKey = (site: Site, contentHandle: string): string => blobsRoot(site) + contentHandle;
 export const partKey = (site: Site, part: number): string => `${site.prefix}parts/${part}`;
 export const tailRoot = (site: Site): string => `${site.prefix}tail/`;
+/** Within an image. A log lists here the bytes that no record accounts for, so that they show as a damaged write. */
+export const UNREADABLE_FOLDER = "tail/unreadable/";
 /**
  * Where a recent write keeps a large payload. It is outside the tail, because it counts only once a tail object names
  * it.

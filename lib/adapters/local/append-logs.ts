@@ -7,6 +7,7 @@ import { sum } from "../../kernel/common/collections.ts";
 import { hasErrno } from "../../kernel/errors/errno.ts";
 import { failed } from "../../kernel/errors/errors.ts";
 import type { ByteRange } from "../../kernel/ports/object-store.ts";
+import { UNREADABLE_FOLDER } from "../../storage/layout.ts";
 import type { DurableWriter } from "./durable-writer.ts";
 import { clamp, readFileRange, restBetweenReads, statOf } from "./file-reads.ts";
 import { removeFiles } from "./files.ts";
@@ -14,8 +15,6 @@ import { encodeRecord, type LogRecord, placeOf, readLog, SEAL } from "./log-form
 import { LogIndex } from "./log-index.ts";
 import { GroupRunner, KeyedQueue } from "./queues.ts";
 
-/** Bytes that no record accounts for are listed under this prefix, so that they show as a damaged write. */
-const UNREADABLE = "tail/unreadable/";
 const REMEMBERED_KEYS = 200_000;
 /** An index without keys takes the memory of this many. */
 const KEYS_PER_INDEX = 8;
@@ -150,7 +149,7 @@ export class AppendLogs {
       const file = statOf(path);
       if (!file) return { result: this.#remember(path, new LogIndex([], 0, undefined)) };
       const { records, unreadable, end, isSealed } = await readLog(path);
-      const damage = unreadable.map((place) => ({ ...place, key: UNREADABLE + place.offset }));
+      const damage = unreadable.map((place) => ({ ...place, key: UNREADABLE_FOLDER + place.offset }));
       const index = new LogIndex([...records, ...damage], end, file);
       return this.#withFile(path, index, "r", async (descriptor) => {
         // A process that was killed may have written records without syncing them.

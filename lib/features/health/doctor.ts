@@ -4,6 +4,7 @@ import { KNOWN_LOSS_REMEDY, stubRows } from "../../storage/catalog/stubs.ts";
 import { isIndexStored } from "../../storage/image/index-faults.ts";
 import { isOutlineWhole } from "../../storage/image/outline.ts";
 import { makersOf } from "../../storage/image/pool.ts";
+import { withoutCaches } from "../../storage/image/read-bytes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { holdsOf } from "../../storage/journal/holds.ts";
@@ -47,7 +48,8 @@ async function lookAtOutlines(ctx: Context, head: JournalEntry, maxRows: number)
 async function dataFindings(ctx: Context, head: JournalEntry, maxRows: number): Promise<Finding[]> {
   const { store } = head;
   const isLarge = head.image.objects > maxRows;
-  const { isDamaged, gone, stubs, backups } = await (isLarge ? lookAtOutlines : lookAtCatalogs)(ctx, head, maxRows);
+  const look = isLarge ? lookAtOutlines : lookAtCatalogs;
+  const { isDamaged, gone, stubs, backups } = await look(withoutCaches(ctx), head, maxRows);
   const next = restoreCommand(store, backups);
   const findings: Finding[] = [];
   if (isDamaged) {

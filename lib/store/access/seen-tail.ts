@@ -11,7 +11,7 @@ import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
 import type { Lease } from "../../storage/journal/lease.ts";
-import { imageAt, type Site, seenKey, tailRoot } from "../../storage/layout.ts";
+import { imageAt, type Site, seenKey, tailRoot, UNREADABLE_FOLDER } from "../../storage/layout.ts";
 import { withLinks } from "../person-records/links.ts";
 
 export function liveSite(ctx: Context, head: JournalEntry): Site {
@@ -22,7 +22,9 @@ export function liveSite(ctx: Context, head: JournalEntry): Site {
 export async function noteTail(ctx: Context, head: JournalEntry, inventory: Inventory, lease: Lease): Promise<void> {
   if (inventory.tailKeys.size === 0) return;
   const site = liveSite(ctx, head);
-  await site.objects.put(seenKey(site), encodeFrame(inventory.handles, [...inventory.tailKeys]), { signal: lease() });
+  // Unreadable bytes are no write of their own, so nothing is missing once they have been mended.
+  const keys = [...inventory.tailKeys].filter((key) => !key.startsWith(site.prefix + UNREADABLE_FOLDER));
+  await site.objects.put(seenKey(site), encodeFrame(inventory.handles, keys), { signal: lease() });
 }
 
 async function notedTail(ctx: Context, head: JournalEntry): Promise<string[]> {

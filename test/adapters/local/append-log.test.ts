@@ -2,9 +2,9 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { beforeEach, describe, expect, it } from "vitest";
+import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { filesBelow } from "../../../lib/adapters/local/files.ts";
 import { FolderObjectStore } from "../../../lib/adapters/local/folder-object-store.ts";
 import { SEAL } from "../../../lib/adapters/local/log-format.ts";
@@ -252,6 +252,42 @@ describe("a damaged log", () => {
     } finally {
       await client.close();
     }
+  });
+
+  describe("to a store that a process has open", () => {
+    /** Saves and reads two items, and then changes a bit of the log. A second call of the result mends it. */
+    async function damageAt(text: string) {
+      const client = await connect(root);
+      onTestFinished(() => client.close());
+      const notes = client.store("s");
+      for (const id of ["a", "b"]) await notes.save(id, bodyOf(id));
+      await notes.getMany(["a", "b"]);
+      const path = join(root, (await filesWith(root, bodyOf("b")))[0]);
+      const place = readFileSync(path).lastIndexOf(text);
+      const flip = async () => {
+        // A file's times advance in ticks.
+        await setTimeout(20);
+        const bytes = readFileSync(path);
+        bytes[place] ^= 1;
+        writeFileSync(path, bytes);
+      };
+      await flip();
+      return { notes, flip };
+    }
+
+    it("shows in doctor, although the process has read the write before", async () => {
+      const { notes } = await damageAt('"kind"');
+      expect((await notes.doctor()).findings).toMatchObject([{ code: "content_lost" }]);
+    });
+
+    it("blocks a Forget only until a sound copy of the log is back", async () => {
+      const { notes, flip } = await damageAt("tail/revisions/");
+      await expect(notes.forget({ ids: ["a"] }, { approve: true })).rejects.toMatchObject({ code: "damaged" });
+      await flip();
+      expect(await notes.check({ deep: true })).toMatchObject({ damage: [] });
+      await notes.forget({ ids: ["a"] }, { approve: true });
+      expect([await filesWith(root, bodyOf("a")), (await notes.get("b")).text()]).toEqual([[], bodyOf("b")]);
+    });
   });
 });
 
