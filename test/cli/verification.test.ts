@@ -15,5 +15,5 @@ it("passes --verify all on, shows the store's setting, and scrubs", { timeout: 1
   expect(await run("cleanup s --verify some")).toMatchObject({ code: 2, stderr: expect.stringContaining("all") });
   await run("settings s --verify all");
   expect((await run("status s")).stdout).toContain("Verify: all.");
-  expect(await run("scrub s")).toMatchObject({ code: 0, stdout: expect.stringContaining("are sound") });
+  expect(await run("scrub s")).toMatchObject({ code: 0, stdout: expect.stringContaining("is sound") });
 });

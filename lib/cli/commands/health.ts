@@ -110,7 +110,7 @@ export function healthCommands(program: Command, session: Session): void {
       session.result({ ...report, findings }, () =>
         report.passed
           ? [
-              `${name} and its backups are sound. All that is packed has been read since ${timestamp(report.allReadSince)}.`,
+              `All that is packed in ${name} and its backups is sound, and has been read since ${timestamp(report.allReadSince)}.`,
             ]
           : [`The scrub of ${name} found damage.`, ...findings.flatMap(findingLines)],
       );
