@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { MAX_INLINE_BYTES } from "../../lib/app/api/definition/limits.ts";
+import { ignoring } from "../../lib/kernel/errors/errors.ts";
 
 /** It moves by presigned link, and is no valid text. */
 const LARGE = Buffer.alloc(MAX_INLINE_BYTES + 1, 0xfe);
@@ -59,7 +60,7 @@ export async function liveAndDelete(store, operator, secret) {
     for (;;) {
       const current = await store.get("log");
       const saved = store.save("log", [...(current?.json() ?? []), line], { ifLatest: current });
-      if (await saved.catch((error) => expect(error.code).toBe("not_latest"))) return;
+      if (await saved.catch(ignoring("not_latest"))) return;
     }
   };
   expect(await store.get("log")).toBeUndefined();

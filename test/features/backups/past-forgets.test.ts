@@ -27,7 +27,7 @@ describe("a Forget made while the store had lost data", () => {
     const { store, newer, salvage, ids, traces } = await rolledBack(savePerson);
     await store.forget({ subject: ADA }, { approve: true });
 
-    await expect(store.restoreFrom(newer)).rejects.toMatchObject({ code: "forgotten" });
+    await expect(store.restoreFrom(newer)).rejects.toMatchObject({ code: "generation_retired" });
     expect(await salvage({ dryRun: true })).toMatchObject({ added: 1, forgotten: 3 });
     expect(await salvage()).toMatchObject({ added: 1, forgotten: 3 });
 

@@ -98,7 +98,7 @@ describe("an import", () => {
       client.call("stagePart", { store: "s", staging, part }, { body: encodeRecords([revision("a", "canary")]) });
     await send(0);
 
-    expect(await forget("s", { subject: "stranger" })).toMatchObject({ results: [{ generation: 1 }] });
+    expect(await forget("s", { subject: "stranger" })).toMatchObject({ results: [{ generation: 2 }] });
 
     expect(traces("canary")).toEqual([]);
     await expect(send(1)).rejects.toMatchObject({ code: "interrupted" });

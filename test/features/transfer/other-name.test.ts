@@ -66,7 +66,7 @@ describe.each(Object.entries(COPIES))("%s, under another name", (_, copyOf) => {
   it("is refused after a Forget that only barred someone, until it is written again", async () => {
     const { store, other, forget } = await stocked();
     const path = await copyOf(store, newPath());
-    expect(await forget("s", { subject: "stranger" })).toMatchObject({ results: [{ generation: 1 }] });
+    expect(await forget("s", { subject: "stranger" })).toMatchObject({ results: [{ generation: 2 }] });
 
     await expect(other.import(path)).rejects.toMatchObject(RETIRED);
     await other.import(await copyOf(store, newPath()));

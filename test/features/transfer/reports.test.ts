@@ -128,7 +128,7 @@ describe("salvaging a bundle", () => {
     const { store, path, traces } = await forgottenWhileLost(fill, { subject: "customer-1" });
 
     await expect(store.restoreFrom(path)).rejects.toMatchObject({
-      code: "forgotten",
+      code: "generation_retired",
       next: expect.stringContaining("--salvage"),
     });
     for (const dryRun of [true, false]) {
