@@ -8,11 +8,15 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider } from "react-router";
 import { queryClient } from "./api/queries.ts";
+import { ignoreDoubleClicks } from "./parts/double-clicks.ts";
 import { Crashed, Loading } from "./parts/states.tsx";
 import { takeLinkToken } from "./session/link-token.ts";
 import { theme } from "./styles/theme.ts";
 
 takeLinkToken();
+ignoreDoubleClicks();
+// The browser would scroll before a page has its data. `useKeptScroll` waits for it.
+history.scrollRestoration = "manual";
 
 const router = createBrowserRouter([
   {

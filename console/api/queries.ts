@@ -1,6 +1,8 @@
 import {
+  hashKey,
   QueryCache,
   QueryClient,
+  type UseMutationOptions,
   type UseMutationResult,
   type UseQueryOptions,
   type UseQueryResult,
@@ -8,7 +10,9 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
+import { useEffect, useMemo, useRef } from "react";
 import type { InputOf, OperationName, OutputOf } from "../../lib/app/api/registry.ts";
+import { useKept } from "./kept.ts";
 import { call, isSignedOut, isUnreachable } from "./transport.ts";
 
 export const queryClient: QueryClient = new QueryClient({
@@ -52,15 +56,44 @@ export function usePages<Name extends PagedName>(
   input: InputOf<Name>,
   options?: { readonly refetchInterval?: number },
 ): Pages<ItemOf<Name>> {
-  return useInfiniteQuery({
-    queryKey: [name, input, "pages"],
+  const queryKey = [name, input, "pages"];
+  // Only the number of pages is kept. After Back, they are fetched again.
+  const [wanted, setWanted] = useKept(`pages of ${hashKey(queryKey)}`, 1);
+  const { data, error, hasNextPage, isFetchingNextPage, refetch, fetchNextPage } = useInfiniteQuery({
+    queryKey,
     queryFn: async ({ pageParam: after }) =>
       (await call(name, { ...input, after })) as unknown as { items: ItemOf<Name>[]; next?: unknown },
     initialPageParam: undefined as unknown,
     getNextPageParam: (page) => page.next,
-    select: ({ pages }) => pages.flatMap((page) => page.items),
     ...options,
   });
+  const fetched = data?.pages.length ?? 0;
+  useEffect(() => {
+    if (fetched < wanted && hasNextPage && !error) void fetchNextPage();
+  }, [fetched, wanted, hasNextPage, error, fetchNextPage]);
+  const items = useMemo(() => data?.pages.flatMap((page) => page.items), [data]);
+  return { data: items, error, hasNextPage, isFetchingNextPage, refetch, fetchNextPage: () => setWanted(fetched + 1) };
+}
+
+/** `mutate` does nothing while an earlier call is under way. */
+export function useSingleMutation<Result, Input = void>(
+  options: UseMutationOptions<Result, Error, Input>,
+): UseMutationResult<Result, Error, Input> {
+  // `isPending` changes only with the next drawing, which a second press can beat.
+  const isRunning = useRef(false);
+  const mutation = useMutation({
+    ...options,
+    onSettled(...outcome) {
+      isRunning.current = false;
+      return options.onSettled?.(...outcome);
+    },
+  });
+  const mutate: typeof mutation.mutate = (...given) => {
+    if (isRunning.current) return;
+    isRunning.current = true;
+    mutation.mutate(...given);
+  };
+  return { ...mutation, mutate };
 }
 
 /** Something that changes the store. What is on screen is fetched again, since even a refusal means it was stale. */
@@ -68,7 +101,7 @@ export function useAction<Result, Input = void>(
   run: (input: Input) => Promise<Result>,
   onSuccess?: (result: Result) => void,
 ): UseMutationResult<Result, Error, Input> {
-  return useMutation({
+  return useSingleMutation({
     mutationFn: run,
     onSuccess,
     onSettled(_result, error) {

@@ -5,6 +5,8 @@ import { useAction } from "../api/queries.ts";
 import { isUnreachable } from "../api/transport.ts";
 import { Failure } from "./states.tsx";
 
+export { timeOf } from "./dates.ts";
+
 export interface DialogProps<Result> {
   readonly title: string;
   readonly confirm: string;
@@ -22,11 +24,6 @@ export type Fields = Readonly<Record<string, string | undefined>>;
 
 export function fieldsOf(form: HTMLFormElement): Fields {
   return Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value) || undefined]));
-}
-
-/** The start, in UTC, of the day in a date input. */
-export function timeOf(date: string | undefined): number | undefined {
-  return date === undefined ? undefined : Date.parse(date);
 }
 
 export function ActionDialog<Result>(props: DialogProps<Result> & { onClose: () => void }): ReactNode {
@@ -48,7 +45,7 @@ export function ActionDialog<Result>(props: DialogProps<Result> & { onClose: () 
         onChange={() => setKey(crypto.randomUUID())}
         onSubmit={(event) => {
           event.preventDefault();
-          if (isReady && !action.isPending) action.mutate(fieldsOf(event.currentTarget));
+          if (isReady) action.mutate(fieldsOf(event.currentTarget));
         }}
       >
         <Stack>

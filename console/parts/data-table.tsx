@@ -1,7 +1,8 @@
 import { Button, Center, Table } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useState } from "react";
 import type { Pages } from "../api/queries.ts";
+import { useKeptScroll } from "./kept-scroll.ts";
 import { Empty, Loaded } from "./states.tsx";
 
 export interface Column<Row> {
@@ -26,10 +27,11 @@ const LEAST_WIDTH = 120;
 export function DataTable<Row>(props: TableProps<Row> & { rows: readonly Row[] }): ReactNode {
   const { label, rows, empty, height = 620 } = props;
   const columns = props.columns.filter((column) => column !== false);
-  const viewport = useRef<HTMLElement>(null);
+  const [viewport, setViewport] = useState<HTMLElement | null>(null);
+  useKeptScroll(label, viewport);
   const virtual = useVirtualizer({
     count: rows.length,
-    getScrollElement: () => viewport.current,
+    getScrollElement: () => viewport,
     estimateSize: () => ROW_HEIGHT,
     overscan: 12,
   });
@@ -37,7 +39,7 @@ export function DataTable<Row>(props: TableProps<Row> & { rows: readonly Row[] }
   if (rows.length === 0) return <Empty>{empty}</Empty>;
   return (
     <section
-      ref={viewport}
+      ref={setViewport}
       className="scrolls"
       style={{ maxHeight: height }}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard can scroll only what it can focus

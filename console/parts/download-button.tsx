@@ -1,8 +1,8 @@
 import { Button, type ButtonProps, Modal } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { failed } from "../../lib/kernel/errors/errors.ts";
+import { useSingleMutation } from "../api/queries.ts";
 import { Failure } from "./states.tsx";
 
 type Content = string | AsyncIterable<string | Uint8Array>;
@@ -50,7 +50,7 @@ interface DownloadProps extends ButtonProps {
 }
 
 export function DownloadButton({ file, content, ...button }: DownloadProps): ReactNode {
-  const download = useMutation({ mutationFn: async () => save(file, await content()) });
+  const download = useSingleMutation({ mutationFn: async () => save(file, await content()) });
   return (
     <>
       <Button

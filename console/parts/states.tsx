@@ -3,6 +3,7 @@ import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { ForgetgateError } from "../../lib/kernel/errors/errors.ts";
 import { isUnreachable } from "../api/transport.ts";
+import { Remedy } from "./remedy.tsx";
 
 export function Loading(): ReactNode {
   return (
@@ -28,6 +29,7 @@ export function Failure({ error, retry }: { error: Error | null | undefined; ret
   return (
     <Alert color="red" icon={<CircleAlert />} title={isRefusal ? "Refused" : fault}>
       <Text className="name">{error.message}</Text>
+      {error instanceof ForgetgateError && <Remedy error={error} />}
       {retry && (
         <Button variant="default" size="xs" mt="xs" onClick={retry}>
           Try again

@@ -1,22 +1,35 @@
 import type { ReactNode } from "react";
+import { clockInWords, dateOf, dayInWords, utcInWords, zoneInWords } from "./dates.ts";
 
-const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
-const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
-
-/** A moment in the reader's time zone. */
+/** A moment in the reader's time zone, which it names. */
 export function When({ at }: { at: number | string }): ReactNode {
-  const date = new Date(at);
+  const moment = new Date(at);
   return (
-    <time dateTime={date.toISOString()} title={date.toISOString()}>
-      {MOMENT.format(date)}
+    <time dateTime={moment.toISOString()} title={moment.toISOString()}>
+      <span>{dayInWords(moment)},</span> <span>{clockInWords(moment)}</span>
     </time>
   );
 }
 
-/** A calendar day, which is the same for every reader. */
+/** The reader's own date at a moment. For a moment at which something ends or falls due, use `Deadline`. */
 export function Day({ at }: { at: number | string }): ReactNode {
-  const date = new Date(at);
-  return <time dateTime={date.toISOString().slice(0, 10)}>{DAY.format(date)}</time>;
+  const moment = new Date(at);
+  return (
+    <time dateTime={dateOf(at)} title={moment.toISOString()}>
+      <span>{dayInWords(moment)}</span> <span>{zoneInWords(moment)}</span>
+    </time>
+  );
+}
+
+/** The exact moment at which something ends. It is given in UTC too, for passing on to someone in another zone. */
+export function Deadline({ at }: { at: number | string }): ReactNode {
+  const moment = new Date(at);
+  return (
+    <>
+      <When at={at} />
+      {moment.getTimezoneOffset() !== 0 && ` (${utcInWords(moment)})`}
+    </>
+  );
 }
 
 /** Stored text. It is isolated, so that a direction mark in it cannot reorder the words around it. */

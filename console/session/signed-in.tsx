@@ -1,8 +1,9 @@
 import { Button, Code, Stack, Text, Title } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Link, type NavigateFunction, useNavigate } from "react-router";
 import { discoverRoutes } from "../../lib/client/transports/fetch-transport.ts";
+import { dropKept } from "../api/kept.ts";
 import { useCall } from "../api/queries.ts";
 import { authenticateWith, isSignedOut } from "../api/transport.ts";
 import { Brand } from "../parts/brand.tsx";
@@ -31,6 +32,7 @@ async function setUp(navigate: NavigateFunction): Promise<Setup> {
 }
 
 function SignInPage({ provider, refusal }: Setup): ReactNode {
+  useEffect(dropKept, []);
   const signIn = useMutation({ mutationFn: async () => provider?.signIn() });
   return (
     <Stack component="main" className="narrow-page" pt="14vh" maw={480}>

@@ -5,6 +5,7 @@ import { Link, Outlet, NavLink as RouterLink, useLocation, useNavigate, useParam
 import { EVERY_STORE } from "../../lib/kernel/access/roles.ts";
 import { useCall } from "../api/queries.ts";
 import { Brand } from "../parts/brand.tsx";
+import { useKeptScroll } from "../parts/kept-scroll.ts";
 import { Digest } from "../parts/values.tsx";
 import { useMay, useSession } from "../session/session.ts";
 import { SECTIONS } from "./pages.ts";
@@ -72,9 +73,9 @@ export function Shell(): ReactNode {
   const { store } = useParams();
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
-  // Each new page starts at its top, for a keyboard too.
+  useKeptScroll("the page", document.documentElement);
+  // A keyboard starts each page at its top.
   useEffect(() => {
-    scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [pathname]);
   return (

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { invalid } from "../../../kernel/errors/errors.ts";
+import { issueInWords } from "./issue-words.ts";
 
 const ISSUES_SHOWN = 3;
 
@@ -11,7 +12,7 @@ const STOP_AT_WRONG_TYPE: z.core.ParseContextInternal<z.core.$ZodIssue> = { abor
 
 /** Parses what a user sent. The error starts with `source` and names the fields at fault. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown, source: string): z.output<Schema> {
-  const result = schema.safeParse(value, STOP_AT_WRONG_TYPE);
+  const result = schema.safeParse(value, { ...STOP_AT_WRONG_TYPE, error: issueInWords });
   if (result.success) return result.data;
   const { issues } = result.error;
   const causes = issues
