@@ -26,7 +26,7 @@ it("says what a closure erases and when, and still gives the records as JSON Lin
   const page = await openAs(["admin"], "retention");
 
   await previewClosure(page, "2100-03-01");
-  await expectText(page, "From 31 Mar 2100, every finished document and every message");
+  await expectText(page, "From 31 Mar 2100 UTC, every finished document and every message");
   await inspect(page, "closure");
   await confirmWith(page, "erase");
 
