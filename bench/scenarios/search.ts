@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { collect } from "../../lib/client/calls/pages.ts";
 import type { SearchQuery, StoreClient } from "../../lib/index.ts";
 import { at, runsOf } from "../../lib/kernel/common/collections.ts";
 import { noise } from "../noise.ts";
@@ -82,6 +83,11 @@ function costOfReading(folder: string, hashes: boolean): Promise<Cost> {
   });
 }
 
+/** What a program would do without a search, before it looked at a single byte. */
+async function readThroughClient(store: StoreClient): Promise<void> {
+  for (const page of runsOf(await collect(store.list()), 1000)) await store.readMany(page);
+}
+
 const inWords = ({ seconds, processorSeconds }: Cost): string =>
   `${duration(processorSeconds)} of processor time, in ${duration(seconds)}`;
 
@@ -97,17 +103,27 @@ const QUERIES: Record<string, SearchQuery> = {
 };
 
 async function measure(store: StoreClient, folder: string): Promise<void> {
-  const reading = await costOfReading(folder, true);
-  note("Reading the files", inWords(await costOfReading(folder, false)));
-  note("Reading and hashing them", inWords(reading));
+  const baselines = {
+    "reading through the client": await costOf(() => readThroughClient(store)),
+    "reading and hashing the files": await costOfReading(folder, true),
+  };
+  for (const [name, cost] of Object.entries(baselines)) note(`Just ${name}`, inWords(cost));
+  note("Just reading the files", inWords(await costOfReading(folder, false)));
   note("A deep check", inWords(await costOf(() => store.check({ deep: true }))));
   for (const [name, query] of Object.entries(QUERIES)) {
     const cost = await costOf(async () => {
       const { hits } = await store.find(query);
       if (hits.length !== COPIES) throw new Error(`It found ${hits.length} of ${COPIES} copies.`);
     });
-    const ratio = cost.processorSeconds / reading.processorSeconds;
-    verdict(`${name}, against reading and hashing`, ratio, "×", { atMost: 2 }, inWords(cost));
+    for (const [baseline, { processorSeconds }] of Object.entries(baselines)) {
+      verdict(
+        `${name}, against ${baseline}`,
+        cost.processorSeconds / processorSeconds,
+        "×",
+        { atMost: 2 },
+        inWords(cost),
+      );
+    }
   }
 }
 

@@ -98,7 +98,8 @@ export class TermFinder implements Finder {
   inText(excerpt: Excerpt, found: Set<number>): void {
     const { bytes } = excerpt;
     this.inBinary(excerpt, found);
-    if (isAscii(bytes) && !this.#escapeStarts.some((start) => bytes.includes(start))) return;
+    const hasEscapes = this.#escapeStarts.some((start) => bytes.includes(start));
+    if (!hasEscapes && isAscii(bytes)) return;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     for (let place = this.#nextRelevant(bytes, view, 0); place < bytes.length; ) {
       const start = Math.max(place - this.#reach, 0);
@@ -109,7 +110,8 @@ export class TermFinder implements Finder {
       }
       const isCutBefore = start > 0 || excerpt.isCutBefore;
       const isCutAfter = end < bytes.length || excerpt.isCutAfter;
-      for (const level of escapeLevels(bytes.subarray(start, end))) {
+      const surroundings = bytes.subarray(start, end);
+      for (const level of hasEscapes ? escapeLevels(surroundings) : [surroundings]) {
         this.inBinary(
           { bytes: fold(withoutCutCharacters(level, isCutBefore, isCutAfter)), isCutBefore, isCutAfter },
           found,
