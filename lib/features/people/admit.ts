@@ -24,6 +24,7 @@ import { barredPerson, type SubjectStanding, standingOf, unknownPerson } from ".
 import { type Identifier, identifierOf, identifiersOf } from "../../store/person-records/spellings.ts";
 import { followUp, type Miss, missOf } from "../register/missed-person.ts";
 import type * as schemas from "./schemas.ts";
+import { refuseIfErasureWaits } from "./waiting-erasure.ts";
 
 /** A person, and the erasures that are filed because an earlier one missed them. */
 export type Linked = Inferred<typeof schemas.linked>;
@@ -57,6 +58,7 @@ export function readmit(ctx: Context, store: string, who: string, by: string): P
     const standing = await standingOf(image, identifierOf(who));
     if (standing.status === "unknown") throw unknownPerson(store, who);
     if (standing.status === "present") return standing.person;
+    await refuseIfErasureWaits(image, identifierOf(who));
     const record = await newRecord(image, standing);
     checkRoom(image, [record]);
     log([standing]);
@@ -104,6 +106,7 @@ async function planAlias(
   if (standing.status !== "unknown" && !mayReadmit && !(miss && standing.status === "not-found")) {
     throw barredPerson(store, identifier.canonical, standing.status);
   }
+  if (mayReadmit && !miss && isBarred(standing)) await refuseIfErasureWaits(image, identifier);
   return { standing, miss, found: await newRecord(image, standing, person) };
 }
 

@@ -168,6 +168,27 @@ describe("a hold", () => {
       expect(await store.erasedAmong(["stranger"], { since: mark })).toEqual(["stranger"]);
     },
   );
+
+  it.each(["released", "cancelled"])("keeps such a person from being readmitted until it is %s", async (end) => {
+    const { store, add, erase, rested } = await outsideWorld();
+    await store.create();
+    await erase("stranger");
+    const db = await add("db");
+    const hold = await store.hold({ everything: true });
+    const request = await erase("stranger");
+
+    await expect(store.readmit("stranger")).rejects.toMatchObject({ code: "erasure_waits" });
+    await expect(store.alias("new-account", ["stranger"], { readmit: true })).rejects.toMatchObject({
+      code: "erasure_waits",
+    });
+    expect((await store.person("new-account")).status).toBe("unknown");
+
+    await (end === "released" ? store.releaseHold(hold) : store.cancel(request));
+    await rested(request);
+    await store.readmit("stranger");
+    expect((await store.person("stranger")).status).toBe("present");
+    expect(db.people()).toHaveLength(end === "released" ? 1 : 0);
+  });
 });
 
 describe("identifiers as they were given", () => {

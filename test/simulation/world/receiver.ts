@@ -22,6 +22,11 @@ export class Receiver {
     return undefined;
   }
 
+  /** As a queue does with messages that nobody took in time. */
+  lose(): void {
+    this.taken.clear();
+  }
+
   carryOut(ticket: string): void {
     this.#apply(this.taken.get(ticket));
     this.taken.delete(ticket);

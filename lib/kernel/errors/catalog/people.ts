@@ -74,6 +74,11 @@ export const PEOPLE_ERRORS = {
     cause: "The store knows no person by this identifier.",
     remedy: "Check it. To give a known person another identifier, use `people alias` and not `people merge`.",
   },
+  erasure_waits: {
+    categories: ["conflict"],
+    cause: "The person to be readmitted has an erasure that a hold keeps from reaching your other systems.",
+    remedy: "Readmit them when that request has completed, or cancel it first.",
+  },
   was_linked: {
     categories: ["conflict"],
     cause: "The identifier to be readmitted was linked to another when it was erased.",

@@ -111,3 +111,10 @@ export function missedBy(model: Model, who: string, people: readonly Fact[]): Fo
   const stored = people.flatMap((person) => person.merged ?? person).filter(({ state }) => state === "live");
   return stored.some(({ save }) => save.savedAt <= erasure?.tookEffectAt) ? erasure : undefined;
 }
+
+/** Whether a hold keeps an erasure of this person from reaching other systems. */
+export const isHeldOutside = (model: Model, who: string): boolean =>
+  model.forgets.some(
+    ({ endedAs, passes, roots }) =>
+      !endedAs && passes.at(-1)?.effect.heldOutside?.some((position) => roots.people[position] === who),
+  );

@@ -34,6 +34,16 @@ export const destinations: Record<string, Operation> = {
     },
   },
 
+  loseCalls: {
+    weight: 1,
+    when: (story) => areAwaited(story).some(({ receiver }) => !receiver.isDown),
+    async run(story) {
+      const { name, receiver } = story.pick(areAwaited(story).filter(({ receiver }) => !receiver.isDown));
+      receiver.lose();
+      await story.store.resendPurges(name);
+    },
+  },
+
   stopDestination: {
     weight: 1,
     when: ({ model }) => model.destinations.length > 0,

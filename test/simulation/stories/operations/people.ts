@@ -2,7 +2,7 @@ import { closure, describe, peopleBehind, referenceOf, revisionItem } from "../.
 import { check, checkRefused, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import type { Fact, Forget } from "../model/facts.ts";
-import { missedBy } from "../model/people.ts";
+import { isHeldOutside, missedBy } from "../model/people.ts";
 import { IDENTIFIERS, spell, spellAll } from "../spellings.ts";
 import type { Operation, Story } from "../story.ts";
 import { file } from "./forgetting.ts";
@@ -51,6 +51,9 @@ async function addAlias(story: Story, who: string, alias: string, readmit: boole
   const links = { [alias]: [expected] };
   if (areBarred(story, [alias]) && !readmit && !missedBy(model, alias, links[alias])) {
     return checkRefused(add(), "subject_erased", "Permanent", "an alias that is barred");
+  }
+  if (areBarred(story, [alias]) && isHeldOutside(model, alias) && !missedBy(model, alias, links[alias])) {
+    return checkRefused(add(), "erasure_waits", "Exact", "an alias whose erasure waits");
   }
   // The model goes first, because a follow-up is previewed before the call returns.
   model.admit(alias, model.admit(who));
@@ -140,7 +143,11 @@ export const people: Record<string, Operation> = {
     async run(story) {
       const who = story.pick(thoseBarred(story));
       story.note(who);
-      await story.store.readmit(spell(story, who), { ownPerson: true });
+      const readmitting = story.store.readmit(spell(story, who), { ownPerson: true });
+      if (isHeldOutside(story.model, who)) {
+        return checkRefused(readmitting, "erasure_waits", "Exact", "readmitting someone whose erasure waits");
+      }
+      await readmitting;
       story.model.admit(who);
     },
   },
