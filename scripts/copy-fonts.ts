@@ -1,21 +1,30 @@
-import { cp } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { cp, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { FONT_FAMILIES, FONT_FILE_SUFFIX, fontPackage } from "../lib/features/pdf/font-families.ts";
+import { FONT_FAMILIES, fontPackage, sliceFile } from "../lib/features/pdf/font-families.ts";
 
 const { resolve } = createRequire(import.meta.url);
-const WANTED = ["/files", "/unicode.json", "/LICENSE", FONT_FILE_SUFFIX];
+const HARFBUZZ_FILES = ["LICENSE", "package.json", "dist/index.mjs", "dist/harfbuzz.js", "dist/harfbuzz.wasm"];
 
-/** Puts the sealed PDF's fonts and their licences where a bundle without `node_modules` finds them. */
+async function copyFiles(from: string, to: string, files: readonly string[]): Promise<void> {
+  await Promise.all(files.map((file) => cp(join(from, file), join(to, file))));
+}
+
+/** Puts the sealed PDF's fonts, HarfBuzz and their licences where a bundle without `node_modules` finds them. */
 export async function copyFonts(outdir: string): Promise<void> {
   // Shaping reads this table from beside its own code.
   const fromFontkit = createRequire(resolve("fontkit"));
   await cp(fromFontkit.resolve("unicode-properties/data.trie"), join(outdir, "data.trie"));
+  await copyFiles(join(resolve("harfbuzzjs"), "..", ".."), join(outdir, "fonts", "harfbuzz"), HARFBUZZ_FILES);
   for (const family of FONT_FAMILIES) {
-    const source = dirname(resolve(`${fontPackage(family)}/unicode.json`));
-    await cp(source, join(outdir, "fonts", family), {
-      recursive: true,
-      filter: (path) => path === source || WANTED.some((ending) => path.replaceAll("\\", "/").endsWith(ending)),
-    });
+    const index = resolve(`${fontPackage(family)}/unicode.json`);
+    const slices = Object.keys(JSON.parse(await readFile(index, "utf8")));
+    const files = slices.flatMap((slice) => sliceFile(family, slice) ?? []);
+    await copyFiles(dirname(index), join(outdir, "fonts", family), ["unicode.json", ...files]);
+    // A few older packages lack the text of the licence, which is the same for every Noto font.
+    const own = join(dirname(index), "LICENSE");
+    const license = existsSync(own) ? own : resolve(`${fontPackage("noto-sans")}/LICENSE`);
+    await cp(license, join(outdir, "fonts", family, "LICENSE"));
   }
 }

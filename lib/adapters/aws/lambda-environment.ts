@@ -41,4 +41,5 @@ export interface ApiSettings {
   readonly oidc?: OidcConfig;
   readonly signIn?: SignIn;
   readonly allowSelfApproval?: boolean;
+  readonly publicUrl?: string;
 }

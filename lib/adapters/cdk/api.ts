@@ -1,4 +1,4 @@
-import { Stack } from "aws-cdk-lib";
+import { Stack, Token } from "aws-cdk-lib";
 import { AccessLogFormat } from "aws-cdk-lib/aws-apigateway";
 import { HttpApi, HttpRoute, HttpRouteKey, LogGroupLogDestination } from "aws-cdk-lib/aws-apigatewayv2";
 import { HttpIamAuthorizer } from "aws-cdk-lib/aws-apigatewayv2-authorizers";
@@ -10,6 +10,7 @@ import { Construct } from "constructs";
 import type { SignIn } from "../../app/api/sign-in.ts";
 import { STAGE } from "../../kernel/access/iam-paths.ts";
 import type { OidcConfig } from "../../kernel/access/oidc.ts";
+import { checkPublicUrl } from "../../kernel/common/public-url.ts";
 import type { ApiSettings } from "../aws/lambda-environment.ts";
 import { acknowledge } from "./acknowledge.ts";
 import { newVendedLogGroup } from "./functions.ts";
@@ -27,6 +28,11 @@ export interface ApiProps {
    * @default false
    */
   readonly allowSelfApproval?: boolean;
+  /**
+   * The address that sealed PDFs print for their verification, such as a custom domain in front of the API.
+   * @default - the API's own URL
+   */
+  readonly publicUrl?: string;
 }
 
 /** No path, query or address: they would name artifacts and people. */
@@ -82,10 +88,13 @@ export class Api extends Construct {
 
     const cognito = identity === "cognito" ? new CognitoSignIn(this, "SignIn", `${this.http.apiEndpoint}/`) : undefined;
     this.userPool = cognito?.userPool;
+    const { publicUrl = this.http.apiEndpoint } = props;
+    if (!Token.isUnresolved(publicUrl)) checkPublicUrl(publicUrl, "publicUrl");
     const settings: ApiSettings = {
       ...(typeof identity === "object" ? identity : cognito?.settings),
       apiArn: this.arn,
       allowSelfApproval,
+      publicUrl,
     };
     handler.addEnvironment("FORGETGATE_API", Stack.of(this).toJsonString(settings));
   }

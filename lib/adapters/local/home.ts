@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { HOOKS } from "../../app/hooks.ts";
+import { checkPublicUrl } from "../../kernel/common/public-url.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Clock, Context, Log, Tuning } from "../../kernel/ports/context.ts";
 import { systemClock, systemRandom } from "../../kernel/ports/system.ts";
@@ -25,6 +26,8 @@ export interface Home {
 export interface HomeOptions {
   /** Keeps objects in the S3 buckets `<prefix>-content` and so on. Default: `FORGETGATE_S3_BUCKET_PREFIX`. */
   readonly s3BucketPrefix?: string;
+  /** Where outsiders reach the console, for sealed PDFs to print. Default: `FORGETGATE_PUBLIC_URL`. */
+  readonly publicUrl?: string;
   /** Default: `process.env`. */
   readonly env?: NodeJS.ProcessEnv;
   readonly clock?: Clock;
@@ -39,8 +42,10 @@ export function homeDir(dir?: string, env: NodeJS.ProcessEnv = process.env): str
 /** Opens a local data folder, making it if it is new. Gives `undefined` if the folder has an owner. */
 export async function tryOpenHome(dir?: string, options: HomeOptions = {}): Promise<Home | undefined> {
   const path = homeDir(dir, options.env);
+  const given = options.publicUrl || (options.env ?? process.env).FORGETGATE_PUBLIC_URL;
+  const publicUrl = given ? checkPublicUrl(given, "The public URL") : undefined;
   const release = await tryLock(path);
-  return release && openLocked(path, release, options);
+  return release && openLocked(path, release, { ...options, publicUrl });
 }
 
 async function tryLock(dir: string): Promise<(() => void) | undefined> {
@@ -91,6 +96,7 @@ async function openLocked(dir: string, release: () => void, options: HomeOptions
     log: options.log ?? (() => {}),
     hooks: HOOKS,
     tuning: { ...LOCAL_TUNING, ...options.tuning },
+    publicUrl: options.publicUrl,
     ...localHosting(systemRandom(12).toString("hex")),
   };
   return { dir, ports, close };

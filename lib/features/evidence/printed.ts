@@ -13,7 +13,7 @@ const printedSigner = ({ id, method, signedAt }: SignerFacts): PrintedSigner => 
   signedAt: signedAt === undefined ? undefined : iso(signedAt),
 });
 
-function printedEvidence(record: DocumentRecord): PrintedEvidence {
+function printedEvidence(record: DocumentRecord, publicUrl: string | undefined): PrintedEvidence {
   const { code, hash } = requireCertificate(record);
   const ending = closingEventOf({ events: record.trail });
   if (!ending) throw unfinished(record.id);
@@ -22,6 +22,7 @@ function printedEvidence(record: DocumentRecord): PrintedEvidence {
     outcome: ending.kind,
     finishedAt: iso(ending.at),
     verificationCode: code,
+    verifyUrl: publicUrl && `${publicUrl.replace(/\/+$/, "")}/verify`,
     documentHash: record.documentHash,
     certificateHash: hash,
     trail: record.trail.map(({ sequence, kind, at, signer, method, detail, bodyHash }) => ({
@@ -53,9 +54,9 @@ function namedSigners({ signers, trail }: DocumentRecord, personal: PersonalPart
 }
 
 /** What the PDF of this record shows. */
-export function printed(record: DocumentRecord): SealedPdfInput {
+export function printed(record: DocumentRecord, publicUrl: string | undefined): SealedPdfInput {
   const { personal, redaction } = record;
-  const evidence = printedEvidence(record);
+  const evidence = printedEvidence(record, publicUrl);
   if (redaction) {
     return {
       ...evidence,

@@ -29,7 +29,7 @@ function currentCopy(record: DocumentRecord): { facts: CopyFacts | undefined; fa
  */
 async function keepCopy(ctx: Context, store: string, record: DocumentRecord): Promise<void> {
   const { factsId, bytesId } = currentCopy(record);
-  const input = printed(record);
+  const input = printed(record, ctx.publicUrl);
   const pdf = await (await import("../pdf/render.ts")).renderSealedPdf(input);
   const madeAt = Math.floor(ctx.clock.now());
   const facts = copyFacts.parse({ format: EVIDENCE_FORMAT, hash: sha256(pdf), size: pdf.length, madeAt });

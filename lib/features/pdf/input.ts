@@ -7,6 +7,8 @@ export interface PrintedEvidence {
   readonly outcome: "completed" | "declined" | "expired" | "void";
   readonly finishedAt: string;
   readonly verificationCode: string;
+  /** The page that verifies it. A data folder that was given no public address has none. */
+  readonly verifyUrl?: string;
   readonly documentHash: string;
   readonly certificateHash: string;
   readonly trail: readonly PrintedEvent[];

@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
 import { drawImage } from "./images.ts";
 import type { FullCopy, NamedSigner, PrintedSigner, RedactedCopy, SealedPdfInput } from "./input.ts";
+import { loadHarfBuzz } from "./shaper.ts";
 import { MARGIN, PageFlow, STYLES, TEXT_WIDTH } from "./sheet.ts";
 
 const LABEL_WIDTH = 104;
@@ -106,20 +107,27 @@ function trail(sheet: PageFlow, { trail: events, signers }: SealedPdfInput): voi
   }
 }
 
+function whereToVerify({ verifyUrl }: SealedPdfInput): string {
+  const where = verifyUrl ?? "Ask the sender for their verification page, or run: forgetgate verify --pdf FILE";
+  return `${where}\nGive it this file. The code alone shows that the record exists, and does not check a file.`;
+}
+
 /** Sets a sealed copy on A4 pages. It reads no clock, and the file's metadata names nobody. */
 export async function renderSealedPdf(input: SealedPdfInput): Promise<Buffer> {
   const redactedAt = input.form === "redacted" ? input.redactedAt : undefined;
   const label = redactedAt ? `REDACTED on ${printedDay(redactedAt)}` : "Sealed copy";
-  const sheet = new PageFlow({
+  const info = {
     Title: `${label}, ${input.verificationCode}`,
     Creator: "Forgetgate",
     CreationDate: utc(redactedAt ?? input.finishedAt).toJSDate(),
-  });
+  };
+  const sheet = new PageFlow(info, await loadHarfBuzz());
   if (input.form === "full") fullCopy(sheet, input);
   else redactedCopy(sheet, input);
   trail(sheet, input);
-  sheet.heading("Verification", 110);
+  sheet.heading("Verification", 150);
   facts(sheet, {
+    "Where to verify": whereToVerify(input),
     "Verification code": input.verificationCode,
     Document: input.documentId,
     Outcome: `${words(input.outcome)} ${timeOf(input.finishedAt)}`,

@@ -1,4 +1,5 @@
 import { buffer } from "node:stream/consumers";
+import type { HarfBuzz } from "./shaper.ts";
 import { SpellingDocument } from "./spelling-document.ts";
 import { type Line, type Style, Typesetter } from "./typesetter.ts";
 
@@ -35,7 +36,7 @@ export class PageFlow {
   readonly #typesetter: Typesetter;
   y = MARGIN;
 
-  constructor(info: PDFKit.DocumentInfo) {
+  constructor(info: PDFKit.DocumentInfo, harfBuzz: HarfBuzz) {
     // With no default font, PDFKit reads none of its own files, which a bundle would lack.
     this.pdf = new SpellingDocument({
       size: [A4.width, A4.height],
@@ -45,7 +46,7 @@ export class PageFlow {
       pdfVersion: "1.7",
       info,
     });
-    this.#typesetter = new Typesetter(this.pdf);
+    this.#typesetter = new Typesetter(this.pdf, harfBuzz);
   }
 
   /** Starts a new page unless this much room is left. */

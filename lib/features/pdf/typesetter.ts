@@ -3,13 +3,15 @@ import type { Font } from "fontkit";
 import { at, sum } from "../../kernel/common/collections.ts";
 import { breaksIn, CLUSTER } from "./breaks.ts";
 import { cjkFamilyOf, covers, findFont, RIGHT_TO_LEFT, type Weight } from "./fonts.ts";
+import type { HarfBuzz } from "./shaper.ts";
 import type { SpellingDocument } from "./spelling-document.ts";
 
 // The package is CommonJS, and its types describe an ES module.
 const bidi = (bidiFactory as unknown as () => Bidi)();
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
-/** Arabic, the Indic scripts and Thai. Their glyphs are joined, split and reordered, and so do not spell the text. */
-const SHAPED = /[\p{Script=Arabic}\u0900-\u0e7f]/u;
+/** A letter of a script whose glyphs may be joined, split or reordered, and so do not spell the text. */
+const SHAPED =
+  /(?![\p{sc=Latn}\p{sc=Grek}\p{sc=Cyrl}\p{sc=Armn}\p{sc=Geor}\p{sc=Ethi}\p{sc=Hebr}\p{sc=Hani}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Zyyy}\p{sc=Zinh}])[\p{L}\p{M}]/u;
 /** No line holds this many characters, so a longer word is split without being measured whole. */
 const LONGEST_WORD = 400;
 
@@ -47,13 +49,23 @@ const optionsOf = ({ level }: TextRun): PDFKit.Mixins.TextOptions =>
 const codePointLabel = (character: string): string =>
   `[U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}]`;
 
+const BIDI_STAND_INS: Readonly<Record<string, string>> = { R: "\u05d0", AL: "\u0627", AN: "\u0660", NSM: "\u0300" };
+
+/** The library reads UTF-16 units, and so takes Adlam, which needs two a letter, for a left-to-right script. */
+function levelsOf(text: string): EmbeddingLevels {
+  const standIn = (wide: string): string => BIDI_STAND_INS[bidi.getBidiCharTypeName(wide)]?.repeat(2) ?? wide;
+  return bidi.getEmbeddingLevels(text.replace(/[\u{10000}-\u{10ffff}]/gu, standIn));
+}
+
 /** Breaks text in any mix of scripts into lines, and draws them. PDFKit alone knows one font and one direction. */
 export class Typesetter {
   readonly #pdf: SpellingDocument;
+  readonly #harfBuzz: HarfBuzz;
   readonly #found = new Map<string, Font | undefined>();
   readonly #widths = new Map<string, number>();
 
-  constructor(pdf: SpellingDocument) {
+  constructor(pdf: SpellingDocument, harfBuzz: HarfBuzz) {
+    this.#harfBuzz = harfBuzz;
     this.#pdf = pdf;
   }
 
@@ -65,7 +77,7 @@ export class Typesetter {
     return paragraphs.flatMap((source) => {
       const cjkFamily = cjkFamilyOf(source);
       const printable = source.replace(CLUSTER, (cluster) => this.#printable(cluster, style.weight, cjkFamily));
-      return this.#wrap({ text: printable, style, cjkFamily, embedding: bidi.getEmbeddingLevels(printable) }, width);
+      return this.#wrap({ text: printable, style, cjkFamily, embedding: levelsOf(printable) }, width);
     });
   }
 
@@ -97,7 +109,8 @@ export class Typesetter {
 
   #find(cluster: string, weight: Weight, cjkFamily: string): Font | undefined {
     const key = `${weight}${cjkFamily}${cluster}`;
-    if (!this.#found.has(key)) this.#found.set(key, findFont(cluster.replace(INVISIBLE, "") || " ", weight, cjkFamily));
+    if (!this.#found.has(key))
+      this.#found.set(key, findFont(this.#harfBuzz, cluster.replace(INVISIBLE, "") || " ", weight, cjkFamily));
     return this.#found.get(key);
   }
 

@@ -103,4 +103,6 @@ export interface Context extends Hosting {
   readonly hooks: Hooks;
   /** For how long the provider can bring back the tables as they were, if it can. Receipts state it. */
   readonly tableRecoveryDays?: number;
+  /** Where outsiders reach the console, if they can. A sealed PDF prints it. */
+  readonly publicUrl?: string | undefined;
 }

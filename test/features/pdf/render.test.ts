@@ -4,9 +4,11 @@ import { inflateSync } from "node:zlib";
 import { build } from "esbuild";
 import { getDocumentProxy } from "unpdf";
 import { describe, expect, it } from "vitest";
+import { findFont } from "../../../lib/features/pdf/fonts.ts";
 import { checkImage, MAX_IMAGE_BYTES } from "../../../lib/features/pdf/images.ts";
 import type { SealedPdfInput } from "../../../lib/features/pdf/input.ts";
 import { renderSealedPdf } from "../../../lib/features/pdf/render.ts";
+import { loadHarfBuzz } from "../../../lib/features/pdf/shaper.ts";
 import { copyFonts } from "../../../scripts/copy-fonts.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { full, photographJpeg, redacted, SCRIPTS, signaturePng } from "./samples.ts";
@@ -53,8 +55,49 @@ describe("the sealed PDF", () => {
     }
   });
 
+  it("draws the letters of each script that has a font of its own", async () => {
+    // These are Unicode's codes for the scripts.
+    const scripts = `Khmr Laoo Mymr Tibt Thaa Bopo Adlm Bali Bamu Bugi Buhd Cans Cham Cher Copt Rohg Hano Java Kali Lepc Limb
+      Lisu Mtei Plrd Mong Talu Newa Nkoo Olck Osge Saur Sund Sylo Syrc Tglg Tagb Tale Lana Tavt Tfng Vaii Yiii`;
+    const everything = Array.from({ length: 0x1f000 }, (_, index) => String.fromCodePoint(index)).join("");
+    const lines = scripts.split(/\s+/).map((script) => {
+      const letters = everything.match(new RegExp(`(?=\\p{L})\\p{sc=${script}}`, "gu"));
+      return `${script} ${letters.slice(3, 12).join("")}`;
+    });
+    expect((await read({ ...full, text: lines.join("\n") })).text.match(/\w* ?\[U\+\w+/g)).toBeNull();
+  });
+
+  it.each([
+    ["Burmese", "မေ", "ေ"],
+    ["Khmer", "កេ", "េ"],
+  ])("draws a %s vowel to the left of the consonant that it follows", async (_, syllable, vowel) => {
+    const font = findFont(await loadHarfBuzz(), syllable, 400, "noto-sans-sc");
+    expect(font.layout(syllable).glyphs[0].id).toBe(font.glyphForCodePoint(vowel.codePointAt(0)).id);
+  });
+
+  it.each([
+    ["Burmese", "န္တ"],
+    ["Khmer", "ខ្ម"],
+    ["Tibetan", "སྒྲ"],
+  ])("stacks %s consonants in the width of one", async (_, stack) => {
+    const font = findFont(await loadHarfBuzz(), stack, 400, "noto-sans-sc");
+    const widest = Math.max(...[...stack].map((letter) => font.glyphForCodePoint(letter.codePointAt(0)).advanceWidth));
+    expect(font.layout(stack).advanceWidth).toBeLessThan(1.2 * widest);
+  });
+
+  it("sets Adlam from the right margin", async () => {
+    const { items } = await read({ ...full, text: `${SCRIPTS.adlam} LAST` });
+    expect(items.find(({ text }) => text.includes("LAST")).left).toBeGreaterThan(350);
+  });
+
+  it("says where to verify it, and that its code does not check a file", async () => {
+    const { text } = await read({ ...full, verifyUrl: "https://sign.example.com/verify" });
+    expect(text).toMatch(/Where to verify ?https:\/\/sign.example.com\/verify.*does not check a file/);
+    expect((await read(redacted)).text).toContain("forgetgate verify --pdf FILE");
+  });
+
   it("spells out for copying the text whose glyphs are joined or reordered", async () => {
-    const samples = ["نص تجريبي", SCRIPTS.bengali, SCRIPTS.tamil, SCRIPTS.thai];
+    const samples = ["نص تجريبي", SCRIPTS.bengali, SCRIPTS.tamil, SCRIPTS.thai, "ស្រីពេជ្រ", "ကျော်မြင့်", "སྒྲོལ་མ"];
     expect(await actualTexts({ ...full, signers: [], text: [SCRIPTS.latin, ...samples].join("\n") })).toEqual(
       samples.map((sample) => sample.normalize("NFC")),
     );
@@ -103,7 +146,9 @@ describe("the sealed PDF", () => {
       banner: { js },
     });
     await copyFonts(outdir);
-    expect(execFileSync(process.execPath, [outfile]).toString("latin1")).toMatch(/^%PDF-[\s\S]*noto-sans-arabic/);
+    expect(execFileSync(process.execPath, [outfile]).toString("latin1")).toMatch(
+      /^%PDF-[\s\S]*noto-sans-arabic[\s\S]*NotoSansKhmer/,
+    );
   });
 });
 
