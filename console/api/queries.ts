@@ -1,6 +1,5 @@
 import {
   hashKey,
-  QueryCache,
   QueryClient,
   type UseMutationOptions,
   type UseMutationResult,
@@ -13,7 +12,7 @@ import {
 import { useEffect, useMemo, useRef } from "react";
 import type { InputOf, OperationName, OutputOf } from "../../lib/app/api/registry.ts";
 import { useKept } from "./kept.ts";
-import { call, isSignedOut, isUnreachable } from "./transport.ts";
+import { call, isUnreachable } from "./transport.ts";
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
@@ -21,11 +20,6 @@ export const queryClient: QueryClient = new QueryClient({
     queries: { gcTime: 0, retry: false, networkMode: "always", refetchOnReconnect: true },
     mutations: { gcTime: 0, networkMode: "always" },
   },
-  queryCache: new QueryCache({
-    onError(error, { queryKey: [name] }) {
-      if (isSignedOut(error) && name !== "whoami") void queryClient.invalidateQueries({ queryKey: ["whoami"] });
-    },
-  }),
 });
 
 /** It asks again, from nothing, whenever `input` or `version` changes. */

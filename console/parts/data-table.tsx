@@ -1,6 +1,7 @@
 import { Button, Center, Table } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useState } from "react";
+import { useKept } from "../api/kept.ts";
 import type { Pages } from "../api/queries.ts";
 import { useKeptScroll } from "./kept-scroll.ts";
 import { Empty, Loaded } from "./states.tsx";
@@ -8,6 +9,7 @@ import { Empty, Loaded } from "./states.tsx";
 export interface Column<Row> {
   readonly title: string;
   readonly cell: (row: Row) => ReactNode;
+  /** What it gets if there is room. Its cells wrap, and are never cut off. */
   readonly width?: number | string;
   readonly right?: boolean;
 }
@@ -21,20 +23,28 @@ interface TableProps<Row> {
 }
 
 const ROW_HEIGHT = 44;
-const LEAST_WIDTH = 120;
+const LEAST_WIDTH = 110;
 
-/** Draws only the rows in view, so its cost does not depend on how many there are. */
+/** Draws only the rows in view, so its cost does not depend on how many there are. On a phone each is a card. */
 export function DataTable<Row>(props: TableProps<Row> & { rows: readonly Row[] }): ReactNode {
   const { label, rows, empty, height = 620 } = props;
   const columns = props.columns.filter((column) => column !== false);
   const [viewport, setViewport] = useState<HTMLElement | null>(null);
-  useKeptScroll(label, viewport);
+  // Rows differ in height, so a scroll position means the same after Back only if their heights are known.
+  const [heights] = useKept(`heights of ${label}`, new Map<number, number>());
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => viewport,
-    estimateSize: () => ROW_HEIGHT,
+    estimateSize: (index) => heights.get(index) ?? ROW_HEIGHT,
+    measureElement(row, _entry, instance) {
+      // A row in a hidden tab has no height.
+      const measured = (row as HTMLElement).offsetHeight || ROW_HEIGHT;
+      heights.set(instance.indexFromElement(row), measured);
+      return measured;
+    },
     overscan: 12,
   });
+  useKeptScroll(label, viewport);
   const drawn = virtual.getVirtualItems();
   if (rows.length === 0) return <Empty>{empty}</Empty>;
   return (
@@ -46,28 +56,28 @@ export function DataTable<Row>(props: TableProps<Row> & { rows: readonly Row[] }
       tabIndex={0}
       aria-label={`${label} table`}
     >
-      <Table
-        stickyHeader
-        layout="fixed"
-        miw={columns.reduce((total, { width }) => total + (typeof width === "number" ? width : LEAST_WIDTH), 0)}
-        aria-label={label}
-        aria-rowcount={rows.length + 1}
-      >
+      <Table stickyHeader className="data-table" aria-label={label} aria-rowcount={rows.length + 1}>
         <Table.Thead>
           <Table.Tr aria-rowindex={1}>
             {columns.map(({ title, width, right }) => (
-              <Table.Th key={title} scope="col" w={width} ta={right ? "right" : "left"}>
+              <Table.Th
+                key={title}
+                scope="col"
+                w={width}
+                miw={typeof width === "number" ? Math.min(width, LEAST_WIDTH) : LEAST_WIDTH}
+                ta={right ? "right" : "left"}
+              >
                 {title}
               </Table.Th>
             ))}
           </Table.Tr>
         </Table.Thead>
-        <Table.Tbody className="one-line">
+        <Table.Tbody>
           <tr style={{ height: drawn[0]?.start ?? 0 }} />
           {drawn.map(({ index }) => (
-            <Table.Tr key={index} h={ROW_HEIGHT} aria-rowindex={index + 2}>
+            <Table.Tr key={index} ref={virtual.measureElement} data-index={index} aria-rowindex={index + 2}>
               {columns.map(({ title, cell, right }) => (
-                <Table.Td key={title} py={0} ta={right ? "right" : "left"}>
+                <Table.Td key={title} data-title={title} data-right={right || undefined}>
                   {cell(rows[index] as Row)}
                 </Table.Td>
               ))}

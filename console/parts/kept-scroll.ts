@@ -14,6 +14,7 @@ export function useKeptScroll(name: string, box: HTMLElement | null): void {
     const isPage = box === document.documentElement;
     const key = `scroll of ${name}`;
     const wanted = (kept.get(key) as number | undefined) ?? 0;
+    const entry = history.state?.key;
     const listening = new AbortController();
     const { signal } = listening;
     let isSeeking = true;
@@ -33,6 +34,8 @@ export function useKeptScroll(name: string, box: HTMLElement | null): void {
     return () => {
       growth.disconnect();
       listening.abort();
+      // A table that goes while its page stays, as for a new search, comes back with other rows.
+      if (history.state?.key === entry) kept.delete(key);
     };
   }, [kept, name, box]);
 }

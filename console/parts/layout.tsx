@@ -14,7 +14,7 @@ export function Page({ title, badge, about, actions, children }: Headed & { badg
     <Stack>
       <title>{`${title} · Forgetgate`}</title>
       <Group justify="space-between" align="start" mb={4}>
-        <Stack gap={4} flex="1 1 360px">
+        <Stack gap={4} flex="1 1 360px" miw={0}>
           <Group gap="sm">
             <Title fz={24} fw={650}>
               {title}
@@ -23,7 +23,11 @@ export function Page({ title, badge, about, actions, children }: Headed & { badg
           </Group>
           {about && <Text c="dimmed">{about}</Text>}
         </Stack>
-        {actions && <Group gap="xs">{actions}</Group>}
+        {actions && (
+          <Group gap="xs" maw="100%">
+            {actions}
+          </Group>
+        )}
       </Group>
       {children}
     </Stack>
@@ -41,7 +45,11 @@ export function Panel({ title, about, actions, flush, children }: Headed & { flu
           </Title>
           {about && <Text c="dimmed">{about}</Text>}
         </Stack>
-        {actions && <Group gap="xs">{actions}</Group>}
+        {actions && (
+          <Group gap="xs" maw="100%">
+            {actions}
+          </Group>
+        )}
       </Group>
       {flush ? children : <Stack className="panel-body">{children}</Stack>}
     </section>

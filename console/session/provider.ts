@@ -1,4 +1,4 @@
-import { UserManager } from "oidc-client-ts";
+import { ErrorResponse, UserManager } from "oidc-client-ts";
 import { API_PREFIX } from "../../lib/app/api/definition/paths.ts";
 import type { SignIn } from "../../lib/app/api/sign-in.ts";
 import { failed } from "../../lib/kernel/errors/errors.ts";
@@ -13,6 +13,17 @@ export interface Provider {
   finishSignIn(): Promise<string | undefined>;
 }
 
+const RENEWAL_RETRY_MILLISECONDS = 5000;
+
+/** Tries until the token has expired or the provider refuses. The session then ends with the token. */
+async function renew(users: UserManager): Promise<void> {
+  const user = await users.getUser();
+  if (!user?.refresh_token || user.expired) return;
+  await users.signinSilent().catch((error: unknown) => {
+    if (!(error instanceof ErrorResponse)) setTimeout(() => renew(users), RENEWAL_RETRY_MILLISECONDS);
+  });
+}
+
 function providerFor({ clientId, authorizationEndpoint, tokenEndpoint, logoutEndpoint, scope }: SignIn): Provider {
   const home = `${location.origin}/`;
   const users = new UserManager({
@@ -21,7 +32,10 @@ function providerFor({ clientId, authorizationEndpoint, tokenEndpoint, logoutEnd
     client_id: clientId,
     redirect_uri: home,
     scope: scope ?? "openid",
+    // Without a refresh token the library would renew in a frame, which the Content-Security-Policy forbids.
+    automaticSilentRenew: false,
   });
+  users.events.addAccessTokenExpiring(() => void renew(users));
   return {
     accessToken: async () => (await users.getUser())?.access_token,
     signIn: () => users.signinRedirect({ state: location.pathname }),
@@ -39,10 +53,17 @@ function providerFor({ clientId, authorizationEndpoint, tokenEndpoint, logoutEnd
   };
 }
 
-/** There is none in local mode, where a link signs people in. */
-export async function findProvider(): Promise<Provider | undefined> {
-  const response = await fetch(`${API_PREFIX}/public/sign-in`);
+interface SignInTerms {
+  /** There is none in local mode, where a link signs people in. */
+  readonly provider: Provider | undefined;
+  /** A token expires by the server's clock, and the reader's may be wrong. */
+  serverNow(): number;
+}
+
+export async function askHowToSignIn(): Promise<SignInTerms> {
+  const response = await fetch(`${API_PREFIX}/public/sign-in`, { cache: "no-store" });
   if (!response.ok) throw failed("bad_response", `The server answered ${response.status} when asked how to sign in.`);
   const { signIn }: { signIn: SignIn | null } = await response.json();
-  return signIn ? providerFor(signIn) : undefined;
+  const ahead = Date.parse(response.headers.get("date") ?? "") - Date.now() || 0;
+  return { provider: signIn ? providerFor(signIn) : undefined, serverNow: () => Date.now() + ahead };
 }

@@ -1,38 +1,46 @@
 import { Button, Code, Stack, Text, Title } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { Link, type NavigateFunction, useNavigate } from "react-router";
 import { discoverRoutes } from "../../lib/client/transports/fetch-transport.ts";
-import { dropKept } from "../api/kept.ts";
 import { useCall } from "../api/queries.ts";
-import { authenticateWith, isSignedOut } from "../api/transport.ts";
+import { endSession, useSessionEnd } from "../api/session-end.ts";
+import { authenticateWith } from "../api/transport.ts";
 import { Brand } from "../parts/brand.tsx";
 import { Failure, Loaded } from "../parts/states.tsx";
+import { endSessionAtExpiry } from "./expiry.ts";
 import { linkToken } from "./link-token.ts";
-import { findProvider, type Provider } from "./provider.ts";
+import { askHowToSignIn, type Provider } from "./provider.ts";
 import { type Session, SessionContext } from "./session.ts";
 
 interface Setup {
   readonly provider: Provider | undefined;
   readonly routes: Session["routes"];
   readonly refusal: Error | undefined;
+  readonly hasToken: boolean;
 }
 
 async function setUp(navigate: NavigateFunction): Promise<Setup> {
-  const [provider, routes] = await Promise.all([findProvider(), discoverRoutes(location.origin, { retries: 0 })]);
+  const [{ provider, serverNow }, routes] = await Promise.all([
+    askHowToSignIn(),
+    discoverRoutes(location.origin, { retries: 0 }),
+  ]);
   // With a provider, a link must not be able to sign someone in as somebody else.
-  authenticateWith(provider ? provider.accessToken : linkToken);
+  const token = provider ? provider.accessToken : async () => linkToken();
+  authenticateWith(token);
+  let refusal: Error | undefined;
   try {
     const page = await provider?.finishSignIn();
     if (page) await navigate(page, { replace: true });
-    return { provider, routes, refusal: undefined };
-  } catch (refusal) {
-    return { provider, routes, refusal: refusal as Error };
+  } catch (error) {
+    refusal = error as Error;
   }
+  endSessionAtExpiry(token, serverNow);
+  return { provider, routes, refusal, hasToken: (await token()) !== undefined };
 }
 
-function SignInPage({ provider, refusal }: Setup): ReactNode {
-  useEffect(dropKept, []);
+function SignInPage({ provider, refusal, hasToken }: Setup): ReactNode {
+  const hasExpired = useSessionEnd() === "refused" && hasToken;
   const signIn = useMutation({ mutationFn: async () => provider?.signIn() });
   return (
     <Stack component="main" className="narrow-page" pt="14vh" maw={480}>
@@ -43,12 +51,13 @@ function SignInPage({ provider, refusal }: Setup): ReactNode {
         <Failure error={refusal ?? signIn.error} />
         {provider ? (
           <>
+            {hasExpired && <Text fw={600}>Your sign-in has expired, or is not accepted here.</Text>}
             <Text>Your organization’s account decides which stores you see, and what you may do in them.</Text>
             <Button onClick={() => signIn.mutate()}>Continue to sign-in</Button>
           </>
         ) : (
           <Text>
-            {linkToken() && "Your link has expired, or is for another data folder. "}
+            {hasExpired && "Your link has expired, or is for another data folder. "}
             Open the sign-in link that <Code>forgetgate serve</Code> printed when it started.
           </Text>
         )}
@@ -62,8 +71,9 @@ function SignInPage({ provider, refusal }: Setup): ReactNode {
 
 function Identified({ setup, children }: { setup: Setup; children: ReactNode }): ReactNode {
   const whoami = useCall("whoami", {});
-  if (isSignedOut(whoami.error)) return <SignInPage {...setup} />;
   const signOut = (): void => {
+    // A browser may keep the page that it leaves, for Back, so the data goes first.
+    endSession("signed-out");
     sessionStorage.clear();
     if (setup.provider) void setup.provider.signOut();
     else location.assign("/");
@@ -80,5 +90,10 @@ function Identified({ setup, children }: { setup: Setup; children: ReactNode }):
 export function SignedIn({ children }: { children: ReactNode }): ReactNode {
   const navigate = useNavigate();
   const setup = useQuery({ queryKey: ["setup"], queryFn: () => setUp(navigate), staleTime: "static" });
-  return <Loaded query={setup}>{(ready) => <Identified setup={ready}>{children}</Identified>}</Loaded>;
+  const hasEnded = useSessionEnd() !== undefined;
+  return (
+    <Loaded query={setup}>
+      {(ready) => (hasEnded ? <SignInPage {...ready} /> : <Identified setup={ready}>{children}</Identified>)}
+    </Loaded>
+  );
 }

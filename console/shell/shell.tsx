@@ -1,14 +1,15 @@
-import { Anchor, Button, NavLink, Select, Stack, Text } from "@mantine/core";
+import { Anchor, Burger, Button, NavLink, Stack, Text } from "@mantine/core";
 import { BadgeCheck, Database } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
-import { Link, Outlet, NavLink as RouterLink, useLocation, useNavigate, useParams } from "react-router";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { Link, Outlet, NavLink as RouterLink, useLocation, useParams } from "react-router";
 import { EVERY_STORE } from "../../lib/kernel/access/roles.ts";
-import { useCall } from "../api/queries.ts";
 import { Brand } from "../parts/brand.tsx";
 import { useKeptScroll } from "../parts/kept-scroll.ts";
 import { Digest } from "../parts/values.tsx";
 import { useMay, useSession } from "../session/session.ts";
+import { NoRole } from "./no-role.tsx";
 import { SECTIONS } from "./pages.ts";
+import { StoreChoice } from "./store-choice.tsx";
 
 function StoreMenu({ store }: { store: string }): ReactNode {
   const may = useMay();
@@ -34,24 +35,6 @@ function StoreMenu({ store }: { store: string }): ReactNode {
   });
 }
 
-function StoreChoice({ store }: { store: string }): ReactNode {
-  const navigate = useNavigate();
-  const stores = useCall("listStores", {}).data?.stores ?? [];
-  return (
-    <Select
-      aria-label="Store"
-      leftSection={<Database size={15} />}
-      searchable
-      limit={50}
-      withScrollArea={false}
-      allowDeselect={false}
-      data={[...new Set([store, ...stores])]}
-      value={store}
-      onChange={(chosen) => navigate(`/stores/${chosen}`)}
-    />
-  );
-}
-
 function Account({ store }: { store: string | undefined }): ReactNode {
   const { caller, signOut } = useSession();
   const here = caller.grants.filter((grant) => !store || grant.store === EVERY_STORE || grant.store === store);
@@ -71,7 +54,11 @@ function Account({ store }: { store: string | undefined }): ReactNode {
 
 export function Shell(): ReactNode {
   const { store } = useParams();
-  const { pathname } = useLocation();
+  const { pathname, key } = useLocation();
+  const hasAnyRole = useSession().caller.grants.length > 0;
+  // On a phone the menu is folded away, and choosing from it folds it again.
+  const [isMenuOpen, setMenuOpen] = useState(false);
+  useEffect(() => setMenuOpen(false), [key]);
   const main = useRef<HTMLElement>(null);
   useKeptScroll("the page", document.documentElement);
   // A keyboard starts each page at its top.
@@ -80,14 +67,22 @@ export function Shell(): ReactNode {
   }, [pathname]);
   return (
     <div className="shell">
-      <header className="sidebar">
+      <header className="sidebar" data-open={isMenuOpen || undefined}>
         <div>
-          <Anchor href="#page" className="skip-link">
+          <Anchor component="button" className="skip-link" onClick={() => main.current?.focus()}>
             Skip to the page
           </Anchor>
           <Anchor component={Link} to="/" c="inherit" underline="never" px={8}>
             <Brand />
           </Anchor>
+          <Burger
+            className="menu-button"
+            size="sm"
+            aria-label="Menu"
+            aria-expanded={isMenuOpen}
+            opened={isMenuOpen}
+            onClick={() => setMenuOpen(!isMenuOpen)}
+          />
           {store && <StoreChoice store={store} />}
           <nav aria-label="Pages">
             {store ? (
@@ -103,15 +98,15 @@ export function Shell(): ReactNode {
               leftSection={<BadgeCheck size={16} />}
             />
           </nav>
-          <Stack mt="auto">
+          <Stack className="account" mt="auto">
             <Account store={store} />
           </Stack>
         </div>
       </header>
       <div>
         {/* The key drops what was typed or chosen for one page or store before another is shown. */}
-        <main id="page" className="page" ref={main} tabIndex={-1} key={pathname}>
-          <Outlet />
+        <main className="page" ref={main} tabIndex={-1} key={pathname}>
+          {hasAnyRole ? <Outlet /> : <NoRole />}
         </main>
       </div>
     </div>
