@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { HoldTarget } from "../../client/methods/holds.ts";
+import type { FreedRequest, HoldTarget } from "../../client/methods/holds.ts";
+import { freedInWords, NO_REQUEST_FREED } from "../../features/holds/release-words.ts";
 import { failed, invalid } from "../../kernel/errors/errors.ts";
 import { repeated } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
@@ -21,6 +22,10 @@ function targetFrom({ subject = [], id = [], everything }: TargetFlags): HoldTar
   return target;
 }
 
+function freedLines(freed: readonly FreedRequest[]): string[] {
+  return freed.length > 0 ? columns(freed.map((each) => [each.request, freedInWords(each)])) : [NO_REQUEST_FREED];
+}
+
 export function holdCommands(program: Command, session: Session): void {
   program.commandsGroup("People:");
   const hold = program.command("hold").description("place, list and release legal holds");
@@ -40,9 +45,13 @@ export function holdCommands(program: Command, session: Session): void {
   hold
     .command("list <store>")
     .description("list the holds in force")
-    .option("--subject <who>", "only the holds on this person")
-    .action(async (name: string, query: { subject?: string }) => {
-      const holds = await (await session.store(name)).holds(query);
+    .option("--subject <who>", "only the holds that were placed on this person")
+    .option("--keeping <who>", "every hold that keeps any of this person's data")
+    .action(async (name: string, query: { subject?: string; keeping?: string }) => {
+      const store = await session.store(name);
+      const holds = await store.holds(query);
+      const keeping = query.subject === undefined ? holds : await store.holds({ keeping: query.subject });
+      if (keeping.length > holds.length) session.note("Other holds keep this person's data. --keeping lists them all.");
       const rows = holds.map(({ id, scope, at, by, target }) => [id, scope, timestamp(at), by, target ?? "-"]);
       session.result(holds, () =>
         rows.length > 0 ? columns([["HOLD", "ON", "PLACED", "BY", "TARGET"], ...rows]) : ["No holds."],
@@ -53,11 +62,20 @@ export function holdCommands(program: Command, session: Session): void {
     .command("release <store> <hold>")
     .description("release a hold; approved requests that waited for it go on")
     .option("-y, --yes", "release without asking")
-    .action(async (name: string, id: string, { yes }: { yes?: boolean }) => {
-      if (!yes && !(await session.confirm("Approved requests will erase what only this hold keeps. Go ahead?"))) {
-        throw failed("declined", "The hold stays.");
+    .option("--dry-run", "list the requests that would go on, and release nothing")
+    .action(async (name: string, id: string, { yes, dryRun }: { yes?: boolean; dryRun?: boolean }) => {
+      const store = await session.store(name);
+      if (dryRun) {
+        const freed = await store.previewRelease(id);
+        return session.result(freed, () => freedLines(freed));
       }
-      const released = await (await session.store(name)).releaseHold(id);
+      if (!yes) {
+        for (const line of freedLines(await store.previewRelease(id))) session.note(line);
+        if (!(await session.confirm("Approved requests will erase what only this hold keeps. Go ahead?"))) {
+          throw failed("declined", "The hold stays.");
+        }
+      }
+      const released = await store.releaseHold(id);
       session.result(released, () => [`Released ${id} in ${name}.`]);
     });
 }

@@ -9,10 +9,11 @@ import { columns, idAtRevision, timestamp } from "../output/format.ts";
 import { copyInWords } from "../output/outside-lines.ts";
 import { printOutcome } from "../output/request-output.ts";
 
-function stateOf({ kind, acknowledged, isAwaited, failure }: Destination): string {
+function stateOf({ kind, acknowledged, hasAcknowledged, isAwaited, failure }: Destination): string {
   if (kind === "manual") return "erased by hand";
   const trouble = failure ? `; failed at ${timestamp(failure.at)} with ${failure.code}` : "";
-  return `acknowledged up to generation ${acknowledged}${isAwaited ? "; later calls are taken and awaited" : ""}${trouble}`;
+  const reached = hasAcknowledged ? `acknowledged up to generation ${acknowledged}` : "has acknowledged no call yet";
+  return `${reached}${isAwaited ? "; later calls are taken and awaited" : ""}${trouble}`;
 }
 
 function copyRow(copy: OutsideCopy): string[] {

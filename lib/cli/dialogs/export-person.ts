@@ -4,30 +4,15 @@ import pMap from "p-map";
 import { MAX_BATCH, MAX_INLINE_BYTES, MAX_PAYLOADS_BYTES } from "../../app/api/definition/limits.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { PersonExport } from "../../client/methods/access-requests.ts";
+import { EXPORT_INDEX, type ExportedFile, exportedFile, exportIndex } from "../../client/methods/export-index.ts";
 import type { PersonalRevision } from "../../client/methods/people.ts";
 import { at, runsOf } from "../../kernel/common/collections.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 
-const EXPORT_FORMAT = 2;
-const EXTENSIONS = new Map([
-  ["application/json", ".json"],
-  ["application/pdf", ".pdf"],
-  ["text/plain", ".txt"],
-]);
-
-export interface ExportedFile {
-  readonly file: string;
-  readonly id: string;
-  readonly revision: string;
-  readonly mediaType: string;
-  readonly savedAt: string;
-  readonly aboutOthers: boolean;
-}
-
 type Numbered = [index: number, item: PersonalRevision];
 type FileContent = string | Uint8Array | AsyncIterable<Uint8Array>;
 
-/** The folder that a person is handed. Files are numbered, since an id need not be a safe file name. */
+/** The folder that a person is handed. */
 export class ExportFolder {
   readonly files: ExportedFile[] = [];
   readonly #store: StoreClient;
@@ -49,15 +34,14 @@ export class ExportFolder {
   }
 
   /** `index.json` is written last, so a folder that has one is whole. */
-  async fill({ request, listedAt, revisions, omissions }: PersonExport): Promise<void> {
-    const all = [...revisions.entries()];
+  async fill(exported: PersonExport): Promise<void> {
+    const all = [...exported.revisions.entries()];
     const isLarge = ([, { size }]: Numbered): boolean => size > MAX_INLINE_BYTES;
     const weigh = ([, { size }]: Numbered): number => Math.max(size, MAX_PAYLOADS_BYTES / MAX_BATCH);
     const small = all.filter((each) => !isLarge(each));
     await pMap(runsOf(small, MAX_PAYLOADS_BYTES, weigh), (run) => this.#writeRun(run), { concurrency: 4 });
     await pMap(all.filter(isLarge), (each) => this.#stream(each), { concurrency: 8 });
-    const heading = { format: EXPORT_FORMAT, request, listedAt: new Date(listedAt).toISOString() };
-    await this.#write("index.json", JSON.stringify({ ...heading, files: this.files, withheld: omissions }, null, 2));
+    await this.#write(EXPORT_INDEX, exportIndex(exported, this.files));
   }
 
   /** Removes what was written, so that part of an export is neither handed over nor left lying about. */
@@ -81,10 +65,9 @@ export class ExportFolder {
   }
 
   async #writeItem([index, item]: Numbered, mediaType: string, content: FileContent): Promise<void> {
-    const { id, revision, savedAt, aboutOthers } = item;
-    const file = `${aboutOthers ? "shared-" : ""}${index + 1}${EXTENSIONS.get(mediaType) ?? ".bin"}`;
-    await this.#write(file, content);
-    this.files[index] = { file, id, revision, mediaType, savedAt: new Date(savedAt).toISOString(), aboutOthers };
+    const listed = exportedFile(index, item, mediaType);
+    await this.#write(listed.file, content);
+    this.files[index] = listed;
   }
 
   async #stream(numbered: Numbered): Promise<void> {

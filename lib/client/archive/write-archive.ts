@@ -5,6 +5,7 @@ import type { ArchiveFile, ReadableFile } from "../../features/archive/files.ts"
 import type { ErrorCode } from "../../kernel/errors/catalog/index.ts";
 import { hasCode } from "../../kernel/errors/errors.ts";
 import type { Call } from "../transports/transport.ts";
+import { bytesOfBase64 } from "./base64.ts";
 import { entryName } from "./entry-names.ts";
 import { ArchiveSource, type NewHash } from "./source.ts";
 import { ARCHIVE_FORMAT, type ArchiveSummary, type LeftOutFile, readme } from "./summary.ts";
@@ -22,13 +23,6 @@ const LEFT_OUT_SHOWN = 100;
 
 /** What can become of one file between its page and its last part. Any other error ends the download. */
 const FILE_FAULTS: ErrorCode[] = ["damaged", "lost", "forgotten"];
-
-function fromBase64(base64: string): Uint8Array {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return bytes;
-}
 
 const isWorthCompressing = ({ mediaType, size }: ReadableFile): boolean =>
   size >= COMPRESSED_FROM_BYTES && /^text\/|json|xml/i.test(mediaType);
@@ -56,7 +50,7 @@ class Packer {
       const name = entryName(file, file.kind === "artifact" ? ++this.#artifactNumber : 0);
       if (file.base64 === undefined) yield* this.#packParts(file, name);
       else {
-        this.#zip.add(name, fromBase64(file.base64), isWorthCompressing(file));
+        this.#zip.add(name, bytesOfBase64(file.base64), isWorthCompressing(file));
         this.#list(file, name);
       }
       if (this.#zip.waitingBytes >= CHUNK_BYTES) yield this.#zip.drain();

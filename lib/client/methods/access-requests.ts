@@ -1,19 +1,17 @@
-import type { InputOf, OutputOf } from "../../app/api/registry.ts";
+import type { InputOf } from "../../app/api/registry.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { GivenIdentifier } from "../../store/identifiers/given.ts";
 import type { Call } from "../transports/transport.ts";
 import { idOf } from "./id-of.ts";
-import { type Omission, omissionsOf } from "./omissions.ts";
+import type { Omission } from "./omissions.ts";
 import type { PersonalRevision } from "./people.ts";
+import { type ExportSubject, exportListing, listPersonData, type PersonListing } from "./person-export.ts";
 import type { Request, RequestLike } from "./requests.ts";
-import { chooseShared, isShared, type SharedChoice } from "./shared-items.ts";
+import type { SharedChoice } from "./shared-items.ts";
 
 export type { Omission, SharedChoice };
 
 export type AccessFiling = Omit<InputOf<"requestAccess">, "store" | "who">;
-
-type PersonListing = NonNullable<OutputOf<"planPersonExport">["end"]> & { readonly items: PersonalRevision[] };
-type ExportSubject = Pick<InputOf<"planPersonExport">, "who" | "request" | "answerOpen">;
 
 export type AccessReview = Omit<PersonListing, "plan">;
 
@@ -57,14 +55,7 @@ export interface AccessMethods {
 }
 
 export function accessMethods(call: Call, store: string): AccessMethods {
-  async function list(asked: ExportSubject): Promise<PersonListing> {
-    const items: PersonalRevision[] = [];
-    for (let page = await call("planPersonExport", { ...asked, store }); ; ) {
-      items.push(...page.items);
-      if (page.end) return { ...page.end, items };
-      page = await call("planPersonExport", { store, cursor: page.next });
-    }
-  }
+  const list = (asked: ExportSubject): Promise<PersonListing> => listPersonData(call, store, asked);
 
   async function exportData(
     who: GivenIdentifier | undefined,
@@ -75,18 +66,8 @@ export function accessMethods(call: Call, store: string): AccessMethods {
       throw invalid("invalid_input", "A list alone answers no request. Give `deliver`, which hands the data over.");
     }
     const answerOpen = deliver !== undefined && Object.values(filing).every((field) => field === undefined);
-    const { plan, items, known, listedAt, otherOpen } = await list({ who, request: filed && idOf(filed), answerOpen });
-    const included = await chooseShared(items, { include, includeShared });
-    const begun = await call("recordPersonExport", { ...filing, store, plan, included: included.size });
-    const { copy, request = "", handover = "" } = begun;
-    const withheld = items.filter((item) => isShared(item) && !included.has(item));
-    const lost = items.filter((item) => item.lost);
-    const revisions = items.filter((item) => !item.lost && (!item.aboutOthers || included.has(item)));
-    const omissions = omissionsOf([...withheld, ...lost]);
-    const exported = { request, copy, known, listedAt, otherOpen, revisions, withheld, lost, omissions };
-    await deliver?.(exported);
-    await call("finishPersonExport", { store, handover, listOnly: deliver === undefined });
-    return exported;
+    const listing = await list({ who, request: filed && idOf(filed), answerOpen });
+    return exportListing(call, store, listing, { ...filing, deliver, include, includeShared });
   }
 
   return {

@@ -8,6 +8,9 @@ import type * as schemas from "./schemas.ts";
 
 const COPY_ID = /^[0-9a-z][0-9a-z-]{0,99}$/;
 
+/** Ends the id of every task, so that tasks can be found without reading each copy. */
+export const TASK_SUFFIX = "-task";
+
 /** "manual" is what one Forget left to be erased by hand, and "destination" one that is no longer told of Forgets. */
 export const COPY_KINDS = [
   "export",
@@ -61,6 +64,8 @@ async function idsOf(ctx: Context, store: string): Promise<{ all: string[]; dest
 export interface CopyQuery {
   /** Leave out those that are marked destroyed. */
   readonly outstanding?: boolean | undefined;
+  /** Only the tasks to erase by hand, or only the rest. */
+  readonly only?: "tasks" | "copies" | undefined;
   readonly after?: string | undefined;
   readonly limit?: number | undefined;
 }
@@ -91,12 +96,13 @@ export async function copiesTakenIn(ctx: Context, store: string, generation: num
 export async function listOutsideCopies(
   ctx: Context,
   store: string,
-  { outstanding = false, after = "", limit = Infinity }: CopyQuery = {},
+  { outstanding = false, only, after = "", limit = Infinity }: CopyQuery = {},
 ): Promise<{ items: OutsideCopy[]; next?: string | undefined }> {
   const copies = copiesOf(ctx, store);
   const destructions = destructionsOf(ctx, store);
   const { all, destroyed } = await idsOf(ctx, store);
-  const ids = all.filter((id) => id > after && !(outstanding && destroyed.has(id)));
+  const isWanted = (id: string): boolean => only === undefined || id.endsWith(TASK_SUFFIX) === (only === "tasks");
+  const ids = all.filter((id) => id > after && isWanted(id) && !(outstanding && destroyed.has(id)));
   const page = ids.slice(0, limit);
   const load = async (id: string): Promise<OutsideCopy> =>
     destroyed.has(id) ? { ...(await copies.get(id)), destroyed: await destructions.get(id) } : copies.get(id);

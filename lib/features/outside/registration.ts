@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { conflict, invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
@@ -15,11 +14,10 @@ import {
   removalsOf,
   secretOf,
   setUrl,
-  urlOf,
 } from "./destinations.ts";
 import { Progress } from "./progress.ts";
 import { removalsUnderWay } from "./record-copy.ts";
-import { earliest, isBefore, positionOf } from "./removals.ts";
+import { earliest, positionOf } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
 import { retryWaitingRequests } from "./waiting.ts";
 
@@ -29,8 +27,6 @@ const MAX_DESTINATIONS = 20;
 export interface DestinationInput extends Inferred<typeof schemas.destinationInput> {
   readonly by: string;
 }
-
-export type DestinationStatus = Destination & Inferred<typeof schemas.destinationStatus>;
 
 function kindOf({ url, queue }: DestinationInput): Destination["kind"] {
   if (queue !== undefined) return "queue";
@@ -120,19 +116,4 @@ export async function removeDestination(ctx: Context, store: string, name: strin
   await removalsOf(ctx, store).add(id, { by, at: ctx.clock.now() });
   await retryWaitingRequests(ctx, store);
   return copy;
-}
-
-export async function destinationStatuses(ctx: Context, store: string): Promise<DestinationStatus[]> {
-  await enter(ctx, store);
-  return pMap(await listDestinations(ctx, store), async (destination) => {
-    if (destination.kind === "manual") return destination;
-    const [url, { row, acknowledged }] = await Promise.all([urlOf(ctx, destination), Progress.of(ctx, destination)]);
-    return {
-      ...destination,
-      origin: url?.origin,
-      acknowledged: acknowledged.generation,
-      isAwaited: isBefore(acknowledged, row) || undefined,
-      failure: row.failure,
-    };
-  });
 }

@@ -61,7 +61,17 @@ export class Reports {
   }
 
   async totals(): Promise<ReportTotals> {
-    const reports = await pMap(await this.#records.ids(), (id) => this.#records.get(id), { concurrency: 16 });
-    return sumOfReports(reports);
+    return sumOfReports(await this.#all());
+  }
+
+  /** When the last of them came, and their total count. Nothing if none was kept. */
+  async summary(): Promise<Pick<Report, "at" | "count"> | undefined> {
+    const reports = await this.#all();
+    if (reports.length === 0) return undefined;
+    return { at: reports.reduce((last, { at }) => Math.max(last, at), 0), count: sumOfReports(reports).count };
+  }
+
+  async #all(): Promise<Report[]> {
+    return pMap(await this.#records.ids(), (id) => this.#records.get(id), { concurrency: 16 });
   }
 }

@@ -59,6 +59,16 @@ export const destination = destinationName.extend({
 export const destinationStatus = destination.extend({
   origin: z.string().optional().describe("The URL's path and query may hold a secret, so they are never shown"),
   acknowledged: generation.optional().describe("It has acknowledged every Forget up to this generation"),
+  hasAcknowledged: z.boolean().optional().describe("False until it has acknowledged a call"),
+  lastReport: z
+    .object({ at: time, count: z.int().optional().describe("How much it says that it removed") })
+    .optional()
+    .describe("Of the last removal that it acknowledged, unless that erased nobody and it gave no count"),
+  isBehind: z.boolean().optional().describe("There are removals whose calls it has not taken yet"),
+  waiting: z
+    .object({ count: z.int(), requests: z.array(z.string()).describe("The oldest 20") })
+    .optional()
+    .describe("The requests that cannot complete until it acknowledges"),
   isAwaited: z.boolean().optional().describe("It has taken calls that it has not acknowledged yet"),
   failure: z.object({ code: z.string(), at: time }).optional(),
 });

@@ -72,7 +72,7 @@ export class Blueprint {
   readonly rule: PlanningRule;
   readonly head: JournalEntry;
   readonly inventory: Inventory;
-  readonly holds: readonly Hold[];
+  holds: readonly Hold[];
   readonly losses: Losses;
   readonly merge: Merge | undefined;
   /** These four are as in `LoadedStore`. */
@@ -87,7 +87,7 @@ export class Blueprint {
   hasOutside = false;
   /** Rows that an earlier attempt found damaged, and that nothing has replaced. */
   readonly #damaged: readonly number[];
-  readonly #inBackup: BackupHolds;
+  #inBackup: BackupHolds;
   readonly #isTombstoned: Tombstones;
   #excluded = new Uint8Array(0);
   #dropsOrphans = false;
@@ -167,6 +167,13 @@ export class Blueprint {
     for (const row of inventory.unloaded) this.#excluded[row] = 1;
     // A late write can fill a row that was lost.
     for (const row of this.losses.discarded) if (inventory.kind(row) === "lost") this.#excluded[row] = 1;
+  }
+
+  /** For a draft only: plans as if this hold had been released. */
+  planWithoutHold(id: string): void {
+    this.holds = this.holds.filter((hold) => hold.id !== id);
+    this.#inBackup = new Map([...this.#inBackup].filter(([, hold]) => hold !== id));
+    this.plan();
   }
 
   /** Takes in what was written since the last look, and the people as `entry` has them, and plans again if anything is new. */

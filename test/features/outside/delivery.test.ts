@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { AWS_HOSTING } from "../../../lib/adapters/aws/aws-hosting.ts";
 import { listOutsideCopies, markDestroyed, recordOutsideCopy } from "../../../lib/features/outside/copies.ts";
-import { addDestination, destinationStatuses, removeDestination } from "../../../lib/features/outside/registration.ts";
+import { addDestination, removeDestination } from "../../../lib/features/outside/registration.ts";
+import { destinationStatuses } from "../../../lib/features/outside/statuses.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
 import { receiptsOf } from "../../../lib/features/receipts/issue.ts";
 import { verifyReceipt } from "../../../lib/features/receipts/verify.ts";

@@ -21,9 +21,9 @@ const recordId = z.union([documentId, messageId], "Expected the id of a document
 const offset = z.int().min(0).describe("A part is the 3 MiB from here on, or what is left");
 
 /** Refuses unless the archive is on record as an outside copy, so that receipts list every download. */
-async function assertRecorded(ctx: Context, store: string, copy: string): Promise<void> {
+async function assertRecorded(ctx: Context, store: string, copy: string, orKind?: "subject-export"): Promise<void> {
   const { kind, destroyed } = await getOutsideCopy(ctx, store, copy);
-  if (kind === "archive" && !destroyed) return;
+  if ((kind === "archive" || kind === orKind) && !destroyed) return;
   throw invalid("not_an_archive", `Copy ${copy} is not an archive, or is marked as destroyed. Start a new one.`);
 }
 
@@ -86,14 +86,15 @@ export const archiveArtifacts = defineOperation({
 });
 
 export const archiveArtifactPart = defineOperation({
-  summary: "Gives a part of a payload that was too large for its page. Check the whole against its sha256",
+  summary:
+    "Gives a part of a payload that was too large for its page, for an archive or a person's export. Check the whole against its sha256",
   method: "POST",
   path: "/stores/{store}/archive/artifacts/part",
   access: ["read"],
   input: inArchive.extend({ ...bareReference.shape, offset }),
   output: byteStream,
   async handler(ctx, _caller, { store, copy, id, revision, offset }) {
-    await assertRecorded(ctx, store, copy);
+    await assertRecorded(ctx, store, copy, "subject-export");
     return Readable.from([await artifactPart(ctx, store, { id, revision }, offset)]);
   },
 });

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import * as holds from "../../../features/holds/holds.ts";
+import { holdsKeeping } from "../../../features/holds/keeping.ts";
 import * as listing from "../../../features/holds/list.ts";
-import { holdTarget, namedHold } from "../../../features/holds/schemas.ts";
+import * as releases from "../../../features/holds/preview-release.ts";
+import { freedRequest, holdTarget, namedHold } from "../../../features/holds/schemas.ts";
 import { store } from "../../../kernel/common/schemas.ts";
-import { conflict } from "../../../kernel/errors/errors.ts";
+import { conflict, invalid } from "../../../kernel/errors/errors.ts";
 import { hold } from "../../../storage/journal/schemas.ts";
 import { identifier } from "../../../store/identifiers/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
@@ -31,9 +33,30 @@ export const listHolds = defineOperation({
   method: "POST",
   path: "/stores/{store}/holds/list",
   access: ["hold", "request", "approve", "audit"],
-  input: z.strictObject({ store, subject: identifier.optional().describe("Only the holds on this person") }),
+  input: z.strictObject({
+    store,
+    subject: identifier.optional().describe("Only the holds that were placed on this person"),
+    keeping: identifier.optional().describe("Every hold that keeps any of this person's data, whatever it is on"),
+  }),
   output: z.object({ holds: z.array(namedHold) }),
-  handler: async (ctx, _caller, { store, subject }) => ({ holds: await listing.listHolds(ctx, store, subject) }),
+  async handler(ctx, _caller, { store, subject, keeping }) {
+    if (keeping === undefined) return { holds: await listing.listHolds(ctx, store, subject) };
+    if (subject !== undefined) throw invalid("invalid_input", "Give `subject` or `keeping`, and not both.");
+    return { holds: await holdsKeeping(ctx, store, keeping) };
+  },
+});
+
+export const previewRelease = defineOperation({
+  summary: "Lists the approved requests that releasing a hold would set going. Changes nothing.",
+  method: "GET",
+  path: "/stores/{store}/holds/{hold}/release",
+  access: ["hold", "request", "approve", "audit"],
+  input: z.object({ store, hold: z.string(), after: z.string().max(128).optional() }),
+  output: z.object({
+    items: z.array(freedRequest),
+    next: z.string().optional().describe("A page can be empty and still have a next"),
+  }),
+  handler: (ctx, _caller, { store, hold, after }) => releases.previewRelease(ctx, store, hold, after),
 });
 
 export const releaseHold = defineOperation({

@@ -11,6 +11,7 @@ import {
   mark,
   outsideCopy,
 } from "../../../features/outside/schemas.ts";
+import { destinationStatuses } from "../../../features/outside/statuses.ts";
 import { DIGEST_PATTERN } from "../../../kernel/common/digest.ts";
 import { digest, store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
@@ -57,7 +58,7 @@ export const listDestinations = defineOperation({
   output: z.object({
     destinations: z.array(destinationStatus),
   }),
-  handler: async (ctx, _caller, { store }) => ({ destinations: await registration.destinationStatuses(ctx, store) }),
+  handler: async (ctx, _caller, { store }) => ({ destinations: await destinationStatuses(ctx, store) }),
 });
 
 export const removeDestination = defineOperation({
@@ -102,12 +103,13 @@ export const listCopies = defineOperation({
   input: z.object({
     store,
     show: z.enum(["outstanding", "all"]).default("outstanding"),
+    only: z.enum(["tasks", "copies"]).optional().describe("Only the tasks to erase by hand, or only the rest"),
     after: z.string().max(128).optional(),
   }),
   output: z.object({ items: z.array(outsideCopy), next: z.string().optional() }),
-  async handler(ctx, _caller, { store, show, after }) {
+  async handler(ctx, _caller, { store, show, ...query }) {
     await enter(ctx, store);
-    return copies.listOutsideCopies(ctx, store, { outstanding: show === "outstanding", after, limit: MAX_BATCH });
+    return copies.listOutsideCopies(ctx, store, { ...query, outstanding: show === "outstanding", limit: MAX_BATCH });
   },
 });
 

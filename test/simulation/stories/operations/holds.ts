@@ -1,4 +1,5 @@
 import type { HoldTarget } from "../../../../lib/client/methods/holds.ts";
+import { checkHoldsKeeping, checkRelease } from "../checks/holds.ts";
 import type { Hold } from "../model/facts.ts";
 import { spell } from "../spellings.ts";
 import type { Operation, Story } from "../story.ts";
@@ -22,6 +23,7 @@ export const holds: Record<string, Operation> = {
       story.note(JSON.stringify(target));
       const { id, scope } = await story.store.hold(target);
       story.model.holds.push({ id, scope, ...kept });
+      for (const who of thoseWhoAre(story, "present")) await checkHoldsKeeping(story, who);
     },
   },
 
@@ -32,6 +34,7 @@ export const holds: Record<string, Operation> = {
       const { model, store } = story;
       const hold = story.pick(model.holds);
       story.note(`${hold.scope} ${hold.name}`);
+      await checkRelease(story, hold);
       model.holds = model.holds.filter((each) => each !== hold);
       await store.releaseHold(hold.id);
     },
