@@ -39,6 +39,10 @@ export async function checkRelease(story: Story, hold: Hold): Promise<void> {
   };
   for (const forget of story.forgetsThatAre("held")) {
     const isFreed = heldOf(forget, others) < heldOf(forget, model.holds);
-    check(named.has(forget.id) === isFreed, "Honest", `the release frees ${forget.id}: ${isFreed}, and says otherwise`);
+    check(isFreed || !named.has(forget.id), "Honest", `the release is said to free ${forget.id}, and does not`);
+    // A request does not resume for a hold that keeps only what was saved after its last pass.
+    const [before, after] = [model.holds, others].map((holds) => nextEffect(under(model, holds), forget).removed);
+    const resumes = heldBackBy(forget.passes.at(-1).effect).some((fact) => after.has(fact) && !before.has(fact));
+    check(named.has(forget.id) || !resumes, "Honest", `the release frees ${forget.id}, and does not say so`);
   }
 }
