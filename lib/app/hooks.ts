@@ -16,6 +16,7 @@ import { cleanUpLongTail } from "../forget/control/cleanups.ts";
 import type { Request } from "../forget/requests/request.ts";
 import type { FinishingProgress } from "../forget/steps/finish.ts";
 import type { Context, Hooks } from "../kernel/ports/context.ts";
+import { raiseFlag } from "../storage/attention-flags.ts";
 
 async function finish(ctx: Context, request: Request): Promise<FinishingProgress> {
   const deliveries = await purgeDestinations(ctx, request);
@@ -26,6 +27,7 @@ async function finish(ctx: Context, request: Request): Promise<FinishingProgress
   if (wait) return wait;
   await purgeNotes(ctx, request);
   if (request.results.at(-1)?.intake?.added) await visitAfterIntake(ctx, request.store);
+  if (request.results.at(-1)?.intake?.lost) await raiseFlag(ctx, request.store, "damage");
   return { state: "done", attest: (disposedThrough) => issueReceipt(ctx, request, { disposedThrough, destinations }) };
 }
 

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { reviewDueStores } from "../features/attention/review.ts";
 import { runDueBackups } from "../features/backups/schedule.ts";
 import { tidyDueStores } from "../features/health/dead-copies.ts";
 import { warnOfOverdue } from "../features/register/overdue.ts";
@@ -18,6 +19,7 @@ const JOBS: readonly ((ctx: Context) => Promise<unknown>)[] = [
   runDueRenewals,
   runDueCleanups,
   tidyDueStores,
+  reviewDueStores,
   // Last, since it takes whatever time it is given.
   runDueScrubs,
 ];

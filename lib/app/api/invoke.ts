@@ -1,6 +1,7 @@
 import { type Caller, EVERY_STORE, hasRole } from "../../kernel/access/roles.ts";
-import { forbidden } from "../../kernel/errors/errors.ts";
+import { forbidden, hasCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { reportTrouble } from "../../storage/attention-flags.ts";
 import type { Memo } from "../../store/access/memo.ts";
 import { compiledOnceBusy } from "./definition/compiled.ts";
 import type { Bytes, Operation } from "./definition/operation.ts";
@@ -19,6 +20,10 @@ export interface Invocation {
 
 async function* noBytes(): Bytes {}
 
+/** Whether an error shows that the store itself needs attention. */
+const isTrouble = (error: unknown): boolean =>
+  hasCode(error, "damaged", "witness_behind", "witness_damaged", "witness_missing", "wrong_key");
+
 function authorize({ operation: { access, path }, caller, store }: Invocation): void {
   if (typeof access === "string") return;
   const scope = (path.includes("{store}") && store) || EVERY_STORE;
@@ -33,8 +38,14 @@ export async function invoke(ctx: Context, invocation: Invocation): Promise<unkn
   const { operation, caller, idempotencyKey: key } = invocation;
   const { input: given, body = noBytes() } = await invocation.read();
   const input = parseInput(compiledOnceBusy(operation.input), given, "The input");
+  const reportAndThrow = async (error: unknown): Promise<never> => {
+    if (typeof input.store === "string" && isTrouble(error)) await reportTrouble(ctx, input.store);
+    throw error;
+  };
   const run = async (memo?: Memo): Promise<unknown> =>
-    compiledOnceBusy(operation.output).parse(await operation.handler(ctx, caller, input, body, memo));
+    compiledOnceBusy(operation.output).parse(
+      await operation.handler(ctx, caller, input, body, memo).catch(reportAndThrow),
+    );
   if (key === undefined) return run();
   const call = { key, scope: [caller.principal, operation.path, invocation.store], input };
   if (operation.usesMemo) return run(await memoFor(ctx, call));

@@ -30,6 +30,7 @@ const READS: readonly OperationName[] = [
   "linkStagedPayload",
   "listAbout",
   "listDocuments",
+  "listEvents",
   "listHits",
   "listHolds",
   "listMessages",
@@ -88,6 +89,7 @@ const REPEATABLE: readonly OperationName[] = [
 
 /** In a large store these can work for minutes before they answer. */
 const SLOW: readonly OperationName[] = [
+  "attention",
   "changeRetention",
   "check",
   "checkRetention",

@@ -2,6 +2,7 @@
 // anything heavy inside an action.
 export * from "./access-requests.ts";
 export * from "./artifacts.ts";
+export * from "./attention.ts";
 export * from "./backups.ts";
 export * from "./demo.ts";
 export * from "./documents.ts";
@@ -10,6 +11,7 @@ export * from "./find.ts";
 export * from "./forget.ts";
 export * from "./gate.ts";
 export * from "./health.ts";
+export * from "./history.ts";
 export * from "./holds.ts";
 export * from "./outside.ts";
 export * from "./people.ts";

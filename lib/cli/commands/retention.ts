@@ -6,7 +6,7 @@ import { wholeNumber } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
 import { EXIT_CODES } from "../output/exit-codes.ts";
 import { count, timestamp } from "../output/format.ts";
-import { checkLine, outlookLines, settingsLines } from "../output/retention-lines.ts";
+import { checkLine, differenceLines, outlookLines, settingsLines } from "../output/retention-lines.ts";
 
 type PrefixChanges = NonNullable<RetentionChanges["prefixes"]>;
 
@@ -46,6 +46,7 @@ async function change(session: Session, name: string, changes: RetentionChanges,
   };
   const result = await (await session.store(name)).setRetention(changes, { confirm });
   if (!result.applied) throw failed("declined", "Nothing was changed.");
+  session.note(...differenceLines(result.changed));
   session.result(result.settings, () => settingsLines(result.settings));
 }
 
@@ -113,8 +114,8 @@ export function retentionCommands(program: Command, session: Session): void {
     .action(async (name: string, flags: { limit?: number }) => {
       const changes = await (await session.store(name)).retentionHistory(flags);
       session.result(changes, () =>
-        changes.flatMap(({ at, by, settings }) => [
-          `${timestamp(at)} by ${by}`,
+        changes.flatMap(({ at, by, settings, changed }) => [
+          [`${timestamp(at)} by ${by}.`, ...differenceLines(changed)].join(" "),
           ...settingsLines(settings).map((line) => `  ${line}`),
         ]),
       );

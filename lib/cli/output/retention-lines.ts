@@ -1,4 +1,6 @@
 import type { RetentionCheck, RetentionOutlook, RetentionSettings } from "../../client/methods/retention.ts";
+import type { Difference } from "../../features/retention/differences.ts";
+import { differenceInWords } from "../../features/retention/words.ts";
 import { columns, count, timestamp } from "./format.ts";
 
 const SHOWN = 20;
@@ -40,8 +42,12 @@ export function settingsLines({
   return columns(rows);
 }
 
+export function differenceLines(changed: readonly Difference[]): string[] {
+  return changed.map((difference) => `${differenceInWords(difference, timestamp)}.`);
+}
+
 export function outlookLines(outlook: RetentionOutlook): string[] {
-  const { artifacts, documents, messages, unsigned, derived, skipped, items } = outlook;
+  const { artifacts, documents, messages, unsigned, derived, derivedMessages, skipped, items } = outlook;
   const amounts = { revision: artifacts, document: documents, message: messages, "unsigned document": unsigned };
   const parts = Object.entries(amounts).flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : []));
   const rows = items
@@ -50,6 +56,7 @@ export function outlookLines(outlook: RetentionOutlook): string[] {
   const more = artifacts + documents + messages + unsigned + skipped - rows.length;
   return [
     `Due: ${parts.join(", ") || "nothing"}${derived > 0 ? `, with ${count(derived, "derived object")}` : ""}.` +
+      (derivedMessages ? ` Redacted with them: ${count(derivedMessages, "message")}.` : "") +
       (skipped > 0 ? ` Skipped: ${skipped}.` : ""),
     ...columns(rows).map((line) => line.trimEnd()),
     ...(more > 0 ? [`  and ${more.toLocaleString("en")} more`] : []),

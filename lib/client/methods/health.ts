@@ -31,6 +31,8 @@ export interface HealthMethods {
   scrub(options?: { readonly onProgress?: (bytesRead: number) => void }): Promise<ScrubReport>;
   /** It answers while the gate denies access too. */
   doctor(): Promise<Diagnosis>;
+  /** How far the scrub has got, and what waits for a deletion pass. */
+  upkeep(): Promise<OutputOf<"upkeep">>;
 }
 
 export function healthMethods(call: Call, store: string): HealthMethods {
@@ -55,5 +57,6 @@ export function healthMethods(call: Call, store: string): HealthMethods {
       }
     },
     doctor: () => call("doctor", { store }),
+    upkeep: () => call("upkeep", { store }),
   };
 }

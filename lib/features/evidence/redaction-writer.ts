@@ -17,6 +17,12 @@ import type { RedactionReason } from "./vocabulary.ts";
 const BATCH = 1000;
 const CONCURRENCY = 16;
 
+const redactionsRoot = (store: string, record: string): string => `redactions/${store}/${record}/`;
+
+/** Where the witness keeps the redaction record that was signed for an image. */
+export const redactionKey = (store: string, record: string, image: string): string =>
+  redactionsRoot(store, record) + seqKey(firstNamedAt(image));
+
 /**
  * Adds a signed redaction record to a candidate for each personal part that it removes, so both take effect together.
  */
@@ -61,7 +67,7 @@ export class RedactionWriter implements SealingAdditions {
     await this.#add(records, async (record) => {
       // Aborted attempts sign too. None signs once the record is redacted, so the last signature is the one that took
       // effect.
-      const last = (await ctx.witness.list(this.#witnessRoot(record))).at(-1);
+      const last = (await ctx.witness.list(redactionsRoot(head.store, record))).at(-1);
       const jws = last && (await ctx.witness.get(last.key));
       if (jws) this.#recovered.add(record);
       return jws && this.#draft(record, jws);
@@ -90,7 +96,7 @@ export class RedactionWriter implements SealingAdditions {
   }
 
   async #sign(record: string, reason: RedactionReason): Promise<Buffer> {
-    const { ctx, name } = this.#candidate;
+    const { ctx, head, name } = this.#candidate;
     const { inventory } = this.#blueprint;
     const certificate = rowNamed(inventory, evidenceId(record, "certificate"));
     const claims: RedactionClaims = {
@@ -101,12 +107,8 @@ export class RedactionWriter implements SealingAdditions {
       reason,
     };
     const jws = Buffer.from(await signJws(ctx.keys, REDACTION_TYPE, claims));
-    await ctx.witness.put(this.#witnessRoot(record) + seqKey(firstNamedAt(name)), jws, { ifAbsent: true });
+    await ctx.witness.put(redactionKey(head.store, record, name), jws, { ifAbsent: true });
     return jws;
-  }
-
-  #witnessRoot(record: string): string {
-    return `redactions/${this.#candidate.head.store}/${record}/`;
   }
 
   #draft(record: string, jws: Buffer): Draft {

@@ -16,10 +16,11 @@ function* backupFindings(ctx: Context, head: JournalEntry, backups: readonly Exa
   for (const { id, condition } of backups) {
     if (condition === "damaged") {
       const message = `Managed backup ${id} is damaged. A new backup takes its place.`;
-      yield { severity: "damaged", code: "backup_lost", message, next };
+      yield { severity: "damaged", code: "backup_lost", message, next, backup: id };
     } else if (condition === "partly-checked") {
       const message = `Managed backup ${id} is too large for a quick look. Its catalog and large payloads were not checked.`;
-      yield { severity: "notice", code: "partly_checked", message, next: `forgetgate check ${store} --backup ${id}` };
+      const next = `forgetgate check ${store} --backup ${id}`;
+      yield { severity: "notice", code: "partly_checked", message, next, backup: id };
     }
   }
   if (hasRetiredBackups(head)) {
@@ -43,12 +44,12 @@ async function requestFindings(ctx: Context, store: string): Promise<Finding[]> 
     const next = `forgetgate request ${id}`;
     if (isOverdue(request, ctx.clock.now())) {
       const message = `Request ${id} is past its due date, and is still ${status}.`;
-      findings.push({ severity: "overdue", code: "request_overdue", message, next });
+      findings.push({ severity: "overdue", code: "request_overdue", message, next, request: id });
     }
     if (blocker && status !== "held") {
       const message = `Request ${id} cannot go on for now: ${blocker.code}.`;
       const severity = isCode(blocker.code, "damaged") ? "damaged" : "notice";
-      findings.push({ severity, code: "request_blocked", message, next });
+      findings.push({ severity, code: "request_blocked", message, next, request: id });
     }
   }
   return findings;

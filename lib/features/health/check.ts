@@ -1,5 +1,6 @@
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { reportTrouble } from "../../storage/attention-flags.ts";
 import type { IndexPart } from "../../storage/base/descriptor.ts";
 import { FIELD } from "../../storage/catalog/catalog.ts";
 import type { Entry } from "../../storage/catalog/entry.ts";
@@ -206,5 +207,6 @@ export async function check(ctx: Context, store: string, input: CheckInput): Pro
   const page = await readingAfresh(ctx, store, ({ head }) =>
     checkImage(input.after ? ctx : withoutCaches(ctx), head, input),
   );
+  if (page.damaged + page.lost > 0) await reportTrouble(ctx, store);
   return { ...page, deadCopies: input.after ? 0 : await findDeadCopies(ctx, await enter(ctx, store)) };
 }

@@ -24,6 +24,7 @@ import { listStores } from "../../store/access/stores.ts";
 import { remindOfBackups } from "../backups/schedule.ts";
 import { notedRequests } from "../register/notes.ts";
 import { remindOfScrub } from "../scrub/scrub.ts";
+import { remindOfReview } from "./damage-record.ts";
 
 const NEXT_PASS = { partition: PARTITIONS.schedule, key: "next-dead-copies-pass" };
 
@@ -91,6 +92,7 @@ async function planDailyPass(ctx: Context): Promise<void> {
 export async function tidyDueStores(ctx: Context): Promise<void> {
   await planDailyPass(ctx);
   await runDue(ctx, DEAD_COPIES_JOB, async (store) => {
+    await remindOfReview(ctx, store);
     const head = await findHead(ctx, store);
     if (!head) return undefined;
     await reconcileRequests(ctx, store);

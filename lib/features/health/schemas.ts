@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requestView } from "../../forget/requests/schemas.ts";
 import { digest, generation, store, time } from "../../kernel/common/schemas.ts";
 import { KINDS } from "../../storage/catalog/entry.ts";
 import { FAULTS } from "./check.ts";
@@ -9,6 +10,8 @@ export const finding = z.object({
   code: z.string(),
   message: z.string(),
   next: z.string().optional(),
+  request: z.string().optional().describe("The request that it is about"),
+  backup: z.string().optional().describe("The managed backup that it is about"),
 });
 
 export const checkedItem = z.object({
@@ -64,4 +67,19 @@ export const diagnosis = z.object({
   store,
   generation: generation.optional(),
   findings: z.array(finding),
+});
+
+export const upkeep = z.object({
+  scrub: z.object({
+    allReadSince: scrubProgress.shape.allReadSince,
+    dueAt: time.describe("From then on, the daily pass starts the next scrub"),
+    last: z
+      .object({ startedAt: time, finished: z.boolean(), passed: z.boolean(), bytesRead: z.int() })
+      .optional()
+      .describe("The scrub under way, or else the last"),
+  }),
+  deletions: z.object({
+    stored: z.int().describe("Deleted records whose bytes are still stored"),
+    passes: z.array(requestView).describe("The deletion passes that have not ended"),
+  }),
 });

@@ -10,7 +10,7 @@ export type Outlook = Inferred<typeof schemas.outlook>;
 
 export const isSkipped = ({ standing }: Due): boolean => standing === "held" || standing === "needed";
 
-export function outlookOf({ due, derived }: RetentionSurvey): Outlook {
+export function outlookOf({ due, derived, derivedMessages }: RetentionSurvey): Outlook {
   const count = (matches: (item: Due) => boolean): number => sum(due, (item) => Number(matches(item)));
   const going = (kind: Due["kind"]): number => count((item) => item.kind === kind && !isSkipped(item));
   return {
@@ -19,6 +19,7 @@ export function outlookOf({ due, derived }: RetentionSurvey): Outlook {
     messages: going("message"),
     unsigned: going("unsigned"),
     derived,
+    derivedMessages,
     needApproval: count(({ standing }) => standing === "approval"),
     skipped: count(isSkipped),
     items: due.slice(0, ITEMS_SHOWN).map(({ handle: _handle, ...item }) => item),

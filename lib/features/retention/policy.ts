@@ -42,7 +42,7 @@ export interface PolicyVersion {
   readonly previous?: Digest | undefined;
 }
 
-const NO_POLICY: Policy = { prefixes: [], demo: false };
+export const NO_POLICY: Policy = { prefixes: [], demo: false };
 
 async function readVersion(ctx: Context, store: string, pin: Digest): Promise<PolicyVersion> {
   const version = await pinnedJson<PolicyVersion>(ctx, store, pin);
@@ -94,6 +94,12 @@ export function expiresAnything(policy: Policy): boolean {
 /** When a closed account's 30 days end. `Infinity` for an open account. */
 export function closureDeadline({ graceFrom = Infinity }: PolicyInForce): number {
   return graceFrom + CLOSURE_GRACE_MILLISECONDS;
+}
+
+/** Nothing, for an account that is open. */
+export function closureOf(policy: PolicyInForce): { closedAt: number; downloadUntil: number } | undefined {
+  const { closedAt } = policy;
+  return closedAt === undefined ? undefined : { closedAt, downloadUntil: closureDeadline(policy) };
 }
 
 export const prefixHandle = (handles: Handles, prefix: string): Handle => handles("retention-prefix", prefix);

@@ -2,6 +2,7 @@ import type { Inferred } from "../../kernel/common/inferred.ts";
 import { HOUR } from "../../kernel/common/time.ts";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { raiseFlag } from "../../storage/attention-flags.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
@@ -10,11 +11,13 @@ import { pinJson } from "../../storage/journal/pins.ts";
 import { reading } from "../../store/access/access.ts";
 import { listDocuments } from "../evidence/listing.ts";
 import { applyChanges, type PolicyChanges, shortens } from "./changes.ts";
+import { differences } from "./differences.ts";
 import { withdrawRequests } from "./expire.ts";
 import { readLabels, saveLabels } from "./labels.ts";
 import { outlookOf } from "./outlook.ts";
 import {
   closureDeadline,
+  NO_POLICY,
   POLICY_FORMAT,
   type Policy,
   type PolicyInForce,
@@ -29,6 +32,8 @@ import { surveyRetention } from "./survey.ts";
 import { enroll, visitSoon } from "./visits.ts";
 
 export type Settings = Inferred<typeof schemas.settings>;
+
+export type SettingsChange = Inferred<typeof schemas.settingsChange>;
 
 export type ChangeResult = Inferred<typeof schemas.changeResult>;
 
@@ -53,19 +58,22 @@ export async function getSettings(ctx: Context, store: string): Promise<Settings
   return settingsOf(policy, await labelsFor(ctx, store, [policy]));
 }
 
-/** The audit trail, newest first: who changed the settings, when, and to what. */
-export async function settingsHistory(
-  ctx: Context,
-  store: string,
-  limit: number,
-): Promise<{ by: string; at: number; settings: Settings }[]> {
-  const versions = await versionsOf(ctx, await enter(ctx, store), limit);
-  const labels = await labelsFor(
-    ctx,
-    store,
-    versions.map(({ policy }) => policy),
-  );
-  return versions.map(({ by, at, policy }) => ({ by, at, settings: settingsOf(policy, labels) }));
+/** The changes up to a journal entry, newest first: who made each, when, and what it changed. */
+export async function changesUpTo(ctx: Context, entry: JournalEntry, limit: number): Promise<SettingsChange[]> {
+  const versions = await versionsOf(ctx, entry, limit + 1);
+  const policies = versions.map(({ policy }) => policy);
+  const labels = await labelsFor(ctx, entry.store, policies);
+  return versions.slice(0, limit).map(({ by, at, policy }, index) => ({
+    by,
+    at,
+    settings: settingsOf(policy, labels),
+    changed: differences(policies[index + 1] ?? NO_POLICY, policy, labels),
+  }));
+}
+
+/** The audit trail. */
+export async function settingsHistory(ctx: Context, store: string, limit: number): Promise<SettingsChange[]> {
+  return changesUpTo(ctx, await enter(ctx, store), limit);
 }
 
 /** Proves that this very change was previewed at `time`, against these settings. */
@@ -88,6 +96,7 @@ async function commit(ctx: Context, { store, retention }: JournalEntry, policy: 
   };
   const pin = await pinJson(ctx, store, version);
   await enroll(ctx, store);
+  if (policy.closedAt !== undefined) await raiseFlag(ctx, store, "closure");
   // Before, in case of a crash, and after, in case a sweep came in between.
   await visitSoon(ctx, store);
   await append(ctx, store, (head) => {
@@ -101,12 +110,19 @@ async function commit(ctx: Context, { store, retention }: JournalEntry, policy: 
   await visitSoon(ctx, store);
 }
 
+interface ChangeOptions {
+  readonly by: string;
+  readonly confirmation?: string | undefined;
+  /** Previews any change. */
+  readonly dryRun?: boolean | undefined;
+}
+
 /** A change that lets anything go sooner is only previewed, until it comes again with the preview's confirmation. */
 export async function changeSettings(
   ctx: Context,
   store: string,
   changes: PolicyChanges,
-  { by, confirmation }: { readonly by: string; readonly confirmation?: string | undefined },
+  { by, confirmation, dryRun }: ChangeOptions,
 ): Promise<ChangeResult> {
   const [head, handles] = await Promise.all([enter(ctx, store), handlesFor(ctx, store)]);
   const before = await policyOf(ctx, head);
@@ -120,20 +136,23 @@ export async function changeSettings(
   const now = Math.floor(ctx.clock.now());
   const inForce = succeeding(before, after, now);
   const labels = await labelsFor(ctx, store, [after]);
-  if (shortens(handles, before, inForce, changes)) {
-    if (confirmation === undefined) {
-      for (const { prefix } of changes.prefixes ?? []) labels.set(prefixHandle(handles, prefix), prefix);
-      return {
-        applied: false,
-        outlook: outlookOf(await surveyRetention(ctx, store, inForce, now)),
-        settings: settingsOf(inForce, labels),
-        confirmation: confirmationOf(handles, head, after, now),
-      };
-    }
+  const known = new Set(labels.values());
+  for (const { prefix } of changes.prefixes ?? []) labels.set(prefixHandle(handles, prefix), prefix);
+  const isSooner = shortens(handles, before, inForce, changes);
+  if (dryRun || (isSooner && confirmation === undefined)) {
+    return {
+      applied: false,
+      sooner: isSooner,
+      changed: differences(before, inForce, labels),
+      outlook: outlookOf(await surveyRetention(ctx, store, inForce, now)),
+      settings: settingsOf(inForce, labels),
+      confirmation: confirmationOf(handles, head, after, now),
+    };
+  }
+  if (isSooner && confirmation !== undefined) {
     const time = Number.parseInt(confirmation, 10);
     if (confirmation !== confirmationOf(handles, head, after, time) || now - time > HOUR) throw staleConfirmation();
   }
-  const known = new Set(labels.values());
   const fresh = (changes.prefixes ?? []).filter(({ prefix, period }) => period !== null && !known.has(prefix));
   await saveLabels(
     ctx,
@@ -142,5 +161,5 @@ export async function changeSettings(
     fresh.map(({ prefix }) => prefix),
   );
   if (JSON.stringify(after) !== JSON.stringify(asStored(before))) await commit(ctx, head, after, by);
-  return { applied: true, settings: await getSettings(ctx, store) };
+  return { applied: true, changed: differences(before, inForce, labels), settings: await getSettings(ctx, store) };
 }

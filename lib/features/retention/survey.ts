@@ -35,6 +35,8 @@ export interface RetentionSurvey {
   /** What derives from the due items and goes with them: pieces of records, and anything else. */
   readonly pieces: number;
   readonly derived: number;
+  /** Messages that are not due, and lose their personal part because it derives from a due item. */
+  readonly derivedMessages?: number | undefined;
   /** When the store is worth another look, if nothing is due now. */
   readonly next: number;
 }
@@ -148,7 +150,12 @@ function weigh(
     return { ...item, handle, standing: gated.has(root) ? "approval" : "free" };
   });
   due.sort((a, b) => a.dueAt - b.dueAt);
-  return { due, pieces: following.length - derived.length, derived: derived.length };
+  const dueRecords = new Set(rooted.flatMap(({ item, root }) => (going.has(root) ? item.id : [])));
+  const messages = [...personalParts(inventory, following)].filter(
+    ([record, rows]) => !isDocumentId(record) && !dueRecords.has(record) && !rows.some((row) => heldBy(row)),
+  );
+  const pieces = following.length - derived.length;
+  return { due, pieces, derived: derived.length, derivedMessages: messages.length || undefined };
 }
 
 /** What a policy makes due in a store at `now`. It changes nothing, and reads no personal data. */

@@ -18,7 +18,7 @@ import { continueRound, findRound, type Round, startRound } from "./round.ts";
 const JOB = "scrub";
 
 /** This leaves a round nine days to finish, after a day's wait for the daily pass. */
-const DUE_AFTER_MILLISECONDS = 20 * DAY;
+export const DUE_AFTER_MILLISECONDS: number = 20 * DAY;
 
 /** The round to work on. */
 type RoundFor = (bucket: Bucket) => Promise<Round | undefined>;

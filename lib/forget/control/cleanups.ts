@@ -30,7 +30,7 @@ const DELETED_PER_EARLY_PASS = 10_000;
 type CleanupTerms = Pick<Submission, "verify" | "isQuick">;
 
 /** What a pass would name, and whether any of it has been deleted since the last replacement. */
-async function deletedItems(image: ImageReader): Promise<{ handles: Handle[]; hasMarkers: boolean }> {
+export async function deletedItems(image: ImageReader): Promise<{ handles: Handle[]; hasMarkers: boolean }> {
   const { ctx, head, site } = image;
   const earlier = await awaitingRemoval(ctx, head);
   const hasMarkers = (await site.objects.list(batchesRoot(site))).some(({ key }) => isMarkerKey(key));

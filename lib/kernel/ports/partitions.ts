@@ -5,6 +5,8 @@ export const PARTITIONS = {
   register: (store: string): string => `register#${store}`,
   due: (job: string): string => `due#${job}`,
   schedule: "schedule",
+  attention: "attention",
+  knownDamage: "known-damage",
   retentionVisits: "retention-visits",
   retentionRounds: "retention",
   destinationUrls: (store: string): string => `destination-urls#${store}`,

@@ -1,5 +1,6 @@
 import { at, groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { raiseFlag } from "../attention-flags.ts";
 import type { Inventory } from "../catalog/inventory.ts";
 import { isBlobIntact } from "../catalog/records.ts";
 import type { Handle } from "../journal/handles.ts";
@@ -15,6 +16,13 @@ import { objectsOf } from "./verify-rows.ts";
 const MAX_NOTED = 100;
 
 const damageRoot = (site: Site): string => `${site.prefix}damage/`;
+
+const storeOf = ({ prefix }: Site): string => prefix.slice(IMAGES_ROOT.length).split("/")[0] ?? "";
+
+async function putDamageNote(ctx: Context, site: Site, key: string, handles: readonly Handle[]): Promise<void> {
+  await raiseFlag(ctx, storeOf(site), "damage");
+  await putNote(ctx, key, handles);
+}
 
 export interface NotedDamage {
   /** Records whose bytes did not match when they were last read. */
@@ -33,18 +41,18 @@ export async function notedDamage(ctx: Context, site: Site): Promise<NotedDamage
 
 export function noteIncomplete(ctx: Context, site: Site, isIncomplete: boolean): Promise<void> {
   const key = `${damageRoot(site)}incomplete`;
-  return isIncomplete ? putNote(ctx, key, []) : dropNote(ctx, key);
+  return isIncomplete ? putDamageNote(ctx, site, key, []) : dropNote(ctx, key);
 }
 
 /** Notes the packs and large payloads that hold damaged rows, and withdraws the note of any that is whole again. */
 async function noteObjectsRead(
   ctx: Context,
-  { bucket, prefix }: Site,
+  site: Site,
   inventory: Inventory,
   read: readonly number[],
   damaged: readonly number[],
 ): Promise<void> {
-  const [store = ""] = prefix.slice(IMAGES_ROOT.length).split("/");
+  const [store, bucket] = [storeOf(site), site.bucket];
   const noted = await notedObjects(ctx, store, bucket);
   const objects = [
     ...objectsOf(inventory, damaged).slice(0, MAX_NOTED),
@@ -72,7 +80,7 @@ export async function noteReading(
   const rows = [...inventory.rowsOf(changed).filter((row) => !wasRead.has(row)), ...damaged];
   const handles = rows.slice(0, MAX_NOTED).map((row) => inventory.handle(row));
   const key = `${damageRoot(site)}changed`;
-  await (handles.length > 0 ? putNote(ctx, key, handles) : dropNote(ctx, key));
+  await (handles.length > 0 ? putDamageNote(ctx, site, key, handles) : dropNote(ctx, key));
 }
 
 /** Notes damaged rows that a copy met, each with the live image or the backup in which it lies. */

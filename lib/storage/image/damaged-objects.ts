@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../../kernel/ports/context.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
+import { raiseFlag } from "../attention-flags.ts";
 import type { Image } from "../journal/entry.ts";
 import type { Bucket } from "../layout.ts";
 import { keysInUse } from "./walk-images.ts";
@@ -33,6 +34,7 @@ export async function noteObjects(
   const faulty = [...findings].filter(([key, fault]) => fault && noted.get(key) !== fault);
   // One is noted however many there are, because the others may all be out of use.
   const added = faulty.slice(0, Math.max(MAX_DAMAGED_OBJECTS - noted.size, 1));
+  if (added.length > 0) await raiseFlag(ctx, store, "damage");
   await pMap(mended, ([key]) => ctx.work.delete(partition, key), { concurrency: 16 });
   await pMap(added, ([key, fault]) => ctx.work.put({ partition, key, value: JSON.stringify(fault) }), {
     concurrency: 16,

@@ -24,6 +24,10 @@ export async function readLayers<Change>(ctx: Context, store: string, top: Diges
   return layers.flatMap(({ changes }) => changes);
 }
 
+export async function newestChange<Change>(ctx: Context, store: string, top: Digest): Promise<Change | undefined> {
+  return (await readLayer<Change>(ctx, store, top)).changes.at(-1);
+}
+
 /**
  * Pins the list with more changes. Layers of like size are joined, so their number grows with the log of the changes.
  * `shorten` can drop those that cancel out.

@@ -4,6 +4,7 @@ import { canariesOf } from "../items.ts";
 import { Violation } from "../violation.ts";
 import { type Settings, STORE, type World } from "../world/world.ts";
 import { checkBytes, checkDocuments, checkLatest, checkRevisions, checkStreams } from "./checks/contents.ts";
+import { checkEvents } from "./checks/events.ts";
 import { checkDamageReport, checkDoctor, checkScrub } from "./checks/health.ts";
 import { checkListings } from "./checks/listings.ts";
 import { checkReceipts } from "./checks/receipts.ts";
@@ -32,6 +33,7 @@ const SPOT_CHECKS = [
   checkStandings,
   checkRegister,
   checkReceipts,
+  checkEvents,
   checkDoctor,
   checkDamageReport,
   checkScrub,

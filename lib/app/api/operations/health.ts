@@ -1,9 +1,18 @@
 import { z } from "zod";
+import { storesInNeed } from "../../../features/attention/list.ts";
+import { attentionList } from "../../../features/attention/schemas.ts";
 import * as checks from "../../../features/health/check.ts";
 import { diagnose } from "../../../features/health/doctor.ts";
-import { checkInput, checkPage, diagnosis, scrubProgress } from "../../../features/health/schemas.ts";
+import {
+  checkInput,
+  checkPage,
+  diagnosis,
+  scrubProgress,
+  upkeep as upkeepState,
+} from "../../../features/health/schemas.ts";
+import { upkeepOf } from "../../../features/health/upkeep.ts";
 import * as scrubs from "../../../features/scrub/scrub.ts";
-import { ROLES } from "../../../kernel/access/roles.ts";
+import { hasRole, ROLES } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { defineOperation } from "../definition/operation.ts";
 
@@ -38,4 +47,24 @@ export const scrub = defineOperation({
   }),
   output: scrubProgress,
   handler: (ctx, _caller, { store, resume }) => scrubs.scrub(ctx, store, { resume }),
+});
+
+export const upkeep = defineOperation({
+  summary: "Says how far the scrub has got, and what waits for a deletion pass",
+  method: "GET",
+  path: "/stores/{store}/upkeep",
+  access: ["audit", "restore", "admin", "request"],
+  input: z.object({ store }),
+  output: upkeepState,
+  handler: (ctx, _caller, { store }) => upkeepOf(ctx, store),
+});
+
+export const attention = defineOperation({
+  summary: "Lists those of the caller's stores that need attention, most urgent first",
+  method: "GET",
+  path: "/attention",
+  access: "signed-in",
+  input: z.object({}),
+  output: attentionList,
+  handler: (ctx, caller) => storesInNeed(ctx, (name) => hasRole(caller, name, ...ROLES)),
 });

@@ -9,6 +9,7 @@ export * from "./exporting.ts";
 export * from "./forgetting.ts";
 export * from "./gate.ts";
 export * from "./health.ts";
+export * from "./history.ts";
 export * from "./holds.ts";
 export * from "./importing.ts";
 export * from "./lineage.ts";

@@ -1,9 +1,16 @@
 import { z } from "zod";
 import { recordOutsideCopy } from "../../../features/outside/copies.ts";
-import { changeResult, policyChanges, settings, signedCheck, storeSweep } from "../../../features/retention/schemas.ts";
+import {
+  changeResult,
+  policyChanges,
+  settings,
+  settingsChange,
+  signedCheck,
+  storeSweep,
+} from "../../../features/retention/schemas.ts";
 import type { StoreSweep } from "../../../features/retention/sweep.ts";
 import { RECORD_TYPES } from "../../../features/retention/vocabulary.ts";
-import { store, time } from "../../../kernel/common/schemas.ts";
+import { store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
 
@@ -33,11 +40,12 @@ export const changeRetention = defineOperation({
     store,
     ...policyChanges.shape,
     confirmation: z.string().optional().describe("From the preview of this same change"),
+    dryRun: z.boolean().optional().describe("Only preview it, whatever it changes"),
   }),
   output: changeResult,
-  async handler(ctx, { principal }, { store, confirmation, ...changes }) {
+  async handler(ctx, { principal }, { store, confirmation, dryRun, ...changes }) {
     const { changeSettings } = await import("../../../features/retention/settings.ts");
-    return changeSettings(ctx, store, changes, { by: principal, confirmation });
+    return changeSettings(ctx, store, changes, { by: principal, confirmation, dryRun });
   },
 });
 
@@ -47,7 +55,7 @@ export const retentionHistory = defineOperation({
   path: "/stores/{store}/retention/history",
   access: ["admin", "audit"],
   input: z.object({ store, limit: newest }),
-  output: z.object({ changes: z.array(z.object({ by: z.string(), at: time, settings })) }),
+  output: z.object({ changes: z.array(settingsChange) }),
   handler: async (ctx, _caller, { store, limit }) => ({
     changes: await (await import("../../../features/retention/settings.ts")).settingsHistory(ctx, store, limit),
   }),

@@ -58,6 +58,27 @@ export async function checkDoctor(story: Story, { isAfterDeepCheck = true } = {}
     isDamaged: findings.some(({ severity }) => severity === "damaged"),
   };
   checkSays("the doctor", said, { codes, isDamaged: codesIn(damage).length > 0 });
+  await checkAttention(story, codes);
+}
+
+/** The list across stores shows all that the doctor has just found, and what the model knows besides. */
+async function checkAttention(story: Story, codes: readonly string[]): Promise<void> {
+  const { model, client, world } = story;
+  const found = (...wanted: string[]) => wanted.some((code) => codes.includes(code));
+  const needs = (await client.attention()).stores.find(({ store }) => store === STORE)?.needs ?? [];
+  world.count("compared: what needs attention");
+  const kinds = needs.map(({ kind }) => (kind === "closed" ? "closing" : kind)).sort();
+  const expected = codesIn({
+    lost: found("content_lost", "content_changed", "writes_lost"),
+    damaged: found("backup_lost"),
+    "known-losses": found("known_losses"),
+    overdue: found("request_overdue"),
+    blocked: found("request_blocked"),
+    waiting: story.forgetsThatAre("awaiting").length > 0 || model.accesses.some(({ answer }) => !answer),
+    held: story.forgetsThatAre("held").length > 0,
+    closing: model.retention.closesAt !== undefined,
+  });
+  checkSays("what needs attention", { kinds }, { kinds: expected });
 }
 
 export async function checkDamageReport({ model, store }: Story): Promise<void> {
