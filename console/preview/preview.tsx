@@ -1,9 +1,9 @@
-import { Alert, Group } from "@mantine/core";
+import { Alert } from "@mantine/core";
 import type { ReactNode } from "react";
-import { countOutcomes, notFoundInWords } from "../../lib/forget/requests/outcome-words.ts";
+import { cautionsOf } from "../../lib/features/preview/cautions.ts";
 import { count, figure } from "../parts/format.ts";
 import { Figure } from "../parts/layout.tsx";
-import { RequestLink } from "../requests/status.tsx";
+import { CautionAlerts } from "./caution-alerts.tsx";
 import { Consequences, ListLink } from "./consequences.tsx";
 import { countsInWords, itemsIn } from "./counts.ts";
 import type { Explanation } from "./groups.ts";
@@ -44,18 +44,8 @@ function Figures({ counts, others, outside }: Explanation): ReactNode {
   );
 }
 
-function Cautions({
-  store,
-  counts,
-  items,
-  damaged,
-  evidence,
-  unanswered,
-  people,
-  truncated,
-  backups,
-}: Explanation): ReactNode {
-  const notFound = countOutcomes(people ?? [])["nothing-found"];
+function Cautions(explanation: Explanation): ReactNode {
+  const { store, counts, items, damaged, truncated, backups } = explanation;
   const added = items.filter((item) => item.added).length;
   return (
     <>
@@ -73,37 +63,10 @@ function Cautions({
           must be restored from a backup, or erased too.
         </Alert>
       )}
-      {evidence && evidence.redacts > 0 && (
-        <Alert
-          color="yellow"
-          title={`This redacts ${count(evidence.redacts, "signed document or message", "signed documents or messages")}`}
-        >
-          Each loses its text and all its people, other signers included. Trails and certificates stay.
-        </Alert>
-      )}
-      {unanswered && (
-        <Alert color="yellow" title="Someone whom this erases is waiting for a copy of their data">
-          <Group gap="xs">
-            Answer this first, or there will be nothing left to export:
-            {unanswered.map((id) => (
-              <RequestLink key={id} request={{ store, id }} />
-            ))}
-          </Group>
-        </Alert>
-      )}
-      {notFound > 0 && (
-        <Alert color="yellow" title="Not found">
-          {notFoundInWords(notFound)} Check the spelling, or try their user id or another store.
-        </Alert>
-      )}
+      <CautionAlerts store={store} cautions={cautionsOf(explanation)} />
       {truncated && (
         <Alert color="blue" title={`Only the first ${count(items.length, "item")} are listed`}>
           The totals are complete, and an approval covers all of them.
-        </Alert>
-      )}
-      {itemsIn(counts) === 0 && backups.length > 0 && (
-        <Alert color="yellow" title="Only the managed backups still have this">
-          The store has lost it. Approving removes it from the backups, for good.
         </Alert>
       )}
       {itemsIn(counts) + counts.held + backups.length === 0 && (
@@ -120,12 +83,13 @@ function Cautions({
   );
 }
 
-/** What a Forget would do: the totals, how it spreads, each item, and what it leaves. */
-export function Preview({ explanation }: { explanation: Explanation }): ReactNode {
+/** What a Forget would do: the totals, how it spreads, each item, and what it leaves. `children` follow the warnings. */
+export function Preview({ explanation, children }: { explanation: Explanation; children?: ReactNode }): ReactNode {
   return (
     <>
       <Figures {...explanation} />
       <Cautions {...explanation} />
+      {children}
       {explanation.items.length > 0 && <Reach items={explanation.items} />}
       <Consequences explanation={explanation} removes={itemsIn(explanation.counts) > 0} />
     </>

@@ -7,10 +7,10 @@ import { ActionButton } from "../parts/action-dialog.tsx";
 import { figure } from "../parts/format.ts";
 import { Facts, Panel } from "../parts/layout.tsx";
 import { Principal } from "../parts/principal.tsx";
-import { Day, When } from "../parts/values.tsx";
+import { When } from "../parts/values.tsx";
 import { useStore } from "../session/session.ts";
 import { FilingFields, filingOf } from "./filing-fields.tsx";
-import type { Entry } from "./particulars.tsx";
+import { type Entry, FiledDay } from "./particulars.tsx";
 import { requestPath } from "./status.tsx";
 
 /** For a row of the register. */
@@ -56,7 +56,7 @@ export function AccessPanel({ entry }: { entry: Entry }): ReactNode {
       )}
       <Facts
         facts={{
-          Received: <Day at={receivedAt} />,
+          Received: <FiledDay at={receivedAt} timeZone={entry.timeZone} />,
           Export: answer ? answerInWords(answer) : isOpen ? "Not made yet" : "None answered it",
           "Data as of": answer && <When at={answer.listedAt} />,
           "Exported by": answer && <Principal id={answer.by} />,

@@ -1,6 +1,7 @@
 import { Alert, Button, Code, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { ByErrorCode } from "../../lib/kernel/errors/errors.ts";
+import { END_REASONS } from "../../lib/forget/requests/end-reasons.ts";
+import { type ByErrorCode, isCode } from "../../lib/kernel/errors/errors.ts";
 import { useAction } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { count } from "../parts/format.ts";
@@ -8,7 +9,7 @@ import { Failure } from "../parts/states.tsx";
 import { When } from "../parts/values.tsx";
 import { itemsIn } from "../preview/counts.ts";
 import { useMay } from "../session/session.ts";
-import type { Request } from "./status.tsx";
+import { type Request, SystemLinks } from "./status.tsx";
 
 /** Any other code is shown as it is, since it may be the storage service's own. */
 const CAUSES: Readonly<Record<string, string>> = {
@@ -21,9 +22,14 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: "The disk is full.",
 } satisfies ByErrorCode<string> & { ENOSPC: string };
 
-function titleOf({ status, blocker }: Request): string {
+function titleOf({ status, blocker }: Request): ReactNode {
   if (status === "failed") return "This request failed";
-  if (blocker?.waitsFor) return `This request waits for ${blocker.waitsFor.join(", ")}`;
+  if (blocker?.waitsFor)
+    return (
+      <>
+        This request waits for <SystemLinks names={blocker.waitsFor} />
+      </>
+    );
   return status === "disposing" ? "Old copies are not all deleted yet" : "This request is blocked";
 }
 
@@ -46,13 +52,14 @@ export function Blocker({ request, isDamaged }: { request: Request; isDamaged: b
     const left = hasErased ? "What it had already erased stays erased, and the rest is kept." : "It erased nothing.";
     return (
       <Alert color="gray" title={`This request was ${status}`}>
+        {request.endReason && `${END_REASONS[request.endReason]}. `}
         {left}
       </Alert>
     );
   }
   if (!blocker) return null;
   return (
-    <Alert color="red" title={titleOf(request)}>
+    <Alert color={isCode(blocker.code, "destination_pending") ? "yellow" : "red"} title={titleOf(request)}>
       <Stack gap="xs">
         <Text>
           {CAUSES[blocker.code]} The code is <Code>{blocker.code}</Code>.

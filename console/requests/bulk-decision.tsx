@@ -1,66 +1,25 @@
-import { Alert, Button, Group, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { MAX_DECISIONS } from "../../lib/app/api/definition/limits.ts";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
-import { sum } from "../../lib/kernel/common/collections.ts";
+import { registerMethods } from "../../lib/client/methods/register.ts";
 import { isCode } from "../../lib/kernel/errors/errors.ts";
-import { useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, ActionDialog, DESTRUCTIVE } from "../parts/action-dialog.tsx";
-import { DataTable } from "../parts/data-table.tsx";
-import { count, figure, shortId } from "../parts/format.ts";
+import { count } from "../parts/format.ts";
 import { Loaded } from "../parts/states.tsx";
-import { Name } from "../parts/values.tsx";
-import { itemsIn } from "../preview/counts.ts";
-import { useStore } from "../session/session.ts";
+import { useMay, useStore } from "../session/session.ts";
+import { BulkEffects } from "./bulk-effects.tsx";
+import { useMayApprove } from "./decision.tsx";
+import { EndReasonField, endingOf } from "./end-reason.tsx";
 import type { Entry } from "./particulars.tsx";
-import { StreamNames } from "./stream-names.tsx";
 
 export type Decided = OutputOf<"approveMany">;
-type Review = OutputOf<"reviewMany">["items"][number];
 
 interface BulkProps {
   readonly chosen: Entry[];
   readonly onDone: (decided: Decided) => void;
-}
-
-export function itemsOf({ request: { preview } }: Pick<Entry, "request">): number {
-  return preview ? itemsIn(preview.counts) : 0;
-}
-
-function Effects({ chosen, reviews }: { chosen: Entry[]; reviews: Review[] }): ReactNode {
-  const entries = new Map(chosen.map((entry) => [entry.request.id, entry]));
-  const changed = reviews.filter(
-    ({ request }) => request.preview?.effect !== entries.get(request.id)?.request.preview?.effect,
-  );
-  const names = [...new Set(reviews.flatMap(({ streams }) => streams.names))];
-  const unnamed = sum(reviews, ({ streams }) => streams.count - streams.names.length);
-  const ticketOf = ({ request }: Review): ReactNode => {
-    const ticket = entries.get(request.id)?.ticket;
-    return ticket && <Name>{ticket}</Name>;
-  };
-  return (
-    <>
-      {changed.length > 0 && (
-        <Alert color="yellow" title={`The effect of ${count(changed.length, "request")} has changed`}>
-          The figures below are the new ones, and have not been approved.
-        </Alert>
-      )}
-      <DataTable
-        label="Selected requests"
-        rows={reviews}
-        height={240}
-        empty="None is selected."
-        columns={[
-          { title: "Request", cell: ({ request }) => shortId(request.id) },
-          { title: "Ticket", cell: ticketOf },
-          { title: "To erase", right: true, cell: (review) => figure(itemsOf(review)) },
-          { title: "On hold", right: true, cell: ({ request }) => figure(request.preview?.counts.held ?? 0) },
-        ]}
-      />
-      <StreamNames names={names} total={names.length + unnamed} />
-    </>
-  );
 }
 
 /** It approves the effects that it fetched on opening. They never change while an approver reads them. */
@@ -68,8 +27,12 @@ function ApprovalDialog({ chosen, onDone, onClose }: BulkProps & { onClose: () =
   const store = useStore();
   const [opening] = useState(() => crypto.randomUUID());
   const requests = chosen.map(({ request }) => request.id);
-  const reviews = useCall("reviewMany", { store, requests }, { staleTime: "static" }, opening);
-  const approvals = (reviews.data?.items ?? []).flatMap(({ request: { id, preview } }) =>
+  const reviews = useQuery({
+    queryKey: ["reviews", opening],
+    queryFn: () => registerMethods(call, store).reviewMany(requests, { cautions: true }),
+    staleTime: "static",
+  });
+  const approvals = (reviews.data ?? []).flatMap(({ request: { id, preview } }) =>
     preview ? { id, effect: preview.effect } : [],
   );
   return (
@@ -82,7 +45,7 @@ function ApprovalDialog({ chosen, onDone, onClose }: BulkProps & { onClose: () =
       onDone={onDone}
       onClose={onClose}
     >
-      <Loaded query={reviews}>{({ items }) => <Effects chosen={chosen} reviews={items} />}</Loaded>
+      <Loaded query={reviews}>{(items) => <BulkEffects chosen={chosen} reviews={items} />}</Loaded>
     </ActionDialog>
   );
 }
@@ -93,7 +56,11 @@ export function BulkDecision(props: BulkProps & { onChoose: (entries: Entry[]) =
   const store = useStore();
   const [opener, setOpener] = useState<HTMLElement>();
   const [round, setRound] = useState(0);
+  const may = useMay();
+  const mayApprove = useMayApprove();
   const requests = count(chosen.length, "request");
+  const ids = chosen.map(({ request }) => request.id);
+  const canApprove = chosen.every(({ request }) => request.status === "awaiting" && mayApprove(request));
   const finish = (decided: Decided): void => {
     const isChanged = (item: Decided["items"][number]): boolean =>
       "error" in item && isCode(item.error.code, "effect_changed");
@@ -111,20 +78,36 @@ export function BulkDecision(props: BulkProps & { onChoose: (entries: Entry[]) =
     <Group component="section" aria-label="Decision" className="panel decision" justify="space-between">
       <Text fw={650}>
         {requests} selected{chosen.length === MAX_DECISIONS && ", the most for one decision"}
+        {may("approveMany") && !canApprove && ". Some are access requests, or your own, so you cannot approve them."}
       </Text>
       <Group gap="xs">
         <ActionButton
-          label="Reject"
-          title={`Reject ${requests}?`}
-          confirm={`Reject ${requests}`}
-          run={() => call("rejectMany", { store, requests: chosen.map(({ request }) => request.id) })}
+          label="Cancel requests"
+          title={`Cancel ${requests}?`}
+          confirm={`Cancel ${requests}`}
+          run={(fields) => call("cancelMany", { store, requests: ids, ...endingOf(fields) })}
           onDone={finish}
         >
-          <Text>The data stays, and the register records that you rejected them.</Text>
+          <Text>They stop here, and nothing more is changed.</Text>
+          <EndReasonField />
         </ActionButton>
-        <Button {...DESTRUCTIVE} onClick={(event) => setOpener(event.currentTarget)}>
-          Approve and erase…
-        </Button>
+        {may("rejectMany") && (
+          <ActionButton
+            label="Reject"
+            title={`Reject ${requests}?`}
+            confirm={`Reject ${requests}`}
+            run={(fields) => call("rejectMany", { store, requests: ids, ...endingOf(fields) })}
+            onDone={finish}
+          >
+            <Text>The data stays, and the register records that you rejected them.</Text>
+            <EndReasonField />
+          </ActionButton>
+        )}
+        {may("approveMany") && (
+          <Button {...DESTRUCTIVE} disabled={!canApprove} onClick={(event) => setOpener(event.currentTarget)}>
+            Approve and erase…
+          </Button>
+        )}
         {opener && <ApprovalDialog key={round} chosen={chosen} onDone={finish} onClose={close} />}
       </Group>
     </Group>

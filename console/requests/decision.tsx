@@ -8,6 +8,7 @@ import { Facts } from "../parts/layout.tsx";
 import { countsInWords, itemsIn } from "../preview/counts.ts";
 import type { Explanation } from "../preview/groups.ts";
 import { useMay, useSession } from "../session/session.ts";
+import { EndReasonField, endingOf } from "./end-reason.tsx";
 import type { Request } from "./status.tsx";
 import { StreamNames } from "./stream-names.tsx";
 
@@ -18,18 +19,24 @@ export function useMayApprove(): (request: Request) => boolean {
     may("approve") && (requestedBy !== caller.principal || mayApproveOwn(caller, store));
 }
 
-export function CancelButton({ request: { store, id, requestedBy } }: { request: Request }): ReactNode {
+export function useMayCancel(): (request: Request) => boolean {
   const { caller } = useSession();
   const may = useMay();
-  if (!may("approve") && !(may("cancel") && requestedBy === caller.principal)) return null;
+  return ({ requestedBy }) => may("approve") || (may("cancel") && requestedBy === caller.principal);
+}
+
+export function CancelButton({ request }: { request: Request }): ReactNode {
+  const { store, id } = request;
+  if (!useMayCancel()(request)) return null;
   return (
     <ActionButton
       label="Cancel request"
       title="Cancel this request?"
       confirm="Cancel the request"
-      run={() => call("cancel", { store, request: id })}
+      run={(fields) => call("cancel", { store, request: id, ...endingOf(fields) })}
     >
       <Text>It stops here, and nothing more is changed. A new request can be made at any time.</Text>
+      <EndReasonField />
     </ActionButton>
   );
 }
@@ -41,12 +48,13 @@ export function RejectButton({ request: { store, id, kind } }: { request: Reques
       label="Reject"
       title="Reject this request?"
       confirm="Reject the request"
-      run={() => call("reject", { store, request: id })}
+      run={(fields) => call("reject", { store, request: id, ...endingOf(fields) })}
     >
       <Text>
         {kind === "access" ? "It gets no export" : "The data stays"}, and the register records that you rejected the
         request.
       </Text>
+      <EndReasonField />
     </ActionButton>
   );
 }
@@ -92,8 +100,15 @@ function ApproveButton({ request, explanation }: { request: Request; explanation
   );
 }
 
+interface DecisionProps {
+  readonly request: Request;
+  readonly explanation: Explanation;
+  /** Hits that are ticked and not yet added. An approval would leave them, so it has to wait. */
+  readonly unaddedHits: number;
+}
+
 /** Stays in view under the preview, so that the decision is made beside what it decides. */
-export function Decision({ request, explanation }: { request: Request; explanation: Explanation }): ReactNode {
+export function Decision({ request, explanation, unaddedHits }: DecisionProps): ReactNode {
   const may = useMay();
   const mayApprove = useMayApprove()(request);
   const { counts } = explanation;
@@ -112,7 +127,10 @@ export function Decision({ request, explanation }: { request: Request; explanati
       <Group gap="xs">
         <CancelButton request={request} />
         <RejectButton request={request} />
-        {mayApprove && <ApproveButton request={request} explanation={explanation} />}
+        {mayApprove && unaddedHits === 0 && <ApproveButton request={request} explanation={explanation} />}
+        {mayApprove && unaddedHits > 0 && (
+          <Text fw={600}>Add or untick {count(unaddedHits, "hit")} before you approve.</Text>
+        )}
       </Group>
     </Group>
   );

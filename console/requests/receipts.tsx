@@ -11,6 +11,7 @@ import {
   verifiedStatements,
 } from "../../lib/features/receipts/statements.ts";
 import { verifyReceipt } from "../../lib/features/receipts/verify-receipt.ts";
+import { END_REASONS } from "../../lib/forget/requests/end-reasons.ts";
 import { peopleInWords } from "../../lib/forget/requests/outcome-words.ts";
 import { passCount } from "../../lib/forget/requests/passes.ts";
 import { groupBy } from "../../lib/kernel/common/collections.ts";
@@ -64,6 +65,7 @@ const amount = (removed: Receipt["removed"]): string => `${countsInWords(removed
 function stoppedFacts({ outcome, effectiveAt, stopped }: Receipt): Record<string, ReactNode> {
   return {
     [words(outcome)]: stopped?.by ? signed({ by: stopped.by, at: effectiveAt }) : <When at={effectiveAt} />,
+    Reason: stopped?.reason && END_REASONS[stopped.reason],
     Cause: stopped?.code && words(stopped.code),
   };
 }

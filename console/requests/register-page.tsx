@@ -1,24 +1,31 @@
-import { Alert, Button, Checkbox, SegmentedControl, Text } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { Alert, Button, Checkbox, Text } from "@mantine/core";
+import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "react-router";
 import { MAX_DECISIONS } from "../../lib/app/api/definition/limits.ts";
+import { END_REASONS } from "../../lib/forget/requests/end-reasons.ts";
+import { useKept } from "../api/kept.ts";
 import { usePages } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { PagedTable } from "../parts/data-table.tsx";
 import { DownloadButton } from "../parts/download-button.tsx";
 import { count, figure, shortId, words } from "../parts/format.ts";
 import { Page, Panel } from "../parts/layout.tsx";
-import { SearchForm } from "../parts/search-form.tsx";
-import { Day, Name } from "../parts/values.tsx";
+import { Name } from "../parts/values.tsx";
 import { itemsIn } from "../preview/counts.ts";
 import { useMay, useStore } from "../session/session.ts";
 import { accessOutcome, FileAccessButton } from "./access.tsx";
-import { BulkDecision, type Decided, itemsOf } from "./bulk-decision.tsx";
-import { useMayApprove } from "./decision.tsx";
-import { Due, type Entry, outcomesInWords } from "./particulars.tsx";
-import { isOpen, LIST_REFRESH, RequestLink, Status } from "./status.tsx";
+import { BulkDecision, type Decided } from "./bulk-decision.tsx";
+import { itemsOf } from "./bulk-effects.tsx";
+import { useMayApprove, useMayCancel } from "./decision.tsx";
+import { Due, type Entry, FiledDay, outcomesInWords } from "./particulars.tsx";
+import { isNarrowed, NO_FILTER, queryOf, RegisterFilter } from "./register-filter.tsx";
+import { isOpen, LIST_REFRESH, RequestLink, Status, SystemLinks } from "./status.tsx";
+import { PatternOffer, TicketPatternButton } from "./ticket-patterns.tsx";
 
-const VIEWS = { All: {}, Open: { open: true }, Overdue: { overdue: true } };
+/** With fewer rows than this, the next page is fetched unasked. A page can be short, or empty, and not the last. */
+const FEW_ROWS = 50;
+/** For a list that took several calls, each of which is made again. */
+const SLOW_REFRESH = { refetchInterval: 30_000 };
 
 async function registerCsv(store: string): Promise<string> {
   let text = "";
@@ -44,6 +51,38 @@ function peopleIn(entry: Entry): ReactNode {
   return outcomesInWords(people) || (people.length > 0 && `${figure(people.length)} named`);
 }
 
+/** The status, with what it waits for or why it ended. */
+function Standing({ request, tasks }: Entry): ReactNode {
+  const { blocker, endReason } = request;
+  const systems = blocker?.waitsFor ?? tasks?.map(({ destination }) => destination);
+  return (
+    <>
+      <Status request={request} hasTasks={tasks !== undefined} />
+      {(systems || endReason) && (
+        <Text size="xs" c="dimmed">
+          {endReason && `${END_REASONS[endReason]}. `}
+          {systems && (
+            <>
+              {blocker?.waitsFor ? "Waits for" : "By hand in"} <SystemLinks names={systems} />
+            </>
+          )}
+        </Text>
+      )}
+    </>
+  );
+}
+
+function Ticket({ ticket, ticketHandle }: Entry): ReactNode {
+  if (ticket) return <Name>{ticket}</Name>;
+  return (
+    ticketHandle && (
+      <Text span c="dimmed">
+        Not kept
+      </Text>
+    )
+  );
+}
+
 function Refusals({ decided }: { decided: Decided | undefined }): ReactNode {
   const refused = decided?.items.filter((item) => "error" in item) ?? [];
   if (refused.length === 0) return null;
@@ -62,13 +101,31 @@ export function RegisterPage(): ReactNode {
   const store = useStore();
   const may = useMay();
   const mayApprove = useMayApprove();
-  const [view, setView] = useState<keyof typeof VIEWS>("All");
-  const [ticket, setTicket] = useState<string>();
-  const [chosen, setChosen] = useState<Entry[]>([]);
+  const mayCancel = useMayCancel();
+  const [filter, setFilter] = useKept("filter", NO_FILTER);
+  // A selection belongs to the list in which it was made, since nobody may decide on rows that they no longer see.
+  const list = JSON.stringify([store, filter]);
+  const [selection, setSelection] = useState({ list, entries: [] as Entry[] });
+  if (selection.list !== list) setSelection({ list, entries: [] });
+  const chosen = selection.entries;
+  const setChosen = (entries: Entry[]): void => setSelection({ list, entries });
   const [decided, setDecided] = useState<Decided>();
-  const pages = usePages("listRegister", { store, ticket, ...VIEWS[view] }, LIST_REFRESH);
-  const isDecidable = ({ request }: Entry): boolean => request.status === "awaiting" && mayApprove(request);
-  const decidable = pages.data?.filter(isDecidable) ?? [];
+  const [longList, setLongList] = useState<string>();
+  const pages = usePages(
+    "listRegister",
+    { store, ...queryOf(filter) },
+    longList === list ? SLOW_REFRESH : LIST_REFRESH,
+  );
+  const isLooking = pages.hasNextPage && (pages.data?.length ?? 0) < FEW_ROWS;
+  useEffect(() => {
+    if (!isLooking || pages.isFetchingNextPage || pages.error) return;
+    setLongList(list);
+    pages.fetchNextPage();
+  });
+  const isDecidable = ({ request }: Entry): boolean =>
+    ["awaiting", "open"].includes(request.status) && mayCancel(request);
+  const approvable = pages.data?.filter(({ request }) => request.status === "awaiting" && mayApprove(request)) ?? [];
+  const empty = isNarrowed(filter) ? "No request matches." : "Nobody has requested a Forget or their data yet.";
   const choose = (entries: Entry[]): void => setChosen(entries.slice(0, MAX_DECISIONS));
   const tick = (entry: Entry): ReactNode => {
     const others = chosen.filter(({ request }) => request.id !== entry.request.id);
@@ -99,35 +156,44 @@ export function RegisterPage(): ReactNode {
       }
     >
       <Refusals decided={decided} />
+      <PatternOffer isNeeded={Boolean(pages.data?.some(({ ticketHandle }) => ticketHandle))} />
       <Panel
         flush
         title="Register"
         actions={
           <>
-            {decidable.length > 1 && (
-              <Button variant="subtle" onClick={() => choose(chosen.length > 0 ? [] : decidable)}>
+            {(approvable.length > 1 || chosen.length > 0) && (
+              <Button variant="subtle" onClick={() => choose(chosen.length > 0 ? [] : approvable)}>
                 {chosen.length > 0 ? "Clear selection" : "Select all awaiting"}
               </Button>
             )}
-            <SegmentedControl aria-label="Show" data={["All", "Open", "Overdue"]} value={view} onChange={setView} />
-            <SearchForm label="Ticket" onSearch={setTicket} />
+            <TicketPatternButton />
           </>
         }
       >
+        <RegisterFilter filter={filter} onChange={setFilter} />
         <PagedTable
           label="Register"
           pages={pages}
-          empty={view === "All" && !ticket ? "Nobody has requested a Forget or their data yet." : "No request matches."}
+          empty={isLooking ? "Looking through older requests…" : empty}
           columns={[
-            decidable.length > 0 && { title: "Select", width: 64, cell: (entry) => isDecidable(entry) && tick(entry) },
+            Boolean(pages.data?.some(isDecidable)) && {
+              title: "Select",
+              width: 64,
+              cell: (entry) => isDecidable(entry) && tick(entry),
+            },
             { title: "Request", width: 104, cell: ({ request }) => <RequestLink request={request} /> },
-            { title: "Kind", width: 88, cell: ({ request }) => words(request.kind) },
-            { title: "Status", width: 166, cell: ({ request }) => <Status request={request} /> },
-            { title: "Ticket", width: "12%", cell: ({ ticket }) => ticket && <Name>{ticket}</Name> },
+            { title: "Kind", width: 84, cell: ({ request }) => words(request.kind) },
+            { title: "Status", width: 166, cell: (entry) => <Standing {...entry} /> },
+            { title: "Ticket", width: 140, cell: (entry) => <Ticket {...entry} /> },
             { title: "People", cell: peopleIn },
-            { title: "Items", width: 80, right: true, cell: extentOf },
-            { title: "Received", width: 124, cell: ({ receivedAt }) => <Day at={receivedAt} /> },
-            { title: "Due", width: 216, cell: (entry) => <Due entry={entry} /> },
+            { title: "Items", width: 64, right: true, cell: extentOf },
+            {
+              title: "Received",
+              width: 124,
+              cell: ({ receivedAt, timeZone }) => <FiledDay at={receivedAt} timeZone={timeZone} />,
+            },
+            { title: "Due", width: 140, cell: (entry) => <Due entry={entry} /> },
           ]}
         />
       </Panel>

@@ -1,5 +1,5 @@
 import { Alert, Group, Text, VisuallyHidden } from "@mantine/core";
-import { type ReactNode, type RefObject, useRef } from "react";
+import { type ReactNode, type RefObject, useRef, useState } from "react";
 import { useParams } from "react-router";
 import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import { useCall } from "../api/queries.ts";
@@ -16,9 +16,12 @@ import { Blocker } from "./blocker.tsx";
 import { CancelButton, Decision, RejectButton } from "./decision.tsx";
 import { IntakePanel } from "./intake-items.tsx";
 import { ListOutcomes } from "./list-outcomes.tsx";
-import { Due, type Entry, ExtendButton, outcomesInWords } from "./particulars.tsx";
+import { isTaskOpen, OpenTasks, OutsideSystems, useSystems } from "./outside-systems.tsx";
+import { Due, type Entry, ExtendButton, FiledDay, outcomesInWords } from "./particulars.tsx";
 import { Progress } from "./progress.tsx";
+import { Rebuildable } from "./rebuildable.tsx";
 import { Receipts } from "./receipts.tsx";
+import { NO_HITS, SearchHits } from "./search-hits.tsx";
 import { isOpen, kindInWords, type Request, RequestLink, Status } from "./status.tsx";
 
 const POLL_MILLISECONDS = { moving: 1000, waiting: 5000 };
@@ -40,9 +43,14 @@ function Summary({ request, entry }: { request: Request; entry: Entry | undefine
           Ticket <Name>{entry.ticket}</Name>
         </span>
       )}
+      {entry?.dueAt && request.kind !== "access" && (
+        <span>
+          Received <FiledDay at={entry.receivedAt} timeZone={entry.timeZone} />
+        </span>
+      )}
       {entry?.dueAt && (
         <span>
-          Due <Due entry={entry} />
+          Due <Due entry={entry} exact />
         </span>
       )}
       {entry?.follows && (
@@ -58,8 +66,15 @@ function Summary({ request, entry }: { request: Request; entry: Entry | undefine
 /** Outlives a failed fetch, after which the preview is loaded afresh and may differ. */
 type FirstShown = RefObject<string | undefined>;
 
-function ForApproval(props: { request: Request; explanation: Explanation; firstShown: FirstShown }): ReactNode {
-  const { request, explanation, firstShown } = props;
+interface ApprovalProps {
+  readonly request: Request;
+  readonly explanation: Explanation;
+  readonly firstShown: FirstShown;
+  readonly unaddedHits: number;
+  readonly hits: ReactNode;
+}
+
+function ForApproval({ request, explanation, firstShown, unaddedHits, hits }: ApprovalProps): ReactNode {
   firstShown.current ??= explanation.effect;
   return (
     <>
@@ -68,8 +83,8 @@ function ForApproval(props: { request: Request; explanation: Explanation; firstS
           This effect has not been approved. Look at it again before you decide.
         </Alert>
       )}
-      <Preview explanation={explanation} />
-      <Decision request={request} explanation={explanation} />
+      <Preview explanation={explanation}>{hits}</Preview>
+      <Decision request={request} explanation={explanation} unaddedHits={unaddedHits} />
     </>
   );
 }
@@ -84,14 +99,30 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
   const entry = useCall("getRegisterEntry", path, { enabled: showsEntry }, request.updatedAt);
   const showsEffect = isForget && may("explainRequest") && ["awaiting", "held", "blocked"].includes(status);
   // What an approver is reading must not change by itself.
-  const explanation = useCall("explainRequest", path, { enabled: showsEffect, refetchOnWindowFocus: false }, status);
+  const [additions, setAdditions] = useState(0);
+  const explanation = useCall("explainRequest", path, { enabled: showsEffect, refetchOnWindowFocus: false }, [
+    status,
+    additions,
+  ]);
+  const [ticked, setTicked] = useState(NO_HITS);
+  const showLargerEffect = ({ preview }: Request): void => {
+    firstShown.current = preview?.effect;
+    setAdditions(additions + 1);
+  };
+  const hits = <SearchHits request={request} ticked={ticked} onTick={setTicked} onAdded={showLargerEffect} />;
+  const outside = useSystems(request);
+  const systems = outside.data?.systems ?? [];
   const showsIntake = status === "complete" && ["import", "restore"].includes(kind) && may("intakeItems");
   const hasReceipts = !isAccess && (request.results.length > 0 || !isOpen(request));
   const isStoppable = isOpen(request) && status !== "disposing" && !(showsEffect && status === "awaiting");
   return (
     <Page
       title={`${kindInWords(request)} request ${shortId(id)}`}
-      badge={<Status request={request} />}
+      badge={
+        !(status === "complete" && outside.isLoading) && (
+          <Status request={request} hasTasks={systems.some(isTaskOpen)} />
+        )
+      }
       about={<Summary request={request} entry={entry.data} />}
       actions={
         <>
@@ -102,7 +133,8 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
       }
     >
       <VisuallyHidden role="status">The request is {status}.</VisuallyHidden>
-      <Failure error={entry.error} />
+      <Failure error={entry.error ?? outside.error} />
+      <OpenTasks systems={systems} />
       {entry.data?.reason && (
         <Text mt={-12}>
           Reason: <Name>{entry.data.reason}</Name>
@@ -112,18 +144,29 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
         ? entry.data && <AccessPanel entry={entry.data} />
         : kind !== "search" && <Progress request={request} />}
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
+      <OutsideSystems systems={systems} />
       {hasReceipts && kind !== "search" && may("getReceipts") && <Receipts request={request} />}
       {showsIntake && <IntakePanel request={request} />}
       {showsEffect && (
         <Loaded query={explanation}>
           {(shown) =>
             status === "awaiting" ? (
-              <ForApproval request={request} explanation={shown} firstShown={firstShown} />
+              <ForApproval
+                request={request}
+                explanation={shown}
+                firstShown={firstShown}
+                unaddedHits={ticked.size}
+                hits={hits}
+              />
             ) : (
               <Preview explanation={shown} />
             )
           }
         </Loaded>
+      )}
+      {!(showsEffect && status === "awaiting") && hits}
+      {isForget && request.results.length > 0 && may("listRebuildable") && (
+        <Rebuildable key={request.results.length} request={request} />
       )}
       {entry.data && <ListOutcomes entry={entry.data} />}
     </Page>
@@ -140,5 +183,9 @@ export function RequestPage(): ReactNode {
         data !== undefined && isOpen(data) && POLL_MILLISECONDS[data.atRest ? "waiting" : "moving"],
     },
   );
-  return <Loaded query={request}>{(current) => <RequestView request={current} firstShown={firstShown} />}</Loaded>;
+  return (
+    <Loaded query={request}>
+      {(current) => <RequestView key={current.id} request={current} firstShown={firstShown} />}
+    </Loaded>
+  );
 }

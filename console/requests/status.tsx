@@ -1,10 +1,12 @@
 import { Anchor, Badge } from "@mantine/core";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { Link } from "react-router";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import { hasEnded } from "../../lib/forget/requests/status.ts";
+import { isCode } from "../../lib/kernel/errors/errors.ts";
 import { shortId, words } from "../parts/format.ts";
+import { useMay, useStore } from "../session/session.ts";
 
 export type Request = OutputOf<"forget">;
 
@@ -26,9 +28,38 @@ const STATUSES: Record<Request["status"], [label: string, color: string]> = {
   failed: ["Failed", "red"],
 };
 
-export function Status({ request: { kind, status, blocker } }: { request: Request }): ReactNode {
-  const [label, color] = status === "disposing" && blocker ? ["Disposal blocked", "red"] : STATUSES[status];
-  return <Badge color={color}>{kind === "access" && status === "complete" ? "Answered" : label}</Badge>;
+export const statusInWords = (status: Request["status"]): string => STATUSES[status][0];
+
+function badgeOf({ kind, status, blocker }: Request, hasTasks: boolean): [label: string, color: string] {
+  if (status === "complete" && hasTasks) return ["Task outstanding", "yellow"];
+  if (status === "complete" && kind === "access") return ["Answered", "green"];
+  if (status !== "disposing" || !blocker) return STATUSES[status];
+  if (isCode(blocker.code, "destination_pending")) return ["Awaiting a system", "yellow"];
+  return [blocker.waitsFor ? "A system is failing" : "Disposal blocked", "red"];
+}
+
+/** A request is not shown as complete while it `hasTasks`: data that someone has yet to erase by hand. */
+export function Status({ request, hasTasks = false }: { request: Request; hasTasks?: boolean }): ReactNode {
+  const [label, color] = badgeOf(request, hasTasks);
+  return <Badge color={color}>{label}</Badge>;
+}
+
+/** Destinations by name, each a link to the page that has its standing. */
+export function SystemLinks({ names }: { names: readonly string[] }): ReactNode {
+  const store = useStore();
+  const mayOpen = useMay()("listCopies");
+  return [...new Set(names)].map((name, index) => (
+    <Fragment key={name}>
+      {index > 0 && ", "}
+      {mayOpen ? (
+        <Anchor component={Link} to={`/stores/${store}/outside`} inherit underline="always">
+          {name}
+        </Anchor>
+      ) : (
+        name
+      )}
+    </Fragment>
+  ));
 }
 
 export function requestPath({ store, id }: Pick<Request, "store" | "id">): string {

@@ -36,9 +36,10 @@ export function holdCommands(program: Command, session: Session): void {
     .option("--subject <who>", "a person, and all that derives from their data", repeated)
     .option("--id <id>", "every revision of an id", repeated)
     .option("--everything", "the whole store")
-    .action(async (name: string, flags: TargetFlags) => {
+    .option("--reference <case>", "your own reference for the case")
+    .action(async (name: string, flags: TargetFlags & { reference?: string }) => {
       const target = targetFrom(flags);
-      const placed = await (await session.store(name)).hold(target);
+      const placed = await (await session.store(name)).hold(target, { reference: flags.reference });
       session.result(placed, () => [`Placed ${placed.id} in ${name}.`]);
     });
 
@@ -52,9 +53,16 @@ export function holdCommands(program: Command, session: Session): void {
       const holds = await store.holds(query);
       const keeping = query.subject === undefined ? holds : await store.holds({ keeping: query.subject });
       if (keeping.length > holds.length) session.note("Other holds keep this person's data. --keeping lists them all.");
-      const rows = holds.map(({ id, scope, at, by, target }) => [id, scope, timestamp(at), by, target ?? "-"]);
+      const rows = holds.map(({ id, scope, at, by, target, reference }) => [
+        id,
+        scope,
+        timestamp(at),
+        by,
+        target ?? "-",
+        reference ?? "-",
+      ]);
       session.result(holds, () =>
-        rows.length > 0 ? columns([["HOLD", "ON", "PLACED", "BY", "TARGET"], ...rows]) : ["No holds."],
+        rows.length > 0 ? columns([["HOLD", "ON", "PLACED", "BY", "TARGET", "CASE"], ...rows]) : ["No holds."],
       );
     });
 

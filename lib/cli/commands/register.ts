@@ -2,18 +2,21 @@ import { type Command, Option } from "commander";
 import { collect } from "../../client/calls/pages.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { Decided, RegisterQuery } from "../../client/methods/register.ts";
-import type { Request } from "../../client/methods/requests.ts";
+import type { EndOptions, Request } from "../../client/methods/requests.ts";
 import { LIST_FORMATS } from "../../features/people-list/options.ts";
+import { DUE_SOON_DAYS, REGISTER_ORDERS } from "../../features/register/vocabulary.ts";
+import { zoneNamed } from "../../features/register/zones.ts";
 import { storeOfRequest } from "../../forget/requests/request-id.ts";
+import { REQUEST_STATUSES } from "../../forget/requests/status.ts";
 import { failed, invalid } from "../../kernel/errors/errors.ts";
 import { approveAll, confirmMany, effectTable } from "../dialogs/bulk-approval.ts";
-import { instant } from "../input/arguments.ts";
+import { ownInstant, reasonCodeOption } from "../input/filing.ts";
 import type { Session } from "../input/session.ts";
 import { columns, count } from "../output/format.ts";
-import { entryLines, registerTable } from "../output/register-lines.ts";
+import { entryLines, registerTable, systemLines } from "../output/register-lines.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
 
-interface BulkFlags {
+interface BulkFlags extends EndOptions {
   readonly awaiting?: boolean;
   readonly yes?: boolean;
 }
@@ -26,6 +29,10 @@ const withQueryFlags = (command: Command): Command =>
     .addOption(new Option("--kind <kind>", "only Forgets, or only access requests").choices(["forget", "access"]))
     .option("--open", "only requests that have not ended")
     .option("--overdue", "only requests that are open past their due date, or ended after it")
+    .option("--due-soon", `only open requests that are due within ${DUE_SOON_DAYS} days`)
+    .option("--outstanding", "only requests that left something to erase by hand, which is not done yet")
+    .addOption(new Option("--status <status>", "only requests with this status").choices(REQUEST_STATUSES))
+    .addOption(new Option("--order <order>", "default: newest").choices(REGISTER_ORDERS))
     .option("--ticket <reference>", "only requests with this ticket");
 
 async function chosen(store: StoreClient, ids: string[], { awaiting = false }: BulkFlags): Promise<Request[]> {
@@ -40,13 +47,13 @@ async function endAll(
   store: StoreClient,
   verb: "reject" | "cancel",
   requests: Request[],
-  { yes }: BulkFlags,
+  { yes, reasonCode }: BulkFlags,
 ): Promise<Decided[]> {
   if (requests.length > 0 && !yes) {
     session.note(...effectTable(requests));
     if (!(await confirmMany(session, verb, requests.length))) throw failed("declined", "Nothing was changed.");
   }
-  return store[`${verb}Many`](requests);
+  return store[`${verb}Many`](requests, { reasonCode });
 }
 
 async function decide(session: Session, verb: Verb, name: string, ids: string[], flags: BulkFlags): Promise<void> {
@@ -73,7 +80,7 @@ export function registerCommands(program: Command, session: Session): void {
   const register = program.command("register").description("due dates, outcomes, and decisions on many requests");
 
   withQueryFlags(register.command("list <store>"))
-    .description("list Forgets and access requests with their due dates and outcomes, newest first")
+    .description("list Forgets and access requests with their due dates and outcomes")
     .action(async (name: string, query: RegisterQuery) => {
       const entries = await collect((await session.store(name)).register(query));
       const overdue = entries.filter(({ overdue, endedAt }) => overdue && endedAt === undefined).length;
@@ -85,8 +92,9 @@ export function registerCommands(program: Command, session: Session): void {
     .command("show <request>")
     .description("show a request's reason, due date and outcomes")
     .action(async (id: string) => {
-      const entry = await (await session.store(storeOfRequest(id))).registerEntry(id);
-      session.result(entry, () => entryLines(entry));
+      const store = await session.store(storeOfRequest(id));
+      const [entry, systems] = await Promise.all([store.registerEntry(id), store.requestSystems(id)]);
+      session.result({ ...entry, systems }, () => [...entryLines(entry), ...systemLines(systems)]);
     });
 
   register
@@ -104,9 +112,16 @@ export function registerCommands(program: Command, session: Session): void {
   register
     .command("extend <request>")
     .description("record the one extension that its regime allows")
-    .option("--notified <date>", "when the person was told, which must be before the due date; default: now", instant)
+    .option(
+      "--notified <date>",
+      "when the person was told, which must be before the due date; default: now",
+      ownInstant,
+    )
     .action(async (id: string, { notified }: { notified?: number }) => {
-      const entry = await (await session.store(storeOfRequest(id))).extend(id, { notifiedAt: notified });
+      const entry = await (await session.store(storeOfRequest(id))).extend(id, {
+        notifiedAt: notified,
+        timeZone: zoneNamed(),
+      });
       session.result(entry, () => entryLines(entry));
     });
 
@@ -118,11 +133,12 @@ export function registerCommands(program: Command, session: Session): void {
     });
 
   for (const verb of Object.keys(ENDINGS) as Verb[]) {
-    register
+    const command = register
       .command(`${verb} <store> [requests...]`)
       .description(verb === "approve" ? "approve many requests, in one replacement" : `${verb} many requests`)
       .option("--awaiting", "all that await approval")
       .option("-y, --yes", "go ahead without asking")
       .action((name: string, ids: string[], flags: BulkFlags) => decide(session, verb, name, ids, flags));
+    if (verb !== "approve") command.addOption(reasonCodeOption());
   }
 }

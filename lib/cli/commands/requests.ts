@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { collect } from "../../client/calls/pages.ts";
 import type { StoreClient } from "../../client/client.ts";
-import type { Approver, Request } from "../../client/methods/requests.ts";
+import type { Approver, EndOptions, Request } from "../../client/methods/requests.ts";
 import { storeOfRequest } from "../../forget/requests/request-id.ts";
 import { offerHits } from "../dialogs/choose-hits.ts";
 import { confirmEffect } from "../dialogs/confirm-effect.ts";
+import { reasonCodeOption } from "../input/filing.ts";
 import { addHitOption } from "../input/search-flags.ts";
 import type { Session } from "../input/session.ts";
 import { explanationLines, SHOWN } from "../output/explanation-lines.ts";
@@ -51,8 +52,8 @@ async function approve(session: Session, id: string, flags: ApproveFlags): Promi
   printOutcome(session, request, flags.yes ? taken : undefined);
 }
 
-async function end(session: Session, id: string, how: "reject" | "cancel"): Promise<void> {
-  const request = await (await storeOf(session, id))[how](id);
+async function end(session: Session, id: string, how: "reject" | "cancel", options: EndOptions): Promise<void> {
+  const request = await (await storeOf(session, id))[how](id, options);
   session.result(request, () => requestLines(request));
 }
 
@@ -84,12 +85,14 @@ export function requestCommands(program: Command, session: Session): void {
   program
     .command("reject <request>")
     .description("reject a request that awaits approval")
-    .action((id: string) => end(session, id, "reject"));
+    .addOption(reasonCodeOption())
+    .action((id: string, flags: EndOptions) => end(session, id, "reject", flags));
 
   program
     .command("cancel <request>")
     .description("cancel a request before its point of no return")
-    .action((id: string) => end(session, id, "cancel"));
+    .addOption(reasonCodeOption())
+    .action((id: string, flags: EndOptions) => end(session, id, "cancel", flags));
 
   program
     .command("retry <request>")

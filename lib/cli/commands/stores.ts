@@ -1,9 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Limits, StoreStatus } from "../../client/methods/stores.ts";
 import { VERIFY_IN_WORDS } from "../../features/receipts/statements.ts";
-import { wholeNumber } from "../input/arguments.ts";
+import { repeated, wholeNumber } from "../input/arguments.ts";
 import type { Session } from "../input/session.ts";
 import { columns, count } from "../output/format.ts";
+
+interface SettingFlags extends Partial<Pick<StoreStatus, "verify">> {
+  readonly ticketPattern?: string[] | false;
+}
 
 function limitChanges(text: string, earlier: Partial<Limits> = {}): Partial<Limits> {
   const [, name, value] = /^(max\w+)=(.*)$/.exec(text) ?? [];
@@ -15,8 +19,9 @@ function statusLines({ store, generation, replacing }: StoreStatus): string[] {
   return [`${store} is at generation ${generation}.${replacing ? " A replacement is under way." : ""}`];
 }
 
-function settingLines({ verify }: StoreStatus): string[] {
-  return [`Verify: ${verify}. ${VERIFY_IN_WORDS[verify]}.`];
+function settingLines({ verify, ticketPatterns }: StoreStatus): string[] {
+  const kept = ticketPatterns ? [`Tickets and case references that are kept: ${ticketPatterns.join(", ")}.`] : [];
+  return [`Verify: ${verify}. ${VERIFY_IN_WORDS[verify]}.`, ...kept];
 }
 
 export function storeCommands(program: Command, session: Session): void {
@@ -52,10 +57,13 @@ export function storeCommands(program: Command, session: Session): void {
     .addOption(
       new Option("--verify <extent>", "what each replacement and backup reads back").choices(["written", "all"]),
     )
-    .action(async (name: string, { verify }: Partial<Pick<StoreStatus, "verify">>) => {
+    .option("--ticket-pattern <pattern>", "keep tickets like DSR-#, where # is a number; repeat it for more", repeated)
+    .option("--no-ticket-pattern", "keep no more tickets")
+    .action(async (name: string, { verify, ticketPattern }: SettingFlags) => {
+      const ticketPatterns = ticketPattern === false ? [] : ticketPattern;
       const store = await session.store(name);
-      const status = await (verify ? store.configure({ verify }) : store.status());
-      session.result({ verify: status.verify }, () => settingLines(status));
+      const status = await (verify || ticketPatterns ? store.configure({ verify, ticketPatterns }) : store.status());
+      session.result({ verify: status.verify, ticketPatterns: status.ticketPatterns }, () => settingLines(status));
     });
 
   program

@@ -1,6 +1,7 @@
 import { mayTakeStreams, type Request, type Review } from "../../client/calls/follow.ts";
 import type { StoreClient } from "../../client/client.ts";
 import type { Decided } from "../../client/methods/register.ts";
+import { cautionsInWords } from "../../features/preview/cautions.ts";
 import { failed, isCode } from "../../kernel/errors/errors.ts";
 import { effectInWords } from "../output/explanation-lines.ts";
 import { columns, count } from "../output/format.ts";
@@ -17,12 +18,18 @@ export function confirmMany(terminal: Terminal, verb: string, requests: number):
   return terminal.confirm(`This cannot be undone. Go ahead and ${verb} ${count(requests, "request")}?`);
 }
 
+const cautionLines = ({ request, cautions }: Review): string[] =>
+  cautions ? cautionsInWords(cautions, request).map((line) => `Request ${request.id} ${line}.`) : [];
+
 async function review(
   store: StoreClient,
   requests: Request[],
   isNeeded: (request: Request) => boolean,
+  cautions: boolean,
 ): Promise<Review[]> {
-  const fresh = new Map((await store.reviewMany(requests.filter(isNeeded))).map((each) => [each.request.id, each]));
+  const fresh = new Map(
+    (await store.reviewMany(requests.filter(isNeeded), { cautions })).map((each) => [each.request.id, each]),
+  );
   return requests.map((request) => fresh.get(request.id) ?? { request, streams: { count: 0, names: [] } });
 }
 
@@ -37,12 +44,12 @@ export async function approveAll(
   for (let round = 0, left = requests; left.length > 0 && round < MAX_ROUNDS; round++) {
     // With `--yes`, the first round reviews only requests that may take streams. The server refuses any other that has
     // changed.
-    const reviews = await review(store, left, (request) => !yes || round > 0 || mayTakeStreams(request));
+    const reviews = await review(store, left, (request) => !yes || round > 0 || mayTakeStreams(request), !yes);
     const shown = reviews.map(({ request }) => request);
     if (round > 0) terminal.note(`The effect of ${count(left.length, "request")} has changed:`);
     terminal.note(...effectTable(shown));
     if (!yes) {
-      terminal.note(...reviews.flatMap(reviewLines));
+      terminal.note(...reviews.flatMap((each) => [...reviewLines(each), ...cautionLines(each)]));
       if (!(await confirmMany(terminal, "approve", shown.length))) {
         if (round === 0) throw failed("declined", "Nothing was changed.");
         break;

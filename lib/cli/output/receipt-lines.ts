@@ -21,7 +21,8 @@ const amount = (removed: Receipt["removed"]): string => `${countsInWords(removed
 
 function stoppedLines({ stopped, outcome, effectiveAt }: Receipt): string[] {
   const ending = stopped?.by ? `It was ${outcome} by ${stopped.by}` : `It failed with ${stopped?.code}`;
-  return [`${ending} at ${timestamp(effectiveAt)}. This pass removed nothing and added nothing.`];
+  const why = stopped?.reason ? ` (${stopped.reason})` : "";
+  return [`${ending} at ${timestamp(effectiveAt)}${why}. This pass removed nothing and added nothing.`];
 }
 
 function passLines(receipt: Receipt): string[] {

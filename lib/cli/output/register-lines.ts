@@ -1,12 +1,14 @@
-import type { RegisterEntry } from "../../client/methods/register.ts";
+import type { OutsideSystem, RegisterEntry } from "../../client/methods/register.ts";
 import { ASKER_ERASED, answerInWords, answerOutcome } from "../../features/register/access-words.ts";
+import { dateIn } from "../../features/register/zones.ts";
+import { END_REASONS } from "../../forget/requests/end-reasons.ts";
 import { groupBy } from "../../kernel/common/collections.ts";
-import { dayOf } from "../../kernel/common/time.ts";
 import { columns } from "./format.ts";
 
 type Person = Omit<RegisterEntry["people"][number], "handle">;
 
-const day = (time: number | undefined): string => (time === undefined ? "-" : dayOf(time));
+const day = (time: number | undefined, zone: string | undefined): string =>
+  time === undefined ? "-" : dateIn(time, zone);
 
 export const outcomeInWords = ({ outcome }: Person): string => outcome?.replace("-", " ") ?? "not erased";
 
@@ -16,9 +18,20 @@ export function tally(named: readonly Person[]): string {
   return Array.from(groupBy(people, outcomeInWords), ([outcome, group]) => `${group.length} ${outcome}`).join(", ");
 }
 
-function due({ dueAt, extension, overdue, endedAt }: RegisterEntry): string {
+function due({ dueAt, extension, overdue, endedAt, timeZone }: RegisterEntry): string {
   const warning = endedAt === undefined ? " OVERDUE" : " late";
-  return `${day(dueAt)}${extension ? " extended" : ""}${overdue ? warning : ""}`;
+  return `${day(dueAt, timeZone)}${extension ? " extended" : ""}${overdue ? warning : ""}`;
+}
+
+const status = ({ request, tasks }: RegisterEntry): string => `${request.status}${tasks ? ", task outstanding" : ""}`;
+
+export function systemLines(systems: readonly OutsideSystem[]): string[] {
+  const rows = systems.map(({ name, state, failure, task }) => [
+    name,
+    state.replace("-", " "),
+    failure?.code ?? task?.id ?? "",
+  ]);
+  return rows.length > 0 ? ["", ...columns([["SYSTEM", "STATE", ""], ...rows])] : [];
 }
 
 function outcomes({ request, people, answer, askerErased }: RegisterEntry): string {
@@ -31,7 +44,15 @@ export function registerTable(entries: readonly RegisterEntry[]): string[] {
   if (entries.length === 0) return ["No requests."];
   const rows = entries.map((entry) => {
     const { request, receivedAt, ticket } = entry;
-    return [request.id, request.kind, request.status, day(receivedAt), due(entry), outcomes(entry), ticket ?? "-"];
+    return [
+      request.id,
+      request.kind,
+      status(entry),
+      day(receivedAt, entry.timeZone),
+      due(entry),
+      outcomes(entry),
+      ticket ?? "-",
+    ];
   });
   return columns([["REQUEST", "KIND", "STATUS", "RECEIVED", "DUE", "PEOPLE", "TICKET"], ...rows]);
 }
@@ -39,12 +60,14 @@ export function registerTable(entries: readonly RegisterEntry[]): string[] {
 export function entryLines(entry: RegisterEntry): string[] {
   const { request, regime, receivedAt, endedAt, ticket, reason, people, answer, askerErased, follows } = entry;
   const facts = [
-    ["Request", `${request.id} (${request.status})`],
+    ["Request", `${request.id} (${status(entry)})`],
     ["Kind", request.kind],
     ["Regime", regime],
-    ["Received", day(receivedAt)],
+    ["Received", day(receivedAt, entry.timeZone)],
     ["Due", due(entry)],
-    ["Ended", day(endedAt)],
+    ["Ended", day(endedAt, entry.timeZone)],
+    ["Time zone", entry.timeZone ?? "UTC"],
+    ...(request.endReason ? [["Ended because", END_REASONS[request.endReason]]] : []),
     ...(follows ? [["Follows", `${follows}, which did not find this person`]] : []),
     ...(ticket ? [["Ticket", ticket]] : []),
     ...(reason ? [["Reason", reason]] : []),

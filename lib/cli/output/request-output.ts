@@ -74,7 +74,8 @@ function peopleLines({ store, results }: Request): string[] {
 }
 
 export function requestLines(request: Request): string[] {
-  const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}`;
+  const why = request.endReason ? ` (${request.endReason})` : "";
+  const state = request.status === "awaiting" ? "awaits approval" : `is ${request.status}${why}`;
   const results = request.results.flatMap((result) => [
     resultLine(request, result),
     ...partialReadingLines(result.verified),

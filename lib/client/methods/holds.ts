@@ -8,9 +8,15 @@ export type Hold = OutputOf<"listHolds">["holds"][number];
 export type FreedRequest = OutputOf<"previewRelease">["items"][number];
 export type HoldTarget = InputOf<"placeHold">["target"];
 
+export interface HoldOptions {
+  /** Its case reference. It outlives the hold only if it matches one of the store's `ticketPatterns`. */
+  readonly reference?: string | undefined;
+  readonly idempotencyKey?: string;
+}
+
 export interface HoldMethods {
   /** Keeps a person's data, an id or the whole store from being forgotten. An unknown target is refused. */
-  hold(target: HoldTarget, options?: { readonly idempotencyKey?: string }): Promise<Hold>;
+  hold(target: HoldTarget, options?: HoldOptions): Promise<Hold>;
   /** `subject` gives the holds that were placed on a person, and `keeping` every hold that keeps any of their data. */
   holds(query?: { readonly subject?: GivenIdentifier; readonly keeping?: GivenIdentifier }): Promise<Hold[]>;
   /** The approved requests that releasing the hold would set going. It changes nothing. */
@@ -23,7 +29,7 @@ const idOfHold = (hold: string | Hold): string => (typeof hold === "string" ? ho
 
 export function holdMethods(call: Call, store: string): HoldMethods {
   return {
-    hold: (target, options) => call("placeHold", { store, target }, options),
+    hold: (target, { reference, ...options } = {}) => call("placeHold", { store, target, reference }, options),
     holds: async (query) => (await call("listHolds", { ...query, store })).holds,
     previewRelease: (hold) =>
       collect(allPages((after?: string) => call("previewRelease", { store, hold: idOfHold(hold), after }))),

@@ -25,6 +25,9 @@ export type ForgetOptions = Omit<InputOf<"forget">, "store" | "roots"> &
     readonly idempotencyKey?: string;
   };
 
+/** `reasonCode` says why, and is kept for good. */
+export type EndOptions = Pick<InputOf<"reject">, "reasonCode">;
+
 export type VerifyOptions = Omit<InputOf<"cleanup">, "store">;
 
 export interface RequestMethods {
@@ -46,8 +49,8 @@ export interface RequestMethods {
   explain(request: RequestLike, options?: { readonly limit?: number }): Promise<Explanation>;
   /** Approves the effect in the given request's preview, or the `effect` of an explanation. */
   approve(request: RequestLike, approval?: Partial<Pick<InputOf<"approve">, "effect" | "scope">>): Promise<Request>;
-  reject(request: RequestLike): Promise<Request>;
-  cancel(request: RequestLike): Promise<Request>;
+  reject(request: RequestLike, options?: EndOptions): Promise<Request>;
+  cancel(request: RequestLike, options?: EndOptions): Promise<Request>;
   /** Tries a held or blocked request again now. */
   retry(request: RequestLike): Promise<Request>;
   /** Adds the damaged objects that block a Forget to its roots. The larger effect needs approval. */
@@ -81,8 +84,8 @@ export function requestMethods(call: Call, store: string): RequestMethods {
       if (!effect) throw invalid("effect_missing", "An approval names the effect that was shown. Get it from explain.");
       return call("approve", { ...path(request), effect, scope });
     },
-    reject: (request) => call("reject", path(request)),
-    cancel: (request) => call("cancel", path(request)),
+    reject: (request, options) => call("reject", { ...path(request), reasonCode: options?.reasonCode }),
+    cancel: (request, options) => call("cancel", { ...path(request), reasonCode: options?.reasonCode }),
     retry: (request) => call("retryRequest", path(request)),
     includeDamage: (request) => call("includeDamage", path(request)),
   };

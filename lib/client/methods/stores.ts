@@ -1,4 +1,4 @@
-import type { OutputOf } from "../../app/api/registry.ts";
+import type { InputOf, OutputOf } from "../../app/api/registry.ts";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Manifest } from "../../kernel/graft/manifest.ts";
 import type { Call } from "../transports/transport.ts";
@@ -11,8 +11,11 @@ export interface StoreMethods {
   create(): Promise<StoreStatus>;
   status(): Promise<StoreStatus>;
   setLimits(changes: Partial<Limits>): Promise<Limits>;
-  /** With `verify: "all"`, every replacement and backup reads every survivor back, at any size of store. */
-  configure(settings: Pick<StoreStatus, "verify">): Promise<StoreStatus>;
+  /**
+   * With `verify: "all"`, every replacement and backup reads every survivor back, at any size of store. A ticket or a
+   * case reference that matches one of the `ticketPatterns`, such as `DSR-#`, is kept for good.
+   */
+  configure(settings: Omit<InputOf<"configure">, "store">): Promise<StoreStatus>;
   /** Graft's manifest of the store. */
   manifest(): Promise<Manifest>;
 }

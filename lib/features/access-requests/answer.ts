@@ -29,7 +29,8 @@ export interface Begun extends Inferred<typeof schemas.begunExport> {
   readonly handover: string;
 }
 
-export const hasParticulars = (filing: Filing): boolean => Object.values(filing).some((field) => field !== undefined);
+export const hasParticulars = ({ timeZone: _zone, ...filing }: Filing): boolean =>
+  Object.values(filing).some((field) => field !== undefined);
 
 export async function recordSubjectExport(ctx: Context, store: string, by: string): Promise<string> {
   const { generation } = await enter(ctx, store);

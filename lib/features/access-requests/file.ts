@@ -20,7 +20,7 @@ export async function enterAccess(
   by: string,
   filing: Filing,
 ): Promise<Request> {
-  const register = { ...(await registerTermsOf(ctx, store, filing, "gdpr")), askers: people };
+  const register = { ...(await registerTermsOf(ctx, store, filing, [identifier])), askers: people };
   const roots = { ...NO_ROOTS, subjects: [identifier] };
   const request = await recordRequest(ctx, store, { kind: "access", by, roots, register });
   if (register.hasNote) await writeNote(ctx, request, filing);

@@ -1,5 +1,6 @@
 import { hastenRenewal, markRenewalDue } from "../../forget/control/renewal.ts";
 import { resumeOpenRequests } from "../../forget/control/resume.ts";
+import { requestDisposal } from "../../forget/requests/submit.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import { codeOf, notFound } from "../../kernel/errors/errors.ts";
 import { assertText } from "../../kernel/graft/text.ts";
@@ -12,6 +13,7 @@ import { append } from "../../storage/journal/journal.ts";
 import { markCleanupDue } from "../../store/access/long-tail.ts";
 import { standingOf, unknownPerson } from "../../store/people/standing.ts";
 import { identifierOf } from "../../store/person-records/spellings.ts";
+import { noteReference, referenceTermsOf } from "../register/hold-references.ts";
 import type * as schemas from "./schemas.ts";
 
 export type HoldTarget = Inferred<typeof schemas.holdTarget>;
@@ -39,9 +41,16 @@ async function resolveTarget(
  * hold comes first, that replacement cannot retire. If the replacement comes first, a target that it removed is
  * refused.
  */
-export async function placeHold(ctx: Context, store: string, target: HoldTarget, by: string): Promise<Hold> {
+export async function placeHold(
+  ctx: Context,
+  store: string,
+  target: HoldTarget,
+  by: string,
+  reference?: string,
+): Promise<Hold> {
   const handles = await handlesFor(ctx, store);
-  const placing = { id: `hold-${ctx.random(8).toString("hex")}`, by, at: ctx.clock.now() };
+  const terms = await referenceTermsOf(ctx, store, reference);
+  const placing = { id: `hold-${ctx.random(8).toString("hex")}`, by, at: ctx.clock.now(), ...terms };
   let hold: Hold = { ...placing, scope: "store" };
   await append(ctx, store, async (head) => {
     const holds = await holdsOf(ctx, head);
@@ -52,7 +61,7 @@ export async function placeHold(ctx: Context, store: string, target: HoldTarget,
     return { kind: "holds", holds: await changeHolds(ctx, head, hold) };
   });
   ctx.log("hold_placed", { store, hold: hold.id, scope: hold.scope, by });
-  return hold;
+  return noteReference(ctx, store, hold, reference);
 }
 
 /** Releases a hold. Requests that waited for it then go on by themselves, under their existing approval. */
@@ -69,8 +78,8 @@ export async function releaseHold(ctx: Context, store: string, id: string, by: s
   });
   if (!released) throw notFound("unknown_hold", `Store ${store} has no hold ${id}.`);
   ctx.log("hold_released", { store, hold: id, scope: released.scope, by });
-  // The release is in force, so its caller must not be told that it failed. The schedule does both of these too.
-  for (const followUp of [resumeOpenRequests, hastenRenewal]) {
+  // The release is in force, so its caller must not be told that it failed. The schedule does all of these too.
+  for (const followUp of [resumeOpenRequests, hastenRenewal, ...(released.hasNote ? [requestDisposal] : [])]) {
     await followUp(ctx, store).catch((error: unknown) => ctx.log("resume_failed", { store, code: codeOf(error) }));
   }
   return released;

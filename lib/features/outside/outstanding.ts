@@ -4,8 +4,16 @@ import { passCount } from "../../forget/requests/passes.ts";
 import type { Request, Result } from "../../forget/requests/request.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { generationIn, type OutsideCopy, outstandingIds, readCopies, recordOutsideCopy } from "./copies.ts";
+import {
+  generationIn,
+  getOutsideCopy,
+  type OutsideCopy,
+  outstandingIds,
+  readCopies,
+  recordOutsideCopy,
+} from "./copies.ts";
 import { type Destination, listDestinations } from "./destinations.ts";
+import { Records } from "./records.ts";
 import { justBefore } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -26,26 +34,33 @@ export interface Outside extends Inferred<typeof schemas.outside> {
 const TASK_SUFFIX = "-task";
 const taskPrefix = (store: string, request: string): string => `${request.slice(store.length + 1)}-`;
 
+/** Every task that a request has left, done or not. */
+export async function tasksOf(ctx: Context, { store, id }: Request): Promise<OutsideCopy[]> {
+  const isOwnTask = (copy: string): boolean => copy.startsWith(taskPrefix(store, id)) && copy.endsWith(TASK_SUFFIX);
+  const ids = (await new Records(ctx, store, "copies").ids()).filter(isOwnTask);
+  return pMap(ids, (copy) => getOutsideCopy(ctx, store, copy), { concurrency: 16 });
+}
+
 export async function openTasks(ctx: Context, store: string): Promise<OutsideCopy[]> {
   const ids = (await outstandingIds(ctx, store)).filter((id) => id.endsWith(TASK_SUFFIX));
   return readCopies(ctx, store, ids);
 }
 
-/** The copies taken before a generation began, with the tasks that `request` left and no other request's. */
+/** The copies taken before a generation began, with the open tasks of `request`, or with all if none is given. */
 export async function outstandingBefore(
   ctx: Context,
   store: string,
   generation: number,
   request?: string,
 ): Promise<Outstanding> {
-  const isOwnTask = (id: string): boolean => request !== undefined && id.startsWith(taskPrefix(store, request));
+  const isOwnTask = (id: string): boolean => request === undefined || id.startsWith(taskPrefix(store, request));
   const all = await outstandingIds(ctx, store);
   const ids = all.filter((id) => !id.endsWith(TASK_SUFFIX) || isOwnTask(id));
   // Ids that name their generation are in order of time, so only the last of them can be listed.
   const unread = new Set(ids.filter((id) => (generationIn(id) ?? generation) < generation).slice(0, -MOST_LISTED));
   const wanted = ids.filter((id) => !unread.has(id) && (generationIn(id) ?? 0) < generation);
   const copies = (await readCopies(ctx, store, wanted)).filter(
-    (copy) => copy.generation < generation && [undefined, request].includes(copy.request),
+    (copy) => copy.generation < generation && (request === undefined || [undefined, request].includes(copy.request)),
   );
   return {
     count: unread.size + copies.length,
@@ -54,7 +69,7 @@ export async function outstandingBefore(
       .sort((a, b) => a.at - b.at)
       .slice(-MOST_LISTED)
       .map(({ mark: _mark, lastPurge: _lastPurge, ...copy }) => copy),
-    ...(request !== undefined && all.length > ids.length && { otherTasks: all.length - ids.length }),
+    ...(all.length > ids.length && { otherTasks: all.length - ids.length }),
   };
 }
 

@@ -156,7 +156,7 @@ export async function issueReceipt(ctx: Context, request: Request, findings: Dis
 async function issueIfStopped(ctx: Context, id: string): Promise<void> {
   const request = await findRequest(ctx, id);
   if (!request) return;
-  const { store, status, results, endedBy, blocker, updatedAt } = request;
+  const { store, status, results, endedBy, endReason, blocker, updatedAt } = request;
   if (status !== "rejected" && status !== "cancelled" && status !== "failed") return;
   const pass = passCount(request) + 1;
   if (await ctx.witness.get(keyOf(id, pass))) return;
@@ -166,7 +166,7 @@ async function issueIfStopped(ctx: Context, id: string): Promise<void> {
     ...heading(ctx, request),
     pass,
     outcome: status,
-    stopped: { by: endedBy, code: blocker?.code },
+    stopped: { by: endedBy, reason: endReason, code: blocker?.code },
     effectiveAt: updatedAt,
     generationBefore: generation,
     generation,

@@ -1,3 +1,4 @@
+import type { EndReason } from "../../forget/requests/end-reasons.ts";
 import type { PeopleCounts } from "../../forget/requests/outcome-words.ts";
 import type { Approval, Counts, EvidenceCounts, Intake, RequestKind, Result } from "../../forget/requests/request.ts";
 import type { Digest } from "../../kernel/common/digest.ts";
@@ -18,6 +19,8 @@ export interface JournalMark {
 interface Stop {
   /** Who rejected or cancelled it. */
   readonly by?: string | undefined;
+  /** Why they did, if they said. */
+  readonly reason?: EndReason | undefined;
   /** Why it failed. */
   readonly code?: string | undefined;
 }

@@ -7,10 +7,10 @@ const PERIODS: Record<Exclude<Regime, "none">, Record<"first" | "extended", { mo
   ccpa: { first: { days: 45 }, extended: { days: 90 } },
 };
 
-/** The end of the last day, in UTC. A month that lacks the day of receipt gives its own last day. */
-export function dueAt({ regime, receivedAt, extension }: RegisterTerms): number | undefined {
+/** The end of the last day, in the request's time zone. A month that lacks the day of receipt gives its own last day. */
+export function dueAt({ regime, receivedAt, extension, timeZone = "utc" }: RegisterTerms): number | undefined {
   if (regime === "none") return undefined;
-  return DateTime.fromMillis(receivedAt, { zone: "utc" })
+  return DateTime.fromMillis(receivedAt, { zone: timeZone })
     .plus(PERIODS[regime][extension ? "extended" : "first"])
     .endOf("day")
     .toMillis();

@@ -1,14 +1,15 @@
 import Papa from "papaparse";
 import type { Request } from "../../forget/requests/request.ts";
 import { sum } from "../../kernel/common/collections.ts";
-import { dayOf } from "../../kernel/common/time.ts";
 import { answerOutcome } from "./access-words.ts";
 import type { RegisterEntry } from "./entries.ts";
+import { dateIn } from "./zones.ts";
 
 type CsvValue = string | number | boolean | undefined;
 
 const instant = (time: number | undefined): CsvValue => (time === undefined ? undefined : new Date(time).toISOString());
-const day = (time: number | undefined): CsvValue => (time === undefined ? undefined : dayOf(time));
+const day = (time: number | undefined, zone: string | undefined): CsvValue =>
+  time === undefined ? undefined : dateIn(time, zone);
 
 /** A spreadsheet would take a handle such as `12e45…` for a number. */
 const asText = (handle: string | undefined): CsvValue => handle && `h:${handle}`;
@@ -24,10 +25,11 @@ const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisterEntry["peop
     store: ({ request }) => request.store,
     status: ({ request }) => request.status,
     regime: ({ regime }) => regime,
-    received: ({ receivedAt }) => day(receivedAt),
-    due: ({ dueAt }) => day(dueAt),
+    received: ({ receivedAt, timeZone }) => day(receivedAt, timeZone),
+    due: ({ dueAt, timeZone }) => day(dueAt, timeZone),
     extended_at: ({ extension }) => instant(extension?.at),
-    extension_notified: ({ extension }) => day(extension?.notifiedAt ?? extension?.at),
+    extension_notified: ({ extension, timeZone }) =>
+      day(extension?.notifiedAt ?? extension?.at, extension?.timeZone ?? timeZone),
     extended_by: ({ extension }) => extension?.by,
     overdue: ({ overdue }) => overdue,
     requested_at: ({ request }) => instant(request.requestedAt),
@@ -49,6 +51,10 @@ const COLUMNS: Record<string, (entry: RegisterEntry, person: RegisterEntry["peop
     withheld: ({ answer }) => answer?.withheld,
     lost: ({ answer }) => answer?.lost,
     list_rows: (_, person) => person?.rows?.join(","),
+    time_zone: ({ timeZone = "UTC" }) => timeZone,
+    end_reason: ({ request }) => request.endReason,
+    ticket: ({ request }) => request.register?.keptTicket,
+    open_tasks: ({ tasks }) => tasks?.map(({ destination }) => destination).join(","),
   };
 
 /** One row for each person, or for a request that names none. */

@@ -1,5 +1,5 @@
 import { resolveRoots } from "../../forget/planner/resolve-roots.ts";
-import { type Regime, type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
+import { type RegisterTerms, ticketHandle } from "../../forget/requests/register-terms.ts";
 import type { Request, Search } from "../../forget/requests/request.ts";
 import type { Roots, StoredRoots } from "../../forget/requests/roots.ts";
 import { recordRequest, type Submission } from "../../forget/requests/submit.ts";
@@ -7,13 +7,15 @@ import type { Inferred } from "../../kernel/common/inferred.ts";
 import { DAY } from "../../kernel/common/time.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
-import { handlesFor } from "../../storage/journal/handles.ts";
+import { type Handle, handlesFor } from "../../storage/journal/handles.ts";
 import { listDestinations } from "../outside/destinations.ts";
 import { keepIdentifiers } from "../outside/given-identifiers.ts";
+import { keptFormOf } from "./kept-tickets.ts";
 import { pinRowMap } from "./list-rows.ts";
 import { pinNamedPeople } from "./named-people.ts";
 import { type Note, writeNote } from "./notes.ts";
 import type * as schemas from "./schemas.ts";
+import { zoneNamed } from "./zones.ts";
 
 /** Today's date in the furthest time zone is still tomorrow in UTC. */
 const TIME_ZONE_MILLISECONDS = DAY;
@@ -28,20 +30,22 @@ interface FilingExtras extends Pick<Request, "verify"> {
   readonly cite?: ((roots: StoredRoots) => Promise<Search>) | undefined;
 }
 
-/** What the register will keep of a filing. */
+/** What the register will keep of a filing. `people` are the handles of the identifiers that it names. */
 export async function registerTermsOf(
   ctx: Context,
   store: string,
-  { reason, ticket, regime, receivedAt = ctx.clock.now() }: Filing,
-  defaultRegime: Regime,
+  { reason, ticket, regime, timeZone, receivedAt = ctx.clock.now() }: Filing,
+  people: readonly Handle[] | undefined,
 ): Promise<RegisterTerms> {
   if (!(receivedAt >= EARLIEST_RECEIPT && receivedAt <= ctx.clock.now() + TIME_ZONE_MILLISECONDS)) {
     throw invalid("invalid_date", "The date of receipt must lie between the year 2000 and today.");
   }
   return {
-    regime: regime ?? defaultRegime,
+    regime: regime ?? (people ? "gdpr" : "none"),
     receivedAt,
+    timeZone: timeZone && zoneNamed(timeZone),
     ticket: ticket ? ticketHandle(await handlesFor(ctx, store), ticket) : undefined,
+    keptTicket: await keptFormOf(ctx, store, ticket, people),
     hasNote: Boolean(reason || ticket),
   };
 }
@@ -57,7 +61,7 @@ export async function fileRequest(
   const roots = await resolveRoots(ctx, store, given);
   const people = [...(given.subject === undefined ? [] : [given.subject]), ...(given.subjects ?? [])];
   const search = await cite?.(roots);
-  const terms = await registerTermsOf(ctx, store, filing, roots.subjects ? "gdpr" : "none");
+  const terms = await registerTermsOf(ctx, store, filing, roots.subjects);
   const register = {
     ...terms,
     list: rowMap === undefined ? undefined : await pinRowMap(ctx, store, rowMap, people),

@@ -96,8 +96,15 @@ function file(
   handles: ImageReader["handles"],
   { identifier, request }: Miss,
 ): Promise<Request> {
-  const { regime = "gdpr", receivedAt = request.requestedAt, extension, ticket } = request.register ?? {};
-  const register = { regime, receivedAt, extension, ticket, hasNote: false, follows: request.id };
+  const {
+    regime = "gdpr",
+    receivedAt = request.requestedAt,
+    timeZone,
+    extension,
+    ticket,
+    keptTicket,
+  } = request.register ?? {};
+  const register = { regime, receivedAt, timeZone, extension, ticket, keptTicket, hasNote: false, follows: request.id };
   return submitForget(ctx, store, { by: FILER, roots: subjectRoots(handles, [identifier]), register }, [
     identifier.typed,
   ]);

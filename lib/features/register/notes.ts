@@ -6,7 +6,9 @@ import { ignoring } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { sharedRun } from "../../kernel/ports/shared-run.ts";
 import { decodeHead, encodeFrame } from "../../storage/image/frame.ts";
+import { enter } from "../../storage/journal/gate.ts";
 import { handlesFor } from "../../storage/journal/handles.ts";
+import { holdsOf } from "../../storage/journal/holds.ts";
 import { noteFolder, notesRoot } from "../../storage/layout.ts";
 import { isAskerErased, namesAsker } from "./erased-asker.ts";
 
@@ -19,11 +21,24 @@ export interface Note {
   readonly ticket?: string | undefined;
 }
 
-const noteKey = ({ store, id }: Request): string => `${noteFolder(store, id)}note`;
+/** A note's `owner` is the id of a request, or of a hold. */
+const noteKey = (store: string, owner: string): string => `${noteFolder(store, owner)}note`;
+
+const isHoldId = (owner: string): boolean => /^hold-[0-9a-f]+$/.test(owner);
+
+export async function putNote(ctx: Context, store: string, owner: string, { reason, ticket }: Note): Promise<void> {
+  await ctx.content.put(noteKey(store, owner), encodeFrame(await handlesFor(ctx, store), { reason, ticket }));
+}
+
+export async function getNote(ctx: Context, store: string, owner: string): Promise<Note> {
+  const key = noteKey(store, owner);
+  const bytes = await ctx.content.get(key);
+  return bytes ? decodeHead<Note>(await handlesFor(ctx, store), key, bytes) : {};
+}
 
 /** Stores a request's note. The request must exist already, since a note with no open request is disposed of. */
-export async function writeNote(ctx: Context, request: Request, { reason, ticket }: Note): Promise<void> {
-  await ctx.content.put(noteKey(request), encodeFrame(await handlesFor(ctx, request.store), { reason, ticket }));
+export async function writeNote(ctx: Context, request: Request, note: Note): Promise<void> {
+  await putNote(ctx, request.store, request.id, note);
   // If the request moved on or its asker was erased during this write, disposal may have missed the note, so ask for
   // another.
   const hasMoved = (await getRequest(ctx, request.id)).status !== request.status;
@@ -32,20 +47,23 @@ export async function writeNote(ctx: Context, request: Request, { reason, ticket
 
 export async function readNote(ctx: Context, request: Request): Promise<Note> {
   if (!request.register?.hasNote || hasEnded(request)) return {};
-  const bytes = await ctx.content.get(noteKey(request));
-  return bytes ? decodeHead<Note>(await handlesFor(ctx, request.store), noteKey(request), bytes) : {};
+  return getNote(ctx, request.store, request.id);
 }
 
 const purgeNote = (ctx: Context, store: string, request: string): Promise<unknown> =>
   ctx.content.purge(noteFolder(store, request));
 
-/** The ids of the requests that have a note, by whether they are still open. */
+/** The ids of the requests and holds that have a note, by whether they are still open. */
 export async function notedRequests(ctx: Context, store: string): Promise<{ open: Set<string>; ended: string[] }> {
   const noted = await ctx.content.folders(notesRoot(store));
-  const indexed = new Set(noted.length > 0 ? await openRequestIds(ctx, store) : []);
+  const holds = noted.some(isHoldId) ? await holdsOf(ctx, await enter(ctx, store)) : [];
+  const indexed = new Set([
+    ...(noted.length > 0 ? await openRequestIds(ctx, store) : []),
+    ...holds.map(({ id }) => id),
+  ]);
   // A table that was only just rolled back lacks open requests, so each that the index lacks is looked up.
   const isOpen = async (id: string): Promise<boolean> => {
-    if (indexed.has(id)) return true;
+    if (indexed.has(id) || isHoldId(id)) return indexed.has(id);
     const request = await getRequest(ctx, id).catch(ignoring("unknown_request"));
     return request !== undefined && !hasEnded(request);
   };

@@ -26,7 +26,7 @@ async function sweepersRequests(ctx: Context, store: string): Promise<Request[]>
 /** Cancels the sweep's open requests after the settings change, unless they are past the point of no return. */
 export async function withdrawRequests(ctx: Context, store: string): Promise<void> {
   for (const { id } of await sweepersRequests(ctx, store)) {
-    await cancel(ctx, id, SWEEPER).catch(ignoring("too_late", "wrong_status"));
+    await cancel(ctx, id, SWEEPER, "settings-changed").catch(ignoring("too_late", "wrong_status"));
   }
 }
 

@@ -5,6 +5,7 @@ import type { Context } from "../../kernel/ports/context.ts";
 import type { Handle } from "../../storage/journal/handles.ts";
 import { abortAttempt } from "../../storage/journal/journal.ts";
 import { pinJson, pinnedJson } from "../../storage/journal/pins.ts";
+import type { EndReason } from "../requests/end-reasons.ts";
 import { type Approval, hasEnded, type Request } from "../requests/request.ts";
 import { getRequest, updateRequest } from "../requests/request-table.ts";
 import type { StoredRoots } from "../requests/roots.ts";
@@ -65,18 +66,18 @@ export async function approve(ctx: Context, id: string, input: ApprovalInput): P
   return wakeRequest(ctx, await recordApproval(ctx, id, input));
 }
 
-export async function reject(ctx: Context, id: string, by: string): Promise<Request> {
+export async function reject(ctx: Context, id: string, by: string, endReason?: EndReason): Promise<Request> {
   const request = await updateRequest(ctx, id, (current) => {
     if (current.status === "rejected") return undefined;
     if (!mayBecome(current, "rejected")) throw wrongStatus(current, "rejected");
-    return { status: "rejected", endedBy: by };
+    return { status: "rejected", endedBy: by, endReason };
   });
   if (request.register?.hasNote) await requestDisposal(ctx, request.store);
   return wakeRequest(ctx, request);
 }
 
 /** Works until `retire`. After that the request rolls forward, and this says so. */
-export async function cancel(ctx: Context, id: string, by: string): Promise<Request> {
+export async function cancel(ctx: Context, id: string, by: string, endReason?: EndReason): Promise<Request> {
   let hadCandidate = false;
   for (let request = await getRequest(ctx, id); request.status !== "cancelled"; ) {
     if (request.status === "running" && request.attempt !== undefined) {
@@ -90,7 +91,7 @@ export async function cancel(ctx: Context, id: string, by: string): Promise<Requ
         throw conflict("too_late", `Request ${id} has passed the point of no return, and will finish.`);
       }
       if (hasEnded(current)) throw wrongStatus(current, "cancelled");
-      return { status: "cancelled", endedBy: by, blocker: undefined };
+      return { status: "cancelled", endedBy: by, endReason, blocker: undefined };
     });
   }
   const request = await getRequest(ctx, id);

@@ -12,8 +12,12 @@ export type Regime = (typeof REGIMES)[number];
 export interface RegisterTerms extends AccessTerms {
   readonly regime: Regime;
   readonly receivedAt: number;
+  /** In which its days are counted, if not UTC. */
+  readonly timeZone?: string | undefined;
   readonly extension?: Inferred<typeof schemas.extension> | undefined;
   readonly ticket?: Handle | undefined;
+  /** The ticket itself, if it matched one of the store's patterns. */
+  readonly keptTicket?: string | undefined;
   /** The erasure that found nobody, because the person was not yet linked to the identifier that it named. */
   readonly follows?: string | undefined;
   /** Pins the records for which each identifier stood when it was filed, so that their other identifiers find it. */

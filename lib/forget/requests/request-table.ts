@@ -47,7 +47,7 @@ export async function getRequest(ctx: Context, id: string): Promise<Request> {
  */
 function mustLast(before: Request, after: Request): boolean {
   const terms = ({ roots, approval, hasRested, register }: Request): string =>
-    JSON.stringify([roots, approval, hasRested, register?.extension]);
+    JSON.stringify([roots, approval, hasRested, register?.extension, register?.keptTicket]);
   if (terms(after) !== terms(before)) return true;
   const isInJournal = before.attempt !== undefined && after.results.at(-1)?.verified?.image === before.attempt;
   if (after.status === "blocked" || (after.status === "disposing" && isInJournal)) return false;
@@ -152,17 +152,24 @@ export async function openRequests(ctx: Context, store?: string): Promise<Reques
   return requests.flat();
 }
 
-/** Newest first. `next` is the `after` of the following page. */
+interface RequestPageQuery {
+  readonly after?: string | undefined;
+  readonly limit?: number | undefined;
+  readonly oldestFirst?: boolean | undefined;
+}
+
+/** Newest first by default. `next` is the `after` of the following page. */
 export async function listRequests(
   ctx: Context,
   store: string,
-  { after, limit = 100 }: { readonly after?: string | undefined; readonly limit?: number | undefined } = {},
+  { after, limit = 100, oldestFirst }: RequestPageQuery = {},
 ): Promise<{ items: Request[]; next?: string | undefined }> {
   await ensureReconciled(ctx, store);
-  const rows = await ctx.work.query(PARTITIONS.requests(store), { to: after, descending: true, limit: limit + 2 });
-  const older = rows.filter(({ key }) => key !== after);
-  const items = older.slice(0, limit).map(({ value }) => parse(value));
-  return { items, next: older.length > limit ? items.at(-1)?.id : undefined };
+  const range = oldestFirst ? { from: after } : { to: after, descending: true };
+  const rows = await ctx.work.query(PARTITIONS.requests(store), { ...range, limit: limit + 2 });
+  const further = rows.filter(({ key }) => key !== after);
+  const items = further.slice(0, limit).map(({ value }) => parse(value));
+  return { items, next: further.length > limit ? items.at(-1)?.id : undefined };
 }
 
 /** All of a store's requests, oldest first, checked against the witness. A `running` one may have retired already. */

@@ -5,6 +5,7 @@ import { verifyAll } from "../../storage/journal/schemas.ts";
 import { looseReference } from "../../store/access/schemas.ts";
 import { MAX_PEOPLE } from "../../store/identifiers/identifier.ts";
 import { identifier } from "../../store/identifiers/schemas.ts";
+import { END_REASON_CODES } from "./end-reasons.ts";
 import { PERSON_OUTCOMES } from "./person-outcome.ts";
 import { REQUEST_KINDS } from "./request.ts";
 import { UNREAD_CAUSES } from "./search-words.ts";
@@ -39,6 +40,8 @@ export const roots = z
   .refine((given) => Object.values(given).some((root) => root !== undefined), "Expected at least one kind of root");
 
 export const approvalScope = z.enum(["exact", "cascade"]);
+
+export const endReason = z.enum(END_REASON_CODES);
 
 export const counts = z.object({
   revisions: z.int(),
@@ -159,6 +162,7 @@ export const requestView = z.object({
   preview: preview.optional(),
   approval: approval.optional().describe("While awaiting, this is an earlier approval that the effect has outgrown"),
   endedBy: z.string().optional().describe("Who rejected or cancelled it"),
+  endReason: endReason.optional().describe("Why, if they said"),
   blocker: blocker.optional(),
   results: z.array(result).describe("One for each pass, oldest first. Past 20 of them, the first sums up the oldest."),
 });
@@ -209,4 +213,9 @@ export const answer = z.object({
   copy: z.string().optional().describe("Its record as an outside copy, unless it was empty"),
 });
 
-export const extension = z.object({ by: z.string(), at: time, notifiedAt: time.optional() });
+export const extension = z.object({
+  by: z.string(),
+  at: time,
+  notifiedAt: time.optional(),
+  timeZone: z.string().optional().describe("In which the notice is dated, if not the request's"),
+});

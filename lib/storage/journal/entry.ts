@@ -99,6 +99,8 @@ interface StoreState {
   readonly backupEveryHours?: number | undefined;
   /** If set, every replacement reads every survivor back, at any size of store. */
   readonly verify?: "all" | undefined;
+  /** A ticket or a hold's case reference that matches one of these is kept for good. */
+  readonly ticketPatterns?: readonly string[] | undefined;
   readonly limits: Limits;
   readonly keyCheck: string;
 }

@@ -6,9 +6,11 @@ import type { Handle } from "./handles.ts";
 import { addLayer, readLayers } from "./layers.ts";
 import type * as schemas from "./schemas.ts";
 
-/** A hold on a subject covers what derives from it too. `name` is the handle of the held id. */
-export type Hold = Omit<Inferred<typeof schemas.hold>, "scope"> &
-  (
+/**
+ * A hold on a subject covers what derives from it too. `name` is the handle of the held id. A stored hold has its
+ * `reference` only if that may be kept for good. Any other is free text, and `hasNote` says that there is some.
+ */
+export type Hold = Omit<Inferred<typeof schemas.hold>, "scope"> & { readonly hasNote?: true | undefined } & (
     | { readonly scope: "store" }
     | {
         readonly scope: "id" | "subject";

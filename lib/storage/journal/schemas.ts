@@ -29,7 +29,17 @@ export const admitRequest = z.strictObject({
     .describe("The generation that the caller's copy or reference belongs to. Without it, only the store is checked."),
 });
 
-export const hold = z.object({ id: z.string(), scope: z.enum(["store", "id", "subject"]), by: z.string(), at: time });
+export const hold = z.object({
+  id: z.string(),
+  scope: z.enum(["store", "id", "subject"]),
+  by: z.string(),
+  at: time,
+  reference: z.string().optional().describe("Its case reference"),
+  referenceKept: z
+    .boolean()
+    .optional()
+    .describe("The reference matched one of the store's patterns, and outlives the hold"),
+});
 
 export const verifySetting = z
   .enum(["written", "all"])

@@ -34,10 +34,11 @@ it("shows an overdue access request beside Forgets, offers it no approval, and l
 
   await expectText(row, "Awaiting an answer");
   await expectText(row, "Overdue");
-  expect([await row.getByRole("checkbox").count(), await page.getByRole("checkbox").count()]).toEqual([0, 1]);
+  expect([await row.getByRole("checkbox").count(), await page.getByRole("checkbox").count()]).toEqual([1, 2]);
   await inspect(page, "register-with-access");
   await row.getByRole("link").click();
   await button(page, "Reject").click();
+  await page.getByLabel("Reason").selectOption("identity-unverified");
   await button(page, "Reject the request").click();
 
   await expectText(page, "None answered it");

@@ -30,17 +30,19 @@ it.each([
   await expectText(page, "It waits for an approver");
   const decider = await openAs([role], "requests");
 
-  for (const target of [
-    decider.getByRole("table").getByRole("link"),
-    button(decider, label),
-    button(decider, confirm),
-  ]) {
+  for (const [target, key] of [
+    [decider.getByRole("table").getByRole("link"), "Enter"],
+    [button(decider, label), "Enter"],
+    [decider.getByLabel("Reason"), "ArrowDown"],
+    [button(decider, confirm), "Enter"],
+  ] as const) {
     await tabTo(decider, target);
-    await decider.keyboard.press("Enter");
+    await decider.keyboard.press(key);
   }
 
   await expectText(decider, `This request was ${status}`);
   await expectText(decider, "Signature verified");
+  await expectText(decider.getByRole("region", { name: "Receipt" }), "identity was not verified");
 });
 
 it("extends an overdue request only by a notice that was given in time", async () => {

@@ -6,7 +6,8 @@ import { planAccessExport } from "../../../lib/features/access-requests/plan.ts"
 import { diagnose } from "../../../lib/features/health/doctor.ts";
 import { addAliases } from "../../../lib/features/people/admit.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
-import { entryOf, listRegister, lookUpPerson } from "../../../lib/features/register/entries.ts";
+import { entryOf, lookUpPerson } from "../../../lib/features/register/entries.ts";
+import { listRegister } from "../../../lib/features/register/listing.ts";
 import { getRequest } from "../../../lib/forget/requests/request-table.ts";
 import { DAY } from "../../../lib/kernel/common/time.ts";
 import { ADA, BOB, peopleWorld } from "../people/people.ts";

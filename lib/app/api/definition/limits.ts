@@ -21,6 +21,9 @@ export const DEFAULT_LISTED = 1000;
 /** Requests in one bulk approval, rejection or cancellation. */
 export const MAX_DECISIONS = 250;
 
+/** Requests in one review with cautions. Each takes a plan, and the call must end within the gateway's limit. */
+export const MAX_CAUTIONED = 10;
+
 export function bodyTooLarge(): ForgetgateError {
   return invalid("body_too_large", `One call can carry at most ${MAX_BODY_BYTES} bytes of JSON. Send it in parts.`);
 }

@@ -4,6 +4,8 @@ import { holdsKeeping } from "../../../features/holds/keeping.ts";
 import * as listing from "../../../features/holds/list.ts";
 import * as releases from "../../../features/holds/preview-release.ts";
 import { freedRequest, holdTarget, namedHold } from "../../../features/holds/schemas.ts";
+import { withReferences } from "../../../features/register/hold-references.ts";
+import { ticket } from "../../../features/register/schemas.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { conflict, invalid } from "../../../kernel/errors/errors.ts";
 import { hold } from "../../../storage/journal/schemas.ts";
@@ -15,13 +17,21 @@ export const placeHold = defineOperation({
   method: "POST",
   path: "/stores/{store}/holds",
   access: ["hold"],
-  input: z.strictObject({ store, target: holdTarget }),
+  input: z.strictObject({
+    store,
+    target: holdTarget,
+    reference: ticket
+      .optional()
+      .describe("Its case reference. It outlives the hold only if it matches one of the store's `ticketPatterns`."),
+  }),
   output: hold,
-  handler: (ctx, caller, { store, target }) => holds.placeHold(ctx, store, target, caller.principal),
+  handler: (ctx, caller, { store, target, reference }) =>
+    holds.placeHold(ctx, store, target, caller.principal, reference),
   replay: {
     remember: ({ id }) => id,
     async recall(ctx, { store }, id) {
-      const placed = (await listing.listHolds(ctx, store)).find((each) => each.id === id);
+      const inForce = (await listing.listHolds(ctx, store)).filter((each) => each.id === id);
+      const [placed] = await withReferences(ctx, store, inForce);
       if (!placed) throw conflict("hold_released", `The first call placed ${id}, which has been released since.`);
       return placed;
     },
@@ -40,9 +50,12 @@ export const listHolds = defineOperation({
   }),
   output: z.object({ holds: z.array(namedHold) }),
   async handler(ctx, _caller, { store, subject, keeping }) {
-    if (keeping === undefined) return { holds: await listing.listHolds(ctx, store, subject) };
-    if (subject !== undefined) throw invalid("invalid_input", "Give `subject` or `keeping`, and not both.");
-    return { holds: await holdsKeeping(ctx, store, keeping) };
+    if (keeping !== undefined && subject !== undefined)
+      throw invalid("invalid_input", "Give `subject` or `keeping`, and not both.");
+    const listed = await (keeping === undefined
+      ? listing.listHolds(ctx, store, subject)
+      : holdsKeeping(ctx, store, keeping));
+    return { holds: await withReferences(ctx, store, listed) };
   },
 });
 

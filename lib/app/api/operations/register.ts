@@ -1,32 +1,35 @@
 import pMap from "p-map";
 import { z } from "zod";
+import { reviewWithCautions } from "../../../features/preview/cautioned-review.ts";
 import { attemptEach } from "../../../features/register/bulk.ts";
-import * as entries from "../../../features/register/entries.ts";
+import { entryOf } from "../../../features/register/entries.ts";
+import * as listing from "../../../features/register/listing.ts";
+import { outsideSystemsOf } from "../../../features/register/outside-systems.ts";
 import * as overdue from "../../../features/register/overdue.ts";
 import { type Review, reviewRequest } from "../../../features/register/review.ts";
-import { registerEntry, registerQuery, review } from "../../../features/register/schemas.ts";
+import { outsideSystem, registerEntry, registerQuery, review, timeZone } from "../../../features/register/schemas.ts";
 import { recordApproval, reject, wakeRequest } from "../../../forget/control/decisions.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
 import { approvalScope } from "../../../forget/requests/schemas.ts";
 import { mayApproveOwn } from "../../../kernel/access/roles.ts";
 import { digest, store, time } from "../../../kernel/common/schemas.ts";
-import { MAX_DECISIONS } from "../definition/limits.ts";
+import { MAX_CAUTIONED, MAX_DECISIONS } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { attempted, REGISTRARS } from "../schemas/register.ts";
-import { cancelAs, inRequestPath, requestIdOf } from "./request-access.ts";
+import { cancelAs, ending, inRequestPath, requestIdOf } from "./request-access.ts";
 
 const query = z.strictObject({ store, ...registerQuery.shape });
 const ids = z.strictObject({ store, requests: z.array(z.string()).max(MAX_DECISIONS) });
 const decided = z.object({ items: z.array(attempted({ id: z.string() })) });
 
 export const listRegister = defineOperation({
-  summary: "Lists a store's Forgets and access requests, newest first, with their due dates and outcomes",
+  summary: "Lists a store's Forgets and access requests, with their due dates and outcomes",
   method: "POST",
   path: "/stores/{store}/register",
   access: REGISTRARS,
   input: query,
   output: z.object({ items: z.array(registerEntry), next: z.string().optional() }),
-  handler: (ctx, _caller, { store, ...query }) => entries.listRegister(ctx, store, query),
+  handler: (ctx, _caller, { store, ...query }) => listing.listRegister(ctx, store, query),
 });
 
 export const exportRegister = defineOperation({
@@ -38,7 +41,7 @@ export const exportRegister = defineOperation({
   output: z.object({ csv: z.string(), next: z.string().optional() }),
   async handler(ctx, _caller, { store, ...query }) {
     const { registerCsv } = await import("../../../features/register/export.ts");
-    const { items, next } = await entries.listRegister(ctx, store, query);
+    const { items, next } = await listing.listRegister(ctx, store, query);
     return { csv: registerCsv(items, { header: query.after === undefined }), next };
   },
 });
@@ -50,7 +53,19 @@ export const getRegisterEntry = defineOperation({
   access: REGISTRARS,
   input: z.object(inRequestPath),
   output: registerEntry,
-  handler: async (ctx, _caller, path) => entries.entryOf(ctx, await getRequest(ctx, requestIdOf(path))),
+  handler: async (ctx, _caller, path) => entryOf(ctx, await getRequest(ctx, requestIdOf(path))),
+});
+
+export const listRequestSystems = defineOperation({
+  summary: "Says where each outside system stands with a Forget now",
+  method: "GET",
+  path: "/stores/{store}/requests/{request}/systems",
+  access: [...REGISTRARS, "admin"],
+  input: z.object(inRequestPath),
+  output: z.object({ systems: z.array(outsideSystem) }),
+  handler: async (ctx, _caller, path) => ({
+    systems: await outsideSystemsOf(ctx, await getRequest(ctx, requestIdOf(path))),
+  }),
 });
 
 export const extendDeadline = defineOperation({
@@ -61,10 +76,11 @@ export const extendDeadline = defineOperation({
   input: z.strictObject({
     ...inRequestPath,
     notifiedAt: time.optional().describe("When the person was told, if not now"),
+    timeZone: timeZone.optional().describe("In which the notice is dated. The default is the request's."),
   }),
   output: registerEntry,
-  handler: async (ctx, caller, { notifiedAt, ...path }) =>
-    entries.entryOf(ctx, await overdue.extendDeadline(ctx, requestIdOf(path), caller.principal, notifiedAt)),
+  handler: async (ctx, caller, { notifiedAt, timeZone, ...path }) =>
+    entryOf(ctx, await overdue.extendDeadline(ctx, requestIdOf(path), caller.principal, notifiedAt, timeZone)),
 });
 
 export const reviewMany = defineOperation({
@@ -72,14 +88,19 @@ export const reviewMany = defineOperation({
   method: "POST",
   path: "/stores/{store}/register/review",
   access: REGISTRARS,
-  input: ids,
+  input: ids
+    .extend({ cautions: z.boolean().optional().describe("Plans each afresh, for the warnings of its preview") })
+    .refine(
+      ({ cautions, requests }) => !cautions || requests.length <= MAX_CAUTIONED,
+      `With cautions, one call takes at most ${MAX_CAUTIONED} requests`,
+    ),
   output: z.object({
     items: z.array(review),
   }),
-  async handler(ctx, _caller, { store, requests }) {
+  async handler(ctx, _caller, { store, requests, cautions }) {
     const mostNames = Math.floor(ctx.callLimits.reviewStreamNames / requests.length);
     const reviewOf = (request: string): Promise<Review> =>
-      reviewRequest(ctx, requestIdOf({ store, request }), mostNames);
+      (cautions ? reviewWithCautions : reviewRequest)(ctx, requestIdOf({ store, request }), mostNames);
     return { items: await pMap(requests, reviewOf, { concurrency: 16 }) };
   },
 });
@@ -110,12 +131,12 @@ export const rejectMany = defineOperation({
   method: "POST",
   path: "/stores/{store}/register/reject",
   access: ["approve"],
-  input: ids,
+  input: ids.extend(ending),
   output: decided,
-  handler: async (ctx, caller, { store, requests }) => ({
+  handler: async (ctx, caller, { store, requests, reasonCode }) => ({
     items: await attemptEach(
       requests.map((id) => ({ id })),
-      ({ id }) => reject(ctx, requestIdOf({ store, request: id }), caller.principal),
+      ({ id }) => reject(ctx, requestIdOf({ store, request: id }), caller.principal, reasonCode),
     ),
   }),
 });
@@ -125,12 +146,12 @@ export const cancelMany = defineOperation({
   method: "POST",
   path: "/stores/{store}/register/cancel",
   access: ["approve", "request"],
-  input: ids,
+  input: ids.extend(ending),
   output: decided,
-  handler: async (ctx, caller, { store, requests }) => ({
+  handler: async (ctx, caller, { store, requests, reasonCode }) => ({
     items: await attemptEach(
       requests.map((id) => ({ id })),
-      ({ id }) => cancelAs(ctx, caller, { store, request: id }),
+      ({ id }) => cancelAs(ctx, caller, { store, request: id, reasonCode }),
     ),
   }),
 });

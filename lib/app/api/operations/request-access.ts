@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { cancel } from "../../../forget/control/decisions.ts";
 import { isAtRest, waitForRequest } from "../../../forget/control/resume.ts";
+import type { EndReason } from "../../../forget/requests/end-reasons.ts";
 import { REQUEST_STATUSES, type Request, type RequestStatus } from "../../../forget/requests/request.ts";
 import { storeOfRequest } from "../../../forget/requests/request-id.ts";
 import { getRequest } from "../../../forget/requests/request-table.ts";
-import { requestView } from "../../../forget/requests/schemas.ts";
+import { endReason, requestView } from "../../../forget/requests/schemas.ts";
 import { type Caller, hasRole } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { forbidden, notFound } from "../../../kernel/errors/errors.ts";
@@ -25,16 +26,19 @@ export function requestIdOf({ store, request }: { readonly store: string; readon
   throw notFound("unknown_request", `Store ${store} has no request ${request}.`);
 }
 
+/** The input field of a rejection or a cancellation. */
+export const ending = { reasonCode: endReason.optional().describe("Kept for good, as the request's `endReason`") };
+
 export async function cancelAs(
   ctx: Context,
   caller: Caller,
-  path: Parameters<typeof requestIdOf>[0],
+  { reasonCode, ...path }: Parameters<typeof requestIdOf>[0] & { readonly reasonCode?: EndReason | undefined },
 ): Promise<Request> {
   const { id, requestedBy } = await getRequest(ctx, requestIdOf(path));
   if (requestedBy !== caller.principal && !hasRole(caller, path.store, "approve")) {
     throw forbidden("not_requester", "Only its requester or an approver can cancel a request.");
   }
-  return cancel(ctx, id, caller.principal);
+  return cancel(ctx, id, caller.principal, reasonCode);
 }
 
 /** The `replay` of an operation that makes a request: a repeat gives that request as it now stands. */

@@ -8,7 +8,7 @@ import { digest, store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
-import { awaitedRequest, cancelAs, inRequestPath, requestIdOf, waitFor, waiting } from "./request-access.ts";
+import { awaitedRequest, cancelAs, ending, inRequestPath, requestIdOf, waitFor, waiting } from "./request-access.ts";
 
 /**
  * The roles that may see requests: all but `read`, since each can start or oversee some kind. A request names no data.
@@ -68,9 +68,10 @@ export const reject = defineOperation({
   method: "POST",
   path: "/stores/{store}/requests/{request}/reject",
   access: ["approve"],
-  input: oneRequest,
+  input: oneRequest.extend(ending),
   output: requestView,
-  handler: (ctx, caller, path) => decisions.reject(ctx, requestIdOf(path), caller.principal),
+  handler: (ctx, caller, { reasonCode, ...path }) =>
+    decisions.reject(ctx, requestIdOf(path), caller.principal, reasonCode),
 });
 
 export const cancel = defineOperation({
@@ -78,9 +79,9 @@ export const cancel = defineOperation({
   method: "POST",
   path: "/stores/{store}/requests/{request}/cancel",
   access: ["approve", "request", "restore", "admin"],
-  input: oneRequest,
+  input: oneRequest.extend(ending),
   output: requestView,
-  handler: (ctx, caller, path) => cancelAs(ctx, caller, path),
+  handler: (ctx, caller, input) => cancelAs(ctx, caller, input),
 });
 
 export const retryRequest = defineOperation({

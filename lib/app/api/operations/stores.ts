@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { setTicketPatterns } from "../../../features/register/kept-tickets.ts";
+import { ticketPatterns } from "../../../features/register/schemas.ts";
 import { hasRole, ROLES } from "../../../kernel/access/roles.ts";
 import { generation, store } from "../../../kernel/common/schemas.ts";
 import * as graft from "../../../kernel/graft/schemas.ts";
@@ -9,10 +11,31 @@ import * as stores from "../../../store/access/stores.ts";
 import * as manifests from "../../../store/reads/manifest.ts";
 import { defineOperation } from "../definition/operation.ts";
 
-const status = z.object({ store, generation, replacing: z.boolean(), limits, verify: verifySetting });
+const status = z.object({
+  store,
+  generation,
+  replacing: z.boolean(),
+  limits,
+  verify: verifySetting,
+  ticketPatterns: ticketPatterns.optional(),
+});
 
-function statusOf({ store, generation, attempt, limits, verify }: JournalEntry): z.input<typeof status> {
-  return { store, generation, replacing: attempt?.bucket === "content", limits, verify: verify ?? "written" };
+function statusOf({
+  store,
+  generation,
+  attempt,
+  limits,
+  verify,
+  ticketPatterns,
+}: JournalEntry): z.input<typeof status> {
+  return {
+    store,
+    generation,
+    replacing: attempt?.bucket === "content",
+    limits,
+    verify: verify ?? "written",
+    ticketPatterns,
+  };
 }
 
 export const listStores = defineOperation({
@@ -62,9 +85,13 @@ export const configure = defineOperation({
   method: "POST",
   path: "/stores/{store}/settings",
   access: ["admin"],
-  input: z.strictObject({ store, verify: verifySetting }),
+  input: z.strictObject({ store, verify: verifySetting.optional(), ticketPatterns: ticketPatterns.optional() }),
   output: status,
-  handler: async (ctx, _caller, { store, verify }) => statusOf(await stores.setVerify(ctx, store, verify)),
+  async handler(ctx, _caller, { store, verify, ticketPatterns }) {
+    if (verify) await stores.setVerify(ctx, store, verify);
+    if (ticketPatterns) await setTicketPatterns(ctx, store, ticketPatterns);
+    return statusOf(await enter(ctx, store));
+  },
 });
 
 export const manifest = defineOperation({
