@@ -44,11 +44,17 @@ export interface Pages<Item> {
   fetchNextPage(): unknown;
 }
 
+interface PageOptions {
+  readonly refetchInterval?: number;
+  /** For a search whose calls each look at only a stretch. It goes on until something matches or nothing is left. */
+  readonly skipsEmpty?: boolean;
+}
+
 /** The pages of a list that have been asked for so far, as one array. */
 export function usePages<Name extends PagedName>(
   name: Name,
   input: InputOf<Name>,
-  options?: { readonly refetchInterval?: number },
+  { skipsEmpty, ...options }: PageOptions = {},
 ): Pages<ItemOf<Name>> {
   const queryKey = [name, input, "pages"];
   // Only the number of pages is kept. After Back, they are fetched again.
@@ -62,11 +68,19 @@ export function usePages<Name extends PagedName>(
     ...options,
   });
   const fetched = data?.pages.length ?? 0;
+  const isShort = hasNextPage && !error && (fetched < wanted || (skipsEmpty && data?.pages.at(-1)?.items.length === 0));
   useEffect(() => {
-    if (fetched < wanted && hasNextPage && !error) void fetchNextPage();
-  }, [fetched, wanted, hasNextPage, error, fetchNextPage]);
+    if (isShort) void fetchNextPage();
+  }, [isShort, fetched, fetchNextPage]);
   const items = useMemo(() => data?.pages.flatMap((page) => page.items), [data]);
-  return { data: items, error, hasNextPage, isFetchingNextPage, refetch, fetchNextPage: () => setWanted(fetched + 1) };
+  return {
+    data: isShort && items?.length === 0 ? undefined : items,
+    error,
+    hasNextPage,
+    isFetchingNextPage,
+    refetch,
+    fetchNextPage: () => setWanted(fetched + 1),
+  };
 }
 
 /** `mutate` does nothing while an earlier call is under way. */

@@ -19,7 +19,8 @@ export function useKeptScroll(name: string, box: HTMLElement | null): void {
     const { signal } = listening;
     let isSeeking = true;
     const seek = (): void => {
-      if (!isSeeking) return;
+      // Stopping far short would draw rows that were never measured, and so move the place.
+      if (!isSeeking || box.scrollHeight < wanted) return;
       box.scrollTop = wanted;
       isSeeking = Math.abs(box.scrollTop - wanted) > 1;
     };

@@ -14,12 +14,12 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import type { OperationName } from "../../lib/app/api/registry.ts";
+import { ArtifactsPage } from "../artifacts/artifacts-page.tsx";
 import { DocumentsPage } from "../documents/documents-page.tsx";
 import { ForgetPage } from "../forget/forget-page.tsx";
 import { ActivityPage } from "../requests/activity-page.tsx";
 import { RegisterPage } from "../requests/register-page.tsx";
 import { RetentionPage } from "../retention/retention-page.tsx";
-import { ArtifactsPage } from "../stores/artifacts-page.tsx";
 import { BackupsPage } from "../stores/backups-page.tsx";
 import { HoldsPage } from "../stores/holds-page.tsx";
 import { JournalPage } from "../stores/journal-page.tsx";

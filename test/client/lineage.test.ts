@@ -31,6 +31,12 @@ describeClients("lineage", ({ newStore }) => {
     expect((await store.lineage(digest, { limit: 1 })).sources).toMatchObject({ count: 3, items: [{ id: "summary" }] });
   });
 
+  it("goes on from an offset", async () => {
+    const { store, digest } = await chain();
+    const { sources } = await store.lineage(digest, { offset: 1 });
+    expect(sources).toMatchObject({ count: 3, items: [{ id: "chat" }, { id: "source" }] });
+  });
+
   it("refuses a revision that was forgotten", async () => {
     const { store, chat, digest } = await chain();
     await store.forget({ revisions: [chat] }, { approve: true });

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { collect } from "../../client/calls/pages.ts";
 import type { Reference } from "../../client/calls/reference.ts";
 import type { Lineage } from "../../client/methods/lineage.ts";
-import type { ListOptions } from "../../client/methods/reading.ts";
+import type { CountOptions, ListOptions } from "../../client/methods/reading.ts";
+import { count } from "../../kernel/common/count.ts";
 import { gather } from "../../kernel/common/gather.ts";
 import { invalid, notFound, refused } from "../../kernel/errors/errors.ts";
 import type { Condition } from "../input/arguments.ts";
@@ -95,6 +96,7 @@ export function artifactCommands(program: Command, session: Session): void {
     .description("list revisions by id, oldest first")
     .option("--id <id>", "only this id")
     .option("--prefix <text>", "only ids that start with this")
+    .option("--contains <text>", "only ids that hold this, in any case")
     .option("--latest", "only each id's current revision")
     .option("--reverse", "by descending id, newest first")
     .option("--limit <number>", "at most this many", wholeNumber)
@@ -104,6 +106,19 @@ export function artifactCommands(program: Command, session: Session): void {
       session.result(items, () =>
         rows.length > 0 ? columns([["SAVED", "BYTES", "REVISION"], ...rows]) : ["No revisions."],
       );
+    });
+
+  program
+    .command("count <store>")
+    .description("count ids and revisions, and the deleted revisions that are still stored")
+    .option("--prefix <text>", "only ids that start with this")
+    .option("--contains <text>", "only ids that hold this, in any case")
+    .action(async (name: string, query: CountOptions) => {
+      const total = await (await session.store(name)).count(query);
+      session.result(total, () => [
+        `${count(total.revisions, "revision")} of ${count(total.ids, "id")}.`,
+        ...(total.deleted ? [`Deleted, and still stored: ${count(total.deleted, "revision")}.`] : []),
+      ]);
     });
 
   program

@@ -6,7 +6,7 @@ export type Lineage = OutputOf<"lineage">;
 
 export interface LineageMethods {
   /** What a revision was made from, and what was made from it: full counts, and up to 1,000 of each, nearest first. */
-  lineage(reference: ReferenceLike, options?: { readonly limit?: number }): Promise<Lineage>;
+  lineage(reference: ReferenceLike, options?: { readonly limit?: number; readonly offset?: number }): Promise<Lineage>;
 }
 
 export function lineageMethods(call: Call, store: string): LineageMethods {

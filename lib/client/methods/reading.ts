@@ -3,6 +3,7 @@ import type { OutputOf } from "../../app/api/registry.ts";
 import { at } from "../../kernel/common/collections.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import type { Artifact, OpenArtifact } from "../calls/artifact.ts";
+import { addUpCounts, type RevisionTotal } from "../calls/count.ts";
 import { inlineArtifact, openLarge, type ReadOptions, readAll } from "../calls/download.ts";
 import { getAll } from "../calls/get.ts";
 import { type ReferenceLike, toReference } from "../calls/reference.ts";
@@ -10,10 +11,19 @@ import type { Call } from "../transports/transport.ts";
 
 export type ListedRevision = OutputOf<"listRevisions">["items"][number];
 
-export interface ListOptions {
+export interface CountOptions {
+  readonly prefix?: string | undefined;
+  /** Only ids that hold this text, in any case. The server looks at every id under `prefix`. */
+  readonly contains?: string | undefined;
+  /** With `false`, leaves out Forgetgate's own ids, under `forgetgate/`. */
+  readonly internal?: boolean | undefined;
+}
+
+export interface ListOptions extends CountOptions {
   /** One id, or else every id that starts with `prefix`. */
   readonly id?: string | undefined;
-  readonly prefix?: string | undefined;
+  /** Marks each id's latest revision as `current`. */
+  readonly markCurrent?: boolean | undefined;
   /** Only each id's current revision, if it has one. A store that does not exist yet then lists nothing. */
   readonly latest?: boolean | undefined;
   /** By descending id, and newest first within an id. */
@@ -52,6 +62,8 @@ export interface ReadingMethods {
   open(reference: ReferenceLike, options?: Pick<ReadOptions, "rebind">): Promise<OpenArtifact>;
   /** The revisions of one id, or of every id with a prefix: by id, and oldest first within an id. */
   list(options?: ListOptions): AsyncIterable<ListedRevision>;
+  /** How many ids and revisions `list` would give, and how many deleted revisions are still stored. */
+  count(options?: CountOptions): Promise<RevisionTotal>;
   /** The revision that was saved last, or `undefined` if there is none or it was forgotten: no older one steps in. */
   latest(id: string): Promise<ListedRevision | undefined>;
 }
@@ -79,6 +91,7 @@ export function readingMethods(call: Call, store: string): ReadingMethods {
       return { ...info, body: Readable.from([bytes]) };
     },
     list: (options) => listAll(call, store, options),
+    count: (options) => addUpCounts((after) => call("countRevisions", { ...options, store, after })),
     latest: async (id) => (await call("latest", { store, id })).latest ?? undefined,
   };
 }

@@ -14,7 +14,13 @@ type Relatives = Inferred<typeof schemas.relatives>;
 export type Lineage = Inferred<typeof schemas.lineage>;
 
 /** The revisions that one was made from, and those made from it, at any distance. It reads no payload. */
-export function lineageOf(ctx: Context, store: string, given: LooseReference, limit?: number): Promise<Lineage> {
+export function lineageOf(
+  ctx: Context,
+  store: string,
+  given: LooseReference,
+  limit?: number,
+  offset = 0,
+): Promise<Lineage> {
   const reference = at(bareReferences(store, [given]), 0);
   const size = pageSize(limit);
   return reading(ctx, store, async (image) => {
@@ -32,7 +38,7 @@ export function lineageOf(ctx: Context, store: string, given: LooseReference, li
       const relatives = (reached: Iterable<number>, isDirect: (row: number) => boolean): Relatives => {
         const rows = [...reached].filter((row) => row !== start && inventory.isShownRevision(row));
         const items = rows
-          .slice(0, size)
+          .slice(offset, offset + size)
           .map((row) => ({ id: inventory.name(row), revision: inventory.digest(row), direct: isDirect(row) }));
         return { count: rows.length, items };
       };

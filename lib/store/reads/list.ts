@@ -13,6 +13,7 @@ import { reading } from "../access/access.ts";
 import { currentOf, supersededTest } from "../access/current.ts";
 import { pageOfListing } from "../access/long-listing.ts";
 import { currentReference } from "../access/references.ts";
+import { IdScan } from "./id-scan.ts";
 import type * as schemas from "./schemas.ts";
 
 const DEFAULT_PAGE = 1000;
@@ -45,19 +46,32 @@ export async function orderedLister(image: ImageReader): Promise<(entry: Shown<S
   return (entry) => (isSuperseded(entry) ? { ...listed(head, entry), superseded: true } : listed(head, entry));
 }
 
+/** Takes the last of an id's revisions too, which is the current one unless it is superseded. */
+async function markingLister(
+  image: ImageReader,
+  { markCurrent }: ListQuery,
+): Promise<(entry: Shown<SaveEntry>, last: SaveEntry | undefined) => ListedRevision> {
+  const list = await orderedLister(image);
+  return (entry, last) => {
+    const item = list(entry);
+    return markCurrent && entry === last && !item.superseded ? { ...item, current: true } : item;
+  };
+}
+
 /** Only sorting all of an id's revisions gives their order, so that is kept for the later pages. */
 async function pageOfId(
   image: ImageReader,
   id: string,
-  { after, reverse }: ListQuery,
+  query: ListQuery,
   size: number,
 ): Promise<Page<ListedRevision, Reference>> {
-  const list = await orderedLister(image);
+  const { after, reverse } = query;
+  const list = await markingLister(image, query);
   const whole = (): Promise<Located[]> => image.revisionsOf(id);
   const page = (oldestFirst: Located[]): Page<ListedRevision, Reference> => {
     const entries = reverse ? oldestFirst.toReversed() : oldestFirst;
     const start = entries.findIndex(({ digest }) => digest === after?.revision) + 1;
-    const items = entries.slice(start, start + size).map(list);
+    const items = entries.slice(start, start + size).map((entry) => list(entry, oldestFirst.at(-1)));
     const last = items.at(-1);
     return last && start + size < entries.length ? { items, next: { id, revision: last.revision } } : { items };
   };
@@ -68,40 +82,45 @@ async function pageOfId(
 
 async function pageOfPrefix(
   image: ImageReader,
-  { prefix = "", after, reverse }: ListQuery,
+  query: ListQuery,
   size: number,
 ): Promise<Page<ListedRevision, Reference>> {
-  const list = await orderedLister(image);
+  const { prefix = "", after, reverse } = query;
+  const list = await markingLister(image, query);
+  const scan = new IdScan(image, query);
   const items: ListedRevision[] = [];
-  for await (const { shown } of image.listHistories({ prefix, from: after?.id, reverse })) {
+  for await (const { shown } of scan.histories({ prefix, from: after?.id, reverse })) {
     const group = reverse ? shown.toReversed() : shown;
     const start = group.findIndex(({ digest }) => digest === after?.revision) + 1;
     for (const entry of group.slice(start)) {
       const last = items[size - 1];
       if (last) return { items, next: { id: last.id, revision: last.revision } };
-      items.push(list(entry));
+      items.push(list(entry, shown.at(-1)));
     }
   }
-  return { items };
+  return scan.stoppedAt ? { items, next: scan.stoppedAt } : { items };
 }
 
 /** A full page ends without a look at what follows, since any number of ids with no value could come first. */
 async function pageOfLatest(
   image: ImageReader,
-  { id, prefix = "", after, reverse }: ListQuery,
+  query: ListQuery,
   size: number,
 ): Promise<Page<ListedRevision, Reference>> {
+  const { id, prefix = "", after, reverse, markCurrent } = query;
+  const scan = new IdScan(image, query);
   const isSuperseded = await supersededTest(image);
   // An id is the first name that has itself as a prefix, so going backwards from it finds nothing else.
   const range = id === undefined ? { prefix, from: after?.id, reverse } : { prefix: id, from: id, reverse: true };
   const items: ListedRevision[] = [];
-  for await (const { shown } of image.listHistories({ ...range, newestOnly: true })) {
+  for await (const { shown } of scan.histories({ ...range, newestOnly: true })) {
     const last = shown.at(-1);
     if (!last || last.name === after?.id || isSuperseded(last)) continue;
-    items.push(listed(image.head, last));
+    const item = listed(image.head, last);
+    items.push(markCurrent ? { ...item, current: true } : item);
     if (items.length === size && id === undefined) return { items, next: { id: last.name, revision: last.digest } };
   }
-  return { items };
+  return scan.stoppedAt ? { items, next: scan.stoppedAt } : { items };
 }
 
 /** By id, and oldest first within an id, or all in reverse. */
@@ -112,6 +131,9 @@ export async function listRevisions(
 ): Promise<Page<ListedRevision, Reference>> {
   const { id } = query;
   if (id !== undefined) assertText(id, "id");
+  if (id !== undefined && (query.contains || query.internal === false)) {
+    throw invalid("invalid_input", "A listing of one id takes no filter on ids.");
+  }
   const size = pageSize(query.limit);
   if (query.latest) {
     // As for `get`, a store that does not exist yet has no current values.

@@ -11,7 +11,12 @@ export const lineage = defineOperation({
   method: "POST",
   path: "/stores/{store}/artifacts/lineage",
   access: ["read"],
-  input: z.strictObject({ store, reference: looseReference, limit: pageLimit }),
+  input: z.strictObject({
+    store,
+    reference: looseReference,
+    limit: pageLimit,
+    offset: z.int().min(0).optional().describe("How many of the nearest to leave out of each list"),
+  }),
   output: schemas.lineage,
-  handler: (ctx, _caller, { store, reference, limit }) => lineageOf(ctx, store, reference, limit),
+  handler: (ctx, _caller, { store, reference, limit, offset }) => lineageOf(ctx, store, reference, limit, offset),
 });

@@ -2,15 +2,18 @@ import { z } from "zod";
 import { store } from "../../../kernel/common/schemas.ts";
 import { bareReference } from "../../../kernel/graft/schemas.ts";
 import { link } from "../../../kernel/ports/schemas.ts";
+import * as counts from "../../../store/reads/count.ts";
 import * as lists from "../../../store/reads/list.ts";
 import * as reads from "../../../store/reads/read.ts";
 import {
   artifactInfo,
+  countQuery,
   currentValue,
   listedRevision,
   listQuery,
   readManyOptions,
   readReference,
+  revisionCount,
 } from "../../../store/reads/schemas.ts";
 import { MAX_BATCH } from "../definition/limits.ts";
 import { defineOperation } from "../definition/operation.ts";
@@ -82,6 +85,16 @@ export const listRevisions = defineOperation({
   input: z.strictObject({ store, ...listQuery.shape, limit: pageLimit }),
   output: z.object({ items: z.array(listedRevision), next: bareReference.optional() }),
   handler: (ctx, _caller, { store, ...query }) => lists.listRevisions(ctx, store, query),
+});
+
+export const countRevisions = defineOperation({
+  summary: "Counts the ids and revisions that a listing would give, a stretch of ids at a time",
+  method: "POST",
+  path: "/stores/{store}/artifacts/count",
+  access: ["read"],
+  input: z.strictObject({ store, ...countQuery.shape }),
+  output: revisionCount,
+  handler: (ctx, _caller, { store, ...query }) => counts.countRevisions(ctx, store, query),
 });
 
 export const latest = defineOperation({

@@ -9,10 +9,14 @@ import type { Story } from "../story.ts";
 export async function checkListings(story: Story): Promise<void> {
   const { model, client, store } = story;
   const prefix = somePrefixOf(story, story.pick(model.facts.filter(isData)).name);
-  const query = { prefix, latest: story.oneIn(2), reverse: story.oneIn(2) };
-  const isWanted = ({ id, revision }) =>
-    id.startsWith(prefix) && (!query.latest || model.latest(id)?.digest === revision);
-  const wanted = (await client.call("listRevisions", { store: STORE })).items.filter(isWanted);
+  // Every id with the prefix holds its end.
+  const contains = story.pick([undefined, [...prefix].slice(-2).join("").toUpperCase()]);
+  const internal = story.oneIn(2);
+  const query = { prefix, contains, internal, latest: story.oneIn(2), reverse: story.oneIn(2) };
+  const matching = (await client.call("listRevisions", { store: STORE })).items.filter(
+    ({ id }) => id.startsWith(prefix) && (internal || !id.startsWith("forgetgate/")),
+  );
+  const wanted = matching.filter(({ id, revision }) => !query.latest || model.latest(id)?.digest === revision);
   if (query.reverse) wanted.reverse();
   const limit = story.pick([1, 2, 3]);
   const compare = (listed: unknown[], expected: unknown[]) => {
@@ -22,4 +26,6 @@ export async function checkListings(story: Story): Promise<void> {
   compare(await collect(store.list({ ...query, limit })), wanted.slice(0, limit));
   const pages = allPages((after) => client.call("listRevisions", { store: STORE, ...query, limit, after }));
   compare(await collect(pages), wanted);
+  const { ids, revisions } = await store.count({ prefix, contains, internal });
+  compare([ids, revisions], [new Set(matching.map(({ id }) => id)).size, matching.length]);
 }
