@@ -1,5 +1,5 @@
 // The list of error codes. To add one, put it in its area's file and run `npm run docs:errors`.
-// The rest of lib/ imports only types from here, so no bundle carries this text.
+// The rest of lib/ imports only types from here, so no bundle but the console carries this text.
 
 import { ACCESS_ERRORS } from "./access.ts";
 import { ARTIFACT_ERRORS } from "./artifacts.ts";
