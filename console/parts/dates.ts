@@ -23,6 +23,9 @@ export const dayInWords = (moment: Date): string => DAY.format(moment);
 /** Such as "09:30 GMT+11". */
 export const clockInWords = (moment: Date): string => CLOCK.format(moment);
 
+/** Such as "2 Jan 2027, 09:30 GMT+11", for use inside a text. */
+export const momentInWords = (at: number): string => `${dayInWords(new Date(at))}, ${clockInWords(new Date(at))}`;
+
 /** Such as "GMT+11". It depends on the moment, because of summer time. */
 export const zoneInWords = (moment: Date): string =>
   CLOCK.formatToParts(moment).find(({ type }) => type === "timeZoneName")?.value ?? READER_ZONE;

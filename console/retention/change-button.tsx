@@ -1,12 +1,13 @@
-import { type ButtonProps, Text } from "@mantine/core";
+import { Alert, type ButtonProps, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { InputOf, OutputOf } from "../../lib/app/api/registry.ts";
 import { call } from "../api/transport.ts";
 import { ActionButton, ActionDialog, type Fields } from "../parts/action-dialog.tsx";
 import { useMay, useStore } from "../session/session.ts";
+import { Differences } from "./differences.tsx";
 import { OutlookTable, outlookInWords } from "./outlook.tsx";
 
-export type Changes = Omit<InputOf<"changeRetention">, "store" | "confirmation">;
+export type Changes = Omit<InputOf<"changeRetention">, "store" | "confirmation" | "dryRun">;
 type Previewed = Extract<OutputOf<"changeRetention">, { applied: false }> & { readonly changes: Changes };
 
 interface ChangeProps {
@@ -19,7 +20,32 @@ interface ChangeProps {
   readonly children: ReactNode;
 }
 
-/** The API only previews a change that lets anything go sooner. Such a change gets a second, graver dialog. */
+const SOONER = { word: "erase", warning: "What falls due is erased by the next sweep, with no further approval." };
+
+function Confirmation(props: Pick<ChangeProps, "later"> & { previewed: Previewed; onClose: () => void }): ReactNode {
+  const store = useStore();
+  const { changes, confirmation, sooner, changed, settings, outlook } = props.previewed;
+  const replacesPeriod = changed.some((each) => each.setting === "prefix" && each.from && each.to);
+  return (
+    <ActionDialog
+      title={sooner ? "This lets data go sooner" : "Confirm the change"}
+      confirm="Apply the change"
+      disabled={changed.length === 0}
+      irreversible={sooner ? SOONER : undefined}
+      run={() => call("changeRetention", { ...changes, store, confirmation })}
+      onClose={props.onClose}
+    >
+      <Alert color="blue" title={replacesPeriod ? "This replaces the prefix’s period" : "What changes"}>
+        {changed.length > 0 ? <Differences changed={changed} /> : "Nothing: that is the setting already."}
+      </Alert>
+      {props.later?.(settings)}
+      {outlook.items.length > 0 && <Text>Due at once, under all the settings: {outlookInWords(outlook)}</Text>}
+      <OutlookTable label="Due at once" items={outlook.items} empty="Nothing is old enough to go at once." />
+    </ActionDialog>
+  );
+}
+
+/** Every change is previewed first. One that lets anything go sooner also needs a word typed. */
 export function ChangeButton({ changesOf, later, ...dialog }: ChangeProps): ReactNode {
   const store = useStore();
   const [previewed, setPreviewed] = useState<Previewed>();
@@ -31,26 +57,11 @@ export function ChangeButton({ changesOf, later, ...dialog }: ChangeProps): Reac
         confirm="Continue"
         run={async (fields) => {
           const changes = changesOf(fields);
-          return { ...(await call("changeRetention", { ...changes, store })), changes };
+          return { ...(await call("changeRetention", { ...changes, store, dryRun: true })), changes };
         }}
         onDone={(result) => result.applied || setPreviewed(result)}
       />
-      {previewed && (
-        <ActionDialog
-          title="This lets data go sooner"
-          confirm="Apply the change"
-          irreversible={{
-            word: "erase",
-            warning: "What falls due is erased by the next sweep, with no further approval.",
-          }}
-          run={() => call("changeRetention", { ...previewed.changes, store, confirmation: previewed.confirmation })}
-          onClose={() => setPreviewed(undefined)}
-        >
-          {later?.(previewed.settings)}
-          {previewed.outlook.items.length > 0 && <Text>Due at once: {outlookInWords(previewed.outlook)}</Text>}
-          <OutlookTable items={previewed.outlook.items} empty="Nothing is old enough to go at once." />
-        </ActionDialog>
-      )}
+      {previewed && <Confirmation previewed={previewed} later={later} onClose={() => setPreviewed(undefined)} />}
     </>
   );
 }

@@ -4,7 +4,7 @@ import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { DocumentLink } from "../documents/documents-page.tsx";
 import { DataTable } from "../parts/data-table.tsx";
 import { count, words } from "../parts/format.ts";
-import { Day, Name } from "../parts/values.tsx";
+import { Name, When } from "../parts/values.tsx";
 
 export type Outlook = OutputOf<"upcomingRetention">;
 
@@ -18,22 +18,29 @@ const STANDINGS: Record<Outlook["items"][number]["standing"], [label: string, co
   approval: ["Needs approval", "blue"],
 };
 
-export function outlookInWords({ artifacts, documents, unsigned, messages, derived, skipped }: Outlook): string {
+export function outlookInWords(outlook: Outlook): string {
+  const { artifacts, documents, unsigned, messages, derivedMessages = 0, derived, skipped } = outlook;
   const parts = Object.entries({
     artifact: artifacts,
     document: documents + unsigned,
-    message: messages,
+    message: messages + derivedMessages,
     "derived item": derived,
   })
     .filter(([, total]) => total > 0)
     .map(([noun, total]) => count(total, noun));
-  return `${parts.join(", ") || "Nothing"} to erase${skipped > 0 ? `, and ${count(skipped, "item")} kept back` : ""}.`;
+  const kept = skipped > 0 ? `, and ${count(skipped, "item")} kept back` : "";
+  const unlisted = derivedMessages > 0 ? " A message that only goes with its document is counted, but not listed." : "";
+  return `${parts.join(", ") || "Nothing"} to erase${kept}.${unlisted}`;
 }
 
-export function OutlookTable({ items, empty }: Pick<Outlook, "items"> & { empty: string }): ReactNode {
+export function OutlookTable({
+  label,
+  items,
+  empty,
+}: Pick<Outlook, "items"> & { label: string; empty: string }): ReactNode {
   return (
     <DataTable
-      label="Due items"
+      label={label}
       rows={items}
       height={300}
       empty={empty}
@@ -42,8 +49,8 @@ export function OutlookTable({ items, empty }: Pick<Outlook, "items"> & { empty:
           title: items.length < LISTED ? "Item" : `First ${LISTED} items`,
           cell: ({ kind, id }) => (kind === "document" ? <DocumentLink id={id} /> : <Name>{id}</Name>),
         },
-        { title: "Due", width: 120, cell: ({ dueAt }) => <Day at={dueAt} /> },
-        { title: "Because of", width: 104, cell: ({ reason }) => words(reason) },
+        { title: "What and why", width: 90, cell: ({ kind, reason }) => `${words(kind)}, by ${reason}` },
+        { title: "Due", width: 120, cell: ({ dueAt }) => <When at={dueAt} /> },
         {
           title: "Outcome",
           width: 140,

@@ -1,12 +1,13 @@
 import { Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
+import { periodInWords, prefixInWords, splitPeriod, UNITS } from "../../lib/features/retention/words.ts";
 import { type Fields, IN_ROW } from "../parts/action-dialog.tsx";
 import { DataTable } from "../parts/data-table.tsx";
 import { Panel } from "../parts/layout.tsx";
 import { Name } from "../parts/values.tsx";
 import { useMay } from "../session/session.ts";
 import { ChangeButton, type Changes } from "./change-button.tsx";
-import { periodInWords, type Settings, splitPeriod, UNITS } from "./periods.ts";
+import type { Settings } from "./periods.ts";
 
 interface Rule {
   readonly key: string;
@@ -31,8 +32,8 @@ function PeriodFields({ period, required }: { period?: string; required?: boolea
 
 function prefixRule({ prefix, period }: Settings["prefixes"][number], index: number): Rule {
   const rule = { key: `prefix ${prefix ?? index}`, from: "When it was saved", period };
-  if (prefix === undefined) return { ...rule, covers: "Ids with a forgotten prefix", change: undefined };
-  const covers = prefix === "" ? "All artifacts" : <Name>{`Ids that start with ${prefix}`}</Name>;
+  const covers = <Name>{prefixInWords(prefix)}</Name>;
+  if (prefix === undefined) return { ...rule, covers, change: undefined };
   return { ...rule, covers, change: (period) => ({ prefixes: [{ prefix, period }] }) };
 }
 
@@ -95,7 +96,7 @@ export function PeriodsPanel({ settings }: { settings: Settings }): ReactNode {
         empty="No period is set."
         columns={[
           { title: "What", cell: ({ covers }) => covers },
-          { title: "Period", cell: ({ period }) => periodInWords(period) },
+          { title: "Period", cell: ({ period }) => (period ? periodInWords(period) : "Kept until someone erases it") },
           { title: "Counted from", cell: ({ from }) => from },
           may("changeRetention") && {
             title: "Action",

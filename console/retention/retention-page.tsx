@@ -1,5 +1,6 @@
 import { Badge, Button, NativeSelect } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { useKept } from "../api/kept.ts";
 import { useAction, useCall } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { IN_ROW } from "../parts/action-dialog.tsx";
@@ -11,13 +12,15 @@ import { Failure, Loaded } from "../parts/states.tsx";
 import { When } from "../parts/values.tsx";
 import { useStore } from "../session/session.ts";
 import { ClosurePanel } from "./closure-panel.tsx";
+import { HistoryPanel } from "./history-panel.tsx";
 import { OutlookTable, outlookInWords } from "./outlook.tsx";
 import { PeriodsPanel } from "./periods-panel.tsx";
+import { SweepsPanel } from "./sweeps-panel.tsx";
 
 const HORIZONS = [7, 30, 90, 365].map((days) => ({ value: String(days), label: `Within ${days} days` }));
 
 function Upcoming(): ReactNode {
-  const [days, setDays] = useState(30);
+  const [days, setDays] = useKept("days", 30);
   const query = useCall("upcomingRetention", { store: useStore(), days });
   return (
     <Panel
@@ -34,7 +37,7 @@ function Upcoming(): ReactNode {
       }
     >
       <Loaded query={query}>
-        {({ items }) => <OutlookTable items={items} empty="Nothing falls due in that time." />}
+        {({ items }) => <OutlookTable label="Due items" items={items} empty="Nothing falls due in that time." />}
       </Loaded>
     </Panel>
   );
@@ -99,6 +102,8 @@ export function RetentionPage(): ReactNode {
           <>
             <PeriodsPanel settings={settings} />
             <Upcoming />
+            <SweepsPanel />
+            <HistoryPanel />
             <DailyEvidence />
             <ClosurePanel settings={settings} />
           </>

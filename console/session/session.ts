@@ -23,8 +23,11 @@ export function useStore(): string {
 
 /** Whether the caller's roles allow an operation in the current store. */
 export function useMay(): (operation: OperationName) => boolean {
+  return useMayIn(useStore());
+}
+
+export function useMayIn(store: string): (operation: OperationName) => boolean {
   const { caller, routes } = useSession();
-  const store = useStore();
   return (operation) => {
     const access = routes.get(operation)?.access;
     return typeof access === "object" ? hasRole(caller, store, ...access) : access !== undefined;

@@ -6,6 +6,7 @@ import { EVERY_STORE } from "../../lib/kernel/access/roles.ts";
 import { Brand } from "../parts/brand.tsx";
 import { useKeptScroll } from "../parts/kept-scroll.ts";
 import { Digest } from "../parts/values.tsx";
+import { ClosureBanner } from "../retention/closure-banner.tsx";
 import { useMay, useSession } from "../session/session.ts";
 import { NoRole } from "./no-role.tsx";
 import { SECTIONS } from "./pages.ts";
@@ -106,6 +107,7 @@ export function Shell(): ReactNode {
       <div>
         {/* The key drops what was typed or chosen for one page or store before another is shown. */}
         <main className="page" ref={main} tabIndex={-1} key={pathname}>
+          {store && hasAnyRole && <ClosureBanner />}
           {hasAnyRole ? <Outlet /> : <NoRole />}
         </main>
       </div>

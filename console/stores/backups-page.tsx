@@ -1,4 +1,4 @@
-import { Alert, Badge, Button, Code, Text, TextInput } from "@mantine/core";
+import { Alert, Badge, Button, Code, Group, Text, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import { useAction, useCall } from "../api/queries.ts";
@@ -11,6 +11,7 @@ import { Failure, Loaded } from "../parts/states.tsx";
 import { When } from "../parts/values.tsx";
 import { requestPath } from "../requests/status.tsx";
 import { useMay, useStore } from "../session/session.ts";
+import { CheckBackupDialog } from "./check-backup.tsx";
 import { type Backup, RestoreDialog } from "./restore-dialog.tsx";
 
 function Schedule({ everyHours }: { everyHours: number | null }): ReactNode {
@@ -46,6 +47,7 @@ export function BackupsPage(): ReactNode {
   const may = useMay();
   const navigate = useNavigate();
   const [restoring, setRestoring] = useState<Backup>();
+  const [checking, setChecking] = useState<Backup>();
   const listed = useCall("listBackups", { store });
   const status = useCall("storeStatus", { store });
   const backUp = useAction(
@@ -64,13 +66,21 @@ export function BackupsPage(): ReactNode {
         { title: "Generation", right: true, cell: ({ generation }) => generation },
         { title: "Objects", right: true, cell: ({ objects }) => figure(objects) },
         { title: "Size", right: true, cell: ({ bytes }) => size(bytes) },
-        may("restoreBackup") && {
-          title: "Action",
+        may("check") && {
+          title: "Actions",
+          width: 190,
           right: true,
           cell: (backup) => (
-            <Button variant="default" {...IN_ROW} onClick={() => setRestoring(backup)}>
-              Restore…
-            </Button>
+            <Group component="span" display="inline-flex" gap="xs">
+              <Button variant="default" {...IN_ROW} onClick={() => setChecking(backup)}>
+                Check
+              </Button>
+              {may("restoreBackup") && (
+                <Button variant="default" {...IN_ROW} onClick={() => setRestoring(backup)}>
+                  Restore…
+                </Button>
+              )}
+            </Group>
           ),
         },
       ]}
@@ -107,6 +117,7 @@ export function BackupsPage(): ReactNode {
       <Text c="dimmed">
         To restore a bundle that you keep elsewhere, run <Code>forgetgate restore {store} --from DIR</Code>.
       </Text>
+      {checking && <CheckBackupDialog backup={checking} onClose={() => setChecking(undefined)} />}
       {restoring && <RestoreDialog backup={restoring} onClose={() => setRestoring(undefined)} />}
     </Page>
   );

@@ -97,6 +97,16 @@ function settingCommands(retention: Command, session: Session): void {
     );
 
   retention
+    .command("closure <store>")
+    .description("show whether the account is closing; every role may ask")
+    .action(async (name: string) => {
+      const closure = await (await session.store(name)).closure();
+      session.result({ closure }, () =>
+        closure ? differenceLines([{ setting: "closure", to: closure }]) : ["The account is open."],
+      );
+    });
+
+  retention
     .command("reopen <store>")
     .description("take a closure back; what was redacted stays redacted")
     .action((name: string) => change(session, name, { closedAt: null }));

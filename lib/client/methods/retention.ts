@@ -25,6 +25,8 @@ export interface RetentionOptions {
 
 export interface RetentionMethods {
   retention(): Promise<RetentionSettings>;
+  /** `undefined` while the account is open. Every role may ask. */
+  closure(): Promise<OutputOf<"accountClosure">["closure"]>;
   /** `null` takes a setting away. A shortening that is not confirmed changes nothing: check `applied`. */
   setRetention(changes: RetentionChanges, options?: RetentionOptions): Promise<RetentionChange>;
   /** Newest first. */
@@ -52,6 +54,7 @@ export interface RetentionMethods {
 export function retentionMethods(call: Call, store: string): RetentionMethods {
   return {
     retention: () => call("retentionSettings", { store }),
+    closure: async () => (await call("accountClosure", { store })).closure,
     async setRetention(changes, { confirm, dryRun } = {}) {
       const first = await call("changeRetention", { ...changes, store, dryRun });
       if (dryRun) return first;

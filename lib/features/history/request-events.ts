@@ -24,9 +24,9 @@ function guessKind(entry: JournalEntry, { intake, generation, generationBefore }
   return intake ? "import" : "cleanup";
 }
 
-function aboutRequest(request: Request, { seq, at }: JournalEntry): Omit<Happening, "kind"> {
+function aboutRequest(request: Request, { at }: JournalEntry, { verified }: Result): Omit<Happening, "kind"> {
   const { id, kind, status, requestedBy, approval, results } = request;
-  const index = results.findIndex((result) => result.seq === seq);
+  const index = results.findIndex((result) => result.verified?.image === verified?.image);
   const pass = index < 0 ? undefined : (results[index]?.pass ?? index + 1);
   const isUnderWay = status === "running" ? pass === undefined : status === "disposing" && pass === passCount(request);
   // A request keeps only its newest approval, and an earlier pass may have had another.
@@ -42,7 +42,7 @@ export async function passEvents(ctx: Context, entry: JournalEntry): Promise<Hap
     const { counts, evidence, intake, verified } = result;
     const what = { counts, evidence, intake, objects: verified?.objects };
     if (!request) return { ...what, kind: guessKind(entry, result) };
-    return { ...what, ...aboutRequest(request, entry), kind: kindOf(request) };
+    return { ...what, ...aboutRequest(request, entry, result), kind: kindOf(request) };
   };
   return pMap(Object.entries(outcome), eventOf, { concurrency: 8 });
 }

@@ -3,6 +3,7 @@ import { HOUR } from "../../kernel/common/time.ts";
 import { conflict } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { raiseFlag } from "../../storage/attention-flags.ts";
+import { unlessDamaged } from "../../storage/catalog/entry.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { enter } from "../../storage/journal/gate.ts";
 import { type Handles, handlesFor } from "../../storage/journal/handles.ts";
@@ -62,7 +63,8 @@ export async function getSettings(ctx: Context, store: string): Promise<Settings
 export async function changesUpTo(ctx: Context, entry: JournalEntry, limit: number): Promise<SettingsChange[]> {
   const versions = await versionsOf(ctx, entry, limit + 1);
   const policies = versions.map(({ policy }) => policy);
-  const labels = await labelsFor(ctx, entry.store, policies);
+  // The history lies in the witness, and must be readable while the content is not.
+  const labels = (await unlessDamaged(labelsFor(ctx, entry.store, policies))) ?? new Map<string, string>();
   return versions.slice(0, limit).map(({ by, at, policy }, index) => ({
     by,
     at,

@@ -19,7 +19,7 @@ export function periodInWords(period: string | undefined): string {
 }
 
 export function prefixInWords(prefix: string | undefined): string {
-  if (prefix === undefined) return "Ids with a forgotten prefix";
+  if (prefix === undefined) return "Ids with a forgotten or lost prefix";
   return prefix === "" ? "All artifacts" : `Ids that start with ${prefix}`;
 }
 

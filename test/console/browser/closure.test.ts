@@ -26,7 +26,7 @@ it("says what a closure erases and when, and still gives the records as JSON Lin
   const page = await openAs(["admin"], "retention");
 
   await previewClosure(page, "2100-03-01");
-  await expectText(page, "From 31 Mar 2100 UTC, every finished document and every message");
+  await expectText(page, "From 31 Mar 2100, 00:00 UTC, every finished document and every message");
   await inspect(page, "closure");
   await confirmWith(page, "erase");
 
@@ -73,4 +73,36 @@ it("says that artifacts were left out, and offers no file when the download brea
   await button(page, "Download archive").click();
   await page.getByText("Nothing was downloaded").waitFor();
   expect(downloads).toEqual([]);
+});
+
+it("gives the exact end in the reader's zone, on every page and to every role, until an admin reopens", async () => {
+  const { store, openAs } = await setUp();
+  await saveDocument(store, 1, "completed");
+  const page = await openAs(["admin"], "retention", { timezoneId: "Australia/Sydney" });
+  const banner = (on) => on.getByRole("region", { name: "Account closure" });
+  const end = "1 Feb 2100, 00:00 GMT+11 (31 Jan 2100, 13:00 UTC)";
+
+  await previewClosure(page, "2100-01-02");
+  await expectText(page, `From ${end}`);
+  await confirmWith(page, "erase");
+  await expectText(banner(page), `can be downloaded until ${end}`);
+  expect((await store.closure()).downloadUntil).toBe(Date.parse("2100-01-31T13:00Z"));
+
+  for (const [role, path] of [
+    ["read", "artifacts"],
+    ["write", "status"],
+    ["approve", "requests"],
+  ]) {
+    const other = await openAs([role], path);
+    await expectText(banner(other), "until 31 Jan 2100, 13:00 UTC");
+    expect(await button(other, "Reopen").count()).toBe(0);
+  }
+  await page.getByRole("link", { name: "Backups" }).click();
+  await expectText(banner(page), "This account closes on 2 Jan 2100, 00:00 GMT+11");
+  await inspect(page, "closure-banner");
+  await button(page, "Reopen").click();
+  await button(page, "Reopen the account").click();
+
+  await expect.poll(() => banner(page).count()).toBe(0);
+  expect(await store.closure()).toBeUndefined();
 });

@@ -92,6 +92,15 @@ describe("a store's events", () => {
     expect(limits).toEqual(Array.from({ length: 1100 }, (_, index) => 1100 - index));
   });
 
+  it("can be read while the store's content is lost", async () => {
+    const { store, content } = await setUp();
+    await store.create();
+    await store.setRetention({ prefixes: [{ prefix: "chat/", period: "30d" }] }, { confirm: true });
+    await content.purge("images/s/");
+
+    expect(told((await all(store))[0])).toContain("Ids with a forgotten or lost prefix: from no period to 30 days.");
+  });
+
   it("come from the witness where the table was changed", async () => {
     const { store, journal } = await setUp();
     await store.create();

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { recordOutsideCopy } from "../../../features/outside/copies.ts";
+import { closureOf, policyOf } from "../../../features/retention/policy.ts";
 import {
   changeResult,
+  closure,
   policyChanges,
   settings,
   settingsChange,
@@ -10,6 +12,7 @@ import {
 } from "../../../features/retention/schemas.ts";
 import type { StoreSweep } from "../../../features/retention/sweep.ts";
 import { RECORD_TYPES } from "../../../features/retention/vocabulary.ts";
+import { ROLES } from "../../../kernel/access/roles.ts";
 import { store } from "../../../kernel/common/schemas.ts";
 import { enter } from "../../../storage/journal/gate.ts";
 import { defineOperation } from "../definition/operation.ts";
@@ -29,6 +32,16 @@ export const retentionSettings = defineOperation({
   output: settings,
   handler: async (ctx, _caller, { store }) =>
     (await import("../../../features/retention/settings.ts")).getSettings(ctx, store),
+});
+
+export const accountClosure = defineOperation({
+  summary: "Says whether a store's account is closing, and when its 30 days end",
+  method: "GET",
+  path: "/stores/{store}/closure",
+  access: ROLES,
+  input: z.object({ store }),
+  output: z.object({ closure: closure.optional().describe("Absent if the account is open") }),
+  handler: async (ctx, _caller, { store }) => ({ closure: closureOf(await policyOf(ctx, await enter(ctx, store))) }),
 });
 
 export const changeRetention = defineOperation({
