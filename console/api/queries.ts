@@ -55,7 +55,7 @@ export function usePages<Name extends PagedName>(
   name: Name,
   input: InputOf<Name>,
   { skipsEmpty, ...options }: PageOptions = {},
-): Pages<ItemOf<Name>> {
+): Pages<ItemOf<Name>> & { readonly answers: readonly OutputOf<Name>[] } {
   const queryKey = [name, input, "pages"];
   // Only the number of pages is kept. After Back, they are fetched again.
   const [wanted, setWanted] = useKept(`pages of ${hashKey(queryKey)}`, 1);
@@ -75,6 +75,7 @@ export function usePages<Name extends PagedName>(
   const items = useMemo(() => data?.pages.flatMap((page) => page.items), [data]);
   return {
     data: isShort && items?.length === 0 ? undefined : items,
+    answers: (data?.pages ?? []) as unknown as OutputOf<Name>[],
     error,
     hasNextPage,
     isFetchingNextPage,

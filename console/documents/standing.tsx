@@ -5,17 +5,21 @@ import { words } from "../parts/format.ts";
 
 export type DocumentRecord = OutputOf<"getDocument">;
 
+export type DocumentTrail = OutputOf<"getTrail">;
+
 const COLORS: Partial<Record<DocumentRecord["state"], string>> = { open: "blue", completed: "green" };
 
 export function Standing({
   state,
   redaction,
   exempt,
-}: Pick<DocumentRecord, "state" | "redaction" | "exempt">): ReactNode {
+  pending,
+}: Pick<DocumentTrail, "state" | "redaction" | "exempt" | "pending">): ReactNode {
   return (
-    <Group gap={6} wrap="nowrap">
+    <Group gap={6}>
       <Badge color={COLORS[state] ?? "gray"}>{words(state)}</Badge>
       {redaction && <Badge color="yellow">Redacted</Badge>}
+      {pending?.[0] && <Badge color="yellow">Redaction pending</Badge>}
       {exempt && <Badge color="gray">Never expires</Badge>}
     </Group>
   );

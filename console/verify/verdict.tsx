@@ -1,33 +1,32 @@
 import { Group, Stack, Text, ThemeIcon, Title } from "@mantine/core";
-import { CircleHelp, type LucideIcon, ShieldAlert, ShieldCheck } from "lucide-react";
+import { Ban, CircleHelp, type LucideIcon, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
 import { words } from "../parts/format.ts";
 import { Facts } from "../parts/layout.tsx";
-import { Digest, When } from "../parts/values.tsx";
+import { Digest, Name, When } from "../parts/values.tsx";
 
 type Answer = OutputOf<"verifyDocument">;
 
-const LOOKS: Record<Answer["status"], { color: string; icon: LucideIcon; meaning: string }> = {
-  matches: { color: "green", icon: ShieldCheck, meaning: "The record is as it was when the certificate was issued." },
-  redacted: {
-    color: "green",
-    icon: ShieldCheck,
-    meaning: "Personal details were removed on purpose. The evidence is unchanged.",
-  },
-  diverged: { color: "red", icon: ShieldAlert, meaning: "Do not rely on it. Contact the business that sent it." },
-  unknown: {
-    color: "gray",
-    icon: CircleHelp,
-    meaning: "Check the code. A PDF that was edited, printed or saved again has another fingerprint.",
-  },
-};
+/** Green is only for a document that everyone signed. */
+function lookOf({ status, certified }: Answer, isFile: boolean): [color: string, icon: LucideIcon] {
+  if (status === "diverged" || (status === "unknown" && isFile)) return ["red", ShieldAlert];
+  if (status === "unknown") return ["gray", CircleHelp];
+  return certified?.outcome === "completed" ? ["green", ShieldCheck] : ["orange", Ban];
+}
 
-export function Verdict({ status, summary, certified, agrees, disagrees, removed, referral }: Answer): ReactNode {
-  const { color, icon: Icon, meaning } = LOOKS[status];
+/** `file` is the name of the PDF that was checked, if one was. */
+export function Verdict({ file, ...answer }: Answer & { file: string | undefined }): ReactNode {
+  const { status, summary, notes, certified, redactedAt, agrees, disagrees, removed, referral } = answer;
+  const [color, Icon] = lookOf(answer, file !== undefined);
   const listed = (names: string[]): string => names.join(", ").replace(/^./, (first) => first.toUpperCase());
   return (
-    <Stack className="panel" p="lg">
+    <Stack
+      component="section"
+      aria-label={file === undefined ? "Answer for the code" : "Answer for the file"}
+      className="panel"
+      p="lg"
+    >
       <Group wrap="nowrap" align="start">
         <ThemeIcon color={color} variant="light" size={44} radius="xl">
           <Icon />
@@ -36,14 +35,24 @@ export function Verdict({ status, summary, certified, agrees, disagrees, removed
           <Title order={2} fz={18} fw={650}>
             {summary}
           </Title>
-          <Text c="dimmed">{meaning}</Text>
+          {file !== undefined && (
+            <Text c="dimmed">
+              <Name>{file}</Name>
+            </Text>
+          )}
         </div>
       </Group>
+      <Stack gap={6}>
+        {notes.map((note) => (
+          <Text key={note}>{note}</Text>
+        ))}
+      </Stack>
       {status !== "unknown" && (
         <Facts
           facts={{
             Outcome: certified && words(certified.outcome),
             Finished: certified && <When at={certified.finishedAt} />,
+            Redacted: redactedAt && <When at={redactedAt} />,
             Signatures: certified && `${certified.signatures} of ${certified.signers}`,
             Code: certified && <Digest whole>{certified.code}</Digest>,
             "Does not agree": listed(disagrees),

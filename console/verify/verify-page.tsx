@@ -21,17 +21,27 @@ async function verify(clue: string | File): Promise<OutputOf<"verifyDocument">> 
   return call("verifyDocument", { fingerprint });
 }
 
-function Answer({ clue, turn }: { clue: string | File; turn: number }): ReactNode {
+interface Question {
+  readonly clue: string | File;
+  readonly turn: number;
+}
+
+/** A file that failed stays on the page when a code is tried next, or the code's answer would seem to vouch for it. */
+function Answer({ clue, turn, isEarlier }: Question & { isEarlier: boolean }): ReactNode {
   const query = useQuery({ queryKey: ["verdict", turn], queryFn: () => verify(clue), staleTime: "static" });
-  return <Loaded query={query}>{(answer) => <Verdict {...answer} />}</Loaded>;
+  if (isEarlier && query.data?.status !== "unknown") return null;
+  const file = typeof clue === "string" ? undefined : clue.name;
+  return <Loaded query={query}>{(answer) => <Verdict {...answer} file={file} />}</Loaded>;
 }
 
 export function VerifyPage(): ReactNode {
   const linked = useParams().code;
   const [code, setCode] = useState(linked ?? "");
-  const [{ clue, turn }, setAsked] = useState<{ clue?: string | File; turn: number }>({ clue: linked, turn: 0 });
+  const [asked, setAsked] = useState<Question[]>(linked ? [{ clue: linked, turn: 0 }] : []);
+  const turn = asked.at(-1)?.turn ?? 0;
   const ask = (next: string | File): void => {
-    setAsked({ clue: next, turn: turn + 1 });
+    const file = typeof next === "string" ? asked.filter(({ clue }) => clue instanceof File) : [];
+    setAsked([...file, { clue: next, turn: turn + 1 }]);
     if (next !== code) setCode("");
     scrollTo(0, 0);
   };
@@ -39,9 +49,11 @@ export function VerifyPage(): ReactNode {
     <Stack component="main" className="narrow-page" gap="lg">
       <Brand />
       <Page title="Verify a document" about="Check that a signed document still agrees with its certificate.">
-        <div aria-live="polite" className="no-gap-if-empty">
-          {clue && <Answer clue={clue} turn={turn} />}
-        </div>
+        <Stack aria-live="polite" className="no-gap-if-empty">
+          {asked.map((question) => (
+            <Answer key={question.turn} {...question} isEarlier={question.turn < turn} />
+          ))}
+        </Stack>
         <Stack className="panel" p="lg">
           <form
             onSubmit={(event) => {

@@ -19,6 +19,7 @@ const READS: readonly OperationName[] = [
   "erasedAmong",
   "exportPage",
   "exportPayload",
+  "findDocuments",
   "get",
   "exportRegister",
   "handleOf",

@@ -16,7 +16,14 @@ import { type EventFlags, eventFields, readJson, withEventFlags } from "../input
 import type { Session } from "../input/session.ts";
 import { columns, count, timestamp } from "../output/format.ts";
 import { progressOn } from "../output/progress.ts";
-import { documentLines, documentRow, finishedLines, messageLines, messageRow } from "../output/record-lines.ts";
+import {
+  documentLines,
+  documentRow,
+  finishedLines,
+  foundRow,
+  messageLines,
+  messageRow,
+} from "../output/record-lines.ts";
 import { printOutcome } from "../output/request-output.ts";
 
 type Event = InputOf<"recordEvent">;
@@ -76,6 +83,25 @@ function readingCommands(document: Command, session: Session): void {
     .action(async (name: string, query: { subject?: string }) => {
       const items = await collect((await documents(name)).list(query));
       session.result(items, () => (items.length > 0 ? columns(items.map(documentRow)) : ["No documents."]));
+    });
+
+  document
+    .command("find <store> [text...]")
+    .description("find documents by title, signer, date, code or id, newest first")
+    .option("--time-zone <zone>", "in which a date is meant (default: UTC)")
+    .action(async (name: string, words: string[], { timeZone }: { timeZone?: string }) => {
+      const onUnreadable = (damaged: number): void =>
+        session.note(`${count(damaged, "damaged document")} could not be searched.`);
+      const items = await collect((await documents(name)).find(words.join(" "), { timeZone, onUnreadable }));
+      session.result(items, () => (items.length > 0 ? columns(items.map(foundRow)) : ["No document matches."]));
+    });
+
+  document
+    .command("trail <store> <document>")
+    .description("show a document's trail without its people, with its holds and any pending redaction")
+    .action(async (name: string, id: string) => {
+      const record = await (await documents(name)).trail(id);
+      session.result(record, () => documentLines(record));
     });
 
   document

@@ -1,7 +1,9 @@
 import type {
   DocumentRecord,
   DocumentSummary,
+  DocumentTrail,
   FinishedDocument,
+  FoundDocument,
   MessageRecord,
 } from "../../client/methods/documents.ts";
 import type { Verdict } from "../../client/methods/verification.ts";
@@ -22,12 +24,19 @@ export function documentRow(summary: DocumentSummary): string[] {
   return [id, state, timestamp(finishedAt ?? createdAt), `${signatures} of ${signers} signed`, remark];
 }
 
-export function documentLines(record: DocumentRecord): string[] {
+export function foundRow(found: FoundDocument): string[] {
+  const { personal, pending } = found;
+  const names = personal?.signers.map(({ name }) => name).join(", ");
+  const row = documentRow(found);
+  return [...(pending ? row.with(-1, "redaction pending") : row), personal?.title ?? "", names ?? ""];
+}
+
+export function documentLines(record: DocumentTrail & Pick<DocumentRecord, "personal">): string[] {
   const { id, state, personal, certificate, signers, trail } = record;
   const signerRows = signers.map(({ id, signedAt }, index) => {
     const party = personal?.signers[index];
     const signed = signedAt === undefined ? "has not signed" : `signed ${timestamp(signedAt)}`;
-    return [`  ${id}`, signed, party ? `${party.name} <${party.address}>` : "(name removed)"];
+    return [`  ${id}`, signed, party ? `${party.name} <${party.address}>` : record.redaction ? "(name removed)" : ""];
   });
   const eventRows = trail.map(({ sequence, at, kind, signer, method, detail }) => [
     `  ${sequence}`,
@@ -43,6 +52,8 @@ export function documentLines(record: DocumentRecord): string[] {
       "Verification code": certificate?.code,
       "Certificate hash": certificate?.hash,
       "Sealed PDF's hash": record.sealedCopy?.hash,
+      "Redaction pending": record.pending?.map(({ request, status }) => `${request} (${status})`).join(", "),
+      "Kept by": record.holds?.map(({ id }) => id).join(", "),
       "Redaction note": personal?.redactionNotes[0],
     }),
     ...["", "Signers:", ...columns(signerRows)],
@@ -73,7 +84,8 @@ export function messageLines(message: MessageRecord): string[] {
 
 type ReadonlyVerdict = { readonly [Field in keyof Verdict]: Readonly<Verdict[Field]> };
 
-export function verdictLines({ summary, certified, agrees, disagrees, removed, referral }: ReadonlyVerdict): string[] {
+export function verdictLines(verdict: ReadonlyVerdict): string[] {
+  const { summary, notes, certified, agrees, disagrees, removed, referral } = verdict;
   const details = facts({
     "Does not agree": disagrees.join("; "),
     Agrees: agrees.join("; "),
@@ -84,5 +96,5 @@ export function verdictLines({ summary, certified, agrees, disagrees, removed, r
     "Document hash": certified?.documentHash,
     "Certificate hash": certified?.certificateHash,
   });
-  return [summary, ...(details.length > 0 ? ["", ...details] : []), ...(referral ? ["", referral] : [])];
+  return [summary, ...notes, ...(details.length > 0 ? ["", ...details] : []), ...(referral ? ["", referral] : [])];
 }

@@ -7,8 +7,15 @@ export async function* recordLines(call: Call, store: string): AsyncGenerator<st
   const line = (value: object): string => `${JSON.stringify(value)}\n`;
   yield line({ type: "start", format: "forgetgate-records/1", store, publicKeys: await call("jwks", {}) });
   const counts = { document: 0, message: 0 };
+  // Passing the copy on keeps the file from being recorded again for each type.
+  let copy: string | undefined;
   for (const type of RECORD_TYPES) {
-    for await (const record of allPages((after?: string) => call("downloadRecords", { store, type, after }))) {
+    const pages = allPages(async (after?: string) => {
+      const page = await call("downloadRecords", { store, type, after, copy });
+      copy = page.copy;
+      return page;
+    });
+    for await (const record of pages) {
       counts[type]++;
       yield line({ type, ...record });
     }

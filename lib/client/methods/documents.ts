@@ -8,6 +8,8 @@ import { idOf } from "./id-of.ts";
 
 export type DocumentRecord = OutputOf<"getDocument">;
 export type DocumentSummary = OutputOf<"listDocuments">["items"][number];
+export type FoundDocument = OutputOf<"findDocuments">["items"][number];
+export type DocumentTrail = OutputOf<"getTrail">;
 export type TrailEvent = OutputOf<"recordEvent">;
 export type FinishedDocument = OutputOf<"finishDocument">;
 export type MessageRecord = OutputOf<"getMessage">;
@@ -19,6 +21,13 @@ export type RecordLike = string | { readonly id: string };
 type InputFields<Name extends OperationName, Given extends string = never> = Omit<InputOf<Name>, "store" | Given>;
 type Once = Pick<CallOptions, "idempotencyKey">;
 
+interface FindOptions {
+  /** In which a date is meant. Default: UTC. */
+  readonly timeZone?: string | undefined;
+  /** Called with each number of damaged documents that could not be searched. */
+  readonly onUnreadable?: (count: number) => void;
+}
+
 export interface DocumentMethods {
   readonly documents: {
     create(document: InputFields<"createDocument">, options?: Once): Promise<DocumentRecord>;
@@ -28,9 +37,13 @@ export interface DocumentMethods {
     finish(document: RecordLike, outcome: InputFields<"finishDocument", "document">): Promise<FinishedDocument>;
     void(document: RecordLike, details?: InputFields<"voidDocument", "document">): Promise<FinishedDocument>;
     get(document: RecordLike): Promise<DocumentRecord>;
+    /** The evidence alone, which names nobody, with the holds on the document and any redaction that is pending. */
+    trail(document: RecordLike): Promise<DocumentTrail>;
+    /** Newest first: by date, code or id, and for a caller who may read by title or signer. With no text, all. */
+    find(text?: string, options?: FindOptions): AsyncIterable<FoundDocument>;
     /** Oldest first. With `subject`, the documents that erasing this person would redact. */
     list(query?: { readonly subject?: GivenIdentifier }): AsyncIterable<DocumentSummary>;
-    /** The sealed PDF or, after the redaction, the redacted one. */
+    /** The sealed PDF, which is recorded as an outside copy, or, after the redaction, the redacted one. */
     pdf(document: RecordLike): Promise<Buffer>;
     /** `path` is the PDF's address below the API's URL. */
     link(
@@ -60,6 +73,13 @@ export function documentMethods(call: Call, store: string): DocumentMethods {
       finish: (document, outcome) => call("finishDocument", { ...outcome, ...path(document) }),
       void: (document, details) => call("voidDocument", { ...details, ...path(document) }),
       get: (document) => call("getDocument", path(document)),
+      trail: (document) => call("getTrail", path(document)),
+      find: (text, { timeZone, onUnreadable } = {}) =>
+        allPages(async (after?: string) => {
+          const page = await call("findDocuments", { store, text, timeZone, after });
+          if (page.unreadable > 0) onUnreadable?.(page.unreadable);
+          return page;
+        }),
       list: (query) => allPages((after?: string) => call("listDocuments", { ...query, store, after })),
       pdf: async (document) => buffer(await call("downloadCopy", path(document))),
       async link(document, fields) {

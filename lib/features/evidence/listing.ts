@@ -36,10 +36,10 @@ interface Listed {
   piece(piece: Piece): Buffer | undefined;
 }
 
-async function* entriesByRecord(image: ImageReader, prefix: string, after?: string): AsyncGenerator<Located[]> {
+/** Gathers the pieces of each record, from a scan of their ids. */
+export async function* byRecord(groups: AsyncIterable<readonly Located[]>): AsyncGenerator<Located[]> {
   let entries: Located[] = [];
-  // "0" follows "/", so this starts after the last piece of that record.
-  for await (const group of image.groups("revision", prefix, after && `${EVIDENCE_PREFIX}${after}0`)) {
+  for await (const group of groups) {
     const entry = at(group, 0);
     if (entries[0] && recordOf(entries[0].name) !== recordOf(entry.name)) {
       yield entries;
@@ -48,6 +48,11 @@ async function* entriesByRecord(image: ImageReader, prefix: string, after?: stri
     entries.push(entry);
   }
   if (entries.length > 0) yield entries;
+}
+
+function entriesByRecord(image: ImageReader, prefix: string, after?: string): AsyncGenerator<Located[]> {
+  // "0" follows "/", so this starts after the last piece of that record.
+  return byRecord(image.groups("revision", prefix, after && `${EVIDENCE_PREFIX}${after}0`));
 }
 
 async function listRecords<Item>(
@@ -94,7 +99,7 @@ export function recordIds(
   });
 }
 
-function summarizeDocument(id: string, events: readonly TrailEvent[], redaction?: Buffer): DocumentSummary {
+export function summarizeDocument(id: string, events: readonly TrailEvent[], redaction?: Buffer): DocumentSummary {
   const ending = closingEventOf({ events });
   const signers = signersOf({ events });
   return {
@@ -137,6 +142,19 @@ export function listMessages(
 }
 
 /** The documents that erasing this person would redact. A redacted one no longer leads back to anyone. */
+export function documentIdsAbout(image: ImageReader, who: string): Promise<string[]> {
+  const names = namesOf(image.handles, identifierOf(who));
+  return lookAround(
+    image,
+    (around) => around.loadDataAbout(names),
+    (inventory) => {
+      const reach = inventory.cascade(personRows(inventory, names));
+      return [...personalParts(inventory, reach.keys()).keys()].filter(isDocumentId);
+    },
+  );
+}
+
+/** Oldest first. */
 export function documentsAbout(
   ctx: Context,
   store: string,
@@ -145,16 +163,7 @@ export function documentsAbout(
 ): Promise<Page<DocumentSummary, string>> {
   const size = pageSize(limit);
   return readingAfresh(ctx, store, async (image) => {
-    const names = namesOf(image.handles, identifierOf(who));
-    const records = await lookAround(
-      image,
-      (around) => around.loadDataAbout(names),
-      (inventory) => {
-        const reach = inventory.cascade(personRows(inventory, names));
-        return [...personalParts(inventory, reach.keys()).keys()];
-      },
-    );
-    const ids = records.filter((id) => isDocumentId(id) && id > after).sort();
+    const ids = (await documentIdsAbout(image, who)).filter((id) => id > after).sort();
     const summarize = async (id: string): Promise<DocumentSummary> =>
       summarizeDocument(id, (await loadTrail(image, id)).events, await readPiece(image, evidenceId(id, "redaction")));
     const items = await pMap(ids.slice(0, size), summarize, { concurrency: 4 });

@@ -20,6 +20,12 @@ export function canonicalCode(typed: string): string {
   return bare.replace(/(.{5})(?=.)/g, "$1-");
 }
 
+/** The code, if that is all that the text holds, or it is the address of the code's verification page. */
+export function wholeCodeIn(text: string): string | undefined {
+  const code = canonicalCode(text.replace(/^.*\/verify\//, ""));
+  return new RegExp(`^[${ALPHABET}]{${CODE_LENGTH}}$`).test(code.replaceAll("-", "")) ? code : undefined;
+}
+
 export function newCode(ctx: Context): string {
   return canonicalCode(Array.from(ctx.random(CODE_LENGTH), (byte) => ALPHABET[byte % ALPHABET.length]).join(""));
 }

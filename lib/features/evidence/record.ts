@@ -62,12 +62,17 @@ async function loadPersonal(image: ImageReader, { document, events }: Trail): Pr
   );
 }
 
-export async function loadDocument(image: ImageReader, trail: Trail): Promise<DocumentRecord> {
+/** With `evidenceOnly`, no personal piece is read. */
+export async function loadDocument(
+  image: ImageReader,
+  trail: Trail,
+  { evidenceOnly = false } = {},
+): Promise<DocumentRecord> {
   const { document: id, events } = trail;
   const [personal, certificate, secrets, sealedCopy, redactedCopy, redaction] = await Promise.all([
-    loadPersonal(image, trail),
+    evidenceOnly ? undefined : loadPersonal(image, trail),
     readPiece(image, evidenceId(id, "certificate")),
-    readJsonPiece<{ disclosures: string[] }>(image, personalId(id, "certificate")),
+    evidenceOnly ? undefined : readJsonPiece<{ disclosures: string[] }>(image, personalId(id, "certificate")),
     readJsonPiece<CopyFacts>(image, evidenceId(id, "sealed-copy")),
     readJsonPiece<CopyFacts>(image, evidenceId(id, "redacted-copy")),
     readPiece(image, evidenceId(id, "redaction")),
@@ -104,6 +109,13 @@ export async function readDocument(image: ImageReader, document: string): Promis
 
 export function getDocument(ctx: Context, store: string, document: string): Promise<DocumentRecord> {
   return reading(ctx, store, (image) => readDocument(image, document));
+}
+
+/** The record as if it had no personal part. */
+export function getEvidence(ctx: Context, store: string, document: string): Promise<DocumentRecord> {
+  return reading(ctx, store, async (image) =>
+    loadDocument(image, await loadTrail(image, document), { evidenceOnly: true }),
+  );
 }
 
 export function unfinished(document: string): Error {

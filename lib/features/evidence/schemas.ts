@@ -1,11 +1,14 @@
 import { z } from "zod";
+import { REQUEST_STATUSES } from "../../forget/requests/status.ts";
 import { digest, time } from "../../kernel/common/schemas.ts";
+import { hold } from "../../storage/journal/schemas.ts";
 import { reference } from "../../store/access/schemas.ts";
 import { copyFacts, signerId, trailEvent } from "./formats.ts";
 import {
   DOCUMENT_OUTCOMES,
   MESSAGE_CHANNELS,
   MESSAGE_KINDS,
+  PUBLIC_REASONS,
   REDACTION_REASONS,
   SIGNATURE_METHODS,
   VERDICTS,
@@ -70,6 +73,41 @@ export const documentRecord = z.object({
   personal: personalPart.optional(),
 });
 
+export const pendingRedaction = z.object({
+  request: z.string(),
+  status: z.enum(REQUEST_STATUSES),
+  reason: z.enum(REDACTION_REASONS),
+  requestedBy: z.string(),
+  requestedAt: time,
+});
+
+const pending = z
+  .array(pendingRedaction)
+  .optional()
+  .describe("The open requests that ask for its redaction. The role `read` alone is not shown them.");
+
+export const foundDocument = documentSummary.extend({
+  personal: documentContent.omit({ text: true }).optional().describe("For the role `read`, until the redaction"),
+  pending,
+});
+
+export const foundDocuments = z.object({
+  items: z.array(foundDocument),
+  searched: z.int().describe("How many documents this call looked at"),
+  unreadable: z.int().describe("Those of them that are damaged or lost, and may match although they are not listed"),
+  next: optionalText.describe("Older documents remain. Go on with this as `after`, even if `items` is empty."),
+});
+
+/** A record without its personal part and its disclosures. */
+const documentEvidence = documentRecord.omit({ personal: true, certificate: true }).extend({
+  certificate: documentRecord.shape.certificate.unwrap().omit({ sdJwt: true }).optional(),
+});
+
+export const documentTrail = documentEvidence.extend({
+  pending,
+  holds: z.array(hold).optional().describe("The legal holds that keep it. The role `read` alone is not shown them."),
+});
+
 export const messageSummary = z.object({
   id: z.string(),
   kind: z.enum(MESSAGE_KINDS),
@@ -86,11 +124,13 @@ export const messageRecord = messageSummary.extend({ personal: messageContent.op
 
 export const verdict = z.object({
   status: z.enum(VERDICTS),
-  summary: z.string(),
+  summary: z.string().describe("It starts with the outcome, unless the document was completed"),
+  notes: z.array(z.string()).describe("What the answer means, and what it does not show, in sentences"),
   agrees: z.array(z.string()),
   disagrees: z.array(z.string()),
   removed: z.array(z.string()),
   redactedAt: time.optional(),
+  redactedFor: z.enum(PUBLIC_REASONS).optional().describe("`decision` is any reason but the other three"),
   certified: z
     .object({
       code: z.string(),
@@ -111,9 +151,7 @@ export const verdict = z.object({
 });
 
 export const finishedDocument = z.object({
-  document: documentRecord.omit({ personal: true, certificate: true }).extend({
-    certificate: documentRecord.shape.certificate.unwrap().omit({ sdJwt: true }).optional(),
-  }),
+  document: documentEvidence,
   parties: z
     .array(z.object({ signer: signerId, certificate: z.string() }))
     .describe("Each party's own certificate, with their disclosures, for the application to hand over"),

@@ -5,6 +5,8 @@ import { dayOf } from "../../kernel/common/time.ts";
 import { type CertificateClaims, isSigned } from "./certificate.ts";
 import { REDACTION_TYPE, redactionClaimsOf } from "./redaction-record.ts";
 import type * as schemas from "./schemas.ts";
+import { NOT_COMPLETED, NOTES, WHY_REDACTED } from "./verdict-words.ts";
+import { PUBLIC_REASONS, type RedactionReason } from "./vocabulary.ts";
 
 const REMOVED = ["title", "text", "names", "addresses", "signatures", "photographs", "sealed PDF"];
 
@@ -16,18 +18,28 @@ export type Verdict = Inferred<typeof schemas.verdict>;
 /** Whether each thing that was compared agrees, by its name. */
 export type Checks = Record<string, boolean>;
 
-export const UNKNOWN: Verdict = {
-  status: "unknown",
-  summary: "Unknown: no document has this code or fingerprint.",
-  agrees: [],
-  disagrees: [],
-  removed: [],
+const UNKNOWN = { status: "unknown", agrees: [], disagrees: [], removed: [] } as const;
+
+export const UNKNOWN_CODE: Verdict = {
+  ...UNKNOWN,
+  summary: "Unknown: no document has this code.",
+  notes: [NOTES.unknownCode],
+};
+
+export const UNKNOWN_FILE: Verdict = {
+  ...UNKNOWN,
+  summary: "This file is not the sealed one.",
+  notes: [NOTES.unknownFile, NOTES.codeOnly],
 };
 
 export interface Examined {
   readonly jwt: string;
   readonly claims: CertificateClaims;
   readonly redaction: string | undefined;
+  /** Of the redaction, if it is known. */
+  readonly reason?: RedactionReason | undefined;
+  /** What the code or the file that was given can show. */
+  readonly clueNote?: string | undefined;
 }
 
 /** Whether a redaction record is genuine, and is about this very certificate. */
@@ -60,10 +72,24 @@ export function verdictOf(checks: Checks, examined?: Examined): Verdict {
     referral: REFERRAL,
   };
   if (!examined || common.disagrees.length > 0) {
-    return { ...common, status: "diverged", summary: "Diverged: the record does not agree with what was certified." };
+    const summary = "Diverged: the record does not agree with what was certified.";
+    return { ...common, status: "diverged", summary, notes: [NOTES.diverged] };
   }
-  if (examined.redaction === undefined) return { ...common, status: "matches", summary: "Matches." };
-  const { redactedAt } = redactionClaimsOf(examined.redaction);
-  const summary = `Matches what is kept, redacted on ${dayOf(redactedAt)}.`;
-  return { ...common, status: "redacted", summary, removed: REMOVED, redactedAt };
+  const { claims, redaction, reason, clueNote = [] } = examined;
+  const headline = NOT_COMPLETED[claims.outcome];
+  if (redaction === undefined) {
+    return { ...common, status: "matches", summary: headline ?? "Matches.", notes: [NOTES.unchanged, clueNote].flat() };
+  }
+  const { redactedAt } = redactionClaimsOf(redaction);
+  const day = dayOf(redactedAt);
+  const redactedFor = reason && (PUBLIC_REASONS.find((each) => each === reason) ?? "decision");
+  return {
+    ...common,
+    status: "redacted",
+    summary: headline ? `${headline} It was redacted on ${day}.` : `Matches what is kept, redacted on ${day}.`,
+    notes: [redactedFor ? WHY_REDACTED[redactedFor] : [], NOTES.evidenceUnchanged, NOTES.copiesRemain, clueNote].flat(),
+    removed: REMOVED,
+    redactedAt,
+    redactedFor,
+  };
 }

@@ -2,9 +2,11 @@ import type { JSONWebKeySet } from "jose";
 import { sha256 } from "../../kernel/common/digest.ts";
 import { splitCertificate, verifiedClaims } from "./certificate.ts";
 import { type Checks, isGenuineRedaction, type Verdict, verdictOf } from "./verdict.ts";
+import { NOT_COMPLETED, NOTES } from "./verdict-words.ts";
 
 /** Any holder can leave disclosures out, so their absence shows neither a redaction nor a loss. */
-const BARE_SUMMARY = "Matches: the certificate is genuine. It names nobody, and cannot show whether it was redacted.";
+const BARE = "It names nobody, and cannot show whether it was redacted.";
+const OFFLINE = "Only the certificate was checked, and not the record that the sender keeps.";
 
 export interface OfflineEvidence {
   /** An SD-JWT: with every disclosure, with one party's, or with none. */
@@ -37,5 +39,10 @@ export async function verifyCertificate(evidence: OfflineEvidence): Promise<Offl
   if (redaction !== undefined) checks["redaction record"] = await isGenuineRedaction(redaction, jwt, keys);
   const verdict = verdictOf(checks, { jwt, claims, redaction });
   const isBare = verdict.status === "matches" && disclosed.length === 0;
-  return { ...verdict, summary: isBare ? BARE_SUMMARY : verdict.summary, disclosed };
+  const headline = NOT_COMPLETED[claims.outcome];
+  const bareSummary = `${headline ? `${headline} The` : "Matches: the"} certificate is genuine. ${BARE}`;
+  const notes = verdict.notes.map((note) =>
+    note === NOTES.unchanged || note === NOTES.evidenceUnchanged ? OFFLINE : note,
+  );
+  return { ...verdict, summary: isBare ? bareSummary : verdict.summary, notes, disclosed };
 }

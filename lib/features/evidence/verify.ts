@@ -13,7 +13,8 @@ import { withoutReason } from "./public-redaction.ts";
 import { type DocumentRecord, loadDocument, trailClaims } from "./record.ts";
 import { findPiece } from "./slots.ts";
 import { findTrail, type Trail } from "./trail.ts";
-import { type Checks, isGenuineRedaction, UNKNOWN, type Verdict, verdictOf } from "./verdict.ts";
+import { type Checks, isGenuineRedaction, UNKNOWN_CODE, UNKNOWN_FILE, type Verdict, verdictOf } from "./verdict.ts";
+import { NOTES } from "./verdict-words.ts";
 
 function checkEvidence(trail: Trail, claims: CertificateClaims): Checks {
   const live = trailClaims(trail);
@@ -31,6 +32,11 @@ function checkClue(clue: Clue, { sealedCopy, redactedCopy }: DocumentRecord, cla
   if ("code" in clue) return { "verification code": canonicalCode(clue.code) === claims.code };
   if (clue.fingerprint === redactedCopy?.hash) return { "fingerprint of the redacted PDF": true };
   return { "fingerprint of the sealed PDF": clue.fingerprint === sealedCopy?.hash };
+}
+
+function noteOn(clue: Clue, { redactedCopy }: DocumentRecord): string {
+  if ("code" in clue) return NOTES.codeOnly;
+  return clue.fingerprint === redactedCopy?.hash ? NOTES.redactedFile : NOTES.sealedFile;
 }
 
 async function checkPersonal(image: ImageReader, record: DocumentRecord, claims: CertificateClaims): Promise<Checks> {
@@ -72,13 +78,15 @@ async function examine(image: ImageReader, document: string, clue: Clue): Promis
     jwt,
     claims,
     redaction: isGenuine ? await withoutReason(image.ctx, redaction) : undefined,
+    reason: record.redaction?.reason,
+    clueNote: noteOn(clue, record),
   });
 }
 
 /** Compares the live record with its certificate. A store that cannot be reached is an error, and never a verdict. */
 export async function verifyDocument(ctx: Context, clue: Clue): Promise<Verdict> {
   const found = await lookUp(ctx, clue);
-  if (!found) return UNKNOWN;
+  if (!found) return "code" in clue ? UNKNOWN_CODE : UNKNOWN_FILE;
   const { store, document } = found;
   const verdict = await unlessDamaged(reading(ctx, store, (image) => examine(image, document, clue))).catch((error) => {
     // The gate's own words name the store, and are meant for its operator.

@@ -34,6 +34,13 @@ export const MANUAL_REASONS = ["subject-request", "sent-in-error", "legal-obliga
 export const REDACTION_REASONS = [...MANUAL_REASONS, "retention", "closure", "demo", "forget"] as const;
 export type RedactionReason = (typeof REDACTION_REASONS)[number];
 
+/**
+ * What a stranger is told of a redaction's reason. "decision" stands for all those that a person gives and for an
+ * erasure, so that it does not tell that a signer asked to be forgotten.
+ */
+export const PUBLIC_REASONS = ["retention", "closure", "demo", "decision"] as const;
+export type PublicReason = (typeof PUBLIC_REASONS)[number];
+
 export const VERDICTS = ["matches", "redacted", "diverged", "unknown"] as const;
 
 export const isOutcome = (kind: string): kind is DocumentOutcome =>

@@ -11,9 +11,10 @@ export const outsideCopy = z.object({
   kind: z.enum(COPY_KINDS),
   generation: generation.describe("It may hold whatever was forgotten after this generation"),
   mark: mark.optional().describe("Of a copy that its taker recorded. Keep it with the copy, for the restore job."),
-  by: z.string().describe("An opaque principal"),
+  by: z.string().describe("An opaque principal, or `signer:` and the id of a signer who used their link"),
   at: time,
   digest: digest.optional().describe("Lets the holder of a file tell which copy it is"),
+  document: z.string().optional().describe("The signed document of which it is the PDF, or a signer's certificate"),
   destination: z.string().optional().describe("The name of the destination that holds it"),
   request: z.string().optional().describe("The request that left it to be erased by hand"),
   destroyed: z

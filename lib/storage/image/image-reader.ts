@@ -141,7 +141,15 @@ export class ImageReader {
     for await (const { shown } of this.histories(kind, prefix, from)) if (shown.length > 0) yield shown;
   }
 
-  /** The same with what is deleted. */
+  /** The revisions of each id that starts with `prefix`, from the last id to the first, starting at `from`. */
+  async *groupsBackwards(prefix: string, from?: string): AsyncGenerator<Shown[]> {
+    const range = { prefix, from, reverse: true };
+    for await (const { shown } of this.#withTail<Save>("revision", range, this.base.locatedByName("revision", range))) {
+      if (shown.length > 0) yield shown;
+    }
+  }
+
+  /** The same as `groups`, with what is deleted. */
   histories(kind: "revision" | "decision", prefix: string, from = prefix): AsyncGenerator<IdHistory> {
     const range = { prefix, from };
     return this.#withTail<Save>(kind, range, this.base.locatedByName(kind, range));

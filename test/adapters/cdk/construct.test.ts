@@ -25,6 +25,15 @@ describe("the default deployment", () => {
     expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
   });
 
+  it("tells the API function the address that sealed PDFs print", () => {
+    const settingsOf = (template) => JSON.stringify(template.findResources("AWS::Lambda::Function"));
+    expect(settingsOf(template)).toMatch(/publicUrl[^[]*\["\w+","ApiEndpoint"\]/);
+    expect(settingsOf(Template.fromStack(newStack({ publicUrl: "https://sign.example.com" }).stack))).toContain(
+      "https://sign.example.com",
+    );
+    expect(() => newStack({ publicUrl: "sign.example.com" })).toThrow("publicUrl must be an http or https address");
+  });
+
   it.each([
     ["AWS::S3::Bucket", 3],
     ["AWS::S3::BucketPolicy", 3],

@@ -37,7 +37,7 @@ it("redacts a document, which a phone then verifies by its code and its PDF with
   await inspect(phone, "verify-phone-redacted");
   expect(await phone.evaluate("document.documentElement.scrollWidth")).toBe(PHONE.viewport.width);
   await upload(Buffer.concat([pdf, Buffer.from(" ")]));
-  await expectText(phone, "Unknown: no document");
+  await expectText(phone, "This file is not the sealed one");
 });
 
 it("applies a shorter period only after a second confirmation", async () => {

@@ -115,6 +115,10 @@ describe("the command line", () => {
     const { code } = (await cli("document", "finish", "acme", id, "completed", "--json")).json().document.certificate;
     await cli("document", "pdf", "acme", id, "--out", file("sealed.pdf"));
     expect(await cli("verify", code)).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Matches\./) });
+    expect((await cli("document", "find", "acme", "ladder", "ada")).stdout).toMatch(
+      /completed.*Ladder loan +Ada Sample/,
+    );
+    expect((await cli("document", "trail", "acme", id)).stdout).toMatch(/^(?!.*Ada).*Trail:.*signed/s);
     expect((await cli("redact", "acme", id, "--reason", "other")).stderr).toContain("--yes");
 
     expect((await cli("redact", "acme", id, "--reason", "other", "--yes")).code).toBe(0);

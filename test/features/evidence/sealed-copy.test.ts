@@ -3,6 +3,7 @@ import { personalId } from "../../../lib/features/evidence/names.ts";
 import { getCopy } from "../../../lib/features/evidence/sealed-copy.ts";
 import { certificateByLink, copyByLink, issueLink } from "../../../lib/features/evidence/signer-links.ts";
 import { verifyDocument } from "../../../lib/features/evidence/verify.ts";
+import { linkLimit } from "../../../lib/features/retention/demo-links.ts";
 import { sha256 } from "../../../lib/kernel/common/digest.ts";
 import { latest } from "../../../lib/store/reads/list.ts";
 import { read } from "../../../lib/store/reads/read.ts";
@@ -10,7 +11,7 @@ import { STORE, signing, untilStatus } from "./signing.ts";
 
 const storedCopy = (ctx, { id }) => latest(ctx, STORE, personalId(id, "sealed-copy.pdf"));
 const linkTo = (ctx, { id, signers }, seconds = 3600) =>
-  issueLink(ctx, { store: STORE, document: id, signer: signers[0].id }, seconds);
+  issueLink(ctx, { store: STORE, document: id, signer: signers[0].id }, seconds, linkLimit);
 
 describe("the sealed PDF", () => {
   it("is made at completion, stored encrypted, and served unchanged", async () => {
@@ -101,14 +102,14 @@ describe("a signer's link", () => {
     const { ctx, signed, finish } = await signing();
     const open = await signed();
     const { token, expiresAt } = await linkTo(ctx, open);
-    await expect(copyByLink(ctx, token)).rejects.toMatchObject({ code: "unfinished" });
+    await expect(copyByLink(ctx, token, linkLimit)).rejects.toMatchObject({ code: "unfinished" });
     const { document, parties } = await finish(open, "completed");
 
-    expect((await copyByLink(ctx, token)).hash).toBe(document.sealedCopy.hash);
+    expect((await copyByLink(ctx, token, linkLimit)).hash).toBe(document.sealedCopy.hash);
     ctx.clock.now = () => expiresAt - 1;
-    expect(await certificateByLink(ctx, token)).toBe(parties[0].certificate);
+    expect(await certificateByLink(ctx, token, linkLimit)).toBe(parties[0].certificate);
     ctx.clock.now = () => expiresAt;
-    await expect(copyByLink(ctx, token)).rejects.toMatchObject({ code: "link_expired" });
+    await expect(copyByLink(ctx, token, linkLimit)).rejects.toMatchObject({ code: "link_expired" });
   });
 
   it("cannot be pointed at another document", async () => {
@@ -117,7 +118,7 @@ describe("a signer's link", () => {
 
     const token = other.token.replace(/[^.]+$/, own.token.split(".")[2]);
 
-    await expect(copyByLink(ctx, token)).rejects.toMatchObject({ code: "link_invalid" });
+    await expect(copyByLink(ctx, token, linkLimit)).rejects.toMatchObject({ code: "link_invalid" });
   });
 
   it("never serves a redacted document, even one redacted during the download", async () => {
@@ -130,10 +131,10 @@ describe("a signer's link", () => {
       () => redacted(document),
     );
 
-    await expect(copyByLink(ctx, token)).rejects.toMatchObject({ code: "redacted" });
+    await expect(copyByLink(ctx, token, linkLimit)).rejects.toMatchObject({ code: "redacted" });
     await getCopy(ctx, STORE, document.id);
-    await expect(copyByLink(ctx, token)).rejects.toMatchObject({ code: "redacted" });
-    await expect(certificateByLink(ctx, token)).rejects.toMatchObject({ code: "redacted" });
+    await expect(copyByLink(ctx, token, linkLimit)).rejects.toMatchObject({ code: "redacted" });
+    await expect(certificateByLink(ctx, token, linkLimit)).rejects.toMatchObject({ code: "redacted" });
     await expect(linkTo(ctx, document)).rejects.toMatchObject({ code: "redacted" });
   });
 });

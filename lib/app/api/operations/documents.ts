@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
+import { downloadPdf } from "../../../features/evidence/downloads.ts";
 import * as events from "../../../features/evidence/events.ts";
 import * as finish from "../../../features/evidence/finish.ts";
 import { documentId, messageId, signerId, trailEvent } from "../../../features/evidence/formats.ts";
@@ -8,9 +9,9 @@ import * as listing from "../../../features/evidence/listing.ts";
 import * as records from "../../../features/evidence/record.ts";
 import * as redaction from "../../../features/evidence/redact.ts";
 import { documentRecord, documentSummary, finishedDocument, signerLink } from "../../../features/evidence/schemas.ts";
-import { getCopy } from "../../../features/evidence/sealed-copy.ts";
 import { issueLink } from "../../../features/evidence/signer-links.ts";
 import { DOCUMENT_OUTCOMES, MANUAL_REASONS } from "../../../features/evidence/vocabulary.ts";
+import { linkLimit } from "../../../features/retention/demo-links.ts";
 import { requestView } from "../../../forget/requests/schemas.ts";
 import { hasRole } from "../../../kernel/access/roles.ts";
 import { at } from "../../../kernel/common/collections.ts";
@@ -99,13 +100,14 @@ export const listDocuments = defineOperation({
 });
 
 export const downloadCopy = defineOperation({
-  summary: "Gives a finished document's sealed PDF or, after its redaction, the redacted one",
+  summary: "Gives a finished document's sealed PDF, recorded as an outside copy, or else the redacted one",
   method: "GET",
   path: "/stores/{store}/documents/{document}/pdf",
   access: ["read"],
   input: z.object(inDocumentPath),
   output: byteStream,
-  handler: async (ctx, _caller, { store, document }) => Readable.from([(await getCopy(ctx, store, document)).pdf]),
+  handler: async (ctx, caller, { store, document }) =>
+    Readable.from([(await downloadPdf(ctx, store, document, caller.principal)).pdf]),
 });
 
 export const createSignerLink = defineOperation({
@@ -120,10 +122,11 @@ export const createSignerLink = defineOperation({
       .int()
       .min(1)
       .max(90 * DAY_SECONDS)
-      .default(7 * DAY_SECONDS),
+      .default(7 * DAY_SECONDS)
+      .describe("In a demo store, a link lasts a day at most"),
   }),
   output: signerLink,
-  handler: (ctx, _caller, { seconds, ...grant }) => issueLink(ctx, grant, seconds),
+  handler: (ctx, _caller, { seconds, ...grant }) => issueLink(ctx, grant, seconds, linkLimit),
 });
 
 export const redact = defineOperation({

@@ -6,6 +6,7 @@ export * from "./backups.ts";
 export * from "./deleting.ts";
 export * from "./documents.ts";
 export * from "./exporting.ts";
+export * from "./finding-documents.ts";
 export * from "./forgetting.ts";
 export * from "./gate.ts";
 export * from "./health.ts";

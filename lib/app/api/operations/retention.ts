@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { recordOutsideCopy } from "../../../features/outside/copies.ts";
 import { closureOf, policyOf } from "../../../features/retention/policy.ts";
 import {
   changeResult,
@@ -134,14 +133,22 @@ export const downloadRecords = defineOperation({
   method: "POST",
   path: "/stores/{store}/records/download",
   access: ["admin"],
-  input: z.strictObject({ store, type: z.enum(RECORD_TYPES), after: z.string().optional() }),
-  output: z.object({ items: z.array(z.custom<object>().meta({ type: "object" })), next: z.string().optional() }),
-  async handler(ctx, caller, { store, type, after }) {
-    const { generation } = await enter(ctx, store);
-    const page = await (await import("../../../features/retention/records.ts")).recordsPage(ctx, store, type, after);
-    if (!after && page.items.length > 0) {
-      await recordOutsideCopy(ctx, store, { kind: "document", generation, by: caller.principal });
-    }
-    return page;
-  },
+  input: z.strictObject({
+    store,
+    type: z.enum(RECORD_TYPES),
+    after: z.string().optional(),
+    copy: z.string().optional().describe("From an earlier page, so that one file is one outside copy"),
+  }),
+  output: z.object({
+    items: z.array(z.custom<object>().meta({ type: "object" })),
+    next: z.string().optional(),
+    copy: z.string().optional().describe("The download's record as an outside copy, once it holds anything"),
+  }),
+  handler: async (ctx, caller, { store, ...query }) =>
+    (await import("../../../features/archive/records-download.ts")).downloadRecordsPage(
+      ctx,
+      store,
+      query,
+      caller.principal,
+    ),
 });

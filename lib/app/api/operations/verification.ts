@@ -4,6 +4,7 @@ import { fingerprint } from "../../../features/evidence/formats.ts";
 import { verdict } from "../../../features/evidence/schemas.ts";
 import { certificateByLink, copyByLink } from "../../../features/evidence/signer-links.ts";
 import * as verification from "../../../features/evidence/verify.ts";
+import { linkLimit } from "../../../features/retention/demo-links.ts";
 import { defineOperation } from "../definition/operation.ts";
 import { byteStream } from "../schemas/common.ts";
 import { limitRate } from "./rate-limit.ts";
@@ -34,7 +35,7 @@ export const signerCopy = defineOperation({
   output: byteStream,
   async handler(ctx, caller, { token }) {
     await limitRate(ctx, caller);
-    return Readable.from([(await copyByLink(ctx, token)).pdf]);
+    return Readable.from([(await copyByLink(ctx, token, linkLimit)).pdf]);
   },
 });
 
@@ -47,6 +48,6 @@ export const signerCertificate = defineOperation({
   output: z.object({ certificate: z.string() }),
   async handler(ctx, caller, { token }) {
     await limitRate(ctx, caller);
-    return { certificate: await certificateByLink(ctx, token) };
+    return { certificate: await certificateByLink(ctx, token, linkLimit) };
   },
 });

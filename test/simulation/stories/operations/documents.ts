@@ -1,5 +1,6 @@
+import { collect } from "../../../../lib/client/calls/pages.ts";
 import { describe, referenceOf } from "../../items.ts";
-import { checkRefused } from "../../violation.ts";
+import { checkRefused, checkSays } from "../../violation.ts";
 import { STORE } from "../../world/world.ts";
 import type { Document } from "../model/facts.ts";
 import { spell } from "../spellings.ts";
@@ -13,6 +14,9 @@ const intactDocuments = ({ model }: Story, isFinished: boolean): Document[] =>
       (document.finishedAt !== undefined) === isFinished &&
       model.facts.every((fact) => fact.document !== document || fact.state === "live"),
   );
+
+const isWhole = ({ facts }: Story["model"]): boolean =>
+  facts.every(({ state, save, damage }) => !damage && !(save && state === "missing"));
 
 const eventName = (sequence: number): string => String(sequence).padStart(4, "0");
 
@@ -64,6 +68,43 @@ export const documents: Record<string, Operation> = {
       model.store(...personal.map((piece) => model.piece(document, "personal", piece)));
       document.finishedAt = story.now;
       await store.documents.finish(document.id, { outcome });
+    },
+  },
+
+  /** A title finds its document until the redaction, and nothing afterwards. */
+  findDocument: {
+    weight: 1,
+    when: ({ model }) => model.documents.length > 0 && isWhole(model),
+    async run(story) {
+      const document = story.pick(story.model.documents);
+      const { text, state } = story.model.opening(document);
+      if (!text) return;
+      story.note(document.id);
+      const found = (await collect(story.store.documents.find(text))).filter(
+        ({ personal }) => personal?.title === text,
+      );
+      checkSays(
+        "a search of documents",
+        { ids: found.map(({ id }) => id) },
+        { ids: state === "live" ? [document.id] : [] },
+      );
+    },
+  },
+
+  downloadPdf: {
+    weight: 0.5,
+    when: (story) => intactDocuments(story, true).length > 0 && isWhole(story.model),
+    async run(story) {
+      const { model, store } = story;
+      const document = story.pick(intactDocuments(story, true));
+      story.note(document.id);
+      await store.documents.pdf(document.id);
+      model.outsideCopies.push(model.generation);
+      const pieces = [
+        model.piece(document, "evidence", "sealed-copy"),
+        model.piece(document, "personal", "sealed-copy.pdf"),
+      ];
+      model.store(...pieces.filter(({ state }) => state === "missing"));
     },
   },
 
