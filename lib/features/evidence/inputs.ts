@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { issueInWords } from "../../kernel/common/issue-words.ts";
 import { invalid } from "../../kernel/errors/errors.ts";
 import { documentId, fingerprint, signerId } from "./formats.ts";
 import {
@@ -86,7 +87,7 @@ export const messageInput = z.strictObject({
 export type MessageInput = z.input<typeof messageInput>;
 
 export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { error: issueInWords });
   if (result.success) return result.data;
   throw invalid("invalid_input", `The record is not valid.\n${z.prettifyError(result.error)}`);
 }

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { DIGEST_PATTERN, sha256 } from "../common/digest.ts";
 import type { Inferred } from "../common/inferred.ts";
+import { issueInWords } from "../common/issue-words.ts";
 import { type ForgetgateError, invalid } from "../errors/errors.ts";
 import { canonicalJson } from "./canonical.ts";
 import { parseJson } from "./document.ts";
@@ -71,7 +72,7 @@ function badRelease(message: string): ForgetgateError {
 }
 
 function parseAs<Value>(schema: z.ZodType<Value>, bytes: Uint8Array, what: string): Value {
-  const result = schema.safeParse(parseJson(bytes, what).value);
+  const result = schema.safeParse(parseJson(bytes, what).value, { error: issueInWords });
   if (!result.success) throw badRelease(`The ${what} is not valid.\n${z.prettifyError(result.error)}`);
   return result.data;
 }

@@ -17,7 +17,8 @@ it.each([
   [z.union([z.string(), z.int()]), true, "Has none of the forms that are allowed"],
   [z.string().regex(/a/, "Expected an a"), "b", "Expected an a"],
 ])("says what is wrong in plain words: %#", (schema, field, words) => {
-  expect(() => parseInput(z.object({ field: schema }), { field }, "The input")).toThrow(
-    `The input is not valid. field: ${words}`,
-  );
+  const input = z.object({ field: schema });
+  for (const each of [input, z.compile(input)]) {
+    expect(() => parseInput(each, { field }, "The input")).toThrow(`The input is not valid. field: ${words}`);
+  }
 });

@@ -1,6 +1,6 @@
 import type { z } from "zod";
+import { issueInWords } from "../../../kernel/common/issue-words.ts";
 import { invalid } from "../../../kernel/errors/errors.ts";
-import { issueInWords } from "./issue-words.ts";
 
 const ISSUES_SHOWN = 3;
 

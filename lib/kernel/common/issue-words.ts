@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { count } from "../../../kernel/common/count.ts";
+import { count } from "./count.ts";
 
 type Issue = z.core.$ZodRawIssue;
 
