@@ -71,13 +71,14 @@ async function receiptOf(store: string, request: string, pass: number): Promise<
   return jws;
 }
 
-export function Proof({ event: { request, pass, hasReceipt } }: { event: StoreEvent }): ReactNode {
+export function Proof({ event: { request, ticket, pass, hasReceipt } }: { event: StoreEvent }): ReactNode {
   const store = useStore();
   if (!request) return null;
   const { id } = request;
   return (
     <Stack gap={2} align="start">
       <RequestLink request={{ store, id }} />
+      {ticket && <Name>{ticket}</Name>}
       {hasReceipt === false && <Text c="dimmed">No receipt yet: old copies may remain</Text>}
       {hasReceipt && pass && (
         <DownloadButton {...IN_ROW} file={`${id}-${pass}.jws`} content={() => receiptOf(store, id, pass)}>

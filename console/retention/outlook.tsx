@@ -49,7 +49,7 @@ export function OutlookTable({
           title: items.length < LISTED ? "Item" : `First ${LISTED} items`,
           cell: ({ kind, id }) => (kind === "document" ? <DocumentLink id={id} /> : <Name>{id}</Name>),
         },
-        { title: "What and why", width: 90, cell: ({ kind, reason }) => `${words(kind)}, by ${reason}` },
+        { title: "What and why", width: 140, cell: ({ kind, reason }) => `${words(kind)}, by ${reason}` },
         { title: "Due", width: 120, cell: ({ dueAt }) => <When at={dueAt} /> },
         {
           title: "Outcome",

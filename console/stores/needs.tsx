@@ -50,7 +50,7 @@ export function NeedBadges({ store, needs }: { store: string; needs: readonly Ne
 }
 
 export function NeedDetail({ need: { kind, at, code } }: { need: Need }): ReactNode {
-  if (at === undefined) return code && words(code);
+  if (at === undefined) return kind === "denied" && code && words(code);
   return (
     <Text span>
       {LOOKS[kind].time} <When at={at} />

@@ -12,10 +12,15 @@ const JOB = "backup";
 const FOLLOW_UP_MILLISECONDS = 30 * MINUTE;
 
 /** The schedule is kept in the journal, so that it outlives the tables. `null` stops it. */
-export async function scheduleBackups(ctx: Context, store: string, everyHours: number | null): Promise<void> {
+export async function scheduleBackups(
+  ctx: Context,
+  store: string,
+  everyHours: number | null,
+  by?: string,
+): Promise<void> {
   const backupEveryHours = everyHours ?? undefined;
   const head = await append(ctx, store, (current) =>
-    current.backupEveryHours === backupEveryHours ? undefined : { kind: "schedule", backupEveryHours },
+    current.backupEveryHours === backupEveryHours ? undefined : { kind: "schedule", backupEveryHours, by },
   );
   await remindOfBackups(ctx, head);
 }

@@ -31,7 +31,14 @@ function aboutRequest(request: Request, { at }: JournalEntry, { verified }: Resu
   const isUnderWay = status === "running" ? pass === undefined : status === "disposing" && pass === passCount(request);
   // A request keeps only its newest approval, and an earlier pass may have had another.
   const approvedBy = kind === "forget" && approval && approval.at <= at ? approval.by : undefined;
-  return { request: { id, kind, status }, by: requestedBy, approvedBy, pass, hasReceipt: !isUnderWay };
+  return {
+    request: { id, kind, status },
+    ticket: request.register?.keptTicket,
+    by: requestedBy,
+    approvedBy,
+    pass,
+    hasReceipt: !isUnderWay,
+  };
 }
 
 /** One event for each request that took effect with this entry. */

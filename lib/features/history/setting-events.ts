@@ -12,10 +12,10 @@ export async function holdEvents(ctx: Context, entry: JournalEntry, before: Jour
   const [wasIds, isIds] = [new Set(was.map(({ id }) => id)), new Set(is.map(({ id }) => id))];
   const placed = is
     .filter(({ id }) => !wasIds.has(id))
-    .map(({ id, scope, by }) => ({ id, scope, by, released: false }));
+    .map(({ id, scope, reference, by }) => ({ id, scope, reference, by, released: false }));
   const released = was
     .filter(({ id }) => !isIds.has(id))
-    .map(({ id, scope }) => ({ id, scope, by: entry.released?.by, released: true }));
+    .map(({ id, scope, reference }) => ({ id, scope, reference, by: entry.released?.by, released: true }));
   return [...placed, ...released].map(({ by, ...hold }) => ({ kind: "hold", by, hold }));
 }
 
@@ -32,12 +32,12 @@ export async function retentionEvent(ctx: Context, entry: JournalEntry): Promise
 }
 
 function settingsOf(entry: JournalEntry): Record<string, string | number | undefined> {
-  const { limits, verify = "written", backupEveryHours } = entry;
-  return { ...limits, verify, backupEveryHours };
+  const { limits, verify = "written", backupEveryHours, ticketPatterns } = entry;
+  return { ...limits, verify, backupEveryHours, ticketPatterns: ticketPatterns?.join(", ") };
 }
 
 export function settingsEvent(entry: JournalEntry, before: JournalEntry): Happening {
   const was = settingsOf(before);
   const settings = Object.entries(settingsOf(entry)).map(([name, to]) => ({ name, from: was[name], to }));
-  return { kind: "settings", settings: settings.filter(({ from, to }) => from !== to) };
+  return { kind: "settings", by: entry.by, settings: settings.filter(({ from, to }) => from !== to) };
 }

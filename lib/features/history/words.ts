@@ -11,6 +11,7 @@ const SETTING_NAMES: Readonly<Record<string, string>> = {
   maxObjects: "Object limit",
   maxTotalBytes: "Size limit in bytes",
   maxPayloadBytes: "Payload limit in bytes",
+  ticketPatterns: "Ticket patterns",
   verify: "Verification",
   backupEveryHours: "Hours between backups",
 };
@@ -73,7 +74,10 @@ const WORDS: Record<EventKind, (event: StoreEvent, moment: MomentFormat) => stri
   restore: intakeInWords,
   backup: ({ objects = 0 }) => `Backed up ${count(objects, "object")}`,
   abandoned: () => "A new copy was abandoned, and changed nothing",
-  hold: ({ hold }) => (hold ? `${hold.released ? "Released" : "Placed"} ${hold.id}, on ${HELD[hold.scope]}` : ""),
+  hold: ({ hold }) =>
+    hold
+      ? `${hold.released ? "Released" : "Placed"} ${hold.reference ? `the hold for ${hold.reference}` : hold.id}, on ${HELD[hold.scope]}`
+      : "",
   people: ({ people }) => (people === "merged" ? "Merged two people" : "Took an identifier from its person"),
   retention: ({ retention = [] }, moment) => sentences(...retention.map((each) => differenceInWords(each, moment))),
   settings: settingsInWords,

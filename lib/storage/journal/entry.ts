@@ -134,9 +134,11 @@ export interface JournalEntry extends StoreState {
   readonly outcome?: Digest | undefined;
   /** On `holds`: the hold that this entry releases, and who released it. */
   readonly released?: { readonly hold: string; readonly by: string } | undefined;
+  /** On `limits`, `settings` and `schedule`: who made the change. Entries before version 5 do not say. */
+  readonly by?: string | undefined;
 }
 
-export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome" | "released">;
+export type Change = Partial<StoreState> & Pick<JournalEntry, "kind" | "outcome" | "released" | "by">;
 
 export function parseEntry(text: string): JournalEntry {
   const entry = JSON.parse(text) as JournalEntry;

@@ -202,6 +202,7 @@ export async function append(
       ...head,
       outcome: undefined,
       released: undefined,
+      by: undefined,
       ...change,
       format: JOURNAL_FORMAT,
       seq: head.seq + 1,

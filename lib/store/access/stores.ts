@@ -57,18 +57,18 @@ export async function listStores(ctx: Context): Promise<string[]> {
   return [...new Set(lists.flat())].sort();
 }
 
-export async function setLimits(ctx: Context, store: string, changes: Partial<Limits>): Promise<Limits> {
+export async function setLimits(ctx: Context, store: string, changes: Partial<Limits>, by?: string): Promise<Limits> {
   const head = await append(ctx, store, ({ limits }) => {
     const changed = changeLimits(limits, changes);
-    return JSON.stringify(changed) === JSON.stringify(limits) ? undefined : { kind: "limits", limits: changed };
+    return JSON.stringify(changed) === JSON.stringify(limits) ? undefined : { kind: "limits", limits: changed, by };
   });
   return head.limits;
 }
 
 /** An attempt that is under way keeps the setting with which it was planned. */
-export function setVerify(ctx: Context, store: string, setting: "written" | "all"): Promise<JournalEntry> {
+export function setVerify(ctx: Context, store: string, setting: "written" | "all", by?: string): Promise<JournalEntry> {
   const verify = setting === "all" ? setting : undefined;
-  return append(ctx, store, (head) => (head.verify === verify ? undefined : { kind: "settings", verify }));
+  return append(ctx, store, (head) => (head.verify === verify ? undefined : { kind: "settings", verify, by }));
 }
 
 /** Runs a write, and creates its store first if that is new and `wouldFit` says that it would take the write. */

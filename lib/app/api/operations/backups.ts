@@ -84,8 +84,8 @@ export const scheduleBackups = defineOperation({
   access: ["admin"],
   input: z.strictObject({ store, everyHours }),
   output: z.object({ everyHours }),
-  async handler(ctx, _caller, { store, everyHours }) {
-    await schedule.scheduleBackups(ctx, store, everyHours);
+  async handler(ctx, caller, { store, everyHours }) {
+    await schedule.scheduleBackups(ctx, store, everyHours, caller.principal);
     return { everyHours };
   },
 });
