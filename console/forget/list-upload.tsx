@@ -14,19 +14,23 @@ import { Failure } from "../parts/states.tsx";
 import { Name } from "../parts/values.tsx";
 import { useStore } from "../session/session.ts";
 import { base64Of, LIST_FILE_TYPES } from "./list-file.ts";
+import { throwWithSettings } from "./list-remedy.ts";
 
 export type PeopleList = OutputOf<"readPeopleList">;
 
-const ENCODINGS = ["utf-8", "windows-1252", "utf-16le"];
+const ENCODINGS = [
+  { value: "utf-8", label: "utf-8" },
+  { value: "windows-1252", label: "windows-1252 (Excel’s CSV)" },
+  { value: "utf-16le", label: "utf-16le (Unicode text)" },
+];
 const HIDDEN = [
   { value: "", label: "Ask me" },
   { value: "skip", label: "Skip them" },
   { value: "include", label: "Include them" },
 ];
 
-/** A choice of rows fits one file only. Kept for the next, it would leave out other people. */
-const NO_ROWS_CHOSEN = { hidden: "", skipRows: "", takeRows: "" };
-const BLANK = { column: "", sheet: "", encoding: "utf-8", ...NO_ROWS_CHOSEN };
+/** Every choice fits one file only. Kept for the next, it would misread that file or leave out other people. */
+const BLANK = { column: "", sheet: "", encoding: "utf-8", hidden: "", skipRows: "", takeRows: "" };
 type Settings = typeof BLANK;
 
 function optionsOf({ column, sheet, encoding, hidden, skipRows, takeRows }: Settings): ListOptions {
@@ -62,7 +66,9 @@ export function ListUpload({ onList }: { onList: (list?: PeopleList) => void }):
   const [settings, setSettings] = useState(BLANK);
   const list = useMutation({
     mutationFn: async (given: { file: File; settings: Settings }) =>
-      call("readPeopleList", { store, ...optionsOf(given.settings), base64: await base64Of(given.file) }),
+      call("readPeopleList", { store, ...optionsOf(given.settings), base64: await base64Of(given.file) }).catch(
+        throwWithSettings,
+      ),
   });
   const read = (chosen: File, changes: Partial<Settings> = {}): void => {
     const changed = { ...settings, ...changes };
@@ -86,7 +92,7 @@ export function ListUpload({ onList }: { onList: (list?: PeopleList) => void }):
         label="Choose a list"
         hint="Or drop a CSV or xlsx file here. It is not kept, so keep it yourself to get each row's outcome."
         accept={LIST_FILE_TYPES}
-        onFile={(chosen) => read(chosen, NO_ROWS_CHOSEN)}
+        onFile={(chosen) => read(chosen, file ? BLANK : {})}
       />
       <form
         autoComplete="off"
@@ -112,9 +118,6 @@ export function ListUpload({ onList }: { onList: (list?: PeopleList) => void }):
         </Group>
       </form>
       <Failure error={list.error} />
-      {hasCode(list.error, "bad_rows") && (
-        <Text>Correct the file, or enter those rows under “Skip rows” or “Take rows as they are”.</Text>
-      )}
       {file && hasCode(list.error, "hidden_people") && (
         <Group gap="xs">
           <Button variant="default" onClick={() => read(file, { hidden: "skip" })}>

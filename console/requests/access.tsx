@@ -1,4 +1,4 @@
-import { Alert, Text, TextInput } from "@mantine/core";
+import { Alert, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { ASKER_ERASED, answerInWords } from "../../lib/features/register/access-words.ts";
@@ -45,7 +45,7 @@ export function AccessPanel({ entry }: { entry: Entry }): ReactNode {
   return (
     <Panel title="Answer" about="An access request asks for a copy of a person's data. It erases nothing.">
       {askerErased && (
-        <Alert color="yellow" title="This person has been erased">
+        <Alert color="yellow" title="An erasure has removed this person from the store">
           {ASKER_ERASED}
         </Alert>
       )}
@@ -63,12 +63,6 @@ export function AccessPanel({ entry }: { entry: Entry }): ReactNode {
           "Outside copy": answer?.copy && <span className="code">{answer.copy}</span>,
         }}
       />
-      {isOpen && (
-        <Text>
-          Someone with the role read answers it:{" "}
-          <span className="code">forgetgate access answer {request.id} DIR --review</span>
-        </Text>
-      )}
     </Panel>
   );
 }

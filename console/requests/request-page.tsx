@@ -8,6 +8,7 @@ import { Page } from "../parts/layout.tsx";
 import { Principal } from "../parts/principal.tsx";
 import { Failure, Loaded } from "../parts/states.tsx";
 import { Name, When } from "../parts/values.tsx";
+import { ExportReview } from "../people/export-review.tsx";
 import type { Explanation } from "../preview/groups.ts";
 import { Preview } from "../preview/preview.tsx";
 import { useMay, useStore } from "../session/session.ts";
@@ -141,7 +142,12 @@ function RequestView({ request, firstShown }: { request: Request; firstShown: Fi
         </Text>
       )}
       {isAccess
-        ? entry.data && <AccessPanel entry={entry.data} />
+        ? entry.data && (
+            <>
+              <AccessPanel entry={entry.data} />
+              {status === "open" && <ExportReview asked={{ request: id }} />}
+            </>
+          )
         : kind !== "search" && <Progress request={request} />}
       <Blocker request={request} isDamaged={Boolean(explanation.data?.damaged.length)} />
       <OutsideSystems systems={systems} />

@@ -11,6 +11,7 @@ import {
   outstandingIds,
   readCopies,
   recordOutsideCopy,
+  TASK_SUFFIX,
 } from "./copies.ts";
 import { type Destination, listDestinations } from "./destinations.ts";
 import { Records } from "./records.ts";
@@ -31,7 +32,6 @@ export interface Outside extends Inferred<typeof schemas.outside> {
   readonly copies: Outstanding;
 }
 
-const TASK_SUFFIX = "-task";
 const taskPrefix = (store: string, request: string): string => `${request.slice(store.length + 1)}-`;
 
 /** Every task that a request has left, done or not. */

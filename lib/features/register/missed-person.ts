@@ -14,6 +14,7 @@ import { absentStatusOf, endingsOf } from "../../store/people/standing.ts";
 import { type Identifier, namesOf, recordIdsOf } from "../../store/person-records/spellings.ts";
 import { submitForget } from "./file-request.ts";
 import { mentionsOf } from "./handle-index.ts";
+import { pinNamedPeople } from "./named-people.ts";
 import { registeredPeopleOf } from "./outcomes.ts";
 
 // An erasure can find nobody only because the identifier was never linked to its person. When that link is made, the
@@ -90,7 +91,7 @@ export function followUp({ ctx, head, handles }: ImageReader, misses: readonly M
   });
 }
 
-function file(
+async function file(
   ctx: Context,
   store: string,
   handles: ImageReader["handles"],
@@ -104,7 +105,18 @@ function file(
     ticket,
     keptTicket,
   } = request.register ?? {};
-  const register = { regime, receivedAt, timeZone, extension, ticket, keptTicket, hasNote: false, follows: request.id };
+  const named = await pinNamedPeople(ctx, store, [identifier.typed]);
+  const register = {
+    regime,
+    receivedAt,
+    timeZone,
+    extension,
+    ticket,
+    keptTicket,
+    hasNote: false,
+    follows: request.id,
+    named,
+  };
   return submitForget(ctx, store, { by: FILER, roots: subjectRoots(handles, [identifier]), register }, [
     identifier.typed,
   ]);

@@ -32,8 +32,30 @@ it("offers both choices for filtered rows, and forgets the choice with the file"
   await expectText(page, "2 people");
 
   await upload(page, "april.xlsx", savedWorkbook("hidden", "openpyxl"));
+  await expect.poll(() => page.getByLabel("Sheet", { exact: true }).inputValue()).toBe("");
+  await page.getByLabel("Column", { exact: true }).fill("A");
+  await page.getByLabel("Sheet", { exact: true }).fill("March");
+  await button(page, "Read again").click();
   await button(page, "Include what is hidden").click();
   await expectText(page, "4 people");
+});
+
+it("says how to read a Windows CSV, and does not read the next file in its encoding", async () => {
+  const { page } = await openLists();
+  const list = "Email\nzoë@example.org\n";
+
+  await upload(page, "windows.csv", Buffer.from(list, "latin1"));
+  await expectText(page.getByRole("alert"), "the setting “Encoding”: windows-1252 for Excel's CSV");
+  expect(await page.getByRole("alert").textContent()).not.toContain("--");
+  await inspect(page, "list-encoding");
+  await page.getByLabel("Encoding").selectOption("windows-1252");
+  await button(page, "Read again").click();
+  await expectText(page.getByRole("table", { name: "People" }), "zoë@example.org");
+
+  await upload(page, "unicode.csv", list.replace("zoë", "josé"));
+
+  await expectText(page.getByRole("table", { name: "People" }), "josé@example.org");
+  expect(await page.getByLabel("Encoding").inputValue()).toBe("utf-8");
 });
 
 it("skips a footer, counts an alias once, and gives the list back with its outcomes", async () => {

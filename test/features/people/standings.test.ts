@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { placeHold, releaseHold } from "../../../lib/features/holds/holds.ts";
 import { addAliases, readmit } from "../../../lib/features/people/admit.ts";
 import { mergePeople } from "../../../lib/features/people/change-people.ts";
-import { entryOf } from "../../../lib/features/register/entries.ts";
+import { entryOf, lookUpPerson } from "../../../lib/features/register/entries.ts";
 import { ADA, BOB, peopleWorld } from "./people.ts";
 
 async function missed() {
@@ -132,4 +132,13 @@ describe("emptying a store", () => {
 
     expect(await status(ADA)).toBe("not-found");
   });
+});
+
+it("a follow-up is in the history of the person whom it is for, under their other identifiers too", async () => {
+  const { ctx } = await missed();
+
+  const { followUps } = await addAliases(ctx, "s", "user-1", [ADA]);
+
+  expect(followUps).toHaveLength(1);
+  expect((await lookUpPerson(ctx, "s", "user-1")).entries.map(({ request }) => request.id)).toEqual(followUps);
 });
