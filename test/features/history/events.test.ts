@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { collect } from "../../../lib/client/calls/pages.ts";
 import type { StoreEvent } from "../../../lib/features/history/event.ts";
+import { listEvents } from "../../../lib/features/history/list-events.ts";
 import { eventInWords } from "../../../lib/features/history/words.ts";
 import { seqKey } from "../../../lib/storage/journal/entry.ts";
 import { runCli } from "../../support/cli.ts";
@@ -93,12 +94,15 @@ describe("a store's events", () => {
   });
 
   it("can be read while the store's content is lost", async () => {
-    const { store, content } = await setUp();
+    const { ctx, store, content } = await setUp();
     await store.create();
     await store.setRetention({ prefixes: [{ prefix: "chat/", period: "30d" }] }, { confirm: true });
     await content.purge("images/s/");
 
-    expect(told((await all(store))[0])).toContain("Ids with a forgotten or lost prefix: from no period to 30 days.");
+    // A copy of the context has none of its caches.
+    const { items } = await listEvents({ ...ctx }, "s", { limit: 1 });
+
+    expect(told(items[0])).toContain("Ids with a forgotten or lost prefix: from no period to 30 days.");
   });
 
   it("come from the witness where the table was changed", async () => {
