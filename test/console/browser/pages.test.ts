@@ -35,7 +35,7 @@ it.each([
 
 it("leads from the stores to a preview with holds, other people and outside copies", async () => {
   const page = await openAs("approver", "/");
-  await expectText(page, "Open");
+  await expectText(page, /requests? waiting/);
   await inspect(page, "stores");
 
   await page.getByRole("link", { name: "sample-assistant" }).click();
