@@ -88,6 +88,27 @@ describe("S3ObjectStore on MinIO", () => {
     const download = await store.presign({ method: "GET", key: "a/b", seconds: 60 });
     expect(await (await fetch(download.url)).text()).toBe("abc");
   });
+
+  it("serves a download as a file, whatever type its uploader gave it", async () => {
+    const store = await createBucket(minio);
+    const body = "<h1>A page</h1>";
+    const upload = await store.presign({
+      method: "PUT",
+      key: "a/b",
+      seconds: 60,
+      size: body.length,
+      sha256: sha256(body),
+    });
+    await fetch(upload.url, { method: "PUT", body, headers: { ...upload.headers, "content-type": "text/html" } });
+
+    const answer = await fetch((await store.presign({ method: "GET", key: "a/b", seconds: 60 })).url);
+
+    expect(await answer.text()).toBe(body);
+    expect(Object.fromEntries(answer.headers)).toMatchObject({
+      "content-type": "application/octet-stream",
+      "content-disposition": "attachment",
+    });
+  });
 });
 
 describe("a home with its buckets on MinIO", () => {

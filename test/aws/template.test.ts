@@ -5,8 +5,8 @@ import { newStack } from "../adapters/cdk/synthesize.ts";
 
 /** The CDK makes a function depend on its whole role, which repeats what the reference to the role implies. */
 const REDUNDANT_DEPENDS_ON = "W3005";
-/** Newer than conda-forge's cfn-lint. The CDK's own validation knows the type, and checks it at every synthesis. */
-const UNKNOWN_TYPE = "Resource type 'AWS::Lambda::ResourcePolicy' does not exist";
+/** Newer than conda-forge's cfn-lint. The CDK's own validation knows them, and checks them at every synthesis. */
+const TOO_NEW = /^Resource type 'AWS::Lambda::ResourcePolicy' does not exist|\('IssuerConfiguration' was unexpected\)/;
 
 it("passes cfn-lint", () => {
   installEmulators();
@@ -18,5 +18,5 @@ it("passes cfn-lint", () => {
     { encoding: "utf8" },
   );
   expect(stderr).toBe("");
-  expect(JSON.parse(stdout).filter(({ Message }) => !Message.startsWith(UNKNOWN_TYPE))).toEqual([]);
+  expect(JSON.parse(stdout).filter(({ Message }) => !TOO_NEW.test(Message))).toEqual([]);
 });

@@ -149,7 +149,10 @@ export class S3ObjectStore implements ObjectStore {
     const location = this.locate(request.key);
     const expiresIn = request.seconds;
     if (request.method === "GET") {
-      return { url: await getSignedUrl(this.client, new GetObjectCommand(location), { expiresIn }), headers: {} };
+      // Whoever uploads through a link chooses the object's type, and could have a browser show it as a page.
+      const asFile = { ResponseContentType: "application/octet-stream", ResponseContentDisposition: "attachment" };
+      const download = new GetObjectCommand({ ...location, ...asFile });
+      return { url: await getSignedUrl(this.client, download, { expiresIn }), headers: {} };
     }
     const checksum = toBase64(request.sha256);
     const command = new PutObjectCommand({ ...location, ContentLength: request.size, ChecksumSHA256: checksum });

@@ -1,6 +1,12 @@
 import { Stack, Token } from "aws-cdk-lib";
 import { AccessLogFormat } from "aws-cdk-lib/aws-apigateway";
-import { HttpApi, HttpRoute, HttpRouteKey, LogGroupLogDestination } from "aws-cdk-lib/aws-apigatewayv2";
+import {
+  HttpApi,
+  HttpRoute,
+  HttpRouteKey,
+  LogGroupLogDestination,
+  type ThrottleSettings,
+} from "aws-cdk-lib/aws-apigatewayv2";
 import { HttpIamAuthorizer } from "aws-cdk-lib/aws-apigatewayv2-authorizers";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import type { UserPool } from "aws-cdk-lib/aws-cognito";
@@ -33,7 +39,14 @@ export interface ApiProps {
    * @default - the API's own URL
    */
   readonly publicUrl?: string;
+  /**
+   * The calls that the gateway lets through, from all callers together. It answers the rest with 429.
+   * @default 500 a second, and bursts of 1,000
+   */
+  readonly throttle?: ThrottleSettings;
 }
+
+const DEFAULT_THROTTLE: ThrottleSettings = { rateLimit: 500, burstLimit: 1000 };
 
 /** No path, query or address: they would name artifacts and people. */
 const ACCESS_LOG = AccessLogFormat.custom(
@@ -70,6 +83,7 @@ export class Api extends Construct {
     this.http.addStage("Stage", {
       stageName: STAGE,
       autoDeploy: true,
+      throttle: { ...DEFAULT_THROTTLE, ...props.throttle },
       accessLogSettings: {
         destination: new LogGroupLogDestination(newVendedLogGroup(this, "Logs", props.logRetention)),
         format: ACCESS_LOG,

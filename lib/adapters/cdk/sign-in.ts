@@ -1,6 +1,7 @@
 import { Duration, RemovalPolicy } from "aws-cdk-lib";
 import {
   AccountRecovery,
+  type CfnUserPool,
   FeaturePlan,
   Mfa,
   OAuthScope,
@@ -36,6 +37,8 @@ export class CognitoSignIn extends Construct {
       standardThreatProtectionMode: StandardThreatProtectionMode.FULL_FUNCTION,
       removalPolicy: RemovalPolicy.RETAIN,
     });
+    // A pool can name itself in tokens in two ways, and `userPoolProviderUrl` gives only this one.
+    (this.userPool.node.defaultChild as CfnUserPool).issuerConfiguration = { type: "ORIGINAL" };
     const domain = this.userPool.addDomain("Domain", { cognitoDomain: { domainPrefix: uniqueName(this) } });
     const { userPoolClientId: clientId } = this.userPool.addClient("Console", {
       oAuth: {

@@ -34,6 +34,20 @@ describe("the default deployment", () => {
     expect(() => newStack({ publicUrl: "sign.example.com" })).toThrow("publicUrl must be an http or https address");
   });
 
+  it("throttles the API, at a rate that can be changed", () => {
+    const limitsOf = (template) =>
+      Object.values(template.findResources("AWS::ApiGatewayV2::Stage"))[0].Properties.DefaultRouteSettings;
+    expect(limitsOf(template)).toMatchObject({ ThrottlingRateLimit: 500, ThrottlingBurstLimit: 1000 });
+    expect(limitsOf(Template.fromStack(newStack({ throttle: { rateLimit: 50 } }).stack))).toMatchObject({
+      ThrottlingRateLimit: 50,
+      ThrottlingBurstLimit: 1000,
+    });
+  });
+
+  it("has the user pool name the issuer that the API expects", () => {
+    template.hasResourceProperties("AWS::Cognito::UserPool", { IssuerConfiguration: { Type: "ORIGINAL" } });
+  });
+
   it.each([
     ["AWS::S3::Bucket", 3],
     ["AWS::S3::BucketPolicy", 3],
