@@ -21,6 +21,19 @@ export function KeptNote({ what }: { what: string }): ReactNode {
     : `Optional. It is deleted at the end, because this store has no pattern for a ${what} that may be kept.`;
 }
 
+export function KeptPatterns(): ReactNode {
+  const patterns = usePatterns();
+  if (!patterns) return null;
+  return (
+    <Text>
+      {patterns.length > 0
+        ? `Those that look like ${patterns.join(" or ")}, where # is a number, are kept for good. Any other is`
+        : "They may hold personal data, so each is"}{" "}
+      deleted when its request or hold ends.
+    </Text>
+  );
+}
+
 export function TicketPatternButton(): ReactNode {
   const store = useStore();
   const patterns = usePatterns();

@@ -6,6 +6,8 @@ import { failed } from "../../lib/kernel/errors/errors.ts";
 /** An OpenID Connect provider, used by the authorization-code flow with PKCE. Tokens stay in the tab's storage. */
 export interface Provider {
   accessToken(): Promise<string | undefined>;
+  /** It may have the name that the access token lacks. */
+  idToken(): Promise<string | undefined>;
   signIn(): Promise<void>;
   /** Ends the provider's own session too, where it has an endpoint for that. */
   signOut(): Promise<void>;
@@ -38,6 +40,7 @@ function providerFor({ clientId, authorizationEndpoint, tokenEndpoint, logoutEnd
   users.events.addAccessTokenExpiring(() => void renew(users));
   return {
     accessToken: async () => (await users.getUser())?.access_token,
+    idToken: async () => (await users.getUser())?.id_token,
     signIn: () => users.signinRedirect({ state: location.pathname }),
     async signOut() {
       await users.removeUser();

@@ -7,6 +7,7 @@ import { useCall } from "../api/queries.ts";
 import { endSession, useSessionEnd } from "../api/session-end.ts";
 import { authenticateWith } from "../api/transport.ts";
 import { Brand } from "../parts/brand.tsx";
+import { introduce } from "../parts/principal.tsx";
 import { Failure, Loaded } from "../parts/states.tsx";
 import { endSessionAtExpiry } from "./expiry.ts";
 import { linkToken } from "./link-token.ts";
@@ -71,6 +72,13 @@ function SignInPage({ provider, refusal, hasToken }: Setup): ReactNode {
 
 function Identified({ setup, children }: { setup: Setup; children: ReactNode }): ReactNode {
   const whoami = useCall("whoami", {});
+  // The console works without a name, so a failure here is not shown.
+  useQuery({
+    queryKey: ["introduce"],
+    queryFn: async () => introduce(await setup.provider?.idToken()),
+    enabled: whoami.isSuccess,
+    staleTime: "static",
+  });
   const signOut = (): void => {
     // A browser may keep the page that it leaves, for Back, so the data goes first.
     endSession("signed-out");

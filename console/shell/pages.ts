@@ -11,6 +11,7 @@ import {
   type LucideIcon,
   Scale,
   ScrollText,
+  Settings,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import type { OperationName } from "../../lib/app/api/registry.ts";
@@ -20,6 +21,7 @@ import { ForgetPage } from "../forget/forget-page.tsx";
 import { ActivityPage } from "../requests/activity-page.tsx";
 import { RegisterPage } from "../requests/register-page.tsx";
 import { RetentionPage } from "../retention/retention-page.tsx";
+import { SettingsPage } from "../settings/settings-page.tsx";
 import { BackupsPage } from "../stores/backups-page.tsx";
 import { HoldsPage } from "../stores/holds-page.tsx";
 import { JournalPage } from "../stores/journal-page.tsx";
@@ -58,6 +60,7 @@ export const SECTIONS: Readonly<Record<string, readonly StorePage[]>> = {
     { path: "journal", label: "Journal", icon: ScrollText, needs: "exportJournal", Component: JournalPage },
     { path: "activity", label: "Activity", icon: Activity, needs: "listRequests", Component: ActivityPage },
     { path: "status", label: "Status", icon: HeartPulse, needs: "doctor", Component: StatusPage },
+    { path: "settings", label: "Settings", icon: Settings, needs: "configure", Component: SettingsPage },
   ],
 };
 

@@ -5,7 +5,7 @@ import { Link, Outlet, NavLink as RouterLink, useLocation, useParams } from "rea
 import { EVERY_STORE } from "../../lib/kernel/access/roles.ts";
 import { Brand } from "../parts/brand.tsx";
 import { useKeptScroll } from "../parts/kept-scroll.ts";
-import { Digest } from "../parts/values.tsx";
+import { StaffMember } from "../parts/principal.tsx";
 import { ClosureBanner } from "../retention/closure-banner.tsx";
 import { useMay, useSession } from "../session/session.ts";
 import { NoRole } from "./no-role.tsx";
@@ -42,7 +42,7 @@ function Account({ store }: { store: string | undefined }): ReactNode {
   return (
     <Stack gap={4} px="sm" align="start">
       <Text size="xs" c="dimmed">
-        Signed in as <Digest>{caller.principal}</Digest>
+        Signed in as <StaffMember id={caller.principal} />
         <br />
         Roles: {[...new Set(here.map(({ role }) => role))].join(", ") || "none"}
       </Text>

@@ -87,4 +87,7 @@ export const workRoot = (site: Site): string => `${site.prefix}work/`;
 export const notesRoot = (store: string): string => `notes/${store}/`;
 export const noteFolder = (store: string, request: string): string => `${notesRoot(store)}${request}/`;
 
+/** The names of staff, for the whole installation. No backup copies them. */
+export const STAFF_ROOT = "staff/";
+
 export type Bucket = "content" | "backups";

@@ -11,13 +11,23 @@ import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { ResourcePolicy, Secret } from "aws-cdk-lib/aws-secretsmanager";
 import type { StepLambda } from "../../../workflows/steps.ts";
 import { PARTITIONS } from "../../kernel/ports/partitions.ts";
+import { STAFF_ROOT } from "../../storage/layout.ts";
 import { DELETE_ACTIONS, LIST_ACTIONS } from "./private-bucket.ts";
 import type { Storage } from "./storage.ts";
 
 export type FunctionName = StepLambda | "api" | "gate" | "schedule";
 
 type Ability =
-  "work" | "fileRequests" | "read" | "writeContent" | "writeBackups" | "delete" | "sign" | "wrap" | "readGrants";
+  | "work"
+  | "fileRequests"
+  | "read"
+  | "writeContent"
+  | "writeBackups"
+  | "delete"
+  | "eraseStaff"
+  | "sign"
+  | "wrap"
+  | "readGrants";
 
 /** What each function may do, beyond passing the gate. */
 const ABILITIES: Record<FunctionName, readonly Ability[]> = {
@@ -29,7 +39,7 @@ const ABILITIES: Record<FunctionName, readonly Ability[]> = {
   "copy-and-verify": ["work", "read", "writeContent", "writeBackups", "sign", "wrap"],
   dispose: ["work", "read", "writeContent", "sign", "wrap", "delete"],
   schedule: ["work", "read", "writeContent", "sign", "wrap"],
-  api: ["work", "read", "writeContent", "sign", "wrap", "readGrants"],
+  api: ["work", "read", "writeContent", "sign", "wrap", "readGrants", "eraseStaff"],
 };
 
 export const FUNCTION_NAMES = Object.keys(ABILITIES) as FunctionName[];
@@ -103,6 +113,9 @@ function statementsFor(ability: Ability, { storage, stateMachineArn }: Resources
       return [onObjects(["s3:PutObject"], backups)];
     case "delete":
       return [onObjects([...DELETE_ACTIONS, "s3:AbortMultipartUpload"], content, backups)];
+    // The directory belongs to no store, and so to no request whose dispose step could delete for it.
+    case "eraseStaff":
+      return [allow([...DELETE_ACTIONS, "s3:AbortMultipartUpload"], content.arnForObjects(`${STAFF_ROOT}*`))];
     case "sign":
       return [allow(["kms:Sign", "kms:GetPublicKey"], storage.signingKey.keyArn)];
     case "wrap":
@@ -139,8 +152,10 @@ export function sealStorage(storage: Storage, roles: Record<FunctionName, IRole>
   backups.denyOnObjects("WritesPassTheGate", ["s3:PutObject"], allBut("writeBackups"));
   for (const bucket of [content, backups]) {
     bucket.denyOnObjects("ReadsPassTheGate", ["s3:GetObject", "s3:GetObjectVersion"], allBut("read"));
-    bucket.denyOnObjects("OnlyDisposeDeletes", DELETE_ACTIONS, allBut("delete"));
   }
+  backups.denyOnObjects("OnlyDisposeDeletes", DELETE_ACTIONS, allBut("delete"));
+  content.denyOnObjects("OnlyDisposeDeletes", DELETE_ACTIONS, allBut("delete"), { except: STAFF_ROOT });
+  content.denyOnObjects("OnlyTheApiErasesStaff", DELETE_ACTIONS, allBut("eraseStaff"), { only: STAFF_ROOT });
   // Guard these writes too: a row in the work table can approve a request, and a journal entry decides which image is
   // live.
   storage.ownWitness?.denyOnObjects("OnlyForgetgateWrites", ["s3:PutObject"], allBut());

@@ -9,6 +9,11 @@ type PrivateBucketProps = Pick<
   "bucketName" | "serverAccessLogsBucket" | "versioned" | "objectLockDefaultRetention"
 >;
 
+interface KeyScope {
+  readonly only?: string;
+  readonly except?: string;
+}
+
 export const LIST_ACTIONS = ["s3:ListBucket", "s3:ListBucketVersions", "s3:ListBucketMultipartUploads"];
 export const DELETE_ACTIONS = ["s3:DeleteObject", "s3:DeleteObjectVersion"];
 
@@ -31,15 +36,20 @@ export class PrivateBucket extends Bucket {
     }
   }
 
-  /** Denies actions on objects to everyone who meets the conditions, whatever their own policies allow. */
-  denyOnObjects(sid: string, actions: string[], conditions?: Conditions): void {
+  /**
+   * Denies actions on objects to everyone who meets the conditions, whatever their own policies allow. It covers the
+   * keys that start with `only`, or those that do not start with `except`.
+   */
+  denyOnObjects(sid: string, actions: string[], conditions?: Conditions, { only = "", except }: KeyScope = {}): void {
     this.addToResourcePolicy(
       new PolicyStatement({
         sid,
         effect: Effect.DENY,
         principals: [new AnyPrincipal()],
         actions,
-        resources: [this.arnForObjects("*")],
+        ...(except
+          ? { notResources: [this.arnForObjects(`${except}*`)] }
+          : { resources: [this.arnForObjects(`${only}*`)] }),
         conditions,
       }),
     );

@@ -52,6 +52,7 @@ const READS: readonly OperationName[] = [
   "recall",
   "reviewMany",
   "screenImport",
+  "staffNames",
   "verifyDocument",
 ];
 
@@ -72,6 +73,7 @@ const REPEATABLE: readonly OperationName[] = [
   "finishDocument",
   "finishPersonExport",
   "includeHits",
+  "introduce",
   "markCopyDestroyed",
   "markDelivered",
   "reject",

@@ -22,6 +22,7 @@ export * from "./requests.ts";
 export * from "./restore-jobs.ts";
 export * from "./retention.ts";
 export * from "./serve.ts";
+export * from "./staff.ts";
 export * from "./stores.ts";
 export * from "./streams.ts";
 export * from "./sweep.ts";

@@ -13,7 +13,7 @@ import { approveAll, confirmMany, effectTable } from "../dialogs/bulk-approval.t
 import { ownInstant, reasonCodeOption } from "../input/filing.ts";
 import type { Session } from "../input/session.ts";
 import { columns, count } from "../output/format.ts";
-import { entryLines, registerTable, systemLines } from "../output/register-lines.ts";
+import { actorsOf, entryLines, registerTable, systemLines } from "../output/register-lines.ts";
 import { TakenStreams } from "../output/taken-streams.ts";
 
 interface BulkFlags extends EndOptions {
@@ -94,7 +94,8 @@ export function registerCommands(program: Command, session: Session): void {
     .action(async (id: string) => {
       const store = await session.store(storeOfRequest(id));
       const [entry, systems] = await Promise.all([store.registerEntry(id), store.requestSystems(id)]);
-      session.result({ ...entry, systems }, () => [...entryLines(entry), ...systemLines(systems)]);
+      const names = await (await session.client()).staffNames(actorsOf(entry).map(([, by]) => by));
+      session.result({ ...entry, systems }, () => [...entryLines(entry, names), ...systemLines(systems)]);
     });
 
   register

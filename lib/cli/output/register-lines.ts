@@ -57,7 +57,21 @@ export function registerTable(entries: readonly RegisterEntry[]): string[] {
   return columns([["REQUEST", "KIND", "STATUS", "RECEIVED", "DUE", "PEOPLE", "TICKET"], ...rows]);
 }
 
-export function entryLines(entry: RegisterEntry): string[] {
+export function actorsOf({ request, extension, answer }: RegisterEntry): [did: string, by: string][] {
+  const { status, requestedBy, approval, endedBy } = request;
+  const actors = {
+    "Requested by": requestedBy,
+    // An approval that the effect has outgrown approves nothing.
+    "Approved by": status === "awaiting" || status === "rejected" ? undefined : approval?.by,
+    "Extended by": extension?.by,
+    "Answered by": answer?.by,
+    "Ended by": endedBy,
+  };
+  return Object.entries(actors).filter((actor): actor is [string, string] => actor[1] !== undefined);
+}
+
+/** `names` are those of its actors, by principal. */
+export function entryLines(entry: RegisterEntry, names?: ReadonlyMap<string, string>): string[] {
   const { request, regime, receivedAt, endedAt, ticket, reason, people, answer, askerErased, follows } = entry;
   const facts = [
     ["Request", `${request.id} (${status(entry)})`],
@@ -67,6 +81,7 @@ export function entryLines(entry: RegisterEntry): string[] {
     ["Due", due(entry)],
     ["Ended", day(endedAt, entry.timeZone)],
     ["Time zone", entry.timeZone ?? "UTC"],
+    ...actorsOf(entry).map(([did, by]) => [did, names?.has(by) ? `${names.get(by)} (${by})` : by]),
     ...(request.endReason ? [["Ended because", END_REASONS[request.endReason]]] : []),
     ...(follows ? [["Follows", `${follows}, which did not find this person`]] : []),
     ...(ticket ? [["Ticket", ticket]] : []),

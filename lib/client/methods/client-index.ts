@@ -2,6 +2,7 @@
 
 export * from "./everywhere.ts";
 export * from "./public-keys.ts";
+export * from "./staff.ts";
 export * from "./sweep.ts";
 export * from "./system.ts";
 export * from "./verification.ts";

@@ -4,6 +4,7 @@ import { type Digest, sha256 } from "../common/digest.ts";
 import type { Inferred } from "../common/inferred.ts";
 import type { Context } from "../ports/context.ts";
 import { grantsIn, type TokenVerifier, verifyClaims } from "./bearer.ts";
+import { nameIn } from "./claimed-name.ts";
 import { keyedHash, principalOf } from "./keyed-hash.ts";
 import type { Caller } from "./roles.ts";
 import type * as schemas from "./schemas.ts";
@@ -43,7 +44,8 @@ export function localTokenVerifier(ctx: Signing): TokenVerifier {
     if (known && ctx.clock.now() < known.expiresAt) return known.caller;
     const { sub, groups, exp = 0 } = await verifyClaims(ctx, token, () => tokenKey(ctx), expected);
     const principal = await principalOf(ctx.keys, ISSUER, sub);
-    const caller: Caller = { principal, grants: grantsIn(groups), selfApproval: "as-owner" };
+    const claimedName = async (): Promise<string | undefined> => nameIn({ name: sub });
+    const caller: Caller = { principal, grants: grantsIn(groups), selfApproval: "as-owner", claimedName };
     if (handleKey) {
       const tokens = verified.get(handleKey) ?? new LRUCache({ max: REMEMBERED_TOKENS });
       verified.set(handleKey, tokens.set(digest, { caller, expiresAt: 1000 * exp }));

@@ -1,7 +1,8 @@
 import { createRemoteJWKSet } from "jose";
-import { unauthenticated } from "../errors/errors.ts";
+import { ignoring, unauthenticated } from "../errors/errors.ts";
 import type { Context } from "../ports/context.ts";
 import { grantsIn, type TokenVerifier, type VerifiedClaims, verifyClaims } from "./bearer.ts";
+import { nameIn } from "./claimed-name.ts";
 import { principalOf } from "./keyed-hash.ts";
 import type { Caller } from "./roles.ts";
 
@@ -39,6 +40,16 @@ export function oidcVerifier(
       throw unauthenticated("token_invalid", "The token is not an access token for this deployment.");
     }
     const principal = await principalOf(ctx.keys, issuer, claims.sub);
-    return { principal, grants: grantsIn(claims[groupsClaim]), selfApproval };
+    // Many providers, Cognito among them, put a name in the ID token only. It grants nothing, so any audience will do.
+    const claimedName = async (idToken?: string): Promise<string | undefined> => {
+      const identity =
+        idToken === undefined
+          ? undefined
+          : await verifyClaims(ctx, idToken, keys, { issuer, subject: claims.sub, algorithms: ALGORITHMS }).catch(
+              ignoring("token_invalid", "token_expired"),
+            );
+      return nameIn({ ...claims, ...identity });
+    };
+    return { principal, grants: grantsIn(claims[groupsClaim]), selfApproval, claimedName };
   };
 }

@@ -24,6 +24,11 @@ export type Grant = Inferred<typeof schemas.grant>;
 export interface Caller extends Inferred<typeof schemas.identity> {
   /** Where a public call came from, for its rate limit. It is personal data, and is never stored. */
   readonly address?: string | undefined;
+  /**
+   * The name that their token gives, or else an ID token of theirs. It is personal data, which only the staff directory
+   * may keep, and a function is never written out with the rest.
+   */
+  readonly claimedName?: ((idToken?: string) => Promise<string | undefined>) | undefined;
 }
 
 export const ANONYMOUS: Caller = { principal: "anonymous", grants: [], selfApproval: "never" };

@@ -46,6 +46,13 @@ describe("the deployment's policies", () => {
     },
   );
 
+  it.each(["DeleteObject", "DeleteObjectVersion"])("let only the API call %s on the names of staff", async (action) => {
+    const keyIn = (key) => `${arnOf("AWS::S3::Bucket", "Content")}/${key}`;
+
+    expect(await whoMay(`s3:${action}`, keyIn("staff/p-1/0-token"))).toEqual(["api"]);
+    expect(await whoMay(`s3:${action}`, keyIn("images/staff/x"))).toEqual(["dispose"]);
+  });
+
   it("let the witness be written only where it is absent", async () => {
     expect(await whoMay("s3:PutObject", objectIn("Witness"))).toEqual([]);
     expect(await whoMay("s3:PutObject", objectIn("Witness"), { "s3:if-none-match": "*" })).toEqual(FUNCTION_NAMES);

@@ -5,6 +5,8 @@ import Provider from "oidc-provider";
 import { listen } from "./listen.ts";
 
 export const CLIENT_ID = "console";
+/** As with Cognito, only the ID token has it. */
+export const USER_NAME = "Sample User";
 export const AUDIENCE = "urn:forgetgate:api";
 
 /** The provider's own pages would load a font from the internet. */
@@ -43,6 +45,7 @@ export async function startIssuer(consoleUrl: string, claims: object) {
       },
     ],
     jwks: { keys: [await exportJWK(privateKey)] },
+    claims: { openid: ["sub", "name"] },
     cookies: { keys: [randomUUID()] },
     routes: { jwks: "/.well-known/jwks.json" },
     ttl: {
@@ -54,7 +57,8 @@ export async function startIssuer(consoleUrl: string, claims: object) {
       Interaction: 600,
     },
     clientBasedCORS: (_http, origin) => `${origin}/` === consoleUrl,
-    findAccount: (_http, sub) => (terms.isUserKnown ? { accountId: sub, claims: () => ({ sub }) } : undefined),
+    findAccount: (_http, sub) =>
+      terms.isUserKnown ? { accountId: sub, claims: () => ({ sub, name: USER_NAME }) } : undefined,
     issueRefreshToken: () => terms.givesRefreshToken,
     extraTokenClaims: () => claims,
     renderError(http, { error, error_description }) {

@@ -106,5 +106,10 @@ export async function playStory(world: World, { themes, plot, steps }: StorySche
   const isStored = (fact: Fact) =>
     fact.state === "live" || (fact.state === "missing" && model.backups.some(({ saves }) => saves.has(fact)));
   const reasons = story.forgetsThatAre("complete", "rejected", "cancelled").flatMap(({ reason }) => reason ?? []);
-  world.checkGone([...canariesOf(model.facts, (fact) => !isStored(fact)), ...ALL_SPELLINGS, ...reasons]);
+  world.checkGone([
+    ...canariesOf(model.facts, (fact) => !isStored(fact)),
+    ...ALL_SPELLINGS,
+    ...reasons,
+    ...model.releasedReferences,
+  ]);
 }

@@ -9,6 +9,7 @@ import { forgetting } from "./operations/forgetting.ts";
 import { holds } from "./operations/holds.ts";
 import { outages } from "./operations/outages.ts";
 import { people } from "./operations/people.ts";
+import { register } from "./operations/register.ts";
 import { restoreJobs } from "./operations/restore-jobs.ts";
 import { retention } from "./operations/retention.ts";
 import { saving } from "./operations/saving.ts";
@@ -22,7 +23,7 @@ export const THEMES = {
   everyday,
   people,
   changes: { ...people, ...changes },
-  access: { ...people, ...access },
+  access: { ...people, ...access, ...register },
   holds,
   documents,
   retention,

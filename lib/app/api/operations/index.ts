@@ -28,6 +28,7 @@ export * from "./restore-jobs.ts";
 export * from "./retention.ts";
 export * from "./saving.ts";
 export * from "./searching.ts";
+export * from "./staff.ts";
 export * from "./stores.ts";
 export * from "./streams.ts";
 export * from "./system.ts";

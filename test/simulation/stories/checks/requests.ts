@@ -73,6 +73,9 @@ export async function checkRegister(story: Story): Promise<void> {
     const said = { status: entry.request.status, people: entry.people.map(({ handle: _, ...outcome }) => outcome) };
     checkSays(`the entry of ${id}`, said, { status, people: outcomes });
     checkSays(`the entry of ${id}`, entry, { follows: forget.follows?.id });
+    const ticket = forget.isTicketKept ? forget.ticket : undefined;
+    if (entry.endedAt || ticket) checkSays(`the entry of ${id}`, entry, { ticket });
+    if (forget.endedAs) checkSays(`the entry of ${id}`, entry.request, { endReason: forget.endReason });
     if (!entry.endedAt) checkSays(`the entry of ${id}`, entry, { overdue: isOverdue(story, forget) });
   }
   for (const access of story.model.accesses) {

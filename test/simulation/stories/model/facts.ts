@@ -50,6 +50,8 @@ export interface Hold {
   readonly scope: "store" | "id" | "subject";
   /** The held id. */
   readonly name?: string;
+  /** The canary in its case reference. */
+  readonly reference?: string;
   /** The people for whom the held identifier stood. */
   readonly people?: readonly Fact[];
 }
@@ -140,6 +142,9 @@ export interface Forget {
   readonly follows?: Forget;
   /** The canary in its reason. */
   readonly reason?: string;
+  readonly ticket?: string;
+  isTicketKept?: boolean;
+  endReason?: string;
   approval?: Approval;
   /** What an approver has looked at, and may approve later. */
   shown?: { readonly digest: string; readonly effect: Effect };

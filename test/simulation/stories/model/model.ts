@@ -25,6 +25,7 @@ export class Model {
   generation = 1;
   readonly facts: Fact[] = [];
   holds: Hold[] = [];
+  readonly releasedReferences: string[] = [];
   readonly documents: Document[] = [];
   readonly forgets: Forget[] = [];
   readonly accesses: Access[] = [];
@@ -40,6 +41,9 @@ export class Model {
   /** Those that `recordCopy` gave, each with the last journal entry whose removals its copy has had. */
   readonly marks: { readonly mark: string; readonly seq: number }[] = [];
   readonly retention: { chats?: number; documents?: number; closesAt?: number } = {};
+  /** Names by principal. They lie with the content, and are lost with it. */
+  readonly staff = new Map<string, string>();
+  keepsTickets = false;
   isContentLost = false;
   areBackupsLost = false;
   hasPurged = false;

@@ -137,6 +137,7 @@ export const damage: Record<string, Operation> = {
       for (const fact of model.facts) if (fact.deleted === "marked") fact.deleted = undefined;
       // A repeat of a delete whose marker is lost deletes again.
       story.repeats.length = 0;
+      model.staff.clear();
       model.isContentLost = true;
       return examine(story);
     },

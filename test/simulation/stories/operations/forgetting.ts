@@ -78,12 +78,14 @@ export async function file(
   story.note(JSON.stringify(given));
   checkPreview(story, await store.preview(given), roots, effectOf(model, roots));
   const reason = story.oneIn(2) ? world.canary("grounds") : undefined;
-  const forget: Forget = { roots, filedAt: story.now, reason, passes: [] };
+  const ticket = reason && !model.isDamaged ? `DSR-${model.forgets.length}` : undefined;
+  const forget: Forget = { roots, filedAt: story.now, reason, ticket, isTicketKept: model.keepsTickets, passes: [] };
   model.forgets.push(forget);
   await story.client.call("forget", {
     store: STORE,
     roots: given as never,
     reason,
+    ticket,
     search,
     verify: story.someVerify(),
   });
@@ -121,7 +123,8 @@ export const forgetting: Record<string, Operation> = {
     async run(story) {
       const forget = story.pick(awaiting(story));
       forget.endedAs = "rejected";
-      await story.store.reject(forget.id);
+      forget.endReason = "legal-obligation";
+      await story.store.reject(forget.id, { reasonCode: "legal-obligation" });
     },
   },
 

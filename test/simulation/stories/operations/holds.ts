@@ -21,8 +21,9 @@ export const holds: Record<string, Operation> = {
     async run(story) {
       const [target, kept] = someTarget(story);
       story.note(JSON.stringify(target));
-      const { id, scope } = await story.store.hold(target);
-      story.model.holds.push({ id, scope, ...kept });
+      const reference = story.model.holds.length === 1 ? story.world.canary("case") : undefined;
+      const { id, scope } = await story.store.hold(target, { reference });
+      story.model.holds.push({ id, scope, reference, ...kept });
       for (const who of thoseWhoAre(story, "present")) await checkHoldsKeeping(story, who);
     },
   },
@@ -36,6 +37,7 @@ export const holds: Record<string, Operation> = {
       story.note(`${hold.scope} ${hold.name}`);
       await checkRelease(story, hold);
       model.holds = model.holds.filter((each) => each !== hold);
+      if (hold.reference) model.releasedReferences.push(hold.reference);
       await store.releaseHold(hold.id);
     },
   },
