@@ -32,7 +32,7 @@ const PROGRESS: Partial<Record<Pending["status"], string>> = {
 
 const HELD: Readonly<Record<Hold["scope"], string>> = {
   store: "the whole store",
-  subject: "a person whose data it is, or derives from it",
+  subject: "a person whom it, or something made from it, is about",
   id: "it, or an item that derives from it",
 };
 

@@ -35,11 +35,9 @@ export function Verdict({ file, ...answer }: Answer & { file: string | undefined
           <Title order={2} fz={18} fw={650}>
             {summary}
           </Title>
-          {file !== undefined && (
-            <Text c="dimmed">
-              <Name>{file}</Name>
-            </Text>
-          )}
+          <Text c="dimmed">
+            {file === undefined ? "Checked by its code. No file was checked." : <Name>{file}</Name>}
+          </Text>
         </div>
       </Group>
       <Stack gap={6}>

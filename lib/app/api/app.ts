@@ -60,17 +60,22 @@ function anonymousCaller({ env }: HttpContext): Caller {
   return { ...ANONYMOUS, address: address ?? "unknown" };
 }
 
-function problemResponse(ctx: Context, error: unknown): Response {
+/** A signer opens their link in a browser, where JSON would tell them little. */
+const isOpenedLink = ({ req }: HttpContext): boolean =>
+  req.path.startsWith(`${API_PREFIX}/public/`) && req.header("sec-fetch-mode") === "navigate";
+
+function problemResponse(ctx: Context, error: unknown, inWords = false): Response {
   // Another library's message may quote ids or paths, so it reaches neither the caller nor the log.
   const problem = toProblem(
     error instanceof ForgetgateError ? error : failed("internal", "An internal error occurred."),
   );
   if (problem.category === "failed") ctx.log("api_failed", { code: codeOf(error), kind: (error as Error).name });
-  const headers = new Headers({ "content-type": PROBLEM_MEDIA_TYPE });
+  const headers = new Headers({ "content-type": inWords ? "text/plain; charset=utf-8" : PROBLEM_MEDIA_TYPE });
   if (problem.category === "unauthenticated") headers.set("www-authenticate", "Bearer");
   // Calls are counted by the clock's minute.
   if (problem.status === 429) headers.set("retry-after", String(60 - new Date(ctx.clock.now()).getUTCSeconds()));
-  return new Response(JSON.stringify(problem), { status: problem.status, headers });
+  const body = inWords ? [problem.detail, problem.next ?? []].flat().join("\n") : JSON.stringify(problem);
+  return new Response(body, { status: problem.status, headers });
 }
 
 /** The HTTP API: one route for each operation in the registry. */
@@ -102,6 +107,6 @@ export function createApp(ctx: Context, config: AppConfig): Hono {
   if (config.console) serveConsole(app, config.console);
 
   app.notFound(() => problemResponse(ctx, notFound("route_unknown", "No such route. /openapi.json lists them all.")));
-  app.onError((error) => problemResponse(ctx, error));
+  app.onError((error, http) => problemResponse(ctx, error, isOpenedLink(http)));
   return app;
 }

@@ -52,7 +52,7 @@ async function checkPersonal(image: ImageReader, record: DocumentRecord, claims:
     "title and text": personal.title === claims.title && sha256(personal.text) === claims.documentHash,
     "names and addresses": isDeepStrictEqual(personal.signers, parties),
     "signatures and photographs": events.every((event, index) => pieces[index]?.content === event.personal),
-    ...(sealedCopy && { "sealed PDF": pdf !== undefined }),
+    ...(sealedCopy && { "the sender's own PDF": pdf !== undefined }),
   };
 }
 

@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { saveDocument } from "../../../lib/cli/demo/sample-documents.ts";
 import { collect } from "../../../lib/client/calls/pages.ts";
 import { createDocument } from "../../../lib/features/evidence/events.ts";
+import { backdated } from "./backdated.ts";
 import { button, confirmWith, downloaded, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 
@@ -19,9 +20,10 @@ it("finds an old document among hundreds by title, signer, address, date, code o
 }, async () => {
   const { ctx, store, openAs } = await setUp();
   const signers = [{ name: "Zoë Needle", address: "zoe@example.org" }];
-  const then = { ...ctx, clock: { ...ctx.clock, now: () => Date.UTC(2024, 2, 9, 22) } };
   await saveDocument(store, 0, "completed");
-  const { id } = await createDocument(then, store.name, { title: "Boat hire", text: "Terms", signers }, "app");
+  const { id } = await backdated(ctx, Date.now() - Date.UTC(2024, 2, 9, 22), () =>
+    createDocument(ctx, store.name, { title: "Boat hire", text: "Terms", signers }, "app"),
+  );
   const { code } = (await store.documents.void(id)).document.certificate;
   for (let number = 1; number <= 520; number++) {
     const party = { name: `Sample Signer ${number}`, address: `signer-${number}@example.com` };

@@ -1,10 +1,8 @@
 import { expect, it } from "vitest";
 import { saveDocument } from "../../../lib/cli/demo/sample-documents.ts";
-import { createDocument } from "../../../lib/features/evidence/events.ts";
-import { finishDocument } from "../../../lib/features/evidence/finish.ts";
 import { issueLink } from "../../../lib/features/evidence/signer-links.ts";
-import { linkLimit } from "../../../lib/features/retention/demo-links.ts";
 import { DAY_SECONDS, HOUR } from "../../../lib/kernel/common/time.ts";
+import { backdated } from "./backdated.ts";
 import { button, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 
@@ -67,15 +65,18 @@ it("tells a demo tenant's signer after 25 hours that the link has expired", asyn
   const { url, ctx, store, open } = await setUp();
   await store.create();
   await store.setRetention({ demo: true }, { confirm: true });
-  const then = { ...ctx, clock: { ...ctx.clock, now: () => Date.now() - 25 * HOUR } };
-  const input = { title: "Sample", text: "Terms", signers: [{ name: "Sample Signer", address: "s@example.com" }] };
-  const { id, signers } = await createDocument(then, store.name, input, "app");
-  await finishDocument(then, store.name, id, { outcome: "expired" }, "app");
-  const grant = { store: store.name, document: id, signer: signers[0].id };
+  // The hold keeps a sweep from redacting the document, so that only the link's own end stands in the way.
+  await store.hold({ everything: true });
+  const tokens = await backdated(ctx, 25 * HOUR, async () => {
+    const { id, signers } = await store.documents.get(await saveDocument(store, 1, "completed"));
+    const signer = signers[0].id;
+    // This one claims a week, as does a link that an earlier release issued.
+    const forAWeek = issueLink(ctx, { store: store.name, document: id, signer }, 7 * DAY_SECONDS, async () => Infinity);
+    return Promise.all([store.documents.link(id, { signer }), forAWeek]);
+  });
 
-  // The second token claims a week, as one does that an earlier release issued.
-  for (const limit of [linkLimit, async () => Infinity]) {
-    const { token } = await issueLink(then, grant, 7 * DAY_SECONDS, limit);
-    await expectText(await open(`${url}/v1/public/signed.pdf?token=${token}`), "This link has expired.");
+  for (const { token } of tokens) {
+    const page = await open(`${url}/v1/public/signed.pdf?token=${token}`);
+    expect(await page.locator("body").innerText()).toMatch(/^This link has expired\.\s+Ask the business/);
   }
 });
