@@ -105,7 +105,9 @@ describeClients("the archive", ({ newStore }) => {
       ["z/recording", large],
     ];
     expect(artifacts.sort()).toEqual(saved.map(([id, bytes]) => `${id} ${sha256(bytes)}`).sort());
-    expect(await collect(store.copies())).toMatchObject([{ id: summary.copy, kind: "archive", generation: 2 }]);
+    // The others are the PDFs that this test downloaded one by one.
+    const copies = (await collect(store.copies())).filter(({ document }) => !document);
+    expect(copies).toMatchObject([{ id: summary.copy, kind: "archive", generation: 2 }]);
   });
 });
 
