@@ -15,18 +15,19 @@ import { ExportReview } from "./export-review.tsx";
 import { FileAccess } from "./file-access.tsx";
 import { RequestsPanel, StandingAlert } from "./history.tsx";
 import { IdentifiersPanel } from "./identifiers-panel.tsx";
-import type { History } from "./standing.ts";
-import { useHistory } from "./use-history.ts";
+import { givenHits } from "./standing.ts";
+import { type PersonHistory, useHistory } from "./use-history.ts";
 
 /** `history` is absent for a caller who may read, and not see requests. */
-function Person({ who, history }: { who: string; history?: History }): ReactNode {
+function Person({ who, history }: { who: string; history?: PersonHistory }): ReactNode {
   const may = useMay();
   const [tab, setTab] = useState<string | null>("overview");
   const roots = { subjects: [who] };
   const search = useSearch(roots);
   return (
     <Tabs value={tab} onChange={setTab} keepMounted={false}>
-      <Group justify="space-between" mb="md">
+      {history && <StandingAlert standing={givenHits(history.standing, search.found.data?.hits.length ?? 0)} />}
+      <Group justify="space-between" my="md">
         <Tabs.List>
           <Tabs.Tab value="overview">Overview</Tabs.Tab>
           <Tabs.Tab value="export">Export their data</Tabs.Tab>
@@ -74,16 +75,7 @@ function LookedUp({ who }: { who: string }): ReactNode {
       </>
     );
   }
-  return (
-    <Loaded query={query}>
-      {(history) => (
-        <>
-          <StandingAlert standing={history.standing} />
-          <Person who={who} history={history} />
-        </>
-      )}
-    </Loaded>
-  );
+  return <Loaded query={query}>{(history) => <Person who={who} history={history} />}</Loaded>;
 }
 
 /** The identifier stays in memory, and so out of the address and the browser's history. */

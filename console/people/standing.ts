@@ -17,6 +17,8 @@ export interface Aftermath {
   readonly copies: Copies;
   /** Of the request that last erased the person. */
   readonly receipt: Receipt | undefined;
+  /** From the receipt of their last erasure that came with a search. A repeat can take the hits that the first left. */
+  readonly search: Receipt["search"];
 }
 
 export interface Standing {
@@ -28,6 +30,7 @@ export interface Standing {
 }
 
 const LIST = new Intl.ListFormat("en");
+const COPIES_MAY_REMAIN = "Removed from the store, but copies may remain";
 const OTHER_WAYS = "Data under another identifier, in another store, or saved with no owner is not found this way.";
 
 const erasuresIn = ({ entries }: History): Entry[] => entries.filter(({ request }) => request.kind === "forget");
@@ -41,6 +44,9 @@ export const isBarred = ({ status }: History): boolean => status === "erased" ||
 
 export const lastErasure = (history: History): Entry | undefined =>
   erasuresIn(history).find((entry) => outcomeOf(entry) === "erased");
+
+export const lastSearched = (history: History): Entry | undefined =>
+  erasuresIn(history).find((entry) => entry.request.search !== undefined && outcomeOf(entry) !== undefined);
 
 function whileKnown(erasures: readonly Entry[]): Standing {
   const open = erasures.filter(isOpen);
@@ -101,9 +107,9 @@ function copiesInWords({ request }: Entry, { copies: { items, next } }: Aftermat
   return only(length > 0, `${copies} from before the erasure may have them, until marked destroyed.`);
 }
 
-function leftInWords({ receipt }: Aftermath): string[] {
+function leftInWords({ receipt, search }: Aftermath): string[] {
   const { unattributed = 0, unexamined = 0 } = receipt?.stays ?? {};
-  const hits = receipt?.search?.left ?? 0;
+  const hits = search?.left ?? 0;
   return [
     ...only(
       hits > 0,
@@ -124,10 +130,10 @@ function onceErased(history: History, aftermath: Aftermath): Standing {
   const outside = [...tasks, ...copiesInWords(erasure, aftermath)];
   const lines = [...outside, ...leftInWords(aftermath)];
   if (lines.length > 0) {
-    const title = tasks.length > 0 ? "The erasure is not finished" : "Removed from the store, but copies may remain";
+    const title = tasks.length > 0 ? "The erasure is not finished" : COPIES_MAY_REMAIN;
     return { color: "yellow", title, lines, waitsOutside: outside.length > 0 };
   }
-  const { search, stays } = aftermath.receipt ?? {};
+  const { search, receipt } = aftermath;
   const unread = Object.values(search?.unread ?? {}).some((records) => records > 0);
   return {
     color: "green",
@@ -136,8 +142,8 @@ function onceErased(history: History, aftermath: Aftermath): Standing {
       "All that was declared to be about them is gone, and new data under this identifier is refused.",
       ...only(!search, "No search for undeclared copies went with the erasure."),
       ...only(unread, "Its search could not read every record."),
-      ...only(stays?.sharedPayloads, "Other items have the same bytes as some of theirs, and those stay."),
-      ...only(stays?.evidence, "The evidence of signed documents stays. It names nobody."),
+      ...only(receipt?.stays.sharedPayloads, "Other items have the same bytes as some of theirs, and those stay."),
+      ...only(receipt?.stays.evidence, "The evidence of signed documents stays. It names nobody."),
     ],
   };
 }
@@ -172,4 +178,10 @@ export function standingOf(history: History, aftermath: Aftermath | undefined): 
     ],
     waitsOutside: tasks.length > 0,
   };
+}
+
+/** A search that is made afterwards can show that an erasure left something. */
+export function givenHits(standing: Standing, hits: number): Standing {
+  if (standing.color !== "green" || hits === 0) return standing;
+  return { color: "yellow", title: COPIES_MAY_REMAIN, lines: [`Your search has ${count(hits, "hit")} in the store.`] };
 }

@@ -4,7 +4,15 @@ import { verifyReceipt } from "../../lib/features/receipts/verify-receipt.ts";
 import { call } from "../api/transport.ts";
 import { isOpen, LIST_REFRESH } from "../requests/status.tsx";
 import { useMay, useStore } from "../session/session.ts";
-import { type Aftermath, type History, isBarred, lastErasure, type Standing, standingOf } from "./standing.ts";
+import {
+  type Aftermath,
+  type History,
+  isBarred,
+  lastErasure,
+  lastSearched,
+  type Standing,
+  standingOf,
+} from "./standing.ts";
 
 export interface PersonHistory extends History {
   readonly standing: Standing;
@@ -17,12 +25,13 @@ async function lastReceipt(store: string, request: string): Promise<Receipt | un
 }
 
 async function aftermathOf(store: string, history: History): Promise<Aftermath> {
-  const erasure = lastErasure(history);
-  const [copies, receipt] = await Promise.all([
+  const [erasure, searched] = [lastErasure(history), lastSearched(history)];
+  const [copies, receipt, withSearch] = await Promise.all([
     call("listCopies", { store, only: "copies" }),
     erasure && lastReceipt(store, erasure.request.id),
+    searched && lastReceipt(store, searched.request.id),
   ]);
-  return { copies, receipt };
+  return { copies, receipt, search: withSearch?.search };
 }
 
 /** A person's requests and standing, followed while any of those requests is open. */

@@ -30,6 +30,7 @@ export function SearchPanel({ search, offersChoice }: { search: Search; offersCh
         <Group align="end" gap="xs">
           <Textarea
             name="texts"
+            defaultValue={run.variables?.join("\n")}
             label={namesPeople ? "Other text to look for" : "Text to look for"}
             description={`One on each line, such as a full name.${namesPeople ? " Identifiers are looked for anyway." : ""}`}
             required={!namesPeople}

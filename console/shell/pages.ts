@@ -12,20 +12,22 @@ import {
   Scale,
   ScrollText,
   Settings,
+  UserSearch,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import type { OperationName } from "../../lib/app/api/registry.ts";
 import { ArtifactsPage } from "../artifacts/artifacts-page.tsx";
 import { DocumentsPage } from "../documents/documents-page.tsx";
 import { ForgetPage } from "../forget/forget-page.tsx";
+import { HoldsPage } from "../holds/holds-page.tsx";
+import { OutsidePage } from "../outside/outside-page.tsx";
+import { PeoplePage } from "../people/people-page.tsx";
 import { ActivityPage } from "../requests/activity-page.tsx";
 import { RegisterPage } from "../requests/register-page.tsx";
 import { RetentionPage } from "../retention/retention-page.tsx";
 import { SettingsPage } from "../settings/settings-page.tsx";
 import { BackupsPage } from "../stores/backups-page.tsx";
-import { HoldsPage } from "../stores/holds-page.tsx";
 import { JournalPage } from "../stores/journal-page.tsx";
-import { OutsidePage } from "../stores/outside-page.tsx";
 import { StatusPage } from "../stores/status-page.tsx";
 
 export interface StorePage {
@@ -46,6 +48,7 @@ export const SECTIONS: Readonly<Record<string, readonly StorePage[]>> = {
   ],
   Records: [
     { path: "artifacts", label: "Artifacts", icon: Files, needs: "listRevisions", Component: ArtifactsPage },
+    { path: "people", label: "People", icon: UserSearch, needs: "listAbout", Component: PeoplePage },
     { path: "documents", label: "Documents", icon: FileSignature, needs: "listDocuments", Component: DocumentsPage },
     {
       path: "retention",

@@ -56,3 +56,17 @@ it("shows tasks, who made each copy and its mark, and the signed statements of r
 
   await expectText(rowOf(page, "Tasks", "paper"), "Said by you");
 });
+
+it("shows a queue as awaited while its message is unconfirmed, and says why one fails", async () => {
+  const { ctx, store, openAs } = await setUp();
+  const send = async (queue: string) => (queue === "locked" ? "queue_denied" : undefined);
+  Object.assign(ctx, { queues: { namesFor: () => ["purges", "locked"], send } });
+  await store.save("chat", "a", { about: ["ada"] });
+  await store.addDestination("index", { queue: "purges" });
+  await store.addDestination("ledger", { queue: "locked" });
+  await store.waitFor(await store.approve(await store.forget({ subject: "ada" })));
+  const page = await openAs(["audit"], "outside");
+
+  await expectText(rowOf(page, "Systems", "the queue purges, which it confirms later"), "Awaited");
+  await expectText(rowOf(page, "Systems", "ledger"), "Queue denied");
+});

@@ -94,6 +94,7 @@ it("offers a role only its own pages", async () => {
     "Requests",
     "Legal holds",
     "Outside copies",
+    "People",
     "Activity",
     "Status",
     "Verify a document",

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { useKept } from "../api/kept.ts";
-import { HoldsTable } from "../holds/holds-table.tsx";
-import { PlaceHold } from "../holds/place-hold.tsx";
 import { Page, Panel } from "../parts/layout.tsx";
 import { SearchForm } from "../parts/search-form.tsx";
 import { TicketPatternButton } from "../requests/ticket-patterns.tsx";
 import { useMay } from "../session/session.ts";
+import { HoldsTable } from "./holds-table.tsx";
+import { PlaceHold } from "./place-hold.tsx";
 
 export function HoldsPage(): ReactNode {
   const may = useMay();

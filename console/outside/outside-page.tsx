@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { CopiesPanel, TasksPanel } from "../outside/copies.tsx";
-import { RestoresPanel } from "../outside/restores.tsx";
-import { SystemsPanel } from "../outside/systems.tsx";
 import { Page } from "../parts/layout.tsx";
 import { useMay } from "../session/session.ts";
+import { CopiesPanel, TasksPanel } from "./copies.tsx";
+import { RestoresPanel } from "./restores.tsx";
+import { SystemsPanel } from "./systems.tsx";
 
 export function OutsidePage(): ReactNode {
   const may = useMay();
