@@ -5,8 +5,6 @@ import { useAction } from "../api/queries.ts";
 import { isUnreachable } from "../api/transport.ts";
 import { Failure } from "./states.tsx";
 
-export { timeOf } from "./dates.ts";
-
 export interface DialogProps<Result> {
   readonly title: string;
   readonly confirm: string;

@@ -1,6 +1,7 @@
 import { Button, Switch, TextInput } from "@mantine/core";
 import { Search, X } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useDeferredValue, useMemo, useState } from "react";
+import { useKept } from "../api/kept.ts";
 import { count, figure } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";
 import { Loading } from "../parts/states.tsx";
@@ -12,9 +13,9 @@ const EffectGraph = lazy(() => import("./effect-graph.tsx"));
 /** The graph and the table. Choosing a box in the one narrows the other. */
 export function Reach({ items }: { items: readonly Item[] }): ReactNode {
   const added = useMemo(() => items.filter((item) => item.added).length, [items]);
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, setShowsAll] = useKept("all items", false);
   const [chosen, setChosen] = useState<string>();
-  const [search, setSearch] = useState("");
+  const [search, setSearch] = useKept("item search", "");
   const wanted = useDeferredValue(search.trim().toLowerCase());
   const onlyAdded = added > 0 && !showsAll;
   const grouping = useMemo(() => groupItems(items, (item) => !onlyAdded || item.added), [items, onlyAdded]);

@@ -1,5 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { useSingleMutation } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { base64Of, LIST_FILE_TYPES } from "../forget/list-file.ts";
 import { DataTable } from "../parts/data-table.tsx";
@@ -16,7 +16,7 @@ async function* bytesOf(base64: string): AsyncGenerator<Uint8Array> {
 
 /** For a request that was filed from a list. */
 export function ListOutcomes({ entry: { request, people } }: { entry: Entry }): ReactNode {
-  const download = useMutation({
+  const download = useSingleMutation({
     async mutationFn(file: File) {
       const input = { store: request.store, request: request.id, base64: await base64Of(file) };
       const { format, base64 } = await call("listWithOutcomes", input);
