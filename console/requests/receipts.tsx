@@ -137,7 +137,7 @@ export function Receipts({ request }: { request: Request }): ReactNode {
           <Panel
             key={receipt.pass}
             title={all.length > 1 ? `Receipt ${receipt.pass} of ${all.length}` : "Receipt"}
-            about="It holds no personal data, and can be checked offline."
+            about="It holds no personal data, and can be checked offline. Names come from the staff directory."
             actions={
               <>
                 <Badge color="green" leftSection={<ShieldCheck size={14} />}>

@@ -58,10 +58,11 @@ export async function setTicketPatterns(
   ctx: Context,
   store: string,
   patterns: readonly string[],
+  by?: string,
 ): Promise<JournalEntry> {
   const ticketPatterns = patterns.length > 0 ? [...new Set(patterns)] : undefined;
   const head = await append(ctx, store, (current) =>
-    String(current.ticketPatterns) === String(ticketPatterns) ? undefined : { kind: "settings", ticketPatterns },
+    String(current.ticketPatterns) === String(ticketPatterns) ? undefined : { kind: "settings", ticketPatterns, by },
   );
   await pMap(await openRequests(ctx, store), (request) => keepTicket(ctx, request), { concurrency: 16 });
   return head;

@@ -8,7 +8,9 @@ const setUp = suiteConsole();
 const ROWS = 200;
 const LONG = "unbroken".repeat(12);
 
-it("fits every page of the menu to a laptop and a phone, with many rows and long text", { timeout: 300_000 }, async () => {
+it("fits every page of the menu to a laptop and a phone, with many rows and long text", {
+  timeout: 300_000,
+}, async () => {
   const { store, openAs } = await setUp();
   const ids = Array.from({ length: ROWS }, (_, turn) => `chat/${turn}/${LONG}`);
   await store.saveMany(ids.map((id, turn) => ({ id, content: "a", about: [`user-${turn}`] })));
@@ -20,7 +22,10 @@ it("fits every page of the menu to a laptop and a phone, with many rows and long
   await store.backup();
   for (const [turn, id] of ids.slice(60).entries()) {
     const receivedAt = Date.now() - turn * 86_400_000;
-    await store.forget({ ids: [id] }, { ticket: `PRIVACY-2030-${turn}-${turn % 3 ? "" : LONG}`, regime: "gdpr", receivedAt });
+    await store.forget(
+      { ids: [id] },
+      { ticket: `PRIVACY-2030-${turn}-${turn % 3 ? "" : LONG}`, regime: "gdpr", receivedAt },
+    );
   }
   // This zone has one of the longest names.
   const page = await openAs(["owner"], "status", { timezoneId: "Australia/Adelaide" });

@@ -77,7 +77,7 @@ export const setLimits = defineOperation({
   access: ["admin"],
   input: limits.partial().extend({ store }),
   output: limits,
-  handler: (ctx, _caller, { store, ...changes }) => stores.setLimits(ctx, store, changes),
+  handler: (ctx, caller, { store, ...changes }) => stores.setLimits(ctx, store, changes, caller.principal),
 });
 
 export const configure = defineOperation({
@@ -87,9 +87,9 @@ export const configure = defineOperation({
   access: ["admin"],
   input: z.strictObject({ store, verify: verifySetting.optional(), ticketPatterns: ticketPatterns.optional() }),
   output: status,
-  async handler(ctx, _caller, { store, verify, ticketPatterns }) {
-    if (verify) await stores.setVerify(ctx, store, verify);
-    if (ticketPatterns) await setTicketPatterns(ctx, store, ticketPatterns);
+  async handler(ctx, caller, { store, verify, ticketPatterns }) {
+    if (verify) await stores.setVerify(ctx, store, verify, caller.principal);
+    if (ticketPatterns) await setTicketPatterns(ctx, store, ticketPatterns, caller.principal);
     return statusOf(await enter(ctx, store));
   },
 });

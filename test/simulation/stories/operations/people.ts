@@ -32,7 +32,10 @@ export async function expectFollowUps(
     if (!follows) return [];
     world.count("follow-ups of a missed person");
     const filed = model.forgets.find((each) => each.follows === follows && each.roots.people.includes(who));
-    return [filed ?? { roots: { names: () => false, people: [who] }, filedAt: follows.filedAt, follows, passes: [] }];
+    const kept = follows.isTicketKept && { ticket: follows.ticket, isTicketKept: true };
+    return [
+      filed ?? { roots: { names: () => false, people: [who] }, filedAt: follows.filedAt, follows, ...kept, passes: [] },
+    ];
   });
   checkSays("a link", await link(), { followUps: story.followUps.map(({ id }) => id ?? "a new request") });
   story.followUps = [];
