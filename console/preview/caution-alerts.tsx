@@ -10,7 +10,7 @@ export function CautionAlerts({ store, cautions }: { store: string; cautions: Ca
   return (
     <>
       {redacts > 0 && (
-        <Alert color="yellow" title={`This redacts ${redactsInWords(redacts)}`}>
+        <Alert color="yellow" title={`This redacts ${redactsInWords(cautions)}`}>
           Each loses its text and all its people, other signers included. Trails and certificates stay.
         </Alert>
       )}

@@ -20,6 +20,7 @@ function together(reviews: readonly Review[]): Cautions {
   const all = reviews.flatMap(({ cautions }) => cautions ?? []);
   return {
     redacts: sum(all, ({ redacts }) => redacts),
+    heldRedacts: sum(all, ({ heldRedacts }) => heldRedacts),
     shared: sum(all, ({ shared }) => shared),
     otherPeople: sum(all, ({ otherPeople }) => otherPeople),
     unanswered: [...new Set(all.flatMap(({ unanswered }) => unanswered))],

@@ -60,7 +60,7 @@ export function RejectButton({ request: { store, id, kind } }: { request: Reques
 }
 
 function ApproveButton({ request, explanation }: { request: Request; explanation: Explanation }): ReactNode {
-  const { store, counts, effect, others, evidence } = explanation;
+  const { store, counts, effect, others, evidence, heldRedacts } = explanation;
   const items = count(itemsIn(counts), "item");
   const heldStreams = explanation.items.filter(({ kind, held }) => kind === "stream" && held).map(({ name }) => name);
   return (
@@ -84,6 +84,7 @@ function ApproveButton({ request, explanation }: { request: Request; explanation
           "Erased now": `${countsInWords(counts)} (${size(counts.bytes)})`,
           "Erased when holds end": counts.held > 0 && count(counts.held, "item"),
           Redacted: evidence && evidence.redacts > 0 && count(evidence.redacts, "signing record"),
+          "Redacted when holds end": heldRedacts && count(heldRedacts, "signing record"),
           "Also about others": others && others.revisions > 0 && count(others.revisions, "revision"),
         }}
       />

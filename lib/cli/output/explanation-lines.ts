@@ -49,9 +49,11 @@ export function section(title: string, lines: readonly string[], total: number, 
   return ["", title, ...lines.slice(0, shown), ...(hidden > 0 ? [`  and ${hidden.toLocaleString("en")} more`] : [])];
 }
 
-function evidenceLines({ redacts = 0, spared = 0 }: Partial<Explanation["evidence"]> = {}): string[] {
+function evidenceLines({ evidence, heldRedacts }: Explanation): string[] {
+  const { redacts = 0, spared = 0 } = evidence ?? {};
   return [
     ...(redacts > 0 ? ["", `This redacts ${count(redacts, "signing record")}. Trails and certificates stay.`] : []),
+    ...(heldRedacts ? ["", `When holds end, this redacts ${count(heldRedacts, "signing record")}.`] : []),
     ...(spared > 0 ? ["", `Stays, as evidence that no Forget takes: ${count(spared, "revision")}.`] : []),
   ];
 }
@@ -95,7 +97,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       : section("Goes:", lines(going), itemsIn(counts), shown)),
     ...unlistedStreamLines(explanation, added.length > 0 ? added : going, shown),
     ...section(
-      `Goes, and is also about ${others?.people === 1 ? "1 other person" : `${others?.people} other people`}:`,
+      `Goes${counts.held > 0 ? " now or on release" : ""}, and is also about ${others?.people === 1 ? "1 other person" : `${others?.people} other people`}:`,
       labels(others?.items ?? []),
       others?.revisions ?? 0,
       shown,
@@ -123,7 +125,7 @@ export function explanationLines(explanation: Explanation, shown = SHOWN): strin
       ...(index === 0 ? ["", "Answer these access requests first, or there will be nothing left to export:"] : []),
       `  ${id}`,
     ]),
-    ...evidenceLines(explanation.evidence),
+    ...evidenceLines(explanation),
     ...outsideLines(explanation.outside, callsDestinations(explanation) || counts.held > 0, Boolean(announced)),
     ...(isMoot && !announced
       ? []

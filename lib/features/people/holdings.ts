@@ -74,7 +74,7 @@ export function pageAbout(
     around.ascend([...(await around.loadDataAbout(names, records)).keys()]);
   const select = (inventory: Inventory): PersonalRevision[] => {
     const reach = whole(inventory).cascade([...personRows(inventory, names), ...rowsOfPeople(inventory, records)]);
-    const shared = new Set(othersCaughtUp(inventory, { reach, removed: reach }).rows);
+    const shared = new Set(othersCaughtUp(inventory, reach).rows);
     return [...reach.keys()]
       .filter((row) => inventory.isShownRevision(row) && !isBookkeeping(inventory, row))
       .map((row) => ({ ...listed(head, inventory.locate(row)), aboutOthers: shared.has(row) }));

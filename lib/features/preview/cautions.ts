@@ -10,9 +10,10 @@ import type * as schemas from "./schemas.ts";
 export type Cautions = Inferred<typeof register.cautions>;
 
 export function cautionsOf(explanation: Inferred<typeof schemas.explanation>): Cautions {
-  const { counts, evidence, others, unanswered = [], people = [], backups } = explanation;
+  const { counts, evidence, heldRedacts = 0, others, unanswered = [], people = [], backups } = explanation;
   return {
-    redacts: evidence?.redacts ?? 0,
+    redacts: (evidence?.redacts ?? 0) + heldRedacts,
+    heldRedacts,
     shared: others?.revisions ?? 0,
     otherPeople: others?.people ?? 0,
     unanswered,
@@ -21,19 +22,23 @@ export function cautionsOf(explanation: Inferred<typeof schemas.explanation>): C
   };
 }
 
-export const redactsInWords = (redacts: number): string =>
-  count(redacts, "signed document or message", "signed documents or messages");
+export function redactsInWords({ redacts, heldRedacts }: Cautions): string {
+  const all = count(redacts, "signed document or message", "signed documents or messages");
+  if (heldRedacts === 0) return all;
+  return heldRedacts === redacts ? `${all} when holds end` : `${all}, ${heldRedacts} of them when holds end`;
+}
 
 /** Each line continues "The request". */
 export function cautionsInWords(
-  { redacts, shared, otherPeople, unanswered, notFound, onlyInBackups }: Cautions,
+  cautions: Cautions,
   request: { readonly approval?: unknown; readonly search?: { readonly hits: number } | undefined },
 ): string[] {
+  const { redacts, shared, otherPeople, unanswered, notFound, onlyInBackups } = cautions;
   const people = count(otherPeople, "other person", "other people");
   const hits = request.search?.hits ?? 0;
   return [
     request.approval !== undefined && "has changed since an earlier approval",
-    redacts > 0 && `redacts ${redactsInWords(redacts)}, other signers included`,
+    redacts > 0 && `redacts ${redactsInWords(cautions)}, other signers included`,
     shared > 0 && `takes ${count(shared, "revision")} also about ${people}`,
     unanswered.length > 0 && "erases someone who is waiting for a copy of their data",
     notFound > 0 && `names ${count(notFound, "identifier")} that matched nobody`,

@@ -88,7 +88,7 @@ async function explain(
   const stays = await inTurn(() => blueprint.stays(claim));
   const artifacts = references(gone.filter((row) => inventory.kind(row) === "revision"));
   const { subjects } = claim.roots;
-  const others = subjects && (await inTurn(() => othersCaughtUp(inventory, claim.effect)));
+  const others = subjects && (await inTurn(() => othersCaughtUp(inventory, reach)));
   const [unanswered, outside] = await Promise.all([
     unansweredIn(ctx, head.store, inventory, claim.effect),
     outsideOf(ctx, head.store, head.generation),
@@ -111,6 +111,7 @@ async function explain(
     damaged: cut(blueprint.blockers()).map((row) => damageOf(inventory, row)),
     backups: replacesBackups ? head.backups.map(({ image }) => image.name) : [],
     evidence: blueprint.evidence(claim),
+    heldRedacts: blueprint.heldRedacts(claim) || undefined,
     outside,
     announced: (retires && announcementsOf(blueprint, claim).announced.length) || undefined,
     people: (await blueprint.people(ctx, claim))?.map((person) => summarize([person])),

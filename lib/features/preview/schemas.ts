@@ -37,8 +37,9 @@ export const explanation = z.object({
   others: z
     .object({ people: z.int(), revisions: z.int(), items: z.array(bareReference) })
     .optional()
-    .describe("Revisions that go and are also about people who stay"),
+    .describe("Revisions that go, now or when holds end, and are also about people who stay"),
   evidence: evidenceCounts.optional(),
+  heldRedacts: z.int().optional().describe("Documents and messages that are redacted when holds end"),
   unanswered: z.array(z.string()).optional().describe("Open access requests of people whom it erases"),
   truncated: z.boolean().describe("Some list was cut at `limit`. The counts never are."),
 });

@@ -84,8 +84,9 @@ export const registerQuery = z.object({
 });
 
 export const cautions = z.object({
-  redacts: z.int().describe("Signed documents and messages that lose their personal part"),
-  shared: z.int().describe("Revisions that go and are also about people who stay"),
+  redacts: z.int().describe("Signed documents and messages that lose their personal part, now or when holds end"),
+  heldRedacts: z.int().describe("Those of them that are held"),
+  shared: z.int().describe("Revisions that go, now or when holds end, and are also about people who stay"),
   otherPeople: z.int(),
   unanswered: z.array(z.string()).describe("Open access requests of people whom it erases"),
   notFound: z.int().describe("Identifiers that match nobody"),

@@ -23,7 +23,7 @@ import { type Counts, type EvidenceCounts, RENEWAL_POLICY } from "../requests/re
 import { areBackupsCovered } from "./backup-cover.ts";
 import { type BackupHolds, hasRootInBackup } from "./backup-holds.ts";
 import { type Claim, claimOf, type Order, planClaim } from "./claim.ts";
-import { countsOf, isCovered, type Stays, whatStays } from "./effect.ts";
+import { countsOf, type Effect, heldBackRows, isCovered, type Stays, whatStays } from "./effect.ts";
 import { announcementsOf, withAnnouncements } from "./erased-people.ts";
 import { keepHeldDamage, leaveOutLostRows } from "./held-damage.ts";
 import { heldRows } from "./held-rows.ts";
@@ -260,9 +260,18 @@ export class Blueprint {
     return this.#remainder;
   }
 
-  evidence({ effect: { rule, removed, spared } }: Claim): EvidenceCounts | undefined {
-    const redacts = new Set([...removed.keys()].flatMap((row) => rule.unitOf(this.inventory, row) ?? [])).size;
-    return redacts + spared > 0 ? { redacts, spared } : undefined;
+  evidence({ effect }: Claim): EvidenceCounts | undefined {
+    const redacts = this.#unitsAmong(effect, [...effect.removed.keys()]);
+    return redacts + effect.spared > 0 ? { redacts, spared: effect.spared } : undefined;
+  }
+
+  /** How many documents and messages a claim will redact once nothing holds them. */
+  heldRedacts({ effect }: Claim): number {
+    return this.#unitsAmong(effect, heldBackRows(effect));
+  }
+
+  #unitsAmong({ rule }: Effect, rows: readonly number[]): number {
+    return new Set(rows.flatMap((row) => rule.unitOf(this.inventory, row) ?? [])).size;
   }
 
   /** Some of the documents that a claim waits for. It plans again when one finishes, and so learns of the rest. */

@@ -67,12 +67,12 @@ export async function peopleEffects(
   });
 }
 
-/** The removed revisions that are also about someone whom the roots do not reach, and how many such people there are. */
-export function othersCaughtUp(
-  graph: Graph,
-  { reach, removed }: Pick<Effect, "reach" | "removed">,
-): { people: number; rows: number[] } {
-  const revisions = [...removed.keys()].filter((row) => graph.kind(row) === "revision");
+/**
+ * The reached revisions that are also about someone whom the roots do not reach, and how many such people there are.
+ * Held ones count, because they go on release with no further approval.
+ */
+export function othersCaughtUp(graph: Graph, reach: Effect["reach"]): { people: number; rows: number[] } {
+  const revisions = [...reach.keys()].filter((row) => graph.kind(row) === "revision");
   const others = [...graph.closure(revisions)].filter((row) => !reach.has(row) && isSubjectRow(graph, row));
   const theirs = graph.cascade(others);
   return {

@@ -32,6 +32,29 @@ it("finds an old overdue request behind 205 newer ones, and sorts them all", asy
   await inspect(page, "register-by-due");
 });
 
+it("warns of what a hold only puts off, in a single approval and in a bulk one", async () => {
+  const { store, openAs } = await setUp();
+  await saveDocument(store, 1, "completed");
+  await store.save("thread", "a", { about: [samplePerson(2), "bob"] });
+  await store.hold({ subject: samplePerson(2) });
+  await store.forget({ subject: "stranger" });
+  const request = await store.forget({ subject: samplePerson(2) }, { ticket: "DSR-1" });
+  const page = await openAs(["approve"], "requests");
+  const dialog = page.getByRole("dialog");
+
+  await button(page, "Select all awaiting").click();
+  await button(page, "Approve and erase…").click();
+  await expectText(dialog, /DSR-1 redacts 1 .* when holds end.* also about 2 other people/);
+  await button(page, "Go back").click();
+  await page.getByRole("link", { name: request.id.slice(-8) }).click();
+
+  await expectText(page, "This redacts 1 signed document or message when holds end");
+  await expectText(page, "Shared with 2 other people");
+  await button(page, "Approve and erase…").click();
+  await expectText(dialog, "Redacted when holds end");
+  await expectText(dialog, "Also about others");
+});
+
 it("gives a bulk approval the warnings of a single one, and drops a selection with its filter", async () => {
   const { store, openAs } = await setUp();
   await saveDocument(store, 1, "completed");

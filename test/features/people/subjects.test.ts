@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { placeHold } from "../../../lib/features/holds/holds.ts";
 import { addAliases, readmit } from "../../../lib/features/people/admit.ts";
 import { listAbout, listUnattributed } from "../../../lib/features/people/holdings.ts";
 import { previewForget } from "../../../lib/features/preview/explain.ts";
@@ -190,6 +191,17 @@ describe("what is held", () => {
     expect(people).toEqual([{ outcome: "erased", removed: 3, held: 0 }]);
     expect(others).toMatchObject({ people: 2, revisions: 2 });
     expect(others.items.map(({ id }) => id).sort()).toEqual([digest.id, "meeting"]);
+  });
+
+  it("shows that too while a hold keeps it, since an approval covers what goes on release", async () => {
+    const { ctx, put } = await peopleWorld();
+    await put("meeting", [ADA, BOB]);
+    await placeHold(ctx, "s", { id: "meeting" }, "counsel");
+
+    const { others, counts } = await previewForget(ctx, "s", { subject: ADA });
+
+    expect(counts.revisions).toBe(0);
+    expect(others).toMatchObject({ people: 1, revisions: 1, items: [{ id: "meeting" }] });
   });
 
   it("is listed in pages, as is what belongs to nobody", async () => {

@@ -18,6 +18,7 @@ export const revisionsIn = (references: readonly { revision?: string }[]): strin
 export function checkPreview({ model, world }: Story, shown: Explanation, roots: Roots, effect: Effect): void {
   world.count("compared: preview");
   const { reach, removed } = effect;
+  const held = new Set([...reach].filter((fact) => !removed.has(fact)));
   const label = (fact: Fact) =>
     `${isRevision(fact) ? fact.digest : fact.name} ${removed.has(fact) ? "goes" : "is held"}`;
   const said = {
@@ -43,6 +44,7 @@ export function checkPreview({ model, world }: Story, shown: Explanation, roots:
     siblings: digestsOf(siblings),
     shared: sharedTexts.sort(),
     evidence: evidenceOf(effect),
+    heldRedacts: evidenceOf({ ...effect, removed: held })?.redacts || undefined,
     people: roots.people && peopleOf(model, roots, effect).map((person) => outcomeOf([person])),
     backups: removed.size > 0 || isOnlyInBackups || shown.announced ? model.backups.map(({ name }) => name) : [],
     destinations: model.destinations.map(({ name }) => name).sort(),
