@@ -11,10 +11,10 @@ export function useRequestsWithTasks(): ReadonlySet<string> {
   const { data = [] } = useQuery({
     queryKey: ["requests with tasks", store],
     queryFn: async () => {
-      const entries = allPages((after?: string) => call("listRegister", { store, outstanding: true, after }));
-      return (await collect(entries)).map(({ request }) => request.id);
+      const tasks = allPages((after?: string) => call("listCopies", { store, only: "tasks", after }));
+      return (await collect(tasks)).flatMap(({ request }) => request ?? []);
     },
-    enabled: useMay()("listRegister"),
+    enabled: useMay()("listCopies"),
     ...LIST_REFRESH,
   });
   return new Set(data);

@@ -56,6 +56,11 @@ function Detail({ state, failure, task }: System): ReactNode {
           The last try, at <When at={failure.at} />, gave <span className="code">{failure.code}</span>.{" "}
         </>
       )}
+      {task && (
+        <>
+          For the pass of <When at={task.at} />.{" "}
+        </>
+      )}
       {task?.destroyed && (
         <>
           Marked by <Principal id={task.destroyed.by} /> at <When at={task.destroyed.at} />.{" "}

@@ -9,6 +9,7 @@ import { PagedTable } from "../parts/data-table.tsx";
 import { words } from "../parts/format.ts";
 import { Panel } from "../parts/layout.tsx";
 import { Name, When } from "../parts/values.tsx";
+import { useRequestsWithTasks } from "../requests/open-tasks.ts";
 import { RequestLink, Status } from "../requests/status.tsx";
 import { useStore } from "../session/session.ts";
 
@@ -72,6 +73,7 @@ function NextSweep(): ReactNode {
 
 export function SweepsPanel(): ReactNode {
   const pages = usePastEmptyPages(usePages("listSweeps", { store: useStore() }));
+  const withTasks = useRequestsWithTasks();
   const [shown, setShown] = useState<Sweep>();
   return (
     <Panel flush title="Sweeps" about={<NextSweep />}>
@@ -82,7 +84,11 @@ export function SweepsPanel(): ReactNode {
         empty="No sweep has found anything to remove."
         columns={[
           { title: "Time", width: 200, cell: ({ requestedAt }) => <When at={requestedAt} /> },
-          { title: "Status", width: 130, cell: (request) => <Status request={request} /> },
+          {
+            title: "Status",
+            width: 150,
+            cell: (request) => <Status request={request} hasTasks={withTasks.has(request.id)} />,
+          },
           { title: "Outcome", cell: outcomeInWords },
           { title: "Request", width: 100, cell: (request) => <RequestLink request={request} /> },
           {

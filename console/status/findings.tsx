@@ -32,6 +32,7 @@ const MENDS: Readonly<Record<string, readonly Mend[]>> = {
   scrub_overdue: [inPanel("Start a scrub", "scrub", "Scrub")],
   index_damaged: [inPanel("Build a new index", "cleanup", "Deletions and cleanup")],
   deleted_stored: [inPanel("See the deletion passes", "upkeep", "Deletions and cleanup")],
+  tasks_open: [{ label: "See the tasks", needs: "listCopies", place: { page: "outside" } }],
   dead_copies: [{ label: "Follow their disposal", needs: "listRequests", place: { page: "activity" } }],
 };
 

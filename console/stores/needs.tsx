@@ -17,6 +17,7 @@ const LOOKS: Record<NeedKind, { color: string; time?: string }> = {
   overdue: { color: "red", time: "Was due" },
   blocked: { color: "red", time: "Asked for" },
   damaged: { color: "red" },
+  tasks: { color: "yellow", time: "Since" },
   waiting: { color: "yellow", time: "Since" },
   closing: { color: "yellow", time: "Its 30 days end" },
   held: { color: "blue", time: "Since" },

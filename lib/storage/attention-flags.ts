@@ -9,8 +9,8 @@ import { perContext } from "../kernel/ports/per-context.ts";
 // are hints: whoever reads one looks at the store itself. Raise one before the change that it announces, so that a
 // crash hides nothing.
 
-/** "damage" includes a gate that denies access. */
-export type Topic = "closure" | "damage";
+/** "damage" includes a gate that denies access. "tasks" are what someone must erase by hand. */
+export type Topic = "closure" | "damage" | "tasks";
 
 /** The flags that are raised within one such period are one row. */
 const PERIOD_MILLISECONDS = 5 * MINUTE;

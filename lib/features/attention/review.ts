@@ -7,12 +7,13 @@ import { enter } from "../../storage/journal/gate.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { QUICK_ROWS } from "../health/backup-condition.ts";
 import { type DamageRecord, damageRecordOf, lookForDamage, REVIEW_JOB } from "../health/damage-record.ts";
+import { openTasks } from "../outside/outstanding.ts";
 import { closureOf, policyOf } from "../retention/policy.ts";
 import { lowerFlags, readFlags } from "./flagged.ts";
 import type { Need } from "./request-needs.ts";
 
-// A *review* looks at a store itself for the needs that are not requests: a denial, damage and a closure. It then
-// raises or lowers the store's flags to match.
+// A *review* looks at a store itself for the needs that are not requests: a denial, damage, a closure and manual
+// tasks. It then raises or lowers the store's flags to match.
 
 /** A review that someone waits for, or that nothing has prompted, reads no catalog with more rows. */
 const GLANCE_ROWS = 20_000;
@@ -68,6 +69,7 @@ class StoreReview {
     try {
       const head = await enter(this.#ctx, this.#store);
       if (options.isThorough || this.#has("closure")) needs.push(...(await this.#closure(head)));
+      if (options.isThorough || this.#has("tasks")) needs.push(...(await this.#tasks()));
       if (!options.isThorough && !this.#has("damage")) return { needs };
       const damage = await this.#damage(head, options);
       return { ...damage, needs: [...needs, ...damage.needs] };
@@ -92,6 +94,12 @@ class StoreReview {
     const at = closureOf(await policyOf(this.#ctx, head))?.downloadUntil;
     await this.#settle("closure", at !== undefined);
     return at === undefined ? [] : [{ kind: at > this.#startedAt ? "closing" : "closed", at }];
+  }
+
+  async #tasks(): Promise<Need[]> {
+    const tasks = (await openTasks(this.#ctx, this.#store)).sort((a, b) => a.at - b.at);
+    await this.#settle("tasks", tasks.length > 0);
+    return tasks.slice(0, 1).map(({ request, at }) => ({ kind: "tasks", count: tasks.length, request, at }));
   }
 
   async #damage(head: JournalEntry, options: ReviewOptions): Promise<Review> {

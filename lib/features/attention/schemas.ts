@@ -4,9 +4,11 @@ import { NEED_KINDS } from "./vocabulary.ts";
 
 export const need = z.object({
   kind: z.enum(NEED_KINDS),
-  count: z.int().optional().describe("How many requests"),
-  request: z.string().optional().describe("The most urgent of them"),
-  at: time.optional().describe("When that request was due or was made, or when a closed account's 30 days end"),
+  count: z.int().optional().describe("How many requests, or tasks"),
+  request: z.string().optional().describe("The most urgent of them, or the request that left the oldest task"),
+  at: time
+    .optional()
+    .describe("When that request was due, was made or left its task, or when a closed account's 30 days end"),
   code: z.string().optional().describe("Of the error, the finding or the request's obstacle"),
 });
 

@@ -5,6 +5,7 @@ import { isCode } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import { awaitingRemoval } from "../../storage/journal/deletes.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
+import { openTasks } from "../outside/outstanding.ts";
 import { isOverdue } from "../register/overdue.ts";
 import type { ExaminedBackup } from "./backup-condition.ts";
 import { hasRetiredBackups } from "./dead-copies.ts";
@@ -62,7 +63,14 @@ async function deletionFindings(ctx: Context, head: JournalEntry): Promise<Findi
   return [{ severity: "notice", code: "deleted_stored", message, next: `forgetgate cleanup ${head.store}` }];
 }
 
-/** What needs attention among a store's managed backups, deleted items and open requests. */
+async function taskFindings(ctx: Context, store: string): Promise<Finding[]> {
+  const { length } = await openTasks(ctx, store);
+  if (length === 0) return [];
+  const message = `Tasks to erase by hand that nobody has marked done: ${length}. The data may still be in those systems.`;
+  return [{ severity: "notice", code: "tasks_open", message, next: `forgetgate copies ${store}` }];
+}
+
+/** What needs attention among a store's managed backups, deleted items, open requests and the tasks that requests left. */
 export async function backupAndRequestFindings(
   ctx: Context,
   head: JournalEntry,
@@ -72,5 +80,6 @@ export async function backupAndRequestFindings(
     ...backupFindings(ctx, head, backups),
     ...(await deletionFindings(ctx, head)),
     ...(await requestFindings(ctx, head.store)),
+    ...(await taskFindings(ctx, head.store)),
   ];
 }

@@ -3,6 +3,7 @@ import type { Inferred } from "../../kernel/common/inferred.ts";
 import { sortableTime } from "../../kernel/common/time.ts";
 import { notFound } from "../../kernel/errors/errors.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { mayHaveTasks } from "./destinations.ts";
 import { Records } from "./records.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -98,6 +99,7 @@ export async function listOutsideCopies(
   store: string,
   { outstanding = false, only, after = "", limit = Infinity }: CopyQuery = {},
 ): Promise<{ items: OutsideCopy[]; next?: string | undefined }> {
+  if (only === "tasks" && !(await mayHaveTasks(ctx, store))) return { items: [] };
   const copies = copiesOf(ctx, store);
   const destructions = destructionsOf(ctx, store);
   const { all, destroyed } = await idsOf(ctx, store);

@@ -35,6 +35,13 @@ export async function listDestinations(ctx: Context, store: string): Promise<Des
   );
 }
 
+/** A task outlives the removal of its destination. A store that never had a manual one is spared the listing of its copies. */
+export async function mayHaveTasks(ctx: Context, store: string): Promise<boolean> {
+  const registrations = registrationsOf(ctx, store);
+  const everAdded = await pMap(await registrations.ids(), (id) => registrations.get(id), { concurrency: 16 });
+  return everAdded.some(({ kind }) => kind === "manual");
+}
+
 /** Derived, and so stored nowhere. The form is that of Standard Webhooks. */
 export async function secretOf(ctx: Context, { store, id }: Destination): Promise<string> {
   return `whsec_${(await keyedHash(ctx.keys, "destination", store, id)).toString("base64")}`;

@@ -1,21 +1,15 @@
-import pMap from "p-map";
 import { callsDestinations } from "../../forget/requests/counts.ts";
 import type { Request } from "../../forget/requests/request.ts";
 import { groupBy } from "../../kernel/common/collections.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { OutsideCopy } from "./copies.ts";
-import { registrationsOf } from "./destinations.ts";
 import { openTasks } from "./outstanding.ts";
 
 /** What is still to be erased by hand, by the request that left it. */
 export type OpenTasks = ReadonlyMap<string, readonly OutsideCopy[]>;
 
-/** A task outlives the removal of its destination. A store that never had a manual one is spared the listing of its copies. */
 export async function openTasksByRequest(ctx: Context, store: string): Promise<OpenTasks> {
-  const registrations = registrationsOf(ctx, store);
-  const everAdded = await pMap(await registrations.ids(), (id) => registrations.get(id), { concurrency: 16 });
-  const tasks = everAdded.some(({ kind }) => kind === "manual") ? await openTasks(ctx, store) : [];
-  return groupBy(tasks, ({ request = "" }) => request);
+  return groupBy(await openTasks(ctx, store), ({ request = "" }) => request);
 }
 
 /** The same, but it reads nothing unless one of these requests can have left a task. */

@@ -4,6 +4,7 @@ import { passCount } from "../../forget/requests/passes.ts";
 import type { Request, Result } from "../../forget/requests/request.ts";
 import type { Inferred } from "../../kernel/common/inferred.ts";
 import type { Context } from "../../kernel/ports/context.ts";
+import { raiseFlag } from "../../storage/attention-flags.ts";
 import {
   generationIn,
   getOutsideCopy,
@@ -13,7 +14,7 @@ import {
   recordOutsideCopy,
   TASK_SUFFIX,
 } from "./copies.ts";
-import { type Destination, listDestinations } from "./destinations.ts";
+import { type Destination, listDestinations, mayHaveTasks } from "./destinations.ts";
 import { Records } from "./records.ts";
 import { justBefore } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
@@ -42,6 +43,7 @@ export async function tasksOf(ctx: Context, { store, id }: Request): Promise<Out
 }
 
 export async function openTasks(ctx: Context, store: string): Promise<OutsideCopy[]> {
+  if (!(await mayHaveTasks(ctx, store))) return [];
   const ids = (await outstandingIds(ctx, store)).filter((id) => id.endsWith(TASK_SUFFIX));
   return readCopies(ctx, store, ids);
 }
@@ -98,16 +100,16 @@ export async function recordManualTasks(
   destinations: readonly Destination[],
 ): Promise<void> {
   const result = results.at(-1);
-  if (!result || !callsDestinations(result)) return;
+  const manual = destinations.filter(({ kind }) => kind === "manual");
+  if (!result || !callsDestinations(result) || manual.length === 0) return;
+  await raiseFlag(ctx, store, "tasks");
   const task = { kind: "manual", ...justBefore(result), by, request: id } as const;
-  await pMap(
-    destinations.filter(({ kind }) => kind === "manual"),
-    ({ name }) =>
-      recordOutsideCopy(
-        ctx,
-        store,
-        { ...task, destination: name },
-        `${taskPrefix(store, id)}${passCount({ results })}-${name}${TASK_SUFFIX}`,
-      ),
+  await pMap(manual, ({ name }) =>
+    recordOutsideCopy(
+      ctx,
+      store,
+      { ...task, destination: name },
+      `${taskPrefix(store, id)}${passCount({ results })}-${name}${TASK_SUFFIX}`,
+    ),
   );
 }

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { collect } from "../../../lib/client/calls/pages.ts";
+import { DAY } from "../../../lib/kernel/common/time.ts";
 import { answering, listen } from "../../features/outside/destination.ts";
+import { backdated } from "./backdated.ts";
 import { button, confirmWith, expectText, inspect } from "./browser.ts";
 import { suiteConsole } from "./installation.ts";
 
@@ -32,6 +34,31 @@ it("shows a manual task as outstanding, everywhere, until it is done", async () 
 
   await expectText(page, /^Complete$/);
   await expectText(page, "Done by hand");
+});
+
+it("shows the task of a sweep or a deletion pass too, and counts both among the store's needs", async () => {
+  const { ctx, store, openAs } = await setUp();
+  await backdated(ctx, 3 * DAY, () => store.save("tmp/old", "a"));
+  await store.save("deleted", "b");
+  await store.addDestination("paper");
+  await store.setRetention({ prefixes: [{ prefix: "tmp/", period: "1d" }] }, { confirm: true });
+  await store.sweep();
+  await ctx.workflow.idle();
+  await store.delete("deleted");
+  await store.cleanup();
+  await ctx.workflow.idle();
+  const page = await openAs(["admin"], "retention");
+
+  await expectText(page.getByRole("table", { name: "Sweeps" }), "Task outstanding");
+  await page.getByRole("link", { name: "Activity" }).click();
+  await expectText(page.getByRole("row", { name: "Deletion" }), "Task outstanding");
+  await page.getByRole("link", { name: "Status" }).click();
+  await page.getByRole("link", { name: "See the tasks" }).click();
+  await expectText(page, "Data to erase by hand in paper");
+  await page.goto(new URL("/", page.url()).href);
+  await page.getByRole("link", { name: "2 tasks to erase by hand" }).click();
+
+  await expectText(page, "This erasure is not finished");
 });
 
 it("names and links a failing destination, and one that has not acknowledged", async () => {

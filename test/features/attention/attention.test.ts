@@ -69,6 +69,28 @@ describe("what needs attention", () => {
     expect(overdue).toMatchObject({ count: 1, request: late.id, at: Date.UTC(2029, 1, 6) - 1 });
   });
 
+  it("lists tasks to erase by hand until they are done, though their requests are complete and the flags are lost", async () => {
+    const { ctx, client, clock, withNote, needs, passDay } = await setUp();
+    const store = await withNote("clinic");
+    await store.save("other", "other");
+    await store.addDestination("paper");
+    expect(await needs()).toEqual([]);
+    const first = await store.forget({ ids: ["note"] }, { approve: true });
+    clock.time += HOUR;
+    await store.forget({ ids: ["other"] }, { approve: true });
+
+    expect((await client.attention()).stores[0].needs).toMatchObject([{ kind: "tasks", count: 2, request: first.id }]);
+    expect((await store.doctor()).findings).toMatchObject([{ code: "tasks_open", severity: "notice" }]);
+    for (const { key } of await ctx.work.query(PARTITIONS.attention, {}))
+      await ctx.work.delete(PARTITIONS.attention, key);
+    await passDay();
+    expect(await needs()).toEqual(["clinic: tasks"]);
+
+    for (const { id } of await collect(store.copies())) await store.markDestroyed(id);
+    clock.time += HOUR;
+    expect([await needs(), await ctx.work.query(PARTITIONS.attention, {})]).toEqual([[], []]);
+  });
+
   it("makes as many requests among 200 stores as among 5, and as few again once the needs are met", async () => {
     const { ctx, client, clock, withNote, close } = await setUp();
     const cost = async () => {
