@@ -9,6 +9,7 @@ import { adjustableClock, writeEventfulStore } from "./eventful-store.ts";
 import { writeEverydayStore } from "./everyday-store.ts";
 import { writeOutsideStore } from "./outside-store.ts";
 import { writePeopleStore } from "./people-store.ts";
+import { writeRegisterStore } from "./register-store.ts";
 
 // Writes a data folder that holds every stored format, and beside it what later releases must find there.
 
@@ -63,6 +64,7 @@ const expected = {
   people: await writePeopleStore(client),
   outside: await writeOutsideStore(client),
   everyday: await writeEverydayStore(client),
+  register: await writeRegisterStore(client),
 };
 await client.close();
 const aged = await writeAgedStore(dir, clock);

@@ -59,7 +59,9 @@ describe.each(homes)("the data folder %s", (name) => {
     expect((await all(store.about("kept@example.com"))).map(({ id }) => id)).toContain("packed/Ö");
     expect(await store.holds()).toHaveLength(1);
     expect(await store.destinations()).toMatchObject([{ name: "warehouse" }]);
-    expect(await all(store.copies())).toHaveLength(2);
+    // From format 5 on, the download of a PDF is an outside copy too.
+    const kinds = [...(expected.register ? ["document"] : []), "manual", "manual"];
+    expect((await all(store.copies())).map(({ kind }) => kind).sort()).toEqual(kinds);
     expect(JSON.stringify(await store.retention())).toMatch(/7y.*cache\//);
     expect(await store.retentionChecks()).toMatchObject([{ passed: true }]);
     const verdictOn = async (id) => client.verify({ code: (await store.documents.get(id)).certificate.code });
@@ -151,6 +153,24 @@ describe.each(homes)("the data folder %s", (name) => {
       await outside.waitFor(waiting);
       const [{ receipt }] = await outside.receipts(waiting);
       expect(receipt.verified.reported).toEqual([{ destination: "slow", count: 2 }]);
+    });
+
+  if (expected.register)
+    it("has its kept tickets, its reason code, its search and its staff names", async () => {
+      const { searched, rejected, named, erased } = expected.register;
+      const register = client.store("register");
+      expect(await client.staffNames([named, erased])).toEqual(new Map([[named, "Sample Approver"]]));
+      expect(await register.holds()).toMatchObject([{ reference: "CASE-7" }]);
+      expect(await all(register.register({ ticket: "DSR-1" }))).toMatchObject([
+        { ticket: "DSR-1", request: { id: rejected, endReason: "wrong-scope" } },
+      ]);
+
+      const undeclared = (await register.found(searched)).hits.filter(({ reached }) => !reached);
+      expect(undeclared).toMatchObject([{ name: "draft" }]);
+      const { results } = await register.waitFor(
+        await register.approve(await register.includeHits(searched, undeclared)),
+      );
+      expect(results[0].counts.revisions).toBe(2);
     });
 
   if (expected.aged)
