@@ -53,7 +53,7 @@ it.each([
   ["Rejected", "It erased nothing"],
 ])("explains a request that is %s", async (status, text) => {
   const page = await openAs("owner", "/stores/sample-assistant/requests");
-  await page.getByRole("row", { name: status }).getByRole("link").click();
+  await page.getByRole("row", { name: status }).getByRole("link").first().click();
   await expectText(page, text);
   await expectText(page, "Signature verified");
   await inspect(page, `request-${status.split(" ").at(-1)?.toLowerCase()}`);
@@ -77,7 +77,8 @@ it("shows an artifact's lineage and a document's record", async () => {
   await inspect(page, "lineage");
 
   await page.goto(`${demo.url}/stores/sample-signing/documents`);
-  await page.getByRole("table").getByRole("link").first().click();
+  await page.getByRole("row", { name: "Sample Signer 2" }).getByRole("link").click();
+  await page.getByRole("region", { name: "Evidence" }).waitFor();
   await expectText(page, "Sample Signer 2");
   expect(await button(page, "Redact…").count()).toBe(0);
   await inspect(page, "document");

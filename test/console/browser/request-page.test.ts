@@ -78,8 +78,7 @@ it("names and links a failing destination, and one that has not acknowledged", a
   await store.removeDestination("mailer");
   await expectText(page, "This request waits for warehouse");
   await page.getByRole("link", { name: "Requests" }).click();
-  await expectText(page, "Waits for warehouse");
-  await page.getByRole("link", { name: "warehouse" }).click();
+  await page.getByRole("row", { name: "Waits for warehouse" }).getByRole("link", { name: "warehouse" }).click();
   await page.getByRole("heading", { name: "Outside copies" }).waitFor();
 });
 
