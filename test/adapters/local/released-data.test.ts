@@ -167,10 +167,9 @@ describe.each(homes)("the data folder %s", (name) => {
 
       const undeclared = (await register.found(searched)).hits.filter(({ reached }) => !reached);
       expect(undeclared).toMatchObject([{ name: "draft" }]);
-      const { results } = await register.waitFor(
-        await register.approve(await register.includeHits(searched, undeclared)),
-      );
-      expect(results[0].counts.revisions).toBe(2);
+      await register.waitFor(await register.approve(await register.includeHits(searched, undeclared)));
+      const left = await register.getMany(["profile", "draft", "case"]);
+      expect(left.map((each) => each?.text())).toEqual([undefined, undefined, "Evidence"]);
     });
 
   if (expected.aged)
