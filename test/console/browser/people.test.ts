@@ -119,7 +119,8 @@ it("takes back “erased” when a search finds a copy, and says it again once t
   await expectText(page, "Named in the request");
   await button(page, "Request this Forget…").click();
   await button(page, "Send for approval").click();
-  await page.waitForURL(/requests\//);
+  // The address changes before the page does.
+  await page.getByRole("heading", { name: "Forget request" }).waitFor();
   await store.waitFor(page.url().split("/").at(-1), { approve: true });
   await page.goBack();
 
