@@ -10,7 +10,7 @@ import { Name } from "../parts/values.tsx";
 import { FiledDay } from "../requests/particulars.tsx";
 import { RequestLink, Status } from "../requests/status.tsx";
 import { useStore } from "../session/session.ts";
-import { type History, isBarred, type Standing } from "./standing.ts";
+import { type History, isBarred, isHeld, type Standing } from "./standing.ts";
 import { useHistory } from "./use-history.ts";
 
 type Entry = History["entries"][number];
@@ -34,14 +34,15 @@ export function StandingAlert({ standing }: { standing: Standing }): ReactNode {
 }
 
 /** What a request did in the store for this one person. */
-function outcomeInWords({ answer, people: [person] }: Entry): string {
+function outcomeInWords(entry: Entry): string {
+  const { answer, people } = entry;
   if (answer) return answerInWords(answer);
-  const { outcome, removed = 0, held = 0 } = person ?? {};
+  const { outcome, removed = 0, held = 0 } = people[0] ?? {};
   if (outcome === undefined) return "";
   if (outcome === "nothing-found") return "Nothing found";
   if (outcome === "already-erased") return "Nothing was left in the store";
   const gone = `${count(removed, "revision")} removed`;
-  return outcome === "erased" ? gone : `${gone}, ${figure(held)} held`;
+  return outcome === "erased" ? gone : `${gone}, ${figure(held)} held${isHeld(entry) ? "" : " at the time"}`;
 }
 
 export function RequestsPanel({ entries }: Pick<History, "entries">): ReactNode {

@@ -35,10 +35,14 @@ const OTHER_WAYS = "Data under another identifier, in another store, or saved wi
 
 const erasuresIn = ({ entries }: History): Entry[] => entries.filter(({ request }) => request.kind === "forget");
 const outcomeOf = ({ people }: Entry): string | undefined => people[0]?.outcome;
-const isHeld = (entry: Entry): boolean => ["held", "partly"].includes(outcomeOf(entry) ?? "");
+const wasHeld = (entry: Entry): boolean => ["held", "partly"].includes(outcomeOf(entry) ?? "");
+const isAwaiting = ({ request }: Entry): boolean => request.status === "awaiting";
 const isOpen = ({ request }: Entry): boolean => !hasEnded(request);
 const isMoving = (entry: Entry): boolean => isOpen(entry) && !["held", "awaiting"].includes(entry.request.status);
 const only = (condition: unknown, line: string): string[] => (condition ? [line] : []);
+
+/** An outcome is that of the last pass, so it outlasts the hold once the request has moved on. */
+export const isHeld = (entry: Entry): boolean => wasHeld(entry) && ["held", "disposing"].includes(entry.request.status);
 
 export const isBarred = ({ status }: History): boolean => status === "erased" || status === "not-found";
 
@@ -61,9 +65,11 @@ function whileKnown(erasures: readonly Entry[]): Standing {
     };
   }
   if (open.length > 0) {
-    const isAwaiting = open.every(({ request }) => request.status === "awaiting");
-    const line = isAwaiting ? "An erasure awaits approval." : "An erasure is open, and has not removed them yet.";
-    return { color: "yellow", title: "Not erased yet", lines: [line] };
+    const line = open.every(isAwaiting)
+      ? "An erasure awaits approval."
+      : "An erasure is open, and has not removed them yet.";
+    const title = open.some((entry) => outcomeOf(entry) === "partly") ? "Partly erased" : "Not erased yet";
+    return { color: "yellow", title, lines: [line] };
   }
   const outcomes = erasures.map(outcomeOf);
   return {
@@ -78,7 +84,7 @@ function whileKnown(erasures: readonly Entry[]): Standing {
 }
 
 function whileUnfinished(erasures: readonly Entry[]): Standing | undefined {
-  const unfinished = erasures.filter((entry) => isMoving(entry) || (isOpen(entry) && isHeld(entry)));
+  const unfinished = erasures.filter((entry) => isMoving(entry) || (isOpen(entry) && wasHeld(entry)));
   if (unfinished.length === 0) return undefined;
   const systems = [...new Set(unfinished.flatMap(({ request }) => request.blocker?.waitsFor ?? []))];
   return {
@@ -88,6 +94,7 @@ function whileUnfinished(erasures: readonly Entry[]): Standing | undefined {
     lines: [
       ...only(systems.length > 0, `It waits for ${LIST.format(systems)} to confirm.`),
       ...only(unfinished.some(isHeld), "A legal hold keeps part of it from going on."),
+      ...only(unfinished.some(isAwaiting), "The rest of it awaits approval."),
       ...only(systems.length === 0 && unfinished.some(isMoving), "Old copies of their data may still be stored."),
     ],
   };
@@ -120,15 +127,27 @@ function leftInWords({ receipt, search }: Aftermath): string[] {
   ];
 }
 
+function pendingHitsInWords(erasures: readonly Entry[]): string[] {
+  const hits = Math.max(0, ...erasures.filter(isAwaiting).map(({ request }) => request.search?.hits ?? 0));
+  return only(hits > 0, `Another erasure awaits approval, and its search had ${count(hits, "hit")}.`);
+}
+
+/** A search from before they were admitted again says nothing of what was saved since. */
+function wasSearched(history: History, erasure: Entry): boolean {
+  const searched = lastSearched(history);
+  return searched !== undefined && history.entries.indexOf(searched) <= history.entries.indexOf(erasure);
+}
+
 function onceErased(history: History, aftermath: Aftermath): Standing {
+  const erasures = erasuresIn(history);
   const erasure = lastErasure(history);
-  const tasks = tasksInWords(erasuresIn(history));
+  const tasks = tasksInWords(erasures);
   if (!erasure) {
     const line = "No request on record removed them, so what may remain elsewhere cannot be told.";
     return { color: "yellow", title: "No longer in the store", lines: [...tasks, line], waitsOutside: true };
   }
   const outside = [...tasks, ...copiesInWords(erasure, aftermath)];
-  const lines = [...outside, ...leftInWords(aftermath)];
+  const lines = [...outside, ...leftInWords(aftermath), ...pendingHitsInWords(erasures)];
   if (lines.length > 0) {
     const title = tasks.length > 0 ? "The erasure is not finished" : COPIES_MAY_REMAIN;
     return { color: "yellow", title, lines, waitsOutside: outside.length > 0 };
@@ -140,7 +159,7 @@ function onceErased(history: History, aftermath: Aftermath): Standing {
     title: "This person has been erased",
     lines: [
       "All that was declared to be about them is gone, and new data under this identifier is refused.",
-      ...only(!search, "No search for undeclared copies went with the erasure."),
+      ...only(!search || !wasSearched(history, erasure), "No search for undeclared copies went with the erasure."),
       ...only(unread, "Its search could not read every record."),
       ...only(receipt?.stays.sharedPayloads, "Other items have the same bytes as some of theirs, and those stay."),
       ...only(receipt?.stays.evidence, "The evidence of signed documents stays. It names nobody."),
@@ -153,10 +172,7 @@ export function standingOf(history: History, aftermath: Aftermath | undefined): 
   if (history.status === "present") return whileKnown(erasures);
   const unfinished = whileUnfinished(erasures);
   if (unfinished) return unfinished;
-  const awaiting = only(
-    erasures.some(({ request }) => request.status === "awaiting"),
-    "An erasure that names this identifier awaits approval.",
-  );
+  const awaiting = only(erasures.some(isAwaiting), "An erasure that names this identifier awaits approval.");
   if (!aftermath) {
     const line = "It was never used, was freed, or went with a Forget of the whole store.";
     return {
