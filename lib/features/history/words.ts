@@ -1,16 +1,25 @@
 // The console uses this too, so nothing here may import Node's modules.
 
 import { count } from "../../kernel/common/count.ts";
+import type { Limits } from "../../storage/journal/limits.ts";
 import { differenceInWords, type MomentFormat } from "../retention/words.ts";
 import type { StoreEvent } from "./event.ts";
 import type { EventKind } from "./vocabulary.ts";
 
 const HELD = { store: "the whole store", id: "an id", subject: "a person" } as const;
 
-const SETTING_NAMES: Readonly<Record<string, string>> = {
+const LIMIT_NAMES: Readonly<Record<keyof Limits, string>> = {
   maxObjects: "Object limit",
   maxTotalBytes: "Size limit in bytes",
   maxPayloadBytes: "Payload limit in bytes",
+  maxDocumentBytes: "Record limit in bytes",
+  maxArtifacts: "Limit of items in a list or batch",
+  maxDecisions: "Limit of records in a stream",
+  maxBatchBytes: "Batch limit in bytes",
+};
+
+const SETTING_NAMES: Readonly<Record<string, string>> = {
+  ...LIMIT_NAMES,
   ticketPatterns: "Ticket patterns",
   verify: "Verification",
   backupEveryHours: "Hours between backups",

@@ -63,7 +63,7 @@ it("filters the whole journal, and not only what is on the screen", { timeout: 1
   await store.forget({ ids: ["note"] }, { approve: true });
   for (let change = 1; change <= 1050; change++) await setLimits(ctx, store.name, { maxDecisions: change });
   const page = await openAs(["audit"], "journal");
-  await expectText(page, "from 1,049 to 1,050");
+  await expectText(page, "Limit of records in a stream: from 1,049 to 1,050");
   await button(page, "Show more").click();
   await expect.poll(() => page.getByRole("table").getAttribute("aria-rowcount")).toBe("201");
 
