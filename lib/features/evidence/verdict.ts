@@ -81,7 +81,7 @@ export function verdictOf(checks: Checks, examined?: Examined): Verdict {
     return { ...common, status: "matches", summary: headline ?? "Matches.", notes: [NOTES.unchanged, clueNote].flat() };
   }
   const { redactedAt } = redactionClaimsOf(redaction);
-  const day = dayOf(redactedAt);
+  const day = `${dayOf(redactedAt)} (UTC)`;
   const redactedFor = reason && (PUBLIC_REASONS.find((each) => each === reason) ?? "decision");
   return {
     ...common,

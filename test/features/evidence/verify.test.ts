@@ -51,7 +51,7 @@ describe("public verification", () => {
 
     expect(await verify(document)).toMatchObject({
       status: "redacted",
-      summary: "Matches what is kept, redacted on 2032-06-09.",
+      summary: "Matches what is kept, redacted on 2032-06-09 (UTC).",
       removed: expect.arrayContaining(["text", "names", "signatures"]),
       agrees: expect.arrayContaining(["document hash", "trail", "redaction record"]),
       certified: before.certified,
