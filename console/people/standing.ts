@@ -17,8 +17,8 @@ export interface Aftermath {
   readonly copies: Copies;
   /** Of the request that last erased the person. */
   readonly receipt: Receipt | undefined;
-  /** From the receipt of their last erasure that came with a search. A repeat can take the hits that the first left. */
-  readonly search: Receipt["search"];
+  /** From the receipts of `searchedErasures`. */
+  readonly searches: readonly NonNullable<Receipt["search"]>[];
 }
 
 export interface Standing {
@@ -49,8 +49,16 @@ export const isBarred = ({ status }: History): boolean => status === "erased" ||
 export const lastErasure = (history: History): Entry | undefined =>
   erasuresIn(history).find((entry) => outcomeOf(entry) === "erased");
 
-export const lastSearched = (history: History): Entry | undefined =>
-  erasuresIn(history).find((entry) => entry.request.search !== undefined && outcomeOf(entry) !== undefined);
+/**
+ * The erasures whose searches still count, newest first. A repeat can take the hits that an earlier one left, but a
+ * search for fewer texts cannot show that it did.
+ */
+export function searchedErasures(history: History): Entry[] {
+  const textsOf = ({ request }: Entry): number => request.search?.texts ?? 0;
+  return erasuresIn(history)
+    .filter((entry) => entry.request.search !== undefined && outcomeOf(entry) !== undefined)
+    .filter((entry, index, all) => all.slice(0, index).every((newer) => textsOf(newer) < textsOf(entry)));
+}
 
 function whileKnown(erasures: readonly Entry[]): Standing {
   const open = erasures.filter(isOpen);
@@ -114,9 +122,9 @@ function copiesInWords({ request }: Entry, { copies: { items, next } }: Aftermat
   return only(length > 0, `${copies} from before the erasure may have them, until marked destroyed.`);
 }
 
-function leftInWords({ receipt, search }: Aftermath): string[] {
+function leftInWords({ receipt, searches }: Aftermath): string[] {
   const { unattributed = 0, unexamined = 0 } = receipt?.stays ?? {};
-  const hits = search?.left ?? 0;
+  const hits = Math.max(0, ...searches.map(({ left }) => left));
   return [
     ...only(
       hits > 0,
@@ -134,7 +142,7 @@ function pendingHitsInWords(erasures: readonly Entry[]): string[] {
 
 /** A search from before they were admitted again says nothing of what was saved since. */
 function wasSearched(history: History, erasure: Entry): boolean {
-  const searched = lastSearched(history);
+  const [searched] = searchedErasures(history);
   return searched !== undefined && history.entries.indexOf(searched) <= history.entries.indexOf(erasure);
 }
 
@@ -152,7 +160,8 @@ function onceErased(history: History, aftermath: Aftermath): Standing {
     const title = tasks.length > 0 ? "The erasure is not finished" : COPIES_MAY_REMAIN;
     return { color: "yellow", title, lines, waitsOutside: outside.length > 0 };
   }
-  const { search, receipt } = aftermath;
+  const { searches, receipt } = aftermath;
+  const [search] = searches;
   const unread = Object.values(search?.unread ?? {}).some((records) => records > 0);
   return {
     color: "green",

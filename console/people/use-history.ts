@@ -9,8 +9,8 @@ import {
   type History,
   isBarred,
   lastErasure,
-  lastSearched,
   type Standing,
+  searchedErasures,
   standingOf,
 } from "./standing.ts";
 
@@ -25,13 +25,13 @@ async function lastReceipt(store: string, request: string): Promise<Receipt | un
 }
 
 async function aftermathOf(store: string, history: History): Promise<Aftermath> {
-  const [erasure, searched] = [lastErasure(history), lastSearched(history)];
+  const erasure = lastErasure(history);
   const [copies, receipt, withSearch] = await Promise.all([
     call("listCopies", { store, only: "copies" }),
     erasure && lastReceipt(store, erasure.request.id),
-    searched && lastReceipt(store, searched.request.id),
+    Promise.all(searchedErasures(history).map(({ request }) => lastReceipt(store, request.id))),
   ]);
-  return { copies, receipt, search: withSearch?.search };
+  return { copies, receipt, searches: withSearch.flatMap((each) => each?.search ?? []) };
 }
 
 /** A person's requests and standing, followed while any of those requests is open. */

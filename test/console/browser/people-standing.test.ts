@@ -55,3 +55,22 @@ it("does not credit an erasure with the search of one from before they came back
     "No search for undeclared copies went with the erasure.",
   );
 });
+
+it("keeps the hits that an erasure left, until a repeat has searched as widely", async () => {
+  const { store, openAs } = await setUp();
+  await store.save("chat/1", "Hello", { about: [ADA] });
+  await store.save("pasted", "Ask Ada Lovelace");
+  const erase = async (texts?: string[], ids?: string[]) => {
+    const search = (await store.find({ subjects: [ADA], texts })).id;
+    await store.forget({ subjects: [ADA], ids }, { approve: true, search });
+  };
+  await erase(["Ada Lovelace"]);
+  await erase();
+
+  expect(await standingOfAda(await openAs(["audit"], "people"))).toEqual([
+    "Removed from the store, but copies may remain",
+    "The erasure left 1 hit of its search in the store. Search again to see what is there now.",
+  ]);
+  await erase(["Ada Lovelace"], ["pasted"]);
+  expect(await standingOfAda(await openAs(["audit"], "people"))).toContain("This person has been erased");
+});
