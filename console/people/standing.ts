@@ -17,8 +17,6 @@ export interface Aftermath {
   readonly copies: Copies;
   /** Of the request that last erased the person. */
   readonly receipt: Receipt | undefined;
-  /** From the receipts of `searchedErasures`. */
-  readonly searches: readonly NonNullable<Receipt["search"]>[];
 }
 
 export interface Standing {
@@ -49,16 +47,8 @@ export const isBarred = ({ status }: History): boolean => status === "erased" ||
 export const lastErasure = (history: History): Entry | undefined =>
   erasuresIn(history).find((entry) => outcomeOf(entry) === "erased");
 
-/**
- * The erasures whose searches still count, newest first. A repeat can take the hits that an earlier one left, but a
- * search for fewer texts cannot show that it did.
- */
-export function searchedErasures(history: History): Entry[] {
-  const textsOf = ({ request }: Entry): number => request.search?.texts ?? 0;
-  return erasuresIn(history)
-    .filter((entry) => entry.request.search !== undefined && outcomeOf(entry) !== undefined)
-    .filter((entry, index, all) => all.slice(0, index).every((newer) => textsOf(newer) < textsOf(entry)));
-}
+const lastSearched = (history: History): Entry | undefined =>
+  erasuresIn(history).find((entry) => entry.request.search !== undefined && outcomeOf(entry) !== undefined);
 
 function whileKnown(erasures: readonly Entry[]): Standing {
   const open = erasures.filter(isOpen);
@@ -122,14 +112,15 @@ function copiesInWords({ request }: Entry, { copies: { items, next } }: Aftermat
   return only(length > 0, `${copies} from before the erasure may have them, until marked destroyed.`);
 }
 
-function leftInWords({ receipt, searches }: Aftermath): string[] {
+const hitsInWords = ({ hitsLeft = 0 }: History): string[] =>
+  only(
+    hitsLeft > 0,
+    `The erasure left ${count(hitsLeft, "hit")} of its search in the store. Search again to see what is there now.`,
+  );
+
+function leftInWords({ receipt }: Aftermath): string[] {
   const { unattributed = 0, unexamined = 0 } = receipt?.stays ?? {};
-  const hits = Math.max(0, ...searches.map(({ left }) => left));
   return [
-    ...only(
-      hits > 0,
-      `The erasure left ${count(hits, "hit")} of its search in the store. Search again to see what is there now.`,
-    ),
     ...only(unattributed > 0, `It left ${unattributedInWords(unattributed)}.`),
     ...only(unexamined > 0, `It left ${count(unexamined, "unreadable object")}, which may hold their data.`),
   ];
@@ -142,7 +133,7 @@ function pendingHitsInWords(erasures: readonly Entry[]): string[] {
 
 /** A search from before they were admitted again says nothing of what was saved since. */
 function wasSearched(history: History, erasure: Entry): boolean {
-  const [searched] = searchedErasures(history);
+  const searched = lastSearched(history);
   return searched !== undefined && history.entries.indexOf(searched) <= history.entries.indexOf(erasure);
 }
 
@@ -155,20 +146,20 @@ function onceErased(history: History, aftermath: Aftermath): Standing {
     return { color: "yellow", title: "No longer in the store", lines: [...tasks, line], waitsOutside: true };
   }
   const outside = [...tasks, ...copiesInWords(erasure, aftermath)];
-  const lines = [...outside, ...leftInWords(aftermath), ...pendingHitsInWords(erasures)];
+  const lines = [...outside, ...hitsInWords(history), ...leftInWords(aftermath), ...pendingHitsInWords(erasures)];
   if (lines.length > 0) {
     const title = tasks.length > 0 ? "The erasure is not finished" : COPIES_MAY_REMAIN;
     return { color: "yellow", title, lines, waitsOutside: outside.length > 0 };
   }
-  const { searches, receipt } = aftermath;
-  const [search] = searches;
+  const { receipt } = aftermath;
+  const search = lastSearched(history)?.request.search;
   const unread = Object.values(search?.unread ?? {}).some((records) => records > 0);
   return {
     color: "green",
     title: "This person has been erased",
     lines: [
       "All that was declared to be about them is gone, and new data under this identifier is refused.",
-      ...only(!search || !wasSearched(history, erasure), "No search for undeclared copies went with the erasure."),
+      ...only(!wasSearched(history, erasure), "No search for undeclared copies went with the erasure."),
       ...only(unread, "Its search could not read every record."),
       ...only(receipt?.stays.sharedPayloads, "Other items have the same bytes as some of theirs, and those stay."),
       ...only(receipt?.stays.evidence, "The evidence of signed documents stays. It names nobody."),
@@ -198,6 +189,7 @@ export function standingOf(history: History, aftermath: Aftermath | undefined): 
     lines: [
       "Nothing was erased in the store for it, and new data under it is refused.",
       OTHER_WAYS,
+      ...hitsInWords(history),
       ...tasks,
       ...awaiting,
     ],

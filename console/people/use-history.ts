@@ -4,15 +4,7 @@ import { verifyReceipt } from "../../lib/features/receipts/verify-receipt.ts";
 import { call } from "../api/transport.ts";
 import { isOpen, LIST_REFRESH } from "../requests/status.tsx";
 import { useMay, useStore } from "../session/session.ts";
-import {
-  type Aftermath,
-  type History,
-  isBarred,
-  lastErasure,
-  type Standing,
-  searchedErasures,
-  standingOf,
-} from "./standing.ts";
+import { type Aftermath, type History, isBarred, lastErasure, type Standing, standingOf } from "./standing.ts";
 
 export interface PersonHistory extends History {
   readonly standing: Standing;
@@ -26,12 +18,11 @@ async function lastReceipt(store: string, request: string): Promise<Receipt | un
 
 async function aftermathOf(store: string, history: History): Promise<Aftermath> {
   const erasure = lastErasure(history);
-  const [copies, receipt, withSearch] = await Promise.all([
+  const [copies, receipt] = await Promise.all([
     call("listCopies", { store, only: "copies" }),
     erasure && lastReceipt(store, erasure.request.id),
-    Promise.all(searchedErasures(history).map(({ request }) => lastReceipt(store, request.id))),
   ]);
-  return { copies, receipt, searches: withSearch.flatMap((each) => each?.search ?? []) };
+  return { copies, receipt };
 }
 
 /** A person's requests and standing, followed while any of those requests is open. */

@@ -12,7 +12,7 @@ import { withSearchFlags } from "../input/search-flags.ts";
 import type { Session } from "../input/session.ts";
 import { verifyOption } from "../input/verify-flag.ts";
 import { columns, marked, timestamp } from "../output/format.ts";
-import { standingLines } from "../output/not-found.ts";
+import { hitsLeftLines, standingLines } from "../output/not-found.ts";
 import { registerTable } from "../output/register-lines.ts";
 import { unattributedLines } from "../output/request-output.ts";
 import { addPeopleChanges } from "./people-changes.ts";
@@ -76,6 +76,7 @@ export function peopleCommands(program: Command, session: Session): void {
       const history = await (await session.store(name)).person(who);
       session.result(history, () => [
         ...standingLines(name, who, history.status),
+        ...hitsLeftLines(history),
         ...registerTable(history.entries),
         ...history.entries.flatMap(({ request }) => unattributedLines(request)),
       ]);

@@ -1,5 +1,6 @@
 import type { PersonHistory } from "../../client/methods/people.ts";
 import { notFoundInWords } from "../../forget/requests/outcome-words.ts";
+import { count } from "../../kernel/common/count.ts";
 
 /** What to try when an identifier leads to nobody. */
 export function whatToTry(store: string): string[] {
@@ -32,4 +33,8 @@ export function standingLines(store: string, who: string, status: PersonHistory[
     case "unknown":
       return [`${who} is not known to ${store}.`];
   }
+}
+
+export function hitsLeftLines({ hitsLeft }: PersonHistory): string[] {
+  return hitsLeft ? [`The store still has ${count(hitsLeft, "hit")} of a search that went with their erasure.`] : [];
 }

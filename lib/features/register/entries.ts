@@ -7,6 +7,7 @@ import { readingAfresh } from "../../store/access/access.ts";
 import { standingOf } from "../../store/people/standing.ts";
 import { identifierOf, namesOf } from "../../store/person-records/spellings.ts";
 import { type OpenTasks, openTasksFor } from "../outside/open-tasks.ts";
+import { countStoredHits } from "../search/list-findings.ts";
 import { dueAt } from "./deadline.ts";
 import { isAskerErased } from "./erased-asker.ts";
 import { requestsAbout } from "./history.ts";
@@ -80,5 +81,7 @@ export async function lookUpPerson(ctx: Context, store: string, who: string): Pr
     },
     { concurrency: 16 },
   );
-  return { status, handle: at(names, 0), entries };
+  const carriedOut = found.map(({ request }) => request).filter(({ results }) => results.length > 0);
+  const hitsLeft = status === "present" ? undefined : await countStoredHits(ctx, store, carriedOut);
+  return { status, handle: at(names, 0), entries, hitsLeft: hitsLeft || undefined };
 }

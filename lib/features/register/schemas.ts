@@ -115,4 +115,8 @@ export const personHistory = z.object({
   entries: z
     .array(registerEntry)
     .describe("Erasures and access requests, newest first. The `people` of each is this person alone."),
+  hitsLeft: z
+    .int()
+    .optional()
+    .describe("Unless they are present: how many hits of their erasures' searches are still stored, if any are"),
 });

@@ -15,7 +15,7 @@ import { tombstonesOf } from "../../storage/journal/tombstones.ts";
 import { readingAfresh } from "../../store/access/access.ts";
 import { lookAround } from "../../store/access/kept-inventory.ts";
 import type { Page } from "../../store/reads/list.ts";
-import { type Finding, findingsOf, searchOf } from "./findings.ts";
+import { allHits, type Finding, findingsOf, searchOf } from "./findings.ts";
 import { lookAfresh } from "./fresh-inventory.ts";
 import type * as schemas from "./schemas.ts";
 
@@ -113,6 +113,17 @@ export async function listHits(
   const page = await pageOf(ctx, request, query.showsDeleted ? [...hits, ...deletedHits] : hits, query);
   const shown = page.items.filter(([, { deleted }]) => query.showsDeleted || !deleted);
   return { ...page, items: shown.map(([{ places, terms }, item]) => ({ ...item, places, terms })) };
+}
+
+/** How many hits of these Forgets' searches the store has now, those in deleted items included. Each counts once. */
+export async function countStoredHits(ctx: Context, store: string, forgets: readonly Request[]): Promise<number> {
+  const stored = new Set<Handle>();
+  for (const search of forgets.flatMap((forget) => forget.search ?? [])) {
+    for await (const page of allHits(ctx, store, search)) {
+      for (const [{ key }] of await nameFindings(ctx, store, page)) stored.add(key);
+    }
+  }
+  return stored.size;
 }
 
 export async function listUnread(

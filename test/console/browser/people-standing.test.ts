@@ -56,21 +56,21 @@ it("does not credit an erasure with the search of one from before they came back
   );
 });
 
-it("keeps the hits that an erasure left, until a repeat has searched as widely", async () => {
+it("keeps the hits that an erasure left, for as long as they are stored", async () => {
   const { store, openAs } = await setUp();
   await store.save("chat/1", "Hello", { about: [ADA] });
   await store.save("pasted", "Ask Ada Lovelace");
-  const erase = async (texts?: string[], ids?: string[]) => {
+  const erase = async (texts?: string[]) => {
     const search = (await store.find({ subjects: [ADA], texts })).id;
-    await store.forget({ subjects: [ADA], ids }, { approve: true, search });
+    await store.forget({ subjects: [ADA] }, { approve: true, search });
   };
   await erase(["Ada Lovelace"]);
-  await erase();
+  await erase(["Countess"]);
 
   expect(await standingOfAda(await openAs(["audit"], "people"))).toEqual([
     "Removed from the store, but copies may remain",
     "The erasure left 1 hit of its search in the store. Search again to see what is there now.",
   ]);
-  await erase(["Ada Lovelace"], ["pasted"]);
+  await store.forget({ ids: ["pasted"] }, { approve: true });
   expect(await standingOfAda(await openAs(["audit"], "people"))).toContain("This person has been erased");
 });

@@ -149,6 +149,27 @@ describe.each([
     await expect(store.includeHits(done, unreached.slice(2))).rejects.toMatchObject({ code: "wrong_status" });
   });
 
+  it("counts the hits that a person's erasures left for as long as they are stored, whatever was searched since", async () => {
+    const { store } = await world();
+    await store.save("named", "Ask Ann Example");
+    const erase = async (text: string) =>
+      store.forget(
+        { subject: ANN },
+        { approve: true, search: (await store.find({ subjects: [ANN], texts: [text] })).id },
+      );
+    const hitsLeft = async () => (await store.person(ANN)).hitsLeft;
+
+    await erase("Ann Example");
+    await erase("Somebody else");
+    expect(await hitsLeft()).toBe(4);
+    await store.forget({ ids: ["packed", "large", "recent"] }, { approve: true });
+    expect(await hitsLeft()).toBe(1);
+    await store.delete("named");
+    expect(await hitsLeft()).toBe(1);
+    await store.cleanup();
+    expect(await hitsLeft()).toBeUndefined();
+  });
+
   it("adds nothing to an approval without asking, and a Forget without one says that nobody looked", async () => {
     const { store, receiptOf } = await world();
     const { id } = await store.find({ subjects: [ANN] });
