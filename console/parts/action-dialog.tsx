@@ -76,16 +76,26 @@ export function ActionDialog<Result>(props: DialogProps<Result> & { onClose: () 
   );
 }
 
+interface OpenerProps {
+  readonly label: string;
+  readonly button?: ButtonProps;
+  readonly onOpen?: () => void;
+}
+
 /** A button that asks first. */
-export function ActionButton<Result>(props: DialogProps<Result> & { label: string; button?: ButtonProps }): ReactNode {
+export function ActionButton<Result>(props: DialogProps<Result> & OpenerProps): ReactNode {
   const [opener, setOpener] = useState<HTMLElement>();
+  const open = (button: HTMLElement): void => {
+    props.onOpen?.();
+    setOpener(button);
+  };
   const close = (): void => {
     setOpener(undefined);
     opener?.focus();
   };
   return (
     <>
-      <Button variant="default" {...props.button} onClick={(event) => setOpener(event.currentTarget)}>
+      <Button variant="default" {...props.button} onClick={(event) => open(event.currentTarget)}>
         {props.label}
       </Button>
       {opener && <ActionDialog {...props} onClose={close} />}

@@ -13,7 +13,7 @@ import { Facts, Panel } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { useMay, useStore } from "../session/session.ts";
 import { DATA_COLUMNS } from "./data-columns.tsx";
-import { ExportMaker, listForExport } from "./make-export.ts";
+import { ExportMaker, haveSameItems, listForExport } from "./make-export.ts";
 
 interface ReviewProps {
   readonly listing: PersonListing;
@@ -83,6 +83,8 @@ function Review({ asked, onDone }: { asked: ExportSubject; onDone: (exported: Pe
   const mayExport = useMay()("recordPersonExport");
   const [request, setRequest] = useState(asked.request);
   const [included, setIncluded] = useState<ReadonlySet<string>>(new Set());
+  // The list as it was when the dialog opened. If it changes behind the dialog, it needs another look.
+  const [reviewed, setReviewed] = useState<PersonListing>();
   const [maker] = useState(() => new ExportMaker());
   const subject = { who: asked.who, request, answerOpen: true };
   // What is being reviewed must not change by itself.
@@ -121,6 +123,8 @@ function Review({ asked, onDone }: { asked: ExportSubject; onDone: (exported: Pe
               {mayExport ? (
                 <ActionButton
                   label="Export as a zip…"
+                  onOpen={() => setReviewed(listing)}
+                  disabled={reviewed === undefined || !haveSameItems(reviewed, listing)}
                   button={PRIMARY}
                   title="Make this export?"
                   confirm="Download the zip"

@@ -28,13 +28,15 @@ export const listForExport = (store: string, asked: ExportSubject): Promise<Pers
 const contentsOf = ({ items }: PersonListing): string =>
   items.map(({ revision, aboutOthers, lost }) => `${revision} ${aboutOthers} ${lost}`).join();
 
+export const haveSameItems = (a: PersonListing, b: PersonListing): boolean => contentsOf(a) === contentsOf(b);
+
 /** Makes exactly the export that was reviewed. A second try at the same export records no second copy. */
 export class ExportMaker {
   #attempt: { readonly contents: string; readonly listing: PersonListing; readonly key: string } | undefined;
 
   async make(store: string, asked: ExportSubject, reviewed: PersonListing, include: string[]): Promise<PersonExport> {
     const now = await listForExport(store, asked);
-    if (contentsOf(now) !== contentsOf(reviewed) || now.request !== reviewed.request) {
+    if (!haveSameItems(reviewed, now) || now.request !== reviewed.request) {
       throw conflict(
         "export_outdated",
         "Their data or requests have changed since your review. Nothing was exported.",

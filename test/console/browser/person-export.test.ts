@@ -81,7 +81,11 @@ it("exports nothing if the data has changed since the review", async () => {
   await button(page, "Download the zip").click();
 
   await expectText(page, "changed since your review");
+  await expect.poll(() => button(page, "Download the zip").isDisabled()).toBe(true);
   expect(await collect(store.copies())).toEqual([]);
+  await button(page, "Go back").click();
+  await button(page, "Export as a zip…").click();
+  expect(await button(page, "Download the zip").isDisabled()).toBe(false);
 });
 
 it("lets an approver review an export, and neither make it nor open a payload", async () => {
