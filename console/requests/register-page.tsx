@@ -8,7 +8,7 @@ import { usePages } from "../api/queries.ts";
 import { call } from "../api/transport.ts";
 import { PagedTable } from "../parts/data-table.tsx";
 import { DownloadButton } from "../parts/download-button.tsx";
-import { count, figure, shortId, words } from "../parts/format.ts";
+import { count, figure, shortId } from "../parts/format.ts";
 import { Page, Panel } from "../parts/layout.tsx";
 import { Name } from "../parts/values.tsx";
 import { itemsIn } from "../preview/counts.ts";
@@ -19,7 +19,7 @@ import { itemsOf } from "./bulk-effects.tsx";
 import { useMayApprove, useMayCancel } from "./decision.tsx";
 import { Due, type Entry, FiledDay, outcomesInWords } from "./particulars.tsx";
 import { isNarrowed, NO_FILTER, queryOf, RegisterFilter } from "./register-filter.tsx";
-import { isOpen, LIST_REFRESH, RequestLink, Status, SystemLinks } from "./status.tsx";
+import { isOpen, kindInWords, LIST_REFRESH, RequestLink, Status, SystemLinks } from "./status.tsx";
 import { PatternOffer, TicketPatternButton } from "./ticket-patterns.tsx";
 
 /** With fewer rows than this, the next page is fetched unasked. A page can be short, or empty, and not the last. */
@@ -183,7 +183,7 @@ export function RegisterPage(): ReactNode {
               cell: (entry) => isDecidable(entry) && tick(entry),
             },
             { title: "Request", width: 104, cell: ({ request }) => <RequestLink request={request} /> },
-            { title: "Kind", width: 84, cell: ({ request }) => words(request.kind) },
+            { title: "Kind", width: 84, cell: ({ request }) => kindInWords(request) },
             { title: "Status", width: 166, cell: (entry) => <Standing {...entry} /> },
             { title: "Ticket", width: 140, cell: (entry) => <Ticket {...entry} /> },
             { title: "People", cell: peopleIn },

@@ -59,7 +59,11 @@ function Summary({ request, entry }: { request: Request; entry: Entry | undefine
           Follows <RequestLink request={{ store: request.store, id: entry.follows }} />, which did not find this person
         </span>
       )}
-      {outcomes && <span>People: {outcomes}</span>}
+      {outcomes && (
+        <span>
+          {request.status === "awaiting" ? "People, at its last pass" : "People"}: {outcomes}
+        </span>
+      )}
     </Group>
   );
 }

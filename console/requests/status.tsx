@@ -2,6 +2,7 @@ import { Anchor, Badge } from "@mantine/core";
 import { Fragment, type ReactNode } from "react";
 import { Link } from "react-router";
 import type { OutputOf } from "../../lib/app/api/registry.ts";
+import { SWEEPER } from "../../lib/features/retention/vocabulary.ts";
 import { isDeletionPass } from "../../lib/forget/requests/deletion-policy.ts";
 import { hasEnded } from "../../lib/forget/requests/status.ts";
 import { isCode } from "../../lib/kernel/errors/errors.ts";
@@ -78,4 +79,7 @@ export function isOpen(request: Request): boolean {
   return !hasEnded(request);
 }
 
-export const kindInWords = (request: Request): string => (isDeletionPass(request) ? "Deletion" : words(request.kind));
+export function kindInWords(request: Request): string {
+  if (isDeletionPass(request)) return "Deletion";
+  return request.requestedBy === SWEEPER ? "Sweep" : words(request.kind);
+}

@@ -6,7 +6,7 @@ import type { AttemptOutcome } from "../../forget/requests/settle.ts";
 import type { Context } from "../../kernel/ports/context.ts";
 import type { JournalEntry } from "../../storage/journal/entry.ts";
 import { pinnedJson } from "../../storage/journal/pins.ts";
-import { SWEEPER } from "../retention/policy.ts";
+import { SWEEPER } from "../retention/vocabulary.ts";
 import type { Happening } from "./event.ts";
 import type { EventKind } from "./vocabulary.ts";
 

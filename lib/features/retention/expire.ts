@@ -13,8 +13,8 @@ import { pinnedJson } from "../../storage/journal/pins.ts";
 import { finishDocument } from "../evidence/finish.ts";
 import { redact } from "../evidence/redact.ts";
 import { isSkipped } from "./outlook.ts";
-import { SWEEPER } from "./policy.ts";
 import type { Due, RetentionSurvey } from "./survey.ts";
+import { SWEEPER } from "./vocabulary.ts";
 
 /** Each costs a signature inside one step. The rest wait for the next hour. */
 const RECORDS_PER_REQUEST = 5000;

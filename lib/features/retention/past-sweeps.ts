@@ -11,9 +11,10 @@ import { pinnedJson } from "../../storage/journal/pins.ts";
 import type { Page } from "../../store/reads/list.ts";
 import { redactionKey } from "../evidence/redaction-writer.ts";
 import { nextHour } from "./period.ts";
-import { expiresAnything, policyOf, SWEEPER } from "./policy.ts";
+import { expiresAnything, policyOf } from "./policy.ts";
 import type * as schemas from "./schemas.ts";
 import { lastRound, plannedVisit } from "./visits.ts";
+import { SWEEPER } from "./vocabulary.ts";
 
 /** What one call reads. A page may thus be short, or empty, and still have a `next`. */
 const REQUESTS_PER_CALL = 1000;

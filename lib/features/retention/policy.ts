@@ -11,9 +11,6 @@ import { CLOSURE_GRACE_MILLISECONDS } from "./vocabulary.ts";
 
 export const POLICY_FORMAT = 1;
 
-/** In whose name the sweep asks and approves. */
-export const SWEEPER = "policy:retention";
-
 export interface PrefixRule extends HashedPrefix {
   readonly period: Period;
 }

@@ -16,3 +16,6 @@ export const STANDINGS = ["free", "held", "needed", "approval"] as const;
 export const CHECK_FAILURES = ["overdue", "sweep_stopped", "schedule_lost", "unreadable"] as const;
 
 export const RECORD_TYPES = ["document", "message"] as const;
+
+/** In whose name the sweep asks and approves. */
+export const SWEEPER = "policy:retention";
