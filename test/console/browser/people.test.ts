@@ -1,4 +1,6 @@
 import { expect, it } from "vitest";
+import { saveDocument } from "../../../lib/cli/demo/sample-documents.ts";
+import { samplePerson } from "../../../lib/cli/demo/sample-memory.ts";
 import { collect } from "../../../lib/client/calls/pages.ts";
 import { destination } from "../../features/outside/destination.ts";
 import { button, confirmWith, expectText, inspect } from "./browser.ts";
@@ -192,4 +194,15 @@ it("adds an identifier, merges two people and frees an identifier", async () => 
   await expectText(page, "The identifier is free");
   await expectText(page, "The store knows nobody by this identifier");
   expect((await store.person("guest-9")).status).toBe("unknown");
+});
+
+it("leads from a signer's data to their document", async () => {
+  const { store, openAs } = await setUp();
+  await saveDocument(store, 1, "completed");
+  const page = await openAs(["read"], "people");
+  await lookUp(page, samplePerson(2));
+
+  await rowOf(page, "Their data", "Part of the signed document").first().getByRole("link").click();
+
+  await expectText(page, "Sample service agreement 1");
 });
