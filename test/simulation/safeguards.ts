@@ -312,7 +312,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     "a search's undoing of escapes",
     {
       file: "lib/features/search/text/term-finder.ts",
-      find: "escapeLevels(bytes.subarray(start, end))",
+      find: "escapeLevels(surroundings)",
       replace: "[]",
     },
     /^Honest: a search/,
@@ -431,7 +431,7 @@ export const SAFEGUARDS: [string, Mutation, RegExp, Partial<Schedule>?][] = [
     {
       file: "lib/forget/steps/dispose-step.ts",
       find: " || !result || ",
-      replace: " || isDeletionPass(request) || !result || ",
+      replace: ' || request.requestedBy === "policy:deletes" || !result || ',
     },
     /^Gone: .* still holds/,
     EVERYDAY,

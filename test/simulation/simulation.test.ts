@@ -118,7 +118,11 @@ describe("the simulation of a broken product", () => {
       const broken: string[] = [];
       for (let seed = 1; seed <= 3000 && !promise.test(broken.at(-1)); seed++) {
         const schedule = { ...scheduleOf(seed, focus.kind), ...focus } as Schedule;
-        await runSchedule(schedule).catch(({ message }) => broken.push(message));
+        await runSchedule(schedule).catch((error) => {
+          // The mutation names something that its file no longer has.
+          if (error instanceof ReferenceError) throw error;
+          broken.push(error.message);
+        });
       }
       expect(broken.at(-1)).toMatch(promise);
     },

@@ -192,11 +192,11 @@ const countItems = (facts: Iterable<Fact>): number =>
 export function whatStays(model: Model, { removed }: Effect, going = removed) {
   const revisions = [...removed].filter(isRevision);
   const survivors = model.live((fact) => isRevision(fact) && !going.has(fact));
-  const texts = new Set(
-    revisions.filter((fact) => fact.role === "data" || isBookkeeping(fact)).map(({ text }) => text),
-  );
+  // A stub no longer has its text.
+  const textOf = ({ text, damage }: Fact) => (damage === "stub" ? [] : [text]);
+  const texts = new Set(revisions.filter((fact) => fact.role === "data" || isBookkeeping(fact)).flatMap(textOf));
   return {
-    sharedTexts: [...texts].filter((text) => survivors.some((survivor) => survivor.text === text)),
+    sharedTexts: [...texts].filter((text) => survivors.flatMap(textOf).includes(text)),
     siblings: survivors.filter(({ name }) => revisions.some((revision) => revision.name === name)),
   };
 }
