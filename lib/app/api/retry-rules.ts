@@ -12,6 +12,7 @@ const READS: readonly OperationName[] = [
   "archiveRecords",
   "artifactKeys",
   "check",
+  "countRevisions",
   "createSignerLink",
   "describeArtifact",
   "describeRelease",
