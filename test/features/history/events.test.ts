@@ -75,7 +75,7 @@ describe("a store's events", () => {
       "retention by cy: Ids that start with chat/: from no period to 30 days.",
       "retention by di: Ids that start with chat/: from 30 days to 2 years.",
       "settings by ed: Hours between backups: from none to 24.",
-      "settings by undefined: Verification: from written to all.",
+      "settings by flo: Verification: from written to all.",
       "people by gus: Merged two people.",
     ]);
   });

@@ -61,7 +61,7 @@ describeClients("a filed list", ({ newStore }) => {
       [8],
       undefined,
     ]);
-    expect((await store.exportRegister()).split("\r\n")[1]).toMatch(/,"4,7"$/);
+    expect((await store.exportRegister()).split("\r\n")[1]).toMatch(/,"4,7",UTC,,,$/);
   });
 
   it("comes back as a workbook of text cells", async () => {

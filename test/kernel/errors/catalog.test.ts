@@ -40,11 +40,11 @@ describe("the list of error codes", () => {
     expect(matches(/\bcode(?:Of\(\w*\))? [!=]== "(\w+)"/g).filter(({ code }) => codes.includes(code))).toEqual([]);
   });
 
-  it("is imported only for its types, so that no bundle carries its text", () => {
+  it("is imported only for its types, so that no bundle carries its text but the console's, which shows remedies", () => {
     const imports = matches(/^(?:import|export) (?!type )[^;]*"([^"]*catalog\/(?!entry)\w+\.ts)";/gm);
     const isOfErrors = ({ path, code }) => posix.join(path, "..", code).startsWith("lib/kernel/errors/catalog/");
 
-    expect(imports.filter(isOfErrors)).toEqual([]);
+    expect(imports.filter(isOfErrors).map(({ path }) => path)).toEqual(["console/parts/remedy.tsx"]);
   });
 
   it("does not keep a program from making and matching a code of a newer server", () => {
