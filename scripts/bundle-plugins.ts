@@ -70,6 +70,10 @@ export const clientOnly: Plugin = {
         ? { path: "../errors.js", external: true, sideEffects: false }
         : { path: file, sideEffects: false };
     });
+    // Only the server describes its schemas, as JSON Schema or by their bounds.
+    builder.onLoad({ filter: /zod[\\/]v4[\\/]core[\\/]json-schema-processors\.js$/ }, () => ({
+      contents: "module.exports = {};",
+    }));
   },
 };
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { cp, readFile } from "node:fs/promises";
+import { cp, readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { FONT_FAMILIES, fontPackage, sliceFile } from "../lib/features/pdf/font-families.ts";
 
 const { resolve } = createRequire(import.meta.url);
-const HARFBUZZ_FILES = ["LICENSE", "package.json", "dist/index.mjs", "dist/harfbuzz.js", "dist/harfbuzz.wasm"];
+const HARFBUZZ_FILES = ["LICENSE", "dist/index.mjs", "dist/harfbuzz.js", "dist/harfbuzz.wasm"];
 
 async function copyFiles(from: string, to: string, files: readonly string[]): Promise<void> {
   await Promise.all(files.map((file) => cp(join(from, file), join(to, file))));
@@ -17,6 +17,8 @@ export async function copyFonts(outdir: string): Promise<void> {
   const fromFontkit = createRequire(resolve("fontkit"));
   await cp(fromFontkit.resolve("unicode-properties/data.trie"), join(outdir, "data.trie"));
   await copyFiles(join(resolve("harfbuzzjs"), "..", ".."), join(outdir, "fonts", "harfbuzz"), HARFBUZZ_FILES);
+  // Without this, Node would read `harfbuzz.js` as CommonJS.
+  await writeFile(join(outdir, "fonts", "harfbuzz", "package.json"), JSON.stringify({ type: "module" }));
   for (const family of FONT_FAMILIES) {
     const index = resolve(`${fontPackage(family)}/unicode.json`);
     const slices = Object.keys(JSON.parse(await readFile(index, "utf8")));
