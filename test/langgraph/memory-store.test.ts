@@ -53,9 +53,16 @@ async function outcomeOf(store, [method, ...input]) {
   }
 }
 
+/** InMemoryStore answers a get with its own item, which a put in the same batch then changes. This one copies it. */
+class ReferenceStore extends InMemoryStore {
+  getOperation(operation) {
+    return structuredClone(super.getOperation(operation));
+  }
+}
+
 /** InMemoryStore remembers a namespace's place after its memories are gone, which docs/langgraph.md says ours does not. */
 async function withoutTraces(reference, creations) {
-  const rebuilt = new InMemoryStore();
+  const rebuilt = new ReferenceStore();
   for (const [namespace, key] of creations.values()) {
     await rebuilt.batch([{ namespace, key, value: (await reference.get(namespace, key)).value }]);
   }
@@ -66,7 +73,7 @@ it("ForgetgateStore answers as InMemoryStore does", async () => {
   const client = await connect(folder());
   const property = fc.asyncProperty(fc.array(step, { minLength: 10, maxLength: 30 }), async (steps) => {
     const ours = new ForgetgateStore(client.store(randomUUID()), { about: () => "ada" });
-    let reference = new InMemoryStore();
+    let reference = new ReferenceStore();
     const creations = new Map();
     for (const each of steps) {
       const expected = await outcomeOf(reference, each);

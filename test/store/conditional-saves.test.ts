@@ -268,7 +268,7 @@ it("knows its own write in the next image, although a check that it gave up ends
   intercept(content, "put", /\/tail\//, async (proceed) => {
     const outcome = await proceed();
     givenUp.release();
-    await store.save("id", "newer");
+    await otherClient().store("s").save("id", "newer");
     await store.cleanup();
     return outcome;
   });
