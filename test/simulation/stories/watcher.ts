@@ -53,7 +53,7 @@ export class Watcher implements Observer {
       check(this.#mayHaveMetDamage(), "Never stuck", `${id} is blocked by a large payload that it need not read`);
     }
     forget.wasBlocked ||= status === "blocked";
-    if (request.blocker?.code === "damaged") {
+    if (request.blocker?.code === "damaged" && !model.isContentLost) {
       const held = heldAmong(model, model.live());
       const blocks = model.live((fact) => fact.damage && fact.damage !== "stub" && !held.has(fact));
       check(blocks.length > 0, "Never stuck", `${id} is blocked by damage, and all damage is under a hold`);

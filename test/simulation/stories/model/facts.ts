@@ -144,6 +144,7 @@ export interface Forget {
   readonly reason?: string;
   readonly ticket?: string;
   isTicketKept?: boolean;
+  isTicketLost?: boolean;
   endReason?: string;
   approval?: Approval;
   /** What an approver has looked at, and may approve later. */

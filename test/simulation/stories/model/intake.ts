@@ -125,7 +125,10 @@ export function takeIn(model: Model, { copy, added, repaired, lost, leftOut, nam
     fact.save = copy.saves.get(fact) ?? fact.save;
   }
   for (const [fact, save] of copy.saves) {
-    if (fact.state !== "missing" && save?.moment > fact.save?.moment) fact.save = save;
+    if (fact.state === "missing") continue;
+    // A person who is made again after a loss is dated by a clock that can be behind the copy's.
+    const order = isIdentifier(fact) && save?.savedAt && fact.save?.savedAt ? "savedAt" : "moment";
+    if (save?.[order] > fact.save?.[order]) fact.save = save;
   }
   for (const fact of barred.filter(({ state, kind }) => state === "missing" && kind !== "selection")) {
     Object.assign(fact, { state: "forgotten", save: copy.saves.get(fact) });

@@ -138,6 +138,8 @@ export const damage: Record<string, Operation> = {
       // A repeat of a delete whose marker is lost deletes again.
       story.repeats.length = 0;
       model.staff.clear();
+      // A ticket that no pattern has kept lies in the content too.
+      for (const forget of model.forgets) if (!forget.isTicketKept) forget.isTicketLost = true;
       model.isContentLost = true;
       return examine(story);
     },

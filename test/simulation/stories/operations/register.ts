@@ -24,7 +24,7 @@ export const register: Record<string, Operation> = {
       model.keepsTickets = !model.keepsTickets;
       await story.store.configure({ ticketPatterns: model.keepsTickets ? ["DSR-#"] : [] });
       for (const forget of story.forgetsThatAre("awaiting", "held", "blocked", "disposing")) {
-        forget.isTicketKept ||= model.keepsTickets;
+        forget.isTicketKept ||= model.keepsTickets && !forget.isTicketLost;
       }
     },
   },
