@@ -131,12 +131,6 @@ function pendingHitsInWords(erasures: readonly Entry[]): string[] {
   return only(hits > 0, `Another erasure awaits approval, and its search had ${count(hits, "hit")}.`);
 }
 
-/** A search from before they were admitted again says nothing of what was saved since. */
-function wasSearched(history: History, erasure: Entry): boolean {
-  const searched = lastSearched(history);
-  return searched !== undefined && history.entries.indexOf(searched) <= history.entries.indexOf(erasure);
-}
-
 function onceErased(history: History, aftermath: Aftermath): Standing {
   const erasures = erasuresIn(history);
   const erasure = lastErasure(history);
@@ -152,14 +146,16 @@ function onceErased(history: History, aftermath: Aftermath): Standing {
     return { color: "yellow", title, lines, waitsOutside: outside.length > 0 };
   }
   const { receipt } = aftermath;
-  const search = lastSearched(history)?.request.search;
-  const unread = Object.values(search?.unread ?? {}).some((records) => records > 0);
+  const searched = lastSearched(history);
+  // A search from before they were admitted again says nothing of what was saved since.
+  const wasSearched = searched !== undefined && erasures.indexOf(searched) <= erasures.indexOf(erasure);
+  const unread = Object.values(searched?.request.search?.unread ?? {}).some((records) => records > 0);
   return {
     color: "green",
     title: "This person has been erased",
     lines: [
       "All that was declared to be about them is gone, and new data under this identifier is refused.",
-      ...only(!wasSearched(history, erasure), "No search for undeclared copies went with the erasure."),
+      ...only(!wasSearched, "No search for undeclared copies went with the erasure."),
       ...only(unread, "Its search could not read every record."),
       ...only(receipt?.stays.sharedPayloads, "Other items have the same bytes as some of theirs, and those stay."),
       ...only(receipt?.stays.evidence, "The evidence of signed documents stays. It names nobody."),

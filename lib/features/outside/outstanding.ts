@@ -8,13 +8,14 @@ import { raiseFlag } from "../../storage/attention-flags.ts";
 import {
   generationIn,
   getOutsideCopy,
+  listOutsideCopies,
   type OutsideCopy,
   outstandingIds,
   readCopies,
   recordOutsideCopy,
   TASK_SUFFIX,
 } from "./copies.ts";
-import { type Destination, listDestinations, mayHaveTasks } from "./destinations.ts";
+import { type Destination, listDestinations } from "./destinations.ts";
 import { Records } from "./records.ts";
 import { justBefore } from "./removals.ts";
 import type * as schemas from "./schemas.ts";
@@ -43,9 +44,7 @@ export async function tasksOf(ctx: Context, { store, id }: Request): Promise<Out
 }
 
 export async function openTasks(ctx: Context, store: string): Promise<OutsideCopy[]> {
-  if (!(await mayHaveTasks(ctx, store))) return [];
-  const ids = (await outstandingIds(ctx, store)).filter((id) => id.endsWith(TASK_SUFFIX));
-  return readCopies(ctx, store, ids);
+  return (await listOutsideCopies(ctx, store, { outstanding: true, only: "tasks" })).items;
 }
 
 /** The copies taken before a generation began, with the open tasks of `request`, or with all if none is given. */

@@ -195,8 +195,9 @@ export function whatStays(model: Model, { removed }: Effect, going = removed) {
   // A stub no longer has its text.
   const textOf = ({ text, damage }: Fact) => (damage === "stub" ? [] : [text]);
   const texts = new Set(revisions.filter((fact) => fact.role === "data" || isBookkeeping(fact)).flatMap(textOf));
+  const surviving = new Set(survivors.flatMap(textOf));
   return {
-    sharedTexts: [...texts].filter((text) => survivors.flatMap(textOf).includes(text)),
+    sharedTexts: [...texts].filter((text) => surviving.has(text)),
     siblings: survivors.filter(({ name }) => revisions.some((revision) => revision.name === name)),
   };
 }
